@@ -1,0 +1,84 @@
+// Colours and compositing. `src/raster/gradient.rs` and `blend.rs` have the same formulas.
+
+fn gradient_color(index: u32, pixel: Pixel, measured: f32) -> vec4f {
+    let ramp = u32(words[index].x);
+    if ramp == RAW_DISTANCE {
+        return vec4f(vec3f(measured), 1.0);
+    }
+    let start = words[index + 1u];
+    let at = (seen_from(Anchored(vec2i(start.xy), start.zw), pixel) + 0.5) * words[index + 2u].xy;
+    let position = select(select(measured, length(at), ramp == RADIAL_RAMP), at.x + at.y, ramp == LINEAR_RAMP);
+    let stops = index + GRADIENT_HEADER;
+    let last = u32(words[index].y) - 1u;
+    var low = 0u;
+    var high = last;
+    while low < high {
+        let middle = (low + high + 1u) / 2u;
+        if words[stops + 2u * middle].x <= position {
+            low = middle;
+        } else {
+            high = middle - 1u;
+        }
+    }
+    let stop = words[stops + 2u * low];
+    let before = words[stops + 2u * low + 1u];
+    let after = words[stops + 2u * min(low + 1u, last) + 1u];
+    return before + saturate((position - stop.x) * stop.y) * (after - before);
+}
+
+fn step_color(current: Decoded, pixel: Pixel, measured: f32) -> vec4f {
+    let paint = paints[current.paint];
+    if paint.a == GRADIENT {
+        return gradient_color(current.first_word + u32(paint.x), pixel, measured);
+    }
+    return paint;
+}
+
+// What a source adds to a pixel, which is in proportion to its coverage in every mode.
+fn change(mode: u32, source: vec4f, under: vec4f) -> vec4f {
+    switch mode {
+        case ADD: { return source; }
+        case MULTIPLY: { return source * under + source * (1.0 - under.a) - under * source.a; }
+        case SCREEN: { return source - source * under; }
+        case DARKEN: { return source - max(source * under.a, under * source.a); }
+        case LIGHTEN: { return source - min(source * under.a, under * source.a); }
+        case ERASE: { return -under * source.a; }
+        default: { return source - under * source.a; }
+    }
+}
+
+// Paints one draw: `source`, and `held` on a separate part of the pixel.
+fn composite(mode: u32, source: vec4f, held: vec4f, under: vec4f) -> vec4f {
+    let whole = source + held;
+    // What an opaque draw hides must leave no trace, not even in rounding.
+    if mode == NORMAL || mode == COVER {
+        let over = select(under + (whole - under * whole.a), whole, whole.a >= 1.0);
+        return vec4f(over.rgb, clamp(over.a, under.a, 1.0));
+    }
+    if mode == ERASE && whole.a >= 1.0 {
+        return vec4f(0.0);
+    }
+    let mixed = under + change(mode, held, under) + change(mode, source, under);
+    return vec4f(mixed.rgb, clamp(mixed.a, select(under.a, 0.0, mode == ERASE), 1.0));
+}
+
+// What a task's pixel starts from.
+fn starting_bits(task: Task, index: u32) -> vec4u {
+    let tile = task.tile & ~RESUMES;
+    if task.tile >= RESUMES {
+        return canvas[tile * TILE_PIXELS + index];
+    }
+    return bitcast<vec4u>(paints[tile / this_pass.tiles_per_image]);
+}
+
+fn working_color(bits: vec4u) -> vec4f {
+    let color = unmarked(bits);
+    if !is_as_stored(bits) {
+        return color;
+    }
+    return vec4f(select(color.rgb, decode_srgb(color.rgb), this_pass.linear_light == 1u) * color.a, color.a);
+}
+
+fn canvas_bits(color: vec4f) -> vec4u {
+    return bitcast<vec4u>(color) & vec4u(vec3u(~0u), ~SIGN);
+}

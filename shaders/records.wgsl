@@ -1,0 +1,150 @@
+// The records of `src/records.rs`, and the buffers that hold them.
+
+const TILE = 16u;
+const TILE_PIXELS = 256u;
+const MOST_PARTS = 64u;
+const STACK_DEPTH = 8u;
+const FAR = 1e18f;
+const TINY = 1e-30f;
+
+const EXACT = 0u;
+const LINEAR = 1u;
+const SMOOTHSTEP = 2u;
+const OFF = 3u;
+
+const SOLID = 0u;
+const DISC = 1u;
+const BOX = 2u;
+const PATCH = 3u;
+const MASK = 4u;
+const SOFT = 5u;
+const UNION = 6u;
+const INTERSECT = 7u;
+const SUBTRACT = 8u;
+const XOR = 9u;
+
+const NORMAL = 0u;
+const ADD = 1u;
+const MULTIPLY = 2u;
+const SCREEN = 3u;
+const DARKEN = 4u;
+const LIGHTEN = 5u;
+const ERASE = 6u;
+const COVER = 7u;
+const HOLD = 8u;
+const PUSH = 9u;
+const MEASURE = 10u;
+
+const PATCH_HEADER = 1u;
+const PATCH_ROWS = 4u;
+const GRADIENT = -1.0f;
+const GRADIENT_HEADER = 3u;
+const LINEAR_RAMP = 0u;
+const RADIAL_RAMP = 1u;
+const RAW_DISTANCE = 3u;
+
+// In a task's tile: start from what the canvas holds, not from the background.
+const RESUMES = 0x80000000u;
+
+struct Task {
+    tile: u32,
+    first: u32,
+    end: u32,
+}
+
+struct Step {
+    head: u32,
+    index: u32,
+}
+
+struct Anchored {
+    whole: vec2i,
+    rest: vec2f,
+}
+
+struct Disc {
+    centre: Anchored,
+    radius: f32,
+    padding: f32,
+}
+
+struct BoxRecord {
+    centre: Anchored,
+    step_x: vec2f,
+    step_y: vec2f,
+    half: vec2f,
+    radius: f32,
+    samples: u32,
+}
+
+// Where each part's discs, boxes, words and paints start.
+struct Parts {
+    starts: array<vec4u, MOST_PARTS>,
+}
+
+struct Pass {
+    // The top left pixel of the window's first tile.
+    origin: vec2i,
+    tile_columns: u32,
+    tiles_per_image: u32,
+    first_task: u32,
+    linear_light: u32,
+}
+
+struct Status {
+    // Set by a pixel whose steps did not all run.
+    unfinished: atomic<u32>,
+    // How many pixels `seams` lists, and the rows of workgroups that they need.
+    seam_count: atomic<u32>,
+    seam_rows: atomic<u32>,
+    seams: array<u32>,
+}
+
+@group(0) @binding(0) var<uniform> this_pass: Pass;
+@group(0) @binding(1) var<uniform> parts: Parts;
+@group(0) @binding(2) var<storage, read> tasks: array<Task>;
+@group(0) @binding(3) var<storage, read> steps: array<Step>;
+@group(0) @binding(4) var<storage, read> discs: array<Disc>;
+@group(0) @binding(5) var<storage, read> boxes: array<BoxRecord>;
+@group(0) @binding(6) var<storage, read> words: array<vec4f>;
+// The images' backgrounds come first.
+@group(0) @binding(7) var<storage, read> paints: array<vec4f>;
+// Premultiplied colours, tile by tile. See `is_as_stored`.
+@group(0) @binding(8) var<storage, read_write> canvas: array<vec4u>;
+@group(0) @binding(9) var<storage, read_write> status: Status;
+
+// A step with its bits taken apart, and its indices into the whole buffers.
+struct Decoded {
+    source: u32,
+    action: u32,
+    index: u32,
+    paint: u32,
+    first_word: u32,
+}
+
+fn decoded(position: u32) -> Decoded {
+    let raw = steps[position];
+    let source = raw.head & 15u;
+    let starts = parts.starts[(raw.head >> 8u) & 63u];
+    let start = select(select(starts.z, starts.y, source == BOX || source == SOFT), starts.x, source == DISC);
+    return Decoded(source, (raw.head >> 4u) & 15u, start + raw.index, starts.w + (raw.head >> 14u), starts.z);
+}
+
+// A pixel: the corner of its tile on the canvas, its corner in the tile, and its number there.
+struct Pixel {
+    origin: vec2i,
+    corner: vec2f,
+    index: u32,
+}
+
+fn locate(tile: u32, index: u32) -> Pixel {
+    let within = tile % this_pass.tiles_per_image;
+    let spot = vec2u(within % this_pass.tile_columns, within / this_pass.tile_columns);
+    let corner = vec2u((index >> 4u & 3u) * 4u + (index & 3u), (index >> 6u) * 4u + (index >> 2u & 3u));
+    return Pixel(this_pass.origin + vec2i(spot * TILE), vec2f(corner), index);
+}
+
+// The pixel's top left corner, seen from `point`.
+fn seen_from(point: Anchored, pixel: Pixel) -> vec2f {
+    return vec2f(pixel.origin + vec2i(pixel.corner) - point.whole) - point.rest;
+}

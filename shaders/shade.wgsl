@@ -1,0 +1,120 @@
+// Runs a tile's steps: one workgroup for each tile, one invocation for each pixel.
+
+override ANTIALIAS: u32 = EXACT;
+override SEAMLESS: bool = false;
+
+// The seam stage's workgroups lie in rows of this many.
+const SEAM_COLUMNS = 256u;
+
+// The signed distance of a step that is no boolean.
+fn step_sample(current: Decoded, pixel: Pixel) -> vec2f {
+    switch current.source {
+        case DISC: {
+            let disc = discs[current.index];
+            return disc_sample(ANTIALIAS, seen_from(disc.centre, pixel) + 0.5, disc.radius);
+        }
+        case BOX: {
+            let shape = boxes[current.index];
+            return box_sample(shape, seen_from(shape.centre, pixel) + 0.5);
+        }
+        case PATCH: { return patch_sample(current.index, pixel.corner); }
+        case MASK: { return vec2f(words[current.index + pixel.index / 4u][pixel.index % 4u], 1.0); }
+        default: { return vec2f(-FAR, 1.0); }
+    }
+}
+
+// The coverage of a step that is no boolean.
+fn step_coverage(current: Decoded, pixel: Pixel) -> f32 {
+    let source = current.source;
+    if source == SOLID {
+        return 1.0;
+    }
+    if ANTIALIAS == EXACT && source == DISC {
+        let disc = discs[current.index];
+        return disc_area(seen_from(disc.centre, pixel), disc.radius);
+    }
+    if ANTIALIAS == EXACT && source == BOX {
+        let shape = boxes[current.index];
+        return box_area(shape, seen_from(shape.centre, pixel));
+    }
+    if ANTIALIAS == EXACT && source == PATCH {
+        return patch_area(current.index, pixel.corner);
+    }
+    if source == SOFT {
+        let shape = boxes[current.index];
+        return soft_box(shape, seen_from(shape.centre, pixel));
+    }
+    if ANTIALIAS == EXACT || source == MASK {
+        return words[current.index + pixel.index / 4u][pixel.index % 4u];
+    }
+    return sample_coverage(ANTIALIAS, step_sample(current, pixel));
+}
+
+@compute @workgroup_size(TILE_PIXELS)
+fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+    let task_index = this_pass.first_task + group.x;
+    let task = tasks[task_index];
+    let tile = task.tile & ~RESUMES;
+    let pixel = locate(tile, index);
+    let start = starting_bits(task, index);
+    let under = working_color(start);
+
+    var color = under;
+    var measured = 0.0;
+    var held = 0.0;
+    var held_color = vec4f(0.0);
+    var stack: array<vec2f, STACK_DEPTH>;
+    var depth = 0u;
+    // The visible draws that cover only part of the pixel.
+    var crossings = 0u;
+    var position = task.first;
+    for (; position < task.end; position++) {
+        let current = decoded(position);
+        if current.action == MEASURE {
+            measured = step_sample(current, pixel).x;
+            continue;
+        }
+        var coverage: f32;
+        if ANTIALIAS != EXACT && (current.action == PUSH || current.source >= UNION) {
+            if current.source >= UNION {
+                depth -= 2u;
+                stack[depth] = combined(current.source, stack[depth], stack[depth + 1u]);
+            } else {
+                stack[depth] = step_sample(current, pixel);
+            }
+            if current.action == PUSH {
+                depth++;
+                continue;
+            }
+            coverage = sample_coverage(ANTIALIAS, stack[depth]);
+        } else {
+            coverage = step_coverage(current, pixel);
+        }
+        if coverage > 0.0 {
+            let paint = step_color(current, pixel, measured);
+            if current.action == HOLD {
+                held = coverage;
+                held_color = paint;
+                continue;
+            }
+            let inner = min(held, coverage);
+            color = composite(current.action, paint * (coverage - inner), held_color * inner, color);
+            if SEAMLESS && (coverage < 1.0 || fract(inner) > 0.0) {
+                crossings++;
+            } else if SEAMLESS && inner == 0.0 && paint.a == 1.0 && (current.action == NORMAL || current.action == COVER) {
+                crossings = 0u;
+            }
+        }
+        held = 0.0;
+    }
+    if position != task.end {
+        atomicStore(&status.unfinished, 1u);
+    }
+    if SEAMLESS && crossings > 1u {
+        let slot = atomicAdd(&status.seam_count, 1u);
+        status.seams[slot] = task_index * TILE_PIXELS + index;
+        atomicMax(&status.seam_rows, slot / SEAM_COLUMNS + 1u);
+        return;
+    }
+    canvas[tile * TILE_PIXELS + index] = select(canvas_bits(color), start, all(color == under));
+}

@@ -1,0 +1,44 @@
+//! The Python module `sdfcanvas._native`. Its doc comments are what `help()` shows.
+
+mod annotations;
+mod canvas;
+mod colors;
+mod drawing;
+mod engines;
+mod errors;
+mod gradients;
+mod jobs;
+mod leaves;
+mod numbers;
+mod paint;
+mod points;
+mod rendering;
+mod results;
+mod shape;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::{
+        annotations::Annotations,
+        canvas::{Canvas, _load_canvas, _stack},
+        colors::{Gray, gray},
+        engines::{_inject_gpu_faults, EngineInfo, adapters, engine_info, get_num_threads, set_num_threads},
+        errors::EngineError,
+        gradients::{DistanceGradient, LinearGradient, PyGradient, RadialGradient, _load_gradient},
+        leaves::{Arc, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke, _load_shape},
+        rendering::_encode_pngs,
+        shape::PyShape,
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        let hook = wrap_pyfunction!(super::jobs::stop_other_threads, module)?;
+        module.py().import("atexit")?.call_method1("register", (hook,)).map(drop)
+    }
+}

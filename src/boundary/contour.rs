@@ -1,0 +1,128 @@
+//! Closed polygons.
+
+use kurbo::{Affine, Point, Rect, Vec2};
+
+/// A closed polygon whose last point joins its first. Its area is positive round a region and
+/// negative round a hole.
+pub type Contour = Vec<Point>;
+
+/// The contours of one region.
+#[derive(Debug, Clone, Default)]
+pub struct Outline(pub Vec<Contour>);
+
+impl Outline {
+    pub fn edges(&self) -> impl Iterator<Item = (Point, Point)> + '_ {
+        self.0.iter().flat_map(|contour| edges(contour))
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        self.0.iter().map(|contour| bounds(contour)).reduce(|a, b| a.union(b))
+    }
+
+    pub fn area(&self) -> f64 {
+        self.0.iter().fold(0.0, |area, contour| area + signed_area(contour))
+    }
+
+    /// NaN if there is no area.
+    pub fn centroid(&self) -> Point {
+        let origin = self.bounds().unwrap_or_default().center();
+        let moments = self.edges().map(|(a, b)| ((a - origin) + (b - origin)) * (a - origin).cross(b - origin));
+        origin + moments.sum::<Vec2>() / (6.0 * self.area())
+    }
+
+    /// The vertices where the outline turns so far that the cosine is below `-cosine`.
+    pub fn sharp_vertices(&self, cosine: f64) -> impl Iterator<Item = Point> + '_ {
+        self.0.iter().flat_map(move |contour| {
+            let following = edges(contour).skip(1).chain(edges(contour).take(1));
+            edges(contour).zip(following).filter_map(move |((a, b), (_, c))| {
+                let along = (b - a).dot(c - b);
+                (along < 0.0 && along * along > cosine * cosine * (b - a).hypot2() * (c - b).hypot2()).then_some(b)
+            })
+        })
+    }
+
+    pub fn transformed(mut self, transform: Affine) -> Self {
+        for contour in &mut self.0 {
+            contour.iter_mut().for_each(|point| *point = transform * *point);
+            if transform.determinant() < 0.0 {
+                contour.reverse();
+            }
+        }
+        self
+    }
+
+    /// Cuts out a region that lies wholly inside this one.
+    pub fn with_hole(mut self, hole: Self) -> Self {
+        self.0.extend(hole.0.into_iter().map(|contour| contour.into_iter().rev().collect()));
+        self
+    }
+
+    /// The same region within `rect`, and nothing outside it.
+    pub fn clipped(self, rect: Rect) -> Self {
+        let clipped = self.0.into_iter().map(|contour| clip(contour, rect));
+        Self(clipped.filter(|contour| contour.len() >= 3).collect())
+    }
+}
+
+pub fn edges(contour: &[Point]) -> impl Iterator<Item = (Point, Point)> + '_ {
+    contour.iter().copied().zip(contour.iter().skip(1).chain(contour.first()).copied())
+}
+
+pub fn bounds(contour: &[Point]) -> Rect {
+    let nothing = Rect::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
+    contour.iter().fold(nothing, |rect, &point| rect.union_pt(point))
+}
+
+pub fn signed_area(contour: &[Point]) -> f64 {
+    edges(contour).map(|(a, b)| (a - contour[0]).cross(b - contour[0])).sum::<f64>() / 2.0
+}
+
+/// Whether the contour turns one way, once round.
+pub fn is_convex(contour: &[Point]) -> bool {
+    let mut steps = edges(contour).map(|(a, b)| b - a);
+    let Some(first) = steps.next() else { return false };
+    let (mut last, mut left, mut right, mut reversals) = (first, 0, 0, 0);
+    for step in steps.chain([first]) {
+        let turn = last.cross(step);
+        left += usize::from(turn > 0.0);
+        right += usize::from(turn < 0.0);
+        reversals += usize::from((last.y > 0.0) != (step.y > 0.0));
+        last = step;
+    }
+    left.max(right) == contour.len() && reversals == 2
+}
+
+/// Sutherland and Hodgman's clipping, which keeps the winding number of every point in `rect`.
+fn clip(contour: Contour, rect: Rect) -> Contour {
+    let own = bounds(&contour);
+    if rect.contains_rect(own) {
+        return contour;
+    }
+    if !rect.overlaps(own) {
+        return Vec::new();
+    }
+    let swapped = |contour: Contour| contour.into_iter().map(|p| Point::new(p.y, p.x)).collect::<Contour>();
+    let between = |contour: Contour, low, high| cut(&cut(&contour, low, 1.0), high, -1.0);
+    swapped(between(swapped(between(contour, rect.x0, rect.x1)), rect.y0, rect.y1))
+}
+
+/// Keeps the side of the vertical line at `x` toward which `side` points.
+fn cut(contour: &[Point], x: f64, side: f64) -> Contour {
+    let inside = |point: Point| (point.x - x) * side >= 0.0;
+    let mut kept = Vec::new();
+    for (a, b) in edges(contour) {
+        if inside(a) {
+            kept.push(a);
+        }
+        if inside(a) != inside(b) {
+            // From the nearer end: that is precise, and the same for an edge that two shapes share.
+            let (near, far) = if ((a.x - x).abs(), a.x) < ((b.x - x).abs(), b.x) { (a, b) } else { (b, a) };
+            kept.push(Point::new(x, near.y + (x - near.x) / (far.x - near.x) * (far.y - near.y)));
+        }
+    }
+    kept
+}

@@ -1,0 +1,97 @@
+//! The native engine: `raster` for each tile, on all threads.
+
+mod store;
+
+use std::ops::Range;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use crate::color::working;
+use crate::error::Result;
+use crate::lowering::{Job, Layer, Window};
+use crate::raster::{self, Pixels, Tile};
+use crate::records::Task;
+use crate::runtime::threads;
+use crate::schedule::{self, Lane, Plan, Planes, split_rows};
+
+/// The widest vector instructions that this processor has.
+pub fn instruction_set() -> String {
+    let level = format!("{:?}", Level::new());
+    level.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default().to_lowercase()
+}
+
+pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
+    let plan = Plan { group_tiles: 512, image_tiles: 1 << 14, lanes: if job.view.pixels() > 1 << 18 { 4 } else { usize::MAX } };
+    schedule::run(job, out, &plan, CpuLane::default, drop)
+}
+
+#[derive(Default)]
+struct CpuLane {
+    /// Every tile of a window that has more than one layer.
+    carried: Vec<Pixels>,
+}
+
+/// One row of tiles.
+struct Strip<'a> {
+    image: u32,
+    rows: Range<usize>,
+    tasks: &'a [Task],
+    carried: &'a mut [Pixels],
+    out: Planes<'a>,
+}
+
+impl Lane for CpuLane {
+    fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes) -> Result<()> {
+        if layer.is_first {
+            self.carried.resize(if layer.is_last { 0 } else { window.tiles() }, Pixels::filled([0.0; 4]));
+        }
+        let images: Vec<Planes> = match &mut out[..] {
+            [all] => all.chunks_mut(all.len() / window.images.len()).map(|image| [image].into_iter().collect()).collect(),
+            planes => vec![planes.iter_mut().map(|plane| &mut **plane).collect()],
+        };
+        let columns = window.tile_columns().len();
+        let (mut tasks, mut carried, mut strips) = (layer.tasks.chunks(columns), self.carried.chunks_mut(columns), Vec::new());
+        for (image, out) in window.images.clone().zip(images) {
+            for ((rows, out), tasks) in split_rows(job, window, out, 1).zip(&mut tasks) {
+                strips.push(Strip { image, rows, tasks, carried: carried.next().unwrap_or_default(), out });
+            }
+        }
+        let paint = |strip: Strip| dispatch!(Level::new(), simd => strip.paint(simd, job, window, layer));
+        // With many windows, the lanes keep all threads busy already.
+        if job.images.len() >= 4 * threads::available() * window.images.len() && window.tiles() <= 1024 {
+            strips.into_iter().try_for_each(paint)
+        } else {
+            threads::try_map(strips, paint).map(drop)
+        }
+    }
+}
+
+impl Strip<'_> {
+    #[inline(always)]
+    fn paint<S: Simd>(mut self, simd: S, job: &Job, window: &Window, layer: &Layer) -> Result<()> {
+        let (background, (_, [left, top])) = (job.background(self.image), window.locate(self.tasks[0].tile as usize));
+        let mut own = Pixels::filled(background);
+        for (column, task) in self.tasks.iter().enumerate() {
+            job.stop.check()?;
+            let origin = [left + (column * crate::records::TILE) as i32, top];
+            let backdrop = (job.picture().is_some() && (layer.is_first || layer.is_last)).then(|| {
+                let stored = job.backdrop(self.image, origin).unwrap_or([[0.0; 4]; _]);
+                Box::new([stored, stored.map(|color| working(color, 1.0, job.linear_light))].map(|colors| Pixels::from_colors(&colors)))
+            });
+            let pixels = self.carried.get_mut(column).unwrap_or(&mut own);
+            match &backdrop {
+                Some(backdrop) if layer.is_first => *pixels = backdrop[1],
+                None if layer.is_first => pixels.fill(simd, background),
+                _ => {}
+            }
+            let steps = &layer.steps[task.first as usize..task.end as usize];
+            let tile = Tile { steps, parts: &layer.parts, origin, antialias: job.antialias, seamless: job.seamless };
+            raster::paint(simd, &tile, pixels, job.stop)?;
+            if layer.is_last {
+                let place = store::Place::new(window, &self.rows, origin);
+                store::tile(simd, job, pixels, backdrop.as_deref(), &place, &mut self.out);
+            }
+        }
+        Ok(())
+    }
+}

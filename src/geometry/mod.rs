@@ -1,0 +1,121 @@
+//! One region of the plane, in f64: what a single element of a shape stands for.
+
+mod figure;
+mod linear;
+
+use kurbo::{Affine, Rect};
+
+pub use figure::{Cap, Centerline, Figure, FillRule, Join, RoundedBox, StrokeStyle};
+pub use linear::{similarity_scale, stretches};
+
+use crate::choice::choices;
+use crate::runtime::deeper;
+
+choices! {
+    /// A boolean operation. Over many operands, `Subtract` takes all the others from the first.
+    Boolean { Union = "union", Intersect = "intersect", Subtract = "subtract", Xor = "xor" }
+}
+
+choices! {
+    /// Where a band lies against the boundary that it follows.
+    Align { Inside = "inside", Center = "center", Outside = "outside" }
+}
+
+/// A range of signed distances from a boundary.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Band {
+    pub inner: f64,
+    pub outer: f64,
+}
+
+impl Align {
+    pub fn band(self, width: f64) -> Band {
+        let outer = match self {
+            Self::Inside => 0.0,
+            Self::Center => width / 2.0,
+            Self::Outside => width,
+        };
+        Band { inner: outer - width, outer }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Geometry<'a> {
+    Empty,
+    Leaf(Figure<'a>, Affine),
+    Boolean(Boolean, Vec<Geometry<'a>>),
+    /// The points within `outer` of `base` but not within `inner`, measured before `transform`.
+    Offset { base: Box<Geometry<'a>>, inner: Option<f64>, outer: f64, transform: Affine },
+    /// A boolean whose creases are filleted by `radius`, measured before `transform`.
+    Smooth { operation: Boolean, operands: Box<[Geometry<'a>; 2]>, radius: f64, transform: Affine },
+}
+
+impl<'a> Geometry<'a> {
+    /// A placed figure, or nothing if the transform flattens it.
+    #[inline]
+    pub fn leaf(figure: Figure<'a>, transform: Affine) -> Self {
+        if figure.is_empty() || linear::flattens(transform) { Self::Empty } else { Self::Leaf(figure, transform) }
+    }
+
+    /// See [`Geometry::Offset`].
+    pub fn offset(self, inner: Option<f64>, outer: f64, transform: Affine) -> Self {
+        match (self.offset_in_closed_form(outer), inner) {
+            _ if linear::flattens(transform) || inner == Some(outer) => Self::Empty,
+            (Some(Self::Empty), _) => Self::Empty,
+            (Some(Self::Leaf(figure, own)), None) => Self::leaf(figure, transform * own),
+            _ => Self::Offset { base: Box::new(self), inner, outer, transform },
+        }
+    }
+
+    /// See [`Geometry::Smooth`].
+    pub fn smooth(operation: Boolean, operands: [Self; 2], radius: f64, transform: Affine) -> Self {
+        if linear::flattens(transform) {
+            return Self::Empty;
+        }
+        Self::Smooth { operation, operands: Box::new(operands), radius, transform }
+    }
+
+    /// The box, its transform and that one's scale, if the corners stay round, so that distances have a closed form.
+    #[inline]
+    pub fn as_round_box(&self) -> Option<(RoundedBox, Affine, f64)> {
+        match self {
+            Self::Leaf(Figure::Box(shape), transform) => Some((*shape, *transform, similarity_scale(*transform)?)),
+            _ => None,
+        }
+    }
+
+    /// The region grown by `distance`, if that is a figure again.
+    #[inline]
+    pub fn offset_in_closed_form(&self, distance: f64) -> Option<Self> {
+        if let Self::Empty = self {
+            return Some(Self::Empty);
+        }
+        let (shape, transform, scale) = self.as_round_box()?;
+        Some(Self::leaf(Figure::Box(shape.offset(distance / scale)), transform))
+    }
+
+    /// A rectangle that holds the region after `then`, or `None` if it is surely empty.
+    pub fn rough_bounds(&self, then: Affine) -> Option<Rect> {
+        match self {
+            Self::Empty => None,
+            Self::Leaf(figure, transform) => Some(figure.rough_bounds(then * *transform)),
+            Self::Boolean(operation, operands) => deeper(|| {
+                let mut bounds = operands.iter().map(|operand| operand.rough_bounds(then));
+                match operation {
+                    Boolean::Union | Boolean::Xor => bounds.flatten().reduce(|a, b| a.union(b)),
+                    Boolean::Intersect => bounds.reduce(|a, b| Some(a?.intersect(b?)))?,
+                    Boolean::Subtract => bounds.next()?,
+                }
+            }),
+            Self::Offset { base, outer, transform, .. } => {
+                let bounds = deeper(|| base.rough_bounds(Affine::IDENTITY))?;
+                Some((then * *transform).transform_rect_bbox(bounds.inflate(outer.max(0.0), outer.max(0.0))))
+            }
+            Self::Smooth { operands, radius, transform, .. } => {
+                let bounds = deeper(|| operands.each_ref().map(|operand| operand.rough_bounds(Affine::IDENTITY)));
+                let bounds = bounds.into_iter().flatten().reduce(|a, b| a.union(b))?;
+                Some((then * *transform).transform_rect_bbox(bounds.inflate(radius / 4.0, radius / 4.0)))
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The numbers of YOLO's label lines.
+
+use std::fmt::Write;
+
+use kurbo::{Line, ParamCurveNearest, Point, Rect, Size, Vec2};
+
+use crate::boundary::{Contour, Outline, edges};
+use crate::choice::choices;
+
+choices! {
+    Task { Detect = "detect", Segment = "segment", Obb = "obb" }
+}
+
+/// A polygon may stray this share of its region's thickness (area over perimeter) from it, and never more than `COARSEST` pixels.
+const ROUGHNESS: f64 = 0.01;
+const COARSEST: f64 = 0.05;
+
+/// The coordinates for a visible part, as shares of the image's size. `None` if nothing shows.
+pub fn numbers(task: Task, visible: &Outline, size: Size) -> Option<String> {
+    let bounds = visible.bounds()?;
+    let points = match task {
+        Task::Detect => vec![bounds.center(), bounds.size().to_vec2().to_point()],
+        Task::Segment => one_ring(visible),
+        Task::Obb => least_rectangle(visible, bounds, size).to_vec(),
+    };
+    // A thousandth of a pixel or finer.
+    let digits = (size.max_side().log10().ceil() as usize + 3).max(6);
+    let mut text = String::new();
+    for share in points.iter().flat_map(|point| [point.x / size.width, point.y / size.height]) {
+        // Ultralytics drops an image with any number outside 0 to 1. Adding zero turns -0 into 0.
+        let _ = write!(text, " {:.digits$}", share.clamp(0.0, 1.0) + 0.0);
+    }
+    Some(text)
+}
+
+/// All pieces and holes as one polygon, joined by short bridges of no width.
+fn one_ring(visible: &Outline) -> Contour {
+    let perimeter: f64 = visible.edges().map(|(a, b)| a.distance(b)).sum();
+    let tolerance = (ROUGHNESS * visible.area() / perimeter).min(COARSEST);
+    let mut contours: Vec<_> = visible.0.iter().map(|contour| simplified(contour, tolerance)).collect();
+    contours.sort_by_key(|contour| std::cmp::Reverse(contour.len()));
+    let joined = contours.into_iter().reduce(|mut ring, mut other| {
+        // A few of the smaller one's vertices are enough to find a short bridge.
+        let starts = (0..other.len()).step_by(other.len().div_ceil(16));
+        let pairs = starts.flat_map(|j| (0..ring.len()).map(move |i| (i, j)));
+        let length = |&(i, j): &(usize, usize)| ring[i].distance_squared(other[j]);
+        let (i, j) = pairs.min_by(|a, b| length(a).total_cmp(&length(b))).unwrap_or_default();
+        other.rotate_left(j);
+        other.extend([other[0], ring[i]]);
+        ring.splice(i + 1..i + 1, other);
+        ring
+    });
+    joined.unwrap_or_default()
+}
+
+/// Douglas and Peucker's simplification of a closed contour, to at least three points.
+fn simplified(contour: &[Point], tolerance: f64) -> Contour {
+    let (mut kept, mut start, mut ends) = (Vec::new(), 0, vec![contour.len()]);
+    while let Some(&end) = ends.last() {
+        let chord = Line::new(contour[start], contour[end % contour.len()]);
+        let strays = (start + 1..end).map(|at| (chord.nearest(contour[at], 0.0).distance_sq, at));
+        match strays.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((distance2, at)) if distance2 > tolerance * tolerance => ends.push(at),
+            _ => {
+                kept.push(contour[std::mem::replace(&mut start, end)]);
+                ends.pop();
+            }
+        }
+    }
+    if kept.len() >= 3 { kept } else { contour.to_vec() }
+}
+
+/// The rectangle of least area round a region, among those that lie in the image.
+fn least_rectangle(visible: &Outline, upright: Rect, size: Size) -> [Point; 4] {
+    let (hull, image) = (convex_hull(visible.0.concat()), size.to_rect().inflate(1e-6, 1e-6));
+    let corners = |r: Rect| [(r.x0, r.y0), (r.x1, r.y0), (r.x1, r.y1), (r.x0, r.y1)].map(Point::from);
+    let mut best = (upright.area(), corners(upright));
+    // The least rectangle has a side along an edge of the hull.
+    for along in edges(&hull).map(|(a, b)| (b - a).normalize()) {
+        let turned = hull.iter().map(|point| point.to_vec2().rotate_scale(Vec2::new(along.x, -along.y)).to_point());
+        let rect = turned.map(|point| Rect::from_points(point, point)).reduce(|a, b| a.union(b)).unwrap_or_default();
+        let found = corners(rect).map(|corner| corner.to_vec2().rotate_scale(along).to_point());
+        if rect.area() < best.0 && found.iter().all(|&corner| image.contains(corner)) {
+            best = (rect.area(), found);
+        }
+    }
+    best.1
+}
+
+/// Andrew's monotone chain.
+fn convex_hull(mut points: Vec<Point>) -> Contour {
+    points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    let half = |points: &mut dyn Iterator<Item = &Point>| {
+        let mut chain: Vec<Point> = Vec::new();
+        for &point in points {
+            while matches!(chain[..], [.., a, b] if (b - a).cross(point - b) <= 0.0) {
+                chain.pop();
+            }
+            chain.push(point);
+        }
+        chain.pop();
+        chain
+    };
+    [half(&mut points.iter()), half(&mut points.iter().rev())].concat()
+}

@@ -1,0 +1,22 @@
+//! The stated limits. `docs/engines.md` lists them for users.
+
+/// Pixels along one side of a canvas.
+pub const SIDE: usize = 1 << 18;
+/// Images in a batch.
+pub const IMAGES: usize = 100_000_000;
+/// Elements of one argument, and draws from one broadcast.
+pub const ELEMENTS: usize = 100_000_000;
+/// Bytes of one result.
+pub const RESULT_BYTES: u128 = 1 << 40;
+/// Changes of operator from the root of a shape to a leaf. A chain of one operator counts once.
+pub const DEPTH: u32 = 2_000;
+/// Shapes and operations in one tree, a shared one counted at each use.
+pub const TREE_SIZE: u64 = 2_000_000;
+/// Vertices in the outlines that make up one draw, once curves are flattened.
+pub const VERTICES: usize = 16_000_000;
+/// Sides of a regular polygon, points of a star, and dashes of a stroke.
+pub const REPEATS: usize = 1_000_000;
+/// Colours in one gradient.
+pub const STOPS: usize = 1024;
+/// Annotated objects in one image. Their ids pass through f32.
+pub const OBJECTS: usize = 1 << 24;

@@ -1,0 +1,150 @@
+//! A draw's geometry in pixels, in the forms that can be cut into tiles.
+
+use std::sync::Arc;
+
+use kurbo::Affine;
+
+use super::cells::{Cell, Cells};
+use super::field::{DistanceField, EdgeField, soft_box};
+use super::job::Job;
+use super::primitive::Placed;
+use super::window::{Grid, Spot};
+use super::{patch, tape};
+use crate::boundary::{Outline, Resolver};
+use crate::error::Result;
+use crate::geometry::{Band, Boolean, Figure, Geometry, stretches};
+use crate::records::{Antialias, Records};
+use crate::runtime::deeper;
+use crate::scene::Call;
+
+/// A soft edge narrower than this, in pixels, is a hard one within the accuracy bound.
+const FINEST_FEATHER: f64 = 0.002;
+
+pub enum Region {
+    Empty,
+    Primitive(Placed),
+    Outline(Outline),
+    /// Only where coverage comes from a distance.
+    Tape(Boolean, Vec<Region>),
+    Soft { field: Arc<EdgeField>, level: f64, feather: f64 },
+}
+
+/// All the geometry of one draw.
+pub struct Regions {
+    pub outer: Region,
+    /// For a stroke, what its band encloses.
+    pub inner: Option<Region>,
+    /// For a distance gradient.
+    pub distances: Option<Box<DistanceField>>,
+}
+
+/// How far from an edge, in pixels, a pixel's centre can feel it.
+pub fn margin(antialias: Antialias) -> f64 {
+    if matches!(antialias, Antialias::Linear | Antialias::Smoothstep) { 0.75 } else { 0.0 }
+}
+
+impl Regions {
+    /// With `plain`, leaves out all that only colours need.
+    #[inline]
+    pub fn of(job: &Job, call: &Call, element: usize, plain: bool) -> Result<Self> {
+        let (geometry, band) = (call.geometry(element), call.band(element));
+        let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
+        let (outer, inner) = match band {
+            _ if feather > 0.0 && feather * stretches(job.view.to_pixels).0 >= FINEST_FEATHER => soft(job, &geometry, band, feather)?,
+            None => (Region::of(job, &geometry)?, None),
+            Some(band) => banded(job, &geometry, band)?,
+        };
+        let distances = (!plain && call.paint.has_distance_gradient()).then(|| DistanceField::new(&geometry, job.view, job.stop));
+        Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
+    }
+
+    /// About how much memory this takes.
+    pub fn bytes(&self) -> usize {
+        let unknown = if self.distances.is_some() { 1 << 17 } else { 0 };
+        size_of::<Self>() + self.outer.bytes() + self.inner.as_ref().map_or(0, Region::bytes) + unknown
+    }
+}
+
+fn banded(job: &Job, geometry: &Geometry, band: Band) -> Result<(Region, Option<Region>)> {
+    if let [Some(outer), Some(inner)] = [band.outer, band.inner].map(|level| geometry.offset_in_closed_form(level)) {
+        return Ok((Region::of(job, &outer)?, Some(Region::of(job, &inner)?)));
+    }
+    let outlines = Resolver::new(job.view.clip(), job.stop).offsets(geometry, &[band.outer, band.inner], job.view.to_pixels)?;
+    let mut regions = outlines.into_iter().map(Region::Outline);
+    Ok((regions.next().unwrap_or(Region::Empty), regions.next()))
+}
+
+fn soft(job: &Job, geometry: &Geometry, band: Option<Band>, feather: f64) -> Result<(Region, Option<Region>)> {
+    let (outer, inner) = band.map_or((0.0, None), |band| (band.outer, Some(band.inner)));
+    let in_closed_form = |level| soft_box(geometry, level, feather, job.view).map(Region::Primitive);
+    if let (Some(outer), inner @ (None | Some(Some(_)))) = (in_closed_form(outer), inner.map(in_closed_form)) {
+        return Ok((outer, inner.flatten()));
+    }
+    let farthest = outer.max(-inner.unwrap_or(0.0));
+    let field = Arc::new(EdgeField::for_soft_edge(geometry, job.view, farthest, feather, job.stop)?);
+    let at = |level| Region::Soft { field: field.clone(), level, feather };
+    Ok((at(outer), inner.map(at)))
+}
+
+impl Region {
+    #[inline]
+    fn of(job: &Job, geometry: &Geometry) -> Result<Self> {
+        if let Geometry::Leaf(Figure::Box(shape), own) = geometry {
+            let (transform, margin): (Affine, _) = (job.view.to_pixels * *own, margin(job.antialias));
+            // Whether a centre is on a straight edge is decided in f64, so that abutting shapes agree.
+            let as_box = || (job.antialias != Antialias::Off).then(|| Placed::rounded_box(shape, transform, margin))?;
+            if let Some(placed) = Placed::disc(shape, transform, margin).or_else(as_box) {
+                return Ok(Self::Primitive(placed));
+            }
+        }
+        Self::without_closed_form(job, geometry)
+    }
+
+    fn without_closed_form(job: &Job, geometry: &Geometry) -> Result<Self> {
+        Ok(match geometry {
+            Geometry::Empty => Self::Empty,
+            Geometry::Boolean(operation, operands) if job.antialias != Antialias::Exact => {
+                let operands = operands.iter().map(|operand| deeper(|| Self::of(job, operand)));
+                Self::Tape(*operation, operands.collect::<Result<_>>()?)
+            }
+            _ => Self::Outline(Resolver::new(job.view.clip(), job.stop).outline(geometry, job.view.to_pixels)?),
+        })
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Empty | Self::Primitive(_) => 0,
+            Self::Outline(outline) => 16 * outline.vertex_count(),
+            Self::Tape(_, operands) => operands.iter().map(|operand| size_of::<Self>() + deeper(|| operand.bytes())).sum(),
+            Self::Soft { .. } => 1 << 17,
+        }
+    }
+
+    /// Calls `emit` for each tile that the region touches, in order.
+    #[inline]
+    pub fn cells(&self, job: &Job, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, Cell)) {
+        match self {
+            Self::Primitive(placed) => placed.cells(grid, records, emit),
+            _ => self.other_cells(job, grid, records, &mut emit),
+        }
+    }
+
+    fn other_cells(&self, job: &Job, grid: &Grid, records: &mut Records, emit: &mut dyn FnMut(&mut Records, Spot, Cell)) {
+        match self {
+            Self::Empty => {}
+            Self::Primitive(placed) => placed.cells(grid, records, emit),
+            Self::Outline(outline) if job.antialias == Antialias::Exact => patch::area_cells(outline, grid, records, emit),
+            Self::Outline(outline) => patch::distance_cells(outline, margin(job.antialias), grid, records, emit),
+            Self::Soft { field, level, feather } => field.soft_cells((*level, *feather), grid, job.stop, records, emit),
+            Self::Tape(operation, operands) => {
+                let lists = operands.iter().map(|operand| {
+                    let mut cells = Cells::new();
+                    deeper(|| operand.other_cells(job, grid, records, &mut |_, spot, cell| cells.push((spot, cell))));
+                    cells
+                });
+                let lists = lists.collect();
+                tape::combine(*operation, lists).into_iter().for_each(|(spot, cell)| emit(records, spot, cell));
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Finds the value of each step, and keeps what later steps need.
+
+use fearless_simd::prelude::*;
+
+use super::blend::{Color, splat};
+use super::distance::{self, Sample};
+use super::lanes::{Coverage, F, P, each};
+use super::{area, gradient};
+use crate::color::Rgba;
+use crate::records::{Action, Antialias, GRADIENT, PATCH_HEADER, Records, Source, Step};
+
+/// One tile's work.
+#[derive(Clone, Copy)]
+pub struct Tile<'a> {
+    pub steps: &'a [Step],
+    pub parts: &'a [&'a Records],
+    /// The pixel at the top left.
+    pub origin: [i32; 2],
+    pub antialias: Antialias,
+    pub seamless: bool,
+}
+
+impl Tile<'_> {
+    #[inline(always)]
+    pub fn paint_of(&self, step: Step) -> Rgba {
+        self.parts[step.part()].paints[step.paint()]
+    }
+}
+
+pub struct Machine<'a, S: Simd> {
+    simd: S,
+    tile: &'a Tile<'a>,
+    /// Of the last step that paints or holds.
+    pub coverage: Coverage<S>,
+    pub measured: [F<S>; 16],
+    stack: Vec<[Sample<S>; 16]>,
+}
+
+impl<'a, S: Simd> Machine<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, tile: &'a Tile<'a>) -> Self {
+        Self { simd, tile, coverage: Coverage::empty(simd), measured: [F::splat(simd, 0.0); 16], stack: Vec::new() }
+    }
+
+    /// Runs a step on the wanted blocks, and returns whether it gave a coverage.
+    #[inline(always)]
+    pub fn run(&mut self, step: Step, wanted: u16) -> bool {
+        let (simd, origin, index) = (self.simd, self.tile.origin, step.index as usize);
+        let (records, coverage) = (self.tile.parts[step.part()], &mut self.coverage);
+        let (covers, exact) = (step.action() <= Action::Hold, self.tile.antialias == Antialias::Exact);
+        match step.source() {
+            Source::Solid if covers => (coverage.full, coverage.cut) = (wanted, 0),
+            Source::Disc if covers && exact => area::disc(simd, &records.discs[index], origin, wanted, coverage),
+            Source::Box if covers && exact => area::rounded_box(simd, &records.boxes[index], origin, wanted, coverage),
+            Source::Patch if covers && exact => {
+                let edges = &records.words[index + PATCH_HEADER..][..records.words[index][0] as usize];
+                area::patch(simd, edges, wanted, coverage);
+            }
+            Source::Mask if covers => area::from_values(simd, &records.words[index..], wanted, coverage),
+            Source::Soft => distance::soft_box(simd, &records.boxes[index], origin, wanted, coverage),
+            _ => self.run_on_distances(step, wanted),
+        }
+        covers
+    }
+
+    #[inline(always)]
+    fn run_on_distances(&mut self, step: Step, wanted: u16) {
+        let (simd, origin, index) = (self.simd, self.tile.origin, step.index as usize);
+        let (records, antialias) = (self.tile.parts[step.part()], self.tile.antialias);
+        let combines = matches!(step.source(), Source::Union | Source::Intersect | Source::Subtract | Source::Xor);
+        let operands = self.stack.len() - if combines { 2 } else { 0 };
+        let mut samples = [Sample::inside(simd); 16];
+        for block in each(wanted) {
+            let (sample, centres) = (&mut samples[block], P::centres(simd, block));
+            match step.source() {
+                Source::Solid | Source::Soft => {}
+                Source::Disc => {
+                    let disc = &records.discs[index];
+                    *sample = distance::disc(disc, centres + disc.centre.to(origin), antialias);
+                }
+                Source::Box => {
+                    let shape = &records.boxes[index];
+                    *sample = distance::rounded_box(shape, centres + shape.centre.to(origin));
+                }
+                Source::Patch => *sample = distance::patch(simd, &records.words[index..], block),
+                Source::Mask => sample.distance = F::from_slice(simd, records.words[index + 4 * block..][..4].as_flattened()),
+                operation => *sample = self.stack[operands][block].combine(self.stack[operands + 1][block], operation),
+            }
+        }
+        self.stack.truncate(operands);
+        match step.action() {
+            Action::Push => self.stack.push(samples),
+            Action::Measure => {
+                for block in each(wanted) {
+                    self.measured[block] = samples[block].distance;
+                }
+            }
+            _ => {
+                let mut values = [[0.0; 16]; 16];
+                for block in each(wanted) {
+                    values[block] = *samples[block].coverage(antialias);
+                }
+                area::from_values(simd, bytemuck::cast_slice(&values), wanted, &mut self.coverage);
+            }
+        }
+    }
+
+    /// The premultiplied colour of a step's paint in one block.
+    #[inline(always)]
+    pub fn color(&self, step: Step, block: usize) -> Color<S> {
+        match self.tile.paint_of(step) {
+            [place, _, _, GRADIENT] => {
+                let words = &self.tile.parts[step.part()].words[place as usize..];
+                gradient::color(words, self.tile.origin, block, self.measured[block])
+            }
+            flat => splat(self.simd, flat),
+        }
+    }
+}

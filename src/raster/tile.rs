@@ -1,0 +1,146 @@
+//! Paints a tile's draws, one over another.
+
+use fearless_simd::prelude::*;
+
+use super::blend::{Color, composite, scaled, splat};
+use super::lanes::{Coverage, F, Lanes, all, bits, each};
+use super::machine::{Machine, Tile};
+use super::seam;
+use crate::color::Rgba;
+use crate::error::Result;
+use crate::records::{Action, GRADIENT, Step, TILE_PIXELS};
+use crate::runtime::Stop;
+
+/// A tile's premultiplied colours: for each block, each channel's sixteen pixels.
+#[repr(C, align(64))]
+#[derive(Clone, Copy)]
+pub struct Pixels(pub [[Lanes; 4]; 16]);
+
+impl Pixels {
+    #[inline(always)]
+    pub fn filled([r, g, b, a]: Rgba) -> Self {
+        Self([[[r; 16], [g; 16], [b; 16], [a; 16]]; 16])
+    }
+
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, simd: S, color: Rgba) {
+        for block in 0..16 {
+            self.set(block, splat(simd, color));
+        }
+    }
+
+    pub fn from_colors(colors: &[Rgba; TILE_PIXELS]) -> Self {
+        Self(std::array::from_fn(|block| {
+            std::array::from_fn(|channel| std::array::from_fn(|lane| colors[16 * block + lane][channel]))
+        }))
+    }
+
+    pub fn to_colors(&self) -> [Rgba; TILE_PIXELS] {
+        std::array::from_fn(|index| self.0[index / 16].each_ref().map(|channel| channel[index % 16]))
+    }
+
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, simd: S, block: usize) -> Color<S> {
+        let [r, g, b, a] = &self.0[block];
+        [F::load_array_ref(simd, r), F::load_array_ref(simd, g), F::load_array_ref(simd, b), F::load_array_ref(simd, a)]
+    }
+
+    #[inline(always)]
+    fn set<S: Simd>(&mut self, block: usize, color: Color<S>) {
+        for (lanes, channel) in self.0[block].iter_mut().zip(color) {
+            channel.store_array(lanes);
+        }
+    }
+}
+
+#[inline(always)]
+pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
+    if tile.steps.is_empty() {
+        return Ok(());
+    }
+    if !tile.seamless || tile.steps.len() == 1 {
+        paint_in_turn(simd, tile, pixels, None);
+        return Ok(());
+    }
+    let (start, mut crossings) = (*pixels, [F::splat(simd, 0.0); 16]);
+    paint_in_turn(simd, tile, pixels, Some(&mut crossings));
+    for (block, crossings) in crossings.into_iter().enumerate() {
+        let shared = bits(crossings.simd_gt(1.0));
+        if shared != 0 {
+            seam::mend(simd, tile, block, shared, &start, pixels, stop)?;
+        }
+    }
+    Ok(())
+}
+
+/// With `crossings`, also counts for each pixel the visible draws that cover only part of it.
+#[inline(always)]
+fn paint_in_turn<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, mut crossings: Option<&mut [F<S>; 16]>) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let mut machine = Machine::new(simd, tile);
+            let mut held: Option<(Step, Coverage<S>)> = None;
+            for &step in tile.steps {
+                if !machine.run(step, u16::MAX) {
+                    continue;
+                }
+                if step.action() == Action::Hold {
+                    held = Some((step, machine.coverage));
+                    continue;
+                }
+                let flat = tile.paint_of(step);
+                if let Some(crossings) = &mut crossings {
+                    let hides = held.is_none() && flat[3] == 1.0 && matches!(step.action(), Action::Normal | Action::Cover);
+                    count_crossings(&machine.coverage, held.as_ref().map(|held| &held.1), hides, crossings);
+                }
+                match (step.action(), &held) {
+                    (Action::Normal | Action::Cover, None) if flat[3] != GRADIENT => paint_flat(simd, flat, &machine.coverage, pixels),
+                    _ => {
+                        paint_any(simd, &machine, step, held.as_ref(), pixels);
+                        held = None;
+                    }
+                }
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn paint_flat<S: Simd>(simd: S, flat: Rgba, coverage: &Coverage<S>, pixels: &mut Pixels) {
+    let color = splat(simd, flat);
+    for block in each(coverage.full) {
+        let over = if flat[3] == 1.0 { color } else { composite(Action::Normal, color, None, pixels.get(simd, block)) };
+        pixels.set(block, over);
+    }
+    for block in each(coverage.cut) {
+        pixels.set(block, composite(Action::Normal, scaled(color, coverage.blocks[block]), None, pixels.get(simd, block)));
+    }
+}
+
+#[inline(always)]
+fn paint_any<S: Simd>(simd: S, machine: &Machine<S>, step: Step, held: Option<&(Step, Coverage<S>)>, pixels: &mut Pixels) {
+    for block in each(machine.coverage.full | machine.coverage.cut) {
+        let (mut outer, mut within) = (machine.coverage.block(block), None);
+        if let Some((inner_step, inner)) = held {
+            let inner = inner.block(block).min(outer);
+            within = Some(scaled(machine.color(*inner_step, block), inner));
+            outer -= inner;
+        }
+        let source = scaled(machine.color(step, block), outer);
+        pixels.set(block, composite(step.action(), source, within, pixels.get(simd, block)));
+    }
+}
+
+#[inline(always)]
+fn count_crossings<S: Simd>(outer: &Coverage<S>, inner: Option<&Coverage<S>>, hides: bool, crossings: &mut [F<S>; 16]) {
+    for block in each(outer.full | outer.cut) {
+        let (count, share) = (crossings[block], outer.block(block));
+        let mut partly = share * (-share + 1.0);
+        if let Some(inner) = inner {
+            partly += inner.block(block) * (-inner.block(block) + 1.0);
+        }
+        let count = partly.simd_gt(0.0).select(count + 1.0, count);
+        crossings[block] = if hides { share.simd_eq(1.0).select(all(count, 0.0), count) } else { count };
+    }
+}

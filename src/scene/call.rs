@@ -1,0 +1,189 @@
+//! One call of `draw`: a shape and its paint, broadcast together and checked.
+
+use std::ops::Range;
+
+use kurbo::Affine;
+
+use super::Paint;
+use crate::array::{Array, Dims};
+use crate::error::{Result, refuse};
+use crate::geometry::{Band, Geometry};
+use crate::shape::{Arguments, Kind, Shape};
+
+/// Which images a call's elements are drawn on.
+pub(super) enum Placement {
+    /// Each element on every image.
+    Everywhere,
+    /// This many elements on each image in turn.
+    Rows(u32),
+    /// Pairs of an image and an element, sorted.
+    Listed(Vec<(u32, u32)>),
+}
+
+pub struct Call {
+    pub shape: Shape,
+    pub paint: Paint,
+    pub dims: Dims,
+    /// How many draws the call makes, on all images together.
+    pub draws: u64,
+    /// About what one draw costs to lower, where a lone disc is 1.
+    pub work: u64,
+    pub(super) colors_in_range: bool,
+    pub(super) placement: Placement,
+}
+
+impl Call {
+    pub(super) fn new(shape: Shape, paint: Paint, batch: Option<usize>) -> Result<Self> {
+        let named = || [("the shape's arguments", shape.dims())].into_iter().chain(paint.dims());
+        // Where one image is named for all, no axis is the image's.
+        if batch.is_some() && !matches!(paint.image, Some(Array::Scalar(_))) {
+            check_ranks(shape.shorter_argument().into_iter().chain(paint.shorter_argument()).chain(named()))?;
+        } else if batch.is_none() && paint.image.is_some() {
+            refuse!("image needs a batch: make the canvas with batch=N");
+        }
+        let dims = Dims::broadcast(named())?;
+        let closed_form = matches!(shape.kind(), Kind::Circle | Kind::Box | Kind::BoxFromCorners | Kind::Line(_));
+        let work = shape.work() + if paint.needs_distances() && !closed_form { 2048 } else { 0 };
+        let placement = Placement::Everywhere;
+        let mut call = Self { shape, paint, dims, draws: 0, work, colors_in_range: true, placement };
+        let images = batch.unwrap_or(1);
+        call.colors_in_range = call.check_values(images)?;
+        call.placement = call.place(batch)?;
+        let used = match call.paint.mask {
+            Array::Scalar(used) => usize::from(used) * call.dims.count(),
+            Array::Dense(_) => call.used_elements().count(),
+        };
+        let copies = if let Placement::Everywhere = call.placement { images } else { 1 };
+        call.draws = used as u64 * copies as u64;
+        Ok(call)
+    }
+
+    #[inline]
+    pub fn is_used(&self, element: usize) -> bool {
+        self.paint.mask.at(&self.dims, element)
+    }
+
+    /// Which element of the shape a draw has.
+    #[inline]
+    pub fn shape_element(&self, element: usize) -> usize {
+        self.shape.dims().source(&self.dims, element)
+    }
+
+    #[inline]
+    pub fn geometry(&self, element: usize) -> Geometry<'_> {
+        self.shape.element(self.shape_element(element))
+    }
+
+    /// The distances that a draw's stroke covers, if it has one.
+    #[inline]
+    pub fn band(&self, element: usize) -> Option<Band> {
+        let width = self.paint.stroke.as_ref().map(|_| self.paint.stroke_width.at(&self.dims, element));
+        width.filter(|&width| width > 0.0).map(|width| self.paint.stroke_align.band(width))
+    }
+
+    /// All that a draw paints, fill and band together, whatever their colours.
+    pub fn painted_region(&self, element: usize) -> Geometry<'_> {
+        match (self.paint.fill.is_some(), self.band(element)) {
+            (false, None) => Geometry::Empty,
+            (true, None | Some(Band { outer: 0.0, .. })) => self.geometry(element),
+            (filled, Some(band)) => {
+                self.geometry(element).offset((!filled).then_some(band.inner), band.outer, Affine::IDENTITY)
+            }
+        }
+    }
+
+    fn used_elements(&self) -> impl Iterator<Item = usize> {
+        (0..self.dims.count()).filter(|&element| self.is_used(element))
+    }
+
+    /// Returns whether all colours in use are in range. Only suspect arrays are gone through.
+    fn check_values(&self, images: usize) -> Result<bool> {
+        if !self.shape.is_valid() {
+            self.used_elements().try_for_each(|element| self.shape.check(self.shape_element(element)))?;
+        }
+        for (name, rule, array) in self.paint.numbers(images).filter(|(_, rule, array)| !rule.allows_all(array)) {
+            self.used_elements().try_for_each(|element| rule.check(name, array, &self.dims, element))?;
+        }
+        let mut in_range = true;
+        for (name, ink) in self.paint.inks().filter(|(_, ink)| !ink.is_plainly_valid()) {
+            for element in self.used_elements() {
+                in_range &= ink.check(name, &self.dims, element)?;
+            }
+        }
+        Ok(in_range)
+    }
+
+    fn place(&self, batch: Option<usize>) -> Result<Placement> {
+        if let Some(image) = &self.paint.image {
+            let mut pairs: Vec<_> = self.used_elements().map(|e| (image.at(&self.dims, e) as u32, e as u32)).collect();
+            pairs.sort_unstable();
+            return Ok(Placement::Listed(pairs));
+        }
+        match (batch, self.dims.axes().first()) {
+            (None, _) | (_, None | Some(1)) => Ok(Placement::Everywhere),
+            (Some(images), Some(&rows)) if rows == images => Ok(Placement::Rows((self.dims.count() / rows.max(1)) as u32)),
+            (_, Some(0)) => Ok(Placement::Everywhere),
+            (Some(images), _) => refuse!(
+                "on a batch of {images} the first axis is the image and must be {images} or 1, but the arguments \
+                 broadcast to {}; use [None] to draw them all on every image, or name each one's image with image=",
+                self.dims
+            ),
+        }
+    }
+
+    /// The elements on one image, skipped ones too, unless the call lists its images.
+    pub(super) fn row(&self, image: u32) -> Option<Range<u32>> {
+        match self.placement {
+            Placement::Everywhere => Some(0..self.dims.count() as u32),
+            Placement::Rows(length) => Some(image * length..(image + 1) * length),
+            Placement::Listed(_) => None,
+        }
+    }
+
+    /// A call of a single canvas, for one image of a batch.
+    pub(super) fn on_image(&self, image: u32) -> Self {
+        let paint = Paint { image: Some(Array::Scalar(image.into())), ..self.paint.clone() };
+        let placement = Placement::Listed(self.used_elements().map(|element| (image, element as u32)).collect());
+        Self { shape: self.shape.clone(), paint, dims: self.dims.clone(), placement, ..*self }
+    }
+
+    /// The call as it would be made on a canvas of only these images, if it draws on any.
+    pub(super) fn select(&self, images: &[u32], single: bool) -> Result<Option<(Shape, Paint)>> {
+        let listed = match &self.placement {
+            Placement::Everywhere => return Ok(Some((self.shape.clone(), self.paint.clone()))),
+            Placement::Rows(_) => &[][..],
+            Placement::Listed(pairs) => pairs,
+        };
+        let (mut elements, mut targets) = (Vec::new(), Vec::new());
+        for (target, &image) in images.iter().enumerate() {
+            let pairs = listed[listed.partition_point(|pair| pair.0 < image)..].iter().take_while(|pair| pair.0 == image);
+            elements.extend(pairs.map(|pair| pair.1));
+            elements.extend(self.row(image).into_iter().flatten().filter(|&element| self.is_used(element as usize)));
+            targets.resize(elements.len(), target as f64);
+        }
+        if elements.is_empty() {
+            return Ok(None);
+        }
+        let dims = Dims::new(&[elements.len()])?;
+        let picks = elements.iter().map(|&element| self.shape_element(element as usize) as u32).collect();
+        let shape = self.shape.apply(Kind::Pick(Array::new(dims.clone(), picks)?), Arguments::new())?;
+        let image = (!single).then(|| Array::new(dims, targets)).transpose()?;
+        Ok(Some((shape, self.paint.gather(&self.dims, &elements, image)?)))
+    }
+}
+
+/// On a batch, a value for each image must not line up with another axis by luck.
+fn check_ranks<'a>(arguments: impl Iterator<Item = (&'static str, &'a Dims)>) -> Result<()> {
+    let mut arrays = arguments.filter(|(_, dims)| dims.rank() > 0);
+    let Some(first) = arrays.next() else { return Ok(()) };
+    let Some(other) = arrays.find(|(_, dims)| dims.rank() != first.1.rank()) else { return Ok(()) };
+    let (short, long) = if first.1.rank() < other.1.rank() { (first, other) } else { (other, first) };
+    refuse!(
+        "on a batch, arrays must have the same number of axes, but {} has shape {} against {} for {}; \
+         use [:, None] for one value for each image, or [None] for the same values on every image",
+        short.0,
+        short.1,
+        long.1,
+        long.0
+    )
+}

@@ -1,0 +1,176 @@
+//! What a canvas holds: its size, its background and the calls queued on it. Plain data.
+
+mod call;
+mod gradient;
+mod objects;
+mod order;
+mod paint;
+mod picture;
+pub mod stored;
+
+use std::sync::Arc;
+
+use kurbo::Affine;
+use serde::{Deserialize, Serialize};
+
+pub use call::Call;
+pub use objects::{Object, Objects};
+pub use order::{Order, Run};
+pub use paint::{Blend, Ink, Paint};
+pub use picture::{Picture, Samples};
+pub use gradient::{Gradient, GradientKind};
+
+use crate::array::{Array, Dims};
+use crate::color::Colors;
+use crate::error::{Result, refuse};
+use crate::limits;
+use crate::shape::Shape;
+
+/// Everything about a canvas but its draws.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sheet {
+    pub width: usize,
+    pub height: usize,
+    pub batch: Option<usize>,
+    /// Left, right, bottom, top.
+    pub extent: [f64; 4],
+    pub background: Colors,
+    /// Pixels that stand in for the background colour.
+    pub picture: Option<Arc<Picture>>,
+    pub linear_light: bool,
+}
+
+impl Sheet {
+    pub fn images(&self) -> usize {
+        self.batch.unwrap_or(1)
+    }
+
+    /// From the canvas's units to the pixels of a picture of this size.
+    pub fn to_pixels(&self, width: usize, height: usize) -> Affine {
+        let [left, right, bottom, top] = self.extent;
+        let (x, y) = (width as f64 / (right - left), height as f64 / (bottom - top));
+        Affine::new([x, 0.0, 0.0, y, -left * x, -top * y])
+    }
+
+    /// Returns whether the background is in range.
+    fn check(&self) -> Result<bool> {
+        for (name, side) in [("width", self.width), ("height", self.height)] {
+            if !(1..=limits::SIDE).contains(&side) {
+                refuse!("{name} must be from 1 to the limit of {}, not {side}", limits::SIDE);
+            }
+        }
+        if self.images() > limits::IMAGES {
+            refuse!("batch must be at most the limit of {}, not {}", limits::IMAGES, self.images());
+        }
+        let to_pixels = self.to_pixels(self.width, self.height);
+        if !to_pixels.is_finite() || !to_pixels.determinant().is_normal() {
+            refuse!("extent must be finite (left, right, bottom, top) with sides that differ, not {:?}", self.extent);
+        }
+        if let Some(picture) = &self.picture {
+            return picture.check([self.images(), self.height, self.width]);
+        }
+        let dims = self.background.dims();
+        match (dims.axes(), self.batch) {
+            ([], _) | ([1], Some(_)) => {}
+            (&[colors], Some(images)) if colors == images => {}
+            (_, None) => refuse!("background must be one colour, not colours of shape {dims}"),
+            (_, Some(images)) => {
+                refuse!("background must be one colour or one for each of {images} images, not colours of shape {dims}")
+            }
+        }
+        (0..dims.count()).try_fold(true, |all, image| Ok(self.background.check("background", dims, image)? && all))
+    }
+}
+
+#[derive(Clone)]
+pub struct Scene {
+    sheet: Sheet,
+    background_in_range: bool,
+    calls: Vec<Arc<Call>>,
+}
+
+impl Scene {
+    pub fn new(sheet: Sheet) -> Result<Self> {
+        Ok(Self { background_in_range: sheet.check()?, sheet, calls: Vec::new() })
+    }
+
+    pub fn sheet(&self) -> &Sheet {
+        &self.sheet
+    }
+
+    pub fn calls(&self) -> &[Arc<Call>] {
+        &self.calls
+    }
+
+    /// Queues each element as a draw, or none if any is wrong.
+    pub fn draw(&mut self, shape: Shape, paint: Paint) -> Result<()> {
+        let call = Call::new(shape, paint, self.sheet.batch)?;
+        if call.draws > 0 {
+            self.calls.push(Arc::new(call));
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        self.calls.clear();
+    }
+
+    /// The draws of all images together.
+    pub fn draw_count(&self) -> u64 {
+        self.calls.iter().fold(0, |count, call| count.saturating_add(call.draws))
+    }
+
+    /// About what the draws cost to lower, where a lone disc is 1.
+    pub fn work(&self) -> u64 {
+        self.calls.iter().fold(0, |work, call| work.saturating_add(call.draws.saturating_mul(call.work)))
+    }
+
+    /// Whether integer output holds every colour without clipping.
+    pub fn colors_in_range(&self) -> bool {
+        self.background_in_range && self.calls.iter().all(|call| call.colors_in_range)
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        let opaque_colors = || self.sheet.background.rgba.values().iter().all(|color| color[3] == 1.0);
+        self.sheet.picture.as_ref().map_or_else(opaque_colors, |picture| picture.is_opaque())
+    }
+
+    pub fn erases(&self) -> bool {
+        self.calls.iter().any(|call| call.paint.blend == Blend::Erase)
+    }
+
+    /// Single canvases of one size as a batch, if they differ in nothing but their draws and background colours.
+    pub fn stack(scenes: &[Arc<Self>]) -> Result<Self> {
+        let Some(first) = scenes.first().map(|scene| &scene.sheet) else { refuse!("there are no canvases to make a batch of") };
+        let settings = |sheet: &Sheet| (sheet.width, sheet.height, sheet.extent, sheet.linear_light, sheet.batch, sheet.picture.as_ref().map(|p| p.kind()));
+        if first.batch.is_some() || scenes.iter().any(|scene| settings(&scene.sheet) != settings(first)) {
+            refuse!("the canvases of a batch must be single ones with the same size, extent, linear_light and kind of background");
+        }
+        let colors = scenes.iter().map(|scene| scene.sheet.background.rgba.values()[0]).collect();
+        let background = Colors::from_rgba(Array::new(Dims::new(&[scenes.len()])?, colors)?);
+        let picture = Picture::join(scenes.iter().filter_map(|scene| scene.sheet.picture.as_deref())).map(Arc::new);
+        let mut batch = Self::new(Sheet { batch: Some(scenes.len()), background, picture, ..first.clone() })?;
+        for (image, scene) in (0..).zip(scenes) {
+            batch.calls.extend(scene.calls.iter().map(|call| Arc::new(call.on_image(image))));
+        }
+        Ok(batch)
+    }
+
+    /// Some images of a batch: as a batch, or with `single`, the one image as a canvas of its own.
+    pub fn select(&self, images: &[u32], single: bool) -> Result<Self> {
+        let all = Dims::new(&[self.sheet.images()])?;
+        let background = match single {
+            true => Colors::one(self.sheet.background.rgba.at(&all, images[0] as usize)),
+            false => self.sheet.background.gather(&all, images)?,
+        };
+        let batch = (!single).then_some(images.len());
+        let picture = self.sheet.picture.as_ref().map(|p| Arc::new(p.select(images, self.sheet.images())));
+        let mut scene = Self::new(Sheet { batch, background, picture, ..self.sheet.clone() })?;
+        for call in &self.calls {
+            if let Some((shape, paint)) = call.select(images, single)? {
+                scene.draw(shape, paint)?;
+            }
+        }
+        Ok(scene)
+    }
+}

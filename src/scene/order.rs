@@ -1,0 +1,82 @@
+//! The order in which each image's draws are painted.
+
+use std::ops::Range;
+
+use super::Scene;
+use super::call::Placement;
+
+/// Consecutive elements of one call on one image. `where` may skip some.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub image: u32,
+    pub call: u32,
+    pub elements: Range<u32>,
+}
+
+impl Run {
+    /// Appends one draw to `runs`, lengthening the last run if it can.
+    pub fn push_draw(runs: &mut Vec<Run>, image: u32, call: u32, element: u32) {
+        match runs.last_mut() {
+            Some(last) if (last.image, last.call, last.elements.end) == (image, call, element) => last.elements.end += 1,
+            _ => runs.push(Run { image, call, elements: element..element + 1 }),
+        }
+    }
+}
+
+pub struct Order<'a> {
+    scene: &'a Scene,
+    /// The calls that have a row of elements for every image.
+    rows: Vec<u32>,
+    /// The draws of all other calls, by image and then in queue order.
+    listed: Vec<Run>,
+    has_z: bool,
+}
+
+impl<'a> Order<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let (mut rows, mut listed) = (Vec::new(), Vec::new());
+        for (index, call) in (0..).zip(&scene.calls) {
+            match &call.placement {
+                Placement::Listed(pairs) => {
+                    pairs.iter().for_each(|&(image, element)| Run::push_draw(&mut listed, image, index, element));
+                }
+                _ => rows.push(index),
+            }
+        }
+        listed.sort_by_key(|run| run.image);
+        let has_z = scene.calls.iter().any(|call| call.paint.z.values().iter().any(|&z| z != 0.0));
+        Self { scene, rows, listed, has_z }
+    }
+
+    /// One image's draws, in the order in which they were queued.
+    pub fn queued(&self, image: u32, runs: &mut Vec<Run>) {
+        let first = runs.len();
+        for &call in &self.rows {
+            runs.extend(self.scene.calls[call as usize].row(image).map(|elements| Run { image, call, elements }));
+        }
+        let listed = &self.listed[self.listed.partition_point(|run| run.image < image)..];
+        runs.extend(listed.iter().take_while(|run| run.image == image).cloned());
+        runs[first..].sort_by_key(|run| run.call);
+    }
+
+    /// The draws of some images, each image's from the bottom up.
+    pub fn stacked(&self, images: Range<u32>) -> Vec<Run> {
+        let mut runs = Vec::new();
+        images.for_each(|image| self.queued(image, &mut runs));
+        if !self.has_z {
+            return runs;
+        }
+        let mut pieces = Vec::new();
+        for run in runs {
+            let call = &self.scene.calls[run.call as usize];
+            // Adding zero makes -0 equal to 0 in the total order.
+            let z = |element: u32| call.paint.z.at(&call.dims, element as usize) + 0.0;
+            let length = if call.paint.z.dims().count() == 1 { run.elements.len().max(1) } else { 1 };
+            for start in run.elements.clone().step_by(length) {
+                pieces.push((z(start), Run { elements: start..start + length as u32, ..run }));
+            }
+        }
+        pieces.sort_by(|a, b| a.1.image.cmp(&b.1.image).then(a.0.total_cmp(&b.0)));
+        pieces.into_iter().map(|piece| piece.1).collect()
+    }
+}

@@ -1,0 +1,167 @@
+//! The paint options of one call.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Gradient, GradientKind};
+use crate::array::{Array, Dims};
+use crate::choice::choices;
+use crate::color::Colors;
+use crate::error::Result;
+use crate::geometry::Align;
+use crate::rule::Rule;
+
+choices! {
+    /// How a draw mixes with what is under it, as in W3C Compositing.
+    Blend {
+        Normal = "normal",
+        Add = "add",
+        Multiply = "multiply",
+        Screen = "screen",
+        Darken = "darken",
+        Lighten = "lighten",
+        Erase = "erase",
+    }
+}
+
+/// What a fill or a stroke is painted with.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Ink {
+    Colors(Colors),
+    Gradient(Arc<Gradient>),
+}
+
+impl Ink {
+    fn dims(&self) -> &Dims {
+        match self {
+            Self::Colors(colors) => colors.dims(),
+            Self::Gradient(gradient) => gradient.dims(),
+        }
+    }
+
+    /// Whether it is quick to see that every element is valid and in range.
+    pub(super) fn is_plainly_valid(&self) -> bool {
+        matches!(self, Self::Colors(colors) if colors.all_in_range())
+    }
+
+    /// Checks the ink at `element` of `whole`, and returns whether its colours are in range.
+    pub(super) fn check(&self, name: &str, whole: &Dims, element: usize) -> Result<bool> {
+        match self {
+            Self::Colors(colors) => colors.check(name, whole, element),
+            Self::Gradient(gradient) => gradient.check(gradient.dims().source(whole, element)),
+        }
+    }
+
+    fn gather(&self, whole: &Dims, elements: &[u32]) -> Result<Self> {
+        Ok(match self {
+            Self::Colors(colors) => Self::Colors(colors.gather(whole, elements)?),
+            Self::Gradient(gradient) if gradient.dims().rank() == 0 => self.clone(),
+            Self::Gradient(gradient) => Self::Gradient(Arc::new(gradient.gather(whole, elements)?)),
+        })
+    }
+
+    #[inline]
+    pub fn follows_distance(&self) -> bool {
+        matches!(self, Self::Gradient(gradient) if gradient.kind() == GradientKind::Distance)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Paint {
+    pub fill: Option<Ink>,
+    pub stroke: Option<Ink>,
+    pub stroke_width: Array<f64>,
+    pub stroke_align: Align,
+    pub opacity: Array<f64>,
+    pub blend: Blend,
+    pub feather: Array<f64>,
+    pub z: Array<f64>,
+    /// `where`.
+    pub mask: Array<bool>,
+    pub image: Option<Array<f64>>,
+    /// `None` if annotations and distances do not see the draws.
+    pub label: Option<Array<f64>>,
+    pub key: Array<i64>,
+}
+
+impl Default for Paint {
+    fn default() -> Self {
+        Self {
+            fill: Some(Ink::Colors(Colors::BLACK)),
+            stroke: None,
+            stroke_width: Array::Scalar(1.0),
+            stroke_align: Align::Inside,
+            opacity: Array::Scalar(1.0),
+            blend: Blend::Normal,
+            feather: Array::Scalar(0.0),
+            z: Array::Scalar(0.0),
+            mask: Array::Scalar(true),
+            image: None,
+            label: Some(Array::Scalar(0.0)),
+            key: Array::Scalar(0),
+        }
+    }
+}
+
+impl Paint {
+    pub(super) fn inks(&self) -> impl Iterator<Item = (&'static str, &Ink)> {
+        [("fill", &self.fill), ("stroke", &self.stroke)].into_iter().filter_map(|(name, ink)| Some((name, ink.as_ref()?)))
+    }
+
+    pub(super) fn numbers(&self, images: usize) -> impl Iterator<Item = (&'static str, Rule, &Array<f64>)> {
+        let image = self.image.as_ref().map(|image| ("image", Rule::Whole(0, images as i64 - 1), image));
+        let label = self.label.as_ref().map(|label| ("label", Rule::Whole(-1, i64::from(i32::MAX) - 1), label));
+        let always = [
+            ("stroke_width", Rule::SIZE, &self.stroke_width),
+            ("opacity", Rule::Share, &self.opacity),
+            ("feather", Rule::SIZE, &self.feather),
+            ("z", Rule::Finite, &self.z),
+        ];
+        always.into_iter().chain(image).chain(label)
+    }
+
+    /// The name and dims of each option that broadcasts.
+    pub(super) fn dims(&self) -> impl Iterator<Item = (&'static str, &Dims)> {
+        let inks = self.inks().map(|(name, ink)| (name, ink.dims()));
+        let numbers = self.numbers(0).map(|(name, _, array)| (name, array.dims()));
+        inks.chain(numbers).chain([("where", self.mask.dims()), ("key", self.key.dims())])
+    }
+
+    /// A gradient's argument that only broadcasts by gaining leading axes.
+    pub(super) fn shorter_argument(&self) -> Option<(&'static str, &Dims)> {
+        self.inks().find_map(|(_, ink)| match ink {
+            Ink::Gradient(gradient) => gradient.shorter_argument(),
+            Ink::Colors(_) => None,
+        })
+    }
+
+    #[inline]
+    pub fn has_distance_gradient(&self) -> bool {
+        self.inks().any(|(_, ink)| ink.follows_distance())
+    }
+
+    /// Whether painting takes distances from the shape's boundary.
+    pub fn needs_distances(&self) -> bool {
+        self.stroke.is_some() || !matches!(self.feather, Array::Scalar(0.0)) || self.has_distance_gradient()
+    }
+
+    /// The paint of some elements of `whole`, none of them skipped, along one axis.
+    pub(super) fn gather(&self, whole: &Dims, elements: &[u32], image: Option<Array<f64>>) -> Result<Self> {
+        let ink = |ink: &Option<Ink>| ink.as_ref().map(|ink| ink.gather(whole, elements)).transpose();
+        Ok(Self {
+            fill: ink(&self.fill)?,
+            stroke: ink(&self.stroke)?,
+            stroke_width: self.stroke_width.gather(whole, elements)?,
+            stroke_align: self.stroke_align,
+            opacity: self.opacity.gather(whole, elements)?,
+            blend: self.blend,
+            feather: self.feather.gather(whole, elements)?,
+            z: self.z.gather(whole, elements)?,
+            mask: Array::Scalar(true),
+            image,
+            label: self.label.as_ref().map(|label| label.gather(whole, elements)).transpose()?,
+            key: self.key.gather(whole, elements)?,
+        })
+    }
+}

@@ -1,0 +1,195 @@
+"""Expected values from shapely and plain geometry. Nothing here calls sdfcanvas but `coverage`."""
+
+import numpy as np
+import shapely
+from shapely import affinity
+
+import sdfcanvas as sc
+
+BOUND = 0.002
+# Without a grid, a union of abutting polygons can lose one.
+GRID = 1e-9
+
+
+def coverage(shape, engine, size=32, antialias="exact", **paint):
+    """What sdfcanvas makes of one draw."""
+    canvas = sc.Canvas(size, size).draw(shape, **paint)
+    return canvas.render(dtype=np.float32, channels="alpha", antialias=antialias, engine=engine)
+
+
+def areas(region, size=32, origin=(0, 0)):
+    """The share of each pixel that a shapely region covers."""
+    width, height = (size, size) if np.isscalar(size) else size
+    left, top = origin
+    xs = left + np.arange(width)
+    result = np.zeros((height, width))
+    for row in range(height):
+        y = top + row
+        strip = shapely.intersection(region, shapely.box(left, y, left + width, y + 1))
+        if strip.area > 0:
+            strip = polygons_of(strip)
+            result[row] = shapely.area(shapely.intersection(strip, shapely.box(xs, y, xs + 1, y + 1)))
+    return result
+
+
+def assert_covers(found, region, bound=BOUND, origin=(0, 0)):
+    expected = areas(region, found.shape[::-1], origin)
+    np.testing.assert_allclose(found, expected, rtol=0, atol=bound)
+
+
+def polygons_of(geometry):
+    parts = shapely.get_parts(shapely.get_parts(geometry))
+    return shapely.MultiPolygon([part for part in parts if part.geom_type == "Polygon" and part.area > 0])
+
+
+def arc_points(x, y, radius, start=0.0, stop=2 * np.pi, per_turn=4096):
+    angles = np.linspace(start, stop, int(np.ceil(abs(stop - start) / (2 * np.pi) * per_turn)) + 1)
+    return np.stack([x + radius * np.cos(angles), y + radius * np.sin(angles)], axis=-1)
+
+
+def disc(x, y, radius, per_turn=4096):
+    return shapely.Polygon(arc_points(x, y, radius, per_turn=per_turn)[:-1])
+
+
+def placed(region, x, y, angle):
+    return affinity.translate(affinity.rotate(region, angle, origin=(0, 0), use_radians=True), x, y)
+
+
+def box(x, y, width, height, corner_radius=0.0, angle=0.0):
+    radius = min(corner_radius, width / 2, height / 2)
+    dx, dy = width / 2 - radius, height / 2 - radius
+    corners = [(dx, dy), (-dx, dy), (-dx, -dy), (dx, -dy)]
+    if radius > 0:
+        arcs = [arc_points(*corner, radius, k * np.pi / 2, (k + 1) * np.pi / 2) for k, corner in enumerate(corners)]
+        corners = np.concatenate(arcs)
+    return placed(shapely.MultiPoint(corners).convex_hull, x, y, angle)
+
+
+def ellipse(x, y, rx, ry, angle=0.0):
+    return placed(affinity.scale(disc(0, 0, 1), rx, ry, origin=(0, 0)), x, y, angle)
+
+
+def line(x0, y0, x1, y1, width, cap="butt"):
+    length = np.hypot(x1 - x0, y1 - y0) + (0 if cap == "butt" else width)
+    radius = width / 2 if cap == "round" else 0
+    return box((x0 + x1) / 2, (y0 + y1) / 2, length, width, radius, np.arctan2(y1 - y0, x1 - x0))
+
+
+def star(x, y, radii, angle=0.0):
+    """A vertex at each of the radii in turn, the first pointing to -y."""
+    angles = np.arange(len(radii)) * 2 * np.pi / len(radii) - np.pi / 2 + angle
+    return shapely.Polygon(np.stack([x + radii * np.cos(angles), y + radii * np.sin(angles)], axis=-1))
+
+
+def pie(x, y, radius, start, stop):
+    return shapely.Polygon([(x, y), *arc_points(x, y, radius, start, stop)])
+
+
+def arc(x, y, radius, start, stop, width, cap="butt"):
+    ring = [*arc_points(x, y, radius + width / 2, start, stop), *arc_points(x, y, radius - width / 2, stop, start)]
+    ends = [(x + radius * np.cos(a), y + radius * np.sin(a), a) for a in (start, stop)]
+    if cap == "round":
+        caps = [disc(ex, ey, width / 2) for ex, ey, _ in ends]
+    else:
+        # A little of each square lies within the arc, so that no crack is left.
+        squares = [shapely.box(-width / 2, -width / 2, width / 2, 1e-7), shapely.box(-width / 2, -1e-7, width / 2, width / 2)]
+        caps = [placed(square, *end) for square, end in zip(squares, ends)] if cap == "square" else []
+    return union([shapely.Polygon(ring), *caps])
+
+
+def polyline(points, width, cap="butt", closed=False):
+    """SVG's stroke with round joins: a rectangle for each segment, and a sector outside each corner."""
+    points = np.asarray(points, float)
+    points = np.concatenate([points, points[:2]]) if closed else points
+    headings = np.arctan2(*np.diff(points, axis=0).T[::-1])
+    parts = [line(*a, *b, width) for a, b in zip(points, points[1:])]
+    for corner, before, after in zip(points[1:], headings, headings[1:]):
+        turn = (after - before + np.pi) % (2 * np.pi) - np.pi
+        start = before - np.sign(turn) * np.pi / 2
+        parts.append(pie(*corner, width / 2, start, start + turn).buffer(1e-7) if turn else shapely.Polygon())
+    for end, heading in [] if closed or cap == "butt" else [(points[0], headings[0] + np.pi), (points[-1], headings[-1])]:
+        half_disc = pie(0, 0, width / 2, -np.pi / 2, np.pi / 2)
+        parts.append(placed((half_disc if cap == "round" else half_disc.envelope).buffer(1e-7), *end, heading))
+    return union(parts)
+
+
+def filled(points, fill_rule="nonzero"):
+    """The faces of a ring that may cross itself, chosen by their winding numbers."""
+    points = np.asarray(points, float)
+    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.node(shapely.LinearRing(points)))))
+
+    def is_inside(face):
+        around = (points - face.representative_point().coords[0]) @ [1, 1j]
+        winding = round(np.angle(np.roll(around, -1) / around).sum() / (2 * np.pi))
+        return winding != 0 if fill_rule == "nonzero" else winding % 2 == 1
+
+    return union([face for face in faces if is_inside(face)])
+
+
+def union(regions):
+    return polygons_of(shapely.union_all(regions, grid_size=GRID))
+
+
+OPERATIONS = {
+    "__or__": shapely.union,
+    "__and__": shapely.intersection,
+    "__sub__": shapely.difference,
+    "__xor__": shapely.symmetric_difference,
+}
+
+
+def combine(operator, a, b):
+    return polygons_of(OPERATIONS[operator](a, b, grid_size=GRID))
+
+
+def grown(region, distance):
+    """The region offset by a signed distance.
+
+    `buffer` alone will not do: it first simplifies concave stretches by a hundredth of the distance.
+    So the boundary is buffered in short runs, with a disc at each corner.
+    """
+    if distance == 0 or region.is_empty:
+        return region
+    runs, corners = [], []
+    for ring in shapely.get_rings(shapely.get_parts(polygons_of(region))):
+        points = shapely.get_coordinates(ring)[:-1]
+        steps = (np.roll(points, -1, axis=0) - points) @ [1, 1j]
+        is_corner = np.abs(np.angle(steps / np.roll(steps, 1))) > 0.01
+        corners += list(points[is_corner])
+        points, is_corner = np.concatenate([points, points[:2]]), np.concatenate([is_corner, is_corner[:2]])
+        starts = sorted({*range(0, len(points) - 2, 6), *np.flatnonzero(is_corner[:-2])})
+        for start, end in zip(starts, [*starts[1:], len(points) - 2]):
+            runs.append(shapely.LineString(points[start : end + (1 if is_corner[end] else 2)]))
+    strips = shapely.buffer(runs, abs(distance), quad_segs=256, cap_style="flat")
+    near = union([*strips, *(disc(*corner, abs(distance), per_turn=1024) for corner in corners)])
+    # The strips and the discs leave cracks no wider than rounding.
+    result = combine("__or__" if distance > 0 else "__sub__", region, near)
+    return shapely.MultiPolygon([without_specks(part) for part in result.geoms if part.area > 1e-7])
+
+
+def without_specks(polygon):
+    return shapely.Polygon(polygon.exterior, [hole for hole in polygon.interiors if shapely.Polygon(hole).area > 1e-7])
+
+
+def band_edges(region, width, align):
+    """The regions within the outer and the inner edge of a stroke."""
+    outer = {"inside": 0, "center": width / 2, "outside": width}[align]
+    return grown(region, outer), grown(region, outer - width)
+
+
+def signed_distance(region, x, y):
+    """From points to a region's boundary, negative inside."""
+    x, y = np.broadcast_arrays(x, y)
+    rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(polygons_of(region)))]
+    if not rings:
+        return np.full(x.shape, np.inf)
+    edges = shapely.linestrings(np.concatenate([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings]))
+    points = shapely.points(x.ravel(), y.ravel())
+    _, distance = shapely.STRtree(edges).query_nearest(points, return_distance=True, all_matches=False)
+    shapely.prepare(region)
+    return np.where(shapely.contains_xy(region, x, y), -1, 1) * distance.reshape(x.shape)
+
+
+def centres(size=32):
+    """The x and the y of each pixel's centre."""
+    return np.meshgrid(np.arange(size) + 0.5, np.arange(size) + 0.5)

@@ -3,6 +3,7 @@
 // A sample is a signed distance and the sum of the sizes of its two derivatives, as `fwidth` would give.
 
 const SOFT_REACH = 4.5;
+const DISTANCE_STEPS = 65536.0;
 
 fn sampled(distance: f32, gradient: vec2f) -> vec2f {
     return vec2f(distance, max((abs(gradient.x) + abs(gradient.y)) / max(length(gradient), TINY), 1.0));
@@ -30,10 +31,12 @@ fn combined(operation: u32, a: vec2f, b: vec2f) -> vec2f {
 }
 
 fn sample_coverage(antialias: u32, found: vec2f) -> f32 {
+    // Rounding noise goes, so that an edge on a pixel's boundary gives exactly 0 and 1.
+    let distance = round(found.x * DISTANCE_STEPS) / DISTANCE_STEPS;
     switch antialias {
-        case SMOOTHSTEP: { return smoothstep(0.0, 1.0, 0.5 - found.x / found.y); }
+        case SMOOTHSTEP: { return smoothstep(0.0, 1.0, settled(0.5 - distance / found.y)); }
         case OFF: { return f32(found.x < 0.0); }
-        default: { return saturate(0.5 - found.x); }
+        default: { return saturate(0.5 - distance); }
     }
 }
 

@@ -50,6 +50,16 @@ fn step_coverage(current: Decoded, pixel: Pixel) -> f32 {
     return sample_coverage(ANTIALIAS, step_sample(current, pixel));
 }
 
+// Counts a draw that is about to be painted. From two on, the average of a pixel needs its parts.
+fn counted(before: u32, mode: u32, partly: bool, hides: bool, under_alpha: f32) -> u32 {
+    if hides && (mode == NORMAL || mode == COVER) {
+        return 0u;
+    }
+    // These do not commute with averaging, so one edge is already too many.
+    let bends = (!partly && (mode == DARKEN || mode == LIGHTEN)) || (mode == ADD && under_alpha < 1.0);
+    return min((before + u32(partly)) << u32(bends), 2u);
+}
+
 @compute @workgroup_size(TILE_PIXELS)
 fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
     let task_index = this_pass.first_task + group.x;
@@ -98,12 +108,12 @@ fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) i
                 continue;
             }
             let inner = min(held, coverage);
-            color = composite(current.action, paint * (coverage - inner), held_color * inner, color);
-            if SEAMLESS && (coverage < 1.0 || fract(inner) > 0.0) {
-                crossings++;
-            } else if SEAMLESS && inner == 0.0 && paint.a == 1.0 && (current.action == NORMAL || current.action == COVER) {
-                crossings = 0u;
+            if SEAMLESS {
+                let partly = (coverage < 1.0 && current.source <= PATCH) || fract(inner) > 0.0;
+                let hides = coverage == 1.0 && inner == 0.0 && paint.a == 1.0;
+                crossings = counted(crossings, current.action, partly, hides, color.a);
             }
+            color = composite(current.action, paint * (coverage - inner), held_color * inner, color);
         }
         held = 0.0;
     }

@@ -53,9 +53,9 @@ impl Dims {
                     None => axes.push((length, name, dims)),
                     Some((1, ..)) => axes[i] = (length, name, dims),
                     Some(&(known, ..)) if length == known || length == 1 => {}
-                    Some((_, other, other_dims)) => refuse!(
-                        "{other} of shape {other_dims} and {name} of shape {dims} do not broadcast together"
-                    ),
+                    Some((_, other, other_dims)) => {
+                        refuse!("{other} of shape {other_dims} and {name} of shape {dims} do not broadcast together")
+                    }
                 }
             }
         }

@@ -47,7 +47,10 @@ impl Colors {
             3 => numbers.as_chunks().0.iter().map(|&[r, g, b]| [unit(r), unit(g), unit(b), 1.0]).collect(),
             _ => numbers.as_chunks().0.iter().map(|color: &[f64; 4]| color.map(unit)).collect(),
         };
-        Ok(Self { rgba: Array::new(dims, rgba)?, spelling: if integers { Spelling::Integers } else { Spelling::Floats } })
+        Ok(Self {
+            rgba: Array::new(dims, rgba)?,
+            spelling: if integers { Spelling::Integers } else { Spelling::Floats },
+        })
     }
 
     pub fn from_names(dims: Dims, names: Vec<String>) -> Result<Self> {

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use crate::cpu;
 use crate::error::{Error, Result, refuse};
 use crate::gpu::{self, AdapterChoice, AdapterInfo};
 use crate::lowering::Job;
-use crate::cpu;
 
 /// The first process of this family to choose an engine. `fork` leaves a GPU driver unusable.
 static FIRST_USER: AtomicU32 = AtomicU32::new(0);
@@ -38,7 +38,9 @@ impl Request {
             ("cpu", _) => Self::Cpu,
             ("gpu", _) => Self::Gpu(AdapterChoice::Best),
             (_, Some(Ok(index))) => Self::Gpu(AdapterChoice::Index(index)),
-            _ => refuse!("{name} must be one of \"auto\", \"cpu\", \"gpu\", \"gpu:0\", \"gpu:1\" and so on, not {text:?}"),
+            _ => refuse!(
+                "{name} must be one of \"auto\", \"cpu\", \"gpu\", \"gpu:0\", \"gpu:1\" and so on, not {text:?}"
+            ),
         })
     }
 
@@ -52,7 +54,8 @@ impl Request {
             )),
             (Self::Gpu(choice), false) => gpu::find(choice).map(Engine::Gpu),
             (Self::Auto, false) => {
-                let usable = gpu::find(AdapterChoice::Best).ok().filter(|adapter| !adapter.software && gpu::opens(adapter));
+                let usable =
+                    gpu::find(AdapterChoice::Best).ok().filter(|adapter| !adapter.software && gpu::opens(adapter));
                 Ok(usable.map_or(Engine::Cpu, Engine::Gpu))
             }
         }

@@ -23,9 +23,11 @@ pub struct Format {
 }
 
 impl Format {
-    pub const RGBA8: Self = Self { dtype: Dtype::U8, channels: Channels::Rgba, layout: Layout::Hwc, premultiplied: false };
+    pub const RGBA8: Self =
+        Self { dtype: Dtype::U8, channels: Channels::Rgba, layout: Layout::Hwc, premultiplied: false };
     /// One float for each pixel: a grey passes through unchanged.
-    pub const NUMBERS: Self = Self { dtype: Dtype::F32, channels: Channels::Gray, layout: Layout::Hwc, premultiplied: true };
+    pub const NUMBERS: Self =
+        Self { dtype: Dtype::F32, channels: Channels::Gray, layout: Layout::Hwc, premultiplied: true };
 
     pub fn value_bytes(&self) -> usize {
         match self.dtype {

@@ -17,7 +17,9 @@ const POINTS_AT_ONCE: usize = 4096;
 
 /// The map to a working space about the middle of a region, with the region's bounds there.
 fn working_space(geometry: &Geometry, scale: impl FnOnce(f64) -> f64) -> Result<Option<(Affine, Rect)>> {
-    let Some(bounds) = geometry.rough_bounds(Affine::IDENTITY).filter(|bounds| bounds.size().max_side() != 0.0) else { return Ok(None) };
+    let Some(bounds) = geometry.rough_bounds(Affine::IDENTITY).filter(|bounds| bounds.size().max_side() != 0.0) else {
+        return Ok(None);
+    };
     let into = Affine::scale(scale(bounds.size().max_side())) * Affine::translate(-bounds.center().to_vec2());
     if !(into.is_finite() && into.determinant().is_normal()) {
         refuse!("a shape is too large or too small to measure in float64");
@@ -66,7 +68,10 @@ pub fn all_bounds(shape: &Shape, stop: &Stop, out: &mut [[f64; 4]]) -> Result<()
 
 pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Outline> {
     if shape.dims().count() != 1 {
-        refuse!("contours needs one shape, not shapes of shape {}; index them, or merge them with union_all()", shape.dims());
+        refuse!(
+            "contours needs one shape, not shapes of shape {}; index them, or merge them with union_all()",
+            shape.dims()
+        );
     }
     if !(tolerance > 0.0 && tolerance.is_finite()) {
         refuse!("tolerance must be finite and positive, not {}", number(tolerance));
@@ -98,7 +103,13 @@ pub fn distances(shape: &Shape, [x, y]: [&Array<f64>; 2], dims: &Dims, stop: &St
     Ok(())
 }
 
-fn distances_from(geometry: &Geometry, positions: &[u32], point: impl Fn(u32) -> Point + Sync, stop: &Stop, out: &mut [f64]) -> Result<()> {
+fn distances_from(
+    geometry: &Geometry,
+    positions: &[u32],
+    point: impl Fn(u32) -> Point + Sync,
+    stop: &Stop,
+    out: &mut [f64],
+) -> Result<()> {
     let mut fill = |distance: &(dyn Fn(Point) -> f64 + Sync)| {
         let chunks = positions.chunks(POINTS_AT_ONCE).zip(out.chunks_mut(POINTS_AT_ONCE)).collect();
         let measure = |(positions, out): (&[u32], &mut [f64])| {
@@ -111,7 +122,9 @@ fn distances_from(geometry: &Geometry, positions: &[u32], point: impl Fn(u32) ->
         let back = transform.inverse();
         return fill(&|point| shape.signed_distance(back * point) * scale);
     }
-    let Some((into, _)) = working_space(geometry, |size| natural_scale(size).max(1.0))? else { return fill(&|_| f64::INFINITY) };
+    let Some((into, _)) = working_space(geometry, |size| natural_scale(size).max(1.0))? else {
+        return fill(&|_| f64::INFINITY);
+    };
     let start = into * point(positions[0]);
     let view = positions.iter().fold(Rect::from_points(start, start), |view, &at| view.union_pt(into * point(at)));
     let field = Field::new(geometry, into, view, f64::INFINITY, TOLERANCE, stop)?;

@@ -15,7 +15,9 @@ pub fn encode(samples: &[u8], [width, height]: [usize; 2], channels: usize) -> R
     });
     encoder.set_depth(if deep { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     encoder.set_compression(png::Compression::Fast);
-    let big_endian = deep.then(|| samples.as_chunks().0.iter().flat_map(|&pair| u16::from_ne_bytes(pair).to_be_bytes()).collect::<Vec<_>>());
+    let big_endian = deep.then(|| {
+        samples.as_chunks().0.iter().flat_map(|&pair| u16::from_ne_bytes(pair).to_be_bytes()).collect::<Vec<_>>()
+    });
     let written = encoder.write_header().and_then(|mut writer| {
         writer.write_image_data(big_endian.as_deref().unwrap_or(samples))?;
         writer.finish()

@@ -24,13 +24,21 @@ const SHAPES_SHOWN: usize = 2000;
 /// A PNG of a canvas, or of the first images of a batch. It never wakes the GPU.
 pub fn of_scene(scene: &Scene, stop: &Stop) -> Result<Vec<u8>> {
     let sheet = scene.sheet();
-    let (count, (least, most)) = sheet.batch.map_or((1, SINGLE_SIDES), |images| (images.min(SHEET_IMAGES), SHEET_SIDES));
+    let (count, (least, most)) =
+        sheet.batch.map_or((1, SINGLE_SIDES), |images| (images.min(SHEET_IMAGES), SHEET_SIDES));
     let first = sheet.batch.map(|_| scene.select(&(0..count as u32).collect::<Vec<_>>(), false)).transpose()?;
     let longer = sheet.width.max(sheet.height);
     let [width, height] = [sheet.width, sheet.height].map(|side| (side * most.min(longer)).div_ceil(longer));
     let mut pixels = vec![[0u8; 4]; count * width * height];
     let view = View::whole(sheet, width, height);
-    render::picture(first.as_ref().unwrap_or(scene), &view, Options::DEFAULT, Engine::Cpu, stop, pixels.as_flattened_mut())?;
+    render::picture(
+        first.as_ref().unwrap_or(scene),
+        &view,
+        Options::DEFAULT,
+        Engine::Cpu,
+        stop,
+        pixels.as_flattened_mut(),
+    )?;
 
     let zoom = (least / longer).max(1);
     let (columns, pitch) = (count.clamp(1, SHEET_COLUMNS), [width * zoom + GAP, height * zoom + GAP]);
@@ -52,7 +60,8 @@ pub fn of_scene(scene: &Scene, stop: &Stop) -> Result<Vec<u8>> {
 /// A PNG of the first elements of a shape, together, in a frame that fits them.
 pub fn of_shape(shape: &Shape, stop: &Stop) -> Result<Vec<u8>> {
     let count = shape.dims().count().min(SHAPES_SHOWN);
-    let shown = shape.apply(Kind::Pick(Array::new(Dims::new(&[count])?, (0..count as u32).collect())?), Arguments::new())?;
+    let shown =
+        shape.apply(Kind::Pick(Array::new(Dims::new(&[count])?, (0..count as u32).collect())?), Arguments::new())?;
     let mut bounds = vec![[0.0; 4]; count];
     measure::all_bounds(&shown, stop, &mut bounds)?;
     let rects = bounds.into_iter().map(|[x0, y0, x1, y1]| Rect::new(x0, y0, x1, y1)).filter(Rect::is_finite);
@@ -61,7 +70,15 @@ pub fn of_shape(shape: &Shape, stop: &Stop) -> Result<Vec<u8>> {
     let [width, height] = [all.width(), all.height()].map(|side| (side / unit).round() as usize + 16);
     let frame = Rect::from_center_size(all.center(), (width as f64 * unit, height as f64 * unit));
     let extent = [frame.x0, frame.x1, frame.y1, frame.y0];
-    let mut scene = Scene::new(Sheet { width, height, batch: None, extent, background: Colors::TRANSPARENT, picture: None, linear_light: false })?;
+    let mut scene = Scene::new(Sheet {
+        width,
+        height,
+        batch: None,
+        extent,
+        background: Colors::TRANSPARENT,
+        picture: None,
+        linear_light: false,
+    })?;
     let blue = Colors::one([0.12, 0.47, 0.71, if count == 1 { 1.0 } else { 0.6 }]);
     scene.draw(shown, Paint { fill: Some(Ink::Colors(blue)), ..Paint::default() })?;
     of_scene(&scene, stop)

@@ -100,7 +100,8 @@ impl Step {
     #[inline]
     pub fn action(self) -> Action {
         use Action::*;
-        [Normal, Add, Multiply, Screen, Darken, Lighten, Erase, Cover, Hold, Push, Measure][self.head as usize >> 4 & 15]
+        [Normal, Add, Multiply, Screen, Darken, Lighten, Erase, Cover, Hold, Push, Measure]
+            [self.head as usize >> 4 & 15]
     }
 
     #[inline]

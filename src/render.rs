@@ -47,15 +47,34 @@ pub fn work(scene: &Scene, view: &View) -> u64 {
 }
 
 /// Fills `out`, which must have the size of the result.
-pub fn picture(scene: &Scene, view: &View, options: Options, engine: Engine, stop: &Stop, out: &mut [u8]) -> Result<()> {
+pub fn picture(
+    scene: &Scene,
+    view: &View,
+    options: Options,
+    engine: Engine,
+    stop: &Stop,
+    out: &mut [u8],
+) -> Result<()> {
     let Options { format, antialias, seamless } = options;
     let (images, linear_light) = (0..scene.sheet().images() as u32, scene.sheet().linear_light);
-    engine.render(&Job { content: Content::draws(scene, None), images, view, antialias, seamless, linear_light, format, stop }, out)
+    engine.render(
+        &Job { content: Content::draws(scene, None), images, view, antialias, seamless, linear_light, format, stop },
+        out,
+    )
 }
 
 /// Renders content whose grey is a plain number.
-pub fn numbers(content: Content, images: Range<u32>, view: &View, antialias: Antialias, engine: Engine, stop: &Stop, out: &mut [f32]) -> Result<()> {
-    let job = Job { content, images, view, antialias, seamless: false, linear_light: false, format: Format::NUMBERS, stop };
+pub fn numbers(
+    content: Content,
+    images: Range<u32>,
+    view: &View,
+    antialias: Antialias,
+    engine: Engine,
+    stop: &Stop,
+    out: &mut [f32],
+) -> Result<()> {
+    let job =
+        Job { content, images, view, antialias, seamless: false, linear_light: false, format: Format::NUMBERS, stop };
     engine.render(&job, bytemuck::cast_slice_mut(out))
 }
 
@@ -84,7 +103,9 @@ fn everything_drawn<'a>(scene: &'a Scene, order: &Order, image: u32) -> Result<G
     for run in order.stacked(image..image + 1) {
         let call = &scene.calls()[run.call as usize];
         let own = if call.paint.blend == Blend::Erase { Boolean::Subtract } else { Boolean::Union };
-        for element in run.elements.map(|element| element as usize).filter(|&e| call.paint.label.is_some() && call.is_used(e)) {
+        for element in
+            run.elements.map(|element| element as usize).filter(|&e| call.paint.label.is_some() && call.is_used(e))
+        {
             if own != operation {
                 (operands, operation, depth) = (vec![joined(operation, operands)], own, depth + 1);
             }

@@ -45,7 +45,13 @@ struct Piece<'a> {
     runs: Option<Vec<Run>>,
 }
 
-pub fn run<L: Lane>(job: &Job, out: &mut [u8], plan: &Plan, open: impl Fn() -> L + Sync, close: impl Fn(L) + Sync) -> Result<()> {
+pub fn run<L: Lane>(
+    job: &Job,
+    out: &mut [u8],
+    plan: &Plan,
+    open: impl Fn() -> L + Sync,
+    close: impl Fn(L) + Sync,
+) -> Result<()> {
     if out.is_empty() {
         return Ok(());
     }
@@ -101,7 +107,10 @@ impl<'a> Piece<'a> {
             let layer = lowerer.next(job, &self.window, bytes)?;
             if job.seamless && !layer.is_last {
                 // A seamless pixel needs all its draws at once.
-                return self.into_smaller(job)?.into_iter().try_for_each(|piece| piece.paint(job, lane, lowerer, bytes));
+                return self
+                    .into_smaller(job)?
+                    .into_iter()
+                    .try_for_each(|piece| piece.paint(job, lane, lowerer, bytes));
             }
             lane.paint(job, &self.window, &layer, &mut self.out)?;
             if layer.is_last {
@@ -115,11 +124,17 @@ impl<'a> Piece<'a> {
         if images.len() > 1 {
             let all = self.out.remove(0);
             let each = all.chunks_mut(all.len() / images.len()).zip(images);
-            let piece = |(out, image)| Self { window: Window { images: image..image + 1, ..self.window.clone() }, out: [out].into_iter().collect(), runs: None };
+            let piece = |(out, image)| Self {
+                window: Window { images: image..image + 1, ..self.window.clone() },
+                out: [out].into_iter().collect(),
+                runs: None,
+            };
             return Ok(each.map(piece).collect());
         }
         if tile_rows == 1 {
-            refuse!("seamless=True takes up to about a million draws across any {TILE} rows of pixels, and this scene has more");
+            refuse!(
+                "seamless=True takes up to about a million draws across any {TILE} rows of pixels, and this scene has more"
+            );
         }
         self.into_bands(job, tile_rows.div_ceil(8))
     }
@@ -127,14 +142,25 @@ impl<'a> Piece<'a> {
     /// Cuts one image's rows into bands of this many rows of tiles.
     fn into_bands(self, job: &Job, tile_rows: usize) -> Result<Vec<Self>> {
         let bands = split_rows(job, &self.window, self.out, tile_rows);
-        let (windows, outs): (Vec<_>, Vec<_>) = bands.map(|(rows, out)| (Window { rows, ..self.window.clone() }, out)).unzip();
+        let (windows, outs): (Vec<_>, Vec<_>) =
+            bands.map(|(rows, out)| (Window { rows, ..self.window.clone() }, out)).unzip();
         let runs = job.runs_of_bands(&windows)?;
-        Ok(windows.into_iter().zip(outs).zip(runs).map(|((window, out), runs)| Self { window, out, runs: Some(runs) }).collect())
+        Ok(windows
+            .into_iter()
+            .zip(outs)
+            .zip(runs)
+            .map(|((window, out), runs)| Self { window, out, runs: Some(runs) })
+            .collect())
     }
 }
 
 /// Cuts one image's part of the result at every `tile_rows` rows of tiles.
-pub fn split_rows<'a>(job: &Job, window: &Window, mut out: Planes<'a>, tile_rows: usize) -> impl Iterator<Item = (Range<usize>, Planes<'a>)> + use<'a> {
+pub fn split_rows<'a>(
+    job: &Job,
+    window: &Window,
+    mut out: Planes<'a>,
+    tile_rows: usize,
+) -> impl Iterator<Item = (Range<usize>, Planes<'a>)> + use<'a> {
     let row_bytes = window.columns.len() * job.format.pixel_bytes() / job.format.planes();
     if out.len() < job.format.planes() {
         out = out.remove(0).chunks_mut(row_bytes * window.rows.len()).collect();
@@ -143,7 +169,8 @@ pub fn split_rows<'a>(job: &Job, window: &Window, mut out: Planes<'a>, tile_rows
     window.tile_rows().step_by(tile_rows).map(move |tile_row| {
         let top = tile_row as usize * TILE;
         let rows = top.max(all.start)..(top + tile_rows * TILE).min(all.end);
-        let planes = out.iter_mut().map(|plane| plane.split_off_mut(..rows.len() * row_bytes).unwrap_or_default()).collect();
+        let planes =
+            out.iter_mut().map(|plane| plane.split_off_mut(..rows.len() * row_bytes).unwrap_or_default()).collect();
         (rows, planes)
     })
 }

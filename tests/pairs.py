@@ -69,7 +69,9 @@ def regular_polygon(rng):
 def star(rng):
     centre, radius, points, turn = spot(rng), size(rng, 1, 14), rng.integers(2, 9), angle(rng)
     inner = radius * rng.uniform(0.1, 1.1)
-    return sc.Star(*centre, radius, inner, points, angle=turn), ref.star(*centre, np.tile([radius, inner], points), turn)
+    return sc.Star(*centre, radius, inner, points, angle=turn), ref.star(
+        *centre, np.tile([radius, inner], points), turn
+    )
 
 
 def pie(rng):

@@ -92,7 +92,10 @@ def arc(x, y, radius, start, stop, width, cap="butt"):
         caps = [disc(ex, ey, width / 2) for ex, ey, _ in ends]
     else:
         # A little of each square lies within the arc, so that no crack is left.
-        squares = [shapely.box(-width / 2, -width / 2, width / 2, 1e-7), shapely.box(-width / 2, -1e-7, width / 2, width / 2)]
+        squares = [
+            shapely.box(-width / 2, -width / 2, width / 2, 1e-7),
+            shapely.box(-width / 2, -1e-7, width / 2, width / 2),
+        ]
         caps = [placed(square, *end) for square, end in zip(squares, ends)] if cap == "square" else []
     return union([shapely.Polygon(ring), *caps])
 
@@ -106,10 +109,18 @@ def polyline(points, width, cap="butt", closed=False):
     for corner, before, after in zip(points[1:], headings, headings[1:]):
         turn = (after - before + np.pi) % (2 * np.pi) - np.pi
         start = before - np.sign(turn) * np.pi / 2
-        parts.append(pie(*corner, width / 2, start, start + turn).buffer(1e-7) if turn else shapely.Polygon())
-    for end, heading in [] if closed or cap == "butt" else [(points[0], headings[0] + np.pi), (points[-1], headings[-1])]:
+        parts.append(
+            pie(*corner, width / 2, start, start + turn).buffer(1e-7, join_style="mitre") if turn else shapely.Polygon()
+        )
+    for end, heading in (
+        [] if closed or cap == "butt" else [(points[0], headings[0] + np.pi), (points[-1], headings[-1])]
+    ):
         half_disc = pie(0, 0, width / 2, -np.pi / 2, np.pi / 2)
-        parts.append(placed((half_disc if cap == "round" else half_disc.envelope).buffer(1e-7), *end, heading))
+        parts.append(
+            placed(
+                (half_disc if cap == "round" else half_disc.envelope).buffer(1e-7, join_style="mitre"), *end, heading
+            )
+        )
     return union(parts)
 
 
@@ -145,24 +156,31 @@ def combine(operator, a, b):
 def grown(region, distance):
     """The region offset by a signed distance.
 
-    `buffer` alone will not do: it first simplifies concave stretches by a hundredth of the distance.
-    So the boundary is buffered in short runs, with a disc at each corner.
+    `buffer` will not do: it first simplifies concave stretches by a hundredth of the distance. So this
+    takes the hull of each nearly straight run moved both ways, and a disc at each corner.
     """
     if distance == 0 or region.is_empty:
         return region
-    runs, corners = [], []
+    pieces = []
     for ring in shapely.get_rings(shapely.get_parts(polygons_of(region))):
-        points = shapely.get_coordinates(ring)[:-1]
-        steps = (np.roll(points, -1, axis=0) - points) @ [1, 1j]
-        is_corner = np.abs(np.angle(steps / np.roll(steps, 1))) > 0.01
-        corners += list(points[is_corner])
-        points, is_corner = np.concatenate([points, points[:2]]), np.concatenate([is_corner, is_corner[:2]])
-        starts = sorted({*range(0, len(points) - 2, 6), *np.flatnonzero(is_corner[:-2])})
-        for start, end in zip(starts, [*starts[1:], len(points) - 2]):
-            runs.append(shapely.LineString(points[start : end + (1 if is_corner[end] else 2)]))
-    strips = shapely.buffer(runs, abs(distance), quad_segs=256, cap_style="flat")
-    near = union([*strips, *(disc(*corner, abs(distance), per_turn=1024) for corner in corners)])
-    # The strips and the discs leave cracks no wider than rounding.
+        points = shapely.get_coordinates(shapely.remove_repeated_points(ring, 1e-8)) @ [1, 1j]
+        normals = 1j * np.diff(points) / np.abs(np.diff(points)) * distance
+        turns = np.abs(np.angle(np.roll(normals, -1) / normals))
+        is_corner = turns > 0.01
+        pieces += [disc(at.real, at.imag, abs(distance), per_turn=512) for at in points[1:][is_corner]]
+        # Unless a corner ends it, an edge reaches round to the next one's normal.
+        next_normals = np.where(is_corner, normals, np.roll(normals, -1))
+        feet, reach = np.stack([points[:-1], points[1:], points[1:]], 1), np.stack([normals, normals, next_normals], 1)
+        moved = np.concatenate([feet + reach, feet - reach], axis=1)
+        # The hull of a run strays from it by about its length times its turning.
+        spent = turns / 0.006 + np.abs(np.diff(points)) / 0.2
+        run = (np.cumsum(spent) - spent) // 1 + np.cumsum(spent > 1)
+        cloud = shapely.multipoints(
+            np.c_[moved.real.ravel(), moved.imag.ravel()], indices=np.unique(run, return_inverse=True)[1].repeat(6)
+        )
+        pieces += list(shapely.convex_hull(cloud))
+    near = union(pieces)
+    # The pieces leave cracks no wider than rounding.
     result = combine("__or__" if distance > 0 else "__sub__", region, near)
     return shapely.MultiPolygon([without_specks(part) for part in result.geoms if part.area > 1e-7])
 

@@ -60,7 +60,11 @@ impl Annotations {
         PyArray1::from_iter(py, self.annotator.objects.rows.iter().map(field))
     }
 
-    fn measured<'py, const N: usize>(&self, py: Python<'py>, field: impl Fn(&Measures) -> [f64; N]) -> PyResult<Any<'py>> {
+    fn measured<'py, const N: usize>(
+        &self,
+        py: Python<'py>,
+        field: impl Fn(&Measures) -> [f64; N],
+    ) -> PyResult<Any<'py>> {
         let measures = self.measures(py)?;
         let values = PyArray1::from_iter(py, measures.iter().flat_map(field));
         Ok(if N == 1 { values.into_any() } else { values.reshape([measures.len(), N])?.into_any() })
@@ -81,7 +85,8 @@ impl Annotations {
     #[getter]
     fn instances<'py>(&self, py: Python<'py>) -> PyResult<Map<'py>> {
         let work = render::work(&self.annotator.scene, &self.annotator.view);
-        let make = || results::filled(py, &self.map_axes(), None, work, |stop, out| self.annotator.instances(stop, out));
+        let make =
+            || results::filled(py, &self.map_axes(), None, work, |stop, out| self.annotator.instances(stop, out));
         Ok(once(&self.instances, || make().map(Bound::unbind))?.bind(py).clone())
     }
 
@@ -172,7 +177,8 @@ impl Annotations {
     #[pyo3(signature = (visible=true))]
     fn masks<'py>(&self, py: Python<'py>, visible: bool) -> PyResult<Any<'py>> {
         let axes = [self.__len__(), self.annotator.view.rows.len(), self.annotator.view.columns.len()];
-        results::filled(py, &axes, None, self.outline_work(), |stop, out| self.annotator.masks(visible, stop, out)).map(Bound::into_any)
+        results::filled(py, &axes, None, self.outline_work(), |stop, out| self.annotator.masks(visible, stop, out))
+            .map(Bound::into_any)
     }
 
     /// A COCO dictionary. Masks are `instances == id` as RLE; objects with no such pixel are left out.
@@ -191,7 +197,12 @@ impl Annotations {
         let Annotator { scene, view, objects, .. } = &self.annotator;
         let (width, height) = (view.columns.len(), view.rows.len());
         let [images, annotations, categories] = [(); 3].map(|()| PyList::empty(py));
-        let mut labels: Vec<_> = objects.rows.iter().map(|object| object.label as usize).chain(0..names.as_ref().map_or(0, Vec::len)).collect();
+        let mut labels: Vec<_> = objects
+            .rows
+            .iter()
+            .map(|object| object.label as usize)
+            .chain(0..names.as_ref().map_or(0, Vec::len))
+            .collect();
         labels.sort_unstable();
         labels.dedup();
         for label in labels {
@@ -201,7 +212,9 @@ impl Annotations {
             categories.append(dict!("id": label + 1, "name": name))?;
         }
         for image in 0..scene.sheet().images() {
-            images.append(dict!("id": image + 1, "file_name": format!("{image:08}.png"), "width": width, "height": height))?;
+            images.append(
+                dict!("id": image + 1, "file_name": format!("{image:08}.png"), "width": width, "height": height),
+            )?;
         }
         for ((object, measures), counts) in objects.rows.iter().zip(self.measures(py)?).zip(self.run_lengths(py)?) {
             let (Some(counts), [x0, y0, x1, y1]) = (counts, measures.bounds) else { continue };
@@ -214,7 +227,9 @@ impl Annotations {
                 ))?;
             }
         }
-        Ok(dict!("info": dict!("description": "Made with sdfcanvas"), "images": images, "annotations": annotations, "categories": categories))
+        Ok(
+            dict!("info": dict!("description": "Made with sdfcanvas"), "images": images, "annotations": annotations, "categories": categories),
+        )
     }
 
     /// The text of a YOLO label file for each image. The class is the label.

@@ -48,14 +48,23 @@ impl Canvas {
 }
 
 fn extent_or_pixels(extent: Option<&Any>, width: usize, height: usize) -> PyResult<[f64; 4]> {
-    extent.map_or(Ok([0.0, width as f64, height as f64, 0.0]), |extent| fixed("extent", "(left, right, bottom, top)", extent))
+    extent.map_or(Ok([0.0, width as f64, height as f64, 0.0]), |extent| {
+        fixed("extent", "(left, right, bottom, top)", extent)
+    })
 }
 
 #[pymethods]
 impl Canvas {
     #[new]
     #[pyo3(signature = (width, height, *, background=None, batch=None, extent=None, linear_light=false))]
-    fn new(width: &Any, height: &Any, background: Option<&Any>, batch: Option<&Any>, extent: Option<&Any>, linear_light: bool) -> PyResult<Self> {
+    fn new(
+        width: &Any,
+        height: &Any,
+        background: Option<&Any>,
+        batch: Option<&Any>,
+        extent: Option<&Any>,
+        linear_light: bool,
+    ) -> PyResult<Self> {
         let (width, height) = (count("width", width)?, count("height", height)?);
         let batch = batch.map(|batch| count("batch", batch)).transpose()?;
         let background = background.map_or(Ok(Colors::TRANSPARENT), |background| colors("background", background))?;
@@ -79,7 +88,9 @@ impl Canvas {
         let (height, width, channels) = match axes.get(usize::from(batch)..) {
             Some(&[height, width]) => (height, width, 1),
             Some(&[height, width, channels @ 1..=4]) => (height, width, channels),
-            _ if batch => refuse!("image must have shape (N, H, W) or (N, H, W, C) with C from 1 to 4, not {}", tuple(axes)),
+            _ if batch => {
+                refuse!("image must have shape (N, H, W) or (N, H, W, C) with C from 1 to 4, not {}", tuple(axes))
+            }
             _ => refuse!(
                 "image must have shape (H, W) or (H, W, C) with C from 1 to 4, not {}; for many images, pass batch=True",
                 tuple(axes)
@@ -89,11 +100,14 @@ impl Canvas {
             (b'u', 1) => Samples::U8(with_values("image", &array, copied)??),
             (b'u', 2) => Samples::U16(with_values("image", &array, copied)??),
             (b'f' | b'b', _) => Samples::F32(with_values("image", &array, copied)??),
-            _ => refuse!("image must be of uint8, uint16 or floats, whose full scales are known, not {}", array.dtype()),
+            _ => {
+                refuse!("image must be of uint8, uint16 or floats, whose full scales are known, not {}", array.dtype())
+            }
         };
         let (batch, picture) = (batch.then(|| axes[0]), Some(Arc::new(Picture { channels, samples })));
         let extent = extent_or_pixels(extent, width, height)?;
-        Ok(Scene::new(Sheet { width, height, batch, extent, background: Colors::TRANSPARENT, picture, linear_light })?.into())
+        Ok(Scene::new(Sheet { width, height, batch, extent, background: Colors::TRANSPARENT, picture, linear_light })?
+            .into())
     }
 
     /// In pixels.
@@ -157,7 +171,9 @@ impl Canvas {
     }
 
     fn __len__(&self) -> PyResult<usize> {
-        self.batch().ok_or_else(|| PyTypeError::new_err("a single canvas has no length and no images to index; make it with batch=N"))
+        self.batch().ok_or_else(|| {
+            PyTypeError::new_err("a single canvas has no length and no images to index; make it with batch=N")
+        })
     }
 
     fn __bool__(&self) -> bool {
@@ -176,14 +192,20 @@ impl Canvas {
         let scene = self.scene();
         let batch = scene.sheet().batch.map_or_else(String::new, |images| format!(", batch of {images}"));
         let draws = scene.draw_count();
-        format!("<Canvas {}x{}{batch}, {draws} draw{}>", scene.sheet().width, scene.sheet().height, if draws == 1 { "" } else { "s" })
+        format!(
+            "<Canvas {}x{}{batch}, {draws} draw{}>",
+            scene.sheet().width,
+            scene.sheet().height,
+            if draws == 1 { "" } else { "s" }
+        )
     }
 }
 
 /// Like `to_vec`, but a lack of memory is an error.
 fn copied<T: Copy>(values: &[T]) -> crate::error::Result<Vec<T>> {
     let mut copy = Vec::new();
-    copy.try_reserve_exact(values.len()).map_err(|_| crate::error::Error::Memory("there is no memory for a copy of image".into()))?;
+    copy.try_reserve_exact(values.len())
+        .map_err(|_| crate::error::Error::Memory("there is no memory for a copy of image".into()))?;
     copy.extend_from_slice(values);
     Ok(copy)
 }

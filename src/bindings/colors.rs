@@ -60,7 +60,9 @@ fn unmixed(name: &str, given: &Any) -> PyResult<Colors> {
 /// The colours of a gradient, where a flat list of numbers can only be greys.
 pub fn color_list(name: &str, given: &Any) -> PyResult<Colors> {
     match as_array(name, given) {
-        Ok(array) if array.ndim() == 1 && b"iuf".contains(&array.dtype().kind()) => from_numbers(name, given, &array, true),
+        Ok(array) if array.ndim() == 1 && b"iuf".contains(&array.dtype().kind()) => {
+            from_numbers(name, given, &array, true)
+        }
         _ => colors(name, given),
     }
 }
@@ -170,7 +172,10 @@ fn check_literals(name: &str, given: &Any, integers: bool) -> PyResult<()> {
         );
     }
     if integers && all_literal && largest == 1 {
-        warn(given.py(), &format!("{name}={} is nearly black, since integers run from 0 to 255; write 1.0 for full scale", shown()?))?;
+        warn(
+            given.py(),
+            &format!("{name}={} is nearly black, since integers run from 0 to 255; write 1.0 for full scale", shown()?),
+        )?;
     }
     Ok(())
 }

@@ -21,13 +21,19 @@ impl Canvas {
         Ok(this)
     }
 
-    fn queue_boolean<'py>(this: This<'py>, operation: Boolean, shapes: &Bound<PyTuple>, options: Option<&Options>) -> PyResult<This<'py>> {
+    fn queue_boolean<'py>(
+        this: This<'py>,
+        operation: Boolean,
+        shapes: &Bound<PyTuple>,
+        options: Option<&Options>,
+    ) -> PyResult<This<'py>> {
         let mut combined: Option<Shape> = None;
         for (index, shape) in shapes.iter().enumerate() {
             let shape = as_shape(&format!("shapes[{index}]"), &shape)?;
             combined = Some(combined.map_or(Ok(shape.clone()), |earlier| earlier.combine(operation, shape))?);
         }
-        let combined = combined.ok_or_else(|| PyTypeError::new_err(format!("{}() needs at least one shape", operation.name())))?;
+        let combined =
+            combined.ok_or_else(|| PyTypeError::new_err(format!("{}() needs at least one shape", operation.name())))?;
         Self::queue(this, combined, options, false)
     }
 }

@@ -27,7 +27,13 @@ pub struct EngineInfo {
 impl From<Engine> for EngineInfo {
     fn from(engine: Engine) -> Self {
         match engine {
-            Engine::Cpu => Self { kind: "cpu", name: "native CPU engine".into(), backend: cpu::instruction_set(), software: false, engine: "cpu".into() },
+            Engine::Cpu => Self {
+                kind: "cpu",
+                name: "native CPU engine".into(),
+                backend: cpu::instruction_set(),
+                software: false,
+                engine: "cpu".into(),
+            },
             Engine::Gpu(adapter) => Self {
                 kind: "gpu",
                 name: adapter.name.clone(),
@@ -42,7 +48,13 @@ impl From<Engine> for EngineInfo {
 #[pymethods]
 impl EngineInfo {
     fn __repr__(&self) -> String {
-        format!("<EngineInfo {}: {} ({}{})>", self.engine, self.name, self.backend, if self.software { ", software" } else { "" })
+        format!(
+            "<EngineInfo {}: {} ({}{})>",
+            self.engine,
+            self.name,
+            self.backend,
+            if self.software { ", software" } else { "" }
+        )
     }
 }
 

@@ -5,7 +5,12 @@ use pyo3::prelude::*;
 
 use crate::error::Error;
 
-pyo3::create_exception!(sdfcanvas, EngineError, PyRuntimeError, "No engine can do the job. The message says what to do.");
+pyo3::create_exception!(
+    sdfcanvas,
+    EngineError,
+    PyRuntimeError,
+    "No engine can do the job. The message says what to do."
+);
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {

@@ -40,7 +40,12 @@ pub fn _load_gradient<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Any<'py>> {
     })
 }
 
-fn gradient(kind: GradientKind, given: &[Number], colors: &Any, stops: Option<&Any>) -> PyResult<PyClassInitializer<PyGradient>> {
+fn gradient(
+    kind: GradientKind,
+    given: &[Number],
+    colors: &Any,
+    stops: Option<&Any>,
+) -> PyResult<PyClassInitializer<PyGradient>> {
     let arguments = kind.parameters().iter().zip(given).map(|(parameter, number)| number.array(parameter.0));
     let (arguments, colors) = (arguments.collect::<PyResult<_>>()?, color_list("colors", colors)?);
     let count = colors.dims().axes().last().copied().unwrap_or(0);
@@ -61,7 +66,14 @@ pub struct LinearGradient;
 impl LinearGradient {
     #[new]
     #[pyo3(signature = (x0, y0, x1, y1, colors, stops=None))]
-    fn new<'py>(x0: Number<'py>, y0: Number<'py>, x1: Number<'py>, y1: Number<'py>, colors: &Any, stops: Option<&Any>) -> PyResult<PyClassInitializer<Self>> {
+    fn new<'py>(
+        x0: Number<'py>,
+        y0: Number<'py>,
+        x1: Number<'py>,
+        y1: Number<'py>,
+        colors: &Any,
+        stops: Option<&Any>,
+    ) -> PyResult<PyClassInitializer<Self>> {
         Ok(gradient(GradientKind::Linear, &[x0, y0, x1, y1], colors, stops)?.add_subclass(Self))
     }
 }
@@ -76,7 +88,13 @@ pub struct RadialGradient;
 impl RadialGradient {
     #[new]
     #[pyo3(signature = (x, y, radius, colors, stops=None))]
-    fn new<'py>(x: Number<'py>, y: Number<'py>, radius: Number<'py>, colors: &Any, stops: Option<&Any>) -> PyResult<PyClassInitializer<Self>> {
+    fn new<'py>(
+        x: Number<'py>,
+        y: Number<'py>,
+        radius: Number<'py>,
+        colors: &Any,
+        stops: Option<&Any>,
+    ) -> PyResult<PyClassInitializer<Self>> {
         Ok(gradient(GradientKind::Radial, &[x, y, radius], colors, stops)?.add_subclass(Self))
     }
 }

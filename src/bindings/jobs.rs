@@ -17,7 +17,9 @@ pub fn run<T: Send>(py: Python, work: u64, job: impl FnOnce(&Stop) -> Result<T> 
             signal = Python::try_attach(|py| py.check_signals().err()).flatten();
             signal.is_some()
         };
-        let outcome = stop.check().and_then(|()| if work < SMALL { job(&stop) } else { threads::run(&stop, interrupted, || job(&stop)) });
+        let outcome = stop
+            .check()
+            .and_then(|()| if work < SMALL { job(&stop) } else { threads::run(&stop, interrupted, || job(&stop)) });
         drop(stop);
         // A daemon thread must neither raise nor come back into an interpreter that is going away.
         while stop::is_abandoned() {

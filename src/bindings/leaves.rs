@@ -180,7 +180,15 @@ impl Box {
         signature = (x0, y0, x1, y1, *, corner_radius = Plain(0.0), angle = Plain(0.0)),
         text_signature = "(x0, y0, x1, y1, *, corner_radius=0, angle=0)"
     )]
-    fn from_corners<'py>(py: Python<'py>, x0: Number, y0: Number, x1: Number, y1: Number, corner_radius: Number, angle: Number) -> PyResult<Any<'py>> {
+    fn from_corners<'py>(
+        py: Python<'py>,
+        x0: Number,
+        y0: Number,
+        x1: Number,
+        y1: Number,
+        corner_radius: Number,
+        angle: Number,
+    ) -> PyResult<Any<'py>> {
         with_its_class(py, leaf(Kind::BoxFromCorners, [x0, y0, x1, y1, corner_radius, angle])?)
     }
 }
@@ -199,7 +207,9 @@ impl Polygon {
 fn centerline(given: &Any) -> PyResult<StrokeLine> {
     match given.cast::<PyShape>().map(|shape| shape.get().0.kind()) {
         Ok(Kind::Path(path, _)) => Ok(StrokeLine::Path(path.clone())),
-        Ok(_) => Err(wrong_type("points", "a list of points or a Path (for another shape, use its outline method)", given)),
+        Ok(_) => {
+            Err(wrong_type("points", "a list of points or a Path (for another shape, use its outline method)", given))
+        }
         Err(_) => points::points(given).map(StrokeLine::Points),
     }
 }

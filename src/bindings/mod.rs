@@ -25,12 +25,12 @@ mod _native {
     #[pymodule_export]
     use super::{
         annotations::Annotations,
-        canvas::{Canvas, _load_canvas, _stack},
+        canvas::{_load_canvas, _stack, Canvas},
         colors::{Gray, gray},
         engines::{_inject_gpu_faults, EngineInfo, adapters, engine_info, get_num_threads, set_num_threads},
         errors::EngineError,
-        gradients::{DistanceGradient, LinearGradient, PyGradient, RadialGradient, _load_gradient},
-        leaves::{Arc, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke, _load_shape},
+        gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},
+        leaves::{_load_shape, Arc, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke},
         rendering::_encode_pngs,
         shape::PyShape,
     };

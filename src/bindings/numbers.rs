@@ -73,7 +73,10 @@ pub fn with_values<T: Element, U>(name: &str, array: &Untyped, read: impl FnOnce
     let ready = array.cast::<PyArrayDyn<T>>().ok().filter(|array| array.is_c_contiguous() && array.is_aligned());
     let converted = match ready {
         Some(ready) => ready.clone(),
-        None => array.call_method1("astype", (T::get_dtype(py), "C")).map_err(|error| named(name, py, error))?.cast_into()?,
+        None => array
+            .call_method1("astype", (T::get_dtype(py), "C"))
+            .map_err(|error| named(name, py, error))?
+            .cast_into()?,
     };
     // The crate's borrow tracking would refuse an array that a render on another thread is filling.
     // SAFETY: this thread holds the GIL and runs no Python code while the slice lives.
@@ -87,7 +90,10 @@ pub fn real_array<'py>(name: &str, given: &Any<'py>) -> PyResult<(Untyped<'py>, 
     let is_real = match array.dtype().kind() {
         b'b' | b'i' | b'u' | b'f' => true,
         // Such as Fractions. NumPy would also turn None into NaN, and parse strings.
-        b'O' => array.getattr("flat")?.try_iter()?.all(|item| item.is_ok_and(|item| item.hasattr("__float__").unwrap_or(false))),
+        b'O' => array
+            .getattr("flat")?
+            .try_iter()?
+            .all(|item| item.is_ok_and(|item| item.hasattr("__float__").unwrap_or(false))),
         _ => false,
     };
     if !is_real {
@@ -100,7 +106,9 @@ pub fn numbers(name: &str, given: &Any) -> PyResult<Array<f64>> {
     if let Ok(float) = given.cast::<PyFloat>() {
         return Ok(Array::Scalar(float.value()));
     }
-    if let Some(whole) = given.is_exact_instance_of::<pyo3::types::PyInt>().then(|| given.extract::<i64>().ok()).flatten() {
+    if let Some(whole) =
+        given.is_exact_instance_of::<pyo3::types::PyInt>().then(|| given.extract::<i64>().ok()).flatten()
+    {
         return Ok(Array::Scalar(whole as f64));
     }
     let (array, dims) = real_array(name, given)?;
@@ -110,7 +118,9 @@ pub fn numbers(name: &str, given: &Any) -> PyResult<Array<f64>> {
 pub fn scalar(name: &str, given: &Number) -> PyResult<f64> {
     match given.array(name)? {
         Array::Scalar(value) => Ok(value),
-        array => Err(PyTypeError::new_err(format!("{name} must be one number, not an array of shape {}", array.dims()))),
+        array => {
+            Err(PyTypeError::new_err(format!("{name} must be one number, not an array of shape {}", array.dims())))
+        }
     }
 }
 
@@ -151,7 +161,8 @@ pub fn integers(name: &str, given: &Any) -> PyResult<Array<i64>> {
     let (array, dims) = real_array(name, given)?;
     let fits = |value: &f64| value.fract() == 0.0 && (-(2f64.powi(63))..2f64.powi(63)).contains(value);
     if array.dtype().kind() != b'i'
-        && let Some((at, value)) = with_values(name, &array, |values| values.iter().copied().enumerate().find(|(_, v)| !fits(v)))?
+        && let Some((at, value)) =
+            with_values(name, &array, |values| values.iter().copied().enumerate().find(|(_, v)| !fits(v)))?
     {
         refuse!("{} must be a whole number that fits int64, not {value}", dims.label(name, at));
     }

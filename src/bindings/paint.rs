@@ -33,12 +33,18 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
             "image" => paint.image = given().map(|value| numbers("image", value)).transpose()?,
             "label" => paint.label = given().map(|value| numbers("label", value)).transpose()?,
             "key" => paint.key = integers(&name, value)?,
-            _ => return Err(PyTypeError::new_err(format!("unexpected keyword argument {name:?}; the paint options are {NAMES}"))),
+            _ => {
+                return Err(PyTypeError::new_err(format!(
+                    "unexpected keyword argument {name:?}; the paint options are {NAMES}"
+                )));
+            }
         }
     }
     if paint.stroke.is_some() && !has_fill {
         if is_line {
-            refuse!("a line's colour is fill= and its thickness is width=; stroke= would outline it, and needs fill= too (None for a hollow line)");
+            refuse!(
+                "a line's colour is fill= and its thickness is width=; stroke= would outline it, and needs fill= too (None for a hollow line)"
+            );
         }
         paint.fill = None;
     }

@@ -60,14 +60,17 @@ pub fn about(given: Option<Any>) -> PyResult<[Array<f64>; 2]> {
     let [each @ .., 2] = pairs.dims().axes() else {
         refuse!("about must be a tuple (x, y) or an array with a last axis of 2, not one of shape {}", pairs.dims());
     };
-    let axis = |axis: usize| Array::new(Dims::new(each)?, pairs.values().iter().skip(axis).step_by(2).copied().collect());
+    let axis =
+        |axis: usize| Array::new(Dims::new(each)?, pairs.values().iter().skip(axis).step_by(2).copied().collect());
     Ok([axis(0)?, axis(1)?])
 }
 
 /// The rings of a GeoJSON-like object, as a path that winds positively round each polygon.
 pub fn add_geo(given: &Any, depth: usize, path: &mut kurbo::BezPath) -> PyResult<()> {
     let described = given.getattr_opt("__geo_interface__")?.unwrap_or_else(|| given.clone());
-    let mapping = described.cast::<PyMapping>().map_err(|_| wrong_type("obj", "a GeoJSON mapping, or have __geo_interface__", given))?;
+    let mapping = described
+        .cast::<PyMapping>()
+        .map_err(|_| wrong_type("obj", "a GeoJSON mapping, or have __geo_interface__", given))?;
     let field = |name: &str| -> PyResult<Any> {
         if !mapping.contains(name)? || depth > 32 {
             refuse!("obj is not valid GeoJSON: it needs {name:?}");
@@ -82,7 +85,9 @@ pub fn add_geo(given: &Any, depth: usize, path: &mut kurbo::BezPath) -> PyResult
         "Feature" => Some(field("geometry")?).filter(|g| !g.is_none()).map_or(Ok(()), |g| add_geo(&g, depth + 1, path)),
         "Polygon" => add_rings(&field("coordinates")?, path),
         "MultiPolygon" => field("coordinates")?.try_iter()?.try_for_each(|rings| add_rings(&rings?, path)),
-        other => refuse!("obj must be made of polygons, and a {other} has no area; buffer it, or pass its points to Stroke"),
+        other => {
+            refuse!("obj must be made of polygons, and a {other} has no area; buffer it, or pass its points to Stroke")
+        }
     }
 }
 
@@ -95,7 +100,8 @@ fn add_rings(rings: &Any, path: &mut kurbo::BezPath) -> PyResult<()> {
             &[_, width] if width >= 2 => width,
             _ => refuse!("{name} must have shape (P, 2), not {}", array.dims()),
         };
-        let mut contour: Vec<_> = array.values().chunks(width).map(|point| kurbo::Point::new(point[0], point[1])).collect();
+        let mut contour: Vec<_> =
+            array.values().chunks(width).map(|point| kurbo::Point::new(point[0], point[1])).collect();
         if let Some(at) = contour.iter().position(|point| !point.is_finite()) {
             refuse!("point {at} of {name} must be finite, not {:?}", contour[at]);
         }

@@ -88,18 +88,29 @@ impl Canvas {
     ) -> PyResult<Any<'py>> {
         let of_out = || out?.cast::<numpy::PyUntypedArray>().ok().map(|out| out.dtype().into_any());
         let dtype = dtype.or_else(of_out).map_or(Ok(Dtype::U8), |given| self::dtype(&given))?;
-        let format = Format { dtype, channels: Choice::parse("channels", channels)?, layout: Choice::parse("layout", layout)?, premultiplied };
-        let (options, scene) = (Options { format, antialias: Choice::parse("antialias", antialias)?, seamless }, self.scene());
+        let format = Format {
+            dtype,
+            channels: Choice::parse("channels", channels)?,
+            layout: Choice::parse("layout", layout)?,
+            premultiplied,
+        };
+        let (options, scene) =
+            (Options { format, antialias: Choice::parse("antialias", antialias)?, seamless }, self.scene());
         let view = view(&scene, &scale, region)?;
         options.check(&scene)?;
         if matches!(dtype, Dtype::U8 | Dtype::U16) && !scene.colors_in_range() {
-            warn(py, "colours outside 0 to 1 are clipped in integer output; floats run from 0 to 1, and dtype=np.float32 keeps others")?;
+            warn(
+                py,
+                "colours outside 0 to 1 are clipped in integer output; floats run from 0 to 1, and dtype=np.float32 keeps others",
+            )?;
         }
         let (axes, engine) = (axes(&scene, &view, format), engines::engine(py, engine)?);
         let work = render::work(&scene, &view).saturating_mul(if seamless { 16 } else { 1 });
         macro_rules! filled {
             ($value:ty) => {{
-                let job = |stop: &Stop, out: &mut [$value]| render::picture(&scene, &view, options, engine, stop, bytemuck::cast_slice_mut(out));
+                let job = |stop: &Stop, out: &mut [$value]| {
+                    render::picture(&scene, &view, options, engine, stop, bytemuck::cast_slice_mut(out))
+                };
                 results::filled(py, &axes, out, work, job).map(Bound::into_any)
             }};
         }
@@ -151,7 +162,9 @@ impl Canvas {
         if method == "write_bytes" && !matches!(&*file.getattr("suffix")?.to_string().to_lowercase(), ".png" | "") {
             refuse!("path must end in .png, not {file}; for another format, use PIL.Image.fromarray(c.render())");
         }
-        if let Some(name) = ["layout", "out"].into_iter().find(|name| options.is_some_and(|o| o.contains(name).unwrap_or(false))) {
+        if let Some(name) =
+            ["layout", "out"].into_iter().find(|name| options.is_some_and(|o| o.contains(name).unwrap_or(false)))
+        {
             refuse!("{name} does not apply to a PNG");
         }
         let pixels = as_array("the picture", &this.call_method("render", (), options)?)?;
@@ -160,7 +173,8 @@ impl Canvas {
         }
         let (axes, bytes) = (pixels.shape(), pixels.call_method0("tobytes")?.cast_into::<PyBytes>()?);
         let samples = bytes.as_bytes();
-        let png = jobs::run(py, 0, |_| png_file::encode(samples, [axes[1], axes[0]], axes.get(2).copied().unwrap_or(1)))?;
+        let png =
+            jobs::run(py, 0, |_| png_file::encode(samples, [axes[1], axes[0]], axes.get(2).copied().unwrap_or(1)))?;
         file.call_method1(method, (png,)).map(drop)
     }
 
@@ -185,5 +199,7 @@ impl Canvas {
 pub fn _encode_pngs(py: Python, images: PyReadonlyArray4<u8>) -> PyResult<Vec<Vec<u8>>> {
     let (samples, &[_, height, width, channels]) = (images.as_slice()?, images.shape()) else { return Ok(Vec::new()) };
     let each = samples.chunks((height * width * channels).max(1)).collect();
-    jobs::run(py, u64::MAX, |stop| threads::try_map(each, |image| stop.check().and_then(|()| png_file::encode(image, [width, height], channels))))
+    jobs::run(py, u64::MAX, |stop| {
+        threads::try_map(each, |image| stop.check().and_then(|()| png_file::encode(image, [width, height], channels)))
+    })
 }

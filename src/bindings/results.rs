@@ -23,7 +23,8 @@ struct Memory(#[expect(dead_code, reason = "it is only owned")] Block);
 fn allocate<'py, T: Element + bytemuck::Pod>(py: Python<'py>, axes: &[usize]) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
     let bytes = axes.iter().fold(size_of::<T>() as u128, |bytes, &axis| bytes.saturating_mul(axis as u128));
     if bytes > limits::RESULT_BYTES {
-        let message = format!("a result of shape {} needs {bytes} bytes, and the limit is {}", tuple(axes), limits::RESULT_BYTES);
+        let message =
+            format!("a result of shape {} needs {bytes} bytes, and the limit is {}", tuple(axes), limits::RESULT_BYTES);
         return Err(Error::Memory(message).into());
     }
     if (bytes as usize) < POOLED_BYTES {
@@ -40,7 +41,12 @@ fn checked_out<'py, T: Element>(out: &Any<'py>, axes: &[usize]) -> PyResult<Boun
     let array = out.cast::<PyUntypedArray>().map_err(|_| wrong_type("out", "a NumPy array", out))?;
     let dtype = T::get_dtype(out.py());
     if array.shape() != axes || !array.dtype().is_equiv_to(&dtype) {
-        refuse!("out must have shape {} and dtype {dtype}, not {} and {}", tuple(axes), tuple(array.shape()), array.dtype());
+        refuse!(
+            "out must have shape {} and dtype {dtype}, not {} and {}",
+            tuple(axes),
+            tuple(array.shape()),
+            array.dtype()
+        );
     }
     if !array.is_c_contiguous() || !array.is_aligned() || !out.getattr("flags")?.getattr("writeable")?.is_truthy()? {
         refuse!("out must be C-contiguous, aligned and writable");

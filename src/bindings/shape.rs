@@ -26,11 +26,20 @@ use crate::{measure, preview};
 pub struct PyShape(pub Shape);
 
 pub fn as_shape<'a>(name: &str, given: &'a Any) -> PyResult<&'a Shape> {
-    Ok(&given.cast::<PyShape>().map_err(|_| wrong_type(name, "a shape, such as sc.Circle(x, y, radius)", given))?.get().0)
+    Ok(&given
+        .cast::<PyShape>()
+        .map_err(|_| wrong_type(name, "a shape, such as sc.Circle(x, y, radius)", given))?
+        .get()
+        .0)
 }
 
 impl PyShape {
-    fn apply<const N: usize>(&self, kind: Kind, given: [Number; N], more: impl IntoIterator<Item = Array<f64>>) -> PyResult<Self> {
+    fn apply<const N: usize>(
+        &self,
+        kind: Kind,
+        given: [Number; N],
+        more: impl IntoIterator<Item = Array<f64>>,
+    ) -> PyResult<Self> {
         let mut arguments = arguments(&kind, given)?;
         arguments.extend(more);
         Ok(Self(self.0.apply(kind, arguments)?))
@@ -82,7 +91,9 @@ impl PyShape {
         let (rank, mut base) = (dims.rank() as isize, self.0.clone());
         let axis = match axis {
             None if rank > 1 => refuse!("axis must be given for shapes of shape {dims}"),
-            Some(axis) if !(-rank..rank).contains(&axis) => refuse!("axis {axis} is out of range for shapes of shape {dims}"),
+            Some(axis) if !(-rank..rank).contains(&axis) => {
+                refuse!("axis {axis} is out of range for shapes of shape {dims}")
+            }
             axis => axis.map_or(0, |axis| axis.rem_euclid(rank) as usize),
         };
         if rank == 0 {
@@ -205,14 +216,18 @@ impl PyShape {
     fn __repr__(this: &Bound<Self>) -> PyResult<String> {
         let (shape, class) = (&this.get().0, this.get_type().name()?);
         let values = shape.kind().parameters().iter().zip(shape.arguments());
-        let listed: Vec<_> = values.filter_map(|(name, array)| Some(format!("{}={}", name.0, number(*array.values().first()?)))).collect();
+        let listed: Vec<_> = values
+            .filter_map(|(name, array)| Some(format!("{}={}", name.0, number(*array.values().first()?))))
+            .collect();
         let detail = match shape.kind() {
             Kind::Boolean(operation) => format!(": {}", operation.name()),
             Kind::Smooth(operation) => format!(": smooth {}", operation.name()),
             kind => kind.points().map_or_else(String::new, |points| format!(" of {} points", points.length)),
         };
         Ok(match shape.dims().rank() {
-            0 if class != "Shape" && detail.is_empty() && !listed.is_empty() => format!("<{class} {}>", listed.join(", ")),
+            0 if class != "Shape" && detail.is_empty() && !listed.is_empty() => {
+                format!("<{class} {}>", listed.join(", "))
+            }
             0 => format!("<{class}{detail}>"),
             _ => format!("<{class}{detail}, shape {}>", shape.dims()),
         })
@@ -251,5 +266,8 @@ pub fn pick(dims: &Dims, index: &Any) -> PyResult<(Vec<u32>, Dims)> {
         positions = as_array("index", &positions)?.get_item(index)?;
     }
     let positions = as_array("index", &positions)?;
-    Ok((with_values("index", &positions, <[u32]>::to_vec)?, Dims::new(numpy::PyUntypedArrayMethods::shape(&positions))?))
+    Ok((
+        with_values("index", &positions, <[u32]>::to_vec)?,
+        Dims::new(numpy::PyUntypedArrayMethods::shape(&positions))?,
+    ))
 }

@@ -27,6 +27,18 @@ impl Outline {
         self.0.iter().fold(0.0, |area, contour| area + signed_area(contour))
     }
 
+    pub fn perimeter(&self) -> f64 {
+        self.0.iter().map(|contour| perimeter(contour)).sum()
+    }
+
+    /// Drops the pieces and the holes, or everything, whose mean thickness is under `least`.
+    pub fn drop_thinner_than(&mut self, least: f64) {
+        self.0.retain(|contour| 2.0 * signed_area(contour).abs() >= least * perimeter(contour));
+        if 2.0 * self.area() < least * self.perimeter() {
+            self.0.clear();
+        }
+    }
+
     /// NaN if there is no area.
     pub fn centroid(&self) -> Point {
         let origin = self.bounds().unwrap_or_default().center();
@@ -75,6 +87,10 @@ pub fn edges(contour: &[Point]) -> impl Iterator<Item = (Point, Point)> + '_ {
 pub fn bounds(contour: &[Point]) -> Rect {
     let nothing = Rect::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
     contour.iter().fold(nothing, |rect, &point| rect.union_pt(point))
+}
+
+fn perimeter(contour: &[Point]) -> f64 {
+    edges(contour).map(|(a, b)| a.distance(b)).sum()
 }
 
 pub fn signed_area(contour: &[Point]) -> f64 {

@@ -32,7 +32,10 @@ impl Field {
             }
             let resolver = Resolver::new(surroundings, stop).with_tolerance(tolerance.max(margin * 1e-9));
             let tree = EdgeTree::new(&resolver.boundary(geometry, into)?);
-            if margin > reach || surroundings.contains_rect(bounds) || tree.distance(view.center(), margin) + span < margin {
+            if margin > reach
+                || surroundings.contains_rect(bounds)
+                || tree.distance(view.center(), margin) + span < margin
+            {
                 return Ok(Self { tree, into, scale: stretches(into).0 });
             }
             margin = (margin * 16.0).min(reach + 1.0);

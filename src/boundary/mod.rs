@@ -19,9 +19,9 @@ mod trace;
 mod tree;
 
 pub use contour::{Contour, Outline, edges, signed_area};
+pub use field::Field;
 pub use offset::without_slivers;
 pub use overlay::Overlayer;
-pub use field::Field;
 pub use resolve::Resolver;
 
 /// The greatest height of an arc over the chord that stands for it.

@@ -109,7 +109,11 @@ pub fn offset(outline: &Outline, distance: f64, view: Rect, overlayer: &Overlaye
         let Some(&(_, mut before)) = sides.last() else { continue };
         for (point, after) in sides {
             let corner = Corner::new(point, before, after, distance);
-            if corner.sides_meet() { pen.line_to(corner.miter()) } else { corner.round(&mut pen) }
+            if corner.sides_meet() {
+                pen.line_to(corner.miter())
+            } else {
+                corner.round(&mut pen)
+            }
             before = after;
         }
         pen.close();

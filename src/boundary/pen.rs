@@ -129,26 +129,34 @@ impl<'a> Pen<'a> {
     }
 
     /// Draws a line to the start of an arc and then the arc, from unit vector `from` to `to`.
+    /// A full turn is a contour of its own, and starts where it likes.
     ///
     /// The vertices depend on the ellipse alone, not on how it was placed or where the arc starts,
     /// so arcs that coincide get the same polygon. They lie a little outside the curve, by as much
     /// as makes the areas equal.
     pub fn arc(&mut self, centre: Point, radius: f64, from: Vec2, to: Vec2, sweep: f64) {
-        self.line_to(centre + from * radius);
+        let is_whole = sweep.abs() == TAU;
+        if !is_whole {
+            self.line_to(centre + from * radius);
+        }
         if radius == 0.0 || self.vertices > limits::VERTICES {
             return;
         }
         self.curved = true;
-        let turn = |direction: Vec2| (self.to_principal * direction.to_point()).to_vec2();
+        let turn =
+            |own: Vec2| if is_whole { Vec2::new(1.0, 0.0) } else { (self.to_principal * own.to_point()).to_vec2() };
         let sweep = sweep * self.to_principal.determinant().signum();
         let ellipse = Affine::translate((self.transform * centre).to_vec2()) * self.principal * Affine::scale(radius);
-        let nodes = self.arc_nodes(ellipse, radius, turn(from), turn(to), sweep);
+        let mut nodes = self.arc_nodes(ellipse, radius, turn(from), turn(to), sweep);
+        nodes.extend(is_whole.then(|| nodes[1]));
         for three in nodes.windows(3) {
             let chords = ((three[1] - three[0]).hypot2() * (three[2] - three[1]).hypot2()).sqrt();
             let lift = (chords / 12.0).min(self.gauge.tolerance / (radius * self.stretches.1));
             self.push(ellipse * (three[1] * (1.0 + lift)).to_point());
         }
-        self.line_to(centre + to * radius);
+        if !is_whole {
+            self.line_to(centre + to * radius);
+        }
     }
 
     /// The unit vectors of an arc's vertices, with both ends.

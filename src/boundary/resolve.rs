@@ -58,11 +58,13 @@ impl<'a> Resolver<'a> {
                 return self.overlayer.combine(*operation, outlines);
             }
             Geometry::Offset { base, inner, outer, transform } => {
+                self.curved.store(true, Ordering::Relaxed);
                 let distances: Vec<_> = [*outer].into_iter().chain(*inner).collect();
                 let outlines = deeper(|| self.offsets(base, &distances, then * *transform))?;
                 outlines.into_iter().reduce(Outline::with_hole).unwrap_or_default()
             }
             Geometry::Smooth { operation, operands, radius, transform } => {
+                self.curved.store(true, Ordering::Relaxed);
                 deeper(|| self.smooth(*operation, operands, *radius, then * *transform))?
             }
         };
@@ -79,14 +81,20 @@ impl<'a> Resolver<'a> {
     pub fn boundary(&self, geometry: &Geometry, then: Affine) -> Result<Outline> {
         let mut tips: Vec<Point> = Vec::new();
         for pass in 1.. {
-            let resolver = Resolver { gauge: Gauge { tips: &tips, ..self.gauge }, ..Resolver::new(self.gauge.view, self.stop) };
-            let outline = resolver.outline(geometry, then)?;
+            let resolver =
+                Resolver { gauge: Gauge { tips: &tips, ..self.gauge }, ..Resolver::new(self.gauge.view, self.stop) };
+            let mut outline = resolver.outline(geometry, then)?;
+            let curved = resolver.curved.into_inner();
+            if curved && matches!(geometry, Geometry::Boolean(..) | Geometry::Smooth { .. }) {
+                // Curves that coincide but were flattened differently weave across each other.
+                outline.drop_thinner_than(1.5 * self.gauge.tolerance);
+            }
             let is_known = |tip: &Point| {
                 let nearby = &tips[tips.partition_point(|known| known.x < tip.x - TIP_SETTLED)..];
                 let mut nearby = nearby.iter().take_while(|known| known.x <= tip.x + TIP_SETTLED);
                 nearby.any(|known| (known.y - tip.y).abs() <= TIP_SETTLED)
             };
-            let can_move = resolver.curved.into_inner() && !matches!(geometry, Geometry::Leaf(Figure::Box(_), _));
+            let can_move = curved && !matches!(geometry, Geometry::Leaf(Figure::Box(_), _));
             let found: Vec<_> = outline.sharp_vertices(TIP_COSINE).filter(|tip| can_move && !is_known(tip)).collect();
             if found.is_empty() || pass == MOST_PASSES {
                 return without_slivers(outline, self.gauge.view, &self.overlayer);

@@ -113,7 +113,7 @@ impl Fillet<'_> {
     fn tip(&self, (foot, normal): Ray) -> Point {
         let k = self.radius;
         let at_foot = self.other_sign * self.other.signed_distance(foot, k);
-        if at_foot <= 0.0 || at_foot >= k {
+        if at_foot <= -OVERLAP || at_foot.abs() >= k {
             return foot;
         }
         let other = |t: f64| self.other.distance(foot + normal * t, 2.0 * k);
@@ -121,9 +121,9 @@ impl Fillet<'_> {
         // Both never fall as t grows, up to the first of their roots.
         let beyond = |t: f64| {
             let other = other(t);
-            field(t, other).max(t - other - OVERLAP.min(at_foot))
+            field(t, other).max(t - other - OVERLAP)
         };
-        let (mut low, mut high) = ((0.0, field(0.0, at_foot)), (k / 4.0, beyond(k / 4.0)));
+        let (mut low, mut high) = ((0.0, beyond(0.0)), (k / 4.0, beyond(k / 4.0)));
         for round in 0..64 {
             // False position, with a bisection now and then in case one end sticks.
             let share = if round % 3 == 2 { 0.5 } else { low.1 / (low.1 - high.1) };

@@ -36,7 +36,8 @@ impl EdgeTree {
         enter: impl Fn(&T, Rect) -> bool,
         mut visit: impl FnMut(&mut T, Edge),
     ) {
-        let mut pending: smallvec::SmallVec<[(usize, Range<usize>); 32]> = smallvec::smallvec![(1, 0..self.edges.len())];
+        let mut pending: smallvec::SmallVec<[(usize, Range<usize>); 32]> =
+            smallvec::smallvec![(1, 0..self.edges.len())];
         while let Some((node, range)) = pending.pop() {
             if !enter(state, self.boxes[node]) {
                 continue;
@@ -47,7 +48,8 @@ impl EdgeTree {
             }
             let middle = range.start + range.len() / 2;
             let (low, high) = ((2 * node, range.start..middle), (2 * node + 1, middle..range.end));
-            let low_is_nearer = from_box(self.boxes[low.0], toward).hypot2() < from_box(self.boxes[high.0], toward).hypot2();
+            let low_is_nearer =
+                from_box(self.boxes[low.0], toward).hypot2() < from_box(self.boxes[high.0], toward).hypot2();
             pending.extend(if low_is_nearer { [high, low] } else { [low, high] });
         }
     }
@@ -105,14 +107,19 @@ impl EdgeTree {
             lead <= 2.0 * radius && !beaten
         };
         let mut found = Vec::new();
-        self.search(centre, &mut found, |_, rect| may_win(from_box(rect, centre)), |found, (a, b)| {
-            let away = from_edge((a, b), centre);
-            if may_win(away) {
-                let foot = centre - away;
-                let within = |end: Point| foot.lerp(end, (radius / foot.distance(end)).min(1.0));
-                found.push((within(a), within(b)));
-            }
-        });
+        self.search(
+            centre,
+            &mut found,
+            |_, rect| may_win(from_box(rect, centre)),
+            |found, (a, b)| {
+                let away = from_edge((a, b), centre);
+                if may_win(away) {
+                    let foot = centre - away;
+                    let within = |end: Point| foot.lerp(end, (radius / foot.distance(end)).min(1.0));
+                    found.push((within(a), within(b)));
+                }
+            },
+        );
         found
     }
 }

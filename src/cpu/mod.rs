@@ -21,7 +21,11 @@ pub fn instruction_set() -> String {
 }
 
 pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
-    let plan = Plan { group_tiles: 512, image_tiles: 1 << 14, lanes: if job.view.pixels() > 1 << 18 { 4 } else { usize::MAX } };
+    let plan = Plan {
+        group_tiles: 512,
+        image_tiles: 1 << 14,
+        lanes: if job.view.pixels() > 1 << 18 { 4 } else { usize::MAX },
+    };
     schedule::run(job, out, &plan, CpuLane::default, drop)
 }
 
@@ -46,11 +50,14 @@ impl Lane for CpuLane {
             self.carried.resize(if layer.is_last { 0 } else { window.tiles() }, Pixels::filled([0.0; 4]));
         }
         let images: Vec<Planes> = match &mut out[..] {
-            [all] => all.chunks_mut(all.len() / window.images.len()).map(|image| [image].into_iter().collect()).collect(),
+            [all] => {
+                all.chunks_mut(all.len() / window.images.len()).map(|image| [image].into_iter().collect()).collect()
+            }
             planes => vec![planes.iter_mut().map(|plane| &mut **plane).collect()],
         };
         let columns = window.tile_columns().len();
-        let (mut tasks, mut carried, mut strips) = (layer.tasks.chunks(columns), self.carried.chunks_mut(columns), Vec::new());
+        let (mut tasks, mut carried, mut strips) =
+            (layer.tasks.chunks(columns), self.carried.chunks_mut(columns), Vec::new());
         for (image, out) in window.images.clone().zip(images) {
             for ((rows, out), tasks) in split_rows(job, window, out, 1).zip(&mut tasks) {
                 strips.push(Strip { image, rows, tasks, carried: carried.next().unwrap_or_default(), out });
@@ -76,7 +83,10 @@ impl Strip<'_> {
             let origin = [left + (column * crate::records::TILE) as i32, top];
             let backdrop = (job.picture().is_some() && (layer.is_first || layer.is_last)).then(|| {
                 let stored = job.backdrop(self.image, origin).unwrap_or([[0.0; 4]; _]);
-                Box::new([stored, stored.map(|color| working(color, 1.0, job.linear_light))].map(|colors| Pixels::from_colors(&colors)))
+                Box::new(
+                    [stored, stored.map(|color| working(color, 1.0, job.linear_light))]
+                        .map(|colors| Pixels::from_colors(&colors)),
+                )
             });
             let pixels = self.carried.get_mut(column).unwrap_or(&mut own);
             match &backdrop {

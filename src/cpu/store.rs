@@ -30,21 +30,41 @@ impl Place {
     pub fn new(window: &Window, rows: &Range<usize>, origin: [i32; 2]) -> Self {
         let [x, y] = origin.map(|at| at as usize);
         let (first, end) = (window.columns.start.max(x), window.columns.end.min(x + TILE));
-        Self { columns: first - x..end - x, rows: rows.start - y..rows.end - y, width: window.columns.len(), left: first - window.columns.start }
+        Self {
+            columns: first - x..end - x,
+            rows: rows.start - y..rows.end - y,
+            width: window.columns.len(),
+            left: first - window.columns.start,
+        }
     }
 }
 
 /// `backdrop` has a picture's pixels as stored and as blended. Those that no draw changed go out as stored.
 #[inline(always)]
-pub fn tile<S: Simd>(simd: S, job: &Job, pixels: &Pixels, backdrop: Option<&[Pixels; 2]>, place: &Place, out: &mut Planes) {
+pub fn tile<S: Simd>(
+    simd: S,
+    job: &Job,
+    pixels: &Pixels,
+    backdrop: Option<&[Pixels; 2]>,
+    place: &Place,
+    out: &mut Planes,
+) {
     let (format, channels) = (job.format, job.format.channel_count());
     if format.dtype == Dtype::U8 && format.layout == Layout::Hwc && channels > 1 {
         let mut rows = [[0; TILE]; TILE];
         for block in 0..16 {
             let [r, g, b, a] = finished(simd, job, pixels, backdrop, block);
-            scatter(whole(r, 255.0) | whole(g, 255.0) << 8 | whole(b, 255.0) << 16 | whole(a, 255.0) << 24, block, &mut rows);
+            scatter(
+                whole(r, 255.0) | whole(g, 255.0) << 8 | whole(b, 255.0) << 16 | whole(a, 255.0) << 24,
+                block,
+                &mut rows,
+            );
         }
-        return if channels == 4 { write::<4>(&rows, place, 0, 1, out[0]) } else { write::<3>(&rows, place, 0, 1, out[0]) };
+        return if channels == 4 {
+            write::<4>(&rows, place, 0, 1, out[0])
+        } else {
+            write::<3>(&rows, place, 0, 1, out[0])
+        };
     }
     let mut planes = [[[0; TILE]; TILE]; 4];
     for block in 0..16 {
@@ -88,7 +108,10 @@ fn finished<S: Simd>(simd: S, job: &Job, pixels: &Pixels, backdrop: Option<&[Pix
     }
     if let Some([stored, start]) = backdrop {
         let (stored, start) = (stored.get(simd, block), start.get(simd, block));
-        let kept = blended[0].simd_eq(start[0]) & blended[1].simd_eq(start[1]) & blended[2].simd_eq(start[2]) & alpha.simd_eq(start[3]);
+        let kept = blended[0].simd_eq(start[0])
+            & blended[1].simd_eq(start[1])
+            & blended[2].simd_eq(start[2])
+            & alpha.simd_eq(start[3]);
         for channel in 0..3 {
             color[channel] = kept.select(stored[channel] * factor, color[channel]);
         }

@@ -98,12 +98,28 @@ impl StrokeStyle<'_> {
 #[derive(Debug, Clone, Copy)]
 pub enum Figure<'a> {
     Box(RoundedBox),
-    Regular { radius: f64, sides: usize, corner_radius: f64 },
-    Star { radius: f64, inner_radius: f64, points: usize },
+    Regular {
+        radius: f64,
+        sides: usize,
+        corner_radius: f64,
+    },
+    Star {
+        radius: f64,
+        inner_radius: f64,
+        points: usize,
+    },
     /// `sweep` is less than a full turn.
-    Pie { radius: f64, sweep: f64 },
+    Pie {
+        radius: f64,
+        sweep: f64,
+    },
     /// `sweep` is at most a full turn.
-    Arc { radius: f64, sweep: f64, width: f64, cap: Cap },
+    Arc {
+        radius: f64,
+        sweep: f64,
+        width: f64,
+        cap: Cap,
+    },
     Polygon(&'a [[f64; 2]], FillRule),
     Path(&'a BezPath, FillRule),
     Stroke(Centerline<'a>, StrokeStyle<'a>),

@@ -45,9 +45,19 @@ pub enum Geometry<'a> {
     Leaf(Figure<'a>, Affine),
     Boolean(Boolean, Vec<Geometry<'a>>),
     /// The points within `outer` of `base` but not within `inner`, measured before `transform`.
-    Offset { base: Box<Geometry<'a>>, inner: Option<f64>, outer: f64, transform: Affine },
+    Offset {
+        base: Box<Geometry<'a>>,
+        inner: Option<f64>,
+        outer: f64,
+        transform: Affine,
+    },
     /// A boolean whose creases are filleted by `radius`, measured before `transform`.
-    Smooth { operation: Boolean, operands: Box<[Geometry<'a>; 2]>, radius: f64, transform: Affine },
+    Smooth {
+        operation: Boolean,
+        operands: Box<[Geometry<'a>; 2]>,
+        radius: f64,
+        transform: Affine,
+    },
 }
 
 impl<'a> Geometry<'a> {

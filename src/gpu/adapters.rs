@@ -31,7 +31,13 @@ pub fn adapters() -> &'static [AdapterInfo] {
         let found = enumerate();
         let infos = found.iter().enumerate().map(|(index, adapter)| {
             let info = adapter.get_info();
-            AdapterInfo { index, name: info.name, backend: info.backend.to_str(), software: info.device_type == wgpu::DeviceType::Cpu, opens: OnceLock::new() }
+            AdapterInfo {
+                index,
+                name: info.name,
+                backend: info.backend.to_str(),
+                software: info.device_type == wgpu::DeviceType::Cpu,
+                opens: OnceLock::new(),
+            }
         });
         let infos = infos.collect();
         *lock(UNOPENED.get()) = found.into_iter().map(Some).collect();
@@ -65,7 +71,10 @@ pub fn find(choice: AdapterChoice) -> Result<&'static AdapterInfo> {
 }
 
 fn enumerate() -> Vec<wgpu::Adapter> {
-    let descriptor = wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..wgpu::InstanceDescriptor::new_without_display_handle() };
+    let descriptor = wgpu::InstanceDescriptor {
+        flags: wgpu::InstanceFlags::empty(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
     let mut found = without_desktop_probe(|| {
         pollster::block_on(wgpu::Instance::new(descriptor.with_env()).enumerate_adapters(wgpu::Backends::all()))
     });

@@ -49,7 +49,8 @@ impl Growing {
         // Scenes vary from call to call, and get room to grow. Pixels do not.
         let spare = if usage.intersects(Usage::MAP_WRITE | Usage::UNIFORM) { bytes / 4 } else { 0 };
         let size = ((bytes + spare).next_multiple_of(1 << 16) as u64).min(gpu.device.limits().max_buffer_size);
-        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: usage.contains(Usage::MAP_WRITE) };
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: usage.contains(Usage::MAP_WRITE) };
         let buffer = gpu.device.create_buffer(&descriptor);
         gpu.check()?;
         Ok(self.0.insert(buffer).clone())
@@ -65,7 +66,11 @@ pub struct Section {
 
 impl Section {
     pub fn binding(self, buffer: &wgpu::Buffer) -> wgpu::BindingResource<'_> {
-        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: self.offset, size: NonZero::new(self.size) })
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer,
+            offset: self.offset,
+            size: NonZero::new(self.size),
+        })
     }
 }
 
@@ -91,7 +96,8 @@ impl<'a> Upload<'a> {
 
     /// Fills a mapped buffer, and unmaps it.
     pub fn write(&self, buffer: &wgpu::Buffer) -> Result<()> {
-        let mut view = buffer.get_mapped_range_mut(..self.bytes as u64).map_err(|error| Error::Fault(error.to_string()))?;
+        let mut view =
+            buffer.get_mapped_range_mut(..self.bytes as u64).map_err(|error| Error::Fault(error.to_string()))?;
         let (mut rest, mut position, mut copies) = (view.slice(..), 0, Vec::new());
         for &(offset, piece) in &self.pieces {
             let (target, after) = rest.split_at(offset - position).1.split_at(piece.len());
@@ -99,7 +105,11 @@ impl<'a> Upload<'a> {
             (rest, position) = (after, offset + piece.len());
         }
         let copy = |(mut target, piece): (wgpu::WriteOnly<[u8]>, &[u8])| target.copy_from_slice(piece);
-        if self.bytes > 2 * COPY_SHARE { drop(threads::map(copies, copy)) } else { copies.into_iter().for_each(copy) }
+        if self.bytes > 2 * COPY_SHARE {
+            drop(threads::map(copies, copy))
+        } else {
+            copies.into_iter().for_each(copy)
+        }
         drop(view);
         buffer.unmap();
         Ok(())

@@ -47,13 +47,22 @@ impl Gpu {
     fn open(info: &AdapterInfo) -> Result<Self> {
         let adapter = adapters::take(info)?;
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| Error::Fault(error.to_string()))?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| Error::Fault(error.to_string()))?;
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("the device was lost {message}"))));
         let pipelines = Pipelines::new(&device);
-        Ok(Self { device, queue, pipelines, software: info.software, adapter: info.index, fault, idle: Mutex::default() })
+        Ok(Self {
+            device,
+            queue,
+            pipelines,
+            software: info.software,
+            adapter: info.index,
+            fault,
+            idle: Mutex::default(),
+        })
     }
 
     pub fn check(&self) -> Result<()> {

@@ -57,7 +57,9 @@ impl Lane for GpuLane<'_> {
         let seam_groups = upload.section([cast_slice(&[SEAM_COLUMNS, 0, 1])]);
         let ready_section = upload.section(ready.iter().map(|(_, colors)| cast_slice(&colors[..])));
         let limits = gpu.device.limits();
-        if sections.iter().any(|section| section.size > limits.max_storage_buffer_binding_size) || upload.bytes as u64 > limits.max_buffer_size {
+        if sections.iter().any(|section| section.size > limits.max_storage_buffer_binding_size)
+            || upload.bytes as u64 > limits.max_buffer_size
+        {
             refuse!("one draw has more edges than this adapter can hold; pass engine=\"cpu\"");
         }
 
@@ -79,7 +81,8 @@ impl Lane for GpuLane<'_> {
             offset += bytes;
         }
         let bindings = sections.iter().map(|section| section.binding(&records));
-        let group = gpu.pipelines.shading.bind(bindings.chain([canvas.as_entire_binding(), status.as_entire_binding()]));
+        let group =
+            gpu.pipelines.shading.bind(bindings.chain([canvas.as_entire_binding(), status.as_entire_binding()]));
         for (index, pass) in passes.passes.iter().enumerate() {
             let offset = (index * ALIGNMENT) as u32;
             let shade = gpu.pipelines.shade(job.antialias, job.seamless);
@@ -105,14 +108,23 @@ impl Lane for GpuLane<'_> {
         let whole = [&canvas, &status, &packed].map(wgpu::Buffer::as_entire_binding);
         let group = gpu.pipelines.packing.bind([packing_section.binding(&records)].into_iter().chain(whole));
         let groups = packing.word_count / GROUP_WORDS + 1;
-        begin(&mut encoder, gpu.pipelines.pack(), &group, 0).dispatch_workgroups(groups.min(1024), groups.div_ceil(1024), 1);
+        begin(&mut encoder, gpu.pipelines.pack(), &group, 0).dispatch_workgroups(
+            groups.min(1024),
+            groups.div_ceil(1024),
+            1,
+        );
         encoder.copy_buffer_to_buffer(&packed, 0, &readback, 0, packed_bytes as u64);
         gpu.finish(encoder, &[(&staging, wgpu::MapMode::Write), (&readback, wgpu::MapMode::Read)])?;
         read(&readback, packed_bytes, packing.serial, out)
     }
 }
 
-fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, pipeline: &wgpu::ComputePipeline, group: &wgpu::BindGroup, offset: u32) -> wgpu::ComputePass<'a> {
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    pipeline: &wgpu::ComputePipeline,
+    group: &wgpu::BindGroup,
+    offset: u32,
+) -> wgpu::ComputePass<'a> {
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, group, &[offset]);
@@ -147,12 +159,19 @@ fn ready_tiles(job: &Job, window: &Window, layer: &Layer, for_host: &[Task]) -> 
         let Ok(position) = for_host.binary_search_by_key(&(tile as u32), |task| task.tile) else {
             return Ok((tile, Box::new(stored.unwrap_or([[0.0; 4]; _]).map(marked))));
         };
-        let start = stored.map_or([job.background(image); _], |colors| colors.map(|color| working(color, 1.0, job.linear_light)));
+        let start = stored
+            .map_or([job.background(image); _], |colors| colors.map(|color| working(color, 1.0, job.linear_light)));
         let steps = &layer.steps[for_host[position].first as usize..for_host[position].end as usize];
         let mut pixels = Pixels::from_colors(&start);
-        raster::paint_one(&Tile { steps, parts: &layer.parts, origin, antialias: job.antialias, seamless: true }, &mut pixels, job.stop)?;
+        raster::paint_one(
+            &Tile { steps, parts: &layer.parts, origin, antialias: job.antialias, seamless: true },
+            &mut pixels,
+            job.stop,
+        )?;
         let painted = pixels.to_colors();
-        let color = |i: usize| stored.as_ref().filter(|_| painted[i] == start[i]).map_or(painted[i], |stored| marked(stored[i]));
+        let color = |i: usize| {
+            stored.as_ref().filter(|_| painted[i] == start[i]).map_or(painted[i], |stored| marked(stored[i]))
+        };
         Ok((tile, Box::new(std::array::from_fn(color))))
     })
 }

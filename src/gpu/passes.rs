@@ -47,7 +47,8 @@ impl<'a> Passes<'a> {
             steps.iter().map(|step| u64::from(layer.parts[step.part()].work(step.source(), step.index as usize))).sum()
         };
         let needed = layer.tasks.iter().filter(|task| !resumes || task.first < task.end);
-        let (for_host, mut round): (Vec<_>, Vec<_>) = needed.partition(|task| job.seamless && work(steps(task)) > MOST_SEAMLESS_WORK);
+        let (for_host, mut round): (Vec<_>, Vec<_>) =
+            needed.partition(|task| job.seamless && work(steps(task)) > MOST_SEAMLESS_WORK);
         round.iter_mut().for_each(|task: &mut Task| task.tile |= if resumes { RESUMES } else { 0 });
         let (mut tasks, mut passes, mut spent) = (Vec::new(), Vec::<Pass>::new(), 0);
         // Each round takes the next steps of every tile that has any left.

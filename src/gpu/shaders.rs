@@ -68,26 +68,42 @@ impl Stage {
             count: None,
         });
         let entries: Vec<_> = entries.collect();
-        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) });
+        let layout =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
         Self { device: device.clone(), module, layout }
     }
 
     fn compile(&self, entry_point: &str, constants: &[(&str, f64)]) -> wgpu::ComputePipeline {
-        let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&self.layout)], immediate_size: 0 };
+        let layout = wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &[Some(&self.layout)],
+            immediate_size: 0,
+        };
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry_point),
             layout: Some(&self.device.create_pipeline_layout(&layout)),
             module: &self.module,
             entry_point: Some(entry_point),
-            compilation_options: wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: false },
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants,
+                zero_initialize_workgroup_memory: false,
+            },
             cache: None,
         })
     }
 
     pub fn bind<'a>(&self, resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>) -> wgpu::BindGroup {
-        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries })
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.layout,
+            entries: &entries,
+        })
     }
 }
 
@@ -116,7 +132,8 @@ impl Pipelines {
 
     pub fn shade(&self, antialias: Antialias, seamless: bool) -> &wgpu::ComputePipeline {
         let constants = [("ANTIALIAS", f64::from(antialias as u32)), ("SEAMLESS", f64::from(seamless))];
-        self.shade[if seamless { 4 } else { antialias as usize }].get_or_init(|| self.shading.compile("shade", &constants))
+        self.shade[if seamless { 4 } else { antialias as usize }]
+            .get_or_init(|| self.shading.compile("shade", &constants))
     }
 
     pub fn mend(&self) -> &wgpu::ComputePipeline {

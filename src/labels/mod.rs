@@ -67,22 +67,32 @@ impl Annotator {
     pub fn instances(&self, stop: &Stop, out: &mut [i32]) -> Result<()> {
         let (content, numbers) = (Content::draws(&self.scene, Some(&self.objects)), bytemuck::cast_slice_mut(out));
         render::numbers(content, self.images(), &self.view, Antialias::Off, self.engine, stop, numbers)?;
-        threads::map(out.chunks_mut(1 << 16).collect(), |ids| ids.iter_mut().for_each(|id| *id = f32::from_bits(*id as u32) as i32));
+        threads::map(out.chunks_mut(1 << 16).collect(), |ids| {
+            ids.iter_mut().for_each(|id| *id = f32::from_bits(*id as u32) as i32)
+        });
         Ok(())
     }
 
     /// The label of each pixel's instance, or -1.
     pub fn classes(&self, instances: &[i32], out: &mut [i32]) {
         let pixels = self.view.pixels().max(1);
-        threads::map(instances.chunks(pixels).zip(out.chunks_mut(pixels)).zip(self.images()).collect(), |((ids, labels), image)| {
-            let rows = &self.objects.rows[self.objects.of_image(image)];
-            let label = |id: i32| rows.get((id as usize).wrapping_sub(1)).map_or(-1, |row| row.label);
-            labels.iter_mut().zip(ids).for_each(|(out, &id)| *out = label(id));
-        });
+        threads::map(
+            instances.chunks(pixels).zip(out.chunks_mut(pixels)).zip(self.images()).collect(),
+            |((ids, labels), image)| {
+                let rows = &self.objects.rows[self.objects.of_image(image)];
+                let label = |id: i32| rows.get((id as usize).wrapping_sub(1)).map_or(-1, |row| row.label);
+                labels.iter_mut().zip(ids).for_each(|(out, &id)| *out = label(id));
+            },
+        );
     }
 
     /// Calls `each` with the stack of its image and its place there, for every object in the order of the rows.
-    fn map_objects<T: Send>(&self, tolerance: f64, stop: &Stop, each: impl Fn(&Stack, usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+    fn map_objects<T: Send>(
+        &self,
+        tolerance: f64,
+        stop: &Stop,
+        each: impl Fn(&Stack, usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let order = crate::scene::Order::new(&self.scene);
         let images = threads::try_map(self.images().collect(), |image| {
             let stack = Stack::new(self, &order, image, tolerance, stop)?;
@@ -96,7 +106,8 @@ impl Annotator {
         self.map_objects(MEASURE_TOLERANCE, stop, |stack, place| {
             let (full, visible) = (self.in_frame(stack.full(place)?), self.in_frame(stack.visible(place)?));
             let (geometry, full_area) = (stack.geometry(place), full.area());
-            let is_within = geometry.rough_bounds(self.view.to_pixels).is_none_or(|bounds| self.frame().contains_rect(bounds));
+            let is_within =
+                geometry.rough_bounds(self.view.to_pixels).is_none_or(|bounds| self.frame().contains_rect(bounds));
             let whole = match is_within {
                 true => full_area,
                 false => measure::area(&geometry, stop)? * self.view.to_pixels.determinant().abs(),
@@ -107,7 +118,11 @@ impl Annotator {
                 centroid: <(f64, f64)>::from(visible.centroid()).into(),
                 full_area,
                 full_bounds: corners(&full),
-                truncation: if whole > 0.0 { Some(1.0 - full_area / whole).filter(|share| *share > AREA_NOISE).unwrap_or(0.0) } else { 0.0 },
+                truncation: if whole > 0.0 {
+                    Some(1.0 - full_area / whole).filter(|share| *share > AREA_NOISE).unwrap_or(0.0)
+                } else {
+                    0.0
+                },
             })
         })
     }
@@ -116,12 +131,22 @@ impl Annotator {
     pub fn masks(&self, visible: bool, stop: &Stop, out: &mut [f32]) -> Result<()> {
         let outline = |stack: &Stack, place| if visible { stack.visible(place) } else { stack.full(place) };
         let regions = self.map_objects(TOLERANCE, stop, |stack, place| outline(stack, place).map(Region::Outline))?;
-        render::numbers(Content::Outlines(&regions), 0..regions.len() as u32, &self.view, Antialias::Exact, self.engine, stop, out)
+        render::numbers(
+            Content::Outlines(&regions),
+            0..regions.len() as u32,
+            &self.view,
+            Antialias::Exact,
+            self.engine,
+            stop,
+            out,
+        )
     }
 
     /// Each object's line of a YOLO label file, without its class.
     pub fn yolo_lines(&self, task: yolo::Task, stop: &Stop) -> Result<Vec<Option<String>>> {
         let size = self.frame().size();
-        self.map_objects(MEASURE_TOLERANCE, stop, |stack, place| Ok(yolo::numbers(task, &self.in_frame(stack.visible(place)?), size)))
+        self.map_objects(MEASURE_TOLERANCE, stop, |stack, place| {
+            Ok(yolo::numbers(task, &self.in_frame(stack.visible(place)?), size))
+        })
     }
 }

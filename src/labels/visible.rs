@@ -91,8 +91,13 @@ impl<'a> Stack<'a> {
         }
         let fine = |place| outline(self.annotator, &self.geometry(place), FINE_TOLERANCE, self.stop);
         // Among many neighbours some tip is always sharp, and hardly ever the one that sets the box.
-        let sets_box = |tip: kurbo::Point| visible.bounds().is_some_and(|bounds| !bounds.inflate(-0.5, -0.5).contains(tip));
-        if visible.sharp_vertices(TIP_COSINE).any(sets_box) { self.cleaned(self.less_those_above(place, fine)?.0) } else { self.cleaned(visible) }
+        let sets_box =
+            |tip: kurbo::Point| visible.bounds().is_some_and(|bounds| !bounds.inflate(-0.5, -0.5).contains(tip));
+        if visible.sharp_vertices(TIP_COSINE).any(sets_box) {
+            self.cleaned(self.less_those_above(place, fine)?.0)
+        } else {
+            self.cleaned(visible)
+        }
     }
 
     /// Also returns whether anything lay over it. Takes ever larger bites from the top, until nothing is left.
@@ -105,7 +110,8 @@ impl<'a> Stack<'a> {
             let mut count = 1;
             while let (Some(bounds), false) = (visible.bounds(), above.is_empty()) {
                 let largest = above.split_off(above.len().saturating_sub(count));
-                let reaching = largest.into_iter().filter(|&other| self.entries[other].bounds.is_some_and(|b| b.overlaps(bounds)));
+                let reaching =
+                    largest.into_iter().filter(|&other| self.entries[other].bounds.is_some_and(|b| b.overlaps(bounds)));
                 let operands = [Ok(visible)].into_iter().chain(reaching.map(&outline)).collect::<Result<_>>()?;
                 (visible, hidden, count) = (self.overlayer().combine(Boolean::Subtract, operands)?, true, count * 4);
             }

@@ -35,8 +35,7 @@ pub fn numbers(task: Task, visible: &Outline, size: Size) -> Option<String> {
 
 /// All pieces and holes as one polygon, joined by short bridges of no width.
 fn one_ring(visible: &Outline) -> Contour {
-    let perimeter: f64 = visible.edges().map(|(a, b)| a.distance(b)).sum();
-    let tolerance = (ROUGHNESS * visible.area() / perimeter).min(COARSEST);
+    let tolerance = (ROUGHNESS * visible.area() / visible.perimeter()).min(COARSEST);
     let mut contours: Vec<_> = visible.0.iter().map(|contour| simplified(contour, tolerance)).collect();
     contours.sort_by_key(|contour| std::cmp::Reverse(contour.len()));
     let joined = contours.into_iter().reduce(|mut ring, mut other| {

@@ -14,7 +14,8 @@ impl Job<'_> {
             let under = |pixel: usize| (pixel.min(size - 1) * side, (pixel.min(size - 1) + 1) * side);
             let spans: [_; TILE] = std::array::from_fn(|i| under(origin[axis] as usize + i));
             spans.map(|(low, high)| {
-                let share = move |source: usize| (high.min((source + 1) * size) - low.max(source * size)) as f64 / side as f64;
+                let share =
+                    move |source: usize| (high.min((source + 1) * size) - low.max(source * size)) as f64 / side as f64;
                 (low / size..high.div_ceil(size), share)
             })
         });
@@ -36,7 +37,9 @@ impl Job<'_> {
     fn mean(&self, weighted: impl Iterator<Item = (Rgba, f64)>) -> Rgba {
         let mut sum = [0.0; 4];
         for (color, weight) in weighted {
-            sum.iter_mut().zip(working(color, 1.0, self.linear_light)).for_each(|(sum, value)| *sum += f64::from(value) * weight);
+            sum.iter_mut()
+                .zip(working(color, 1.0, self.linear_light))
+                .for_each(|(sum, value)| *sum += f64::from(value) * weight);
         }
         let straight = |channel: usize| if sum[3] > 0.0 { (sum[channel] / sum[3]) as f32 } else { 0.0 };
         let stored = |channel| if self.linear_light { encode(straight(channel)) } else { straight(channel) };

@@ -45,7 +45,8 @@ impl Cell {
             Self::Solid => true,
             Self::One(source, index) => records.work(*source, *index) <= MOST_WORK,
             Self::Tape(tape) => {
-                let work = || tape.steps.iter().map(|step| records.work(step.source(), step.index as usize)).sum::<u32>();
+                let work =
+                    || tape.steps.iter().map(|step| records.work(step.source(), step.index as usize)).sum::<u32>();
                 tape.steps.len() <= LONGEST_TAPE && tape.depth <= STACK_DEPTH && work() <= MOST_WORK
             }
         };

@@ -47,7 +47,9 @@ impl DistanceField {
                 let (source, index) = Primitive::Box(*record, Source::Box).store(records);
                 Cell::One(source, index)
             }
-            Self::Edges(field) => field.patch(spot.rect(), records).lightened(records, spot, Antialias::Linear, Action::Measure),
+            Self::Edges(field) => {
+                field.patch(spot.rect(), records).lightened(records, spot, Antialias::Linear, Action::Measure)
+            }
         }
     }
 }
@@ -140,7 +142,8 @@ impl EdgeField {
     fn side(&self, area: Rect, level: f64, feather: f64) -> Option<bool> {
         let (area, scale) = (self.working(area), self.field.scale);
         let reach = f64::from(SOFT_REACH) * feather * scale + area.size().to_vec2().hypot() / 2.0;
-        let distance = self.field.tree.signed_distance(area.center(), 2.0 * reach + level.abs() * scale) - level * scale;
+        let distance =
+            self.field.tree.signed_distance(area.center(), 2.0 * reach + level.abs() * scale) - level * scale;
         (distance.abs() >= reach).then_some(distance < 0.0)
     }
 
@@ -174,18 +177,23 @@ impl EdgeField {
         let sharpness = -(feather * feather + pitch2 / 24.0).sqrt().recip();
         let (mut sums, mut scratch, side) = ([0.0; TILE_PIXELS], Records::default(), TILE as f64 / samples as f64);
         for (column, row) in (0..samples * samples).map(|piece| (piece % samples, piece / samples)) {
-            let area = Rect::from_origin_size(spot.rect().origin() + Vec2::new(column as f64, row as f64) * side, (side, side));
+            let area = Rect::from_origin_size(
+                spot.rect().origin() + Vec2::new(column as f64, row as f64) * side,
+                (side, side),
+            );
             let alphas = match self.side(area, level, feather) {
                 Some(false) => continue,
                 Some(true) => [1.0; TILE_PIXELS],
                 None => {
                     scratch.words.clear();
-                    let distances = self.patch(area, &mut scratch).values(&scratch, spot, Antialias::Linear, Action::Measure);
+                    let distances =
+                        self.patch(area, &mut scratch).values(&scratch, spot, Antialias::Linear, Action::Measure);
                     soften(distances.map(|distance| ((f64::from(distance) - level) * sharpness) as f32))
                 }
             };
             for (x, y) in (0..TILE_PIXELS).map(|sample| (sample % TILE, sample / TILE)) {
-                sums[pixel_index((column * TILE + x) / samples, (row * TILE + y) / samples)] += alphas[pixel_index(x, y)];
+                sums[pixel_index((column * TILE + x) / samples, (row * TILE + y) / samples)] +=
+                    alphas[pixel_index(x, y)];
             }
         }
         sums.map(|sum| sum / (samples * samples) as f32)

@@ -8,8 +8,8 @@ use kurbo::Rect;
 
 use super::draw;
 use super::field::DistanceField;
-use super::part::Part;
 use super::ink::Draw;
+use super::part::Part;
 use super::region::{Region, Regions};
 use super::window::{Grid, View, Window};
 use crate::color::{Rgba, working};
@@ -73,7 +73,8 @@ impl Draws<'_> {
     /// Two threads may both work out what neither finds. Waiting instead could deadlock the pool.
     fn kept_regions(&self, job: &Job, run: &Run, element: usize) -> Result<Arc<Regions>> {
         let call = self.call(run);
-        let [width, feather] = [&call.paint.stroke_width, &call.paint.feather].map(|a| a.at(&call.dims, element).to_bits());
+        let [width, feather] =
+            [&call.paint.stroke_width, &call.paint.feather].map(|a| a.at(&call.dims, element).to_bits());
         let key = (run.call, call.shape_element(element), width, feather);
         if let Some(regions) = lock(&self.cache).regions.get(&key) {
             return Ok(regions.clone());
@@ -103,7 +104,9 @@ impl Job<'_> {
 
     /// The runs of windows that lie one below another in one image, each with only the draws that may reach it.
     pub fn runs_of_bands(&self, bands: &[Window]) -> Result<Vec<Vec<Run>>> {
-        let Content::Draws(draws) = &self.content else { return Ok(bands.iter().map(|band| self.runs(band)).collect()) };
+        let Content::Draws(draws) = &self.content else {
+            return Ok(bands.iter().map(|band| self.runs(band)).collect());
+        };
         let chunks = self.chunks(self.runs(&bands[0]), 4 * threads::available());
         let sorted = threads::try_map(chunks, |chunk| {
             let mut lists = vec![Vec::new(); bands.len()];
@@ -114,8 +117,11 @@ impl Job<'_> {
                     let Some(bounds) = self.rough_bounds(call, element as usize) else { continue };
                     // Bounds that are not finite must reach a window, where they are reported.
                     let first = bands.partition_point(|band| (band.rows.end as f64) < bounds.y0);
-                    let end = bands.len() - bands.iter().rev().take_while(|band| band.rows.start as f64 > bounds.y1).count();
-                    lists[first..end.max(first)].iter_mut().for_each(|list| Run::push_draw(list, run.image, run.call, element));
+                    let end =
+                        bands.len() - bands.iter().rev().take_while(|band| band.rows.start as f64 > bounds.y1).count();
+                    lists[first..end.max(first)]
+                        .iter_mut()
+                        .for_each(|list| Run::push_draw(list, run.image, run.call, element));
                 }
             }
             Ok(lists)
@@ -130,8 +136,11 @@ impl Job<'_> {
     /// Pixels that hold all that a draw can change.
     fn rough_bounds(&self, call: &Call, element: usize) -> Option<Rect> {
         let [per_x, _, _, per_y, ..] = self.view.to_pixels.as_coeffs().map(f64::abs);
-        let reach = call.band(element).map_or(0.0, |band| band.outer) + f64::from(SOFT_REACH) * call.paint.feather.at(&call.dims, element);
-        Some(call.geometry(element).rough_bounds(self.view.to_pixels)?.inflate(reach * per_x + 1.0, reach * per_y + 1.0))
+        let reach = call.band(element).map_or(0.0, |band| band.outer)
+            + f64::from(SOFT_REACH) * call.paint.feather.at(&call.dims, element);
+        Some(
+            call.geometry(element).rough_bounds(self.view.to_pixels)?.inflate(reach * per_x + 1.0, reach * per_y + 1.0),
+        )
     }
 
     fn work(&self, run: &Run) -> u64 {
@@ -215,7 +224,10 @@ pub fn split(runs: Vec<Run>, share: u64, weight: impl Fn(&Run) -> u64) -> Vec<Ve
             let count = room.div_ceil(each).min(run.elements.len() as u64);
             run.elements.start += count as u32;
             room = room.saturating_sub(count * each);
-            chunks.last_mut().into_iter().for_each(|chunk| chunk.push(Run { elements: start..run.elements.start, ..run }));
+            chunks
+                .last_mut()
+                .into_iter()
+                .for_each(|chunk| chunk.push(Run { elements: start..run.elements.start, ..run }));
         }
     }
     chunks

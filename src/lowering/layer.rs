@@ -59,7 +59,9 @@ impl Lowerer {
         let mut taken = 0;
         while let Some(slot) = self.queue.pop_front() {
             match slot {
-                Slot::Lowered(part) if self.parts.is_empty() || (taken + part.bytes() <= bytes && self.parts.len() < MOST_PARTS) => {
+                Slot::Lowered(part)
+                    if self.parts.is_empty() || (taken + part.bytes() <= bytes && self.parts.len() < MOST_PARTS) =>
+                {
                     taken += part.bytes();
                     self.parts.push(part);
                 }

@@ -35,7 +35,8 @@ impl Part {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.records.arrays().iter().map(|array| array.len()).sum::<usize>() + self.marks.count * size_of::<(u32, Step)>()
+        self.records.arrays().iter().map(|array| array.len()).sum::<usize>()
+            + self.marks.count * size_of::<(u32, Step)>()
     }
 
     pub fn reserved_bytes(&self) -> usize {

@@ -87,7 +87,12 @@ fn store(records: &mut Records, rows: &[Word], edges: impl Iterator<Item = Word>
 }
 
 /// Patches for exact coverage.
-pub fn area_cells(outline: &Outline, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, Cell)) {
+pub fn area_cells(
+    outline: &Outline,
+    grid: &Grid,
+    records: &mut Records,
+    mut emit: impl FnMut(&mut Records, Spot, Cell),
+) {
     let snap = |value: f64| f64::from((value * STEPS_PER_PIXEL + 0.5) as i32) as f32 / STEPS_PER_PIXEL as f32;
     let mut buckets = Buckets::new();
     for edge in outline.edges() {
@@ -158,20 +163,33 @@ impl Wall {
 enum Feature {
     Edge(Word),
     /// In this row of the tile, the pixel centres from this column on change sides.
-    Crossing { row: u8, column: u8 },
+    Crossing {
+        row: u8,
+        column: u8,
+    },
 }
 
 /// Patches for the signed distance at pixel centres, out to `margin` from the boundary.
-pub fn distance_cells(outline: &Outline, margin: f64, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, Cell)) {
+pub fn distance_cells(
+    outline: &Outline,
+    margin: f64,
+    grid: &Grid,
+    records: &mut Records,
+    mut emit: impl FnMut(&mut Records, Spot, Cell),
+) {
     let first_centre_past = |at: f64| (at - 0.5 - ON_EDGE).ceil() as i32;
     let side = TILE as i32;
     let mut buckets = Buckets::new();
     for (a, b) in outline.edges() {
         if margin > 0.0 {
-            cut(grid, (a, b), margin, |spot, a, b| buckets.push(spot, Feature::Edge([a.x, a.y, b.x, b.y].map(|v| v as f32))));
+            cut(grid, (a, b), margin, |spot, a, b| {
+                buckets.push(spot, Feature::Edge([a.x, a.y, b.x, b.y].map(|v| v as f32)))
+            });
         }
         let (top, bottom) = if a.y < b.y { (a, b) } else { (b, a) };
-        for y in first_centre_past(top.y).max(grid.rows.start * side)..first_centre_past(bottom.y).min(grid.rows.end * side) {
+        for y in
+            first_centre_past(top.y).max(grid.rows.start * side)..first_centre_past(bottom.y).min(grid.rows.end * side)
+        {
             let share = ((f64::from(y) + 0.5 - top.y) / (bottom.y - top.y)).max(0.0);
             let x = first_centre_past(top.x + share * (bottom.x - top.x)).max(grid.columns.start * side);
             if x < grid.columns.end * side {
@@ -192,7 +210,9 @@ pub fn distance_cells(outline: &Outline, margin: f64, grid: &Grid, records: &mut
             }
         }
         if spot.column >= grid.columns.start {
-            let edges = features.iter().filter_map(|feature| if let Feature::Edge(edge) = feature { Some(*edge) } else { None });
+            let edges = features
+                .iter()
+                .filter_map(|feature| if let Feature::Edge(edge) = feature { Some(*edge) } else { None });
             let cell = store(records, &as_words(inside), edges);
             emit(records, spot, cell);
         }

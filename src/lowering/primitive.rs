@@ -51,7 +51,11 @@ impl Placed {
         let radius = shape.radius * shape.is_disc().then(|| similarity_scale(transform))??;
         let centre = transform * shape.rect.center();
         ((SMALLEST..=LARGEST_DISC).contains(&radius) && centre.is_finite()).then(|| Self {
-            primitive: Primitive::Disc(Disc { centre: Anchored::new(centre.x, centre.y), radius: radius as f32, padding: 0.0 }),
+            primitive: Primitive::Disc(Disc {
+                centre: Anchored::new(centre.x, centre.y),
+                radius: radius as f32,
+                padding: 0.0,
+            }),
             bounds: Rect::from_points(centre, centre).inflate(radius + margin, radius + margin),
             margin: margin as f32,
         })
@@ -106,10 +110,14 @@ impl Primitive {
     #[inline]
     fn distances(&self, spot: Spot) -> (f32, f32) {
         let (beyond, reach, radius) = match self {
-            Self::Disc(disc) => (disc.centre.to(spot.origin()).map(|at| (at + HALF_TILE).abs()), [HALF_TILE; 2], disc.radius),
+            Self::Disc(disc) => {
+                (disc.centre.to(spot.origin()).map(|at| (at + HALF_TILE).abs()), [HALF_TILE; 2], disc.radius)
+            }
             Self::Box(shape, _) => {
                 let [x, y] = shape.centre.to(spot.origin()).map(|at| at + HALF_TILE);
-                let beyond = |axis: usize| (x * shape.step_x[axis] + y * shape.step_y[axis]).abs() - (shape.half[axis] - shape.radius);
+                let beyond = |axis: usize| {
+                    (x * shape.step_x[axis] + y * shape.step_y[axis]).abs() - (shape.half[axis] - shape.radius)
+                };
                 let reach = |axis: usize| HALF_TILE * (shape.step_x[axis].abs() + shape.step_y[axis].abs());
                 ([beyond(0), beyond(1)], [reach(0), reach(1)], shape.radius)
             }

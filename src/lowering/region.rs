@@ -26,7 +26,11 @@ pub enum Region {
     Outline(Outline),
     /// Only where coverage comes from a distance.
     Tape(Boolean, Vec<Region>),
-    Soft { field: Arc<EdgeField>, level: f64, feather: f64 },
+    Soft {
+        field: Arc<EdgeField>,
+        level: f64,
+        feather: f64,
+    },
 }
 
 /// All the geometry of one draw.
@@ -50,11 +54,14 @@ impl Regions {
         let (geometry, band) = (call.geometry(element), call.band(element));
         let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
         let (outer, inner) = match band {
-            _ if feather > 0.0 && feather * stretches(job.view.to_pixels).0 >= FINEST_FEATHER => soft(job, &geometry, band, feather)?,
+            _ if feather > 0.0 && feather * stretches(job.view.to_pixels).0 >= FINEST_FEATHER => {
+                soft(job, &geometry, band, feather)?
+            }
             None => (Region::of(job, &geometry)?, None),
             Some(band) => banded(job, &geometry, band)?,
         };
-        let distances = (!plain && call.paint.has_distance_gradient()).then(|| DistanceField::new(&geometry, job.view, job.stop));
+        let distances =
+            (!plain && call.paint.has_distance_gradient()).then(|| DistanceField::new(&geometry, job.view, job.stop));
         Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
     }
 
@@ -69,7 +76,8 @@ fn banded(job: &Job, geometry: &Geometry, band: Band) -> Result<(Region, Option<
     if let [Some(outer), Some(inner)] = [band.outer, band.inner].map(|level| geometry.offset_in_closed_form(level)) {
         return Ok((Region::of(job, &outer)?, Some(Region::of(job, &inner)?)));
     }
-    let outlines = Resolver::new(job.view.clip(), job.stop).offsets(geometry, &[band.outer, band.inner], job.view.to_pixels)?;
+    let outlines =
+        Resolver::new(job.view.clip(), job.stop).offsets(geometry, &[band.outer, band.inner], job.view.to_pixels)?;
     let mut regions = outlines.into_iter().map(Region::Outline);
     Ok((regions.next().unwrap_or(Region::Empty), regions.next()))
 }
@@ -115,7 +123,9 @@ impl Region {
         match self {
             Self::Empty | Self::Primitive(_) => 0,
             Self::Outline(outline) => 16 * outline.vertex_count(),
-            Self::Tape(_, operands) => operands.iter().map(|operand| size_of::<Self>() + deeper(|| operand.bytes())).sum(),
+            Self::Tape(_, operands) => {
+                operands.iter().map(|operand| size_of::<Self>() + deeper(|| operand.bytes())).sum()
+            }
             Self::Soft { .. } => 1 << 17,
         }
     }
@@ -129,11 +139,19 @@ impl Region {
         }
     }
 
-    fn other_cells(&self, job: &Job, grid: &Grid, records: &mut Records, emit: &mut dyn FnMut(&mut Records, Spot, Cell)) {
+    fn other_cells(
+        &self,
+        job: &Job,
+        grid: &Grid,
+        records: &mut Records,
+        emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+    ) {
         match self {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
-            Self::Outline(outline) if job.antialias == Antialias::Exact => patch::area_cells(outline, grid, records, emit),
+            Self::Outline(outline) if job.antialias == Antialias::Exact => {
+                patch::area_cells(outline, grid, records, emit)
+            }
             Self::Outline(outline) => patch::distance_cells(outline, margin(job.antialias), grid, records, emit),
             Self::Soft { field, level, feather } => field.soft_cells((*level, *feather), grid, job.stop, records, emit),
             Self::Tape(operation, operands) => {

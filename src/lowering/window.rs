@@ -32,7 +32,9 @@ impl View {
         let [width, height] = exact.map(|side| side.round() as i64);
         let [x0, y0, x1, y1] = region.unwrap_or([0, 0, width, height]);
         if !(0 <= x0 && x0 <= x1 && x1 <= width && 0 <= y0 && y0 <= y1 && y1 <= height) {
-            refuse!("region must be (x0, y0, x1, y1) in order and within {width} x {height}, not ({x0}, {y0}, {x1}, {y1})");
+            refuse!(
+                "region must be (x0, y0, x1, y1) in order and within {width} x {height}, not ({x0}, {y0}, {x1}, {y1})"
+            );
         }
         let (columns, rows) = (x0 as usize..x1 as usize, y0 as usize..y1 as usize);
         Ok(Self { columns, rows, ..Self::whole(sheet, width as usize, height as usize) })

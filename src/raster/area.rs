@@ -56,7 +56,8 @@ pub fn rounded_box<S: Simd>(simd: S, shape: &BoxRecord, origin: [i32; 2], wanted
     let reach = [4.0 * frame.reach[0], 4.0 * frame.reach[1]];
     let core = [half[0] - radius, half[1] - radius];
     let (near, far) = (blocks - reach, blocks + reach);
-    let touched = near.x.simd_lt(half[0]) & near.y.simd_lt(half[1]) & (near - core).positive().squared().simd_le(radius * radius);
+    let touched =
+        near.x.simd_lt(half[0]) & near.y.simd_lt(half[1]) & (near - core).positive().squared().simd_le(radius * radius);
     coverage.full = wanted & bits((far - core).positive().squared().simd_le(radius * radius));
     coverage.cut = wanted & !coverage.full & bits(touched);
     for block in each(coverage.cut) {
@@ -88,14 +89,23 @@ impl PixelFrame {
 
     #[inline(always)]
     fn mirrored(self, [x, y]: [f32; 2]) -> Self {
-        Self { step_x: [self.step_x[0] * x, self.step_x[1] * y], step_y: [self.step_y[0] * x, self.step_y[1] * y], ..self }
+        Self {
+            step_x: [self.step_x[0] * x, self.step_x[1] * y],
+            step_y: [self.step_y[0] * x, self.step_y[1] * y],
+            ..self
+        }
     }
 
     /// Each corner, from the centre, with the side that leaves it.
     #[inline(always)]
     fn sides(self) -> [([f32; 2], [f32; 2]); 4] {
         let at = |x: f32, y: f32| [0, 1].map(|axis| x * self.step_x[axis] + y * self.step_y[axis]);
-        [(at(-0.5, -0.5), at(1., 0.)), (at(0.5, -0.5), at(0., 1.)), (at(0.5, 0.5), at(-1., 0.)), (at(-0.5, 0.5), at(0., -1.))]
+        [
+            (at(-0.5, -0.5), at(1., 0.)),
+            (at(0.5, -0.5), at(0., 1.)),
+            (at(0.5, 0.5), at(-1., 0.)),
+            (at(-0.5, 0.5), at(0., -1.)),
+        ]
     }
 
     #[inline(always)]
@@ -121,7 +131,11 @@ impl PixelFrame {
         let tall = self.share_below(1, high.y) - self.share_below(1, low.y);
         let at_corner = (wide * (-wide + 1.0)).simd_gt(0.0) & (tall * (-tall + 1.0)).simd_gt(0.0);
         let upright = self.step_x[1] == 0.0 && self.step_y[0] == 0.0;
-        if upright || !at_corner.any_true() { wide * tall } else { at_corner.select(self.between(low, high), wide * tall) }
+        if upright || !at_corner.any_true() {
+            wide * tall
+        } else {
+            at_corner.select(self.between(low, high), wide * tall)
+        }
     }
 
     /// The share of the pixel within a rectangle given from its centre, by Green's theorem.
@@ -158,7 +172,9 @@ impl PixelFrame {
         // Wholly outside, all of the pixel goes, whatever rounding has left of it.
         let out = centre.positive();
         let length = out.squared().sqrt();
-        let support = ((out.x * self.step_x[0] + out.y * self.step_x[1]).abs() + (out.x * self.step_y[0] + out.y * self.step_y[1]).abs()) * 0.5;
+        let support = ((out.x * self.step_x[0] + out.y * self.step_x[1]).abs()
+            + (out.x * self.step_y[0] + out.y * self.step_y[1]).abs())
+            * 0.5;
         let notch = (length * (length - radius)).simd_gt(support).select(all(notch, 1.0), notch);
         (reaches & farthest.simd_gt(radius * radius)).select(notch, all(notch, 0.0))
     }

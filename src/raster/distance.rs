@@ -5,6 +5,8 @@ use fearless_simd::prelude::*;
 use super::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled, unit};
 use crate::records::{Antialias, BoxRecord, Disc, FAR, PATCH_HEADER, PATCH_ROWS, Source, Word};
 
+const DISTANCE_STEPS: f32 = 65536.0;
+
 /// A signed distance, and the sum of the sizes of its two derivatives.
 #[derive(Clone, Copy)]
 pub struct Sample<S: Simd> {
@@ -52,13 +54,15 @@ impl<S: Simd> Sample<S> {
 
     #[inline(always)]
     pub fn coverage(self, antialias: Antialias) -> F<S> {
+        // Rounding noise goes, so that an edge on a pixel's boundary gives exactly 0 and 1.
+        let distance = (self.distance * DISTANCE_STEPS).round_ties_even() * (1.0 / DISTANCE_STEPS);
         match antialias {
             Antialias::Smoothstep => {
-                let t = unit(-self.distance / self.width + 0.5);
+                let t = settled(-distance / self.width + 0.5);
                 t * t * (t * -2.0 + 3.0)
             }
             Antialias::Off => self.distance.simd_lt(0.0).select(all(self.width, 1.0), all(self.width, 0.0)),
-            _ => unit(-self.distance + 0.5),
+            _ => unit(-distance + 0.5),
         }
     }
 }

@@ -26,7 +26,10 @@ impl<S: Simd> P<S> {
     /// The top left corners of a block's pixels, within the tile.
     #[inline(always)]
     pub fn corners(simd: S, block: usize) -> Self {
-        Self { x: F::load_array(simd, COLUMN) + (block % 4 * 4) as f32, y: F::load_array(simd, ROW) + (block / 4 * 4) as f32 }
+        Self {
+            x: F::load_array(simd, COLUMN) + (block % 4 * 4) as f32,
+            y: F::load_array(simd, ROW) + (block / 4 * 4) as f32,
+        }
     }
 
     #[inline(always)]
@@ -130,6 +133,10 @@ impl<S: Simd> Coverage<S> {
 
     #[inline(always)]
     pub fn block(&self, block: usize) -> F<S> {
-        if self.cut >> block & 1 == 1 { self.blocks[block] } else { all(self.blocks[0], f32::from(self.full >> block & 1)) }
+        if self.cut >> block & 1 == 1 {
+            self.blocks[block]
+        } else {
+            all(self.blocks[0], f32::from(self.full >> block & 1))
+        }
     }
 }

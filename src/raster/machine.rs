@@ -83,7 +83,9 @@ impl<'a, S: Simd> Machine<'a, S> {
                     *sample = distance::rounded_box(shape, centres + shape.centre.to(origin));
                 }
                 Source::Patch => *sample = distance::patch(simd, &records.words[index..], block),
-                Source::Mask => sample.distance = F::from_slice(simd, records.words[index + 4 * block..][..4].as_flattened()),
+                Source::Mask => {
+                    sample.distance = F::from_slice(simd, records.words[index + 4 * block..][..4].as_flattened())
+                }
                 operation => *sample = self.stack[operands][block].combine(self.stack[operands + 1][block], operation),
             }
         }

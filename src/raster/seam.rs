@@ -35,7 +35,15 @@ struct Stratum {
 
 /// Repaints the pixels of `block` whose bits are set in `shared`.
 #[inline(always)]
-pub fn mend<S: Simd>(simd: S, tile: &Tile, block: usize, shared: u16, start: &Pixels, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
+pub fn mend<S: Simd>(
+    simd: S,
+    tile: &Tile,
+    block: usize,
+    shared: u16,
+    start: &Pixels,
+    pixels: &mut Pixels,
+    stop: &Stop,
+) -> Result<()> {
     simd.vectorize(
         #[inline(always)]
         || {
@@ -93,7 +101,11 @@ impl<S: Simd> Pixel<S> {
         let (mut sums, mut least_alpha) = ([zero; 4], all(zero, 1.0));
         for first in (0..LINES).step_by(16) {
             stop.check()?;
-            self.find_spans(tile, corner, (F::load_array(simd, COUNTING) + (first as f32 + LINE_OFFSET)) * (1.0 / LINES as f32));
+            self.find_spans(
+                tile,
+                corner,
+                (F::load_array(simd, COUNTING) + (first as f32 + LINE_OFFSET)) * (1.0 / LINES as f32),
+            );
             let shortest = if self.spans.len() > CROWD { 1.0 / 512.0 } else { SHORTEST_PIECE };
             let mut x = zero;
             while x.simd_lt(1.0).any_true() {

@@ -43,6 +43,7 @@ fn round_off<S: Simd>(shape: &BoxRecord, local: P<S>, end: F<S>, side: f32) -> F
     let from = P { x: local.x - all(end, core[0]).copysign(at.x), y: local.y - all(end, core[1]).copysign(at.y) };
     let per_length = 1.0 / (step[0] * step[0] + step[1] * step[1]).sqrt();
     let aside = ((from.x * step[1] - from.y * step[0]) * per_length).abs();
-    let crossing = ((from.x * step[0] + from.y * step[1]) * -per_length + across(aside, shape.radius) * side) * per_length;
+    let crossing =
+        ((from.x * step[0] + from.y * step[1]) * -per_length + across(aside, shape.radius) * side) * per_length;
     in_corner.select(aside.simd_lt(shape.radius).select(crossing, all(end, -side * FAR)), end)
 }

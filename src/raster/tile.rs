@@ -8,7 +8,7 @@ use super::machine::{Machine, Tile};
 use super::seam;
 use crate::color::Rgba;
 use crate::error::Result;
-use crate::records::{Action, GRADIENT, Step, TILE_PIXELS};
+use crate::records::{Action, GRADIENT, Source, Step, TILE_PIXELS};
 use crate::runtime::Stop;
 
 /// A tile's premultiplied colours: for each block, each channel's sixteen pixels.
@@ -58,7 +58,7 @@ pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, stop: &Stop) ->
     if tile.steps.is_empty() {
         return Ok(());
     }
-    if !tile.seamless || tile.steps.len() == 1 {
+    if !tile.seamless {
         paint_in_turn(simd, tile, pixels, None);
         return Ok(());
     }
@@ -91,11 +91,19 @@ fn paint_in_turn<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, mut crossin
                 }
                 let flat = tile.paint_of(step);
                 if let Some(crossings) = &mut crossings {
-                    let hides = held.is_none() && flat[3] == 1.0 && matches!(step.action(), Action::Normal | Action::Cover);
-                    count_crossings(&machine.coverage, held.as_ref().map(|held| &held.1), hides, crossings);
+                    count_crossings(
+                        step,
+                        flat[3] == 1.0,
+                        &machine.coverage,
+                        held.as_ref().map(|held| &held.1),
+                        pixels,
+                        crossings,
+                    );
                 }
                 match (step.action(), &held) {
-                    (Action::Normal | Action::Cover, None) if flat[3] != GRADIENT => paint_flat(simd, flat, &machine.coverage, pixels),
+                    (Action::Normal | Action::Cover, None) if flat[3] != GRADIENT => {
+                        paint_flat(simd, flat, &machine.coverage, pixels)
+                    }
                     _ => {
                         paint_any(simd, &machine, step, held.as_ref(), pixels);
                         held = None;
@@ -114,12 +122,21 @@ fn paint_flat<S: Simd>(simd: S, flat: Rgba, coverage: &Coverage<S>, pixels: &mut
         pixels.set(block, over);
     }
     for block in each(coverage.cut) {
-        pixels.set(block, composite(Action::Normal, scaled(color, coverage.blocks[block]), None, pixels.get(simd, block)));
+        pixels.set(
+            block,
+            composite(Action::Normal, scaled(color, coverage.blocks[block]), None, pixels.get(simd, block)),
+        );
     }
 }
 
 #[inline(always)]
-fn paint_any<S: Simd>(simd: S, machine: &Machine<S>, step: Step, held: Option<&(Step, Coverage<S>)>, pixels: &mut Pixels) {
+fn paint_any<S: Simd>(
+    simd: S,
+    machine: &Machine<S>,
+    step: Step,
+    held: Option<&(Step, Coverage<S>)>,
+    pixels: &mut Pixels,
+) {
     for block in each(machine.coverage.full | machine.coverage.cut) {
         let (mut outer, mut within) = (machine.coverage.block(block), None);
         if let Some((inner_step, inner)) = held {
@@ -132,15 +149,32 @@ fn paint_any<S: Simd>(simd: S, machine: &Machine<S>, step: Step, held: Option<&(
     }
 }
 
+/// Counts a draw that is about to be painted. From two on, the average of a pixel needs its parts.
 #[inline(always)]
-fn count_crossings<S: Simd>(outer: &Coverage<S>, inner: Option<&Coverage<S>>, hides: bool, crossings: &mut [F<S>; 16]) {
+fn count_crossings<S: Simd>(
+    step: Step,
+    opaque: bool,
+    outer: &Coverage<S>,
+    inner: Option<&Coverage<S>>,
+    pixels: &Pixels,
+    crossings: &mut [F<S>; 16],
+) {
+    let has_edges = matches!(step.source(), Source::Disc | Source::Box | Source::Patch);
     for block in each(outer.full | outer.cut) {
         let (count, share) = (crossings[block], outer.block(block));
-        let mut partly = share * (-share + 1.0);
+        let (zero, one) = (all(count, 0.0), all(count, 1.0));
+        let mut partly = if has_edges { share * (-share + 1.0) } else { zero };
         if let Some(inner) = inner {
             partly += inner.block(block) * (-inner.block(block) + 1.0);
         }
-        let count = partly.simd_gt(0.0).select(count + 1.0, count);
-        crossings[block] = if hides { share.simd_eq(1.0).select(all(count, 0.0), count) } else { count };
+        let count = count + partly.simd_gt(0.0).select(one, zero);
+        crossings[block] = match step.action() {
+            Action::Normal | Action::Cover if opaque && inner.is_none() => share.simd_eq(1.0).select(zero, count),
+            // These do not commute with averaging, so one edge is already too many.
+            Action::Darken | Action::Lighten => partly.simd_gt(0.0).select(count, count * 2.0),
+            Action::Add => pixels.get(count.simd, block)[3].simd_lt(1.0).select(count * 2.0, count),
+            _ => count,
+        }
+        .min(2.0);
     }
 }

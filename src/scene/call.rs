@@ -37,7 +37,7 @@ impl Call {
         let named = || [("the shape's arguments", shape.dims())].into_iter().chain(paint.dims());
         // Where one image is named for all, no axis is the image's.
         if batch.is_some() && !matches!(paint.image, Some(Array::Scalar(_))) {
-            check_ranks(shape.shorter_argument().into_iter().chain(paint.shorter_argument()).chain(named()))?;
+            check_ranks(shape.uneven_arguments().chain(paint.shorter_argument()).chain(named()))?;
         } else if batch.is_none() && paint.image.is_some() {
             refuse!("image needs a batch: make the canvas with batch=N");
         }
@@ -121,7 +121,9 @@ impl Call {
         }
         match (batch, self.dims.axes().first()) {
             (None, _) | (_, None | Some(1)) => Ok(Placement::Everywhere),
-            (Some(images), Some(&rows)) if rows == images => Ok(Placement::Rows((self.dims.count() / rows.max(1)) as u32)),
+            (Some(images), Some(&rows)) if rows == images => {
+                Ok(Placement::Rows((self.dims.count() / rows.max(1)) as u32))
+            }
             (_, Some(0)) => Ok(Placement::Everywhere),
             (Some(images), _) => refuse!(
                 "on a batch of {images} the first axis is the image and must be {images} or 1, but the arguments \
@@ -156,7 +158,8 @@ impl Call {
         };
         let (mut elements, mut targets) = (Vec::new(), Vec::new());
         for (target, &image) in images.iter().enumerate() {
-            let pairs = listed[listed.partition_point(|pair| pair.0 < image)..].iter().take_while(|pair| pair.0 == image);
+            let pairs =
+                listed[listed.partition_point(|pair| pair.0 < image)..].iter().take_while(|pair| pair.0 == image);
             elements.extend(pairs.map(|pair| pair.1));
             elements.extend(self.row(image).into_iter().flatten().filter(|&element| self.is_used(element as usize)));
             targets.resize(elements.len(), target as f64);

@@ -51,7 +51,11 @@ impl TryFrom<Given> for Gradient {
             refuse!("colors must list from 2 to {} colours, not colours of shape {}", limits::STOPS, colors.dims());
         };
         let Some((_, stop_lists)) = stops.dims().axes().split_last().filter(|(last, _)| **last == length) else {
-            refuse!("{} must have one value for each of {length} colours, not shape {}", kind.stops_name(), stops.dims());
+            refuse!(
+                "{} must have one value for each of {length} colours, not shape {}",
+                kind.stops_name(),
+                stops.dims()
+            );
         };
         if arguments.len() != kind.parameters().len() {
             refuse!("the parts of a gradient do not fit together");

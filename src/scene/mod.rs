@@ -14,11 +14,11 @@ use kurbo::Affine;
 use serde::{Deserialize, Serialize};
 
 pub use call::Call;
+pub use gradient::{Gradient, GradientKind};
 pub use objects::{Object, Objects};
 pub use order::{Order, Run};
 pub use paint::{Blend, Ink, Paint};
 pub use picture::{Picture, Samples};
-pub use gradient::{Gradient, GradientKind};
 
 use crate::array::{Array, Dims};
 use crate::color::Colors;
@@ -141,10 +141,23 @@ impl Scene {
 
     /// Single canvases of one size as a batch, if they differ in nothing but their draws and background colours.
     pub fn stack(scenes: &[Arc<Self>]) -> Result<Self> {
-        let Some(first) = scenes.first().map(|scene| &scene.sheet) else { refuse!("there are no canvases to make a batch of") };
-        let settings = |sheet: &Sheet| (sheet.width, sheet.height, sheet.extent, sheet.linear_light, sheet.batch, sheet.picture.as_ref().map(|p| p.kind()));
+        let Some(first) = scenes.first().map(|scene| &scene.sheet) else {
+            refuse!("there are no canvases to make a batch of")
+        };
+        let settings = |sheet: &Sheet| {
+            (
+                sheet.width,
+                sheet.height,
+                sheet.extent,
+                sheet.linear_light,
+                sheet.batch,
+                sheet.picture.as_ref().map(|p| p.kind()),
+            )
+        };
         if first.batch.is_some() || scenes.iter().any(|scene| settings(&scene.sheet) != settings(first)) {
-            refuse!("the canvases of a batch must be single ones with the same size, extent, linear_light and kind of background");
+            refuse!(
+                "the canvases of a batch must be single ones with the same size, extent, linear_light and kind of background"
+            );
         }
         let colors = scenes.iter().map(|scene| scene.sheet.background.rgba.values()[0]).collect();
         let background = Colors::from_rgba(Array::new(Dims::new(&[scenes.len()])?, colors)?);

@@ -37,7 +37,10 @@ impl Objects {
                 let call = &scene.calls[run.call as usize];
                 let Some(labels) = &call.paint.label else { continue };
                 for element in run.elements.filter(|&element| call.is_used(element as usize)) {
-                    let (label, key) = (labels.at(&call.dims, element as usize) as i32, call.paint.key.at(&call.dims, element as usize));
+                    let (label, key) = (
+                        labels.at(&call.dims, element as usize) as i32,
+                        call.paint.key.at(&call.dims, element as usize),
+                    );
                     let id = (rows.len() - first + 1) as u32;
                     rows.extend((label >= 0).then_some(Object { image, call: run.call, element, id, label, key }));
                 }

@@ -17,7 +17,9 @@ impl Run {
     /// Appends one draw to `runs`, lengthening the last run if it can.
     pub fn push_draw(runs: &mut Vec<Run>, image: u32, call: u32, element: u32) {
         match runs.last_mut() {
-            Some(last) if (last.image, last.call, last.elements.end) == (image, call, element) => last.elements.end += 1,
+            Some(last) if (last.image, last.call, last.elements.end) == (image, call, element) => {
+                last.elements.end += 1
+            }
             _ => runs.push(Run { image, call, elements: element..element + 1 }),
         }
     }

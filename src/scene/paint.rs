@@ -106,7 +106,9 @@ impl Default for Paint {
 
 impl Paint {
     pub(super) fn inks(&self) -> impl Iterator<Item = (&'static str, &Ink)> {
-        [("fill", &self.fill), ("stroke", &self.stroke)].into_iter().filter_map(|(name, ink)| Some((name, ink.as_ref()?)))
+        [("fill", &self.fill), ("stroke", &self.stroke)]
+            .into_iter()
+            .filter_map(|(name, ink)| Some((name, ink.as_ref()?)))
     }
 
     pub(super) fn numbers(&self, images: usize) -> impl Iterator<Item = (&'static str, Rule, &Array<f64>)> {

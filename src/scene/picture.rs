@@ -63,7 +63,9 @@ impl Picture {
 
     /// Returns whether all values are from 0 to 1.
     pub(super) fn check(&self, [images, height, width]: [usize; 3]) -> Result<bool> {
-        if !(1..=4).contains(&self.channels) || (images * height * width).checked_mul(self.channels) != Some(self.length()) {
+        if !(1..=4).contains(&self.channels)
+            || (images * height * width).checked_mul(self.channels) != Some(self.length())
+        {
             refuse!("image does not have the size of its canvas");
         }
         let Samples::F32(samples) = &self.samples else { return Ok(true) };

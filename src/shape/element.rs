@@ -79,7 +79,7 @@ impl<'a> Placed<'a> {
             }
             _ => {
                 let (figure, own) = this.figure();
-                Geometry::leaf(figure, if self.node.operands.is_empty() { own } else { this.transform * own })
+                Geometry::leaf(figure, this.transform * own)
             }
         }
     }
@@ -180,7 +180,8 @@ impl<'a> Placed<'a> {
                     StrokeLine::Points(points) => Centerline::Points(points.list(&node.dims, element, used as usize)),
                     StrokeLine::Path(path) => Centerline::Path(path),
                 };
-                let style = StrokeStyle { width, cap: *cap, join: *join, closed: *closed, miter_limit, dash, dash_offset };
+                let style =
+                    StrokeStyle { width, cap: *cap, join: *join, closed: *closed, miter_limit, dash, dash_offset };
                 (Figure::Stroke(line, style), Affine::IDENTITY)
             }
             operation => unreachable!("{operation:?} is no leaf"),

@@ -45,9 +45,18 @@ pub enum Kind {
     Polygon(Box<Points>, FillRule),
     Path(BezPath, FillRule),
     /// `dash` has an even number of lengths.
-    Stroke { line: Box<StrokeLine>, cap: Cap, join: Join, closed: bool, dash: Vec<f64> },
+    Stroke {
+        line: Box<StrokeLine>,
+        cap: Cap,
+        join: Join,
+        closed: bool,
+        dash: Vec<f64>,
+    },
     Boolean(Boolean),
-    UnionAll { axis: usize, mask: Array<bool> },
+    UnionAll {
+        axis: usize,
+        mask: Array<bool>,
+    },
     /// The operand's elements at these positions.
     Pick(Array<u32>),
     Translate,

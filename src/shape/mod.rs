@@ -37,8 +37,8 @@ struct Node {
     unmerged: Option<Box<Dims>>,
     /// Whether every value in the tree is valid, so that no element needs a check.
     valid: bool,
-    /// An argument in the tree that is not scalar and has fewer axes than its neighbours.
-    shorter: Option<Arc<(&'static str, Dims)>>,
+    /// An argument in the tree that is not scalar and has fewer axes than its neighbours, and their dims.
+    shorter: Option<Arc<[(&'static str, Dims); 2]>>,
     /// The operator at the top of the tree, below any transforms.
     chain: Option<Boolean>,
     depth: u32,
@@ -59,7 +59,7 @@ impl Shape {
         let mut dims = Dims::broadcast(named())?;
         let mut shorter = (operands.iter().find_map(|operand| operand.0.shorter.clone())).or_else(|| {
             let short = named().find(|(_, own)| (1..dims.rank()).contains(&own.rank()));
-            short.map(|(name, own)| Arc::new((name, own.clone())))
+            short.map(|(name, own)| Arc::new([(name, own.clone()), ("the shape's other arguments", dims.clone())]))
         });
         let (mut unmerged, mut copies) = (None, 1);
         if let Kind::UnionAll { axis, .. } = kind {
@@ -119,9 +119,9 @@ impl Shape {
         self.0.valid
     }
 
-    /// An argument that only broadcasts by gaining leading axes.
-    pub fn shorter_argument(&self) -> Option<(&'static str, &Dims)> {
-        self.0.shorter.as_deref().map(|(name, dims)| (*name, dims))
+    /// An argument that only broadcasts by gaining leading axes, and what it broadcasts to; or nothing.
+    pub fn uneven_arguments(&self) -> impl Iterator<Item = (&'static str, &Dims)> {
+        self.0.shorter.as_deref().into_iter().flatten().map(|(name, dims)| (*name, dims))
     }
 
     /// About what one element costs to lower, where a lone disc is 1.

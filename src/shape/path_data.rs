@@ -15,7 +15,7 @@ pub fn parse_path_data(data: &str) -> Result<BezPath> {
     for (index, segment) in PathParser::from(data).enumerate() {
         match segment {
             Ok(segment) => builder.add(segment),
-            Err(error) => refuse!("d is not SVG path data: {error}, in segment {}", index + 1),
+            Err(error) => refuse!("d is not SVG path data: {error}, after {index} good segments"),
         }
         if !builder.at.is_finite() {
             refuse!("d has a number that is not finite, in segment {}", index + 1);
@@ -48,8 +48,12 @@ impl Builder {
             S::LineTo { x, y, .. } => self.push(PathEl::LineTo(point(x, y))),
             S::HorizontalLineTo { x, .. } => self.push(PathEl::LineTo(Point::new(point(x, 0.0).x, at.y))),
             S::VerticalLineTo { y, .. } => self.push(PathEl::LineTo(Point::new(at.x, point(0.0, y).y))),
-            S::CurveTo { x1, y1, x2, y2, x, y, .. } => self.push(PathEl::CurveTo(point(x1, y1), point(x2, y2), point(x, y))),
-            S::SmoothCurveTo { x2, y2, x, y, .. } => self.push(PathEl::CurveTo(mirrored(cubic), point(x2, y2), point(x, y))),
+            S::CurveTo { x1, y1, x2, y2, x, y, .. } => {
+                self.push(PathEl::CurveTo(point(x1, y1), point(x2, y2), point(x, y)))
+            }
+            S::SmoothCurveTo { x2, y2, x, y, .. } => {
+                self.push(PathEl::CurveTo(mirrored(cubic), point(x2, y2), point(x, y)))
+            }
             S::Quadratic { x1, y1, x, y, .. } => self.push(PathEl::QuadTo(point(x1, y1), point(x, y))),
             S::SmoothQuadratic { x, y, .. } => self.push(PathEl::QuadTo(mirrored(quadratic), point(x, y))),
             S::EllipticalArc { rx, ry, x_axis_rotation, large_arc, sweep, x, y, .. } => {

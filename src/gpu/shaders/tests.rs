@@ -10,7 +10,8 @@ use crate::format::{Channels, Dtype};
 use crate::records::{self, Action, Anchored, BoxRecord, Disc, Ramp, Source, Step, Task};
 
 fn validated(source: &str) -> (Module, ModuleInfo) {
-    let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
     (module, info)
 }
@@ -41,7 +42,9 @@ fn records_have_the_same_layout_in_rust_and_wgsl() {
 
 fn constant(module: &Module, name: &str) -> u32 {
     let (_, found) = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name)).expect(name);
-    let Expression::Literal(Literal::U32(value)) = module.global_expressions[found.init] else { panic!("{name} is no u32") };
+    let Expression::Literal(Literal::U32(value)) = module.global_expressions[found.init] else {
+        panic!("{name} is no u32")
+    };
     value
 }
 
@@ -75,12 +78,14 @@ fn constants_have_the_same_values_in_rust_and_wgsl() {
 fn shaders_translate_for_metal_and_dx12() {
     for source in [SHADE, PACK] {
         let (module, info) = validated(source);
-        let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default()).unwrap();
+        let (module, info) =
+            naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default()).unwrap();
         let options = naga::back::msl::Options { lang_version: (2, 0), ..Default::default() };
         let (metal, translated) = naga::back::msl::write_string(&module, &info, &options, &Default::default()).unwrap();
         assert!(metal.contains("kernel void") && translated.entry_point_names.iter().all(Result::is_ok));
         let (mut hlsl, options, pipeline) = (String::new(), Default::default(), Default::default());
-        let translated = naga::back::hlsl::Writer::new(&mut hlsl, &options, &pipeline).write(&module, &info, None).unwrap();
+        let translated =
+            naga::back::hlsl::Writer::new(&mut hlsl, &options, &pipeline).write(&module, &info, None).unwrap();
         assert!(translated.entry_point_names.iter().all(Result::is_ok) && hlsl.contains("[numthreads(256, 1, 1)]"));
     }
 }

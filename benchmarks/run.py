@@ -1,0 +1,30 @@
+"""Runs the benchmarks named on the command line, or all of them, and prints Markdown tables."""
+
+import argparse
+
+import costs
+import jobs
+from accuracy import accuracy
+
+import sdfcanvas as sc
+
+BENCHMARKS = [
+    *(jobs.batch, jobs.dots, jobs.single, jobs.sprites, jobs.pupil, jobs.leaves, jobs.field, jobs.seamless),
+    *(accuracy, costs.queueing, costs.startup, costs.growth, costs.large, costs.flat_memory),
+]
+
+
+def main() -> None:
+    by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=", ".join(by_name))
+    names = parser.parse_args().names or list(by_name)
+    if unknown := set(names) - set(by_name):
+        parser.error(f"no such benchmark: {', '.join(unknown)}")
+    print(f"{sc.engine_info()}, {sc.engine_info('cpu')}, {sc.get_num_threads()} threads\n")
+    for name in names:
+        by_name[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""The right pixels for each job, from shapely."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+import workloads
+from numpy.typing import NDArray
+from shapely import affinity
+from workloads import BOX, DISC, ELLIPSE, Shapes
+
+Floats = NDArray[np.float64]
+
+
+def heart_points(per_curve: int) -> Floats:
+    t = np.linspace(0, 1, per_curve, endpoint=False)[:, None]
+    weights = np.stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    return np.concatenate([(weights * workloads.HEART_CURVES[i : i + 4, None]).sum(0) for i in (0, 3)])
+
+
+def disc(x: float, y: float, radius: float, quad_segs: int = 1024) -> Any:
+    return shapely.Point(x, y).buffer(radius, quad_segs=quad_segs)
+
+
+def region(kind: int, x: float, y: float, a: float, b: float, angle: float) -> Any:
+    if kind == DISC:
+        return disc(x, y, a)
+    unit = (
+        shapely.box(-1, -1, 1, 1)
+        if kind == BOX
+        else disc(0, 0, 1)
+        if kind == ELLIPSE
+        else shapely.Polygon(heart_points(2000))
+    )
+    return affinity.translate(
+        affinity.rotate(affinity.scale(unit, a, b, origin=(0, 0)), angle, (0, 0), use_radians=True), x, y
+    )
+
+
+def areas(shape: Any, size: int, left: int = 0, top: int = 0) -> Floats:
+    """The share of each pixel of a square that a region covers."""
+    x, y = np.meshgrid(np.arange(size) + left, np.arange(size) + top)
+    shapely.prepare(shape)
+    pixels = shapely.box(x, y, x + 1, y + 1)
+    share = shapely.contains_properly(shape, pixels).astype(float)
+    cut = shapely.intersects(shape, pixels) & (share == 0)
+    share[cut] = [shapely.clip_by_rect(shape, i, j, i + 1, j + 1).area for i, j in zip(x[cut], y[cut])]
+    return np.asarray(share)
+
+
+def picture(shapes: Shapes, image: int, size: int) -> Floats:
+    """The red channel of an image's top left corner, with the draws composited one by one."""
+    row, red = shapes[image, :], np.zeros((size, size))
+    for i in np.flatnonzero(np.maximum(row.x, row.y) - 2 * np.maximum(row.a, row.b * (row.kind != DISC)) < size):
+        alpha = (
+            areas(region(row.kind[i], row.x[i], row.y[i], row.a[i], row.b[i], row.angle[i]), size)
+            * row.color[i, 3]
+            / 255
+        )
+        red += alpha * (row.color[i, 0] / 255 - red)
+    return red
+
+
+def hexagons(centres: Floats, radius: float) -> Floats:
+    angles = np.radians(np.arange(6) * 60 - 90)
+    return centres[:, None] + radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+
+
+def pupil(quad_segs: int = 4096) -> Any:
+    centres, radius, hole, struts = workloads.pupil()
+    shadows = shapely.buffer(shapely.linestrings(struts[:, :4].reshape(-1, 2, 2)), struts[:, 4] / 2, cap_style="flat")
+    return shapely.multipolygons(shapely.polygons(hexagons(centres, radius))) - shapely.union_all(
+        [disc(*hole, quad_segs), *shadows]
+    )
+
+
+def field(step: int) -> Floats:
+    """At every `step`th pixel."""
+    first, (x, y, width, height, angle), hole = workloads.FIELD
+    shape = (disc(*first) | region(BOX, x, y, width / 2, height / 2, angle)) - disc(*hole)
+    xs, ys = np.meshgrid(*[np.arange(0, 512, step) + 0.5] * 2)
+    return np.asarray(
+        shapely.distance(shape.boundary, shapely.points(xs, ys)) * (1 - 2 * shapely.contains_xy(shape, xs, ys))
+    )

@@ -1,0 +1,176 @@
+"""Blend modes, linear light, pictures to draw over, and `seamless`."""
+
+import numpy as np
+import pairs
+import pytest
+import reference as ref
+import shapely
+
+import sdfcanvas as sc
+
+MIXES = {
+    "normal": lambda back, source: source,
+    "multiply": lambda back, source: back * source,
+    "screen": lambda back, source: back + source - back * source,
+    "darken": np.minimum,
+    "lighten": np.maximum,
+}
+MODES = [*MIXES, "add", "erase"]
+
+
+def w3c(mode, under, source):
+    """Composites a straight colour over a premultiplied one, by W3C Compositing and Blending."""
+    (back, back_alpha), (color, alpha) = np.split(under, [3], -1), np.split(source, [3], -1)
+    if mode == "erase":
+        return under * (1 - alpha)
+    if mode == "add":
+        return np.concatenate([back + color * alpha, np.minimum(back_alpha + alpha, 1)], -1)
+    mixed = (1 - back_alpha) * color + back_alpha * MIXES[mode](back / np.maximum(back_alpha, 1e-300), color)
+    return np.concatenate([alpha * mixed + (1 - alpha) * back, alpha + back_alpha * (1 - alpha)], -1)
+
+
+def premultiplied(color):
+    return np.concatenate([color[..., :3] * color[..., 3:], color[..., 3:]], -1)
+
+
+def floats(canvas, engine, **options):
+    return canvas.render(dtype=np.float32, premultiplied=True, engine=engine, **options)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_blend_modes(mode, engine):
+    under, source = np.random.default_rng(0).random((2, 60, 4))
+    under[:20, 3], under[20:25, 3], source[::3, 3] = 1, 0, 1
+    canvas = sc.Canvas(2, 1, batch=60, background=under).draw(
+        sc.Box.from_corners(0, 0, 1.25, 1), fill=source, blend=mode
+    )
+    for x, share in enumerate([1, 0.25]):
+        expected = w3c(mode, premultiplied(under), source * [1, 1, 1, share])
+        np.testing.assert_allclose(floats(canvas, engine)[:, 0, x], expected, atol=1e-6)
+
+
+def test_light_adds_without_clipping(engine):
+    canvas = sc.Canvas(32, 32, background=0.0).circle([14, 17], 16, [5, 0.3], fill=sc.gray([1000.0, 50.0]), blend="add")
+    found = canvas.render(dtype=np.float32, channels="gray", engine=engine)
+    np.testing.assert_allclose(
+        found, 1000 * ref.areas(ref.disc(14, 16, 5)) + 50 * ref.areas(ref.disc(17, 16, 0.3)), atol=0.1
+    )
+
+
+def decoded(value):
+    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+
+
+def encoded(light):
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+@pytest.mark.parametrize("from_array", [False, True])
+def test_linear_light(from_array, engine):
+    under, source = np.random.default_rng(0).random((2, 40, 4))
+    blank = sc.Canvas(1, 1, batch=40, background=under, linear_light=True)
+    canvas = sc.Canvas.from_array(under[:, None, None], batch=True, linear_light=True) if from_array else blank
+    canvas.box(0, 0, 9, 9, fill=source)
+    light = w3c(
+        "normal", premultiplied(np.c_[decoded(under[:, :3]), under[:, 3]]), np.c_[decoded(source[:, :3]), source[:, 3]]
+    )
+    expected = np.c_[encoded(light[:, :3] / light[:, 3:]), light[:, 3]]
+    np.testing.assert_allclose(canvas.render(dtype=np.float32, engine=engine)[:, 0, 0], expected, atol=1e-5)
+    np.testing.assert_allclose(floats(canvas, engine)[:, 0, 0], premultiplied(expected), atol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float16, np.float32])
+@pytest.mark.parametrize(
+    ("axes", "channels"), [((), "gray"), ((1,), "gray"), ((2,), "rgba"), ((3,), "rgb"), ((4,), "rgba")]
+)
+@pytest.mark.parametrize("linear_light", [False, True])
+def test_a_picture_comes_back_unchanged_where_nothing_is_drawn(dtype, axes, channels, linear_light, engine):
+    rng = np.random.default_rng(0)
+    image = (rng.random((2, 19, 37, *axes)) * (np.iinfo(dtype).max if np.dtype(dtype).kind == "u" else 1)).astype(dtype)
+    image[:, 3, ..., -1] = 0
+    expected = {(1,): image[..., 0], (2,): image[..., [0, 0, 0, -1]]}.get(axes, image)
+    canvas = sc.Canvas.from_array(image, batch=True, linear_light=linear_light)
+    np.testing.assert_array_equal(canvas.render(dtype=dtype, channels=channels, engine=engine), expected)
+    drawn = canvas.circle([[5, 6]], 14, 3, fill="red")[1].render(
+        dtype=dtype, channels=channels, seamless=True, engine=engine
+    )
+    np.testing.assert_array_equal(drawn[:10], expected[1, :10])
+
+
+def test_drawing_over_a_picture(engine):
+    image = np.random.default_rng(0).random((32, 32, 4))
+    source = np.ones((32, 32, 4)) * [0.2, 0.9, 0.4, 0.7]
+    source[..., 3] *= ref.areas(ref.disc(15, 17, 9))
+    canvas = sc.Canvas.from_array(image).circle(15, 17, 9, fill=(0.2, 0.9, 0.4, 0.7), blend="screen")
+    np.testing.assert_allclose(floats(canvas, engine), w3c("screen", premultiplied(image), source), atol=1e-4)
+
+
+def test_a_pictures_pixels_are_squares_at_any_scale(engine):
+    image = np.random.default_rng(0).random((20, 24, 4))
+    fine = premultiplied(image).repeat(6, 0).repeat(6, 1)
+    for scale, step in [(3, 2), (1.5, 4), (0.5, 12)]:
+        expected = fine.reshape(120 // step, step, 144 // step, step, 4).mean(axis=(1, 3))
+        np.testing.assert_allclose(floats(sc.Canvas.from_array(image), engine, scale=scale), expected, atol=1e-6)
+
+
+def test_a_tiling_shows_no_background(engine):
+    points = np.random.default_rng(0).uniform(0, 128, (255, 2))
+    triangles = shapely.delaunay_triangles(shapely.MultiPoint([*points, (0, 0), (128, 0), (128, 128), (0, 128)]))
+    corners = np.array([triangle.exterior.coords[:3] for triangle in triangles.geoms])
+    canvas = sc.Canvas(128, 128, background=1.0).polygon(corners, fill=0.0)
+    assert len(corners) >= 500
+    assert floats(canvas, engine)[..., 0].max() > 0.24
+    assert floats(canvas, engine, seamless=True)[..., 0].max() <= 0.002
+
+
+def test_a_hidden_draw_leaves_no_fringe(engine):
+    for shape in (sc.Circle(16.2, 15.9, 9), sc.Box(16, 16, 20, 9, angle=0.3, corner_radius=3), sc.Star(16, 16, 14, 6)):
+        canvas = sc.Canvas(32, 32, background="black").draw(shape, fill=["red", "blue"])
+        assert floats(canvas, engine, seamless=True)[..., 0].max() <= 0.002
+
+
+def exact_overlay(layers, background):
+    """Cuts the canvas into faces of one colour each, and adds up their areas."""
+    faces = [(shapely.box(0, 0, 32, 32), premultiplied(background))]
+    for region, color, mode in layers:
+        inside = [(ref.combine("__and__", face, region), w3c(mode, under, color)) for face, under in faces]
+        outside = [(ref.combine("__sub__", face, region), under) for face, under in faces]
+        faces = [(face, under) for face, under in inside + outside if face.area > 1e-7]
+    return sum(ref.areas(face)[..., None] * color for face, color in faces)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_seamless_scenes_match_an_exact_overlay(seed, engine):
+    rng = np.random.default_rng(seed)
+    background = rng.random(4)
+    canvas, layers = sc.Canvas(32, 32, background=background), []
+    # Curves that become polygons make a tile too dense for the shader, so half of the scenes do without.
+    kinds = (
+        pairs.LEAVES
+        if seed % 2
+        else [pairs.circle, pairs.box, pairs.rounded_box, pairs.ellipse, pairs.polygon, pairs.line]
+    )
+    for index in range(7):
+        shape, region = pairs.tree(rng, 1 + (index == 3 and seed % 2), kinds)
+        (fill, stroke), mode = (
+            np.minimum(rng.random((2, 4)) + [0, 0, 0, 0.3], 1),
+            rng.choice(MODES) if seed > 1 else "normal",
+        )
+        if index == 5:
+            shape, region = pairs.rounded_box(rng)
+            outer, inner = ref.band_edges(region, 0.8, "center")
+            canvas.draw(shape, fill=fill, stroke=stroke, stroke_width=0.8, stroke_align="center", blend=mode)
+            layers += [(inner, fill, mode), (outer - inner, stroke, mode)]
+        else:
+            canvas.draw(shape, fill=fill, blend=mode)
+            layers.append((region, fill, mode))
+    expected = exact_overlay(layers, background)
+    found = floats(canvas, engine, seamless=True)
+    np.testing.assert_allclose(found, expected, atol=0.004)
+
+
+def test_seamless_changes_only_pixels_that_two_edges_cross(engine):
+    canvas = sc.Canvas(32, 32, background="white").circle([10, 20], 16, 8, fill=["#f008", "#00f8"])
+    shares = [ref.areas(ref.disc(x, 16, 8)) for x in (10, 20)]
+    lone = (shares[0] % 1 == 0) | (shares[1] % 1 == 0)
+    np.testing.assert_allclose(floats(canvas, engine, seamless=True)[lone], floats(canvas, engine)[lone], atol=1e-6)

@@ -1,0 +1,509 @@
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar, final, overload, type_check_only
+
+import numpy as np
+from _typeshed import SupportsWrite
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+from typing_extensions import Self, Unpack, disjoint_base
+
+__all__ = [
+    "Annotations",
+    "Arc",
+    "Box",
+    "Canvas",
+    "Circle",
+    "DistanceGradient",
+    "Ellipse",
+    "EngineError",
+    "EngineInfo",
+    "Gradient",
+    "Gray",
+    "Line",
+    "LinearGradient",
+    "Path",
+    "Pie",
+    "Polygon",
+    "RadialGradient",
+    "RegularPolygon",
+    "Shape",
+    "Star",
+    "Stroke",
+    "__version__",
+    "_encode_pngs",
+    "_inject_gpu_faults",
+    "_load_canvas",
+    "_load_gradient",
+    "_load_shape",
+    "_stack",
+    "adapters",
+    "engine_info",
+    "get_num_threads",
+    "gray",
+    "set_num_threads",
+]
+
+__version__: str
+
+_Align: TypeAlias = Literal["inside", "center", "outside"]
+_Antialias: TypeAlias = Literal["exact", "linear", "smoothstep", "none"]
+_Blend: TypeAlias = Literal["normal", "add", "multiply", "screen", "darken", "lighten", "erase"]
+_Cap: TypeAlias = Literal["butt", "round", "square"]
+_Channels: TypeAlias = Literal["rgba", "rgb", "gray", "alpha"]
+_DtypeName: TypeAlias = Literal["uint8", "uint16", "float16", "float32"]
+_FillRule: TypeAlias = Literal["nonzero", "evenodd"]
+_Join: TypeAlias = Literal["round", "miter", "bevel"]
+_Layout: TypeAlias = Literal["hwc", "chw"]
+_Colors: TypeAlias = ArrayLike | Gray | Sequence[ArrayLike]
+_Point: TypeAlias = ArrayLike | tuple[ArrayLike, ArrayLike]
+_Sample = TypeVar("_Sample", np.uint8, np.uint16, np.float16, np.float32)
+_Out = TypeVar("_Out", bound=NDArray[Any])
+
+@type_check_only
+class _HasGeoInterface(Protocol):
+    @property
+    def __geo_interface__(self) -> Mapping[str, Any]: ...
+
+@type_check_only
+class _Paint(TypedDict, total=False):
+    fill: _Colors | Gradient | None
+    stroke: _Colors | Gradient | None
+    stroke_width: ArrayLike
+    stroke_align: _Align
+    opacity: ArrayLike
+    blend: _Blend
+    feather: ArrayLike
+    z: ArrayLike
+    where: ArrayLike
+    image: ArrayLike | None
+    label: ArrayLike | None
+    key: ArrayLike
+
+@type_check_only
+class _PngOptions(TypedDict, total=False):
+    dtype: type[np.uint8 | np.uint16] | np.dtype[np.uint8 | np.uint16] | Literal["uint8", "uint16"]
+    channels: _Channels
+    antialias: _Antialias
+    seamless: bool
+    premultiplied: bool
+    scale: float
+    region: ArrayLike | None
+    engine: str
+
+class EngineError(RuntimeError): ...
+
+@final
+class EngineInfo:
+    @property
+    def kind(self) -> Literal["gpu", "cpu"]: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def backend(self) -> str: ...
+    @property
+    def engine(self) -> str: ...
+    @property
+    def software(self) -> bool: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class Gray: ...
+
+@disjoint_base
+class Gradient: ...
+
+@final
+class LinearGradient(Gradient):
+    def __new__(
+        cls, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, colors: _Colors, stops: ArrayLike | None = None
+    ) -> Self: ...
+
+@final
+class RadialGradient(Gradient):
+    def __new__(
+        cls, x: ArrayLike, y: ArrayLike, radius: ArrayLike, colors: _Colors, stops: ArrayLike | None = None
+    ) -> Self: ...
+
+@final
+class DistanceGradient(Gradient):
+    def __new__(cls, distances: ArrayLike, colors: _Colors) -> Self: ...
+
+@disjoint_base
+class Shape:
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    def __or__(self, other: Shape, /) -> Shape: ...
+    def __and__(self, other: Shape, /) -> Shape: ...
+    def __sub__(self, other: Shape, /) -> Shape: ...
+    def __xor__(self, other: Shape, /) -> Shape: ...
+    def __ror__(self, other: Shape, /) -> Shape: ...
+    def __rand__(self, other: Shape, /) -> Shape: ...
+    def __rsub__(self, other: Shape, /) -> Shape: ...
+    def __rxor__(self, other: Shape, /) -> Shape: ...
+    def union_all(self, axis: int | None = None, where: ArrayLike = True) -> Shape: ...
+    def translate(self, dx: ArrayLike, dy: ArrayLike) -> Shape: ...
+    def rotate(self, angle: ArrayLike, about: _Point = (0, 0)) -> Shape: ...
+    def scale(self, sx: ArrayLike, sy: ArrayLike | None = None, about: _Point = (0, 0)) -> Shape: ...
+    def transform(self, matrix: ArrayLike) -> Shape: ...
+    def offset(self, distance: ArrayLike) -> Shape: ...
+    def outline(self, width: ArrayLike, align: _Align = "center") -> Shape: ...
+    def smooth_union(self, other: Shape, radius: ArrayLike) -> Shape: ...
+    def smooth_subtract(self, other: Shape, radius: ArrayLike) -> Shape: ...
+    def smooth_intersect(self, other: Shape, radius: ArrayLike) -> Shape: ...
+    def bounds(self) -> NDArray[np.float64]: ...
+    def distance(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.float64]: ...
+    def contours(self, tolerance: float = 0.01) -> list[NDArray[np.float64]]: ...
+    def __len__(self) -> int: ...
+    def __bool__(self) -> bool: ...
+    def __getitem__(self, index: Any, /) -> Shape: ...
+    def __iter__(self) -> Iterator[Shape]: ...
+    def _repr_png_(self) -> bytes: ...
+
+@final
+class Circle(Shape):
+    def __new__(cls, x: ArrayLike, y: ArrayLike, radius: ArrayLike) -> Self: ...
+
+@final
+class Box(Shape):
+    def __new__(
+        cls,
+        x: ArrayLike,
+        y: ArrayLike,
+        width: ArrayLike,
+        height: ArrayLike,
+        *,
+        corner_radius: ArrayLike = 0,
+        angle: ArrayLike = 0,
+    ) -> Self: ...
+    @staticmethod
+    def from_corners(
+        x0: ArrayLike,
+        y0: ArrayLike,
+        x1: ArrayLike,
+        y1: ArrayLike,
+        *,
+        corner_radius: ArrayLike = 0,
+        angle: ArrayLike = 0,
+    ) -> Box: ...
+
+@final
+class Line(Shape):
+    def __new__(
+        cls, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, width: ArrayLike = 1, *, cap: _Cap = "butt"
+    ) -> Self: ...
+
+@final
+class Stroke(Shape):
+    def __new__(
+        cls,
+        points: ArrayLike | Path,
+        width: ArrayLike = 1,
+        *,
+        cap: _Cap = "butt",
+        join: _Join = "round",
+        closed: bool = False,
+        miter_limit: ArrayLike = 4,
+        dash: ArrayLike | None = None,
+        dash_offset: ArrayLike = 0,
+        lengths: ArrayLike | None = None,
+    ) -> Self: ...
+
+@final
+class Ellipse(Shape):
+    def __new__(cls, x: ArrayLike, y: ArrayLike, rx: ArrayLike, ry: ArrayLike, *, angle: ArrayLike = 0) -> Self: ...
+
+@final
+class RegularPolygon(Shape):
+    def __new__(
+        cls,
+        x: ArrayLike,
+        y: ArrayLike,
+        radius: ArrayLike,
+        sides: ArrayLike,
+        *,
+        angle: ArrayLike = 0,
+        corner_radius: ArrayLike = 0,
+    ) -> Self: ...
+
+@final
+class Star(Shape):
+    def __new__(
+        cls,
+        x: ArrayLike,
+        y: ArrayLike,
+        radius: ArrayLike,
+        inner_radius: ArrayLike,
+        points: ArrayLike = 5,
+        *,
+        angle: ArrayLike = 0,
+    ) -> Self: ...
+
+@final
+class Pie(Shape):
+    def __new__(cls, x: ArrayLike, y: ArrayLike, radius: ArrayLike, start: ArrayLike, stop: ArrayLike) -> Self: ...
+
+@final
+class Arc(Shape):
+    def __new__(
+        cls,
+        x: ArrayLike,
+        y: ArrayLike,
+        radius: ArrayLike,
+        start: ArrayLike,
+        stop: ArrayLike,
+        width: ArrayLike = 1,
+        *,
+        cap: _Cap = "butt",
+    ) -> Self: ...
+
+@final
+class Polygon(Shape):
+    def __new__(
+        cls, points: ArrayLike, *, fill_rule: _FillRule = "nonzero", lengths: ArrayLike | None = None
+    ) -> Self: ...
+    @staticmethod
+    def from_geo(obj: _HasGeoInterface | Mapping[str, Any]) -> Path: ...
+
+@final
+class Path(Shape):
+    def __new__(cls, d: str, *, fill_rule: _FillRule = "nonzero") -> Self: ...
+
+@final
+class Canvas:
+    def __new__(
+        cls,
+        width: int,
+        height: int,
+        *,
+        background: _Colors | None = None,
+        batch: int | None = None,
+        extent: ArrayLike | None = None,
+        linear_light: bool = False,
+    ) -> Self: ...
+    @staticmethod
+    def from_array(
+        image: ArrayLike, *, batch: bool = False, extent: ArrayLike | None = None, linear_light: bool = False
+    ) -> Canvas: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def height(self) -> int: ...
+    @property
+    def batch(self) -> int | None: ...
+    @property
+    def extent(self) -> tuple[float, float, float, float]: ...
+    @property
+    def linear_light(self) -> bool: ...
+    @property
+    def draw_count(self) -> int: ...
+    def draw(self, shape: Shape, **paint: Unpack[_Paint]) -> Self: ...
+    def circle(self, x: ArrayLike, y: ArrayLike, radius: ArrayLike, **paint: Unpack[_Paint]) -> Self: ...
+    def box(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        width: ArrayLike,
+        height: ArrayLike,
+        *,
+        corner_radius: ArrayLike = 0,
+        angle: ArrayLike = 0,
+        **paint: Unpack[_Paint],
+    ) -> Self: ...
+    def line(
+        self,
+        x0: ArrayLike,
+        y0: ArrayLike,
+        x1: ArrayLike,
+        y1: ArrayLike,
+        width: ArrayLike = 1,
+        *,
+        cap: _Cap = "butt",
+        **paint: Unpack[_Paint],
+    ) -> Self: ...
+    def stroke(
+        self,
+        points: ArrayLike | Path,
+        width: ArrayLike = 1,
+        *,
+        cap: _Cap = "butt",
+        join: _Join = "round",
+        closed: bool = False,
+        miter_limit: ArrayLike = 4,
+        dash: ArrayLike | None = None,
+        dash_offset: ArrayLike = 0,
+        lengths: ArrayLike | None = None,
+        **paint: Unpack[_Paint],
+    ) -> Self: ...
+    def ellipse(
+        self, x: ArrayLike, y: ArrayLike, rx: ArrayLike, ry: ArrayLike, *, angle: ArrayLike = 0, **paint: Unpack[_Paint]
+    ) -> Self: ...
+    def regular_polygon(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        radius: ArrayLike,
+        sides: ArrayLike,
+        *,
+        angle: ArrayLike = 0,
+        corner_radius: ArrayLike = 0,
+        **paint: Unpack[_Paint],
+    ) -> Self: ...
+    def star(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        radius: ArrayLike,
+        inner_radius: ArrayLike,
+        points: ArrayLike = 5,
+        *,
+        angle: ArrayLike = 0,
+        **paint: Unpack[_Paint],
+    ) -> Self: ...
+    def pie(
+        self, x: ArrayLike, y: ArrayLike, radius: ArrayLike, start: ArrayLike, stop: ArrayLike, **paint: Unpack[_Paint]
+    ) -> Self: ...
+    def arc(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        radius: ArrayLike,
+        start: ArrayLike,
+        stop: ArrayLike,
+        width: ArrayLike = 1,
+        *,
+        cap: _Cap = "butt",
+        **paint: Unpack[_Paint],
+    ) -> Self: ...
+    def polygon(
+        self,
+        points: ArrayLike,
+        *,
+        fill_rule: _FillRule = "nonzero",
+        lengths: ArrayLike | None = None,
+        **paint: Unpack[_Paint],
+    ) -> Self: ...
+    def path(self, d: str, *, fill_rule: _FillRule = "nonzero", **paint: Unpack[_Paint]) -> Self: ...
+    def union(self, *shapes: Shape, **paint: Unpack[_Paint]) -> Self: ...
+    def intersect(self, *shapes: Shape, **paint: Unpack[_Paint]) -> Self: ...
+    def subtract(self, *shapes: Shape, **paint: Unpack[_Paint]) -> Self: ...
+    def xor(self, *shapes: Shape, **paint: Unpack[_Paint]) -> Self: ...
+    @overload
+    def render(
+        self,
+        *,
+        dtype: Literal["uint8"] = "uint8",
+        channels: _Channels = "rgba",
+        layout: _Layout = "hwc",
+        antialias: _Antialias = "exact",
+        seamless: bool = False,
+        premultiplied: bool = False,
+        scale: float = 1,
+        region: ArrayLike | None = None,
+        out: None = None,
+        engine: str = "auto",
+    ) -> NDArray[np.uint8]: ...
+    @overload
+    def render(
+        self,
+        *,
+        dtype: type[_Sample] | np.dtype[_Sample],
+        channels: _Channels = "rgba",
+        layout: _Layout = "hwc",
+        antialias: _Antialias = "exact",
+        seamless: bool = False,
+        premultiplied: bool = False,
+        scale: float = 1,
+        region: ArrayLike | None = None,
+        out: None = None,
+        engine: str = "auto",
+    ) -> NDArray[_Sample]: ...
+    @overload
+    def render(
+        self,
+        *,
+        dtype: _DtypeName | np.dtype[Any],
+        channels: _Channels = "rgba",
+        layout: _Layout = "hwc",
+        antialias: _Antialias = "exact",
+        seamless: bool = False,
+        premultiplied: bool = False,
+        scale: float = 1,
+        region: ArrayLike | None = None,
+        out: None = None,
+        engine: str = "auto",
+    ) -> NDArray[Any]: ...
+    @overload
+    def render(
+        self,
+        *,
+        dtype: DTypeLike = ...,
+        channels: _Channels = "rgba",
+        layout: _Layout = "hwc",
+        antialias: _Antialias = "exact",
+        seamless: bool = False,
+        premultiplied: bool = False,
+        scale: float = 1,
+        region: ArrayLike | None = None,
+        out: _Out,
+        engine: str = "auto",
+    ) -> _Out: ...
+    def distance(
+        self, *, scale: float = 1, region: ArrayLike | None = None, engine: str = "auto"
+    ) -> NDArray[np.float32]: ...
+    def annotate(self, *, scale: float = 1, region: ArrayLike | None = None, engine: str = "auto") -> Annotations: ...
+    def save(self, path: str | PathLike[str] | SupportsWrite[bytes], **options: Unpack[_PngOptions]) -> None: ...
+    def clear(self) -> Self: ...
+    def copy(self) -> Canvas: ...
+    def __copy__(self) -> Canvas: ...
+    def __deepcopy__(self, memo: object, /) -> Canvas: ...
+    def __len__(self) -> int: ...
+    def __bool__(self) -> bool: ...
+    def __getitem__(self, index: int | slice | ArrayLike, /) -> Canvas: ...
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]: ...
+    def _repr_png_(self) -> bytes: ...
+
+@final
+class Annotations:
+    @property
+    def instances(self) -> NDArray[np.int32]: ...
+    @property
+    def classes(self) -> NDArray[np.int32]: ...
+    @property
+    def id(self) -> NDArray[np.int32]: ...
+    @property
+    def label(self) -> NDArray[np.int32]: ...
+    @property
+    def image(self) -> NDArray[np.int64]: ...
+    @property
+    def key(self) -> NDArray[np.int64]: ...
+    @property
+    def area(self) -> NDArray[np.float64]: ...
+    @property
+    def box(self) -> NDArray[np.float64]: ...
+    @property
+    def centroid(self) -> NDArray[np.float64]: ...
+    @property
+    def full_area(self) -> NDArray[np.float64]: ...
+    @property
+    def full_box(self) -> NDArray[np.float64]: ...
+    @property
+    def occlusion(self) -> NDArray[np.float64]: ...
+    @property
+    def truncation(self) -> NDArray[np.float64]: ...
+    def masks(self, visible: bool = True) -> NDArray[np.float32]: ...
+    def to_coco(self, names: Sequence[str] | None = None) -> dict[str, Any]: ...
+    def to_yolo(self, task: Literal["detect", "segment", "obb"] = "detect") -> list[str]: ...
+    def __len__(self) -> int: ...
+
+def gray(values: ArrayLike) -> Gray: ...
+def engine_info(engine: str = "auto") -> EngineInfo: ...
+def adapters() -> list[EngineInfo]: ...
+def set_num_threads(count: int | None) -> None: ...
+def get_num_threads() -> int: ...
+def _load_canvas(data: bytes) -> Canvas: ...
+def _load_gradient(data: bytes) -> Gradient: ...
+def _load_shape(data: bytes) -> Shape: ...
+def _stack(canvases: Sequence[Canvas]) -> Canvas: ...
+def _encode_pngs(images: NDArray[np.uint8]) -> list[bytes]: ...
+def _inject_gpu_faults(losses: int = 0, largest_buffer: int | None = None) -> int: ...

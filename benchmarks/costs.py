@@ -1,6 +1,7 @@
 """What sdfcanvas costs on its own: queueing, starting up, growth, memory and awkward scenes."""
 
 import functools
+import itertools
 import subprocess
 import sys
 import timeit
@@ -15,6 +16,7 @@ from jobs import engines
 from timing import measure, milliseconds, table
 
 import sdfcanvas as sc
+from sdfcanvas import _native
 
 
 def queueing() -> None:
@@ -37,6 +39,23 @@ def queueing() -> None:
         ["an array element of the batch job", f"{measure(lambda: ours.batch(shapes)).warm / shapes.x.size * 1e9:.0f}"]
     )
     table(["queueing", "ns"], rows)
+
+
+def stages() -> None:
+    """Lanes work side by side on a batch, so its stages add up to more than its render."""
+    jobs = {"batch": (ours.batch, workloads.batch()), "dots": (ours.discs, workloads.dots())}
+    jobs |= {"single": (ours.scalar_calls, workloads.single()), "leaves": (ours.discs, workloads.leaves())}
+    rows, runs = [], 10
+    for (name, (queue, shapes)), engine in itertools.product(jobs.items(), engines()):
+        queued = measure(functools.partial(queue, shapes))
+        render = functools.partial(queued.result.render, engine=engine)
+        warm = measure(render).warm
+        _native._stage_seconds()
+        timeit.timeit(render, number=runs)
+        spent = dict(_native._stage_seconds())
+        times = [queued.warm, warm, *(seconds / runs for seconds in spent.values())]
+        rows.append([f"{name}, {engine}", *(milliseconds(seconds) if seconds else "" for seconds in times)])
+    table(["stages, ms", "queue", "render", *spent], rows)
 
 
 def in_new_process(code: str) -> str:

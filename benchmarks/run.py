@@ -10,7 +10,7 @@ import sdfcanvas as sc
 
 BENCHMARKS = [
     *(jobs.batch, jobs.dots, jobs.single, jobs.sprites, jobs.pupil, jobs.leaves, jobs.field, jobs.seamless),
-    *(accuracy, costs.queueing, costs.startup, costs.growth, costs.large, costs.flat_memory),
+    *(accuracy, costs.stages, costs.queueing, costs.startup, costs.growth, costs.large, costs.flat_memory),
 ]
 
 

@@ -40,12 +40,18 @@ impl Colors {
     }
 
     /// From `channels` numbers for each element: grey, RGB or RGBA.
-    pub fn from_numbers(dims: Dims, numbers: &[f64], channels: usize, integers: bool) -> Result<Self> {
-        let unit = |number: f64| if integers { number as f32 / 255.0 } else { number as f32 };
+    pub fn from_numbers<T: Copy + Into<f64>>(
+        dims: Dims,
+        numbers: &[T],
+        channels: usize,
+        integers: bool,
+    ) -> Result<Self> {
+        let full_scale = if integers { 255.0 } else { 1.0 };
+        let unit = |number: T| number.into() as f32 / full_scale;
         let rgba = match channels {
             1 => numbers.iter().map(|&v| [unit(v), unit(v), unit(v), 1.0]).collect(),
             3 => numbers.as_chunks().0.iter().map(|&[r, g, b]| [unit(r), unit(g), unit(b), 1.0]).collect(),
-            _ => numbers.as_chunks().0.iter().map(|color: &[f64; 4]| color.map(unit)).collect(),
+            _ => numbers.as_chunks().0.iter().map(|color: &[T; 4]| color.map(unit)).collect(),
         };
         Ok(Self {
             rgba: Array::new(dims, rgba)?,

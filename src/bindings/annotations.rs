@@ -183,8 +183,8 @@ impl Annotations {
 
     /// A COCO dictionary. Masks are `instances == id` as RLE; objects with no such pixel are left out.
     ///
-    /// `category_id` is the label plus 1, and an image's `id` is its index plus 1. `area` and `bbox`
-    /// are those of the visible part, finer than a pixel. `names` has a name for each label.
+    /// `category_id` is the label plus 1, and an image's `id` is its index. `area` and `bbox` are
+    /// those of the visible part, finer than a pixel. `names` has a name for each label.
     #[pyo3(signature = (names=None))]
     fn to_coco<'py>(&self, py: Python<'py>, names: Option<Vec<String>>) -> PyResult<Bound<'py, PyDict>> {
         macro_rules! dict {
@@ -212,9 +212,8 @@ impl Annotations {
             categories.append(dict!("id": label + 1, "name": name))?;
         }
         for image in 0..scene.sheet().images() {
-            images.append(
-                dict!("id": image + 1, "file_name": format!("{image:08}.png"), "width": width, "height": height),
-            )?;
+            images
+                .append(dict!("id": image, "file_name": format!("{image:08}.png"), "width": width, "height": height))?;
         }
         for ((object, measures), counts) in objects.rows.iter().zip(self.measures(py)?).zip(self.run_lengths(py)?) {
             let (Some(counts), [x0, y0, x1, y1]) = (counts, measures.bounds) else { continue };
@@ -222,7 +221,7 @@ impl Annotations {
                 let rounded = |value: f64| (value * 1e4).round() / 1e4 + 0.0;
                 let mask = dict!("size": [height, width], "counts": counts);
                 annotations.append(dict!(
-                    "id": annotations.len() + 1, "image_id": object.image + 1, "category_id": object.label + 1,
+                    "id": annotations.len() + 1, "image_id": object.image, "category_id": object.label + 1,
                     "bbox": [x0, y0, x1 - x0, y1 - y0].map(rounded), "area": rounded(measures.area), "iscrowd": 0, "segmentation": mask
                 ))?;
             }

@@ -94,7 +94,7 @@ fn one_plain_color(given: &Any) -> Option<Colors> {
         return Colors::from_numbers(Dims::SCALAR, &[grey.value()], 1, false).ok();
     }
     let count = is_nested(given).then(|| given.len().ok())?.filter(|count| (3..=4).contains(count))?;
-    let (mut channels, mut integers) = ([0.0; 4], 0);
+    let (mut channels, mut integers) = ([0.0f64; 4], 0);
     for (channel, item) in channels.iter_mut().zip(given.try_iter().ok()?) {
         let item = item.ok().filter(|item| item.is_instance_of::<PyFloat>() || item.is_exact_instance_of::<PyInt>())?;
         integers += usize::from(item.is_exact_instance_of::<PyInt>());
@@ -150,7 +150,15 @@ fn from_numbers(name: &str, given: &Any, array: &Untyped, greys: bool) -> PyResu
     let (dims, integers) = (Dims::new(each)?, kind != b'f');
     real_array(name, &array)?;
     check_literals(name, given, integers)?;
-    Ok(with_values(name, &array, |values| Colors::from_numbers(dims, values, channels, integers))??)
+    Ok(match (kind, array.dtype().itemsize()) {
+        (b'u', 1) => {
+            with_values::<u8, _>(name, &array, |values| Colors::from_numbers(dims, values, channels, integers))
+        }
+        (b'f', 4) => {
+            with_values::<f32, _>(name, &array, |values| Colors::from_numbers(dims, values, channels, integers))
+        }
+        _ => with_values::<f64, _>(name, &array, |values| Colors::from_numbers(dims, values, channels, integers)),
+    }??)
 }
 
 /// Catches the slips of writing integers where floats were meant, in Python's own numbers.

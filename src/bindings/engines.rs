@@ -92,6 +92,12 @@ pub fn get_num_threads() -> PyResult<usize> {
     Ok(threads::count()?)
 }
 
+/// For benchmarks: see `runtime::clock::take`.
+#[pyfunction]
+pub fn _stage_seconds() -> Vec<(&'static str, f64)> {
+    crate::runtime::clock::take()
+}
+
 /// For tests: see `gpu::faults::inject`.
 #[pyfunction]
 #[pyo3(signature = (losses=0, largest_buffer=None))]

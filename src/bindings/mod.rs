@@ -27,7 +27,9 @@ mod _native {
         annotations::Annotations,
         canvas::{_load_canvas, _stack, Canvas},
         colors::{Gray, gray},
-        engines::{_inject_gpu_faults, EngineInfo, adapters, engine_info, get_num_threads, set_num_threads},
+        engines::{
+            _inject_gpu_faults, _stage_seconds, EngineInfo, adapters, engine_info, get_num_threads, set_num_threads,
+        },
         errors::EngineError,
         gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},
         leaves::{_load_shape, Arc, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke},

@@ -10,7 +10,8 @@ use crate::color::working;
 use crate::error::Result;
 use crate::lowering::{Job, Layer, Window};
 use crate::raster::{self, Pixels, Tile};
-use crate::records::Task;
+use crate::records::{Action, TILE, Task};
+use crate::runtime::clock::{Stage, timed};
 use crate::runtime::threads;
 use crate::schedule::{self, Lane, Plan, Planes, split_rows};
 
@@ -65,11 +66,10 @@ impl Lane for CpuLane {
         }
         let paint = |strip: Strip| dispatch!(Level::new(), simd => strip.paint(simd, job, window, layer));
         // With many windows, the lanes keep all threads busy already.
-        if job.images.len() >= 4 * threads::available() * window.images.len() && window.tiles() <= 1024 {
-            strips.into_iter().try_for_each(paint)
-        } else {
-            threads::try_map(strips, paint).map(drop)
-        }
+        let is_busy = job.images.len() >= 4 * threads::available() * window.images.len() && window.tiles() <= 1024;
+        timed(Stage::Cpu, || {
+            if is_busy { strips.into_iter().try_for_each(paint) } else { threads::try_map(strips, paint).map(drop) }
+        })
     }
 }
 
@@ -77,31 +77,44 @@ impl Strip<'_> {
     #[inline(always)]
     fn paint<S: Simd>(mut self, simd: S, job: &Job, window: &Window, layer: &Layer) -> Result<()> {
         let (background, (_, [left, top])) = (job.background(self.image), window.locate(self.tasks[0].tile as usize));
-        let mut own = Pixels::filled(background);
+        let (mut own, mut writer) = (Pixels::filled(background), store::Writer::new(job, window, &self.rows));
+        let is_whole = layer.is_first && layer.is_last && job.picture().is_none();
         for (column, task) in self.tasks.iter().enumerate() {
             job.stop.check()?;
-            let origin = [left + (column * crate::records::TILE) as i32, top];
-            let backdrop = (job.picture().is_some() && (layer.is_first || layer.is_last)).then(|| {
-                let stored = job.backdrop(self.image, origin).unwrap_or([[0.0; 4]; _]);
-                Box::new(
-                    [stored, stored.map(|color| working(color, 1.0, job.linear_light))]
-                        .map(|colors| Pixels::from_colors(&colors)),
-                )
-            });
+            let origin = [left + (column * TILE) as i32, top];
+            let steps = &layer.steps[task.first as usize..task.end as usize];
+            let tile = Tile { steps, parts: &layer.parts, origin, antialias: job.antialias, seamless: job.seamless };
+            let flat = match *steps {
+                [] => Some(background),
+                [step] if step.is(Action::Cover) => Some(tile.paint_of(step)),
+                _ => None,
+            };
+            if let (Some(color), true) = (flat, is_whole) {
+                writer.flat(simd, color, origin, &mut self.out);
+                continue;
+            }
+            let backdrop = (job.picture().is_some() && (layer.is_first || layer.is_last))
+                .then(|| backdrop(job, self.image, origin))
+                .flatten();
             let pixels = self.carried.get_mut(column).unwrap_or(&mut own);
             match &backdrop {
                 Some(backdrop) if layer.is_first => *pixels = backdrop[1],
                 None if layer.is_first => pixels.fill(simd, background),
                 _ => {}
             }
-            let steps = &layer.steps[task.first as usize..task.end as usize];
-            let tile = Tile { steps, parts: &layer.parts, origin, antialias: job.antialias, seamless: job.seamless };
             raster::paint(simd, &tile, pixels, job.stop)?;
             if layer.is_last {
-                let place = store::Place::new(window, &self.rows, origin);
-                store::tile(simd, job, pixels, backdrop.as_deref(), &place, &mut self.out);
+                writer.tile(simd, pixels, backdrop.as_deref(), origin, &mut self.out);
             }
         }
         Ok(())
     }
+}
+
+/// A picture's pixels in one tile, as stored and as blended.
+#[inline(never)]
+fn backdrop(job: &Job, image: u32, origin: [i32; 2]) -> Option<Box<[Pixels; 2]>> {
+    let stored = job.backdrop(image, origin)?;
+    let blended = stored.map(|color| working(color, 1.0, job.linear_light));
+    Some(Box::new([Pixels::from_colors(&stored), Pixels::from_colors(&blended)]))
 }

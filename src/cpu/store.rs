@@ -6,10 +6,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
 use half::slice::HalfFloatSliceExt;
 
-use crate::color::encode;
+use crate::color::{Rgba, encode};
 use crate::format::{Channels, Dtype, Layout};
 use crate::lowering::{Job, Window};
-use crate::raster::{F, Pixels};
+use crate::raster::{Color, F, Pixels, splat};
 use crate::records::TILE;
 use crate::schedule::Planes;
 
@@ -17,7 +17,7 @@ use crate::schedule::Planes;
 type Rows = [[u32; TILE]; TILE];
 
 /// Which of a tile's pixels are wanted, and where they go in its strip.
-pub struct Place {
+struct Place {
     columns: Range<usize>,
     rows: Range<usize>,
     /// The strip's width, and the column there of the first pixel.
@@ -25,74 +25,110 @@ pub struct Place {
     left: usize,
 }
 
-impl Place {
-    #[inline]
-    pub fn new(window: &Window, rows: &Range<usize>, origin: [i32; 2]) -> Self {
-        let [x, y] = origin.map(|at| at as usize);
-        let (first, end) = (window.columns.start.max(x), window.columns.end.min(x + TILE));
-        Self {
-            columns: first - x..end - x,
-            rows: rows.start - y..rows.end - y,
-            width: window.columns.len(),
-            left: first - window.columns.start,
-        }
-    }
+/// Writes the tiles of one strip.
+pub struct Writer<'a> {
+    job: &'a Job<'a>,
+    columns: Range<usize>,
+    rows: Range<usize>,
+    /// Bytes side by side make one stream of whole pixels; otherwise each channel is a stream.
+    is_packed: bool,
+    streams: [Rows; 4],
+    /// The colour that all of `streams` has, if it has one.
+    flat: Option<Rgba>,
 }
 
-/// `backdrop` has a picture's pixels as stored and as blended. Those that no draw changed go out as stored.
-#[inline(always)]
-pub fn tile<S: Simd>(
-    simd: S,
-    job: &Job,
-    pixels: &Pixels,
-    backdrop: Option<&[Pixels; 2]>,
-    place: &Place,
-    out: &mut Planes,
-) {
-    let (format, channels) = (job.format, job.format.channel_count());
-    if format.dtype == Dtype::U8 && format.layout == Layout::Hwc && channels > 1 {
-        let mut rows = [[0; TILE]; TILE];
-        for block in 0..16 {
-            let [r, g, b, a] = finished(simd, job, pixels, backdrop, block);
-            scatter(
-                whole(r, 255.0) | whole(g, 255.0) << 8 | whole(b, 255.0) << 16 | whole(a, 255.0) << 24,
-                block,
-                &mut rows,
-            );
+impl<'a> Writer<'a> {
+    #[inline(always)]
+    pub fn new(job: &'a Job, window: &Window, rows: &Range<usize>) -> Self {
+        let format = job.format;
+        let is_packed = format.dtype == Dtype::U8 && format.layout == Layout::Hwc && format.channel_count() > 1;
+        Self {
+            job,
+            columns: window.columns.clone(),
+            rows: rows.clone(),
+            is_packed,
+            streams: [[[0; TILE]; TILE]; 4],
+            flat: None,
         }
-        return if channels == 4 {
-            write::<4>(&rows, place, 0, 1, out[0])
-        } else {
-            write::<3>(&rows, place, 0, 1, out[0])
-        };
     }
-    let mut planes = [[[0; TILE]; TILE]; 4];
-    for block in 0..16 {
-        let mut color = finished(simd, job, pixels, backdrop, block);
+
+    /// A tile of one colour.
+    #[inline(always)]
+    pub fn flat<S: Simd>(&mut self, simd: S, color: Rgba, origin: [i32; 2], out: &mut Planes) {
+        if self.flat.replace(color) != Some(color) {
+            self.convert(finished(self.job, splat(simd, color), None), 0);
+            for stream in &mut self.streams[..if self.is_packed { 1 } else { self.job.format.channel_count() }] {
+                *stream = [[stream[0][0]; TILE]; TILE];
+            }
+        }
+        self.write(origin, out);
+    }
+
+    /// `backdrop` has a picture's pixels as stored and as blended. Those that no draw changed go out as stored.
+    #[inline(always)]
+    pub fn tile<S: Simd>(
+        &mut self,
+        simd: S,
+        pixels: &Pixels,
+        backdrop: Option<&[Pixels; 2]>,
+        origin: [i32; 2],
+        out: &mut Planes,
+    ) {
+        self.flat = None;
+        for block in 0..16 {
+            let color = match backdrop {
+                Some([stored, start]) => {
+                    finished(self.job, pixels.get(simd, block), Some([stored.get(simd, block), start.get(simd, block)]))
+                }
+                None => finished(self.job, pixels.get(simd, block), None),
+            };
+            self.convert(color, block);
+        }
+        self.write(origin, out);
+    }
+
+    #[inline(always)]
+    fn convert<S: Simd>(&mut self, mut color: Color<S>, block: usize) {
+        let (format, [r, g, b, a]) = (self.job.format, color);
+        if self.is_packed {
+            let bytes = whole(r, 255.0) | whole(g, 255.0) << 8 | whole(b, 255.0) << 16 | whole(a, 255.0) << 24;
+            return scatter(bytes, block, &mut self.streams[0]);
+        }
         match format.channels {
             // Written so that a grey passes through unchanged.
-            Channels::Gray => color[0] = color[1] + (color[0] - color[1]) * 0.299 + (color[2] - color[1]) * 0.114,
-            Channels::Alpha => color[0] = color[3],
+            Channels::Gray => color[0] = g + (r - g) * 0.299 + (b - g) * 0.114,
+            Channels::Alpha => color[0] = a,
             Channels::Rgba | Channels::Rgb => {}
         }
-        for (rows, &values) in planes.iter_mut().zip(&color).take(channels) {
-            scatter(bits(values, format.dtype), block, rows);
+        for (stream, &values) in self.streams.iter_mut().zip(&color).take(format.channel_count()) {
+            scatter(bits(values, format.dtype), block, stream);
         }
     }
-    for (channel, rows) in planes.iter().enumerate().take(channels) {
-        let (plane, offset, stride) = if format.planes() > 1 { (channel, 0, 1) } else { (0, channel, channels) };
-        match format.value_bytes() {
-            1 => write::<1>(rows, place, offset, stride, out[plane]),
-            2 => write::<2>(rows, place, offset, stride, out[plane]),
-            _ => write::<4>(rows, place, offset, stride, out[plane]),
+
+    #[inline(always)]
+    fn write(&self, origin: [i32; 2], out: &mut Planes) {
+        let ([x, y], format) = (origin.map(|at| at as usize), self.job.format);
+        let (first, end) = (self.columns.start.max(x), self.columns.end.min(x + TILE));
+        let (columns, rows) = (first - x..end - x, self.rows.start - y..self.rows.end - y);
+        let place = Place { columns, rows, width: self.columns.len(), left: first - self.columns.start };
+        let (streams, bytes) =
+            if self.is_packed { (1, format.pixel_bytes()) } else { (format.channel_count(), format.value_bytes()) };
+        for (index, stream) in self.streams[..streams].iter().enumerate() {
+            let (plane, offset, stride) = if format.planes() > 1 { (index, 0, 1) } else { (0, index, streams) };
+            match bytes {
+                1 => write::<1>(stream, &place, offset, stride, out[plane]),
+                2 => write::<2>(stream, &place, offset, stride, out[plane]),
+                3 => write::<3>(stream, &place, offset, stride, out[plane]),
+                _ => write::<4>(stream, &place, offset, stride, out[plane]),
+            }
         }
     }
 }
 
 /// A block's colours, encoded and with the kind of alpha that was asked for.
 #[inline(always)]
-fn finished<S: Simd>(simd: S, job: &Job, pixels: &Pixels, backdrop: Option<&[Pixels; 2]>, block: usize) -> [F<S>; 4] {
-    let blended = pixels.get(simd, block);
+fn finished<S: Simd>(job: &Job, blended: Color<S>, backdrop: Option<[Color<S>; 2]>) -> Color<S> {
+    let simd = blended[0].simd;
     let (mut color, alpha, one) = (blended, blended[3], F::splat(simd, 1.0));
     let divides = job.linear_light || !job.format.premultiplied;
     if divides && !alpha.simd_eq(1.0).all_true() {
@@ -107,7 +143,6 @@ fn finished<S: Simd>(simd: S, job: &Job, pixels: &Pixels, backdrop: Option<&[Pix
         }
     }
     if let Some([stored, start]) = backdrop {
-        let (stored, start) = (stored.get(simd, block), start.get(simd, block));
         let kept = blended[0].simd_eq(start[0])
             & blended[1].simd_eq(start[1])
             & blended[2].simd_eq(start[2])
@@ -148,14 +183,16 @@ fn scatter<S: Simd>(values: u32x16<S>, block: usize, rows: &mut Rows) {
 /// Writes the low `BYTES` of each value, as value `offset` of every `stride`.
 #[inline(always)]
 fn write<const BYTES: usize>(rows: &Rows, place: &Place, offset: usize, stride: usize, out: &mut [u8]) {
-    let low = |value: u32| -> [u8; BYTES] { std::array::from_fn(|byte| value.to_le_bytes()[byte]) };
+    let low = |value: u32| -> [u8; BYTES] { *value.to_le_bytes().first_chunk().unwrap_or(&[0; BYTES]) };
     let values = out.as_chunks_mut::<BYTES>().0;
     for (y, row) in rows[place.rows.clone()].iter().enumerate() {
         let target = &mut values[(y * place.width + place.left) * stride + offset..];
         if stride == 1 && place.columns.len() == TILE {
-            for (target, &value) in target[..TILE].iter_mut().zip(row) {
-                *target = low(value);
+            let mut narrowed = [[0; BYTES]; TILE];
+            for x in 0..TILE {
+                narrowed[x] = low(row[x]);
             }
+            target[..TILE].copy_from_slice(&narrowed);
         } else {
             for (x, &value) in row[place.columns.clone()].iter().enumerate() {
                 target[x * stride] = low(value);

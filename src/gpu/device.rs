@@ -11,6 +11,7 @@ use super::faults;
 use super::lane::GpuLane;
 use super::shaders::Pipelines;
 use crate::error::{Error, Result};
+use crate::runtime::clock::{Stage, timed};
 use crate::runtime::{PerProcess, lock};
 
 /// The GPU memory that idle lanes may keep.
@@ -90,6 +91,10 @@ impl Gpu {
 
     /// Runs the commands, and then maps the buffers.
     pub fn finish(&self, encoder: wgpu::CommandEncoder, maps: &[(&wgpu::Buffer, wgpu::MapMode)]) -> Result<()> {
+        timed(Stage::Gpu, || self.submit_and_wait(encoder, maps))
+    }
+
+    fn submit_and_wait(&self, encoder: wgpu::CommandEncoder, maps: &[(&wgpu::Buffer, wgpu::MapMode)]) -> Result<()> {
         if faults::loses_device() {
             self.device.destroy();
         }

@@ -13,6 +13,7 @@ use crate::format::Layout;
 use crate::lowering::{Job, Layer, Window};
 use crate::raster::{self, Pixels, Tile};
 use crate::records::{BoxRecord, Disc, MOST_PARTS, TILE, TILE_PIXELS, Task};
+use crate::runtime::clock::{Stage, timed};
 use crate::runtime::threads;
 use crate::schedule::{Lane, Planes};
 
@@ -69,7 +70,7 @@ impl Lane for GpuLane<'_> {
         let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
         let canvas = buffers.canvas.at_least(gpu, window.tiles() * TILE_BYTES, Usage::STORAGE | Usage::COPY_DST)?;
         let status = buffers.status.at_least(gpu, status_bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
-        upload.write(&staging)?;
+        timed(Stage::Upload, || upload.write(&staging))?;
 
         let new_encoder = || gpu.device.create_command_encoder(&Default::default());
         let mut encoder = new_encoder();
@@ -115,7 +116,7 @@ impl Lane for GpuLane<'_> {
         );
         encoder.copy_buffer_to_buffer(&packed, 0, &readback, 0, packed_bytes as u64);
         gpu.finish(encoder, &[(&staging, wgpu::MapMode::Write), (&readback, wgpu::MapMode::Read)])?;
-        read(&readback, packed_bytes, packing.serial, out)
+        timed(Stage::CopyOut, || read(&readback, packed_bytes, packing.serial, out))
     }
 }
 

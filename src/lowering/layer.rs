@@ -7,6 +7,7 @@ use super::part::{GROUPS, Part};
 use super::window::Window;
 use crate::error::Result;
 use crate::records::{Action, MOST_PARTS, Records, Step, Task};
+use crate::runtime::clock::{Stage, timed};
 use crate::runtime::threads;
 use crate::scene::Run;
 
@@ -71,11 +72,12 @@ impl Lowerer {
                 }
                 Slot::Waiting(_) => {
                     self.queue.push_front(slot);
-                    self.lower_front(job, window, shift, (bytes / PART_BYTES).clamp(1, 3 * threads::available()))?;
+                    let count = (bytes / PART_BYTES).clamp(1, 3 * threads::available());
+                    timed(Stage::Lower, || self.lower_front(job, window, shift, count))?;
                 }
             }
         }
-        self.sort(window.tiles(), shift);
+        timed(Stage::Sort, || self.sort(window.tiles(), shift));
         Ok(Layer {
             parts: self.parts.iter().map(|part| &part.records).collect(),
             steps: &self.steps,

@@ -18,6 +18,7 @@ mod tile;
 
 use fearless_simd::{Level, dispatch};
 
+pub use blend::{Color, splat};
 pub use distance::{SOFT_REACH, normal_cdf};
 pub use lanes::{F, Lanes};
 pub use machine::Tile;

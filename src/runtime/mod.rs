@@ -1,5 +1,6 @@
 //! Threads, memory and cancellation that stay sound across `fork` and at exit.
 
+pub mod clock;
 pub mod memory;
 mod process;
 pub mod stop;

@@ -1,0 +1,51 @@
+"""Each stated limit is refused with a clear error, in a process that has little memory."""
+
+import pytest
+from processes import run
+
+CAPPED = """
+import resource
+used = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+resource.setrlimit(resource.RLIMIT_AS, (used + (1 << 30),) * 2)
+sc.set_num_threads(2)
+c, s = sc.Canvas(8, 8), sc.Circle(4, 4, 2)
+"""
+LIMITS = {
+    "sc.Canvas(10**6, 1)": "ValueError width must be from 1 to the limit of 262144",
+    "c.render(scale=10**5)": "ValueError scale must give sides from 1 to the limit of 262144",
+    "sc.Canvas(8, 8, batch=10**12)": "ValueError batch must be at most the limit",
+    "sc.Canvas(2**18, 2**18, batch=10**8).render(engine='cpu')": "MemoryError a result of shape",
+    "sc.Canvas(50_000, 50_000).render(engine='cpu')": "MemoryError the result needs 9.3 GiB",
+    "c.circle(np.ones((10**5, 1)), np.ones(10**5), 1)": "ValueError shape (100000, 100000) has more elements than the limit",
+    "c.circle(np.broadcast_to(1.0, (10**12,)), 1, 1)": "ValueError x: shape (1000000000000,) has more elements",
+    "[s := s | s.translate(1, 0) for _ in range(60)]": "counting a shared part at each use, and the limit is 2000000",
+    "[s := (s | sc.Circle(1, 1, 1)) - sc.Circle(2, 2, 1) for _ in range(10**4)]": "ValueError the shape is nested deeper than the limit",
+    "c.stroke([(0, 0), (1e9, 0)], dash=[1e-3]).render(engine='cpu')": "ValueError dash cuts a stroke into more than the limit",
+    "c.draw(sc.Star(0, 0, 1e200, 1e199).scale(1e200)).render(engine='cpu')": "ValueError a shape is too large",
+}
+
+
+@pytest.mark.parametrize("call", LIMITS)
+def test_past_a_limit(call):
+    program = f"try:\n    {call}\nexcept (ValueError, MemoryError) as error:\n    print(type(error).__name__, error)"
+    assert LIMITS[call] in run(CAPPED + program)
+
+
+def test_deep_trees_render_pickle_and_drop_on_a_small_stack():
+    program = """
+import pickle, threading
+def work():
+    chain = nested = sc.Box(4, 4, 2, 2)
+    for _ in range(200_000):
+        chain = chain.translate(0, 0)
+    for _ in range(999):
+        nested = (nested | sc.Box(4, 4, 2, 2)) - sc.Box(0, 0, 1, 1)
+    for shape in (chain, nested):
+        canvas = pickle.loads(pickle.dumps(sc.Canvas(8, 8).draw(shape)))
+        print([int(canvas.render(channels="alpha", antialias=kind, engine="cpu").sum()) // 255 for kind in ("exact", "none")])
+threading.stack_size(256 << 10)
+thread = threading.Thread(target=work)
+thread.start()
+thread.join()
+"""
+    assert run(CAPPED + program) == "[4, 4]\n[4, 4]\n"

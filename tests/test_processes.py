@@ -1,0 +1,106 @@
+"""Importing, forking, Ctrl-C and exiting."""
+
+import pytest
+from processes import run
+
+NO_DRIVER = {"VK_DRIVER_FILES": "/nonexistent", "VK_ICD_FILENAMES": "/nonexistent"}
+# Minutes of work on either engine, in little memory.
+ENDLESS = """
+draws = np.broadcast_to(np.linspace(0, 1, 3000)[:, None], (3000, 3000))
+endless = sc.Canvas(1024, 1024).circle(draws[:, :1], 512, 1000 + draws.T[:1], opacity=0.01)
+"""
+
+
+def test_importing_and_queueing_start_nothing():
+    program = """
+    threads = len(os.listdir("/proc/self/task"))
+    import sdfcanvas as sc
+    sc.Canvas(4096, 4096).circle(np.arange(10**5), 3, 3)
+    assert len(os.listdir("/proc/self/task")) == threads
+    assert "vulkan" not in open("/proc/self/maps").read()
+    """
+    run(program, prelude="import os\nimport numpy as np\n")
+
+
+def test_with_no_driver_the_cpu_renders_silently():
+    program = """
+    assert sc.adapters() == [] and sc.engine_info().kind == "cpu"
+    assert sc.Canvas(8, 8).box(4, 4, 2, 2).render(channels="alpha").sum() == 4 * 255
+    try:
+        sc.Canvas(8, 8).render(engine="gpu")
+    except sc.EngineError as error:
+        print(error)
+    """
+    assert 'Pass engine="cpu"' in run(program, **NO_DRIVER)
+
+
+def test_the_gpu_is_silent_with_no_desktop():
+    run("sc.Canvas(8, 8).render(engine='gpu'); assert 'NODEVICE_SELECT' not in os.popen('env').read()", XDG_RUNTIME_DIR="")
+
+
+def test_variables_choose_the_adapter_and_the_threads():
+    assert run("print(sc.get_num_threads())", SDFCANVAS_THREADS="3") == "3\n"
+    program = "import pytest; pytest.raises(sc.EngineError, sc.engine_info, 'gpu').match('no adapter matches')"
+    run(program, WGPU_ADAPTER_NAME="abacus")
+    assert run("print(sc.adapters())", WGPU_BACKEND="dx12") == "[]\n"
+
+
+def test_a_forked_child_renders_and_exits_cleanly(engine):
+    program = """
+    import threading
+    import pytest
+    from scenes import busy
+    canvas = busy(batch=64)
+    expected, ours = canvas.render(engine="cpu"), canvas.render(engine=ENGINE)
+    before = ours.copy()
+    # Another thread is in the middle of a render at each fork.
+    threading.Thread(target=lambda: [canvas.render(engine=ENGINE) for _ in range(10**6)], daemon=True).start()
+    for _ in range(4):
+        if child := os.fork():
+            assert os.waitpid(child, 0)[1] == 0
+            continue
+        assert sc.engine_info().kind == "cpu" and (canvas.render() == expected).all()
+        pytest.raises(sc.EngineError, canvas.render, engine="gpu").match("spawn")
+        ours[:] = 0
+        del ours
+        sys.exit(0)
+    assert (ours == before).all() and (canvas.render(engine=ENGINE) == before).all()
+    """
+    run(program, engine)
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_workers_of_a_parent_that_has_not_rendered_may_use_either_engine(method, engine):
+    program = f"""
+    import multiprocessing, operator
+    canvases = [sc.Canvas(16, 16).box(8, 8, 2 * side, 2) for side in range(4)]
+    with multiprocessing.get_context("{method}").Pool(2) as pool:
+        images = pool.map(operator.methodcaller("render", channels="alpha", engine=ENGINE), canvases)
+    print([int(image.sum()) // 255 for image in images])
+    """
+    assert run(program, engine) == "[0, 4, 8, 12]\n"
+
+
+def test_ctrl_c_stops_a_render_and_the_next_one_works(engine):
+    program = """
+import signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+small = sc.Canvas(8, 8).box(4, 4, 2, 2)
+small.render(engine=ENGINE)
+threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    endless.render(engine=ENGINE)
+except KeyboardInterrupt:
+    print(small.render(channels="alpha", engine=ENGINE).sum())
+"""
+    assert run(ENDLESS + program, engine) == f"{4 * 255}\n"
+
+
+@pytest.mark.parametrize("delay", [0, 0.05, 1])
+def test_exit_in_the_middle_of_a_render_on_another_thread(delay, engine):
+    program = f"""
+import threading
+threading.Thread(target=endless.render, kwargs=dict(engine=ENGINE), daemon=True).start()
+time.sleep({delay})
+"""
+    run(ENDLESS + program, engine)

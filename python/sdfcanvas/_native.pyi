@@ -13,6 +13,7 @@ __all__ = [
     "Box",
     "Canvas",
     "Circle",
+    "DeviceArray",
     "DistanceGradient",
     "Ellipse",
     "EngineError",
@@ -36,6 +37,7 @@ __all__ = [
     "_load_gradient",
     "_load_shape",
     "_stack",
+    "_stage_seconds",
     "adapters",
     "engine_info",
     "get_num_threads",
@@ -56,6 +58,8 @@ _Join: TypeAlias = Literal["round", "miter", "bevel"]
 _Layout: TypeAlias = Literal["hwc", "chw"]
 _Colors: TypeAlias = ArrayLike | Gray | Sequence[ArrayLike]
 _Point: TypeAlias = ArrayLike | tuple[ArrayLike, ArrayLike]
+# With `ArrayLike` alone, mypy rejects nested lists that mix integers and floats.
+_Rows: TypeAlias = ArrayLike | Sequence[Any]
 _Sample = TypeVar("_Sample", np.uint8, np.uint16, np.float16, np.float32)
 _Out = TypeVar("_Out", bound=NDArray[Any])
 
@@ -145,7 +149,7 @@ class Shape:
     def translate(self, dx: ArrayLike, dy: ArrayLike) -> Shape: ...
     def rotate(self, angle: ArrayLike, about: _Point = (0, 0)) -> Shape: ...
     def scale(self, sx: ArrayLike, sy: ArrayLike | None = None, about: _Point = (0, 0)) -> Shape: ...
-    def transform(self, matrix: ArrayLike) -> Shape: ...
+    def transform(self, matrix: _Rows) -> Shape: ...
     def offset(self, distance: ArrayLike) -> Shape: ...
     def outline(self, width: ArrayLike, align: _Align = "center") -> Shape: ...
     def smooth_union(self, other: Shape, radius: ArrayLike) -> Shape: ...
@@ -198,7 +202,7 @@ class Line(Shape):
 class Stroke(Shape):
     def __new__(
         cls,
-        points: ArrayLike | Path,
+        points: _Rows | Path,
         width: ArrayLike = 1,
         *,
         cap: _Cap = "butt",
@@ -260,9 +264,7 @@ class Arc(Shape):
 
 @final
 class Polygon(Shape):
-    def __new__(
-        cls, points: ArrayLike, *, fill_rule: _FillRule = "nonzero", lengths: ArrayLike | None = None
-    ) -> Self: ...
+    def __new__(cls, points: _Rows, *, fill_rule: _FillRule = "nonzero", lengths: ArrayLike | None = None) -> Self: ...
     @staticmethod
     def from_geo(obj: _HasGeoInterface | Mapping[str, Any]) -> Path: ...
 
@@ -324,7 +326,7 @@ class Canvas:
     ) -> Self: ...
     def stroke(
         self,
-        points: ArrayLike | Path,
+        points: _Rows | Path,
         width: ArrayLike = 1,
         *,
         cap: _Cap = "butt",
@@ -378,7 +380,7 @@ class Canvas:
     ) -> Self: ...
     def polygon(
         self,
-        points: ArrayLike,
+        points: _Rows,
         *,
         fill_rule: _FillRule = "nonzero",
         lengths: ArrayLike | None = None,
@@ -403,6 +405,7 @@ class Canvas:
         region: ArrayLike | None = None,
         out: None = None,
         engine: str = "auto",
+        device: Literal["cpu"] | None = None,
     ) -> NDArray[np.uint8]: ...
     @overload
     def render(
@@ -418,6 +421,7 @@ class Canvas:
         region: ArrayLike | None = None,
         out: None = None,
         engine: str = "auto",
+        device: Literal["cpu"] | None = None,
     ) -> NDArray[_Sample]: ...
     @overload
     def render(
@@ -433,6 +437,7 @@ class Canvas:
         region: ArrayLike | None = None,
         out: None = None,
         engine: str = "auto",
+        device: Literal["cpu"] | None = None,
     ) -> NDArray[Any]: ...
     @overload
     def render(
@@ -448,7 +453,40 @@ class Canvas:
         region: ArrayLike | None = None,
         out: _Out,
         engine: str = "auto",
+        device: Literal["cpu"] | None = None,
     ) -> _Out: ...
+    @overload
+    def render(
+        self,
+        *,
+        dtype: DTypeLike = ...,
+        channels: _Channels = "rgba",
+        layout: _Layout = "hwc",
+        antialias: _Antialias = "exact",
+        seamless: bool = False,
+        premultiplied: bool = False,
+        scale: float = 1,
+        region: ArrayLike | None = None,
+        out: None = None,
+        engine: str = "auto",
+        device: Literal["cuda"],
+    ) -> DeviceArray: ...
+    @overload
+    def render(
+        self,
+        *,
+        dtype: DTypeLike = ...,
+        channels: _Channels = "rgba",
+        layout: _Layout = "hwc",
+        antialias: _Antialias = "exact",
+        seamless: bool = False,
+        premultiplied: bool = False,
+        scale: float = 1,
+        region: ArrayLike | None = None,
+        out: None = None,
+        engine: str = "auto",
+        device: str | _TorchDevice,
+    ) -> Any: ...
     def distance(
         self, *, scale: float = 1, region: ArrayLike | None = None, engine: str = "auto"
     ) -> NDArray[np.float32]: ...
@@ -463,6 +501,29 @@ class Canvas:
     def __getitem__(self, index: int | slice | ArrayLike, /) -> Canvas: ...
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]: ...
     def _repr_png_(self) -> bytes: ...
+
+@type_check_only
+class _TorchDevice(Protocol):
+    @property
+    def type(self) -> str: ...
+
+@final
+class DeviceArray:
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    @property
+    def device(self) -> str: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any: ...
 
 @final
 class Annotations:
@@ -508,3 +569,4 @@ def _load_shape(data: bytes) -> Shape: ...
 def _stack(canvases: Sequence[Canvas]) -> Canvas: ...
 def _encode_pngs(images: NDArray[np.uint8]) -> list[bytes]: ...
 def _inject_gpu_faults(losses: int = 0, largest_buffer: int | None = None) -> int: ...
+def _stage_seconds(running: bool) -> list[tuple[str, float]]: ...

@@ -1,0 +1,49 @@
+"""Runs the manual's examples. As a script, redraws the manual's pictures from them."""
+
+import os
+import re
+import runpy
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import sdfcanvas as sc
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(
+    r"^```python\n(?P<code>.*?)^```\n(?:\n!\[[^\]]*\]\((?P<picture>images/examples/[^)]+)\))?", re.MULTILINE | re.DOTALL
+)
+
+
+def source(page: Path) -> str:
+    """A page's examples as one program."""
+    return "\n".join(example["code"] for example in EXAMPLE.finditer(page.read_text(encoding="utf-8")))
+
+
+def run(page: Path) -> Iterator[tuple[Path, sc.Canvas]]:
+    """Runs a page's examples in one namespace. For each that has a picture below it, yields that and the canvas `c`."""
+    text = page.read_text(encoding="utf-8")
+    namespace: dict[str, Any] = {"__name__": "__main__"}
+    for example in EXAMPLE.finditer(text):
+        # So that tracebacks give the page's own line numbers.
+        padding = "\n" * text.count("\n", 0, example.start("code"))
+        exec(compile(padding + example["code"], page, "exec"), namespace)
+        if example["picture"]:
+            yield page.parent / example["picture"], namespace["c"]
+
+
+def main() -> None:
+    runpy.run_path(str(ROOT / "examples/demo.py"))["showcase"]().save(ROOT / "docs/images/showcase.png", engine="cpu")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        for page in PAGES:
+            if "images/examples/" in page.read_text(encoding="utf-8"):
+                for picture, canvas in run(page):
+                    canvas.save(picture, engine="cpu")
+        os.chdir(ROOT)
+
+
+if __name__ == "__main__":
+    main()

@@ -11,28 +11,23 @@ FOLDER = Path(__file__).resolve().parents[1] / "notebooks"
 each_notebook = pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
 
 
-def widget_outputs(notebook):
-    """What each `interact` shows. It catches exceptions and shows them too, so its cell does not fail."""
-    widgets = notebook.metadata.get("widgets", {}).get("application/vnd.jupyter.widget-state+json", {}).get("state", {})
-    return [widget["state"]["outputs"] for widget in widgets.values() if widget["model_name"] == "OutputModel"]
-
-
-def has_picture(outputs):
-    return any("image/png" in output.get("data", {}) for output in outputs)
+def has_picture(cell):
+    return any("image/png" in output.get("data", {}) for output in cell.outputs)
 
 
 @each_notebook
 def test_runs_with_no_error_or_warning(path, tmp_path):
-    notebook = nbformat.read(path, as_version=4)
-    nbclient.execute(notebook, cwd=str(tmp_path), timeout=600)
+    client = nbclient.NotebookClient(nbformat.read(path, as_version=4), timeout=600)
+    # Without nbclient's imitation of widgets, which can stall, what they show lands in the cell.
+    client.widget_registry.clear()
+    cells = [cell for cell in client.execute(cwd=str(tmp_path)).cells if cell.cell_type == "code"]
 
-    of_cells = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    of_widgets = widget_outputs(notebook)
-    for output in sum(of_widgets, of_cells):
-        assert output["output_type"] != "error", output
+    for output in (output for cell in cells for output in cell.outputs):
+        # `interact` catches exceptions and shows them, so its cell does not fail.
+        assert output.output_type != "error", output
         assert output.get("name") != "stderr", output
-    assert len(of_widgets) == sum(cell.source.count("@interact") for cell in notebook.cells)
-    assert all(map(has_picture, of_widgets or [of_cells]))
+    assert sum(map(has_picture, cells)) >= 3
+    assert all(has_picture(cell) for cell in cells if "@interact" in cell.source)
 
 
 @each_notebook

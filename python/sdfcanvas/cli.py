@@ -1,0 +1,128 @@
+"""The `sdfcanvas` command."""
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import sdfcanvas as sc
+from sdfcanvas.datasets import _checks
+from sdfcanvas.datasets._formats import FORMATS, TASKS
+from sdfcanvas.datasets._kinds import KINDS
+
+__all__ = ["main"]
+
+_OPTIONS_OF = {
+    "shapes": ("seed", "kinds", "objects", "radius", "colors", "background", "overlap", "min_contrast", "min_visible"),
+    "leaves": ("seed", "radius", "colors"),
+    "sprites": ("kinds",),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message}\n")
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d+)(?:x(\d+))?", text.lower())):
+        raise argparse.ArgumentTypeError(f"expected WIDTHxHEIGHT, such as 128x128, not {text!r}")
+    return int(match[1]), int(match[2] or match[1])
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number of at least 1, not {text!r}")
+    return int(text)
+
+
+def _parser() -> _Parser:
+    parser = _Parser(prog="sdfcanvas", description="Shapes with exact pixel coverage, and datasets of them.")
+    parser.add_argument("--version", action="version", version=f"sdfcanvas {sc.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("info", help="show the version and the engines", description="Shows the engines.")
+    generate = commands.add_parser(
+        "generate",
+        help="write a labelled dataset",
+        description="Writes a labelled dataset. The same command finishes a run that was interrupted.",
+    )
+    add = generate.add_argument
+    add("out", metavar="OUT", help="a new or empty folder")
+    add("--count", type=_count, metavar="N", help="how many images (default: 1000, or the whole grid of sprites)")
+    add("--size", type=_size, metavar="WxH", help="in pixels (default: 128x128, or 64x64 for sprites)")
+    add("--seed", type=int, help="decides the scenes (default: 0)")
+    add("--format", type=_checks.plain, choices=FORMATS, default="coco", help="the layout of the files (default: coco)")
+    add("--task", type=_checks.plain, choices=TASKS, help="the kind of YOLO labels (default: detect)")
+    add("--validation", type=float, metavar="SHARE", help="the share of images in YOLO's val split (default: 0.1)")
+    add("--shard-size", type=_count, default=1000, metavar="N", help="images in a WebDataset archive (default: 1000)")
+    add("--dataset", type=_checks.plain, choices=_OPTIONS_OF, default="shapes", help="the scenes (default: shapes)")
+    add("--engine", default="auto", help="auto, cpu, gpu, or gpu:1 and so on (default: auto)")
+    add("--quiet", action="store_true", help="show no progress bar and no summary")
+    add = generate.add_argument_group("scenes").add_argument
+    add("--kinds", nargs="+", metavar="KIND", help=f"the classes, from: {', '.join(KINDS)}")
+    add("--objects", nargs=2, type=int, metavar=("LEAST", "MOST"), help="shapes in each image (default: 3 12)")
+    add("--radius", nargs=2, type=float, metavar=("LEAST", "MOST"), help="of a shape, in pixels")
+    add("--colors", nargs="+", metavar="COLOR", help="CSS colours for the shapes (default: random)")
+    add("--background", nargs="+", metavar="COLOR", help="CSS colours for the background (default: random)")
+    add("--overlap", action=argparse.BooleanOptionalAction, help="whether shapes may overlap (default: they may)")
+    add("--min-contrast", type=float, metavar="LUMA", help="against the background, 0 to 1 (default: 0.2)")
+    add("--min-visible", type=float, metavar="SHARE", help="of each shape's area (default: 0.25)")
+    return parser
+
+
+def _info() -> None:
+    print(f"sdfcanvas {sc.__version__}")
+    print(f"threads: {sc.get_num_threads()}")
+    for engine in [sc.engine_info("cpu"), *sc.adapters()]:
+        print(f"{engine.engine}: {engine.name} ({engine.backend}{', software' if engine.software else ''})")
+    print(f"auto: {sc.engine_info().engine}")
+
+
+def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
+    options = {name: value for name in _OPTIONS_OF["shapes"] if (value := getattr(arguments, name)) is not None}
+    if unused := [name for name in options if name not in _OPTIONS_OF[arguments.dataset]]:
+        raise ValueError(f"--{unused[0].replace('_', '-')} does not apply to --dataset {arguments.dataset}")
+    if "objects" in options:
+        options["count"] = _checks.interval("--objects", options.pop("objects"), _checks.whole)
+    if arguments.size:
+        options["size"] = arguments.size
+    if arguments.dataset != "sprites":
+        make = sc.datasets.RandomShapes if arguments.dataset == "shapes" else sc.datasets.DeadLeaves
+        return make(arguments.count or 1000, engine=arguments.engine, **options)
+    grid = sc.datasets.Sprites(engine=arguments.engine, **options)
+    if (arguments.count or 0) > len(grid):
+        raise ValueError(f"--count is {arguments.count}, but the grid has only {len(grid)} sprites")
+    return grid[: arguments.count]
+
+
+def _generate(arguments: argparse.Namespace) -> None:
+    data = _dataset(arguments)
+    sc.datasets.write(
+        data,
+        arguments.out,
+        format=arguments.format,
+        task=arguments.task,
+        validation=arguments.validation,
+        shard_size=arguments.shard_size,
+        progress=not arguments.quiet and sys.stderr.isatty(),
+    )
+    if not arguments.quiet:
+        print(f"{arguments.out} holds {len(data)} images as {arguments.format}")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command, and returns its exit status."""
+    arguments = _parser().parse_args(argv)
+    try:
+        if arguments.command == "info":
+            _info()
+        else:
+            _generate(arguments)
+    except (ValueError, OSError, MemoryError, sc.EngineError) as error:
+        print("sdfcanvas: error:", " ".join(str(error).split()) or type(error).__name__, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("sdfcanvas: interrupted; the same command will finish the run", file=sys.stderr)
+        return 130
+    return 0

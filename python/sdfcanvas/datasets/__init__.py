@@ -1,0 +1,16 @@
+"""Labelled scenes that are made on demand, and `write` to put them in the formats that trainers read.
+
+>>> import sdfcanvas as sc
+>>> image, target = sc.datasets.RandomShapes(100_000, size=(128, 128))[41]
+>>> image.shape
+(128, 128, 3)
+"""
+
+from sdfcanvas.datasets._dataset import Dataset
+from sdfcanvas.datasets._dead_leaves import DeadLeaves
+from sdfcanvas.datasets._generated import Generated
+from sdfcanvas.datasets._random_shapes import RandomShapes
+from sdfcanvas.datasets._sprites import Sprites
+from sdfcanvas.datasets._writing import write
+
+__all__ = ["Dataset", "DeadLeaves", "Generated", "RandomShapes", "Sprites", "write"]

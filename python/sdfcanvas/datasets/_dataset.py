@@ -1,0 +1,171 @@
+"""What all datasets share: indexing, slicing and rendering."""
+
+import copy
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, SupportsIndex, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdfcanvas._native import Canvas
+from sdfcanvas.datasets import _checks
+from sdfcanvas.datasets._random import Integers
+from sdfcanvas.datasets._targets import register_collation, targets
+
+Pixels = NDArray[np.uint8]
+Sample = tuple[Pixels, dict[str, Any]]
+Indices = SupportsIndex | Sequence[int] | NDArray[np.integer[Any]] | slice
+Self = TypeVar("Self", bound="Dataset")
+
+# Iterating renders this many images at a time.
+ITERATION_BATCH = 16
+PREVIEW_IMAGES = 12
+NAMES_SHOWN = 6
+
+
+class Dataset(ABC):
+    """A sequence of `(image, target)`, each made when it is asked for.
+
+    `image` is uint8, (H, W, C) or (H, W). `target` has torchvision's keys, as NumPy arrays: `boxes`,
+    `labels` (the class plus 1), `masks`, `area`, `iscrowd` and `image_id`. A slice is a dataset too.
+    To define scenes of your own, use `Generated`.
+
+    Every dataset takes these arguments:
+        channels: "rgb", "rgba", "gray" or "alpha". Without alpha, transparency shows as black. "auto" is
+            "rgb" if the first scene has an opaque background, and otherwise "rgba".
+        antialias: As for `Canvas.render`.
+        masks: Whether targets have `masks`, which take a byte for each object and pixel.
+        engine: As for `Canvas.render`.
+    """
+
+    _has_one_object = False
+
+    def __init__(
+        self, length: int, names: tuple[str, ...] | None, *, channels: str, antialias: str, masks: bool, engine: str
+    ) -> None:
+        self._scenes = range(_checks.whole("length", length))
+        self._names = names
+        self._asked_channels = _checks.choice("channels", channels, ("auto", "rgb", "rgba", "gray", "alpha"))
+        self._antialias: Any = _checks.choice("antialias", antialias, ("exact", "linear", "smoothstep", "none"))
+        self._masks = _checks.flag("masks", masks)
+        if not isinstance(engine, str):
+            raise TypeError(f"engine must be a string, not {engine!r}")
+        self._engine = engine
+
+    @abstractmethod
+    def _draw(self, scenes: Integers) -> Canvas:
+        """A batch with these scenes."""
+
+    @abstractmethod
+    def _settings(self) -> dict[str, Any]:
+        """Whatever decides the scenes, for the manifest."""
+
+    def _shapes_per_scene(self) -> int:
+        """Roughly, to size batches."""
+        return 1
+
+    def _factors(self, scenes: Integers) -> Integers | None:
+        return None
+
+    @cached_property
+    def _channels(self) -> Any:
+        if self._asked_channels != "auto":
+            return self._asked_channels
+        background = self._draw(np.zeros(1, np.int64)).clear().render(channels="alpha", engine="cpu")
+        return "rgb" if (background == 255).all() else "rgba"
+
+    def _render(self, canvas: Canvas, engine: str) -> Pixels:
+        over_black = self._channels in ("rgb", "gray")
+        return canvas.render(
+            channels=self._channels, antialias=self._antialias, premultiplied=over_black, engine=engine
+        )
+
+    def _scenes_at(self, indices: Indices) -> Integers:
+        """The numbers of the scenes, which differ from their indices in a slice. Always with one axis."""
+        if isinstance(indices, slice):
+            return np.array(self._scenes[indices], np.int64)
+        given = np.asarray(indices)
+        if given.ndim > 1 or (given.size and given.dtype.kind not in "iu"):
+            raise TypeError(f"indices must be an integer, a slice or a sequence of integers, not {indices!r}")
+        given = given.ravel()
+        if (outside := given[(given >= len(self)) | (given < -len(self))]).size:
+            raise self._out_of_range(outside[0])
+        places = given.astype(np.int64)
+        return np.asarray(self._scenes.start + self._scenes.step * np.where(places < 0, places + len(self), places))
+
+    def _out_of_range(self, index: int) -> IndexError:
+        return IndexError(f"index {index} is out of range for a dataset of {len(self)} images")
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """The name of each class, by its label on the canvas. None if a `Generated` was given none."""
+        return self._names
+
+    @property
+    def engine(self) -> str:
+        """The engine that was asked for."""
+        return self._engine
+
+    def canvas(self, indices: Indices) -> Canvas:
+        """These scenes as one batch, or for an integer that scene as a single canvas."""
+        batch = self._draw(self._scenes_at(indices))
+        return batch if isinstance(indices, slice) or np.asarray(indices).ndim else batch[0]
+
+    def __len__(self) -> int:
+        return len(self._scenes)
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Sample: ...
+    @overload
+    def __getitem__(self: Self, index: slice) -> Self: ...
+    def __getitem__(self: Self, index: SupportsIndex | slice) -> Sample | Self:
+        if isinstance(index, slice):
+            part = copy.copy(self)
+            part._scenes = self._scenes[index]
+            return part
+        try:
+            place = operator.index(index)
+        except TypeError:
+            raise TypeError(
+                f"a dataset's index must be an integer or a slice, not {index!r}; for a batch, use canvas(indices)"
+            ) from None
+        if not -len(self) <= place < len(self):
+            raise self._out_of_range(place)
+        return self.__getitems__([place])[0]
+
+    def __getitems__(self, indices: Sequence[int]) -> list[Sample]:
+        """These samples, rendered as one batch. PyTorch's DataLoader calls this."""
+        scenes = self._scenes_at(indices)
+        if not len(scenes):
+            return []
+        register_collation()
+        canvas = self._draw(scenes)
+        labels = canvas.annotate(engine=self._engine)
+        found = targets(labels, scenes, with_masks=self._masks, keep_unseen=self._has_one_object)
+        if (factors := self._factors(scenes)) is not None:
+            for target, row in zip(found, factors):
+                target["factors"] = row
+        # Copies, so that keeping one image does not keep its whole batch.
+        images = [image.copy() for image in self._render(canvas, self._engine)]
+        # A DataLoader stacks plain dictionaries.
+        return list(zip(images, map(dict, found) if self._has_one_object else found))
+
+    def __iter__(self) -> Iterator[Sample]:
+        for start in range(0, len(self), ITERATION_BATCH):
+            yield from self.__getitems__(range(len(self))[start : start + ITERATION_BATCH])
+
+    def __repr__(self) -> str:
+        empty = self._draw(np.zeros(0, np.int64))
+        names = self._names or ()
+        classes = f": {', '.join(names[:NAMES_SHOWN])}{', ...' * (len(names) > NAMES_SHOWN)}" if names else ""
+        return f"<{type(self).__name__} of {len(self):,} images of {empty.width}x{empty.height}{classes}>"
+
+    def _repr_png_(self) -> bytes | None:
+        """A contact sheet of a few images."""
+        return self.canvas(self._previewed())._repr_png_() if len(self) else None
+
+    def _previewed(self) -> Indices:
+        return slice(PREVIEW_IMAGES)

@@ -1,0 +1,97 @@
+"""The dead leaves model of natural images."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sdfcanvas._native import Canvas
+from sdfcanvas.datasets import _checks
+from sdfcanvas.datasets._dataset import Dataset
+from sdfcanvas.datasets._palette import Palette
+from sdfcanvas.datasets._random import Floats, Integers, Random
+
+# The mean number of leaves over a point, by default. It leaves about a thousandth of the image bare.
+DEPTH = 7
+
+
+def integral_of_power(power: float, least: float, most: float) -> float:
+    return math.log(most / least) if power == -1 else (most ** (power + 1) - least ** (power + 1)) / (power + 1)
+
+
+class DeadLeaves(Dataset):
+    """Opaque discs that fall on one another, with radii by a power law. The one class is "leaf".
+
+    Args:
+        length: The number of images.
+        size: (width, height) in pixels.
+        count: How many leaves fall, on the image and a margin of the largest radius, so that the edges
+            look like the middle. By default enough to leave about a thousandth of the image bare.
+        radius: The least and the most, in pixels. By default 1/64 to 1/2 of the shorter side.
+        exponent: The density of radii is in proportion to `radius ** -exponent`. 3 is scale invariant.
+        colors: "random", a colour, or a sequence of colours to choose from. The ground gets one too.
+        seed: With the settings and its index, it alone decides a scene.
+
+    See `Dataset` for the other arguments.
+    """
+
+    def __init__(
+        self,
+        length: int,
+        *,
+        size: int | Sequence[int] = (128, 128),
+        count: int | None = None,
+        radius: float | Sequence[float] | None = None,
+        exponent: float = 3.0,
+        colors: Any = "random",
+        seed: int = 0,
+        channels: str = "rgb",
+        antialias: str = "exact",
+        masks: bool = True,
+        engine: str = "auto",
+    ) -> None:
+        super().__init__(length, ("leaf",), channels=channels, antialias=antialias, masks=masks, engine=engine)
+        self._size = _checks.pair("size", size, _checks.at_least_one)
+        side = min(self._size)
+        self._radius = _checks.interval("radius", (side / 64, side / 2) if radius is None else radius, _checks.positive)
+        self._exponent = _checks.real("exponent", exponent, 0, 10)
+        self._count = self._covering_count() if count is None else _checks.whole("count", count)
+        self._colors = Palette("colors", colors)
+        self._seed = _checks.seed(seed)
+
+    def _covering_count(self) -> int:
+        (width, height), (least, most) = self._size, self._radius
+        mean_square = least**2
+        if least < most:
+            weighted, total = (integral_of_power(power - self._exponent, least, most) for power in (2, 0))
+            mean_square = weighted / total
+        return math.ceil(DEPTH * (width + 2 * most) * (height + 2 * most) / (math.pi * mean_square))
+
+    def _settings(self) -> dict[str, Any]:
+        return {
+            "type": "DeadLeaves",
+            "count": self._count,
+            "radius": self._radius,
+            "exponent": self._exponent,
+            "colors": self._colors.setting,
+            "seed": self._seed,
+        }
+
+    def _shapes_per_scene(self) -> int:
+        return self._count
+
+    def _radius_at(self, quantile: Floats) -> Floats:
+        (least, most), power = self._radius, 1 - self._exponent
+        if power == 0:
+            return np.asarray(least * (most / least) ** quantile)
+        return np.asarray((least**power + quantile * (most**power - least**power)) ** (1 / power))
+
+    def _draw(self, scenes: Integers) -> Canvas:
+        random, (width, height), margin = Random(self._seed, scenes), self._size, self._radius[1]
+        x = random.uniform("x", self._count) * (width + 2 * margin) - margin
+        y = random.uniform("y", self._count) * (height + 2 * margin) - margin
+        radius = self._radius_at(random.uniform("radius", self._count))
+        reaches_image = (x - x.clip(0, width)) ** 2 + (y - y.clip(0, height)) ** 2 < radius**2
+        canvas = Canvas(width, height, background=self._colors.choose(random, "background"), batch=len(scenes))
+        return canvas.circle(x, y, radius, fill=self._colors.choose(random, "color", self._count), where=reaches_image)

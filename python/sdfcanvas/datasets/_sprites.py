@@ -1,0 +1,104 @@
+"""One shape in each image, over a grid of factors."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sdfcanvas._native import Canvas
+from sdfcanvas.datasets import _checks
+from sdfcanvas.datasets._dataset import PREVIEW_IMAGES, Dataset, Indices
+from sdfcanvas.datasets._kinds import KINDS, checked_kinds
+from sdfcanvas.datasets._random import Floats, Integers, Random
+
+
+def spread(least: float, most: float, count: int, alone: float) -> Floats:
+    return np.linspace(least, most, count, dtype=np.float64) if count > 1 else np.array([alone])
+
+
+class Sprites(Dataset):
+    """A white shape on black for every mix of shape, scale, angle, x and y, like dSprites. y changes fastest.
+
+    Each target also has `factors`, the five indices of its image in the grid.
+
+    Args:
+        size: (width, height) in pixels.
+        kinds: The shapes, which are also the classes; see `RandomShapes`.
+        scales: How many scales, from 0.5 to 1.
+        angles: How many angles, from 0 up to a full turn.
+        positions: How many places along x and along y, as far apart as keeps the shapes in the image.
+        radius: Of the disc round a shape at scale 1, in pixels. By default 1/5 of the shorter side.
+
+    See `Dataset` for the other arguments.
+    """
+
+    _has_one_object = True
+
+    def __init__(
+        self,
+        *,
+        size: int | Sequence[int] = (64, 64),
+        kinds: Sequence[str] = ("square", "ellipse", "heart"),
+        scales: int = 6,
+        angles: int = 40,
+        positions: int | Sequence[int] = (32, 32),
+        radius: float | None = None,
+        channels: str = "gray",
+        antialias: str = "exact",
+        masks: bool = True,
+        engine: str = "auto",
+    ) -> None:
+        self._kinds = checked_kinds(kinds)
+        self._size = _checks.pair("size", size, _checks.at_least_one)
+        side = min(self._size)
+        self._radius = _checks.positive("radius", side / 5 if radius is None else radius)
+        if self._radius > side / 2:
+            raise ValueError(f"radius must be at most {side / 2:g}, half the shorter side, not {radius}")
+        self._grid = (
+            len(self._kinds),
+            _checks.at_least_one("scales", scales),
+            _checks.at_least_one("angles", angles),
+            *_checks.pair("positions", positions, _checks.at_least_one),
+        )
+        length = math.prod(self._grid)
+        super().__init__(length, self._kinds, channels=channels, antialias=antialias, masks=masks, engine=engine)
+
+    @property
+    def factor_values(self) -> dict[str, Floats]:
+        """For "shape", "scale", "angle", "x" and "y", in that order, the value at each index."""
+        kinds, scales, angles, columns, rows = self._grid
+        (width, height), radius = self._size, self._radius
+        return {
+            "shape": np.arange(kinds, dtype=np.float64),
+            "scale": spread(0.5, 1, scales, alone=1.0),
+            "angle": np.arange(angles, dtype=np.float64) * (2 * np.pi / angles),
+            "x": spread(radius, width - radius, columns, alone=width / 2),
+            "y": spread(radius, height - radius, rows, alone=height / 2),
+        }
+
+    def factors(self, indices: Indices) -> Integers:
+        """The indices into `factor_values` of these images: (N, 5), or (5,) for an integer."""
+        found = self._factors(self._scenes_at(indices))
+        return found if isinstance(indices, slice) or np.asarray(indices).ndim else found[0]
+
+    def _factors(self, scenes: Integers) -> Integers:
+        return np.stack(np.unravel_index(scenes, self._grid), axis=-1).astype(np.int64)
+
+    def _previewed(self) -> Indices:
+        """Neighbours in the grid look the same, so these are spread over all of it."""
+        parts = np.arange(PREVIEW_IMAGES)
+        return np.unique(((parts + Random(0, parts).uniform("preview")) / PREVIEW_IMAGES * len(self)).astype(np.int64))
+
+    def _settings(self) -> dict[str, Any]:
+        return {"type": "Sprites", "grid": self._grid, "radius": self._radius}
+
+    def _draw(self, scenes: Integers) -> Canvas:
+        columns = zip(self.factor_values.values(), self._factors(scenes).T)
+        labels, scale, angle, x, y = (values[indices] for values, indices in columns)
+        canvas = Canvas(*self._size, background="black", batch=len(scenes))
+        for label, name in enumerate(self._kinds):
+            at = np.flatnonzero(labels == label)
+            shape = KINDS[name].make(x[at], y[at], self._radius * scale[at], angle[at])
+            canvas.draw(shape, fill="white", image=at, label=label)
+        return canvas

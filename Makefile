@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: demo test lint bench build adapter
+.PHONY: demo test lint bench notebooks test-notebooks docs pictures wheel test-install lint-workflows build adapter
 
 demo: build
 	-scripts/ensure-adapter.sh $(BIN)/python
@@ -18,13 +18,44 @@ lint: build .venv/has-test
 	PYO3_PYTHON=$(BIN)/python cargo clippy --quiet --all-targets --features python -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
-	$(BIN)/mypy python examples
+	$(BIN)/mypy python examples scripts
 	$(BIN)/python -m mypy.stubtest sdfcanvas
 
 # `make bench JOBS="batch dots"` runs only those.
 bench: build .venv/has-bench
 	-scripts/install-system.sh libegl1 libgl1
 	$(BIN)/python benchmarks/run.py $(JOBS)
+
+notebooks: build .venv/has-notebooks
+	$(BIN)/jupyter lab --allow-root notebooks/tour.ipynb
+
+test-notebooks: build .venv/has-test-notebooks
+	command -v $${CHROMIUM:-chromium} >/dev/null || scripts/install-system.sh chromium
+	$(BIN)/pytest -q tests/test_notebooks.py tests/test_jupyterlab.py
+
+docs: build .venv/has-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir target/doctrees docs site
+	@echo "The manual is at site/index.html"
+
+pictures: build
+	$(BIN)/python scripts/manual.py
+
+# The wheel and the trial installations share what Cargo compiles.
+wheel test-install: export CARGO_TARGET_DIR := $(CURDIR)/target/dist
+
+# The wheel is built from the source distribution. Its files have fixed dates, so Cargo would reuse a stale build.
+wheel: .venv/has-build
+	rm -rf dist target/dist
+	PYO3_PYTHON=$(BIN)/python $(BIN)/maturin build --sdist --locked --out dist
+
+test-install: wheel .venv/has-test-install
+	$(BIN)/pytest -q --noconftest tests/test_install.py
+
+lint-workflows: .venv/conda/bin/actionlint
+	$< .github/workflows/*.yml
+
+.venv/conda/bin/actionlint: | .venv/ready
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/conda --channel conda-forge actionlint
 
 build: .venv/has-build
 	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --release --quiet
@@ -41,3 +72,5 @@ adapter: build
 .venv/has-%: pyproject.toml .venv/ready
 	$(BIN)/pip install --quiet --group $*
 	touch $@
+
+include readers.mk

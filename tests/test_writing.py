@@ -245,6 +245,12 @@ def test_a_bad_call_is_named_and_writes_nothing(tmp_path, options, error, messag
     assert not any(tmp_path.iterdir())
 
 
+def test_images_of_two_sizes_are_an_error_even_in_different_shards(tmp_path):
+    data = Generated(lambda rng: sc.Canvas(int(rng.integers(1, 99)), 8), 2)
+    with pytest.raises(ValueError, match=r"same size.*scene 1"):
+        write(data, tmp_path, "npy", shard_size=1)
+
+
 def test_a_file_is_no_folder(tmp_path):
     (tmp_path / "out").touch()
     with pytest.raises(NotADirectoryError, match="is a file"):

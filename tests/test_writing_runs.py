@@ -128,7 +128,7 @@ def test_a_run_keeps_its_engine(engine, tmp_path, monkeypatch):
     assert interrupt(small(engine=engine), out, "npy", monkeypatch, 3)
     with pytest.raises(FileExistsError, match=f"began on the engine {engine}"):
         write(small(engine="gpu" if engine == "cpu" else "cpu"), out, "npy")
-    assert contents(write(small(engine="auto"), out, "npy")) == expected
+    assert contents(write(small(engine="Auto"), out, "npy")) == expected
 
 
 def process_pool(method):

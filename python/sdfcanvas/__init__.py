@@ -6,6 +6,9 @@
 (64, 64, 4)
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from sdfcanvas._native import (
     Annotations,
     Arc,
@@ -35,6 +38,21 @@ from sdfcanvas._native import (
     set_num_threads,
 )
 
+if _typing.TYPE_CHECKING:
+    from sdfcanvas import datasets
+    from sdfcanvas import plot as plot
+else:
+
+    def __getattr__(name: str) -> object:
+        # These load on first use, which keeps the import quick and matplotlib optional.
+        if name in ("datasets", "plot"):
+            return _importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), "datasets"})
+
+
 __all__ = [
     "Annotations",
     "Arc",
@@ -58,6 +76,7 @@ __all__ = [
     "Stroke",
     "__version__",
     "adapters",
+    "datasets",
     "engine_info",
     "get_num_threads",
     "gray",

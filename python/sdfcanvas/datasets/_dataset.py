@@ -53,7 +53,7 @@ class Dataset(ABC):
         self._masks = _checks.flag("masks", masks)
         if not isinstance(engine, str):
             raise TypeError(f"engine must be a string, not {engine!r}")
-        self._engine = engine
+        self._engine = engine.strip().lower()
 
     @abstractmethod
     def _draw(self, scenes: Integers) -> Canvas:

@@ -6,7 +6,7 @@ black if what is drawn is nearly white.
 
 import math
 from collections.abc import Sequence
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,12 +22,16 @@ try:
     from matplotlib.patches import Rectangle
     from matplotlib.patheffects import withStroke
     from matplotlib.ticker import MaxNLocator
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError("sdfcanvas.plot needs matplotlib: pip install matplotlib", name=error.name) from error
+except ModuleNotFoundError as _error:
+    raise ModuleNotFoundError("sdfcanvas.plot needs matplotlib: pip install matplotlib", name=_error.name) from _error
+
+if TYPE_CHECKING:
+    from sdfcanvas._native import _Antialias
+else:
+    _Antialias = str
 
 __all__ = ["annotations", "field", "pixels", "sheet"]
 
-_Antialias = Literal["exact", "linear", "smoothstep", "none"]
 _Values = Literal["auto", "alpha", "gray"] | None
 _Floats = NDArray[np.floating[Any]]
 _Region = tuple[int, int, int, int]

@@ -50,9 +50,9 @@ def stages() -> None:
         queued = measure(functools.partial(queue, shapes))
         render = functools.partial(queued.result.render, engine=engine)
         warm = measure(render).warm
-        _native._stage_seconds()
+        _native._stage_seconds(True)
         timeit.timeit(render, number=runs)
-        spent = dict(_native._stage_seconds())
+        spent = dict(_native._stage_seconds(False))
         times = [queued.warm, warm, *(seconds / runs for seconds in spent.values())]
         rows.append([f"{name}, {engine}", *(milliseconds(seconds) if seconds else "" for seconds in times)])
     table(["stages, ms", "queue", "render", *spent], rows)

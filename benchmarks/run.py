@@ -5,12 +5,13 @@ import argparse
 import costs
 import jobs
 from accuracy import accuracy
+from ceilings import ceilings
 
 import sdfcanvas as sc
 
 BENCHMARKS = [
     *(jobs.batch, jobs.dots, jobs.single, jobs.sprites, jobs.pupil, jobs.leaves, jobs.field, jobs.seamless),
-    *(accuracy, costs.stages, costs.queueing, costs.startup, costs.growth, costs.large, costs.flat_memory),
+    *(ceilings, accuracy, costs.stages, costs.queueing, costs.startup, costs.growth, costs.large, costs.flat_memory),
 ]
 
 

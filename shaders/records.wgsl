@@ -92,6 +92,8 @@ struct Pass {
 }
 
 struct Status {
+    // The window's serial number, once it is packed.
+    serial: u32,
     // Set by a pixel whose steps did not all run.
     unfinished: atomic<u32>,
     // How many pixels `seams` lists, and the rows of workgroups that they need.
@@ -112,6 +114,8 @@ struct Status {
 // Premultiplied colours, tile by tile. See `is_as_stored`.
 @group(0) @binding(8) var<storage, read_write> canvas: array<vec4u>;
 @group(0) @binding(9) var<storage, read_write> status: Status;
+@group(0) @binding(10) var<uniform> packing: Packing;
+@group(0) @binding(11) var<storage, read_write> packed: array<u32>;
 
 // A step with its bits taken apart, and its indices into the whole buffers.
 struct Decoded {

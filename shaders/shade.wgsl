@@ -61,7 +61,11 @@ fn counted(before: u32, mode: u32, partly: bool, hides: bool, under_alpha: f32) 
 }
 
 @compute @workgroup_size(TILE_PIXELS)
-fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+fn shade(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) index: u32,
+) {
     let task_index = this_pass.first_task + group.x;
     let task = tasks[task_index];
     let tile = task.tile & ~RESUMES;
@@ -120,11 +124,17 @@ fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) i
     if position != task.end {
         atomicStore(&status.unfinished, 1u);
     }
-    if SEAMLESS && crossings > 1u {
+    let bits = select(canvas_bits(color), start, all(color == under));
+    if !SEAMLESS && packing.fused == 1u {
+        pack_tile(tile, pixel, bits);
+        if group.x == groups.x - 1u && index == 0u {
+            status.serial = packing.serial;
+        }
+    } else if SEAMLESS && crossings > 1u {
         let slot = atomicAdd(&status.seam_count, 1u);
         status.seams[slot] = task_index * TILE_PIXELS + index;
         atomicMax(&status.seam_rows, slot / SEAM_COLUMNS + 1u);
-        return;
+    } else {
+        canvas[tile * TILE_PIXELS + index] = bits;
     }
-    canvas[tile * TILE_PIXELS + index] = select(canvas_bits(color), start, all(color == under));
 }

@@ -65,9 +65,10 @@ impl Dims {
     /// Which of our elements stands at `element` when we are broadcast to `whole`.
     #[inline]
     pub fn source(&self, whole: &Dims, element: usize) -> usize {
-        if self.count == whole.count {
-            return element;
-        }
+        if self.count == whole.count { element } else { self.repeated_source(whole, element) }
+    }
+
+    fn repeated_source(&self, whole: &Dims, element: usize) -> usize {
         let (mut rest, mut source, mut stride) = (element, 0, 1);
         for (&own, &length) in self.axes.iter().rev().zip(whole.axes.iter().rev()) {
             if own != 1 {
@@ -172,7 +173,7 @@ impl<T: Copy> Array<T> {
     }
 
     /// The value at `element` when broadcast to `whole`.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, whole: &Dims, element: usize) -> T {
         match self {
             Self::Scalar(value) => *value,

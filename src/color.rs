@@ -72,7 +72,7 @@ impl Colors {
 
     /// Whether every channel of every colour is from 0 to 1.
     pub fn all_in_range(&self) -> bool {
-        self.rgba.values().as_flattened().iter().fold(true, |all, &value| all & (0.0 <= value) & (value <= 1.0))
+        self.rgba.values().as_flattened().iter().fold(true, |all, &value| all & (0.0..=1.0).contains(&value))
     }
 
     /// Checks the colour at `element` of `whole`, and returns whether it is in range.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::cpu;
 use crate::error::{Error, Result, refuse};
-use crate::gpu::{self, AdapterChoice, AdapterInfo};
+use crate::gpu::{self, AdapterChoice, AdapterInfo, CudaDevice};
 use crate::lowering::Job;
 
 /// The first process of this family to choose an engine. `fork` leaves a GPU driver unusable.
@@ -13,6 +13,14 @@ static FIRST_USER: AtomicU32 = AtomicU32::new(0);
 fn is_forked() -> bool {
     let own = std::process::id();
     FIRST_USER.compare_exchange(0, own, Ordering::Relaxed, Ordering::Relaxed).is_err_and(|first| first != own)
+}
+
+fn after_fork() -> Error {
+    Error::Engine(
+        "the GPU cannot be used in a process that was forked after its parent rendered. Start workers with \
+         the \"spawn\" method (for a DataLoader, multiprocessing_context=\"spawn\"), or pass engine=\"cpu\""
+            .into(),
+    )
 }
 
 /// An engine as the user names it.
@@ -47,17 +55,25 @@ impl Request {
     pub fn engine(self) -> Result<Engine> {
         match (self, is_forked()) {
             (Self::Cpu, _) | (Self::Auto, true) => Ok(Engine::Cpu),
-            (Self::Gpu(_), true) => Err(Error::Engine(
-                "the GPU cannot be used in a process that was forked after its parent rendered. Start workers with \
-                 the \"spawn\" method (for a DataLoader, multiprocessing_context=\"spawn\"), or pass engine=\"cpu\""
-                    .into(),
-            )),
+            (Self::Gpu(_), true) => Err(after_fork()),
             (Self::Gpu(choice), false) => gpu::find(choice).map(Engine::Gpu),
             (Self::Auto, false) => {
                 let usable =
                     gpu::find(AdapterChoice::Best).ok().filter(|adapter| !adapter.software && gpu::opens(adapter));
                 Ok(usable.map_or(Engine::Cpu, Engine::Gpu))
             }
+        }
+    }
+
+    /// The GPU for a result that stays there.
+    pub fn cuda_device(self, ordinal: Option<usize>) -> Result<CudaDevice> {
+        match self {
+            Self::Cpu => Err(Error::Engine(
+                "device=\"cuda\" needs a GPU engine, but engine or SDFCANVAS_ENGINE is \"cpu\"".into(),
+            )),
+            _ if is_forked() => Err(after_fork()),
+            Self::Auto | Self::Gpu(AdapterChoice::Best) => CudaDevice::find(None, ordinal),
+            Self::Gpu(choice) => CudaDevice::find(Some(gpu::find(choice)?), ordinal),
         }
     }
 }

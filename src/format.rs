@@ -14,7 +14,7 @@ choices! {
     Layout { Hwc = "hwc", Chw = "chw" }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Format {
     pub dtype: Dtype,
     pub channels: Channels,

@@ -3,7 +3,7 @@
 use kurbo::{Affine, Point, Rect};
 
 use crate::array::{Array, Dims};
-use crate::boundary::{Field, Outline, Resolver, TOLERANCE};
+use crate::boundary::{Field, Outline, Resolver, TOLERANCE, simplified};
 use crate::error::{Result, refuse};
 use crate::geometry::{Figure, Geometry};
 use crate::rule::{Rule, number};
@@ -12,6 +12,8 @@ use crate::shape::Shape;
 
 /// With no pixels to go by, a shape is worked on at a scale where its size lies in this range.
 const WORKING_SIZES: (f64, f64) = (256.0, 65536.0);
+/// The least tolerance of contours, as a share of the shape's size.
+const FINEST: f64 = 1e-10;
 /// How many points go to a thread at a time.
 const POINTS_AT_ONCE: usize = 4096;
 
@@ -77,9 +79,14 @@ pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Outline> {
         refuse!("tolerance must be finite and positive, not {}", number(tolerance));
     }
     shape.check(0)?;
-    // Offsets and booleans can each add the flattening's error once more.
-    let scale = |size: f64| (2.0 * TOLERANCE / tolerance).clamp(0.1 / size, 1e9 / size);
-    boundary(&shape.element(0), scale, stop)
+    let geometry = shape.element(0);
+    let size = geometry.rough_bounds(Affine::IDENTITY).map_or(0.0, |bounds| bounds.size().max_side());
+    if tolerance < FINEST * size {
+        refuse!("tolerance must be at least {FINEST:e} of the shape's size, not {}", number(tolerance));
+    }
+    // Flattening takes a small share of the tolerance, since offsets and booleans each add its error again.
+    let fine = boundary(&geometry, |size| natural_scale(size).max(8.0 * TOLERANCE / tolerance), stop)?;
+    Ok(Outline(fine.0.iter().map(|contour| simplified(contour, 0.7 * tolerance)).collect()))
 }
 
 /// The signed distance at each element of `dims`, to which the shape and the points broadcast.

@@ -6,6 +6,7 @@ use crate::array::{Array, Dims};
 use crate::color::Colors;
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::geometry::Align;
 use crate::lowering::View;
 use crate::render::{self, Options};
 use crate::runtime::Stop;
@@ -80,6 +81,18 @@ pub fn of_shape(shape: &Shape, stop: &Stop) -> Result<Vec<u8>> {
         linear_light: false,
     })?;
     let blue = Colors::one([0.12, 0.47, 0.71, if count == 1 { 1.0 } else { 0.6 }]);
-    scene.draw(shown, Paint { fill: Some(Ink::Colors(blue)), ..Paint::default() })?;
+    // A hairline round it keeps a long thin shape in sight.
+    let is_thin = count == 1 && measure::area(&shown.element(0), stop)? < all.size().max_side() * unit;
+    let stroke = is_thin.then(|| Ink::Colors(blue.clone()));
+    scene.draw(
+        shown,
+        Paint {
+            stroke,
+            stroke_width: Array::Scalar(unit),
+            stroke_align: Align::Center,
+            fill: Some(Ink::Colors(blue)),
+            ..Paint::default()
+        },
+    )?;
     of_scene(&scene, stop)
 }

@@ -217,6 +217,7 @@ pub struct Records {
 }
 
 impl Records {
+    #[inline]
     pub fn arrays(&self) -> [&[u8]; 4] {
         use bytemuck::cast_slice;
         [cast_slice(&self.discs), cast_slice(&self.boxes), cast_slice(&self.words), cast_slice(&self.paints)]

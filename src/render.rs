@@ -6,6 +6,7 @@ use crate::engine::Engine;
 use crate::error::{Result, refuse};
 use crate::format::{Channels, Format};
 use crate::geometry::{Boolean, Geometry};
+use crate::gpu::{self, CudaBlock, CudaDevice};
 use crate::limits;
 use crate::lowering::{Content, DistanceField, Job, View};
 use crate::records::Antialias;
@@ -55,12 +56,23 @@ pub fn picture(
     stop: &Stop,
     out: &mut [u8],
 ) -> Result<()> {
+    engine.render(&picture_job(scene, view, options, stop), out)
+}
+
+pub fn picture_for_cuda(
+    scene: &Scene,
+    view: &View,
+    options: Options,
+    device: CudaDevice,
+    stop: &Stop,
+) -> Result<CudaBlock> {
+    gpu::render_for_cuda(device, &picture_job(scene, view, options, stop))
+}
+
+fn picture_job<'a>(scene: &'a Scene, view: &'a View, options: Options, stop: &'a Stop) -> Job<'a> {
     let Options { format, antialias, seamless } = options;
     let (images, linear_light) = (0..scene.sheet().images() as u32, scene.sheet().linear_light);
-    engine.render(
-        &Job { content: Content::draws(scene, None), images, view, antialias, seamless, linear_light, format, stop },
-        out,
-    )
+    Job { content: Content::draws(scene, None), images, view, antialias, seamless, linear_light, format, stop }
 }
 
 /// Renders content whose grey is a plain number.

@@ -22,12 +22,15 @@ const IDLE_BYTES: usize = 96 << 20;
 static IDLE: PerProcess<Mutex<Vec<Lowerer>>> = PerProcess::new();
 
 /// A window's part of the result: all of it, or a slice for each plane if it has only some rows of an image.
-pub type Planes<'a> = SmallVec<[&'a mut [u8]; 4]>;
+pub type Planes<'a, Byte = u8> = SmallVec<[&'a mut [Byte]; 4]>;
 
 /// An engine's state for one window at a time.
 pub trait Lane {
+    /// `u8`, or `()` for a result that the host does not write.
+    type Byte: Send;
+
     /// Paints a layer over the earlier ones, and writes the window out if it is the last.
-    fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes) -> Result<()>;
+    fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes<Self::Byte>) -> Result<()>;
 }
 
 /// How an engine likes its work cut up.
@@ -39,15 +42,15 @@ pub struct Plan {
     pub lanes: usize,
 }
 
-struct Piece<'a> {
+struct Piece<'a, Byte> {
     window: Window,
-    out: Planes<'a>,
+    out: Planes<'a, Byte>,
     runs: Option<Vec<Run>>,
 }
 
 pub fn run<L: Lane>(
     job: &Job,
-    out: &mut [u8],
+    out: &mut [L::Byte],
     plan: &Plan,
     open: impl Fn() -> L + Sync,
     close: impl Fn(L) + Sync,
@@ -57,7 +60,11 @@ pub fn run<L: Lane>(
     }
     let whole = |images| Window { images, columns: job.view.columns.clone(), rows: job.view.rows.clone() };
     let (tiles, image_bytes) = (whole(0..1).tiles(), out.len() / job.images.len());
-    let together = (plan.group_tiles / tiles).max(1);
+    // Four images together are whole words, which a shader can write in place.
+    let together = match plan.group_tiles / tiles {
+        few @ 0..4 => few.max(1),
+        many => many / 4 * 4,
+    };
     let groups = out.chunks_mut(together * image_bytes).zip(job.images.clone().step_by(together));
     let mut groups = groups.map(|(out, first)| {
         let window = whole(first..first + (out.len() / image_bytes) as u32);
@@ -74,7 +81,7 @@ pub fn run<L: Lane>(
 
 fn run_pieces<L: Lane>(
     job: &Job,
-    mut pieces: Vec<Piece>,
+    mut pieces: Vec<Piece<L::Byte>>,
     lanes: usize,
     open: &(impl Fn() -> L + Sync),
     close: &(impl Fn(L) + Sync),
@@ -99,8 +106,14 @@ fn run_pieces<L: Lane>(
     results.into_iter().collect()
 }
 
-impl<'a> Piece<'a> {
-    fn paint(mut self, job: &Job, lane: &mut impl Lane, lowerer: &mut Lowerer, bytes: usize) -> Result<()> {
+impl<Byte> Piece<'_, Byte> {
+    fn paint(
+        mut self,
+        job: &Job,
+        lane: &mut impl Lane<Byte = Byte>,
+        lowerer: &mut Lowerer,
+        bytes: usize,
+    ) -> Result<()> {
         lowerer.start(job, self.runs.take().unwrap_or_else(|| job.runs(&self.window)));
         loop {
             job.stop.check()?;
@@ -155,12 +168,12 @@ impl<'a> Piece<'a> {
 }
 
 /// Cuts one image's part of the result at every `tile_rows` rows of tiles.
-pub fn split_rows<'a>(
+pub fn split_rows<'a, Byte>(
     job: &Job,
     window: &Window,
-    mut out: Planes<'a>,
+    mut out: Planes<'a, Byte>,
     tile_rows: usize,
-) -> impl Iterator<Item = (Range<usize>, Planes<'a>)> + use<'a> {
+) -> impl Iterator<Item = (Range<usize>, Planes<'a, Byte>)> + use<'a, Byte> {
     let row_bytes = window.columns.len() * job.format.pixel_bytes() / job.format.planes();
     if out.len() < job.format.planes() {
         out = out.remove(0).chunks_mut(row_bytes * window.rows.len()).collect();

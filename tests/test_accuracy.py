@@ -76,6 +76,17 @@ def test_lone_shapes_are_within_a_ten_thousandth(kind, engine):
             assert_covers(found[y - 8 : y + 8, x - 8 : x + 8], region, 1e-4 + 1e-6 * scale, origin=(x - 8, y - 8))
 
 
+@pytest.mark.parametrize("radius", [30, 190, 250, 510, 520, 5000])
+def test_wide_curves_of_lone_shapes_are_within_a_ten_thousandth(radius, engine):
+    """The corner of a rounded box and the cap of a line are parts of a disc."""
+    x = y = 20.3 + radius * 0.5**0.5
+    side, size = 2.1 * radius, min(int(x), 512)
+    expected = circular_overlap_grid(-x, size - x, -y, size - y, size, size, radius, 1, 1)
+    box = sc.Box.from_corners(x - radius, y - radius, x - radius + side, y - radius + side, corner_radius=radius)
+    for shape in (sc.Circle(x, y, radius), box, sc.Line(x, y, x + 9, y + 7, 2 * radius, cap="round")):
+        assert np.abs(coverage(shape, engine, size) - expected).max() <= 1e-4, shape
+
+
 @pytest.mark.parametrize("leaves", [1, 1, 1, 6])
 def test_the_far_corner_of_a_large_canvas(leaves, engine):
     shape, region = pairs.tree(np.random.default_rng(leaves), leaves)

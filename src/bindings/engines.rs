@@ -92,10 +92,10 @@ pub fn get_num_threads() -> PyResult<usize> {
     Ok(threads::count()?)
 }
 
-/// For benchmarks: see `runtime::clock::take`.
+/// For benchmarks: see `runtime::clock::switch`.
 #[pyfunction]
-pub fn _stage_seconds() -> Vec<(&'static str, f64)> {
-    crate::runtime::clock::take()
+pub fn _stage_seconds(running: bool) -> Vec<(&'static str, f64)> {
+    crate::runtime::clock::switch(running)
 }
 
 /// For tests: see `gpu::faults::inject`.

@@ -3,6 +3,7 @@
 mod annotations;
 mod canvas;
 mod colors;
+mod device_array;
 mod drawing;
 mod engines;
 mod errors;
@@ -27,6 +28,7 @@ mod _native {
         annotations::Annotations,
         canvas::{_load_canvas, _stack, Canvas},
         colors::{Gray, gray},
+        device_array::DeviceArray,
         engines::{
             _inject_gpu_faults, _stage_seconds, EngineInfo, adapters, engine_info, get_num_threads, set_num_threads,
         },

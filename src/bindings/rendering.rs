@@ -6,10 +6,12 @@ use pyo3::types::{PyBytes, PyDict};
 
 use super::annotations::Annotations;
 use super::canvas::Canvas;
+use super::device_array::{DeviceArray, Place};
 use super::errors::warn;
 use super::numbers::{Any, Number, as_array, fixed, scalar};
 use super::{engines, jobs, results};
 use crate::choice::Choice;
+use crate::engine::Request;
 use crate::error::refuse;
 use crate::format::{Dtype, Format};
 use crate::labels::Annotator;
@@ -62,14 +64,16 @@ impl Canvas {
     ///     region: Only the pixels (x0, y0, x1, y1), after `scale`.
     ///     out: A C-contiguous array of the result's shape to fill and return, such as a `np.memmap`.
     ///     engine: "auto", "cpu", "gpu", or "gpu:1" and so on for one of `adapters()`.
+    ///     device: "cuda", or "cuda:1" and so on, leaves the pixels on an NVIDIA GPU.
     ///
     /// Returns:
-    ///     An array of shape (H, W, C) by default, behind an image axis on a batch.
+    ///     An array of shape (H, W, C) by default, behind an image axis on a batch. With
+    ///     `device="cuda"`, a `DeviceArray` for `torch.from_dlpack` and the like.
     #[pyo3(
         signature = (*, dtype=None, channels="rgba", layout="hwc", antialias="exact", seamless=false,
-            premultiplied=false, scale=Number::Plain(1.0), region=None, out=None, engine="auto"),
+            premultiplied=false, scale=Number::Plain(1.0), region=None, out=None, engine="auto", device=None),
         text_signature = "($self, *, dtype='uint8', channels='rgba', layout='hwc', antialias='exact', seamless=False, \
-            premultiplied=False, scale=1, region=None, out=None, engine='auto')"
+            premultiplied=False, scale=1, region=None, out=None, engine='auto', device=None)"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's")]
     fn render<'py>(
@@ -85,6 +89,7 @@ impl Canvas {
         region: Option<&Any>,
         out: Option<&Any<'py>>,
         engine: &str,
+        device: Option<&Any>,
     ) -> PyResult<Any<'py>> {
         let of_out = || out?.cast::<numpy::PyUntypedArray>().ok().map(|out| out.dtype().into_any());
         let dtype = dtype.or_else(of_out).map_or(Ok(Dtype::U8), |given| self::dtype(&given))?;
@@ -104,7 +109,19 @@ impl Canvas {
                 "colours outside 0 to 1 are clipped in integer output; floats run from 0 to 1, and dtype=np.float32 keeps others",
             )?;
         }
-        let (axes, engine) = (axes(&scene, &view, format), engines::engine(py, engine)?);
+        let axes = axes(&scene, &view, format);
+        if let Place::Cuda(ordinal) = Place::parse(device)? {
+            if out.is_some() {
+                refuse!("out is a NumPy array, and cannot be used with device=\"cuda\"");
+            }
+            let request = Request::parse(engine)?;
+            results::checked_bytes(&axes, format.value_bytes())?;
+            let job =
+                |stop: &Stop| render::picture_for_cuda(&scene, &view, options, request.cuda_device(ordinal)?, stop);
+            let block = jobs::run(py, u64::MAX, job)?.into();
+            return Ok(Bound::new(py, DeviceArray { block, axes, format })?.into_any());
+        }
+        let engine = engines::engine(py, engine)?;
         let work = render::work(&scene, &view).saturating_mul(if seamless { 16 } else { 1 });
         macro_rules! filled {
             ($value:ty) => {{
@@ -162,8 +179,9 @@ impl Canvas {
         if method == "write_bytes" && !matches!(&*file.getattr("suffix")?.to_string().to_lowercase(), ".png" | "") {
             refuse!("path must end in .png, not {file}; for another format, use PIL.Image.fromarray(c.render())");
         }
-        if let Some(name) =
-            ["layout", "out"].into_iter().find(|name| options.is_some_and(|o| o.contains(name).unwrap_or(false)))
+        if let Some(name) = ["layout", "out", "device"]
+            .into_iter()
+            .find(|name| options.is_some_and(|o| o.contains(name).unwrap_or(false)))
         {
             refuse!("{name} does not apply to a PNG");
         }

@@ -20,17 +20,23 @@ const POOLED_BYTES: usize = 256 << 10;
 #[pyclass(frozen, module = "sdfcanvas._native")]
 struct Memory(#[expect(dead_code, reason = "it is only owned")] Block);
 
-fn allocate<'py, T: Element + bytemuck::Pod>(py: Python<'py>, axes: &[usize]) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
-    let bytes = axes.iter().fold(size_of::<T>() as u128, |bytes, &axis| bytes.saturating_mul(axis as u128));
+/// The size of a result, if it is within the limit.
+pub fn checked_bytes(axes: &[usize], value_bytes: usize) -> Result<usize> {
+    let bytes = axes.iter().fold(value_bytes as u128, |bytes, &axis| bytes.saturating_mul(axis as u128));
     if bytes > limits::RESULT_BYTES {
         let message =
             format!("a result of shape {} needs {bytes} bytes, and the limit is {}", tuple(axes), limits::RESULT_BYTES);
-        return Err(Error::Memory(message).into());
+        return Err(Error::Memory(message));
     }
-    if (bytes as usize) < POOLED_BYTES {
+    Ok(bytes as usize)
+}
+
+fn allocate<'py, T: Element + bytemuck::Pod>(py: Python<'py>, axes: &[usize]) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    let bytes = checked_bytes(axes, size_of::<T>())?;
+    if bytes < POOLED_BYTES {
         return Ok(PyArrayDyn::zeros(py, axes, false));
     }
-    let mut block = Block::new(bytes as usize)?;
+    let mut block = Block::new(bytes)?;
     let start = bytemuck::cast_slice_mut::<u8, T>(block.bytes()).as_mut_ptr();
     let base = Bound::new(py, Memory(block))?.into_any();
     // SAFETY: the block has room for these axes, its pages never move, and the array keeps it alive.

@@ -222,6 +222,10 @@ impl PyShape {
         let detail = match shape.kind() {
             Kind::Boolean(operation) => format!(": {}", operation.name()),
             Kind::Smooth(operation) => format!(": smooth {}", operation.name()),
+            Kind::Translate | Kind::Rotate | Kind::Scale | Kind::Matrix(_) => ": transformed".into(),
+            Kind::Offset => ": offset".into(),
+            Kind::Outline(_) => ": outline".into(),
+            Kind::UnionAll { .. } => ": union".into(),
             kind => kind.points().map_or_else(String::new, |points| format!(" of {} points", points.length)),
         };
         Ok(match shape.dims().rank() {

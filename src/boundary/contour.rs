@@ -31,14 +31,6 @@ impl Outline {
         self.0.iter().map(|contour| perimeter(contour)).sum()
     }
 
-    /// Drops the pieces and the holes, or everything, whose mean thickness is under `least`.
-    pub fn drop_thinner_than(&mut self, least: f64) {
-        self.0.retain(|contour| 2.0 * signed_area(contour).abs() >= least * perimeter(contour));
-        if 2.0 * self.area() < least * self.perimeter() {
-            self.0.clear();
-        }
-    }
-
     /// NaN if there is no area.
     pub fn centroid(&self) -> Point {
         let origin = self.bounds().unwrap_or_default().center();
@@ -89,7 +81,7 @@ pub fn bounds(contour: &[Point]) -> Rect {
     contour.iter().fold(nothing, |rect, &point| rect.union_pt(point))
 }
 
-fn perimeter(contour: &[Point]) -> f64 {
+pub fn perimeter(contour: &[Point]) -> f64 {
     edges(contour).map(|(a, b)| a.distance(b)).sum()
 }
 
@@ -97,19 +89,23 @@ pub fn signed_area(contour: &[Point]) -> f64 {
     edges(contour).map(|(a, b)| (a - contour[0]).cross(b - contour[0])).sum::<f64>() / 2.0
 }
 
-/// Whether the contour turns one way, once round.
-pub fn is_convex(contour: &[Point]) -> bool {
-    let mut steps = edges(contour).map(|(a, b)| b - a);
-    let Some(first) = steps.next() else { return false };
-    let (mut last, mut left, mut right, mut reversals) = (first, 0, 0, 0);
-    for step in steps.chain([first]) {
-        let turn = last.cross(step);
-        left += usize::from(turn > 0.0);
-        right += usize::from(turn < 0.0);
-        reversals += usize::from((last.y > 0.0) != (step.y > 0.0));
-        last = step;
+/// Douglas and Peucker's simplification of a closed contour, to at least three points.
+pub fn simplified(contour: &[Point], tolerance: f64) -> Contour {
+    let (mut kept, mut start, mut ends) = (Vec::new(), 0, vec![contour.len()]);
+    while let Some(&end) = ends.last() {
+        let (from, chord) = (contour[start], contour[end % contour.len()] - contour[start]);
+        let per_length2 = chord.hypot2().max(f64::MIN_POSITIVE).recip();
+        let stray = |step: Vec2| (step - chord * (step.dot(chord) * per_length2).clamp(0.0, 1.0)).hypot2();
+        let strays = (start + 1..end).map(|at| (stray(contour[at] - from), at));
+        match strays.reduce(|a, b| if b.0 > a.0 { b } else { a }) {
+            Some((distance2, at)) if distance2 > tolerance * tolerance => ends.push(at),
+            _ => {
+                kept.push(contour[std::mem::replace(&mut start, end)]);
+                ends.pop();
+            }
+        }
     }
-    left.max(right) == contour.len() && reversals == 2
+    if kept.len() >= 3 { kept } else { contour.to_vec() }
 }
 
 /// Sutherland and Hodgman's clipping, which keeps the winding number of every point in `rect`.

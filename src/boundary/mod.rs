@@ -6,6 +6,7 @@
 //!
 //! All of it happens in a space whose unit is about a pixel, which the tolerances refer to.
 
+mod chains;
 mod contour;
 mod dash;
 mod field;
@@ -15,10 +16,12 @@ mod pen;
 mod resolve;
 mod smooth;
 mod stroke;
+mod thin;
 mod trace;
 mod tree;
+mod weave;
 
-pub use contour::{Contour, Outline, edges, signed_area};
+pub use contour::{Contour, Outline, edges, signed_area, simplified};
 pub use field::Field;
 pub use offset::without_slivers;
 pub use overlay::Overlayer;

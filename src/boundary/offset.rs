@@ -9,10 +9,10 @@ use std::f64::consts::PI;
 
 use kurbo::{Affine, Point, Rect, Vec2};
 
-use super::SLIVER;
 use super::contour::{self, Outline};
 use super::overlay::Overlayer;
 use super::pen::{Gauge, Pen};
+use super::{SLIVER, chains};
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
@@ -93,12 +93,12 @@ impl Corner {
     }
 }
 
-/// The points whose signed distance from `outline` is under `distance`, within `view`.
-pub fn offset(outline: &Outline, distance: f64, view: Rect, overlayer: &Overlayer) -> Result<Outline> {
+/// The points whose signed distance from `outline` is under `distance`, within the gauge's view.
+pub fn offset(outline: &Outline, distance: f64, gauge: Gauge, overlayer: &Overlayer) -> Result<Outline> {
     if distance == 0.0 {
         return Ok(outline.clone());
     }
-    let mut pen = Pen::new(Affine::IDENTITY, Gauge::new(view));
+    let mut pen = Pen::new(Affine::IDENTITY, gauge);
     for contour in &outline.0 {
         let narrow = contour::bounds(contour).size().min_side() <= 2.0 * distance.abs();
         if narrow && contour::signed_area(contour) * distance <= 0.0 {
@@ -118,19 +118,16 @@ pub fn offset(outline: &Outline, distance: f64, view: Rect, overlayer: &Overlaye
         }
         pen.close();
     }
-    overlayer.fill_positive(&pen.take()?.0)
+    overlayer.fill_positive(pen.take()?)
 }
 
 /// Closes the cracks and drops the slivers that rounding leaves where edges coincide.
 pub fn without_slivers(outline: Outline, view: Rect, overlayer: &Overlayer) -> Result<Outline> {
-    if let [only] = &outline.0[..]
-        && contour::is_convex(only)
-        && contour::signed_area(only) > 4.0 * SLIVER * contour::bounds(only).size().max_side()
-    {
+    if chains::keeps_clear(&outline.0, 4.0 * SLIVER) {
         return Ok(outline);
     }
     // A contour that clipping or a degenerate figure left touching itself has no one outside.
-    let simple = overlayer.fill_positive(&outline.0)?;
+    let simple = overlayer.fill_positive(outline)?;
     let steps = [SLIVER, -2.0 * SLIVER, SLIVER];
-    steps.into_iter().try_fold(simple, |outline, distance| offset(&outline, distance, view, overlayer))
+    steps.into_iter().try_fold(simple, |outline, distance| offset(&outline, distance, Gauge::new(view), overlayer))
 }

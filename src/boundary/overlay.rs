@@ -1,4 +1,4 @@
-//! Polygon booleans, by `i_overlay` on a fixed grid of integers.
+//! Polygon booleans: by `weave` where edges only cross plainly, else by `i_overlay` on a fixed grid of integers.
 
 use i_overlay::core::fill_rule::FillRule as Winding;
 use i_overlay::core::overlay::{Overlay, ShapeType};
@@ -7,6 +7,7 @@ use i_overlay::i_float::int::point::IntPoint;
 use kurbo::{Point, Rect};
 
 use super::contour::{self, Contour, Outline};
+use super::{chains, weave};
 use crate::error::Result;
 use crate::geometry::{Boolean, FillRule};
 use crate::runtime::{Stop, threads};
@@ -26,14 +27,33 @@ impl<'a> Overlayer<'a> {
     }
 
     /// The region that contours, which may cross, enclose under `rule`.
-    pub fn fill(&self, contours: &[Contour], rule: FillRule) -> Result<Outline> {
+    pub fn fill(&self, mut drawn: Outline, rule: FillRule) -> Result<Outline> {
+        if self.is_one_loop(&drawn) {
+            if drawn.area() < 0.0 {
+                drawn.0[0].reverse();
+            }
+            return Ok(drawn);
+        }
         let winding = if rule == FillRule::NonZero { Winding::NonZero } else { Winding::EvenOdd };
-        self.run(contours, &[], OverlayRule::Subject, winding)
+        self.run(&drawn.0, &[], OverlayRule::Subject, winding)
     }
 
     /// The region where contours wind a positive number of times.
-    pub fn fill_positive(&self, contours: &[Contour]) -> Result<Outline> {
-        self.run(contours, &[], OverlayRule::Subject, Winding::Positive)
+    pub fn fill_positive(&self, drawn: Outline) -> Result<Outline> {
+        if self.is_one_loop(&drawn) && drawn.area() > 0.0 {
+            return Ok(drawn);
+        }
+        self.run(&drawn.0, &[], OverlayRule::Subject, Winding::Positive)
+    }
+
+    /// Whether this is one contour that encloses something and never meets itself.
+    fn is_one_loop(&self, drawn: &Outline) -> bool {
+        drawn.0.len() == 1 && chains::keeps_clear(&drawn.0, self.doubt())
+    }
+
+    /// Edges that come nearer than this without plainly crossing are left to `i_overlay`.
+    fn doubt(&self) -> f64 {
+        1024.0 / self.steps_per_unit
     }
 
     pub fn combine(&self, operation: Boolean, mut operands: Vec<Outline>) -> Result<Outline> {
@@ -75,6 +95,9 @@ impl<'a> Overlayer<'a> {
         let mut result = Outline::default();
         if a_near.is_empty() || b_near.is_empty() {
             result.0.extend(a_near.into_iter().filter(|_| keeps_a).chain(b_near.into_iter().filter(|_| keeps_b)));
+        } else if let Some(woven) = weave::boolean(operation, &a_near, &b_near, self.doubt()) {
+            self.stop.check()?;
+            result = woven;
         } else {
             result = self.run(&a_near, &b_near, rule, Winding::Positive)?;
         }
@@ -95,5 +118,43 @@ impl<'a> Overlayer<'a> {
         let contours = overlay.overlay(rule, winding).into_iter().flatten();
         let unsnap = |p: IntPoint<i64>| Point::new(p.x as f64 * step, p.y as f64 * step);
         Ok(Outline(contours.map(|contour| contour.into_iter().map(unsnap).collect()).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kurbo::Vec2;
+
+    use super::*;
+
+    /// A wavy ring, or on a coarse grid, one whose edges often touch and overlap those of another.
+    fn ring(overlayer: &Overlayer, seed: u32, on_grid: bool) -> Outline {
+        let noise = |i: u32| (f64::from(seed * 977 + i) * 12.9898).sin();
+        let wavy = |radius: f64| {
+            let reach = |i: u32| Vec2::from_angle(f64::from(i) * 0.52) * radius * (1.0 + 0.5 * noise(i + 2));
+            let points = (0..12).map(|i| Point::new(6.0 * noise(0), 6.0 * noise(1)) + reach(i));
+            points.map(|point| if on_grid { point.round() } else { point }).collect()
+        };
+        overlayer.run(&[wavy(9.0), wavy(3.0)], &[], OverlayRule::Subject, Winding::EvenOdd).unwrap()
+    }
+
+    #[test]
+    fn weaving_agrees_with_i_overlay() {
+        let stop = Stop::for_new_job();
+        let (overlayer, mut woven) = (Overlayer::new(Rect::new(-32.0, -32.0, 32.0, 32.0), &stop), 0);
+        let rules = [
+            (Boolean::Union, OverlayRule::Union),
+            (Boolean::Intersect, OverlayRule::Intersect),
+            (Boolean::Subtract, OverlayRule::Difference),
+        ];
+        for (seed, (operation, rule)) in (0..1200).zip(rules.into_iter().cycle()) {
+            let [a, b] = [2 * seed, 2 * seed + 1].map(|own| ring(&overlayer, own, seed % 2 == 1).0);
+            let Some(found) = weave::boolean(operation, &a, &b, overlayer.doubt()) else { continue };
+            let expected = overlayer.run(&a, &b, rule, Winding::Positive).unwrap();
+            let apart = overlayer.run(&found.0, &expected.0, OverlayRule::Xor, Winding::NonZero).unwrap();
+            assert!(apart.area() < 1e-6 && (found.area() - expected.area()).abs() < 1e-6, "seed {seed}");
+            woven += 1;
+        }
+        assert!((600..1200).contains(&woven), "{woven} were woven");
     }
 }

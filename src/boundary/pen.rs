@@ -17,6 +17,8 @@ const TIP_GRADING: f64 = 0.125;
 /// An arc of a larger ellipse starts with longer chords, and halves only those in view.
 const MOST_FIRST_CHORDS: f64 = 1024.0;
 const MOST_HALVINGS: u32 = 48;
+/// A piece of a cubic that needs no more chords than this is cut evenly, not halved again.
+const EVEN_CHORDS: f64 = 32.0;
 
 /// Decides how finely curves are flattened.
 #[derive(Clone, Copy)]
@@ -58,7 +60,16 @@ impl Gauge<'_> {
             let bend = |a: Point, b: Point, c: Point| ((a - b) + (c - b)).hypot();
             let height = 0.75 * bend(p0, p1, p2).max(bend(p1, p2, p3));
             let at_end = true_ends && (start == 0.0 || end == 1.0) && height > 1e-10;
-            if depth < MOST_HALVINGS && height.is_finite() && (at_end || self.wants_split(p0, p3, height, height)) {
+            let chords = (height / self.tolerance).sqrt().ceil();
+            if !true_ends && self.tips.is_empty() && (2.0..=EVEN_CHORDS).contains(&chords) {
+                for share in (1..chords as u32).map(|chord| f64::from(chord) / chords) {
+                    emit(start + share * (end - start), piece.eval(share));
+                }
+                emit(end, p3);
+            } else if depth < MOST_HALVINGS
+                && height.is_finite()
+                && (at_end || self.wants_split(p0, p3, height, height))
+            {
                 let ((first, second), middle) = (piece.subdivide(), (start + end) / 2.0);
                 pending.extend([(second, middle, end, depth + 1), (first, start, middle, depth + 1)]);
             } else {

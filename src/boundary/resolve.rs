@@ -10,6 +10,7 @@ use super::overlay::Overlayer;
 use super::pen::{Gauge, Pen, overflow};
 use super::smooth::smooth;
 use super::trace::trace;
+use super::{TOLERANCE, thin};
 use crate::error::{Result, refuse};
 use crate::geometry::{Boolean, Figure, Geometry, stretches};
 use crate::limits;
@@ -81,13 +82,14 @@ impl<'a> Resolver<'a> {
     pub fn boundary(&self, geometry: &Geometry, then: Affine) -> Result<Outline> {
         let mut tips: Vec<Point> = Vec::new();
         for pass in 1.. {
-            let resolver =
-                Resolver { gauge: Gauge { tips: &tips, ..self.gauge }, ..Resolver::new(self.gauge.view, self.stop) };
-            let mut outline = resolver.outline(geometry, then)?;
-            let curved = resolver.curved.into_inner();
+            let flattened = |tolerance| -> Result<_> {
+                let gauge = Gauge { tips: &tips, tolerance, ..self.gauge };
+                let resolver = Resolver { gauge, ..Resolver::new(gauge.view, self.stop) };
+                Ok((resolver.outline(geometry, then)?, resolver.curved.into_inner()))
+            };
+            let (mut outline, curved) = flattened(self.gauge.tolerance)?;
             if curved && matches!(geometry, Geometry::Boolean(..) | Geometry::Smooth { .. }) {
-                // Curves that coincide but were flattened differently weave across each other.
-                outline.drop_thinner_than(1.5 * self.gauge.tolerance);
+                outline = thin::without_false_pieces(outline, self.gauge.tolerance, |finer| Ok(flattened(finer)?.0))?;
             }
             let is_known = |tip: &Point| {
                 let nearby = &tips[tips.partition_point(|known| known.x < tip.x - TIP_SETTLED)..];
@@ -114,19 +116,25 @@ impl<'a> Resolver<'a> {
         let Some(frame) = self.round_frame(&[base], reach, then)? else {
             return Ok(vec![Outline::default(); distances.len()]);
         };
-        let boundary = Resolver::new(frame.surroundings, self.stop).boundary(base, frame.into)?;
+        let resolver = self.nested(frame.surroundings);
+        let (boundary, gauge) = (resolver.boundary(base, frame.into)?, Gauge { view: frame.view, ..resolver.gauge });
         let overlayer = Overlayer::new(frame.view, self.stop);
-        let grown = distances.iter().map(|distance| offset(&boundary, distance * frame.scale, frame.view, &overlayer));
+        let grown = distances.iter().map(|distance| offset(&boundary, distance * frame.scale, gauge, &overlayer));
         grown.map(|outline| Ok(outline?.transformed(frame.back).clipped(self.gauge.view))).collect()
     }
 
     fn smooth(&self, operation: Boolean, [a, b]: &[Geometry; 2], radius: f64, then: Affine) -> Result<Outline> {
         let Some(frame) = self.round_frame(&[a, b], 1.5 * radius, then)? else { return Ok(Outline::default()) };
-        let resolver = Resolver::new(frame.surroundings, self.stop);
+        let resolver = self.nested(frame.surroundings);
         let (a, b) = threads::join(|| resolver.boundary(a, frame.into), || resolver.boundary(b, frame.into));
         let overlayer = Overlayer::new(frame.view, self.stop);
         let outline = smooth(operation, [a?, b?], radius * frame.scale, frame.view, &overlayer, self.stop)?;
         Ok(outline.transformed(frame.back).clipped(self.gauge.view))
+    }
+
+    /// For the parts that a region is grown from. Their errors add up, so it is finer than a coarse tolerance.
+    fn nested(&self, view: Rect) -> Self {
+        Self::new(view, self.stop).with_tolerance((self.gauge.tolerance / 8.0).max(TOLERANCE.min(self.gauge.tolerance)))
     }
 
     /// The frame for a region that depends on `parts` within `reach` of each point, unless they are empty.

@@ -39,7 +39,7 @@ pub fn smooth(
         let tree = EdgeTree::new(&operands[other]);
         let fillet = Fillet { radius, own_sign: signs[own], other: &tree, other_sign: signs[other], view, stop };
         let contours = operands[own].0.iter().map(|contour| fillet.move_contour(contour));
-        overlayer.fill_positive(&Outline(contours.collect::<Result<_>>()?).clipped(view).0)
+        overlayer.fill_positive(Outline(contours.collect::<Result<_>>()?).clipped(view))
     })?;
     overlayer.combine(operation, moved)
 }

@@ -52,7 +52,7 @@ pub fn outline(line: Centerline, style: &StrokeStyle, pen: &mut Pen, overlayer: 
         }
     }
     runs.retain(|run| !run.0.is_empty());
-    let runs = threads::try_map(runs, |run| overlayer.fill(&run.0, FillRule::NonZero))?;
+    let runs = threads::try_map(runs, |run| overlayer.fill(run, FillRule::NonZero))?;
     overlayer.combine(Boolean::Union, runs)
 }
 

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use kurbo::{BezPath, PathEl, PathSeg, Point, Vec2};
 
-use super::contour::{self, Outline};
+use super::contour::Outline;
 use super::overlay::Overlayer;
 use super::pen::Pen;
 use super::stroke;
@@ -39,16 +39,10 @@ pub fn trace(figure: &Figure, pen: &mut Pen, overlayer: &Overlayer) -> Result<Ou
         }
         Figure::Stroke(line, style) => return stroke::outline(line, &style, pen, overlayer),
     }
-    let mut drawn = pen.take()?;
-    match (rule, &mut drawn.0[..]) {
-        (None, _) | (_, []) => Ok(drawn),
-        (_, [only]) if contour::is_convex(only) => {
-            if contour::signed_area(only) < 0.0 {
-                only.reverse();
-            }
-            Ok(drawn)
-        }
-        (Some(rule), contours) => overlayer.fill(contours, rule),
+    let drawn = pen.take()?;
+    match rule {
+        Some(rule) => overlayer.fill(drawn, rule),
+        None => Ok(drawn),
     }
 }
 

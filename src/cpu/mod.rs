@@ -46,6 +46,8 @@ struct Strip<'a> {
 }
 
 impl Lane for CpuLane {
+    type Byte = u8;
+
     fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes) -> Result<()> {
         if layer.is_first {
             self.carried.resize(if layer.is_last { 0 } else { window.tiles() }, Pixels::filled([0.0; 4]));

@@ -30,5 +30,5 @@ pub fn flattens(transform: Affine) -> bool {
 #[inline]
 fn length(x: f64, y: f64) -> f64 {
     let squared = x * x + y * y;
-    if squared.is_normal() { squared.sqrt() } else { x.hypot(y) }
+    if squared.is_normal() || (x, y) == (0.0, 0.0) { squared.sqrt() } else { x.hypot(y) }
 }

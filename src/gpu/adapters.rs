@@ -2,6 +2,8 @@
 
 use std::sync::{Mutex, OnceLock};
 
+use super::shaders::STORAGE_BUFFERS;
+use super::vulkan;
 use crate::error::{Error, Result};
 use crate::runtime::{PerProcess, lock};
 
@@ -16,6 +18,7 @@ pub struct AdapterInfo {
     pub name: String,
     pub backend: &'static str,
     pub software: bool,
+    pub(super) uuid: Option<[u8; 16]>,
     pub(super) opens: OnceLock<bool>,
 }
 
@@ -36,6 +39,7 @@ pub fn adapters() -> &'static [AdapterInfo] {
                 name: info.name,
                 backend: info.backend.to_str(),
                 software: info.device_type == wgpu::DeviceType::Cpu,
+                uuid: vulkan::uuid(adapter),
                 opens: OnceLock::new(),
             }
         });
@@ -78,7 +82,8 @@ fn enumerate() -> Vec<wgpu::Adapter> {
     let mut found = without_desktop_probe(|| {
         pollster::block_on(wgpu::Instance::new(descriptor.with_env()).enumerate_adapters(wgpu::Backends::all()))
     });
-    found.retain(|adapter| wgpu::Limits::default().check_limits(&adapter.limits()));
+    let needed = wgpu::Limits { max_storage_buffers_per_shader_stage: STORAGE_BUFFERS, ..Default::default() };
+    found.retain(|adapter| needed.check_limits(&adapter.limits()));
     let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
     found.sort_by_key(|adapter| match adapter.get_info().device_type {
         wgpu::DeviceType::DiscreteGpu => u8::from(saves_power),

@@ -1,11 +1,14 @@
 //! A lane's buffers. Making one costs far more than using it, so they only grow.
 
 use std::num::NonZero;
+use std::sync::Arc;
 
 use wgpu::BufferUsages as Usage;
 
 use super::device::Gpu;
 use super::faults;
+use super::stopwatch::Stopwatch;
+use super::vulkan::{self, Courier, RawBuffer};
 use crate::error::{Error, Result};
 use crate::runtime::threads;
 
@@ -23,13 +26,24 @@ pub struct Buffers {
     pub status: Growing,
     pub seam_groups: Growing,
     pub packed: Growing,
+    /// Stands in for `packed` where the courier takes the pixels.
+    pub outgoing: Outgoing,
     pub readback: Growing,
+    pub stopwatch: Option<Stopwatch>,
     pub serial: u32,
 }
 
 impl Buffers {
     pub fn bytes(&self) -> u64 {
-        let all = [&self.upload, &self.records, &self.canvas, &self.status, &self.packed, &self.readback];
+        let all = [
+            &self.upload,
+            &self.records,
+            &self.canvas,
+            &self.status,
+            &self.packed,
+            &self.outgoing.buffer,
+            &self.readback,
+        ];
         all.iter().filter_map(|buffer| buffer.0.as_ref()).map(wgpu::Buffer::size).sum()
     }
 }
@@ -39,6 +53,23 @@ pub struct Growing(Option<wgpu::Buffer>);
 
 impl Growing {
     pub fn at_least(&mut self, gpu: &Gpu, bytes: usize, usage: Usage) -> Result<wgpu::Buffer> {
+        // Scenes vary from call to call, and get room to grow. Pixels do not.
+        let spare = if usage.intersects(Usage::MAP_WRITE | Usage::UNIFORM) { bytes / 4 } else { 0 };
+        self.kept_or_made(bytes, spare, |size| {
+            let (size, mapped_at_creation) =
+                (size.min(gpu.device.limits().max_buffer_size), usage.contains(Usage::MAP_WRITE));
+            let buffer =
+                gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation });
+            gpu.check().and(Ok(buffer))
+        })
+    }
+
+    fn kept_or_made(
+        &mut self,
+        bytes: usize,
+        spare: usize,
+        make: impl FnOnce(u64) -> Result<wgpu::Buffer>,
+    ) -> Result<wgpu::Buffer> {
         if !faults::has_room_for(bytes as u64) {
             return Err(Error::Fault("out of memory".into()));
         }
@@ -46,14 +77,21 @@ impl Growing {
             return Ok(buffer.clone());
         }
         self.0 = None;
-        // Scenes vary from call to call, and get room to grow. Pixels do not.
-        let spare = if usage.intersects(Usage::MAP_WRITE | Usage::UNIFORM) { bytes / 4 } else { 0 };
-        let size = ((bytes + spare).next_multiple_of(1 << 16) as u64).min(gpu.device.limits().max_buffer_size);
-        let descriptor =
-            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: usage.contains(Usage::MAP_WRITE) };
-        let buffer = gpu.device.create_buffer(&descriptor);
-        gpu.check()?;
-        Ok(self.0.insert(buffer).clone())
+        Ok(self.0.insert(make((bytes + spare).next_multiple_of(1 << 16) as u64)?).clone())
+    }
+}
+
+#[derive(Default)]
+pub struct Outgoing {
+    buffer: Growing,
+    pub raw: Option<Arc<RawBuffer>>,
+}
+
+impl Outgoing {
+    pub fn at_least(&mut self, courier: &Courier, bytes: usize) -> Result<wgpu::Buffer> {
+        self.buffer.kept_or_made(bytes, 0, |size| {
+            Ok(vulkan::wrap(self.raw.insert(Arc::new(RawBuffer::on_device(&courier.vulkan, size)?))))
+        })
     }
 }
 

@@ -10,6 +10,8 @@ use super::buffers::Buffers;
 use super::faults;
 use super::lane::GpuLane;
 use super::shaders::Pipelines;
+use super::stopwatch;
+use super::vulkan::{self, Courier};
 use crate::error::{Error, Result};
 use crate::runtime::clock::{Stage, timed};
 use crate::runtime::{PerProcess, lock};
@@ -26,6 +28,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub pipelines: Pipelines,
+    pub courier: Option<Courier>,
     pub software: bool,
     adapter: usize,
     /// The first thing that went wrong. The device is not used again after it.
@@ -47,9 +50,17 @@ pub fn shared(adapter: &AdapterInfo) -> Result<Arc<Gpu>> {
 impl Gpu {
     fn open(info: &AdapterInfo) -> Result<Self> {
         let adapter = adapters::take(info)?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| Error::Fault(error.to_string()))?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & stopwatch::FEATURES,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue, courier) = match vulkan::open(&adapter, &descriptor) {
+            Some((device, queue, courier)) => (device, queue, Some(courier)),
+            None => pollster::block_on(adapter.request_device(&descriptor))
+                .map(|(device, queue)| (device, queue, None))
+                .map_err(|error| Error::Fault(error.to_string()))?,
+        };
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
@@ -59,6 +70,7 @@ impl Gpu {
             device,
             queue,
             pipelines,
+            courier,
             software: info.software,
             adapter: info.index,
             fault,
@@ -94,11 +106,18 @@ impl Gpu {
         timed(Stage::Gpu, || self.submit_and_wait(encoder, maps))
     }
 
-    fn submit_and_wait(&self, encoder: wgpu::CommandEncoder, maps: &[(&wgpu::Buffer, wgpu::MapMode)]) -> Result<()> {
+    pub fn submit_and_wait(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        maps: &[(&wgpu::Buffer, wgpu::MapMode)],
+    ) -> Result<()> {
         if faults::loses_device() {
             self.device.destroy();
         }
-        let submission = self.queue.submit([encoder.finish()]);
+        let commands = encoder.finish();
+        let turn = self.courier.as_ref().and_then(Courier::lend_queue);
+        let submission = self.queue.submit([commands]);
+        drop(turn);
         self.check()?;
         let (sender, mapped) = mpsc::channel();
         for &(buffer, mode) in maps {

@@ -1,42 +1,68 @@
 //! One window's way through the GPU: upload, shade, pack, read back.
 
-use bytemuck::{bytes_of, cast_slice};
+use bytemuck::{Zeroable, bytes_of, cast_slice};
 use wgpu::BufferUsages as Usage;
 
-use super::buffers::{ALIGNMENT, Buffers, COPY_SHARE, Section, Upload};
+use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
 use super::device::Gpu;
 use super::passes::Passes;
 use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS};
+use super::stopwatch::Stopwatch;
 use crate::color::{Rgba, working};
 use crate::error::{Error, Result, refuse};
-use crate::format::Layout;
+use crate::format::{Format, Layout};
 use crate::lowering::{Job, Layer, Window};
 use crate::raster::{self, Pixels, Tile};
 use crate::records::{BoxRecord, Disc, MOST_PARTS, TILE, TILE_PIXELS, Task};
 use crate::runtime::clock::{Stage, timed};
 use crate::runtime::threads;
-use crate::schedule::{Lane, Planes};
 
 type TileColors = [Rgba; TILE_PIXELS];
 const TILE_BYTES: usize = size_of::<TileColors>();
 /// Where `Status` has its count of seams, its rows of workgroups, and the seams.
-const SEAM_COUNT: u64 = 4;
-const SEAM_ROWS: u64 = 8;
-const STATUS_BYTES: usize = 16;
+const SEAM_COUNT: u64 = 8;
+const SEAM_ROWS: u64 = 12;
+const STATUS_BYTES: usize = 32;
+/// The start of `Status`, which shows that the shaders ran to their end.
+const RECEIPT_BYTES: usize = 8;
+
+/// Where a window's pixels are packed to.
+pub struct Destination {
+    pub buffer: wgpu::Buffer,
+    /// A multiple of four.
+    pub offset: usize,
+    /// Whether they are then read back.
+    pub is_staged: bool,
+}
 
 pub struct GpuLane<'a> {
     pub gpu: &'a Gpu,
     pub buffers: Buffers,
 }
 
-impl Lane for GpuLane<'_> {
-    fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes) -> Result<()> {
+impl GpuLane<'_> {
+    /// Paints a layer, and after the last packs the window. `take` gets the pixels if they are staged.
+    pub fn run(
+        &mut self,
+        job: &Job,
+        window: &Window,
+        layer: &Layer,
+        to: Destination,
+        take: impl FnOnce(&[u8]),
+    ) -> Result<()> {
         let (gpu, buffers) = (self.gpu, &mut self.buffers);
         buffers.serial = buffers.serial.wrapping_add(1).max(1);
         let passes = Passes::new(job, layer, gpu.software);
         let ready = ready_tiles(job, window, layer, &passes.for_host)?;
         let backgrounds: Vec<_> = window.images.clone().map(|image| job.background(image)).collect();
-        let (starts, packing) = (part_starts(layer, backgrounds.len()), packing(job, window, buffers.serial));
+        let fused = passes.is_whole && layer.is_last && has_whole_words(job, window);
+        let packing = Packing {
+            first_word: (to.offset % ALIGNMENT / 4) as u32,
+            fused: fused.into(),
+            serial: buffers.serial,
+            ..packing(job, window)
+        };
+        let starts = part_starts(layer, backgrounds.len());
         let uniforms: Vec<_> = passes.passes.iter().map(|pass| pass_uniform(job, window, pass.tasks.start)).collect();
 
         let mut upload = Upload::default();
@@ -64,16 +90,18 @@ impl Lane for GpuLane<'_> {
             refuse!("one draw has more edges than this adapter can hold; pass engine=\"cpu\"");
         }
 
-        let packed_bytes = 4 * packing.word_count as usize + 8;
         let status_bytes = STATUS_BYTES + if job.seamless { 4 * window.tiles() * TILE_PIXELS } else { 0 };
+        let canvas_bytes = TILE_BYTES * if fused { 1 } else { window.tiles() };
         let staging = buffers.upload.at_least(gpu, upload.bytes, Usage::MAP_WRITE | Usage::COPY_SRC)?;
         let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
-        let canvas = buffers.canvas.at_least(gpu, window.tiles() * TILE_BYTES, Usage::STORAGE | Usage::COPY_DST)?;
+        let canvas = buffers.canvas.at_least(gpu, canvas_bytes, Usage::STORAGE | Usage::COPY_DST)?;
         let status = buffers.status.at_least(gpu, status_bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
         timed(Stage::Upload, || upload.write(&staging))?;
 
         let new_encoder = || gpu.device.create_command_encoder(&Default::default());
-        let mut encoder = new_encoder();
+        let (mut encoder, stopwatch) = (new_encoder(), Stopwatch::of(gpu, &mut buffers.stopwatch));
+        let mark = |encoder: &mut _, stage| stopwatch.iter().for_each(|stopwatch| stopwatch.mark(encoder, stage));
+        mark(&mut encoder, Some(Stage::GpuUpload));
         encoder.copy_buffer_to_buffer(&staging, 0, &records, 0, record_bytes as u64);
         let mut offset = ready_section.offset;
         for neighbours in ready.chunk_by(|a, b| a.0 + 1 == b.0) {
@@ -81,9 +109,15 @@ impl Lane for GpuLane<'_> {
             encoder.copy_buffer_to_buffer(&staging, offset, &canvas, (neighbours[0].0 * TILE_BYTES) as u64, bytes);
             offset += bytes;
         }
+        mark(&mut encoder, Some(Stage::GpuShade));
+        let packed = Section {
+            offset: (to.offset - to.offset % ALIGNMENT) as u64,
+            size: 4 * u64::from(packing.first_word + packing.word_count),
+        };
+        let shared = || [canvas.as_entire_binding(), status.as_entire_binding()];
+        let (settings, packed) = (packing_section.binding(&records), packed.binding(&to.buffer));
         let bindings = sections.iter().map(|section| section.binding(&records));
-        let group =
-            gpu.pipelines.shading.bind(bindings.chain([canvas.as_entire_binding(), status.as_entire_binding()]));
+        let group = gpu.pipelines.shading.bind(bindings.chain(shared()).chain([settings.clone(), packed.clone()]));
         for (index, pass) in passes.passes.iter().enumerate() {
             let offset = (index * ALIGNMENT) as u32;
             let shade = gpu.pipelines.shade(job.antialias, job.seamless);
@@ -104,20 +138,32 @@ impl Lane for GpuLane<'_> {
             return gpu.finish(encoder, &[(&staging, wgpu::MapMode::Write)]);
         }
 
-        let packed = buffers.packed.at_least(gpu, packed_bytes, Usage::STORAGE | Usage::COPY_SRC)?;
-        let readback = buffers.readback.at_least(gpu, packed_bytes, Usage::MAP_READ | Usage::COPY_DST)?;
-        let whole = [&canvas, &status, &packed].map(wgpu::Buffer::as_entire_binding);
-        let group = gpu.pipelines.packing.bind([packing_section.binding(&records)].into_iter().chain(whole));
-        let groups = packing.word_count / GROUP_WORDS + 1;
-        begin(&mut encoder, gpu.pipelines.pack(), &group, 0).dispatch_workgroups(
-            groups.min(1024),
-            groups.div_ceil(1024),
-            1,
-        );
-        encoder.copy_buffer_to_buffer(&packed, 0, &readback, 0, packed_bytes as u64);
+        mark(&mut encoder, Some(Stage::GpuPack));
+        if !fused {
+            let group = gpu.pipelines.packing.bind([settings].into_iter().chain(shared()).chain([packed]));
+            let groups = packing.word_count / GROUP_WORDS + 1;
+            begin(&mut encoder, gpu.pipelines.pack(), &group, 0).dispatch_workgroups(
+                groups.min(1024),
+                groups.div_ceil(1024),
+                1,
+            );
+        }
+        mark(&mut encoder, None);
+        let staged_bytes = if to.is_staged { 4 * packing.word_count as usize } else { 0 };
+        let readback =
+            buffers.readback.at_least(gpu, staged_bytes + RECEIPT_BYTES, Usage::MAP_READ | Usage::COPY_DST)?;
+        encoder.copy_buffer_to_buffer(&to.buffer, to.offset as u64, &readback, 0, staged_bytes as u64);
+        encoder.copy_buffer_to_buffer(&status, 0, &readback, staged_bytes as u64, RECEIPT_BYTES as u64);
         gpu.finish(encoder, &[(&staging, wgpu::MapMode::Write), (&readback, wgpu::MapMode::Read)])?;
-        timed(Stage::CopyOut, || read(&readback, packed_bytes, packing.serial, out))
+        stopwatch.map(|stopwatch| stopwatch.report(gpu)).transpose()?;
+        read(&readback, staged_bytes + RECEIPT_BYTES, packing.serial, take)
     }
+}
+
+/// Whether no word of the result has pixels of two tiles: see `shaders/fuse.wgsl`.
+fn has_whole_words(job: &Job, window: &Window) -> bool {
+    job.format == Format { premultiplied: job.format.premultiplied, ..Format::RGBA8 }
+        || (window.columns.start | window.columns.end).is_multiple_of(4)
 }
 
 fn begin<'a>(
@@ -132,15 +178,13 @@ fn begin<'a>(
     pass
 }
 
-fn read(readback: &wgpu::Buffer, bytes: usize, serial: u32, out: &mut Planes) -> Result<()> {
+fn read(readback: &wgpu::Buffer, bytes: usize, serial: u32, take: impl FnOnce(&[u8])) -> Result<()> {
     let view = readback.get_mapped_range(..bytes as u64).map_err(|error| Error::Fault(error.to_string()))?;
-    let (mut pixels, trailer) = view.split_at(bytes - 8);
-    if trailer != bytes_of(&[0, serial]) {
+    let (pixels, receipt) = view.split_at(bytes - RECEIPT_BYTES);
+    if receipt != bytes_of(&[serial, 0]) {
         return Err(Error::Fault("the driver did not run the shaders to their end".into()));
     }
-    let pieces = out.iter_mut().flat_map(|plane| plane.chunks_mut(COPY_SHARE));
-    let copies = pieces.map(|target| (pixels.split_off(..target.len()).unwrap_or_default(), target)).collect();
-    threads::map(copies, |(source, target)| target.copy_from_slice(source));
+    take(pixels);
     drop(view);
     readback.unmap();
     Ok(())
@@ -198,7 +242,7 @@ fn pass_uniform(job: &Job, window: &Window, first_task: u32) -> PassUniform {
     }
 }
 
-fn packing(job: &Job, window: &Window, serial: u32) -> Packing {
+fn packing(job: &Job, window: &Window) -> Packing {
     Packing {
         skipped: [window.columns.start, window.rows.start].map(|first| (first % TILE) as u32),
         size: [window.columns.len() as u32, window.rows.len() as u32],
@@ -211,6 +255,6 @@ fn packing(job: &Job, window: &Window, serial: u32) -> Packing {
         premultiplied: job.format.premultiplied.into(),
         linear_light: job.linear_light.into(),
         word_count: (window.pixels() * job.format.pixel_bytes()).div_ceil(4) as u32,
-        serial,
+        ..Zeroable::zeroed()
     }
 }

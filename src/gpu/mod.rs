@@ -2,37 +2,76 @@
 
 mod adapters;
 mod buffers;
+mod cuda;
+mod delivery;
 mod device;
 pub mod faults;
 mod lane;
 mod passes;
 mod shaders;
+mod stopwatch;
+mod vulkan;
 
 pub use adapters::{AdapterChoice, AdapterInfo, adapters, find};
+pub use cuda::{CudaBlock, CudaDevice};
 
+use self::delivery::{DirectLane, Target};
+use self::device::Gpu;
+use self::vulkan::RawBuffer;
 use crate::error::{Error, Result};
 use crate::lowering::Job;
 use crate::records::TILE_PIXELS;
+use crate::runtime::memory;
 use crate::schedule::{self, Plan};
 
 /// The GPU memory for the pixels of all lanes together.
 const PIXEL_BYTES: usize = 384 << 20;
+/// A smaller result is copied by the host in less time than a second submission takes.
+const DIRECT_BYTES: usize = 1 << 20;
 const ATTEMPTS: u32 = 3;
+
+pub fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
 
 /// Whether the adapter gave a device when first asked. A GPU whose memory is full does not.
 pub fn opens(adapter: &AdapterInfo) -> bool {
     *adapter.opens.get_or_init(|| device::shared(adapter).is_ok())
 }
 
-/// After a fault, starts again on a fresh device and in smaller pieces.
 pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
+    with_retries(adapter, job, |gpu, plan| {
+        if let Some(courier) = gpu.courier.as_ref().filter(|_| out.len() >= knob("SC_DIRECT", DIRECT_BYTES)) {
+            // SAFETY: `pinned` drops the buffer before it unmaps the pages, and `out` keeps them until we return.
+            let pin = |pages| unsafe { RawBuffer::over_pages(&courier.vulkan, pages) }.ok();
+            if let Some((buffer, offset)) = memory::pinned(out, |buffer| courier.reaches(buffer), pin) {
+                return render_direct(gpu, job, plan, Target { courier, buffer: &buffer, offset, for_shaders: None });
+            }
+        }
+        schedule::run(job, out, plan, || gpu.take_lane(), |lane| gpu.keep_lane(lane))
+    })
+}
+
+pub fn render_for_cuda(device: CudaDevice, job: &Job) -> Result<CudaBlock> {
+    with_retries(device.adapter, job, |gpu, plan| {
+        let block = CudaBlock::new(gpu.courier.as_ref(), device.ordinal, job.result_bytes())?;
+        let target = gpu.courier.as_ref().and_then(|courier| block.target(courier));
+        target.map(|target| render_direct(gpu, job, plan, target)).transpose()?;
+        Ok(block)
+    })
+}
+
+fn render_direct(gpu: &Gpu, job: &Job, plan: &Plan, target: Target) -> Result<()> {
+    let open = || DirectLane { lane: gpu.take_lane(), target };
+    schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| gpu.keep_lane(direct.lane))
+}
+
+/// After a fault, starts again on a fresh device and in smaller pieces.
+fn with_retries<T>(adapter: &AdapterInfo, job: &Job, mut render: impl FnMut(&Gpu, &Plan) -> Result<T>) -> Result<T> {
     let mut cause = String::new();
     for attempt in 0..ATTEMPTS {
-        let outcome = device::shared(adapter).and_then(|gpu| {
-            let plan = plan(adapter, job, attempt);
-            let outcome = schedule::run(job, out, &plan, || gpu.take_lane(), |lane| gpu.keep_lane(lane));
-            outcome.inspect_err(|error| gpu.discard_after(error))
-        });
+        let outcome = device::shared(adapter)
+            .and_then(|gpu| render(&gpu, &plan(adapter, job, attempt)).inspect_err(|error| gpu.discard_after(error)));
         match outcome {
             Err(Error::Fault(fault)) => cause = fault,
             outcome => return outcome,
@@ -46,10 +85,11 @@ pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
 }
 
 fn plan(adapter: &AdapterInfo, job: &Job, attempt: u32) -> Plan {
-    let (group_tiles, image_tiles) = (4096 / 8usize.pow(attempt), 16384 / 8usize.pow(attempt));
-    let tiles = (job.view.pixels() / TILE_PIXELS).clamp(group_tiles, image_tiles);
+    let (group_tiles, image_tiles) =
+        (knob("SC_GROUP", 4096) / 8usize.pow(attempt), knob("SC_IMAGE", 16384) / 8usize.pow(attempt));
+    let tiles = (job.view.pixels() / TILE_PIXELS).min(image_tiles).max(group_tiles);
     let lane_bytes = tiles * TILE_PIXELS * (16 + 2 * job.format.pixel_bytes());
     // A software adapter has threads of its own.
     let lanes = if adapter.software || attempt > 0 { 2 } else { (PIXEL_BYTES / lane_bytes).clamp(1, 16) };
-    Plan { group_tiles, image_tiles, lanes }
+    Plan { group_tiles, image_tiles, lanes: knob("SC_LANES", lanes) }
 }

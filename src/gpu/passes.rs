@@ -31,6 +31,8 @@ pub struct Passes<'a> {
     pub passes: Vec<Pass>,
     /// Seamless tiles that are too dense for a shader.
     pub for_host: Vec<Task>,
+    /// Whether one pass takes every tile from the background through all its steps.
+    pub is_whole: bool,
 }
 
 impl<'a> Passes<'a> {
@@ -40,7 +42,7 @@ impl<'a> Passes<'a> {
         let short = |task: &Task| (task.end - task.first) as usize <= STEPS_AT_ONCE;
         if !resumes && !job.seamless && layer.work <= budget && layer.tasks.iter().all(short) {
             let pass = Pass { tasks: 0..layer.tasks.len() as u32, ends_submission: false };
-            return Self { tasks: layer.tasks.into(), passes: vec![pass], for_host: Vec::new() };
+            return Self { tasks: layer.tasks.into(), passes: vec![pass], for_host: Vec::new(), is_whole: true };
         }
         let steps = |task: &Task| &layer.steps[task.first as usize..task.end as usize];
         let work = |steps: &[Step]| -> u64 {
@@ -74,6 +76,6 @@ impl<'a> Passes<'a> {
             spent += budget / 1000;
         }
         passes.retain(|pass| !pass.tasks.is_empty());
-        Self { tasks: tasks.into(), passes, for_host }
+        Self { tasks: tasks.into(), passes, for_host, is_whole: false }
     }
 }

@@ -13,12 +13,20 @@ const SHADE: &str = concat!(
     include_str!("../../shaders/area.wgsl"),
     include_str!("../../shaders/distance.wgsl"),
     include_str!("../../shaders/paint.wgsl"),
+    include_str!("../../shaders/finish.wgsl"),
+    include_str!("../../shaders/fuse.wgsl"),
     include_str!("../../shaders/shade.wgsl"),
     include_str!("../../shaders/span.wgsl"),
     include_str!("../../shaders/seam.wgsl"),
 );
-const PACK: &str = concat!(include_str!("../../shaders/color.wgsl"), include_str!("../../shaders/pack.wgsl"));
+const PACK: &str = concat!(
+    include_str!("../../shaders/color.wgsl"),
+    include_str!("../../shaders/finish.wgsl"),
+    include_str!("../../shaders/pack.wgsl")
+);
 
+/// One more than WebGPU promises, and fewer than any desktop driver has.
+pub const STORAGE_BUFFERS: u32 = 9;
 /// The seam stage's workgroups lie in rows of this many.
 pub const SEAM_COLUMNS: u32 = 256;
 /// Words of the result for each workgroup of the packing stage.
@@ -47,7 +55,9 @@ pub struct Packing {
     pub planar: u32,
     pub premultiplied: u32,
     pub linear_light: u32,
+    pub first_word: u32,
     pub word_count: u32,
+    pub fused: u32,
     pub serial: u32,
 }
 
@@ -122,8 +132,12 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
         Self {
-            shading: Stage::new(device, SHADE, &[Uniform, Uniform, read, read, read, read, read, read, write, write]),
-            packing: Stage::new(device, PACK, &[Uniform, read, read, write]),
+            shading: Stage::new(
+                device,
+                SHADE,
+                &[Uniform, Uniform, read, read, read, read, read, read, write, write, Uniform, write],
+            ),
+            packing: Stage::new(device, PACK, &[Uniform, read, write, write]),
             shade: Default::default(),
             mend: OnceLock::new(),
             pack: OnceLock::new(),

@@ -68,7 +68,8 @@ impl Annotator {
         let (content, numbers) = (Content::draws(&self.scene, Some(&self.objects)), bytemuck::cast_slice_mut(out));
         render::numbers(content, self.images(), &self.view, Antialias::Off, self.engine, stop, numbers)?;
         threads::map(out.chunks_mut(1 << 16).collect(), |ids| {
-            ids.iter_mut().for_each(|id| *id = f32::from_bits(*id as u32) as i32)
+            // Past 2^52, the low bits of an f64 are a whole number. Unlike a cast, this is vectorised.
+            ids.iter_mut().for_each(|id| *id = (f64::from(f32::from_bits(*id as u32)) + 2f64.powi(52)).to_bits() as i32)
         });
         Ok(())
     }
@@ -106,8 +107,13 @@ impl Annotator {
         self.map_objects(MEASURE_TOLERANCE, stop, |stack, place| {
             let (full, visible) = (self.in_frame(stack.full(place)?), self.in_frame(stack.visible(place)?));
             let (geometry, full_area) = (stack.geometry(place), full.area());
-            let is_within =
-                geometry.rough_bounds(self.view.to_pixels).is_none_or(|bounds| self.frame().contains_rect(bounds));
+            let in_view = |bounds: Option<Rect>| bounds.is_none_or(|bounds| self.frame().contains_rect(bounds));
+            let inner = self.frame().size().to_rect().inflate(-1e-6, -1e-6);
+            let to_pixels = |bounds: Rect| self.view.to_pixels.transform_rect_bbox(bounds);
+            // An object that no edge cuts may still have a piece wholly outside.
+            let is_within = in_view(geometry.rough_bounds(self.view.to_pixels))
+                || (full.bounds().is_some_and(|bounds| inner.contains_rect(bounds))
+                    && in_view(measure::bounds(&geometry, stop)?.map(to_pixels)));
             let whole = match is_within {
                 true => full_area,
                 false => measure::area(&geometry, stop)? * self.view.to_pixels.determinant().abs(),

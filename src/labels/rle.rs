@@ -1,22 +1,32 @@
 //! COCO's run-length masks.
 
+/// So many pixels of a row are compared with those above at once.
+const RUN: usize = 16;
+
 /// The compressed counts of each id's mask, from 1 to `objects`; `None` for an id with no pixel.
 ///
 /// Runs go down the columns and start with one of zeros. One pass serves all the ids.
 pub fn encode(instances: &[i32], width: usize, objects: usize) -> Vec<Option<String>> {
     let height = instances.len() / width.max(1);
-    // For each id, the positions at which its mask changes.
-    let mut changes = vec![Vec::new(); objects + 1];
-    let mut current = 0;
-    for x in 0..width {
-        for y in 0..height {
-            let id = Some(instances[y * width + x] as usize).filter(|&id| id <= objects).unwrap_or(0);
-            if id != current {
-                [current, id].into_iter().filter(|&id| id > 0).for_each(|id| changes[id].push((x * height + y) as i64));
-                current = id;
+    // Each place where the id differs from the one before it: its position, and the two ids.
+    let mut steps = Vec::new();
+    for (y, row) in instances.chunks(width.max(1)).enumerate() {
+        let wrapped = (y == 0).then(|| [&[0], &instances[instances.len() - width..][..width - 1]].concat());
+        let before = wrapped.as_deref().unwrap_or_else(|| &instances[(y - 1) * width..][..width]);
+        for (run, (ids, before)) in row.chunks(RUN).zip(before.chunks(RUN)).enumerate() {
+            if ids.iter().zip(before).fold(false, |any, (id, before)| any | (id != before)) {
+                let each = (run * RUN..).zip(ids.iter().zip(before)).filter(|(_, (id, before))| id != before);
+                steps.extend(each.map(|(x, (&id, &before))| (x * height + y, [id, before])));
             }
         }
     }
+    // For each id, the positions at which its mask changes.
+    let mut changes = vec![Vec::new(); objects + 1];
+    for (position, ids) in steps {
+        let known = ids.into_iter().map(|id| id as usize).filter(|id| (1..=objects).contains(id));
+        known.for_each(|id| changes[id].push(position as i64));
+    }
+    changes.iter_mut().for_each(|changes| changes.sort_unstable());
     let counts = |changes: &Vec<i64>| {
         let ends = changes.iter().copied().chain([instances.len() as i64]);
         ends.scan(0, |start, end| Some(end - std::mem::replace(start, end))).collect::<Vec<_>>()

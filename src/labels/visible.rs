@@ -23,7 +23,10 @@ struct Entry<'a> {
     call: &'a Call,
     element: usize,
     id: u32,
+    /// It reaches a little past the frame, so that it crosses the edges of what is cut off there.
     outline: Outline,
+    /// The part within the frame, if that is not all.
+    framed: Option<Outline>,
     bounds: Option<Rect>,
 }
 
@@ -48,7 +51,8 @@ impl<'a> Stack<'a> {
         }
         let entries = threads::try_map(draws, |(call, element, id)| {
             let outline = outline(annotator, &call.painted_region(element), tolerance, stop)?;
-            Ok(Entry { call, element, id, bounds: outline.bounds(), outline })
+            let framed = framed(annotator, &outline, stop)?;
+            Ok(Entry { call, element, id, bounds: framed.as_ref().unwrap_or(&outline).bounds(), outline, framed })
         })?;
         let side = (entries.len() / 8).isqrt().clamp(1, MOST_CELLS);
         let refines = tolerance > crate::boundary::TOLERANCE;
@@ -81,11 +85,16 @@ impl<'a> Stack<'a> {
     }
 
     pub fn full(&self, place: usize) -> Result<Outline> {
-        self.cleaned(self.entries[place].outline.clone())
+        self.cleaned(self.in_frame(place))
+    }
+
+    fn in_frame(&self, place: usize) -> Outline {
+        self.entries[place].framed.as_ref().unwrap_or(&self.entries[place].outline).clone()
     }
 
     pub fn visible(&self, place: usize) -> Result<Outline> {
-        let (visible, hidden) = self.less_those_above(place, |place| Ok(self.entries[place].outline.clone()))?;
+        let (visible, hidden) =
+            self.less_those_above(place, self.in_frame(place), |place| Ok(self.entries[place].outline.clone()))?;
         if !(self.refines && hidden) || visible.sharp_vertices(TIP_COSINE).next().is_none() {
             return self.cleaned(visible);
         }
@@ -94,15 +103,23 @@ impl<'a> Stack<'a> {
         let sets_box =
             |tip: kurbo::Point| visible.bounds().is_some_and(|bounds| !bounds.inflate(-0.5, -0.5).contains(tip));
         if visible.sharp_vertices(TIP_COSINE).any(sets_box) {
-            self.cleaned(self.less_those_above(place, fine)?.0)
+            let whole = fine(place)?;
+            self.cleaned(
+                self.less_those_above(place, framed(self.annotator, &whole, self.stop)?.unwrap_or(whole), fine)?.0,
+            )
         } else {
             self.cleaned(visible)
         }
     }
 
     /// Also returns whether anything lay over it. Takes ever larger bites from the top, until nothing is left.
-    fn less_those_above(&self, place: usize, outline: impl Fn(usize) -> Result<Outline>) -> Result<(Outline, bool)> {
-        let (mut visible, mut hidden) = (outline(place)?, false);
+    fn less_those_above(
+        &self,
+        place: usize,
+        mut visible: Outline,
+        outline: impl Fn(usize) -> Result<Outline>,
+    ) -> Result<(Outline, bool)> {
+        let mut hidden = false;
         let (mut top, mut bite) = (self.entries.len(), 16);
         while let (Some(bounds), true) = (visible.bounds(), top > place + 1) {
             let bottom = top.saturating_sub(bite).max(place + 1);
@@ -149,11 +166,15 @@ impl<'a> Stack<'a> {
 }
 
 fn outline(annotator: &Annotator, geometry: &Geometry, tolerance: f64, stop: &Stop) -> Result<Outline> {
-    let (view, frame) = (&annotator.view, annotator.frame());
-    let whole = Resolver::new(view.clip(), stop).with_tolerance(tolerance).outline(geometry, view.to_pixels)?;
+    Resolver::new(annotator.view.clip(), stop).with_tolerance(tolerance).outline(geometry, annotator.view.to_pixels)
+}
+
+/// The part of an outline within the frame, unless that is all of it. Clipping would leave edges that enclose nothing.
+fn framed(annotator: &Annotator, whole: &Outline, stop: &Stop) -> Result<Option<Outline>> {
+    let frame @ Rect { x0, y0, x1, y1 } = annotator.frame();
     if whole.bounds().is_none_or(|bounds| frame.contains_rect(bounds)) {
-        return Ok(whole);
+        return Ok(None);
     }
-    // Clipping leaves edges along the frame that enclose nothing.
-    Overlayer::new(view.clip(), stop).fill_positive(&whole.clipped(frame).0)
+    let corners = Outline(vec![[(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(kurbo::Point::from).into()]);
+    Overlayer::new(annotator.view.clip(), stop).combine(Boolean::Intersect, vec![whole.clone(), corners]).map(Some)
 }

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use kurbo::{Line, ParamCurveNearest, Point, Rect, Size, Vec2};
+use kurbo::{Point, Rect, Size, Vec2};
 
-use crate::boundary::{Contour, Outline, edges};
+use crate::boundary::{Contour, Outline, edges, simplified};
 use crate::choice::choices;
 
 choices! {
@@ -25,10 +25,12 @@ pub fn numbers(task: Task, visible: &Outline, size: Size) -> Option<String> {
     };
     // A thousandth of a pixel or finer.
     let digits = (size.max_side().log10().ceil() as usize + 3).max(6);
+    let whole = 10u64.pow(digits as u32);
     let mut text = String::new();
     for share in points.iter().flat_map(|point| [point.x / size.width, point.y / size.height]) {
-        // Ultralytics drops an image with any number outside 0 to 1. Adding zero turns -0 into 0.
-        let _ = write!(text, " {:.digits$}", share.clamp(0.0, 1.0) + 0.0);
+        // Ultralytics drops an image with any number outside 0 to 1. Integers print far faster.
+        let steps = (share.clamp(0.0, 1.0) * whole as f64 + 0.5) as u64;
+        let _ = write!(text, " {}.{:0digits$}", steps / whole, steps % whole);
     }
     Some(text)
 }
@@ -50,23 +52,6 @@ fn one_ring(visible: &Outline) -> Contour {
         ring
     });
     joined.unwrap_or_default()
-}
-
-/// Douglas and Peucker's simplification of a closed contour, to at least three points.
-fn simplified(contour: &[Point], tolerance: f64) -> Contour {
-    let (mut kept, mut start, mut ends) = (Vec::new(), 0, vec![contour.len()]);
-    while let Some(&end) = ends.last() {
-        let chord = Line::new(contour[start], contour[end % contour.len()]);
-        let strays = (start + 1..end).map(|at| (chord.nearest(contour[at], 0.0).distance_sq, at));
-        match strays.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((distance2, at)) if distance2 > tolerance * tolerance => ends.push(at),
-            _ => {
-                kept.push(contour[std::mem::replace(&mut start, end)]);
-                ends.pop();
-            }
-        }
-    }
-    if kept.len() >= 3 { kept } else { contour.to_vec() }
 }
 
 /// The rectangle of least area round a region, among those that lie in the image.

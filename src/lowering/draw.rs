@@ -5,9 +5,10 @@ use super::field::DistanceField;
 use super::ink::{self, Draw, Stored};
 use super::job::Job;
 use super::part::{Marks, Part};
-use super::region::{Region, Regions};
+use super::region::{Region, Regions, closed_form};
 use super::window::{Grid, Spot};
-use crate::records::{Action, Records, Source};
+use crate::geometry::Figure;
+use crate::records::{Action, Records, Source, Step};
 use crate::scene::Blend;
 
 struct Writer<'a> {
@@ -50,6 +51,29 @@ fn ready(job: &Job, records: &mut Records, spot: Spot, cell: Cell) -> Cell {
         _ if job.seamless => cell,
         _ => cell.lightened(records, spot, job.antialias, Action::Normal),
     }
+}
+
+/// Lowers a draw of a call that [`Call::is_plain`](crate::scene::Call::is_plain), unless it has no closed form.
+///
+/// This is what [`lower`] would do, in a third of the time.
+#[inline(always)]
+pub fn lower_plain(job: &Job, draw: &Draw, grid: &Grid, Part { records, marks }: &mut Part) -> Option<()> {
+    let (shape, own) = draw.call.shape.plain_element(draw.call.shape_element(draw.element))?;
+    let placed = closed_form(job, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
+    let paint = ink::store(job, draw, draw.call.paint.fill.as_ref(), records);
+    placed.cells(
+        grid,
+        records,
+        #[inline(always)]
+        |records, spot, cell| {
+            let (source, index, action) = match cell {
+                Cell::One(source, index) => (source, index, Action::Normal),
+                _ => (Source::Solid, 0, if paint.opaque { Action::Cover } else { Action::Normal }),
+            };
+            marks.push(records, grid.number(spot), source, Step::new(source, index, action, paint.index));
+        },
+    );
+    Some(())
 }
 
 #[inline]

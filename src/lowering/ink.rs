@@ -23,7 +23,7 @@ pub struct Draw<'a> {
 }
 
 /// No ink is transparent.
-#[inline]
+#[inline(always)]
 pub fn store(job: &Job, &Draw { call, element, id }: &Draw, ink: Option<&Ink>, records: &mut Records) -> Stored {
     let opacity = call.paint.opacity.at(&call.dims, element) as f32;
     let paint = match (ink, id) {

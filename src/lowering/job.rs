@@ -91,6 +91,10 @@ impl Draws<'_> {
 }
 
 impl Job<'_> {
+    pub fn result_bytes(&self) -> usize {
+        self.images.len() * self.view.pixels() * self.format.pixel_bytes()
+    }
+
     /// What there is to lower in a window, from the bottom up.
     pub fn runs(&self, window: &Window) -> Vec<Run> {
         let rows = window.tile_rows();
@@ -159,10 +163,21 @@ impl Job<'_> {
     /// Lowers from the front of `run` until the part has `bytes`, and leaves the rest of it.
     pub(super) fn lower(&self, run: &mut Run, window: &Window, bytes: usize, part: &mut Part) -> Result<()> {
         let (grid, position) = (window.grid(run.image), (run.image - self.images.start) as usize);
+        let plain = match &self.content {
+            Content::Draws(draws @ Draws { ids: None, .. }) => Some(draws.call(run)).filter(|call| call.is_plain()),
+            _ => None,
+        };
         while part.bytes() < bytes
             && let Some(element) = run.elements.next()
         {
             self.stop.check()?;
+            if let Some(call) = plain
+                && (!call.is_used(element as usize)
+                    || draw::lower_plain(self, &Draw { call, element: element as usize, id: None }, &grid, part)
+                        .is_some())
+            {
+                continue;
+            }
             match &self.content {
                 Content::Draws(draws) => self.lower_draw(draws, run, element as usize, &grid, part)?,
                 Content::Distances(fields) => draw::lower_distances(&fields[position], element as i32, &grid, part),
@@ -173,7 +188,7 @@ impl Job<'_> {
         self.stop.check()
     }
 
-    #[inline]
+    #[inline(never)]
     fn lower_draw(&self, draws: &Draws, run: &Run, element: usize, grid: &Grid, part: &mut Part) -> Result<()> {
         let call = draws.call(run);
         let unseen = draws.ids.is_some() && call.paint.label.is_none();

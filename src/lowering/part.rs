@@ -6,7 +6,9 @@ use crate::records::{Action, Records, Source, Step};
 /// A window's tiles are sorted in up to this many groups of neighbours, each on a thread of its own.
 pub const GROUPS: usize = 32;
 
+/// Aligned, so that two threads' parts share no cache line.
 #[derive(Default)]
+#[repr(align(128))]
 pub struct Part {
     pub records: Records,
     pub marks: Marks,
@@ -61,8 +63,8 @@ impl Marks {
         self.push(records, tile, source, Step::new(source, index, action, paint));
     }
 
-    #[inline]
-    fn push(&mut self, records: &Records, tile: u32, source: Source, step: Step) {
+    #[inline(always)]
+    pub fn push(&mut self, records: &Records, tile: u32, source: Source, step: Step) {
         self.groups[(tile >> self.shift) as usize].push((tile, step));
         self.count += 1;
         self.work += u64::from(records.work(source, step.index as usize));

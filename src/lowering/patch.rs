@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kurbo::Point;
+use kurbo::{Point, Rect};
 
 use super::cells::Cell;
 use super::window::{Grid, Spot};
@@ -95,13 +95,25 @@ pub fn area_cells(
 ) {
     let snap = |value: f64| f64::from((value * STEPS_PER_PIXEL + 0.5) as i32) as f32 / STEPS_PER_PIXEL as f32;
     let mut buckets = Buckets::new();
-    for edge in outline.edges() {
-        cut(grid, edge, 0.0, |spot, a, b| {
-            let piece = [a.x, a.y, b.x, b.y].map(snap);
+    // Most edges of a curve lie well within the same tile as the last, and need no cutting.
+    let mut last = (Spot { row: 0, column: 0 }, Rect::ZERO);
+    for (from, to) in outline.edges() {
+        let mut add = |spot, a: Point, b: Point| {
+            let piece = [snap(a.x), snap(a.y), snap(b.x), snap(b.y)];
             if piece[1] != piece[3] {
                 buckets.push(spot, piece);
             }
-        });
+        };
+        let (spot, tile) = last;
+        let is_within = |p: Point| (tile.x0 < p.x) & (p.x < tile.x1) & (tile.y0 < p.y) & (p.y < tile.y1);
+        if is_within(from) && is_within(to) {
+            add(spot, from - tile.origin().to_vec2(), to - tile.origin().to_vec2());
+        } else {
+            cut(grid, (from, to), 0.0, |spot, a, b| {
+                last = (spot, spot.rect());
+                add(spot, a, b);
+            });
+        }
     }
     let mut wall = Wall::default();
     let mut row = None;

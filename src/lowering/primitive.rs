@@ -30,7 +30,7 @@ pub struct Placed {
 }
 
 /// The record of a box whose frame has `units` for each of the shape's own.
-#[inline]
+#[inline(always)]
 pub fn box_record(shape: &RoundedBox, transform: Affine, units: f64) -> BoxRecord {
     let centre = transform * shape.rect.center();
     let [a, b, c, d, ..] = transform.as_coeffs();
@@ -46,7 +46,7 @@ pub fn box_record(shape: &RoundedBox, transform: Affine, units: f64) -> BoxRecor
 }
 
 impl Placed {
-    #[inline]
+    #[inline(always)]
     pub fn disc(shape: &RoundedBox, transform: Affine, margin: f64) -> Option<Self> {
         let radius = shape.radius * shape.is_disc().then(|| similarity_scale(transform))??;
         let centre = transform * shape.rect.center();
@@ -62,7 +62,7 @@ impl Placed {
     }
 
     /// With a margin, distances are wanted, and only a box that is not squashed has them.
-    #[inline]
+    #[inline(always)]
     pub fn rounded_box(shape: &RoundedBox, transform: Affine, margin: f64) -> Option<Self> {
         let (most, least) = stretches(transform);
         let flatness = if margin > 0.0 { 1.0 + 1e-9 } else { FLATTEST_BOX };
@@ -76,23 +76,27 @@ impl Placed {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cells(&self, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, Cell)) {
         let mut stored = None;
-        grid.for_each_within(self.bounds, |spot| {
-            let (nearest, farthest) = self.primitive.distances(spot);
-            if farthest <= -self.margin {
-                emit(records, spot, Cell::Solid);
-            } else if nearest <= self.margin {
-                let (source, index) = *stored.get_or_insert_with(|| self.primitive.store(records));
-                emit(records, spot, Cell::One(source, index));
-            }
-        });
+        grid.for_each_within(
+            self.bounds,
+            #[inline(always)]
+            |spot| {
+                let (nearest, farthest) = self.primitive.distances(spot);
+                if farthest <= -self.margin {
+                    emit(records, spot, Cell::Solid);
+                } else if nearest <= self.margin {
+                    let (source, index) = *stored.get_or_insert_with(|| self.primitive.store(records));
+                    emit(records, spot, Cell::One(source, index));
+                }
+            },
+        );
     }
 }
 
 impl Primitive {
-    #[inline]
+    #[inline(always)]
     pub fn store(&self, records: &mut Records) -> (Source, usize) {
         match *self {
             Self::Disc(disc) => {
@@ -107,7 +111,7 @@ impl Primitive {
     }
 
     /// Bounds on the signed distance over a tile, in the primitive's units.
-    #[inline]
+    #[inline(always)]
     fn distances(&self, spot: Spot) -> (f32, f32) {
         let (beyond, reach, radius) = match self {
             Self::Disc(disc) => {
@@ -122,7 +126,11 @@ impl Primitive {
                 ([beyond(0), beyond(1)], [reach(0), reach(1)], shape.radius)
             }
         };
-        let distance = |x: f32, y: f32| (x.max(0.0).powi(2) + y.max(0.0).powi(2)).sqrt() + x.max(y).min(0.0) - radius;
+        // A comparison is quicker than `max`, which has to mind NaN.
+        let larger = |a: f32, b: f32| if a > b { a } else { b };
+        let distance = |x: f32, y: f32| {
+            (larger(x, 0.0).powi(2) + larger(y, 0.0).powi(2)).sqrt() - larger(-larger(x, y), 0.0) - radius
+        };
         (distance(beyond[0] - reach[0], beyond[1] - reach[1]), distance(beyond[0] + reach[0], beyond[1] + reach[1]))
     }
 }

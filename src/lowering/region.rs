@@ -10,15 +10,20 @@ use super::job::Job;
 use super::primitive::Placed;
 use super::window::{Grid, Spot};
 use super::{patch, tape};
-use crate::boundary::{Outline, Resolver};
+use crate::boundary::{Outline, Resolver, TOLERANCE};
 use crate::error::Result;
-use crate::geometry::{Band, Boolean, Figure, Geometry, stretches};
+use crate::geometry::{Band, Boolean, Figure, Geometry, RoundedBox, stretches};
 use crate::records::{Antialias, Records};
 use crate::runtime::deeper;
 use crate::scene::Call;
 
 /// A soft edge narrower than this, in pixels, is a hard one within the accuracy bound.
 const FINEST_FEATHER: f64 = 0.002;
+
+/// Past this radius, chords are too long for their errors to cancel within a pixel, and a lone
+/// disc, box or line needs finer ones to stay within 0.0001.
+const LARGE_RADIUS: f64 = 32.0;
+const FINE_TOLERANCE: f64 = 7e-5;
 
 pub enum Region {
     Empty,
@@ -45,6 +50,16 @@ pub struct Regions {
 /// How far from an edge, in pixels, a pixel's centre can feel it.
 pub fn margin(antialias: Antialias) -> f64 {
     if matches!(antialias, Antialias::Linear | Antialias::Smoothstep) { 0.75 } else { 0.0 }
+}
+
+#[inline(always)]
+pub fn closed_form(job: &Job, shape: &RoundedBox, own: Affine) -> Option<Placed> {
+    let (transform, margin) = (job.view.to_pixels * own, margin(job.antialias));
+    match Placed::disc(shape, transform, margin) {
+        // Whether a centre is on a straight edge is decided in f64, so that abutting shapes agree.
+        None if job.antialias != Antialias::Off => Placed::rounded_box(shape, transform, margin),
+        disc => disc,
+    }
 }
 
 impl Regions {
@@ -97,13 +112,10 @@ fn soft(job: &Job, geometry: &Geometry, band: Option<Band>, feather: f64) -> Res
 impl Region {
     #[inline]
     fn of(job: &Job, geometry: &Geometry) -> Result<Self> {
-        if let Geometry::Leaf(Figure::Box(shape), own) = geometry {
-            let (transform, margin): (Affine, _) = (job.view.to_pixels * *own, margin(job.antialias));
-            // Whether a centre is on a straight edge is decided in f64, so that abutting shapes agree.
-            let as_box = || (job.antialias != Antialias::Off).then(|| Placed::rounded_box(shape, transform, margin))?;
-            if let Some(placed) = Placed::disc(shape, transform, margin).or_else(as_box) {
-                return Ok(Self::Primitive(placed));
-            }
+        if let Geometry::Leaf(Figure::Box(shape), own) = geometry
+            && let Some(placed) = closed_form(job, shape, *own)
+        {
+            return Ok(Self::Primitive(placed));
         }
         Self::without_closed_form(job, geometry)
     }
@@ -115,7 +127,17 @@ impl Region {
                 let operands = operands.iter().map(|operand| deeper(|| Self::of(job, operand)));
                 Self::Tape(*operation, operands.collect::<Result<_>>()?)
             }
-            _ => Self::Outline(Resolver::new(job.view.clip(), job.stop).outline(geometry, job.view.to_pixels)?),
+            _ => {
+                let is_large =
+                    |shape: &RoundedBox, own| shape.radius * stretches(job.view.to_pixels * own).0 > LARGE_RADIUS;
+                let is_fine = matches!(geometry, Geometry::Leaf(Figure::Box(shape), own) if is_large(shape, *own));
+                let resolver = Resolver::new(job.view.clip(), job.stop).with_tolerance(if is_fine {
+                    FINE_TOLERANCE
+                } else {
+                    TOLERANCE
+                });
+                Self::Outline(resolver.outline(geometry, job.view.to_pixels)?)
+            }
         })
     }
 

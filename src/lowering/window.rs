@@ -146,11 +146,13 @@ impl Grid {
         tiles.start.max((low / TILE as f64) as i32)..tiles.end.min(last.saturating_add(1))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn for_each_within(&self, bounds: Rect, mut visit: impl FnMut(Spot)) {
         let columns = Self::touched(&self.columns, bounds.x0, bounds.x1);
         for row in Self::touched(&self.rows, bounds.y0, bounds.y1) {
-            columns.clone().for_each(|column| visit(Spot { row, column }));
+            for column in columns.clone() {
+                visit(Spot { row, column });
+            }
         }
     }
 

@@ -240,6 +240,11 @@ pub fn patch<S: Simd>(simd: S, edges: &[Word], wanted: u16, coverage: &mut Cover
     let columns = F::load_array(simd, COUNTING);
     let mut rows = [all(columns, 0.0); 16];
     for &[x0, y0, x1, y1] in edges {
+        // Most edges of a curve lie within one pixel, and need no division.
+        if (x0 as i32, y0 as i32) == (x1 as i32, y1 as i32) {
+            rows[y0 as i32 as usize & 15] += unit(columns + (1.0 - 0.5 * (x0 + x1))) * (y0 - y1);
+            continue;
+        }
         let (top, bottom, slope) = (y0.min(y1), y0.max(y1), (x1 - x0) / (y1 - y0));
         let mut row = top as usize;
         while (row as f32) < bottom {

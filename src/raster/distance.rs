@@ -132,7 +132,7 @@ pub fn patch<S: Simd>(simd: S, words: &[Word], block: usize) -> Sample<S> {
 pub const SOFT_REACH: f32 = 4.5;
 
 /// The coefficients of Abramowitz and Stegun's formula 7.1.28 for erf, which is within 3e-7.
-const ERF: [f32; 6] = [4.30638e-5, 2.765_672e-4, 1.520_143e-4, 9.270_527e-3, 4.228_201_2e-2, 7.052_308e-2];
+const ERF: [f32; 6] = [4.30638e-5, 2.765_672e-4, 1.520_143e-4, 9.270_527e-3, 4.228_201e-2, 7.052_308e-2];
 
 /// The normal distribution function.
 #[inline(always)]

@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod memory;
+pub mod pool;
 mod process;
 pub mod stop;
 pub mod threads;

@@ -32,6 +32,7 @@ impl Stop {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    #[inline]
     pub fn check(&self) -> Result<()> {
         if self.0.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use kurbo::Affine;
 
-use super::Paint;
+use super::{Blend, Paint};
 use crate::array::{Array, Dims};
 use crate::error::{Result, refuse};
 use crate::geometry::{Band, Geometry};
@@ -61,6 +61,14 @@ impl Call {
     #[inline]
     pub fn is_used(&self, element: usize) -> bool {
         self.paint.mask.at(&self.dims, element)
+    }
+
+    /// Whether the draws are lone circles or boxes, with a fill and nothing else. Most are.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.shape.kind(), Kind::Circle | Kind::Box)
+            && self.paint.fill.is_some()
+            && self.paint.blend == Blend::Normal
+            && !self.paint.needs_distances()
     }
 
     /// Which element of the shape a draw has.

@@ -22,12 +22,22 @@ impl Shape {
     pub fn element(&self, element: usize) -> Geometry<'_> {
         Placed { node: &self.0, element, transform: Affine::IDENTITY }.geometry()
     }
+
+    /// The same, in less time, if this is a circle or a box itself. It may be empty.
+    #[inline(always)]
+    pub fn plain_element(&self, element: usize) -> Option<(RoundedBox, Affine)> {
+        Placed { node: &self.0, element, transform: Affine::IDENTITY }.circle_or_box()
+    }
 }
 
 impl<'a> Placed<'a> {
-    #[inline]
+    #[inline(always)]
     fn numbers<const N: usize>(&self) -> [f64; N] {
-        std::array::from_fn(|i| self.node.arguments[i].at(&self.node.dims, self.element))
+        let mut numbers = [0.0; N];
+        for (number, array) in numbers.iter_mut().zip(&self.node.arguments[..N]) {
+            *number = array.at(&self.node.dims, self.element);
+        }
+        numbers
     }
 
     fn for_each_operand(&self, transform: Affine, mut visit: impl FnMut(Self)) {
@@ -123,22 +133,31 @@ impl<'a> Placed<'a> {
         }
     }
 
+    #[inline(always)]
+    fn circle_or_box(&self) -> Option<(RoundedBox, Affine)> {
+        match self.node.kind {
+            Kind::Circle => {
+                let [x, y, radius] = self.numbers();
+                Some((RoundedBox::disc(radius), Affine::translate((x, y))))
+            }
+            Kind::Box => {
+                let [x, y, width, height, radius, angle] = self.numbers();
+                Some((RoundedBox::new(Rect::from_center_size(Point::ZERO, (width, height)), radius), pose(x, y, angle)))
+            }
+            _ => None,
+        }
+    }
+
     /// A leaf's figure, and where its own arguments put it.
     #[inline]
     fn figure(&self) -> (Figure<'a>, Affine) {
+        if let Some((shape, own)) = self.circle_or_box() {
+            return (Figure::Box(shape), own);
+        }
         let Self { node, element, .. } = *self;
         // A first vertex that lies along +x in the figure's frame points to -y at angle 0.
         let upright = |x, y, angle| pose(x, y, angle) * Affine::new([0.0, -1.0, 1.0, 0.0, 0.0, 0.0]);
         match &node.kind {
-            Kind::Circle => {
-                let [x, y, radius] = self.numbers();
-                (Figure::Box(RoundedBox::disc(radius)), Affine::translate((x, y)))
-            }
-            Kind::Box => {
-                let [x, y, width, height, radius, angle] = self.numbers();
-                let rect = Rect::from_center_size(Point::ZERO, (width, height));
-                (Figure::Box(RoundedBox::new(rect, radius)), pose(x, y, angle))
-            }
             Kind::BoxFromCorners => {
                 let [x0, y0, x1, y1, radius, angle] = self.numbers();
                 let rect = Rect::new(x0, y0, x1, y1).abs();

@@ -37,7 +37,7 @@ fn records_have_the_same_layout_in_rust_and_wgsl() {
     assert_layout!(shade, "BoxRecord", BoxRecord, centre, step_x, step_y, half, radius, samples);
     assert_layout!(shade, "Pass", PassUniform, origin, tile_columns, tiles_per_image, first_task, linear_light);
     assert_layout!(pack, "Packing", Packing, skipped, size, tile_columns, tiles_per_image, images, dtype, channels,
-        planar, premultiplied, linear_light, word_count, serial);
+        planar, premultiplied, linear_light, first_word, word_count, fused, serial);
 }
 
 fn constant(module: &Module, name: &str) -> u32 {

@@ -1,0 +1,37 @@
+// Packs a tile as soon as it is shaded, which saves the way through the canvas.
+//
+// Four pixels side by side make whole words in every format, so rows must start at multiples of four.
+
+var<workgroup> tile_colors: array<vec4f, TILE_PIXELS>;
+
+fn pack_tile(tile: u32, pixel: Pixel, bits: vec4u) {
+    let image = tile / this_pass.tiles_per_image;
+    // A pixel before the first that is wanted wraps round to one past the last.
+    let at = vec2u(pixel.origin - this_pass.origin + vec2i(pixel.corner)) - packing.skipped;
+    let area = packing.size.x * packing.size.y;
+    let position = at.y * packing.size.x + at.x;
+    if is_rgba8() {
+        if all(at < packing.size) {
+            packed[packing.first_word + image * area + position] = rgba8_word(finished(bits));
+        }
+        return;
+    }
+    tile_colors[pixel.index] = finished(bits);
+    workgroupBarrier();
+    let width = value_width();
+    let channels = channel_count();
+    let per_word = 32u / width;
+    let planar = packing.planar == 1u;
+    // The four pixels' invocations share out their values, a word at a time.
+    for (var first = pixel.index % 4u * per_word; first < 4u * channels && all(at < packing.size); first += 4u * per_word) {
+        var word = 0u;
+        for (var i = 0u; i < per_word; i++) {
+            let value = first + i;
+            let column = select(value / channels, value % 4u, planar);
+            let channel = select(value % channels, value / 4u, planar);
+            word |= value_bits(tile_colors[(pixel.index & ~3u) + column][channel]) << (i * width);
+        }
+        let within = select((position & ~3u) * channels + first, first / 4u * area + (position & ~3u) + first % 4u, planar);
+        packed[packing.first_word + (image * area * channels + within) / per_word] = word;
+    }
+}

@@ -1,0 +1,139 @@
+"""The GPU writes straight into an array that is filled again, or into CUDA's memory."""
+
+import gc
+import importlib
+
+import numpy as np
+import pytest
+from processes import run
+from scenes import busy
+
+import sdfcanvas as sc
+from sdfcanvas._native import _inject_gpu_faults
+
+# Windows that start and end on odd bytes: groups of images, and bands of one image's planes.
+LAYOUTS = [
+    ({"width": 75, "height": 51, "batch": 401}, {"channels": "rgb"}),
+    ({"width": 75, "height": 51, "batch": 401}, {"channels": "gray"}),
+    ({"width": 64, "height": 64, "batch": 40}, {"dtype": np.float16, "seamless": True}),
+    ({"width": 2301, "height": 2003, "batch": 1}, {"channels": "rgb", "layout": "chw", "region": (3, 5, 2300, 2000)}),
+]
+needs_nvidia = pytest.mark.skipif(
+    not any("NVIDIA" in adapter.name for adapter in sc.adapters()), reason="needs an NVIDIA GPU"
+)
+
+
+@pytest.mark.parametrize(("scene", "options"), LAYOUTS)
+def test_an_array_that_is_filled_again_gets_every_byte(scene, options):
+    canvas = busy(**scene, background="tan")
+    out = canvas.render(engine="gpu", **options)
+    expected = canvas.render(engine="gpu", out=np.empty_like(out), **options)
+    for _ in range(2):
+        out[:] = 7
+        np.testing.assert_array_equal(canvas.render(engine="gpu", out=out, **options), expected)
+
+
+def test_rendering_into_part_of_a_result_leaves_the_rest():
+    result = sc.Canvas(333, 333, batch=40, background=np.uint8(1)).render(channels="gray", engine="gpu")
+    sc.Canvas(333, 333, batch=21, background="white").render(channels="gray", engine="gpu", out=result[7:28])
+    assert (result == np.repeat([1, 255, 1], [7, 21, 12])[:, None, None]).all()
+
+
+def test_pinned_memory_outlives_a_lost_device():
+    white, red = (sc.Canvas(1024, 1024, background=color) for color in ("white", "red"))
+    out = white.render(engine="gpu", out=white.render(engine="gpu"))
+    _inject_gpu_faults(1)
+    assert (red.render(engine="gpu", out=out) == (255, 0, 0, 255)).all()
+
+
+def test_pinned_memory_stays_private_across_fork():
+    program = """
+    white, black = (sc.Canvas(1024, 1024, background=color) for color in ("white", "black"))
+    out = white.render(engine="gpu", out=white.render(engine="gpu"))
+    wait, wake = os.pipe()
+    if not (child := os.fork()):
+        os.read(wait, 1)
+        assert (out == 255).all()
+        out[:] = 9
+        del out
+        assert (white.render() == 255).all()
+        sys.exit(0)
+    black.render(engine="gpu", out=out)
+    os.write(wake, b"x")
+    assert os.waitpid(child, 0)[1] == 0 and (out == (0, 0, 0, 255)).all()
+    """
+    run(program)
+
+
+def test_the_device_option_is_checked():
+    canvas = sc.Canvas(4, 4, background="white")
+    assert (canvas.render(device="CPU") == 255).all()
+    pytest.raises(ValueError, canvas.render, device="tpu").match('"cuda:0".*"tpu"')
+    pytest.raises(TypeError, canvas.render, device=0).match("device")
+    pytest.raises(ValueError, canvas.render, device="cuda", out=np.empty((4, 4, 4), np.uint8)).match("out")
+    pytest.raises(sc.EngineError, canvas.render, device="cuda", engine="cpu").match("needs a GPU engine")
+
+
+def test_without_cuda_the_error_says_why():
+    program = "import pytest; print(pytest.raises(sc.EngineError, sc.Canvas(4, 4).render, device='cuda').value)"
+    message = run(program, CUDA_VISIBLE_DEVICES="")
+    assert "libcuda was not found" in message or "NO_DEVICE" in message
+
+
+@needs_nvidia
+@pytest.mark.parametrize(("scene", "options"), [*LAYOUTS, ({}, {"dtype": np.float32}), ({}, {"dtype": np.uint16})])
+def test_a_cuda_result_has_the_bytes_of_the_array(scene, options):
+    import torch
+
+    canvas = busy(**scene, background="tan")
+    expected, pixels = canvas.render(engine="gpu", **options), canvas.render(device="cuda", **options)
+    assert (pixels.shape, pixels.dtype, pixels.device) == (expected.shape, expected.dtype, "cuda:0")
+    np.testing.assert_array_equal(torch.from_dlpack(pixels).cpu().numpy(), expected, strict=True)
+
+
+@needs_nvidia
+@pytest.mark.parametrize("library", ["torch", "cupy", "jax.numpy"])
+def test_a_consumer_keeps_its_pixels(library, monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    held = importlib.import_module(library).from_dlpack(sc.Canvas(512, 512, background="white").render(device="cuda"))
+    gc.collect()
+    for losses in (0, 0, 1, 0):
+        _inject_gpu_faults(losses)
+        sc.Canvas(512, 512).render(device="cuda:0")
+    assert "cuda" in str(held.device).lower() and int(held.min()) == 255
+
+
+@needs_nvidia
+def test_memory_is_not_reused_while_kernels_still_read_it():
+    import torch
+
+    white, blank = sc.Canvas(512, 512, background="white"), sc.Canvas(512, 512)
+    for _ in range(3):
+        pixels = torch.from_dlpack(white.render(device=torch.device("cuda")))
+        torch.cuda._sleep(10**8)
+        least = pixels.min()
+        del pixels
+        blank.render(device="cuda")
+        assert int(least) == 255
+
+
+@needs_nvidia
+def test_cuda_refusals():
+    pytest.raises(sc.EngineError, sc.Canvas(4, 4).render, device="cuda:99").match("no cuda:99")
+    pytest.raises(MemoryError, sc.Canvas(4096, 4096, batch=10_000).render, device="cuda").match("625.0 GiB")
+    assert sc.Canvas(4, 4, batch=0).render(device="cuda").shape == (0, 4, 4, 4)
+
+
+@needs_nvidia
+def test_fork_and_exit_with_a_cuda_result_alive():
+    program = """
+    import pytest
+    pixels = sc.Canvas(512, 512).render(device="cuda")
+    if not (child := os.fork()):
+        del pixels
+        pytest.raises(sc.EngineError, sc.Canvas(4, 4).render, device="cuda").match("spawn")
+        sys.exit(0)
+    assert os.waitpid(child, 0)[1] == 0
+    capsule = pixels.__dlpack__()
+    """
+    run(program)

@@ -13,6 +13,8 @@ def run(program, engine="auto", prelude=PRELUDE, **variables):
     """The program must exit with 0 and write nothing to stderr. Returns what it printed."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SDFCANVAS_")}
     command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", prelude + textwrap.dedent(program), engine]
-    done = subprocess.run(command, env=environment | variables, cwd=Path(__file__).parent, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(
+        command, env=environment | variables, cwd=Path(__file__).parent, capture_output=True, text=True, timeout=600
+    )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout

@@ -13,16 +13,67 @@ DISC, POINTS, PAIR = sc.Circle(4, 4, 2), [(1, 1), (7, 2), (4, 7)], ["red", "blue
 EXTREMES = [0, -0.0, 1e-300, 5e-324, 1e-9, 1e9, -1e9, 1e18, 1e150, 1.7e308, -1.7e308]
 ODD = [
     *EXTREMES,
-    *(None, True, -1, 2**70, 10**400, np.nan, np.inf, 1j, "", "red", "ü\0", b"x", object(), {}, {1}, slice(2), ..., print),
-    *([], [[]], [None], ["a", 1], [[1], [1, 2]], (1, 2), (1, 2, 3), (0, 0, 0, 0), [1e300, -1e300], np.ones((2, 2)), np.ones((1,) * 9)),
-    *(np.zeros((0, 2)), np.array("x"), np.ma.array([1.0], mask=True), np.array([1], "M8[D]"), np.full((3, 2), 1e300), DISC),
+    *(
+        None,
+        True,
+        -1,
+        2**70,
+        10**400,
+        np.nan,
+        np.inf,
+        1j,
+        "",
+        "red",
+        "ü\0",
+        b"x",
+        object(),
+        {},
+        {1},
+        slice(2),
+        ...,
+        print,
+    ),
+    *(
+        [],
+        [[]],
+        [None],
+        ["a", 1],
+        [[1], [1, 2]],
+        (1, 2),
+        (1, 2, 3),
+        (0, 0, 0, 0),
+        [1e300, -1e300],
+        np.ones((2, 2)),
+        np.ones((1,) * 9),
+    ),
+    *(
+        np.zeros((0, 2)),
+        np.array("x"),
+        np.ma.array([1.0], mask=True),
+        np.array([1], "M8[D]"),
+        np.full((3, 2), 1e300),
+        DISC,
+    ),
 ]
 USUAL = {
     **{"points": POINTS, "d": "M1 1L7 2Q9 9 4 7Z", "colors": PAIR, "distances": [-1, 1], "shape": DISC, "other": DISC},
     **{"matrix": np.eye(3), "obj": {"type": "Polygon", "coordinates": [POINTS]}, "image": np.zeros((4, 4)), "sides": 5},
     **{"x": 3, "y": 5, "x0": 1, "y0": 2, "x1": 7, "y1": 6, "start": 1, "inner_radius": 1},
 }
-PAINT = ["fill", "stroke", "stroke_width", "stroke_align", "opacity", "blend", "feather", "z", "where", "image", "label", "key"]
+PAINT = [
+    "fill",
+    "stroke",
+    "stroke_width",
+    "stroke_align",
+    "opacity",
+    "blend",
+    "feather",
+    "z",
+    "where",
+    "image",
+    "label",
+    "key",
+]
 DOCUMENTED = (TypeError, ValueError, MemoryError, IndexError)
 
 
@@ -30,7 +81,14 @@ def public_calls():
     """Each with a function that gives it afresh. `save` is left out, since odd paths make files."""
     for name in sc.__all__:
         found = getattr(sc, name)
-        if callable(found) and name not in ("EngineError", "Shape", "Gradient", "Annotations", "EngineInfo", "set_num_threads"):
+        if callable(found) and name not in (
+            "EngineError",
+            "Shape",
+            "Gradient",
+            "Annotations",
+            "EngineInfo",
+            "set_num_threads",
+        ):
             yield name, lambda found=found: found
     lens = DISC | sc.Star(5, 5, 3, 1)
     owners = {
@@ -72,7 +130,12 @@ def test_only_documented_exceptions(name, engine):
     named += PAINT if any(p.kind == p.VAR_KEYWORD for p in parameters) else []
     for attempt in range(60 if named else 1):
         pool = ODD if attempt % 2 else EXTREMES
-        given = usual | {str(key): pool[rng.integers(len(pool))] for key in rng.choice(named, 1 + attempt % 3 // 2) if named} if named else {}
+        given = (
+            usual
+            | {str(key): pool[rng.integers(len(pool))] for key in rng.choice(named, 1 + attempt % 3 // 2) if named}
+            if named
+            else {}
+        )
         positional = [given.pop(key) for key in usual] or [DISC] * any(p.kind == p.VAR_POSITIONAL for p in parameters)
         print(name, positional, given)
         with contextlib.suppress(*DOCUMENTED):

@@ -20,9 +20,22 @@ def everything():
     shapes = [
         *(a | b, a & b, a - b, a ^ b, a.union_all(where=[True, False]), a[::-1], path, a.smooth_union(b, 3)),
         *(sc.Box.from_corners(1, 2, 7, 9), sc.Line(1, 1, 20, 9, 2, cap="round"), sc.Ellipse(9, 9, 7, 3, angle=1)),
-        *(sc.RegularPolygon(12, 12, 8, 5), sc.Star(12, 12, 9, 4), sc.Pie(12, 12, 9, 0, 2), sc.Arc(12, 12, 9, 0, 2, 3, cap="square")),
-        *(sc.Polygon(points, lengths=[3, 4]), sc.Stroke(points, 2, join="miter", closed=True), sc.Stroke(path, join="bevel", dash=[3])),
-        *(b.translate(1, 2).rotate(0.1).scale(0.9, 1.1).transform([[1, 0.2, 0], [0, 1, 0]]), b.offset(-1), b.outline(2, "outside")),
+        *(
+            sc.RegularPolygon(12, 12, 8, 5),
+            sc.Star(12, 12, 9, 4),
+            sc.Pie(12, 12, 9, 0, 2),
+            sc.Arc(12, 12, 9, 0, 2, 3, cap="square"),
+        ),
+        *(
+            sc.Polygon(points, lengths=[3, 4]),
+            sc.Stroke(points, 2, join="miter", closed=True),
+            sc.Stroke(path, join="bevel", dash=[3]),
+        ),
+        *(
+            b.translate(1, 2).rotate(0.1).scale(0.9, 1.1).transform([[1, 0.2, 0], [0, 1, 0]]),
+            b.offset(-1),
+            b.outline(2, "outside"),
+        ),
     ]
     inks = [
         ["#f008", "#0f08"],
@@ -34,14 +47,27 @@ def everything():
     picture = np.linspace(0, 65535, 2 * 24 * 24 * 3).astype(np.uint16).reshape(2, 24, 24, 3)
     canvas = sc.Canvas.from_array(picture, batch=True, extent=(0, 24, 0, 24), linear_light=True)
     for i, shape in enumerate(shapes):
-        canvas.draw(shape, fill=inks[i % 4], opacity=0.5, blend=blends[i % 7], z=i % 3, label=[None, -1, i][i % 3], key=2**60 + i)
-    return canvas.draw(b, stroke="black", stroke_width=[1, 2], stroke_align="center", feather=0.5, image=[1, 0], where=[True, False])
+        canvas.draw(
+            shape,
+            fill=inks[i % 4],
+            opacity=0.5,
+            blend=blends[i % 7],
+            z=i % 3,
+            label=[None, -1, i][i % 3],
+            key=2**60 + i,
+        )
+    return canvas.draw(
+        b, stroke="black", stroke_width=[1, 2], stroke_align="center", feather=0.5, image=[1, 0], where=[True, False]
+    )
 
 
 def assert_same(a, b):
     np.testing.assert_array_equal(a.render(dtype=np.float32), b.render(dtype=np.float32))
     assert (a.draw_count, a.extent) == (b.draw_count, b.extent)
-    assert (a.annotate().key.tolist(), a.annotate().label.tolist()) == (b.annotate().key.tolist(), b.annotate().label.tolist())
+    assert (a.annotate().key.tolist(), a.annotate().label.tolist()) == (
+        b.annotate().key.tolist(),
+        b.annotate().label.tolist(),
+    )
 
 
 def test_a_canvas_comes_back_whole():
@@ -53,11 +79,23 @@ def test_format_version_1_opens():
     assert_same(pickle.loads((STORED / "canvas-v1.pickle").read_bytes()), everything())
 
 
-@pytest.mark.parametrize("value", [sc.Star([4, 5], 4, 3, 1), sc.Circle(4, 4, 3) - sc.Box(4, 4, 2, 9), sc.RadialGradient(4, 4, 3, [0.0, 1.0]), sc.gray([0.2, 0.7])], ids=repr)
+@pytest.mark.parametrize(
+    "value",
+    [
+        sc.Star([4, 5], 4, 3, 1),
+        sc.Circle(4, 4, 3) - sc.Box(4, 4, 2, 9),
+        sc.RadialGradient(4, 4, 3, [0.0, 1.0]),
+        sc.gray([0.2, 0.7]),
+    ],
+    ids=repr,
+)
 def test_shapes_and_paints_keep_their_class(value):
     copy = pickle.loads(pickle.dumps(value))
     assert type(copy) is type(value)
-    drawn = [sc.Canvas(8, 8).draw(v) if isinstance(v, sc.Shape) else sc.Canvas(8, 8).circle(4, 4, 3, fill=v) for v in (value, copy)]
+    drawn = [
+        sc.Canvas(8, 8).draw(v) if isinstance(v, sc.Shape) else sc.Canvas(8, 8).circle(4, 4, 3, fill=v)
+        for v in (value, copy)
+    ]
     assert_same(*drawn)
 
 

@@ -35,7 +35,10 @@ def test_with_no_driver_the_cpu_renders_silently():
 
 
 def test_the_gpu_is_silent_with_no_desktop():
-    run("sc.Canvas(8, 8).render(engine='gpu'); assert 'NODEVICE_SELECT' not in os.popen('env').read()", XDG_RUNTIME_DIR="")
+    run(
+        "sc.Canvas(8, 8).render(engine='gpu'); assert 'NODEVICE_SELECT' not in os.popen('env').read()",
+        XDG_RUNTIME_DIR="",
+    )
 
 
 def test_variables_choose_the_adapter_and_the_threads():

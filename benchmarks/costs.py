@@ -6,6 +6,7 @@ import subprocess
 import sys
 import timeit
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,15 +66,12 @@ def in_new_process(code: str) -> str:
 
 
 def startup() -> None:
-    code = "import time; t = time.perf_counter(); import sdfcanvas as sc; sc.Canvas(256, 256).circle(9, 9, 5).render(engine={!r})"
-    times = {
-        e: [float(in_new_process(code.format(e) + "; print(time.perf_counter() - t)")) for _ in range(3)]
-        for e in engines()
-    }
-    table(
-        ["import to first image", "ms, three processes"],
-        [[e, ", ".join(map(milliseconds, t))] for e, t in times.items()],
-    )
+    def first_image(engine: str) -> str:
+        job = f"import sdfcanvas as sc; sc.Canvas(256, 256).circle(9, 9, 5).render(engine={engine!r})"
+        return milliseconds(float(in_new_process(f"import timeit; print(timeit.timeit({job!r}, number=1))")))
+
+    rows = [[engine, ", ".join(first_image(engine) for _ in range(3))] for engine in engines()]
+    table(["import to first image", "ms, three processes"], rows)
 
 
 def growth() -> None:
@@ -121,6 +119,13 @@ def large_scenes() -> dict[str, Callable[[], sc.Canvas]]:
             1024 + np.cumsum(rng.normal(0, 3, (10**5, 2)), 0), 1.5
         ),
         "a polygon of 100,000 vertices": lambda: sc.Canvas(2048, 2048).polygon(ragged),
+        "a union of 10,000 abutting boxes": lambda: sc.Canvas(2048, 2048).draw(
+            sc.Box(*np.mgrid[:100, :100] * 14.0, 14, 14).union_all().rotate(0.3).translate(500, 100)
+        ),
+        "1,000 coincident discs in a union": lambda: sc.Canvas(512, 512).draw(
+            sc.Circle(np.full(1000, 256), 256, 200).union_all()
+        ),
+        "10,000 images of 127 x 127, rgb": lambda: ours.batch(replace(workloads.batch(), size=127)),
         "10,000 images with a CSG draw": lambda: sc.Canvas(128, 128, batch=10**4).subtract(
             sc.Circle(64, 64, rng.uniform(9, 40, 10**4)), sc.Box(80, 64, 40, 20)
         ),
@@ -151,9 +156,10 @@ def report_one(name: str, engine: str) -> None:
     on_nvidia = engine == "gpu" and "NVIDIA" in sc.engine_info(engine).name
     canvas, gpu_before = large_scenes()[name](), gpu_megabytes() if on_nvidia else 0
     Path("/proc/self/clear_refs").write_text("5")
-    before, result = megabytes("VmRSS"), canvas.render(engine=engine)
+    render = functools.partial(canvas.render, engine=engine, channels="rgb" if name.endswith("rgb") else "rgba")
+    before, result = megabytes("VmRSS"), render()
     host = megabytes("VmHWM") - before - result.nbytes / 2**20
-    seconds = timeit.timeit(lambda: canvas.render(engine=engine, out=result), number=1)
+    seconds = timeit.timeit(lambda: render(out=result), number=3) / 3
     print(milliseconds(seconds), f"{host:.0f}", f"{gpu_megabytes() - gpu_before:.0f}" if on_nvidia else "", sep="|")
 
 

@@ -1,5 +1,7 @@
 """Expected values from shapely and plain geometry. Nothing here calls sdfcanvas but `coverage`."""
 
+import itertools
+
 import numpy as np
 import shapely
 from shapely import affinity
@@ -105,7 +107,7 @@ def polyline(points, width, cap="butt", closed=False):
     points = np.asarray(points, float)
     points = np.concatenate([points, points[:2]]) if closed else points
     headings = np.arctan2(*np.diff(points, axis=0).T[::-1])
-    parts = [line(*a, *b, width) for a, b in zip(points, points[1:])]
+    parts = [line(*a, *b, width) for a, b in itertools.pairwise(points)]
     for corner, before, after in zip(points[1:], headings, headings[1:]):
         turn = (after - before + np.pi) % (2 * np.pi) - np.pi
         start = before - np.sign(turn) * np.pi / 2

@@ -147,7 +147,7 @@ def test_shapes_index_like_arrays(index):
     picked = sc.Circle(x, 0, radius).translate(0, [[10], [20]])[index]
     assert picked.shape == x[index].shape
     np.testing.assert_allclose(picked.bounds()[..., 0], (x - radius)[index])
-    np.testing.assert_allclose(picked.bounds()[..., 3], ([[10], [20]] + radius)[index])
+    np.testing.assert_allclose(picked.bounds()[..., 3], np.add([[10], [20]], radius)[index])
 
 
 def test_transforms_broadcast_and_compose():

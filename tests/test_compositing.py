@@ -153,7 +153,7 @@ def test_seamless_scenes_match_an_exact_overlay(seed, engine):
     for index in range(7):
         shape, region = pairs.tree(rng, 1 + (index == 3 and seed % 2), kinds)
         (fill, stroke), mode = (
-            np.minimum(rng.random((2, 4)) + [0, 0, 0, 0.3], 1),
+            np.minimum(rng.random((2, 4)) + np.array([0, 0, 0, 0.3]), 1),
             rng.choice(MODES) if seed > 1 else "normal",
         )
         if index == 5:

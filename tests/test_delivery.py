@@ -65,13 +65,22 @@ def test_pinned_memory_stays_private_across_fork():
     run(program)
 
 
-def test_the_device_option_is_checked():
-    canvas = sc.Canvas(4, 4, background="white")
-    assert (canvas.render(device="CPU") == 255).all()
-    pytest.raises(ValueError, canvas.render, device="tpu").match('"cuda:0".*"tpu"')
-    pytest.raises(TypeError, canvas.render, device=0).match("device")
-    pytest.raises(ValueError, canvas.render, device="cuda", out=np.empty((4, 4, 4), np.uint8)).match("out")
-    pytest.raises(sc.EngineError, canvas.render, device="cuda", engine="cpu").match("needs a GPU engine")
+def test_the_device_may_be_the_cpu():
+    assert (sc.Canvas(4, 4, background="white").render(device="CPU") == 255).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"device": "tpu"}, ValueError, '"cuda:0".*"tpu"'),
+        ({"device": 0}, TypeError, "device"),
+        ({"device": "cuda", "out": np.empty((4, 4, 4), np.uint8)}, ValueError, "out"),
+        ({"device": "cuda", "engine": "cpu"}, sc.EngineError, "needs a GPU engine"),
+    ],
+)
+def test_the_device_option_is_checked(options, error, message):
+    with pytest.raises(error, match=message):
+        sc.Canvas(4, 4).render(**options)
 
 
 def test_without_cuda_the_error_says_why():
@@ -119,8 +128,10 @@ def test_memory_is_not_reused_while_kernels_still_read_it():
 
 @needs_nvidia
 def test_cuda_refusals():
-    pytest.raises(sc.EngineError, sc.Canvas(4, 4).render, device="cuda:99").match("no cuda:99")
-    pytest.raises(MemoryError, sc.Canvas(4096, 4096, batch=10_000).render, device="cuda").match("625.0 GiB")
+    with pytest.raises(sc.EngineError, match="no cuda:99"):
+        sc.Canvas(4, 4).render(device="cuda:99")
+    with pytest.raises(MemoryError, match=r"625\.0 GiB"):
+        sc.Canvas(4096, 4096, batch=10_000).render(device="cuda")
     assert sc.Canvas(4, 4, batch=0).render(device="cuda").shape == (0, 4, 4, 4)
 
 

@@ -16,11 +16,17 @@ LIMITS = {
     "sc.Canvas(8, 8, batch=10**12)": "ValueError batch must be at most the limit",
     "sc.Canvas(2**18, 2**18, batch=10**8).render(engine='cpu')": "MemoryError a result of shape",
     "sc.Canvas(50_000, 50_000).render(engine='cpu')": "MemoryError the result needs 9.3 GiB",
-    "c.circle(np.ones((10**5, 1)), np.ones(10**5), 1)": "ValueError shape (100000, 100000) has more elements than the limit",
+    "c.circle(np.ones((10**5, 1)), np.ones(10**5), 1)": (
+        "ValueError shape (100000, 100000) has more elements than the limit"
+    ),
     "c.circle(np.broadcast_to(1.0, (10**12,)), 1, 1)": "ValueError x: shape (1000000000000,) has more elements",
     "[s := s | s.translate(1, 0) for _ in range(60)]": "counting a shared part at each use, and the limit is 2000000",
-    "[s := (s | sc.Circle(1, 1, 1)) - sc.Circle(2, 2, 1) for _ in range(10**4)]": "ValueError the shape is nested deeper than the limit",
-    "c.stroke([(0, 0), (1e9, 0)], dash=[1e-3]).render(engine='cpu')": "ValueError dash cuts a stroke into more than the limit",
+    "[s := (s | sc.Circle(1, 1, 1)) - sc.Circle(2, 2, 1) for _ in range(10**4)]": (
+        "ValueError the shape is nested deeper than the limit"
+    ),
+    "c.stroke([(0, 0), (1e9, 0)], dash=[1e-3]).render(engine='cpu')": (
+        "ValueError dash cuts a stroke into more than the limit"
+    ),
     "c.draw(sc.Star(0, 0, 1e200, 1e199).scale(1e200)).render(engine='cpu')": "ValueError a shape is too large",
 }
 
@@ -42,7 +48,8 @@ def work():
         nested = (nested | sc.Box(4, 4, 2, 2)) - sc.Box(0, 0, 1, 1)
     for shape in (chain, nested):
         canvas = pickle.loads(pickle.dumps(sc.Canvas(8, 8).draw(shape)))
-        print([int(canvas.render(channels="alpha", antialias=kind, engine="cpu").sum()) // 255 for kind in ("exact", "none")])
+        alphas = [canvas.render(channels="alpha", antialias=kind, engine="cpu") for kind in ("exact", "none")]
+        print([int(alpha.sum()) // 255 for alpha in alphas])
 threading.stack_size(256 << 10)
 thread = threading.Thread(target=work)
 thread.start()

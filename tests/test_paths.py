@@ -34,7 +34,8 @@ PATHS = {
 @functools.cache
 def by_resvg(data, attributes):
     size = 32 * ZOOM
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{size}" height="{size}" viewBox="0 0 32 32"><path d="{data}" {attributes}/></svg>'
+    path = f'<path d="{data}" {attributes}/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{size}" height="{size}" viewBox="0 0 32 32">{path}</svg>'
     with Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg)))) as image:
         return np.asarray(image)[..., 3].reshape(32, ZOOM, 32, ZOOM).mean(axis=(1, 3)) / 255
 

@@ -138,3 +138,20 @@ fn cut(contour: &[Point], x: f64, side: f64) -> Contour {
     }
     kept
 }
+
+/// Andrew's monotone chain.
+pub fn convex_hull(mut points: Vec<Point>) -> Contour {
+    points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    let half = |points: &mut dyn Iterator<Item = &Point>| {
+        let mut chain: Vec<Point> = Vec::new();
+        for &point in points {
+            while matches!(chain[..], [.., a, b] if (b - a).cross(point - b) <= 0.0) {
+                chain.pop();
+            }
+            chain.push(point);
+        }
+        chain.pop();
+        chain
+    };
+    [half(&mut points.iter()), half(&mut points.iter().rev())].concat()
+}

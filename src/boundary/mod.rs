@@ -21,7 +21,7 @@ mod trace;
 mod tree;
 mod weave;
 
-pub use contour::{Contour, Outline, edges, signed_area, simplified};
+pub use contour::{Contour, Outline, convex_hull, edges, signed_area, simplified};
 pub use field::Field;
 pub use offset::without_slivers;
 pub use overlay::Overlayer;

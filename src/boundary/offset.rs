@@ -98,8 +98,11 @@ pub fn offset(outline: &Outline, distance: f64, gauge: Gauge, overlayer: &Overla
     if distance == 0.0 {
         return Ok(outline.clone());
     }
+    // From far enough, dents are too shallow to see, and their arcs would only tangle with the others.
+    let size = outline.bounds().unwrap_or_default().size().to_vec2().hypot();
+    let hull = (distance > size.max(size * size / gauge.tolerance)).then(|| [contour::convex_hull(outline.0.concat())]);
     let mut pen = Pen::new(Affine::IDENTITY, gauge);
-    for contour in &outline.0 {
+    for contour in hull.as_ref().map_or(&outline.0[..], |hull| hull) {
         let narrow = contour::bounds(contour).size().min_side() <= 2.0 * distance.abs();
         if narrow && contour::signed_area(contour) * distance <= 0.0 {
             continue;

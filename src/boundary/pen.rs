@@ -10,6 +10,8 @@ use crate::error::{Error, Result, refuse};
 use crate::geometry::{similarity_scale, stretches};
 use crate::limits;
 
+/// The least tolerance, as a share of the view's size. It bounds the vertices of a vast curve.
+const FINEST_SHARE: f64 = 1e-11;
 /// The tolerance at a sharp tip, where a small error across a curve moves the tip far along it.
 const TIP_TOLERANCE: f64 = 1e-7;
 /// Near a tip, chords are this share of their distance from it.
@@ -32,11 +34,11 @@ pub struct Gauge<'a> {
 
 impl Gauge<'_> {
     pub fn new(view: Rect) -> Self {
-        Self { view, tips: &[], tolerance: TOLERANCE }
+        Self { view, tips: &[], tolerance: TOLERANCE.max(FINEST_SHARE * view.size().max_side()) }
     }
 
     /// Whether a chord is too coarse for a curve that strays `height` from it, within `slack` of its bounds.
-    fn wants_split(&self, a: Point, b: Point, height: f64, slack: f64) -> bool {
+    pub fn wants_split(&self, a: Point, b: Point, height: f64, slack: f64) -> bool {
         let bounds = Rect::from_points(a, b).inflate(slack, slack);
         if height > self.tolerance {
             return self.view.overlaps(bounds);

@@ -21,6 +21,8 @@ const TIP_SETTLED: f64 = 0.005;
 /// A vertex that turns by more than 100 degrees is a tip.
 const TIP_COSINE: f64 = 0.17;
 const MOST_PASSES: usize = 4;
+/// In a larger outline, rounding makes false tips.
+const WIDEST_FOR_TIPS: f64 = 1e8;
 
 /// Finds outlines that are right within one rectangle of the working space.
 pub struct Resolver<'a> {
@@ -96,7 +98,9 @@ impl<'a> Resolver<'a> {
                 let mut nearby = nearby.iter().take_while(|known| known.x <= tip.x + TIP_SETTLED);
                 nearby.any(|known| (known.y - tip.y).abs() <= TIP_SETTLED)
             };
-            let can_move = curved && !matches!(geometry, Geometry::Leaf(Figure::Box(_), _));
+            let can_move = curved
+                && !matches!(geometry, Geometry::Leaf(Figure::Box(_), _))
+                && outline.bounds().is_some_and(|bounds| bounds.size().max_side() < WIDEST_FOR_TIPS);
             let found: Vec<_> = outline.sharp_vertices(TIP_COSINE).filter(|tip| can_move && !is_known(tip)).collect();
             if found.is_empty() || pass == MOST_PASSES {
                 return without_slivers(outline, self.gauge.view, &self.overlayer);
@@ -128,7 +132,8 @@ impl<'a> Resolver<'a> {
         let resolver = self.nested(frame.surroundings);
         let (a, b) = threads::join(|| resolver.boundary(a, frame.into), || resolver.boundary(b, frame.into));
         let overlayer = Overlayer::new(frame.view, self.stop);
-        let outline = smooth(operation, [a?, b?], radius * frame.scale, frame.view, &overlayer, self.stop)?;
+        let gauge = Gauge { tolerance: resolver.gauge.tolerance.max(TOLERANCE), ..Gauge::new(frame.view) };
+        let outline = smooth(operation, [a?, b?], radius * frame.scale, gauge, &overlayer, self.stop)?;
         Ok(outline.transformed(frame.back).clipped(self.gauge.view))
     }
 

@@ -6,30 +6,34 @@
 //! result is the plain union of the two. Corners and hairlines stay exact, which no grid could give.
 //! The other operations are this on the complements.
 
-use kurbo::{Point, Rect, Vec2};
-
-use super::TOLERANCE;
 use super::contour::{self, Contour, Outline};
 use super::overlay::Overlayer;
+use super::pen::Gauge;
 use super::tree::EdgeTree;
 use crate::error::{Result, refuse};
 use crate::geometry::Boolean;
 use crate::limits;
 use crate::runtime::{Stop, threads};
+use kurbo::{Point, Vec2};
 
 /// How far each operand grows past the line halfway to the other, so that no crack stays between them.
 const OVERLAP: f64 = 0.01;
-const ROOT_TOLERANCE: f64 = 2e-5;
+/// How closely a root is found, as a share of the gauge's tolerance.
+const ROOT_SHARE: f64 = 0.05;
 const MOST_HALVINGS: u32 = 14;
 
 pub fn smooth(
     operation: Boolean,
     operands: [Outline; 2],
     radius: f64,
-    view: Rect,
+    gauge: Gauge,
     overlayer: &Overlayer,
     stop: &Stop,
 ) -> Result<Outline> {
+    // No point moves by more than a quarter of the radius.
+    if radius / 4.0 < ROOT_SHARE * gauge.tolerance {
+        return overlayer.combine(operation, operands.into());
+    }
     let signs = match operation {
         Boolean::Union | Boolean::Xor => [1.0, 1.0],
         Boolean::Intersect => [-1.0, -1.0],
@@ -37,9 +41,9 @@ pub fn smooth(
     };
     let moved = threads::try_map(vec![(0, 1), (1, 0)], |(own, other): (usize, usize)| {
         let tree = EdgeTree::new(&operands[other]);
-        let fillet = Fillet { radius, own_sign: signs[own], other: &tree, other_sign: signs[other], view, stop };
+        let fillet = Fillet { radius, own_sign: signs[own], other: &tree, other_sign: signs[other], gauge, stop };
         let contours = operands[own].0.iter().map(|contour| fillet.move_contour(contour));
-        overlayer.fill_positive(Outline(contours.collect::<Result<_>>()?).clipped(view))
+        overlayer.fill_positive(Outline(contours.collect::<Result<_>>()?).clipped(gauge.view))
     })?;
     overlayer.combine(operation, moved)
 }
@@ -50,7 +54,7 @@ struct Fillet<'a> {
     own_sign: f64,
     other: &'a EdgeTree,
     other_sign: f64,
-    view: Rect,
+    gauge: Gauge<'a>,
     stop: &'a Stop,
 }
 
@@ -91,12 +95,14 @@ impl Fillet<'_> {
             let (middle, stretch) = ((t + end) / 2.0, (end - t) * length);
             let foot = ray(middle).0;
             let reach = self.radius + stretch;
-            let matters = self.view.inflate(reach, reach).contains(foot) && self.other.distance(foot, reach) < reach;
+            let matters =
+                self.gauge.view.inflate(reach, reach).contains(foot) && self.other.distance(foot, reach) < reach;
             if matters && halvings < MOST_HALVINGS && moved.len() <= limits::VERTICES {
                 let middle_tip = self.tip(ray(middle));
                 let too_long = stretch > (self.radius / 16.0).max(0.05);
-                let chord = end_tip - tip;
-                if too_long || (middle_tip - tip).cross(chord).abs() > TOLERANCE * chord.hypot() {
+                let height = (middle_tip - tip).cross((end_tip - tip).normalize()).abs();
+                let slack = 2.0 * middle_tip.distance(tip.midpoint(end_tip));
+                if too_long || self.gauge.wants_split(tip, end_tip, height, slack) {
                     let halvings = halvings + u32::from(!too_long);
                     pending.last_mut().into_iter().for_each(|last| last.2 = halvings);
                     pending.push((middle, middle_tip, halvings));
@@ -111,7 +117,7 @@ impl Fillet<'_> {
 
     /// Where a ray leaves the smooth union, or passes into the other operand's half.
     fn tip(&self, (foot, normal): Ray) -> Point {
-        let k = self.radius;
+        let (k, tolerance) = (self.radius, ROOT_SHARE * self.gauge.tolerance);
         let at_foot = self.other_sign * self.other.signed_distance(foot, k);
         if at_foot <= -OVERLAP || at_foot.abs() >= k {
             return foot;
@@ -126,10 +132,10 @@ impl Fillet<'_> {
         let (mut low, mut high) = ((0.0, beyond(0.0)), (k / 4.0, beyond(k / 4.0)));
         for round in 0..64 {
             // False position, with a bisection now and then in case one end sticks.
-            let share = if round % 3 == 2 { 0.5 } else { low.1 / (low.1 - high.1) };
+            let share = if round % 3 == 2 || low.1 == high.1 { 0.5 } else { low.1 / (low.1 - high.1) };
             let t = low.0 + (high.0 - low.0) * share.clamp(0.0, 1.0);
             let value = beyond(t);
-            if value.abs() < ROOT_TOLERANCE * 0.01 || high.0 - low.0 < ROOT_TOLERANCE {
+            if value.abs() < tolerance * 0.01 || high.0 - low.0 < tolerance {
                 return foot + normal * t;
             }
             *(if value < 0.0 { &mut low } else { &mut high }) = (t, value);

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use kurbo::{Point, Rect, Size, Vec2};
 
-use crate::boundary::{Contour, Outline, edges, simplified};
+use crate::boundary::{Contour, Outline, convex_hull, edges, simplified};
 use crate::choice::choices;
 
 choices! {
@@ -69,21 +69,4 @@ fn least_rectangle(visible: &Outline, upright: Rect, size: Size) -> [Point; 4] {
         }
     }
     best.1
-}
-
-/// Andrew's monotone chain.
-fn convex_hull(mut points: Vec<Point>) -> Contour {
-    points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-    let half = |points: &mut dyn Iterator<Item = &Point>| {
-        let mut chain: Vec<Point> = Vec::new();
-        for &point in points {
-            while matches!(chain[..], [.., a, b] if (b - a).cross(point - b) <= 0.0) {
-                chain.pop();
-            }
-            chain.push(point);
-        }
-        chain.pop();
-        chain
-    };
-    [half(&mut points.iter()), half(&mut points.iter().rev())].concat()
 }

@@ -18,6 +18,8 @@ use crate::runtime::{Stop, threads};
 const DISTANCE_TOLERANCE: f64 = 2e-3;
 /// A larger box loses precision in f32.
 const LARGEST_BOX: f64 = 2048.0;
+/// Farther edges are measured in larger units, so that their squares fit in f32.
+const FARTHEST_EDGE: f64 = 1e12;
 /// The most samples along a pixel's side, in an engine and here.
 const ENGINE_SAMPLES: f64 = 12.0;
 const HOST_SAMPLES: usize = 32;
@@ -128,13 +130,16 @@ impl EdgeField {
         let crossed = edges.iter().any(|&(a, b)| area.overlaps(Rect::from_points(a, b)));
         let rows: [f32; TILE] = if crossed { std::array::from_fn(row_inside) } else { [row_inside(0); TILE] };
         let index = records.words.len();
-        // With no edges, the distance must come out far in any units.
-        let units = if edges.is_empty() { 1.0 } else { self.field.scale.recip() };
-        records.words.push([edges.len() as f64, pitch.width, pitch.height, units].map(|value| value as f32));
-        records.words.extend_from_slice(rows.as_chunks().0);
         let relative = |point: Point| point - area.origin();
+        let shrink = edges.first().map_or(1.0, |edge| (FARTHEST_EDGE / relative(edge.0).hypot()).min(1.0));
+        // With no edges, the distance must come out far in any units.
+        let units = if edges.is_empty() { 1.0 } else { (self.field.scale * shrink).recip().min(f32::MAX.into()) };
+        records
+            .words
+            .push([edges.len() as f64, pitch.width * shrink, pitch.height * shrink, units].map(|value| value as f32));
+        records.words.extend_from_slice(rows.as_chunks().0);
         let edges = edges.into_iter().map(|(a, b)| [relative(a).x, relative(a).y, relative(b).x, relative(b).y]);
-        records.words.extend(edges.map(|edge| edge.map(|value| value as f32)));
+        records.words.extend(edges.map(|edge| edge.map(|value| (value * shrink) as f32)));
         Cell::One(Source::Patch, index)
     }
 

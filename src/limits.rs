@@ -16,6 +16,8 @@ pub const TREE_SIZE: u64 = 2_000_000;
 pub const VERTICES: usize = 16_000_000;
 /// Sides of a regular polygon, points of a star, and dashes of a stroke.
 pub const REPEATS: usize = 1_000_000;
+/// Pixels to the boundary of a shape that is itself larger than this. Rounding tangles a farther one.
+pub const DISTANCE: f64 = 1e10;
 /// Colours in one gradient.
 pub const STOPS: usize = 1024;
 /// Annotated objects in one image. Their ids pass through f32.

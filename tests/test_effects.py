@@ -138,6 +138,9 @@ OPERANDS = {
     "apart": (disc(9, 15, 5), box(21.5, 17, 11, 13, 0.7), 9),
     "a hairline": (disc(16, 14, 8), box(16, 20.3, 28, 0.05, 0.2), 3),
     "the same": (disc(16, 16, 8), disc(16, 16, 8), 6),
+    "a radius over their size": (box(15, 16, 26, 22, 0.2), disc(18, 15, 12), 36),
+    "a vast radius": (box(13, 15, 16, 12, 0.3), disc(20, 19, 7), 1e6),
+    "mostly out of view": (disc(-290, 14, 300), box(114, 120, 200, 200, 0.1), 30),
 }
 
 

@@ -27,6 +27,7 @@ LIMITS = {
     "c.stroke([(0, 0), (1e9, 0)], dash=[1e-3]).render(engine='cpu')": (
         "ValueError dash cuts a stroke into more than the limit"
     ),
+    "c.arc(3, 0, 1e18, 1, 4, 1).distance(engine='cpu')": "the distance to its boundary both pass the limit of 1e10",
     "c.draw(sc.Star(0, 0, 1e200, 1e199).scale(1e200)).render(engine='cpu')": "ValueError a shape is too large",
 }
 
@@ -35,6 +36,12 @@ LIMITS = {
 def test_past_a_limit(call):
     program = f"try:\n    {call}\nexcept (ValueError, MemoryError) as error:\n    print(type(error).__name__, error)"
     assert LIMITS[call] in run(CAPPED + program)
+
+
+def test_odd_arguments_raise_only_the_documented_exceptions(engine):
+    opened = "sc.Canvas(8, 8).circle(4, 4, 2).render(engine=ENGINE)\n"
+    program = "import odd_arguments, warnings\nwarnings.simplefilter('ignore')\nprint(odd_arguments.try_all(ENGINE))"
+    assert int(run(opened + CAPPED.replace("1 << 30", "3 << 30") + program, engine)) > 500
 
 
 def test_deep_trees_render_pickle_and_drop_on_a_small_stack():

@@ -5,8 +5,9 @@ use kurbo::{Affine, Rect};
 use super::Resolver;
 use super::pen::overflow;
 use super::tree::EdgeTree;
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::geometry::{Geometry, stretches};
+use crate::limits;
 use crate::runtime::Stop;
 
 pub struct Field {
@@ -38,7 +39,11 @@ impl Field {
             {
                 return Ok(Self { tree, into, scale: stretches(into).0 });
             }
-            margin = (margin * 16.0).min(reach + 1.0);
+            let farthest = if bounds.size().max_side() > limits::DISTANCE { limits::DISTANCE } else { f64::INFINITY };
+            if margin >= farthest {
+                refuse!("a shape's size and the distance to its boundary both pass the limit of {farthest:e} pixels");
+            }
+            margin = (margin * 16.0).min(reach + 1.0).min(farthest);
         }
     }
 }

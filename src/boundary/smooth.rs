@@ -14,7 +14,7 @@ use crate::error::{Result, refuse};
 use crate::geometry::Boolean;
 use crate::limits;
 use crate::runtime::{Stop, threads};
-use kurbo::{Point, Vec2};
+use kurbo::{Point, Rect, Vec2};
 
 /// How far each operand grows past the line halfway to the other, so that no crack stays between them.
 const OVERLAP: f64 = 0.01;
@@ -39,9 +39,24 @@ pub fn smooth(
         Boolean::Intersect => [-1.0, -1.0],
         Boolean::Subtract => [-1.0, 1.0],
     };
+    // An operand that shrinks holds the whole result.
+    let shrinking = operands.iter().zip(signs).filter(|(_, sign)| *sign < 0.0);
+    let wanted = shrinking
+        .fold(gauge.view, |wanted, (own, _)| wanted.intersect(own.bounds().unwrap_or_default().inflate(1.0, 1.0)));
     let moved = threads::try_map(vec![(0, 1), (1, 0)], |(own, other): (usize, usize)| {
         let tree = EdgeTree::new(&operands[other]);
-        let fillet = Fillet { radius, own_sign: signs[own], other: &tree, other_sign: signs[other], gauge, stop };
+        let depth = operands[own].bounds().unwrap_or_default().size().min_side() / 2.0 + 1.0;
+        let longest = if signs[own] < 0.0 { depth.min(radius / 4.0) } else { radius / 4.0 };
+        let fillet = Fillet {
+            radius,
+            longest,
+            wanted,
+            own_sign: signs[own],
+            other: &tree,
+            other_sign: signs[other],
+            gauge,
+            stop,
+        };
         let contours = operands[own].0.iter().map(|contour| fillet.move_contour(contour));
         overlayer.fill_positive(Outline(contours.collect::<Result<_>>()?).clipped(gauge.view))
     })?;
@@ -50,6 +65,10 @@ pub fn smooth(
 
 struct Fillet<'a> {
     radius: f64,
+    /// No ray needs to be longer.
+    longest: f64,
+    /// The result is empty, or not asked for, outside it.
+    wanted: Rect,
     /// 1 for the region, -1 for its complement.
     own_sign: f64,
     other: &'a EdgeTree,
@@ -69,8 +88,12 @@ impl Fillet<'_> {
         for (&(a, b), &next) in edges.iter().zip(edges.iter().cycle().skip(1)) {
             self.stop.check()?;
             let (from, to) = (normal((a, b)), normal(next));
-            self.sweep(&|t| (a.lerp(b, t), from), a.distance(b), &mut moved);
             let turn = from.cross(to).atan2(from.dot(to));
+            if self.misses((b, from), a.distance(b), turn) {
+                moved.extend([a, b]);
+                continue;
+            }
+            self.sweep(&|t| (a.lerp(b, t), from), a.distance(b), &mut moved);
             let last = moved[moved.len() - 1];
             if turn * self.own_sign > 0.0 {
                 let fan = |t: f64| (b, Vec2::from_angle(turn * t).rotate_scale(from));
@@ -84,6 +107,13 @@ impl Fillet<'_> {
             }
         }
         Ok(moved)
+    }
+
+    /// Whether no ray reaches the wanted part, if its foot is within `shift` of this one's and its angle within `turn`.
+    fn misses(&self, (foot, normal): Ray, shift: f64, turn: f64) -> bool {
+        let toward = self.wanted.center() - foot;
+        let aside = toward - normal * toward.dot(normal).clamp(0.0, self.longest);
+        aside.hypot() > self.wanted.size().to_vec2().hypot() / 2.0 + shift + turn.abs() * self.longest
     }
 
     /// Follows the tips of a family of rays whose feet or tips travel about `length`.
@@ -129,7 +159,11 @@ impl Fillet<'_> {
             let other = other(t);
             field(t, other).max(t - other - OVERLAP)
         };
-        let (mut low, mut high) = ((0.0, beyond(0.0)), (k / 4.0, beyond(k / 4.0)));
+        let longest = self.longest.min(foot.distance(self.wanted.center()) + self.wanted.size().max_side());
+        let (mut low, mut high) = ((0.0, beyond(0.0)), (longest, beyond(longest)));
+        if high.1 < 0.0 {
+            return foot + normal * longest;
+        }
         for round in 0..64 {
             // False position, with a bisection now and then in case one end sticks.
             let share = if round % 3 == 2 || low.1 == high.1 { 0.5 } else { low.1 / (low.1 - high.1) };

@@ -139,6 +139,11 @@ OPERANDS = {
     "a hairline": (disc(16, 14, 8), box(16, 20.3, 28, 0.05, 0.2), 3),
     "the same": (disc(16, 16, 8), disc(16, 16, 8), 6),
     "a radius over their size": (box(15, 16, 26, 22, 0.2), disc(18, 15, 12), 36),
+    "one is swallowed": (disc(16, 16, 3), disc(19, 16, 5), 40),
+    "shrunk past the centre": (disc(16, 16, 6), disc(16.2, 16, 6.5), 27),
+    "shrunk to the centre": (disc(16, 16, 6), disc(16, 16, 6), 24),
+    "shrunk nearly to the centre": (disc(16, 16, 9), disc(16.5, 16, 9.2), 30),
+    "one within the other": (disc(18, 16, 4.5), box(19, 15, 22, 18, 1.1), 16),
     "a vast radius": (box(13, 15, 16, 12, 0.3), disc(20, 19, 7), 1e6),
     "mostly out of view": (disc(-290, 14, 300), box(114, 120, 200, 200, 0.1), 30),
 }

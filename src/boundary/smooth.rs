@@ -156,7 +156,12 @@ impl Fillet<'_> {
                 self.gauge.view.inflate(reach, reach).contains(foot) && self.other.distance(foot, reach) < reach;
             if matters && halvings < MOST_HALVINGS && moved.len() <= limits::VERTICES {
                 let middle_tip = self.tip(ray(middle));
-                let too_long = stretch > (self.radius / 16.0).max(0.05);
+                // Between buried feet, a short stretch may come out of the other operand.
+                let may_surface = middle_tip == foot && {
+                    let travel = foot.distance(ray(end).0);
+                    (OVERLAP..travel).contains(&(-self.other_sign * self.other.signed_distance(foot, travel)))
+                };
+                let too_long = may_surface || stretch > (self.radius / 16.0).max(0.05);
                 let height = (middle_tip - tip).cross((end_tip - tip).normalize()).abs();
                 let slack = 2.0 * middle_tip.distance(tip.midpoint(end_tip));
                 if too_long || self.gauge.wants_split(tip, end_tip, height, slack) {

@@ -124,6 +124,11 @@ def test_gradients_broadcast(engine):
         np.testing.assert_array_equal(image, batch[i].render(engine=engine))
 
 
+def ring(x, y, inner, outer):
+    middle = disc(x, y, (inner + outer) / 2)[1]
+    return sc.Circle(x, y, outer) - sc.Circle(x, y, inner), lambda *at: np.abs(middle(*at)) - (outer - inner) / 2
+
+
 def smooth_min(a, b, radius):
     return np.minimum(a, b) - np.maximum(radius - np.abs(a - b), 0) ** 2 / (4 * radius)
 
@@ -144,6 +149,8 @@ OPERANDS = {
     "shrunk to the centre": (disc(16, 16, 6), disc(16, 16, 6), 24),
     "shrunk nearly to the centre": (disc(16, 16, 9), disc(16.5, 16, 9.2), 30),
     "one within the other": (disc(18, 16, 4.5), box(19, 15, 22, 18, 1.1), 16),
+    "a corner just within": (box(16.4, 16.3, 19, 21, 0), box(3.0, 15.3, 5.9, 5.9, np.pi / 4), 35),
+    "a hole that closes": (box(19, 15.5, 23, 20, 2.8), ring(14, 14, 4.3, 10.3), 37),
     "a vast radius": (box(13, 15, 16, 12, 0.3), disc(20, 19, 7), 1e6),
     "mostly out of view": (disc(-290, 14, 300), box(114, 120, 200, 200, 0.1), 30),
 }

@@ -84,12 +84,15 @@ impl Fillet<'_> {
 
     /// Whether this is what a contour leaves where all its rays pass each other: it lies wholly in the fillet.
     fn is_inside_out(&self, contour: &Contour, own: &EdgeTree) -> bool {
+        let (k, margin) = (self.radius, 4.0 * self.gauge.tolerance);
         let is_buried = |&point: &Point| {
-            let (own, margin) = (own.distance(point, 2.0 * self.radius), 4.0 * self.gauge.tolerance);
-            let other = self.other_sign * self.other.signed_distance(point, 2.0 * self.radius);
-            own > margin && other > 0.0 && self.beyond(own, other) < -margin
+            let other = self.other_sign * self.other.signed_distance(point, k);
+            other > 0.0 && self.beyond(own.distance(point, k), other) < -margin
         };
-        contour::signed_area(contour) * self.own_sign < 0.0 && contour.iter().all(is_buried)
+        contour::signed_area(contour) * self.own_sign < 0.0
+            && contour::bounds(contour).size().max_side() <= k / 2.0
+            && contour.iter().all(is_buried)
+            && contour.iter().any(|&point| own.distance(point, k) > margin)
     }
 
     fn move_contour(&self, contour: &Contour) -> Result<Contour> {

@@ -34,7 +34,8 @@ HEART = truth.heart_points(24)
 def with_blend2d(shapes: Shapes, out: Pixels) -> None:
     image = blend2d.Image(shapes.size, out.shape[1])
     context = blend2d.Context(image)
-    pixels = image.asarray()
+    # `asarray` copies in some releases.
+    pixels = np.frombuffer(image.memoryview(), np.uint8).reshape(-1, shapes.size, 4)
     for index, row in enumerate(rows(shapes)):
         context.set_fill_style_rgba(0, 0, 0, 255)
         context.fill_all()

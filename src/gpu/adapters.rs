@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use super::shaders::STORAGE_BUFFERS;
-use super::vulkan;
+use super::{exit, vulkan};
 use crate::error::{Error, Result};
 use crate::runtime::{PerProcess, lock};
 
@@ -82,6 +82,9 @@ fn enumerate() -> Vec<wgpu::Adapter> {
     let mut found = without_desktop_probe(|| {
         pollster::block_on(wgpu::Instance::new(descriptor.with_env()).enumerate_adapters(wgpu::Backends::all()))
     });
+    if !found.is_empty() {
+        exit::skip_drivers_in_children();
+    }
     let needed = wgpu::Limits { max_storage_buffers_per_shader_stage: STORAGE_BUFFERS, ..Default::default() };
     found.retain(|adapter| needed.check_limits(&adapter.limits()));
     let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);

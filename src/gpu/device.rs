@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use super::adapters::{self, AdapterInfo};
 use super::buffers::Buffers;
-use super::faults;
 use super::lane::GpuLane;
 use super::shaders::Pipelines;
 use super::stopwatch;
 use super::vulkan::{self, Courier};
+use super::{exit, faults};
 use crate::error::{Error, Result};
 use crate::runtime::clock::{Stage, timed};
 use crate::runtime::{PerProcess, lock};
@@ -61,6 +61,7 @@ impl Gpu {
                 .map(|(device, queue)| (device, queue, None))
                 .map_err(|error| Error::Fault(error.to_string()))?,
         };
+        exit::skip_drivers_in_children();
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));

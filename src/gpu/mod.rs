@@ -5,6 +5,7 @@ mod buffers;
 mod cuda;
 mod delivery;
 mod device;
+mod exit;
 pub mod faults;
 mod lane;
 mod passes;
@@ -25,14 +26,13 @@ use crate::runtime::memory;
 use crate::schedule::{self, Plan};
 
 /// The GPU memory for the pixels of all lanes together.
-const PIXEL_BYTES: usize = 384 << 20;
+const PIXEL_BYTES: usize = 640 << 20;
+/// Of one window.
+const MOST_TILES: usize = 16384;
+const MOST_LANES: usize = 16;
 /// A smaller result is copied by the host in less time than a second submission takes.
 const DIRECT_BYTES: usize = 1 << 20;
 const ATTEMPTS: u32 = 3;
-
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
 
 /// Whether the adapter gave a device when first asked. A GPU whose memory is full does not.
 pub fn opens(adapter: &AdapterInfo) -> bool {
@@ -41,7 +41,7 @@ pub fn opens(adapter: &AdapterInfo) -> bool {
 
 pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
     with_retries(adapter, job, |gpu, plan| {
-        if let Some(courier) = gpu.courier.as_ref().filter(|_| out.len() >= knob("SC_DIRECT", DIRECT_BYTES)) {
+        if let Some(courier) = gpu.courier.as_ref().filter(|_| out.len() >= DIRECT_BYTES) {
             // SAFETY: `pinned` drops the buffer before it unmaps the pages, and `out` keeps them until we return.
             let pin = |pages| unsafe { RawBuffer::over_pages(&courier.vulkan, pages) }.ok();
             if let Some((buffer, offset)) = memory::pinned(out, |buffer| courier.reaches(buffer), pin) {
@@ -85,11 +85,14 @@ fn with_retries<T>(adapter: &AdapterInfo, job: &Job, mut render: impl FnMut(&Gpu
 }
 
 fn plan(adapter: &AdapterInfo, job: &Job, attempt: u32) -> Plan {
-    let (group_tiles, image_tiles) =
-        (knob("SC_GROUP", 4096) / 8usize.pow(attempt), knob("SC_IMAGE", 16384) / 8usize.pow(attempt));
-    let tiles = (job.view.pixels() / TILE_PIXELS).min(image_tiles).max(group_tiles);
-    let lane_bytes = tiles * TILE_PIXELS * (16 + 2 * job.format.pixel_bytes());
+    let image_tiles = job.view.pixels().div_ceil(TILE_PIXELS);
+    // Each submission has a fixed cost, so a large batch goes in large groups. Seams need memory of their own.
+    let group_tiles = if job.seamless || adapter.software { 0 } else { image_tiles * job.images.len() / MOST_LANES };
+    let group_tiles = group_tiles.clamp(MOST_TILES / 4, MOST_TILES);
+    let tiles = image_tiles.clamp(group_tiles, MOST_TILES);
+    let lane_bytes = tiles * TILE_PIXELS * (if job.seamless { 48 } else { 16 } + job.format.pixel_bytes());
     // A software adapter has threads of its own.
-    let lanes = if adapter.software || attempt > 0 { 2 } else { (PIXEL_BYTES / lane_bytes).clamp(1, 16) };
-    Plan { group_tiles, image_tiles, lanes: knob("SC_LANES", lanes) }
+    let lanes = if adapter.software || attempt > 0 { 2 } else { (PIXEL_BYTES / lane_bytes).clamp(1, MOST_LANES) };
+    let shrink = 8usize.pow(attempt);
+    Plan { group_tiles: group_tiles / shrink, image_tiles: MOST_TILES / shrink, lanes }
 }

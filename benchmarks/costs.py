@@ -120,7 +120,7 @@ def large_scenes() -> dict[str, Callable[[], sc.Canvas]]:
         ),
         "a polygon of 100,000 vertices": lambda: sc.Canvas(2048, 2048).polygon(ragged),
         "a union of 10,000 abutting boxes": lambda: sc.Canvas(2048, 2048).draw(
-            sc.Box(*np.mgrid[:100, :100] * 14.0, 14, 14).union_all().rotate(0.3).translate(500, 100)
+            sc.Box(*np.mgrid[:100, :100].reshape(2, -1) * 14.0, 14, 14).union_all().rotate(0.3).translate(500, 100)
         ),
         "1,000 coincident discs in a union": lambda: sc.Canvas(512, 512).draw(
             sc.Circle(np.full(1000, 256), 256, 200).union_all()

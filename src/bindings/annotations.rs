@@ -12,6 +12,7 @@ use super::{jobs, results};
 use crate::choice::Choice;
 use crate::error::refuse;
 use crate::format::Format;
+use crate::labels::coco::Record;
 use crate::labels::{Annotator, Measures, rle};
 use crate::render;
 use crate::runtime::threads;
@@ -76,6 +77,11 @@ impl Annotations {
         let images = instances.as_slice()?.chunks(view.pixels().max(1)).zip(0..).collect();
         let encode = |(ids, image)| rle::encode(ids, view.columns.len(), objects.of_image(image).len());
         jobs::run(py, instances.as_slice()?.len() as u64 / 256, |_| Ok(threads::map(images, encode).concat()))
+    }
+
+    fn coco_records(&self, py: Python) -> PyResult<Vec<Record>> {
+        let rows = self.annotator.objects.rows.iter().zip(self.measures(py)?).zip(self.run_lengths(py)?);
+        Ok(rows.filter_map(|((object, measures), counts)| Record::new(object, measures, counts)).collect())
     }
 }
 
@@ -215,20 +221,26 @@ impl Annotations {
             images
                 .append(dict!("id": image, "file_name": format!("{image:08}.png"), "width": width, "height": height))?;
         }
-        for ((object, measures), counts) in objects.rows.iter().zip(self.measures(py)?).zip(self.run_lengths(py)?) {
-            let (Some(counts), [x0, y0, x1, y1]) = (counts, measures.bounds) else { continue };
-            if measures.area > 0.0 {
-                let rounded = |value: f64| (value * 1e4).round() / 1e4 + 0.0;
-                let mask = dict!("size": [height, width], "counts": counts);
-                annotations.append(dict!(
-                    "id": annotations.len() + 1, "image_id": object.image, "category_id": object.label + 1,
-                    "bbox": [x0, y0, x1 - x0, y1 - y0].map(rounded), "area": rounded(measures.area), "iscrowd": 0, "segmentation": mask
-                ))?;
-            }
+        for Record { image, category, bbox, area, counts } in self.coco_records(py)? {
+            let mask = dict!("size": [height, width], "counts": counts);
+            annotations.append(dict!(
+                "id": annotations.len() + 1, "image_id": image, "category_id": category,
+                "bbox": bbox, "area": area, "iscrowd": 0, "segmentation": mask
+            ))?;
         }
         Ok(
             dict!("info": dict!("description": "Made with sdfcanvas"), "images": images, "annotations": annotations, "categories": categories),
         )
+    }
+
+    /// The objects of `to_coco` as text, without the cost of a dictionary for each.
+    fn _coco_lines(&self, py: Python, image_ids: Vec<i64>) -> PyResult<String> {
+        let Annotator { scene, view, .. } = &self.annotator;
+        if image_ids.len() != scene.sheet().images() {
+            refuse!("image_ids needs one id for each image");
+        }
+        let (records, size) = (self.coco_records(py)?, [view.rows.len(), view.columns.len()]);
+        Ok(py.detach(|| records.iter().map(|record| record.line(image_ids[record.image as usize], size)).collect()))
     }
 
     /// The text of a YOLO label file for each image. The class is the label.

@@ -33,7 +33,7 @@ impl Outline {
 
     /// NaN if there is no area.
     pub fn centroid(&self) -> Point {
-        let origin = self.bounds().unwrap_or_default().center();
+        let origin = self.edges().next().unwrap_or_default().0;
         let moments = self.edges().map(|(a, b)| ((a - origin) + (b - origin)) * (a - origin).cross(b - origin));
         origin + moments.sum::<Vec2>() / (6.0 * self.area())
     }
@@ -78,7 +78,9 @@ pub fn edges(contour: &[Point]) -> impl Iterator<Item = (Point, Point)> + '_ {
 
 pub fn bounds(contour: &[Point]) -> Rect {
     let nothing = Rect::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
-    contour.iter().fold(nothing, |rect, &point| rect.union_pt(point))
+    // Unlike `f64::min` and `max`, these are one instruction each.
+    let (low, high) = (|a, b| if a < b { a } else { b }, |a, b| if a > b { a } else { b });
+    contour.iter().fold(nothing, |r, p| Rect::new(low(p.x, r.x0), low(p.y, r.y0), high(p.x, r.x1), high(p.y, r.y1)))
 }
 
 pub fn perimeter(contour: &[Point]) -> f64 {

@@ -162,6 +162,7 @@ impl<'a> Pen<'a> {
         let ellipse = Affine::translate((self.transform * centre).to_vec2()) * self.principal * Affine::scale(radius);
         let mut nodes = self.arc_nodes(ellipse, radius, turn(from), turn(to), sweep);
         nodes.extend(is_whole.then(|| nodes[1]));
+        self.current.reserve(nodes.len());
         for three in nodes.windows(3) {
             let chords = ((three[1] - three[0]).hypot2() * (three[2] - three[1]).hypot2()).sqrt();
             let lift = (chords / 12.0).min(self.gauge.tolerance / (radius * self.stretches.1));
@@ -181,7 +182,8 @@ impl<'a> Pen<'a> {
         let start = from.atan2() / step;
         let (first, last) = ((start + 1e-6).ceil(), (start + sweep / step - 1e-6).floor());
         let (rotation, mut node) = (Vec2::from_angle(step), Vec2::from_angle(first * step));
-        let mut nodes = vec![from];
+        let mut nodes = Vec::with_capacity((last - first) as usize + 4);
+        nodes.push(from);
         let plain = per_quarter * 4.0 <= MOST_FIRST_CHORDS && self.gauge.tips.is_empty();
         let reach = |nodes: &mut Vec<Vec2>, end: Vec2| match plain {
             true => nodes.push(end),

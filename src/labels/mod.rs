@@ -3,13 +3,14 @@
 //! Maps and masks are rendered by an engine. Areas, boxes and polygons come from the outlines of
 //! the visible parts, in f64, and so are finer than a pixel.
 
+pub mod coco;
 pub mod rle;
 mod visible;
 pub mod yolo;
 
 use std::sync::Arc;
 
-use kurbo::{Affine, Rect};
+use kurbo::{Affine, Point, Rect};
 
 use crate::boundary::{Outline, TOLERANCE};
 use crate::engine::Engine;
@@ -60,7 +61,10 @@ impl Annotator {
     }
 
     fn in_frame(&self, outline: Outline) -> Outline {
-        outline.transformed(Affine::translate(-self.frame().origin().to_vec2()))
+        match self.frame().origin() {
+            Point::ORIGIN => outline,
+            origin => outline.transformed(Affine::translate(-origin.to_vec2())),
+        }
     }
 
     /// The id of the object on top at each pixel's centre, or 0.

@@ -13,10 +13,14 @@ pub fn encode(instances: &[i32], width: usize, objects: usize) -> Vec<Option<Str
     for (y, row) in instances.chunks(width.max(1)).enumerate() {
         let wrapped = (y == 0).then(|| [&[0], &instances[instances.len() - width..][..width - 1]].concat());
         let before = wrapped.as_deref().unwrap_or_else(|| &instances[(y - 1) * width..][..width]);
-        for (run, (ids, before)) in row.chunks(RUN).zip(before.chunks(RUN)).enumerate() {
-            if ids.iter().zip(before).fold(false, |any, (id, before)| any | (id != before)) {
-                let each = (run * RUN..).zip(ids.iter().zip(before)).filter(|(_, (id, before))| id != before);
-                steps.extend(each.map(|(x, (&id, &before))| (x * height + y, [id, before])));
+        let (runs, runs_before) = (row.as_chunks::<RUN>().0, before.as_chunks::<RUN>().0);
+        let changed = (0..runs.len()).map(|run| (run * RUN, differences(&runs[run], &runs_before[run])));
+        let rest = runs.len() * RUN;
+        for (start, mut bits) in changed.chain([(rest, differences(&row[rest..], &before[rest..]))]) {
+            while bits != 0 {
+                let x = start + bits.trailing_zeros() as usize;
+                steps.push((x * height + y, [row[x], before[x]]));
+                bits &= bits - 1;
             }
         }
     }
@@ -34,10 +38,16 @@ pub fn encode(instances: &[i32], width: usize, objects: usize) -> Vec<Option<Str
     changes[1..].iter().map(|changes| (!changes.is_empty()).then(|| compress(&counts(changes)))).collect()
 }
 
+/// A bit for each place where they differ.
+#[inline(always)]
+fn differences(a: &[i32], b: &[i32]) -> u32 {
+    a.iter().zip(b).enumerate().fold(0, |bits, (at, (a, b))| bits | u32::from(a != b) << at)
+}
+
 /// From the fourth on, a count is written as its difference from the one two before. A number takes
 /// five bits to a character, low bits first, with a sixth bit for "more follow", from ASCII 48 up.
 fn compress(counts: &[i64]) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(2 * counts.len());
     for (index, &count) in counts.iter().enumerate() {
         let mut value = if index > 2 { count - counts[index - 2] } else { count };
         while !(-16..16).contains(&value) {

@@ -36,7 +36,7 @@ def encoded(layout: Format, places: range, canvas: Canvas) -> Batch:
         scenes=scenes.tolist(),
         classes=np.unique(found.label).tolist(),
         images=layout.encode_images(data._render(canvas, engine)),
-        labels=layout.encode_labels(found),
+        labels=layout.encode_labels(found, scenes.tolist()),
         factors=data._factors(scenes),
     )
 

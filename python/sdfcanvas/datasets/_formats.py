@@ -55,7 +55,7 @@ class Format(ABC):
     def encode_images(self, images: Pixels) -> Any:
         return _encode_pngs(images.reshape(*images.shape[:3], -1))
 
-    def encode_labels(self, found: Annotations) -> Any:
+    def encode_labels(self, found: Annotations, scenes: list[int]) -> Any:
         return found.to_coco()["annotations"]
 
     @abstractmethod
@@ -94,16 +94,14 @@ class Format(ABC):
 class Coco(Format):
     folders = ("images",)
 
+    def encode_labels(self, found: Annotations, scenes: list[int]) -> bytes:
+        """One object to a line. Ids run through all the shards, so `finish` gives them."""
+        return found._coco_lines(scenes).encode()
+
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> None:
         for batch in batches:
             self.put_images("images", batch)
-            for found in batch.labels:
-                # Ids run through all the shards, so `finish` gives them.
-                del found["id"]
-                found["image_id"] = batch.scenes[found["image_id"]]
-            # One object to a line. Encoding them together is quicker, and no RLE holds a brace.
-            if batch.labels:
-                records.write(compact(batch.labels)[2:-1].replace(b"},{", b"}\n") + b"\n")
+            records.write(batch.labels)
 
     def finish(self, labels: list[int]) -> None:
         width, height = self.plan.size
@@ -139,7 +137,7 @@ class Yolo(Format):
         self.splits = ("train", "val") if held_out else ("train",)
         self.folders = tuple(f"{kind}/{split}" for kind in ("images", "labels") for split in self.splits)
 
-    def encode_labels(self, found: Annotations) -> list[str]:
+    def encode_labels(self, found: Annotations, scenes: list[int]) -> list[str]:
         return found.to_yolo(self.plan.options["task"])
 
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> None:
@@ -226,7 +224,7 @@ class Npy(Format):
     def encode_images(self, images: Pixels) -> Pixels:
         return images
 
-    def encode_labels(self, found: Annotations) -> tuple[NDArray[np.int32], NDArray[np.void]]:
+    def encode_labels(self, found: Annotations, scenes: list[int]) -> tuple[NDArray[np.int32], NDArray[np.void]]:
         objects = np.empty(len(found), OBJECT_ROW)
         for field in OBJECT_ROW.names or ():
             objects[field] = getattr(found, field)

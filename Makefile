@@ -37,8 +37,9 @@ docs: build .venv/has-docs
 	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir target/doctrees docs site
 	@echo "The manual is at site/index.html"
 
-pictures: build
+pictures: build .venv/has-docs
 	$(BIN)/python scripts/manual.py
+	$(BIN)/python scripts/chart.py
 
 # The wheel and the trial installations share what Cargo compiles.
 wheel test-install: export CARGO_TARGET_DIR := $(CURDIR)/target/dist

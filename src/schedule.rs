@@ -11,15 +11,18 @@ use smallvec::SmallVec;
 use crate::error::{Result, refuse};
 use crate::lowering::{Job, Layer, Lowerer, Window};
 use crate::records::TILE;
+use crate::runtime::pool::Idle;
 use crate::runtime::{PerProcess, lock, threads};
 use crate::scene::Run;
 
 /// The memory for the layers of all lanes together.
 const LAYER_BYTES: usize = 96 << 20;
+/// Even a lone lane takes only a share, so that its lowerer is small enough to keep.
+const LEAST_SHARES: usize = 3;
 /// The memory that idle lowerers may keep.
-const IDLE_BYTES: usize = 96 << 20;
+const IDLE_BYTES: usize = 160 << 20;
 
-static IDLE: PerProcess<Mutex<Vec<Lowerer>>> = PerProcess::new();
+static IDLE: PerProcess<Idle<Lowerer>> = PerProcess::new();
 
 /// A window's part of the result: all of it, or a slice for each plane if it has only some rows of an image.
 pub type Planes<'a, Byte = u8> = SmallVec<[&'a mut [Byte]; 4]>;
@@ -87,20 +90,17 @@ fn run_pieces<L: Lane>(
     close: &(impl Fn(L) + Sync),
 ) -> Result<()> {
     let lanes = lanes.min(threads::available()).min(pieces.len());
-    let bytes = if job.seamless { LAYER_BYTES } else { LAYER_BYTES / lanes };
+    let bytes = if job.seamless { LAYER_BYTES } else { LAYER_BYTES / lanes.max(LEAST_SHARES) };
     pieces.reverse();
     let waiting = Mutex::new(pieces);
     let next = || lock(&waiting).pop();
     let results = threads::map(vec![(); lanes], |()| {
-        let (mut lane, mut lowerer) = (open(), lock(IDLE.get()).pop().unwrap_or_default());
+        let (mut lane, mut lowerer) = (open(), IDLE.get().take());
         while let Some(piece) = next() {
             piece.paint(job, &mut lane, &mut lowerer, bytes).inspect_err(|_| lock(&waiting).clear())?;
         }
         close(lane);
-        let mut idle = lock(IDLE.get());
-        if idle.iter().chain([&lowerer]).map(Lowerer::reserved_bytes).sum::<usize>() <= IDLE_BYTES {
-            idle.push(lowerer);
-        }
+        IDLE.get().keep(lowerer, Lowerer::reserved_bytes, IDLE_BYTES);
         Ok(())
     });
     results.into_iter().collect()

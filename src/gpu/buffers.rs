@@ -34,7 +34,7 @@ pub struct Buffers {
 }
 
 impl Buffers {
-    pub fn bytes(&self) -> u64 {
+    pub fn bytes(&self) -> usize {
         let all = [
             &self.upload,
             &self.records,
@@ -44,7 +44,7 @@ impl Buffers {
             &self.outgoing.buffer,
             &self.readback,
         ];
-        all.iter().filter_map(|buffer| buffer.0.as_ref()).map(wgpu::Buffer::size).sum()
+        all.iter().filter_map(|buffer| buffer.0.as_ref()).map(|buffer| buffer.size() as usize).sum()
     }
 }
 

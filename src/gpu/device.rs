@@ -14,10 +14,11 @@ use super::vulkan::{self, Courier};
 use super::{exit, faults};
 use crate::error::{Error, Result};
 use crate::runtime::clock::{Stage, timed};
+use crate::runtime::pool::Idle;
 use crate::runtime::{PerProcess, lock};
 
 /// The GPU memory that idle lanes may keep.
-const IDLE_BYTES: u64 = 512 << 20;
+const IDLE_BYTES: usize = 512 << 20;
 /// Submissions are short, so a device that is silent for this long has hung.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -33,7 +34,7 @@ pub struct Gpu {
     adapter: usize,
     /// The first thing that went wrong. The device is not used again after it.
     fault: Arc<OnceLock<String>>,
-    idle: Mutex<Vec<Buffers>>,
+    idle: Idle<Buffers>,
 }
 
 pub fn shared(adapter: &AdapterInfo) -> Result<Arc<Gpu>> {
@@ -75,7 +76,7 @@ impl Gpu {
             software: info.software,
             adapter: info.index,
             fault,
-            idle: Mutex::default(),
+            idle: Idle::default(),
         })
     }
 
@@ -92,14 +93,11 @@ impl Gpu {
     }
 
     pub fn take_lane(&self) -> GpuLane<'_> {
-        GpuLane { gpu: self, buffers: lock(&self.idle).pop().unwrap_or_default() }
+        GpuLane { gpu: self, buffers: self.idle.take() }
     }
 
     pub fn keep_lane(&self, lane: GpuLane) {
-        let mut idle = lock(&self.idle);
-        if idle.iter().chain([&lane.buffers]).map(Buffers::bytes).sum::<u64>() <= IDLE_BYTES {
-            idle.push(lane.buffers);
-        }
+        self.idle.keep(lane.buffers, Buffers::bytes, IDLE_BYTES);
     }
 
     /// Runs the commands, and then maps the buffers.

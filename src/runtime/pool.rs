@@ -1,4 +1,4 @@
-//! Memory of dead results, kept for the next ones.
+//! Memory of dead results and of idle workers, kept for the next job.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
@@ -35,5 +35,26 @@ impl<T: Send + 'static> Pool<T> {
             surplus.extend(idle.pop_front().map(|(_, block)| block));
         }
         surplus
+    }
+}
+
+/// Workers' scratch memory, where any one serves as well as another.
+#[derive(Default)]
+pub struct Idle<T>(Mutex<VecDeque<T>>);
+
+impl<T: Default> Idle<T> {
+    pub fn take(&self) -> T {
+        lock(&self.0).pop_back().unwrap_or_default()
+    }
+
+    /// The oldest make room, since the latest suit the jobs that are being run.
+    pub fn keep(&self, item: T, bytes: impl Fn(&T) -> usize, most_bytes: usize) {
+        if bytes(&item) <= most_bytes {
+            let mut idle = lock(&self.0);
+            idle.push_back(item);
+            while idle.iter().map(&bytes).sum::<usize>() > most_bytes {
+                idle.pop_front();
+            }
+        }
     }
 }

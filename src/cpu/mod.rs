@@ -12,8 +12,14 @@ use crate::lowering::{Job, Layer, Window};
 use crate::raster::{self, Pixels, Tile};
 use crate::records::{Action, TILE, Task};
 use crate::runtime::clock::{Stage, timed};
-use crate::runtime::threads;
+use crate::runtime::pool::Idle;
+use crate::runtime::{PerProcess, threads};
 use crate::schedule::{self, Lane, Plan, Planes, split_rows};
+
+/// The memory that idle lanes may keep.
+const IDLE_BYTES: usize = 80 << 20;
+
+static IDLE: PerProcess<Idle<CpuLane>> = PerProcess::new();
 
 /// The widest vector instructions that this processor has.
 pub fn instruction_set() -> String {
@@ -27,7 +33,8 @@ pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
         image_tiles: 1 << 14,
         lanes: if job.view.pixels() > 1 << 18 { 4 } else { usize::MAX },
     };
-    schedule::run(job, out, &plan, CpuLane::default, drop)
+    let keep = |lane| IDLE.get().keep(lane, |lane| size_of::<Pixels>() * lane.carried.capacity(), IDLE_BYTES);
+    schedule::run(job, out, &plan, || IDLE.get().take(), keep)
 }
 
 #[derive(Default)]
@@ -49,9 +56,8 @@ impl Lane for CpuLane {
     type Byte = u8;
 
     fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes) -> Result<()> {
-        if layer.is_first {
-            self.carried.resize(if layer.is_last { 0 } else { window.tiles() }, Pixels::filled([0.0; 4]));
-        }
+        let carried = if layer.is_first && layer.is_last { 0 } else { window.tiles() };
+        self.carried.resize(carried.max(self.carried.len()), Pixels::clear());
         let images: Vec<Planes> = match &mut out[..] {
             [all] => {
                 all.chunks_mut(all.len() / window.images.len()).map(|image| [image].into_iter().collect()).collect()
@@ -60,7 +66,7 @@ impl Lane for CpuLane {
         };
         let columns = window.tile_columns().len();
         let (mut tasks, mut carried, mut strips) =
-            (layer.tasks.chunks(columns), self.carried.chunks_mut(columns), Vec::new());
+            (layer.tasks.chunks(columns), self.carried[..carried].chunks_mut(columns), Vec::new());
         for (image, out) in window.images.clone().zip(images) {
             for ((rows, out), tasks) in split_rows(job, window, out, 1).zip(&mut tasks) {
                 strips.push(Strip { image, rows, tasks, carried: carried.next().unwrap_or_default(), out });
@@ -79,7 +85,7 @@ impl Strip<'_> {
     #[inline(always)]
     fn paint<S: Simd>(mut self, simd: S, job: &Job, window: &Window, layer: &Layer) -> Result<()> {
         let (background, (_, [left, top])) = (job.background(self.image), window.locate(self.tasks[0].tile as usize));
-        let (mut own, mut writer) = (Pixels::filled(background), store::Writer::new(job, window, &self.rows));
+        let (mut own, mut writer) = (Pixels::clear(), store::Writer::new(job, window, &self.rows));
         let is_whole = layer.is_first && layer.is_last && job.picture().is_none();
         for (column, task) in self.tasks.iter().enumerate() {
             job.stop.check()?;
@@ -104,7 +110,7 @@ impl Strip<'_> {
                 None if layer.is_first => pixels.fill(simd, background),
                 _ => {}
             }
-            raster::paint(simd, &tile, pixels, job.stop)?;
+            raster::paint(&tile, pixels, job.stop)?;
             if layer.is_last {
                 writer.tile(simd, pixels, backdrop.as_deref(), origin, &mut self.out);
             }

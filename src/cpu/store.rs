@@ -9,7 +9,7 @@ use half::slice::HalfFloatSliceExt;
 use crate::color::{Rgba, encode};
 use crate::format::{Channels, Dtype, Layout};
 use crate::lowering::{Job, Window};
-use crate::raster::{Color, F, Pixels, splat};
+use crate::raster::{Color, F, Pixels, each, splat};
 use crate::records::TILE;
 use crate::schedule::Planes;
 
@@ -56,10 +56,7 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub fn flat<S: Simd>(&mut self, simd: S, color: Rgba, origin: [i32; 2], out: &mut Planes) {
         if self.flat.replace(color) != Some(color) {
-            self.convert(finished(self.job, splat(simd, color), None), 0);
-            for stream in &mut self.streams[..if self.is_packed { 1 } else { self.job.format.channel_count() }] {
-                *stream = [[stream[0][0]; TILE]; TILE];
-            }
+            self.convert(finished(self.job, splat(simd, color), None), None);
         }
         self.write(origin, out);
     }
@@ -75,20 +72,25 @@ impl<'a> Writer<'a> {
         out: &mut Planes,
     ) {
         self.flat = None;
-        for block in 0..16 {
+        let flat = if backdrop.is_some() { 0 } else { pixels.flat };
+        if flat != 0 {
+            self.convert(finished(self.job, pixels.flats(simd), None), None);
+        }
+        for block in each(!flat) {
             let color = match backdrop {
                 Some([stored, start]) => {
                     finished(self.job, pixels.get(simd, block), Some([stored.get(simd, block), start.get(simd, block)]))
                 }
                 None => finished(self.job, pixels.get(simd, block), None),
             };
-            self.convert(color, block);
+            self.convert(color, Some(block));
         }
         self.write(origin, out);
     }
 
+    /// The lanes are the pixels of `block` or, with none, the blocks of the tile.
     #[inline(always)]
-    fn convert<S: Simd>(&mut self, mut color: Color<S>, block: usize) {
+    fn convert<S: Simd>(&mut self, mut color: Color<S>, block: Option<usize>) {
         let (format, [r, g, b, a]) = (self.job.format, color);
         if self.is_packed {
             let bytes = whole(r, 255.0) | whole(g, 255.0) << 8 | whole(b, 255.0) << 16 | whole(a, 255.0) << 24;
@@ -174,9 +176,12 @@ fn bits<S: Simd>(values: F<S>, dtype: Dtype) -> u32x16<S> {
 }
 
 #[inline(always)]
-fn scatter<S: Simd>(values: u32x16<S>, block: usize, rows: &mut Rows) {
-    for (row, four) in values.as_array().as_chunks::<4>().0.iter().enumerate() {
-        rows[block / 4 * 4 + row].as_chunks_mut::<4>().0[block % 4] = *four;
+fn scatter<S: Simd>(values: u32x16<S>, block: Option<usize>, rows: &mut Rows) {
+    for (row, &four @ [a, b, c, d]) in values.as_array().as_chunks::<4>().0.iter().enumerate() {
+        match block {
+            Some(block) => rows[block / 4 * 4 + row].as_chunks_mut::<4>().0[block % 4] = four,
+            None => rows[4 * row..][..4].fill([a, a, a, a, b, b, b, b, c, c, c, c, d, d, d, d]),
+        }
     }
 }
 

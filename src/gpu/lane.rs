@@ -208,7 +208,7 @@ fn ready_tiles(job: &Job, window: &Window, layer: &Layer, for_host: &[Task]) -> 
             .map_or([job.background(image); _], |colors| colors.map(|color| working(color, 1.0, job.linear_light)));
         let steps = &layer.steps[for_host[position].first as usize..for_host[position].end as usize];
         let mut pixels = Pixels::from_colors(&start);
-        raster::paint_one(
+        raster::paint(
             &Tile { steps, parts: &layer.parts, origin, antialias: job.antialias, seamless: true },
             &mut pixels,
             job.stop,

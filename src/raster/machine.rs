@@ -45,6 +45,15 @@ impl<'a, S: Simd> Machine<'a, S> {
     /// Runs a step on the wanted blocks, and returns whether it gave a coverage.
     #[inline(always)]
     pub fn run(&mut self, step: Step, wanted: u16) -> bool {
+        // This makes it a function that callers share. A copy in each takes minutes to compile.
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.run_by_source(step, wanted),
+        )
+    }
+
+    #[inline(always)]
+    fn run_by_source(&mut self, step: Step, wanted: u16) -> bool {
         let (simd, origin, index) = (self.simd, self.tile.origin, step.index as usize);
         let (records, coverage) = (self.tile.parts[step.part()], &mut self.coverage);
         let (covers, exact) = (step.action() <= Action::Hold, self.tile.antialias == Antialias::Exact);

@@ -12,6 +12,7 @@ mod distance;
 mod gradient;
 mod lanes;
 mod machine;
+mod pixels;
 mod seam;
 mod span;
 mod tile;
@@ -20,9 +21,9 @@ use fearless_simd::{Level, dispatch};
 
 pub use blend::{Color, splat};
 pub use distance::{SOFT_REACH, normal_cdf};
-pub use lanes::{F, Lanes};
+pub use lanes::{F, Lanes, each};
 pub use machine::Tile;
-pub use tile::{Pixels, paint};
+pub use pixels::Pixels;
 
 use crate::error::Result;
 use crate::records::{Action, TILE_PIXELS};
@@ -44,7 +45,7 @@ pub fn values(tile: &Tile) -> [f32; TILE_PIXELS] {
     })
 }
 
-/// Like [`paint`], for callers that have no instruction set in hand.
-pub fn paint_one(tile: &Tile, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
-    dispatch!(Level::new(), simd => paint(simd, tile, pixels, stop))
+/// Paints a tile's steps over `pixels`. It is not generic, so that its large body is compiled once.
+pub fn paint(tile: &Tile, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
+    dispatch!(Level::new(), simd => tile::paint(simd, tile, pixels, stop))
 }

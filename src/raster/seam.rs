@@ -8,8 +8,8 @@ use fearless_simd::prelude::*;
 use super::blend::{composite, scaled, splat};
 use super::lanes::{COUNTING, F, P, all, each};
 use super::machine::{Machine, Tile};
+use super::pixels::Pixels;
 use super::span::{self, Span};
-use super::tile::Pixels;
 use crate::color::Rgba;
 use crate::error::Result;
 use crate::records::{Action, PATCH_HEADER, Source, Step};
@@ -60,10 +60,8 @@ pub fn mend<S: Simd>(
                     pixel.add(step, coverage[lane], [r[lane], g[lane], b[lane], a[lane]]);
                 }
                 let corner = [(block % 4 * 4 + lane % 4) as f32, (block / 4 * 4 + lane / 4) as f32];
-                let color = pixel.average(simd, tile, corner, start.0[block].map(|channel| channel[lane]), stop)?;
-                for (channel, value) in pixels.0[block].iter_mut().zip(color) {
-                    channel[lane] = value;
-                }
+                let color = pixel.average(simd, tile, corner, start.color(block, lane), stop)?;
+                pixels.set_color(simd, block, lane, color);
             }
             Ok(())
         },

@@ -2,56 +2,15 @@
 
 use fearless_simd::prelude::*;
 
-use super::blend::{Color, composite, scaled, splat};
-use super::lanes::{Coverage, F, Lanes, all, bits, each};
+use super::blend::{composite, scaled, splat};
+use super::lanes::{Coverage, F, all, bits, each};
 use super::machine::{Machine, Tile};
+use super::pixels::Pixels;
 use super::seam;
 use crate::color::Rgba;
 use crate::error::Result;
-use crate::records::{Action, GRADIENT, Source, Step, TILE_PIXELS};
+use crate::records::{Action, GRADIENT, Source, Step};
 use crate::runtime::Stop;
-
-/// A tile's premultiplied colours: for each block, each channel's sixteen pixels.
-#[repr(C, align(64))]
-#[derive(Clone, Copy)]
-pub struct Pixels(pub [[Lanes; 4]; 16]);
-
-impl Pixels {
-    #[inline(always)]
-    pub fn filled([r, g, b, a]: Rgba) -> Self {
-        Self([[[r; 16], [g; 16], [b; 16], [a; 16]]; 16])
-    }
-
-    #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, color: Rgba) {
-        for block in 0..16 {
-            self.set(block, splat(simd, color));
-        }
-    }
-
-    pub fn from_colors(colors: &[Rgba; TILE_PIXELS]) -> Self {
-        Self(std::array::from_fn(|block| {
-            std::array::from_fn(|channel| std::array::from_fn(|lane| colors[16 * block + lane][channel]))
-        }))
-    }
-
-    pub fn to_colors(&self) -> [Rgba; TILE_PIXELS] {
-        std::array::from_fn(|index| self.0[index / 16].each_ref().map(|channel| channel[index % 16]))
-    }
-
-    #[inline(always)]
-    pub fn get<S: Simd>(&self, simd: S, block: usize) -> Color<S> {
-        let [r, g, b, a] = &self.0[block];
-        [F::load_array_ref(simd, r), F::load_array_ref(simd, g), F::load_array_ref(simd, b), F::load_array_ref(simd, a)]
-    }
-
-    #[inline(always)]
-    fn set<S: Simd>(&mut self, block: usize, color: Color<S>) {
-        for (lanes, channel) in self.0[block].iter_mut().zip(color) {
-            channel.store_array(lanes);
-        }
-    }
-}
 
 #[inline(always)]
 pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
@@ -117,9 +76,13 @@ fn paint_in_turn<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, mut crossin
 #[inline(always)]
 fn paint_flat<S: Simd>(simd: S, flat: Rgba, coverage: &Coverage<S>, pixels: &mut Pixels) {
     let color = splat(simd, flat);
-    for block in each(coverage.full) {
-        let over = if flat[3] == 1.0 { color } else { composite(Action::Normal, color, None, pixels.get(simd, block)) };
-        pixels.set(block, over);
+    let flat_after = if flat[3] == 1.0 { coverage.full } else { coverage.full & pixels.flat };
+    if flat_after != 0 {
+        let over = if flat[3] == 1.0 { color } else { composite(Action::Normal, color, None, pixels.flats(simd)) };
+        pixels.set_flats(simd, flat_after, over);
+    }
+    for block in each(coverage.full & !flat_after) {
+        pixels.set(block, composite(Action::Normal, color, None, pixels.get(simd, block)));
     }
     for block in each(coverage.cut) {
         pixels.set(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from processes import run
 from scenes import busy
 
 import sdfcanvas as sc
@@ -40,3 +41,21 @@ def test_a_fault_that_lasts_is_an_error_and_the_next_render_works(fault, cause):
         canvas.render(engine="gpu")
     _inject_gpu_faults()
     assert (canvas.render(engine="gpu") == 255).all()
+
+
+def test_no_worker_ends_when_the_pool_is_replaced_after_a_lost_device():
+    program = """
+    from sdfcanvas._native import _inject_gpu_faults
+
+    canvas = sc.Canvas(64, 64, batch=300).circle(32, 32, np.arange(300) / 10)
+    before = set(os.listdir("/proc/self/task"))
+    canvas.render(engine="cpu")
+    workers = set(os.listdir("/proc/self/task")) - before
+    _inject_gpu_faults(2)
+    expected = canvas.render(engine="gpu")
+    for threads in (1, 5, 2):
+        sc.set_num_threads(threads)
+        assert (canvas.render(engine="gpu") == expected).all()
+    assert workers and workers <= set(os.listdir("/proc/self/task"))
+    """
+    run(program)

@@ -7,6 +7,8 @@ use super::{exit, vulkan};
 use crate::error::{Error, Result};
 use crate::runtime::{PerProcess, lock};
 
+/// Never dropped: that can unload a driver whose code still has to run when a thread ends.
+static INSTANCE: PerProcess<OnceLock<wgpu::Instance>> = PerProcess::new();
 static FOUND: PerProcess<OnceLock<Vec<AdapterInfo>>> = PerProcess::new();
 /// An adapter gives one device, so each is taken from here once and found afresh after that.
 static UNOPENED: PerProcess<Mutex<Vec<Option<wgpu::Adapter>>>> = PerProcess::new();
@@ -80,7 +82,8 @@ fn enumerate() -> Vec<wgpu::Adapter> {
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
     let mut found = without_desktop_probe(|| {
-        pollster::block_on(wgpu::Instance::new(descriptor.with_env()).enumerate_adapters(wgpu::Backends::all()))
+        let instance = INSTANCE.get().get_or_init(|| wgpu::Instance::new(descriptor.with_env()));
+        pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
     });
     if !found.is_empty() {
         exit::skip_drivers_in_children();

@@ -5,12 +5,12 @@
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rayon::ThreadPool;
 use rayon::prelude::*;
+use rayon::{ThreadBuilder, ThreadPool};
 
 use super::{PerProcess, Stop, lock};
 use crate::error::{Error, Result, refuse};
@@ -19,6 +19,8 @@ const MOST_THREADS: usize = 1024;
 const INTERRUPT_POLL: Duration = Duration::from_millis(50);
 
 static POOL: PerProcess<Mutex<Option<Arc<ThreadPool>>>> = PerProcess::new();
+/// The threads of pools that were replaced.
+static RESTING: PerProcess<Mutex<Vec<Sender<ThreadBuilder>>>> = PerProcess::new();
 /// Zero until the user chooses. A forked child keeps the choice.
 static CHOSEN: AtomicUsize = AtomicUsize::new(0);
 
@@ -49,11 +51,31 @@ fn pool() -> Result<Arc<ThreadPool>> {
     if let Some(pool) = &*slot {
         return Ok(pool.clone());
     }
-    let builder = rayon::ThreadPoolBuilder::new().num_threads(count()?).thread_name(|i| format!("sdfcanvas-{i}"));
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(count()?).spawn_handler(employ);
     let pool = builder.build().map_err(|error| {
         Error::Engine(format!("cannot start worker threads ({error}); ask for fewer with set_num_threads"))
     })?;
     Ok(slot.insert(Arc::new(pool)).clone())
+}
+
+/// Gives a worker a thread, which then rests instead of ending. The end of a thread runs code of
+/// any driver that it has used, which is not safe after a lost device.
+fn employ(worker: ThreadBuilder) -> std::io::Result<()> {
+    let resting = lock(RESTING.get()).pop();
+    let thread = resting.map_or_else(new_thread, Ok)?;
+    thread.send(worker).map_err(|_| std::io::ErrorKind::BrokenPipe.into())
+}
+
+fn new_thread() -> std::io::Result<Sender<ThreadBuilder>> {
+    let (sender, workers) = mpsc::channel::<ThreadBuilder>();
+    let own = sender.clone();
+    std::thread::Builder::new().name("sdfcanvas".into()).spawn(move || {
+        for worker in workers {
+            worker.run();
+            lock(RESTING.get()).push(own.clone());
+        }
+    })?;
+    Ok(sender)
 }
 
 /// Runs `job` on the pool, while this thread asks `interrupted` whether to stop it.

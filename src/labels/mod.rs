@@ -10,7 +10,7 @@ pub mod yolo;
 
 use std::sync::Arc;
 
-use kurbo::{Affine, Point, Rect};
+use kurbo::{Affine, Rect};
 
 use crate::boundary::{Outline, TOLERANCE};
 use crate::engine::Engine;
@@ -61,10 +61,7 @@ impl Annotator {
     }
 
     fn in_frame(&self, outline: Outline) -> Outline {
-        match self.frame().origin() {
-            Point::ORIGIN => outline,
-            origin => outline.transformed(Affine::translate(-origin.to_vec2())),
-        }
+        outline.transformed(Affine::translate(-self.frame().origin().to_vec2()))
     }
 
     /// The id of the object on top at each pixel's centre, or 0.

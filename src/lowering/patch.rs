@@ -189,9 +189,7 @@ pub fn distance_cells(
     records: &mut Records,
     mut emit: impl FnMut(&mut Records, Spot, Cell),
 ) {
-    // Without SSE4, `ceil` is a call.
-    let ceil = |at: f64| (at as i32).saturating_add((f64::from(at as i32) < at).into());
-    let first_centre_past = |at: f64| ceil(at - 0.5 - ON_EDGE);
+    let first_centre_past = |at: f64| (at - 0.5 - ON_EDGE).ceil() as i32;
     let side = TILE as i32;
     let mut buckets = Buckets::new();
     for (a, b) in outline.edges() {

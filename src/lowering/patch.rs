@@ -56,6 +56,15 @@ fn within(a: Point, b: Point, low: f64, high: f64) -> (Point, Point) {
     (if a.x < low { at(low) } else { a }, if b.x > high { at(high) } else { b })
 }
 
+/// The column of tiles that holds `x`. Outlines end a little left of the canvas, within column -1.
+///
+/// The floor comes first, because any arithmetic on `x` could round it across a border, and
+/// `within` would then cut away all of an upright edge that lies just short of it.
+#[inline]
+fn column_at(x: f64) -> i32 {
+    (x.floor() as i32).div_euclid(TILE as i32)
+}
+
 /// Cuts an edge to each tile that it comes within `margin` of, also the tiles left of the grid.
 /// The pieces keep its direction, and their ends do not depend on it.
 #[inline]
@@ -67,8 +76,7 @@ fn cut(grid: &Grid, (from, to): (Point, Point), margin: f64, mut piece: impl FnM
         let y = f64::from(row) * SIDE;
         let (upper, lower) = within(top, bottom, y - margin, y + SIDE + margin);
         let (left, right, runs_left) = ordered(swapped(upper), swapped(lower));
-        // Outlines end a little left of the canvas, within column -1.
-        let [first, last] = [left.x - margin, right.x + margin].map(|x| (x / SIDE + 2.0) as i32 - 2);
+        let [first, last] = [left.x - margin, right.x + margin].map(column_at);
         for column in first..grid.columns.end.min(last + 1) {
             let x = f64::from(column) * SIDE;
             let (a, b) = within(left, right, x - margin, x + SIDE + margin);

@@ -1,0 +1,50 @@
+"""A pickle of an earlier release gives what the same calls give today."""
+
+import pickle
+import pickletools
+from pathlib import Path
+
+import numpy as np
+import pytest
+from stored_samples import SAMPLES, SIZE, painted
+
+import sdfcanvas as sc
+
+FILE = Path(__file__).parent / "stored" / "samples-v1.pickle"
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return pickle.loads(FILE.read_bytes())
+
+
+def observed(sample):
+    """All that a user can see of a sample, in a form that compares and hashes."""
+    if isinstance(sample, sc.Shape):
+        canvas = sc.Canvas(SIZE, SIZE).draw(sample, opacity=0.5)
+    else:
+        canvas = sample if isinstance(sample, sc.Canvas) else painted({"fill": sample})
+    pixels, objects = canvas.render(dtype=np.float32, engine="cpu"), canvas.annotate(engine="cpu")
+    columns = (pixels, objects.label, objects.key, objects.image, objects.area)
+    return type(sample), repr(sample), canvas.extent, pixels.shape, *(column.tobytes() for column in columns)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_of_version_1_opens_whole(stored, name):
+    assert observed(stored[name]) == observed(SAMPLES[name])
+
+
+def test_no_two_samples_look_alike():
+    """Otherwise a reader could mistake one option for another, and pass."""
+    names = {}
+    for name, sample in SAMPLES.items():
+        assert names.setdefault(observed(sample), name) == name
+
+
+def test_version_1_is_written_with_the_same_bytes(stored):
+    """So an earlier release reads today's pickles too."""
+    payloads = {value for _, value, _ in pickletools.genops(FILE.read_bytes()) if isinstance(value, bytes)}
+    assert stored.keys() == SAMPLES.keys()
+    for name, sample in stored.items():
+        # Greys pickle as a call of `sc.gray`, outside the format.
+        assert name == "gray" or sample.__reduce__()[1][0] in payloads, name

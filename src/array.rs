@@ -3,15 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::limits;
 
 /// The lengths of an array's axes. Elements are numbered in C order.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<usize>", into = "Vec<usize>")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Dims {
     axes: SmallVec<[usize; 2]>,
     count: usize,
@@ -110,51 +108,27 @@ pub fn tuple(axes: &[usize]) -> String {
     format!("({}{})", lengths.join(", "), if axes.len() == 1 { "," } else { "" })
 }
 
-impl TryFrom<Vec<usize>> for Dims {
-    type Error = Error;
-
-    fn try_from(axes: Vec<usize>) -> Result<Self> {
-        Self::new(&axes)
-    }
-}
-
-impl From<Dims> for Vec<usize> {
-    fn from(dims: Dims) -> Self {
-        dims.axes.to_vec()
-    }
-}
-
 /// One value or many. Cloning shares them.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub enum Array<T> {
     Scalar(T),
     Dense(Arc<Dense<T>>),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(try_from = "(Dims, Vec<T>)")]
+#[derive(Debug)]
 pub struct Dense<T> {
     dims: Dims,
     values: Vec<T>,
 }
 
-impl<T> TryFrom<(Dims, Vec<T>)> for Dense<T> {
-    type Error = Error;
-
-    fn try_from((dims, values): (Dims, Vec<T>)) -> Result<Self> {
+impl<T: Copy> Array<T> {
+    pub fn new(dims: Dims, values: Vec<T>) -> Result<Self> {
         if dims.count != values.len() {
             refuse!("{} values do not fill shape {dims}", values.len());
         }
-        Ok(Self { dims, values })
-    }
-}
-
-impl<T: Copy> Array<T> {
-    pub fn new(dims: Dims, values: Vec<T>) -> Result<Self> {
-        let dense = Dense::try_from((dims, values))?;
-        Ok(match dense.dims.rank() {
-            0 => Self::Scalar(dense.values[0]),
-            _ => Self::Dense(Arc::new(dense)),
+        Ok(match dims.rank() {
+            0 => Self::Scalar(values[0]),
+            _ => Self::Dense(Arc::new(Dense { dims, values })),
         })
     }
 

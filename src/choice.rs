@@ -27,11 +27,11 @@ pub trait Choice: Copy + PartialEq + 'static {
     }
 }
 
-/// Declares an enum and its names. Pickles hold variants by position: add new ones at the end.
+/// Declares an enum and its names.
 macro_rules! choices {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal),+ $(,)? }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
         pub enum $name { $($variant),+ }
 
         impl $crate::choice::Choice for $name {

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::array::{Array, Dims};
 use crate::error::{Result, refuse};
 use crate::rule::number;
@@ -20,10 +18,9 @@ enum Spelling {
 }
 
 /// An array of colours. Wrong ones are kept until they are used, since `where` may skip them.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Colors {
     pub rgba: Array<Rgba>,
-    #[serde(skip)]
     spelling: Spelling,
 }
 

@@ -33,3 +33,4 @@ pub mod runtime;
 pub mod scene;
 pub mod schedule;
 pub mod shape;
+pub mod stored;

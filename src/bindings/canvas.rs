@@ -13,7 +13,8 @@ use crate::array::{Dims, tuple};
 use crate::color::Colors;
 use crate::error::refuse;
 use crate::runtime::lock;
-use crate::scene::{Picture, Samples, Scene, Sheet, stored};
+use crate::scene::{Picture, Samples, Scene, Sheet};
+use crate::stored;
 
 /// A picture, or a batch of them, as a list of draws.
 ///

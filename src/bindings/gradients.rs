@@ -8,7 +8,8 @@ use super::colors::color_list;
 use super::numbers::{Any, Number, numbers};
 use crate::array::{Array, Dims};
 use crate::choice::Choice;
-use crate::scene::{Gradient, GradientKind, stored};
+use crate::scene::{Gradient, GradientKind};
+use crate::stored;
 
 /// Colours that vary from place to place, for `fill` or `stroke`.
 ///
@@ -25,13 +26,13 @@ impl PyGradient {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (Vec<u8>,))> {
-        Ok((py.import("sdfcanvas._native")?.getattr("_load_gradient")?, (stored::write(&*self.0)?,)))
+        Ok((py.import("sdfcanvas._native")?.getattr("_load_gradient")?, (stored::write_gradient(&self.0)?,)))
     }
 }
 
 #[pyfunction]
 pub fn _load_gradient<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Any<'py>> {
-    let gradient: Gradient = stored::read(data)?;
+    let gradient = stored::read_gradient(data)?;
     let (kind, base) = (gradient.kind(), PyClassInitializer::from(PyGradient(Arc::new(gradient))));
     Ok(match kind {
         GradientKind::Linear => Bound::new(py, base.add_subclass(LinearGradient))?.into_any(),
@@ -53,7 +54,7 @@ fn gradient(
         Some(stops) => numbers(kind.stops_name(), stops)?,
         None => Array::new(Dims::new(&[count])?, (0..count).map(|i| i as f64 / (count - 1) as f64).collect())?,
     };
-    Ok(PyGradient(Arc::new(Gradient::try_from((kind, arguments, colors, stops))?)).into())
+    Ok(PyGradient(Arc::new(Gradient::new(kind, arguments, colors, stops)?)).into())
 }
 
 /// Colours from (x0, y0) to (x1, y1), in the canvas's units.

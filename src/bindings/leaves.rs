@@ -11,8 +11,8 @@ use super::points;
 use super::shape::PyShape;
 use crate::choice::Choice;
 use crate::geometry::FillRule;
-use crate::scene::stored;
 use crate::shape::{Kind, Operands, Shape, StrokeLine, parse_path_data};
+use crate::stored;
 
 fn leaf<const N: usize>(kind: Kind, given: [Number; N]) -> PyResult<Shape> {
     let arguments = arguments(&kind, given)?;

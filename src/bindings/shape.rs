@@ -13,8 +13,8 @@ use crate::choice::Choice;
 use crate::error::refuse;
 use crate::geometry::{Align, Boolean};
 use crate::rule::number;
-use crate::scene::stored;
 use crate::shape::{Arguments, Kind, Shape};
+use crate::stored;
 use crate::{measure, preview};
 
 /// A region of the plane, or an array of them. Shapes are immutable.

@@ -1,11 +1,9 @@
 //! Arrays of gradients.
 
-use serde::{Deserialize, Serialize};
-
 use crate::array::{Array, Dims};
 use crate::choice::choices;
 use crate::color::{Colors, Rgba};
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::limits;
 use crate::rule::{Rule, number};
 
@@ -27,11 +25,7 @@ impl GradientKind {
     }
 }
 
-/// What users give. The last axis of `colors` and of `stops` runs along the gradient.
-type Given = (GradientKind, Vec<Array<f64>>, Colors, Array<f64>);
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(try_from = "Given", into = "Given")]
+#[derive(Debug, Clone)]
 pub struct Gradient {
     kind: GradientKind,
     arguments: Vec<Array<f64>>,
@@ -43,10 +37,9 @@ pub struct Gradient {
     dims: Dims,
 }
 
-impl TryFrom<Given> for Gradient {
-    type Error = Error;
-
-    fn try_from((kind, arguments, colors, stops): Given) -> Result<Self> {
+impl Gradient {
+    /// The last axis of `colors` and of `stops` runs along the gradient.
+    pub fn new(kind: GradientKind, arguments: Vec<Array<f64>>, colors: Colors, stops: Array<f64>) -> Result<Self> {
         let Some((&length @ 2..=limits::STOPS, color_lists)) = colors.dims().axes().split_last() else {
             refuse!("colors must list from 2 to {} colours, not colours of shape {}", limits::STOPS, colors.dims());
         };
@@ -68,17 +61,21 @@ impl TryFrom<Given> for Gradient {
         }
         Ok(gradient)
     }
-}
 
-impl From<Gradient> for Given {
-    fn from(gradient: Gradient) -> Self {
-        (gradient.kind, gradient.arguments, gradient.colors, gradient.stops)
-    }
-}
-
-impl Gradient {
     pub fn kind(&self) -> GradientKind {
         self.kind
+    }
+
+    pub fn arguments(&self) -> &[Array<f64>] {
+        &self.arguments
+    }
+
+    pub fn colors(&self) -> &Colors {
+        &self.colors
+    }
+
+    pub fn stops(&self) -> &Array<f64> {
+        &self.stops
     }
 
     pub fn dims(&self) -> &Dims {
@@ -135,6 +132,6 @@ impl Gradient {
         let dims = Dims::new(&[elements.len(), self.length])?;
         let colors = Array::new(dims.clone(), lists().flat_map(|list| list.0).copied().collect())?;
         let stops = Array::new(dims, lists().flat_map(|list| list.1).copied().collect())?;
-        Self::try_from((self.kind, arguments, Colors::from_rgba(colors), stops))
+        Self::new(self.kind, arguments, Colors::from_rgba(colors), stops)
     }
 }

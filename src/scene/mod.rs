@@ -6,12 +6,10 @@ mod objects;
 mod order;
 mod paint;
 mod picture;
-pub mod stored;
 
 use std::sync::Arc;
 
 use kurbo::Affine;
-use serde::{Deserialize, Serialize};
 
 pub use call::Call;
 pub use gradient::{Gradient, GradientKind};
@@ -27,7 +25,7 @@ use crate::limits;
 use crate::shape::Shape;
 
 /// Everything about a canvas but its draws.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Sheet {
     pub width: usize,
     pub height: usize,

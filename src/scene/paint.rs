@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Gradient, GradientKind};
 use crate::array::{Array, Dims};
 use crate::choice::choices;
@@ -26,7 +24,7 @@ choices! {
 }
 
 /// What a fill or a stroke is painted with.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub enum Ink {
     Colors(Colors),
     Gradient(Arc<Gradient>),
@@ -67,7 +65,7 @@ impl Ink {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Paint {
     pub fill: Option<Ink>,
     pub stroke: Option<Ink>,

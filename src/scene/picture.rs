@@ -1,13 +1,11 @@
 //! The pixels that a canvas starts from.
 
-use serde::{Deserialize, Serialize};
-
 use crate::array::Dims;
 use crate::color::Rgba;
 use crate::error::{Result, refuse};
 use crate::rule::number;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub enum Samples {
     U8(Vec<u8>),
     U16(Vec<u16>),
@@ -15,7 +13,7 @@ pub enum Samples {
 }
 
 /// Images in C order, with straight alpha.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Picture {
     /// Grey, grey and alpha, RGB or RGBA.
     pub channels: usize,

@@ -1,7 +1,6 @@
 //! The kinds of shape and operation, and the arguments of each.
 
 use kurbo::BezPath;
-use serde::{Deserialize, Serialize};
 
 use super::Shape;
 use crate::array::{Array, Dims};
@@ -11,7 +10,7 @@ use crate::limits;
 use crate::rule::Rule;
 
 /// An array of point lists that all have room for `length` points.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Points {
     pub lists: Dims,
     pub length: usize,
@@ -24,14 +23,13 @@ impl Points {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub enum StrokeLine {
     Points(Points),
     Path(BezPath),
 }
 
-/// Pickles hold variants by position: add new ones at the end.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub enum Kind {
     Circle,
     Box,
@@ -180,11 +178,10 @@ impl Kind {
             Self::UnionAll { .. } | Self::Offset | Self::Outline(_) => 1,
             _ => usize::from(self.only_places()),
         };
-        let starts_well = |path: &BezPath| matches!(path.elements().first(), None | Some(kurbo::PathEl::MoveTo(_)));
         let sound = arguments == self.parameters().len()
             && operands.len() == wanted
             && self.points().is_none_or(|p| p.lists.count().checked_mul(p.length) == Some(p.values.len()))
-            && self.path().is_none_or(|path| path.is_finite() && starts_well(path))
+            && self.path().is_none_or(BezPath::is_finite)
             && match self {
                 Self::Pick(indices) => indices.values().iter().all(|&i| (i as usize) < operands[0].dims().count()),
                 Self::Stroke { dash, .. } => dash.len() % 2 == 0,

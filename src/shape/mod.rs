@@ -6,7 +6,6 @@ mod check;
 mod element;
 mod kind;
 mod path_data;
-mod table;
 
 use std::sync::Arc;
 
@@ -14,7 +13,6 @@ use smallvec::SmallVec;
 
 pub use kind::{Kind, Points, StrokeLine};
 pub use path_data::parse_path_data;
-pub use table::{ShapeTable, TableWriter};
 
 use crate::array::{Array, Dims};
 use crate::error::{Result, refuse};
@@ -109,6 +107,15 @@ impl Shape {
 
     pub fn arguments(&self) -> &[Array<f64>] {
         &self.0.arguments
+    }
+
+    pub fn operands(&self) -> &[Shape] {
+        &self.0.operands
+    }
+
+    /// A number that only this shape and its clones have, for as long as one of them lives.
+    pub fn id(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 
     pub fn dims(&self) -> &Dims {

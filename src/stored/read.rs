@@ -1,0 +1,153 @@
+//! From the stored types to the live ones.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use kurbo::{BezPath, PathEl, Point};
+
+use super::v1;
+use crate::array::{Array, Dims};
+use crate::color::Colors;
+use crate::error::{Error, Result};
+use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet};
+use crate::shape::{Kind, Operands, Points, Shape, StrokeLine};
+
+pub fn damaged(cause: impl Display) -> Error {
+    Error::Value(format!("the pickle is damaged: {cause}"))
+}
+
+pub fn scene(stored: v1::Scene) -> Result<Scene> {
+    let mut scene = Scene::new(Sheet {
+        width: stored.width,
+        height: stored.height,
+        batch: stored.batch,
+        extent: stored.extent,
+        background: colors(stored.background)?,
+        picture: stored.picture.map(picture).map(Arc::new),
+        linear_light: stored.linear_light,
+    })?;
+    let shapes = shapes(stored.shapes)?;
+    for (row, options) in stored.calls {
+        scene.draw(shapes.get(row).ok_or_else(|| damaged("a draw lacks its shape"))?.clone(), paint(options)?)?;
+    }
+    Ok(scene)
+}
+
+pub fn shape(rows: Vec<v1::Shape>) -> Result<Shape> {
+    shapes(rows)?.pop().ok_or_else(|| damaged("it holds no shape"))
+}
+
+pub fn gradient(stored: v1::Gradient) -> Result<Gradient> {
+    let arguments = stored.arguments.into_iter().map(array).collect::<Result<_>>()?;
+    Gradient::new(stored.kind.into(), arguments, colors(stored.colors)?, array(stored.stops)?)
+}
+
+/// The shape of each row.
+fn shapes(rows: Vec<v1::Shape>) -> Result<Vec<Shape>> {
+    let mut shapes: Vec<Shape> = Vec::with_capacity(rows.len());
+    for row in rows {
+        let operands: Option<Operands> = row.operands.iter().map(|&i| shapes.get(i).cloned()).collect();
+        let operands = operands.ok_or_else(|| damaged("a shape lacks one of its parts"))?;
+        let arguments = row.arguments.into_iter().map(array).collect::<Result<_>>()?;
+        shapes.push(Shape::new(kind(row.kind)?, arguments, operands)?);
+    }
+    Ok(shapes)
+}
+
+fn kind(stored: v1::Kind) -> Result<Kind> {
+    Ok(match stored {
+        v1::Kind::Circle => Kind::Circle,
+        v1::Kind::Box => Kind::Box,
+        v1::Kind::BoxFromCorners => Kind::BoxFromCorners,
+        v1::Kind::Line(cap) => Kind::Line(cap.into()),
+        v1::Kind::Ellipse => Kind::Ellipse,
+        v1::Kind::RegularPolygon => Kind::RegularPolygon,
+        v1::Kind::Star => Kind::Star,
+        v1::Kind::Pie => Kind::Pie,
+        v1::Kind::Arc(cap) => Kind::Arc(cap.into()),
+        v1::Kind::Polygon(lists, rule) => Kind::Polygon(Box::new(points(lists)?), rule.into()),
+        v1::Kind::Path(elements, rule) => Kind::Path(path(elements)?, rule.into()),
+        v1::Kind::Stroke { line, cap, join, closed, dash } => {
+            let line = Box::new(match line {
+                v1::StrokeLine::Points(lists) => StrokeLine::Points(points(lists)?),
+                v1::StrokeLine::Path(elements) => StrokeLine::Path(path(elements)?),
+            });
+            Kind::Stroke { line, cap: cap.into(), join: join.into(), closed, dash }
+        }
+        v1::Kind::Boolean(operation) => Kind::Boolean(operation.into()),
+        v1::Kind::UnionAll { axis, mask } => Kind::UnionAll { axis, mask: array(mask)? },
+        v1::Kind::Pick(indices) => Kind::Pick(array(indices)?),
+        v1::Kind::Translate => Kind::Translate,
+        v1::Kind::Rotate => Kind::Rotate,
+        v1::Kind::Scale => Kind::Scale,
+        v1::Kind::Matrix(matrices) => Kind::Matrix(Box::new(array(matrices)?)),
+        v1::Kind::Offset => Kind::Offset,
+        v1::Kind::Outline(align) => Kind::Outline(align.into()),
+        v1::Kind::Smooth(operation) => Kind::Smooth(operation.into()),
+    })
+}
+
+fn points(stored: v1::Points) -> Result<Points> {
+    Ok(Points { lists: Dims::new(&stored.axes)?, length: stored.length, values: stored.values.into_owned() })
+}
+
+fn path(stored: Vec<v1::PathElement>) -> Result<BezPath> {
+    if !matches!(stored.first(), None | Some(v1::PathElement::Move(_))) {
+        return Err(damaged("a path does not start with a move"));
+    }
+    let point = |[x, y]: v1::Point| Point::new(x, y);
+    let elements = stored.into_iter().map(|element| match element {
+        v1::PathElement::Move(to) => PathEl::MoveTo(point(to)),
+        v1::PathElement::Line(to) => PathEl::LineTo(point(to)),
+        v1::PathElement::Quadratic([a, to]) => PathEl::QuadTo(point(a), point(to)),
+        v1::PathElement::Cubic([a, b, to]) => PathEl::CurveTo(point(a), point(b), point(to)),
+        v1::PathElement::Close => PathEl::ClosePath,
+    });
+    Ok(elements.collect())
+}
+
+fn paint(stored: v1::Paint) -> Result<Paint> {
+    Ok(Paint {
+        fill: stored.fill.map(ink).transpose()?,
+        stroke: stored.stroke.map(ink).transpose()?,
+        stroke_width: array(stored.stroke_width)?,
+        stroke_align: stored.stroke_align.into(),
+        opacity: array(stored.opacity)?,
+        blend: stored.blend.into(),
+        feather: array(stored.feather)?,
+        z: array(stored.z)?,
+        mask: array(stored.mask)?,
+        image: stored.image.map(array).transpose()?,
+        label: stored.label.map(array).transpose()?,
+        key: array(stored.key)?,
+    })
+}
+
+fn ink(stored: v1::Ink) -> Result<Ink> {
+    Ok(match stored {
+        v1::Ink::Colors(rgba) => Ink::Colors(colors(rgba)?),
+        v1::Ink::Gradient(stored) => Ink::Gradient(Arc::new(gradient(*stored)?)),
+    })
+}
+
+fn picture(stored: v1::Picture) -> Picture {
+    let samples = match stored.samples {
+        v1::Samples::U8(samples) => Samples::U8(samples.into_owned()),
+        v1::Samples::U16(samples) => Samples::U16(samples.into_owned()),
+        v1::Samples::F32(samples) => Samples::F32(samples.into_owned()),
+    };
+    Picture { channels: stored.channels, samples }
+}
+
+fn colors(stored: v1::Array<v1::Rgba>) -> Result<Colors> {
+    array(stored).map(Colors::from_rgba)
+}
+
+fn array<T: Copy>(stored: v1::Array<T>) -> Result<Array<T>> {
+    match stored {
+        v1::Array::Scalar(value) => Ok(Array::Scalar(value)),
+        v1::Array::Dense { axes, values } => {
+            Dims::new(&axes).and_then(|dims| Array::new(dims, values.into_owned())).map_err(damaged)
+        }
+    }
+}

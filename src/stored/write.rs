@@ -1,0 +1,158 @@
+//! From the live types to the stored ones.
+
+use std::collections::HashMap;
+
+use kurbo::{BezPath, PathEl, Point};
+
+use super::v1;
+use crate::array::Array;
+use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene};
+use crate::shape::{Kind, Points, Shape, StrokeLine};
+
+pub fn scene(scene: &Scene) -> v1::Scene<'_> {
+    let (sheet, mut table) = (scene.sheet(), Table::default());
+    let calls = scene.calls().iter().map(|call| (table.add(&call.shape), paint(&call.paint))).collect();
+    v1::Scene {
+        width: sheet.width,
+        height: sheet.height,
+        batch: sheet.batch,
+        extent: sheet.extent,
+        background: array(&sheet.background.rgba),
+        picture: sheet.picture.as_deref().map(picture),
+        linear_light: sheet.linear_light,
+        shapes: table.rows,
+        calls,
+    }
+}
+
+pub fn shape(shape: &Shape) -> Vec<v1::Shape<'_>> {
+    let mut table = Table::default();
+    table.add(shape);
+    table.rows
+}
+
+pub fn gradient(gradient: &Gradient) -> v1::Gradient<'_> {
+    v1::Gradient {
+        kind: gradient.kind().into(),
+        arguments: gradient.arguments().iter().map(array).collect(),
+        colors: array(&gradient.colors().rgba),
+        stops: array(gradient.stops()),
+    }
+}
+
+#[derive(Default)]
+struct Table<'a> {
+    rows: Vec<v1::Shape<'a>>,
+    /// By [`Shape::id`].
+    row_of: HashMap<usize, usize>,
+}
+
+impl<'a> Table<'a> {
+    /// Adds a shape after its operands, and returns its row. A chain may be too long for recursion.
+    fn add(&mut self, root: &'a Shape) -> usize {
+        let mut pending = vec![root];
+        while let Some(&shape) = pending.last() {
+            if let Some(missing) = shape.operands().iter().find(|operand| !self.row_of.contains_key(&operand.id())) {
+                pending.push(missing);
+                continue;
+            }
+            let operands = shape.operands().iter().map(|operand| self.row_of[&operand.id()]).collect();
+            self.row_of.entry(shape.id()).or_insert_with(|| {
+                let arguments = shape.arguments().iter().map(array).collect();
+                self.rows.push(v1::Shape { kind: kind(shape.kind()), arguments, operands });
+                self.rows.len() - 1
+            });
+            pending.pop();
+        }
+        self.row_of[&root.id()]
+    }
+}
+
+fn kind(kind: &Kind) -> v1::Kind<'_> {
+    match *kind {
+        Kind::Circle => v1::Kind::Circle,
+        Kind::Box => v1::Kind::Box,
+        Kind::BoxFromCorners => v1::Kind::BoxFromCorners,
+        Kind::Line(cap) => v1::Kind::Line(cap.into()),
+        Kind::Ellipse => v1::Kind::Ellipse,
+        Kind::RegularPolygon => v1::Kind::RegularPolygon,
+        Kind::Star => v1::Kind::Star,
+        Kind::Pie => v1::Kind::Pie,
+        Kind::Arc(cap) => v1::Kind::Arc(cap.into()),
+        Kind::Polygon(ref lists, rule) => v1::Kind::Polygon(points(lists), rule.into()),
+        Kind::Path(ref elements, rule) => v1::Kind::Path(path(elements), rule.into()),
+        Kind::Stroke { ref line, cap, join, closed, ref dash } => {
+            let line = match &**line {
+                StrokeLine::Points(lists) => v1::StrokeLine::Points(points(lists)),
+                StrokeLine::Path(elements) => v1::StrokeLine::Path(path(elements)),
+            };
+            v1::Kind::Stroke { line, cap: cap.into(), join: join.into(), closed, dash: dash.clone() }
+        }
+        Kind::Boolean(operation) => v1::Kind::Boolean(operation.into()),
+        Kind::UnionAll { axis, ref mask } => v1::Kind::UnionAll { axis, mask: array(mask) },
+        Kind::Pick(ref indices) => v1::Kind::Pick(array(indices)),
+        Kind::Translate => v1::Kind::Translate,
+        Kind::Rotate => v1::Kind::Rotate,
+        Kind::Scale => v1::Kind::Scale,
+        Kind::Matrix(ref matrices) => v1::Kind::Matrix(array(matrices)),
+        Kind::Offset => v1::Kind::Offset,
+        Kind::Outline(align) => v1::Kind::Outline(align.into()),
+        Kind::Smooth(operation) => v1::Kind::Smooth(operation.into()),
+    }
+}
+
+fn points(points: &Points) -> v1::Points<'_> {
+    v1::Points { axes: points.lists.axes().to_vec(), length: points.length, values: (&points.values).into() }
+}
+
+fn path(path: &BezPath) -> Vec<v1::PathElement> {
+    let point = |point: Point| [point.x, point.y];
+    let elements = path.iter().map(|element| match element {
+        PathEl::MoveTo(to) => v1::PathElement::Move(point(to)),
+        PathEl::LineTo(to) => v1::PathElement::Line(point(to)),
+        PathEl::QuadTo(a, to) => v1::PathElement::Quadratic([a, to].map(point)),
+        PathEl::CurveTo(a, b, to) => v1::PathElement::Cubic([a, b, to].map(point)),
+        PathEl::ClosePath => v1::PathElement::Close,
+    });
+    elements.collect()
+}
+
+fn paint(paint: &Paint) -> v1::Paint<'_> {
+    v1::Paint {
+        fill: paint.fill.as_ref().map(ink),
+        stroke: paint.stroke.as_ref().map(ink),
+        stroke_width: array(&paint.stroke_width),
+        stroke_align: paint.stroke_align.into(),
+        opacity: array(&paint.opacity),
+        blend: paint.blend.into(),
+        feather: array(&paint.feather),
+        z: array(&paint.z),
+        mask: array(&paint.mask),
+        image: paint.image.as_ref().map(array),
+        label: paint.label.as_ref().map(array),
+        key: array(&paint.key),
+    }
+}
+
+fn ink(ink: &Ink) -> v1::Ink<'_> {
+    match ink {
+        Ink::Colors(colors) => v1::Ink::Colors(array(&colors.rgba)),
+        Ink::Gradient(live) => v1::Ink::Gradient(Box::new(gradient(live))),
+    }
+}
+
+fn picture(picture: &Picture) -> v1::Picture<'_> {
+    let samples = match &picture.samples {
+        Samples::U8(samples) => v1::Samples::U8(samples.into()),
+        Samples::U16(samples) => v1::Samples::U16(samples.into()),
+        Samples::F32(samples) => v1::Samples::F32(samples.into()),
+    };
+    v1::Picture { channels: picture.channels, samples }
+}
+
+fn array<T: Copy>(array: &Array<T>) -> v1::Array<'_, T> {
+    match array {
+        Array::Scalar(value) => v1::Array::Scalar(*value),
+        Array::Dense(_) => v1::Array::Dense { axes: array.dims().axes().to_vec(), values: array.values().into() },
+    }
+}

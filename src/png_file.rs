@@ -1,4 +1,4 @@
-//! PNG encoding.
+//! PNG encoding and decoding.
 
 use crate::error::{Error, Result};
 
@@ -23,4 +23,15 @@ pub fn encode(samples: &[u8], [width, height]: [usize; 2], channels: usize) -> R
         writer.finish()
     });
     written.map(|()| file).map_err(|error| Error::Value(format!("cannot write a PNG: {error}")))
+}
+
+/// The samples of a file that [`encode`] made, which must fill `length` bytes.
+pub fn decode(file: &[u8], length: usize) -> Result<Vec<u8>> {
+    let mut samples = vec![0; length];
+    let frame =
+        png::Decoder::new(std::io::Cursor::new(file)).read_info().and_then(|mut png| png.next_frame(&mut samples));
+    match frame.map_err(|error| Error::Value(format!("cannot read a PNG: {error}")))?.buffer_size() {
+        found if found == length => Ok(samples),
+        found => Err(Error::Value(format!("a PNG has {found} bytes of samples, not {length}"))),
+    }
 }

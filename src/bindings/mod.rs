@@ -35,7 +35,7 @@ mod _native {
         errors::EngineError,
         gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},
         leaves::{_load_shape, Arc, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke},
-        rendering::_encode_pngs,
+        rendering::{_decode_png, _encode_pngs},
         shape::PyShape,
     };
 

@@ -221,3 +221,9 @@ pub fn _encode_pngs(py: Python, images: PyReadonlyArray4<u8>) -> PyResult<Vec<Ve
         threads::try_map(each, |image| stop.check().and_then(|()| png_file::encode(image, [width, height], channels)))
     })
 }
+
+/// The `length` samples of a PNG from `_encode_pngs`, in C order.
+#[pyfunction]
+pub fn _decode_png(py: Python, file: &[u8], length: usize) -> PyResult<Vec<u8>> {
+    Ok(py.detach(|| png_file::decode(file, length))?)
+}

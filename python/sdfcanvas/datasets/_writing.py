@@ -1,5 +1,6 @@
 """`write`: starting, resuming and finishing a run."""
 
+import dataclasses
 import json
 import os
 from pathlib import Path
@@ -9,6 +10,7 @@ from sdfcanvas._native import __version__, engine_info
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._batches import encoded
 from sdfcanvas.datasets._dataset import Dataset
+from sdfcanvas.datasets._earlier import holds_first_scenes
 from sdfcanvas.datasets._folder import Folder
 from sdfcanvas.datasets._formats import FORMATS, TASKS, Format
 from sdfcanvas.datasets._plan import Plan, batch_size
@@ -67,17 +69,17 @@ def write(
         "names": data.names,
         **data._settings(),
     }
+    plan = Plan(data, folder, data.engine, size, shard_size, batch_size(size, data._shapes_per_scene()), options)
 
     earlier = folder.read_manifest()
     if earlier:
-        refuse_other_settings(folder, earlier["settings"], json.loads(json.dumps(settings)))
+        refuse_other_dataset(plan, earlier, json.loads(json.dumps(settings)))
         if earlier["complete"]:
             folder.drop_unfinished()
             return path
     engine = settle_engine(data.engine, earlier and earlier["engine"], is_spread=executor is not None)
     manifest = {"sdfcanvas": __version__, "complete": False, "engine": engine, "settings": settings}
-    plan = Plan(data, folder, engine["engine"], size, shard_size, batch_size(size, data._shapes_per_scene()), options)
-    layout = FORMATS[format](plan)
+    layout = FORMATS[format](dataclasses.replace(plan, engine=engine["engine"]))
     # A mistake that shows in the first image then leaves no folder behind.
     encoded(layout, range(1), data.canvas([0]))
 
@@ -110,13 +112,22 @@ def format_options(format: str, task: str | None, validation: float | None) -> d
     return {}
 
 
-def refuse_other_settings(folder: Folder, earlier: dict[str, Any], wanted: dict[str, Any]) -> None:
-    for name in {**wanted, **earlier}:
-        if earlier.get(name) != wanted.get(name):
+def refuse_other_dataset(plan: Plan, manifest: dict[str, Any], wanted: dict[str, Any]) -> None:
+    folder, earlier, release = plan.folder, manifest["settings"], manifest["sdfcanvas"]
+    differing = [name for name in {**wanted, **earlier} if earlier.get(name) != wanted.get(name)]
+    if differing == ["first_scenes"] and release != __version__:
+        has_scenes = manifest["complete"] or any(folder.receipt(shard).exists() for shard in plan.shards)
+        if has_scenes and not holds_first_scenes(plan, wanted["format"]):
             raise FileExistsError(
-                f"{folder.path} holds another dataset, whose {name} is {earlier.get(name)!r}, "
-                f"not {wanted.get(name)!r}; give a new or empty folder"
+                f"{folder.path} holds another dataset: its first scenes are missing or differ from these. Either build "
+                f"has changed, or sdfcanvas {release} drew them wrongly; give a new or empty folder"
             )
+    elif differing:
+        name = differing[0]
+        raise FileExistsError(
+            f"{folder.path} holds another dataset, whose {name} is {earlier.get(name)!r}, "
+            f"not {wanted.get(name)!r}; give a new or empty folder"
+        )
 
 
 def settle_engine(asked: str, recorded: dict[str, str] | None, *, is_spread: bool) -> dict[str, str]:

@@ -20,18 +20,35 @@ def coverage(shape, engine, size=32, antialias="exact", **paint):
 
 
 def areas(region, size=32, origin=(0, 0)):
-    """The share of each pixel that a shapely region covers."""
+    """The share of each pixel that a shapely region covers.
+
+    By Green's theorem, in float64: each piece of the boundary adds the area to its right within its row of pixels.
+    """
     width, height = (size, size) if np.isscalar(size) else size
-    left, top = origin
-    xs = left + np.arange(width)
-    result = np.zeros((height, width))
-    for row in range(height):
-        y = top + row
-        strip = shapely.intersection(region, shapely.box(left, y, left + width, y + 1))
-        if strip.area > 0:
-            strip = polygons_of(strip)
-            result[row] = shapely.area(shapely.intersection(strip, shapely.box(xs, y, xs + 1, y + 1)))
-    return result
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(polygons_of(region), exterior_cw=True)))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    edges = np.stack([points[:-1], points[1:]], 1)[ring[:-1] == ring[1:]] - origin
+    edges = cut_at_whole_numbers(cut_at_whole_numbers(edges, 0, width), 1, height).clip(0, [width, height])
+    (x, y), rise = edges.mean(1).T, edges[:, 1, 1] - edges[:, 0, 1]
+    column, row = x.astype(int), y.astype(int)
+    steps = np.zeros((height + 1, width + 2))
+    np.add.at(steps, (row, column), rise * (column + 1 - x))
+    np.add.at(steps, (row, column + 1), rise * (x - column))
+    return steps.cumsum(1)[:height, :width]
+
+
+def cut_at_whole_numbers(edges, axis, last):
+    """Splits edges, of shape (N, 2, 2), wherever their coordinate on `axis` passes one of 0 to `last`."""
+    begin, end = edges[:, :, axis].T
+    low, high = np.ceil(np.minimum(begin, end)).clip(0, last + 1), np.ceil(np.maximum(begin, end)).clip(0, last + 1)
+    cuts = (high - low).astype(int)
+    edge = np.repeat(np.arange(len(edges)), cuts)
+    nth = np.arange(len(edge)) - np.repeat(cuts.cumsum() - cuts, cuts)
+    level = np.where((end > begin)[edge], low[edge] + nth, high[edge] - 1 - nth)
+    start, step = edges[edge, 0], edges[edge, 1] - edges[edge, 0]
+    points = start + step * ((level - start[:, axis]) / step[:, axis])[:, None]
+    points[:, axis] = level
+    return np.stack([np.insert(edges[:, 0], edge + 1, points, 0), np.insert(edges[:, 1], edge, points, 0)], 1)
 
 
 def assert_covers(found, region, bound=BOUND, origin=(0, 0)):

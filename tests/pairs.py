@@ -61,9 +61,8 @@ def ellipse(rng):
 def regular_polygon(rng):
     centre, radius, sides, turn = spot(rng), size(rng, 0.5, 14), rng.integers(3, 10), angle(rng)
     rounding = rng.uniform(0, radius / 2.1) * rng.integers(2)
-    core = ref.star(*centre, np.full(sides, radius - rounding / np.cos(np.pi / sides)), turn)
     shape = sc.RegularPolygon(*centre, radius, sides, angle=turn, corner_radius=rounding)
-    return shape, core.buffer(rounding, quad_segs=1024)
+    return shape, ref.regular_polygon(*centre, radius, sides, turn, rounding)
 
 
 def star(rng):
@@ -88,9 +87,7 @@ def arc(rng):
 
 def path(rng):
     controls = rng.uniform(0, 32, (7, 2))
-    t = np.linspace(0, 1, 3000)[:-1, None]
-    weights = [(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]
-    curves = [sum(w * p for w, p in zip(weights, controls[i : i + 4])) for i in (0, 3)]
+    curves = [ref.cubic_points(controls[i : i + 4])[:-1] for i in (0, 3)]
     data = "M {} {} C".format(*controls[0]) + " ".join(map(str, controls[1:].ravel())) + "Z"
     rule = rng.choice(["nonzero", "evenodd"])
     return sc.Path(data, fill_rule=rule), ref.filled([*curves[0], *curves[1], controls[-1]], rule)

@@ -81,7 +81,7 @@ def box(x, y, width, height, corner_radius=0.0, angle=0.0):
     if radius > 0:
         arcs = [arc_points(*corner, radius, k * np.pi / 2, (k + 1) * np.pi / 2) for k, corner in enumerate(corners)]
         corners = np.concatenate(arcs)
-    return placed(shapely.MultiPoint(corners).convex_hull, x, y, angle)
+    return placed(shapely.multipoints(corners).convex_hull, x, y, angle)
 
 
 def ellipse(x, y, rx, ry, angle=0.0):
@@ -100,47 +100,114 @@ def star(x, y, radii, angle=0.0):
     return shapely.Polygon(np.stack([x + radii * np.cos(angles), y + radii * np.sin(angles)], axis=-1))
 
 
+def regular_polygon(x, y, radius, sides, angle=0.0, corner_radius=0.0):
+    half = np.pi / sides
+    rounding = min(corner_radius, radius * np.cos(half))
+    reach, turns = radius - rounding / np.cos(half), np.arange(sides) * 2 * half - np.pi / 2
+    corners = [arc_points(reach * np.cos(t), reach * np.sin(t), rounding, t - half, t + half) for t in turns]
+    return placed(shapely.multipoints(np.concatenate(corners)).convex_hull, x, y, angle)
+
+
 def pie(x, y, radius, start, stop):
+    if stop - start > 2 * np.pi - GRID:
+        return disc(x, y, radius)
+    if abs(stop - start) < GRID:
+        return shapely.Polygon()
     return shapely.Polygon([(x, y), *arc_points(x, y, radius, start, stop)])
 
 
 def arc(x, y, radius, start, stop, width, cap="butt"):
-    ring = [*arc_points(x, y, radius + width / 2, start, stop), *arc_points(x, y, radius - width / 2, stop, start)]
-    ends = [(x + radius * np.cos(a), y + radius * np.sin(a), a) for a in (start, stop)]
-    if cap == "round":
-        caps = [disc(ex, ey, width / 2) for ex, ey, _ in ends]
+    outer, inner = radius + width / 2, radius - width / 2
+    if stop - start > 2 * np.pi - GRID:
+        return disc(x, y, outer) - disc(x, y, inner) if inner > GRID else disc(x, y, outer)
+    if stop - start < GRID:
+        parts = []
+    elif inner > GRID:
+        parts = [shapely.Polygon([*arc_points(x, y, outer, start, stop), *arc_points(x, y, inner, stop, start)])]
     else:
-        # A little of each square lies within the arc, so that no crack is left.
-        squares = [
-            shapely.box(-width / 2, -width / 2, width / 2, 1e-7),
-            shapely.box(-width / 2, -1e-7, width / 2, width / 2),
-        ]
-        caps = [placed(square, *end) for square, end in zip(squares, ends)] if cap == "square" else []
-    return union([shapely.Polygon(ring), *caps])
-
-
-def polyline(points, width, cap="butt", closed=False):
-    """SVG's stroke with round joins: a rectangle for each segment, and a sector outside each corner."""
-    points = np.asarray(points, float)
-    points = np.concatenate([points, points[:2]]) if closed else points
-    headings = np.arctan2(*np.diff(points, axis=0).T[::-1])
-    parts = [line(*a, *b, width) for a, b in itertools.pairwise(points)]
-    for corner, before, after in zip(points[1:], headings, headings[1:]):
-        turn = (after - before + np.pi) % (2 * np.pi) - np.pi
-        start = before - np.sign(turn) * np.pi / 2
-        parts.append(
-            pie(*corner, width / 2, start, start + turn).buffer(1e-7, join_style="mitre") if turn else shapely.Polygon()
-        )
-    for end, heading in (
-        [] if closed or cap == "butt" else [(points[0], headings[0] + np.pi), (points[-1], headings[-1])]
-    ):
-        half_disc = pie(0, 0, width / 2, -np.pi / 2, np.pi / 2)
-        parts.append(
-            placed(
-                (half_disc if cap == "round" else half_disc.envelope).buffer(1e-7, join_style="mitre"), *end, heading
-            )
-        )
+        # A pen wider than the circle sweeps a pie beyond the centre too.
+        parts = [pie(x, y, outer, start, stop), *[pie(x, y, inner, start, stop)] * int(inner < -GRID)]
+    for turn, heading in ((start, start - np.pi / 2), (stop, stop + np.pi / 2)):
+        parts.append(line_cap((x + radius * np.cos(turn), y + radius * np.sin(turn)), heading, width, cap))
     return union(parts)
+
+
+def line_cap(end, heading, width, cap):
+    half_disc = pie(0, 0, width / 2, -np.pi / 2, np.pi / 2)
+    region = {"butt": shapely.Polygon(), "round": half_disc, "square": half_disc.envelope}[cap]
+    return placed(overlapping(region), *end, heading)
+
+
+def overlapping(region):
+    """A little larger, so that no crack is left between it and its neighbours."""
+    return region.buffer(1e-7, join_style="mitre")
+
+
+def line_join(corner, before, after, width, join, miter_limit):
+    """What SVG adds outside a corner, between two headings."""
+    turn = (after - before + np.pi) % (2 * np.pi) - np.pi
+    start = before - np.copysign(np.pi / 2, turn)
+    if join == "round":
+        return overlapping(pie(*corner, width / 2, start, start + turn))
+    if abs(np.sin(turn)) < GRID:
+        return shapely.Polygon()
+    spokes = [(1, start), (1, start + turn)]
+    if join == "miter" and np.cos(turn / 2) * miter_limit >= 1:
+        spokes.append((1 / np.cos(turn / 2), start + turn / 2))
+    tips = [corner + width / 2 * reach * np.array([np.cos(angle), np.sin(angle)]) for reach, angle in spokes]
+    return overlapping(polygons_of(shapely.multipoints([corner, *tips]).convex_hull))
+
+
+def polyline(points, width, cap="butt", closed=False, join="round", miter_limit=4, dash=None):
+    """SVG's stroke: a rectangle for each segment, a join outside each corner, and caps."""
+    points = np.asarray(points, float)
+    points = np.concatenate([points, points[:1]]) if closed else points
+    points = points[np.r_[True, np.diff(points, axis=0).any(1)]]
+    if len(points) == 1:
+        return line(*points[0], *points[0], width, cap)
+    runs = [points] if dash is None else dashes(points, dash, closed)
+    parts = []
+    for run in runs:
+        is_loop = closed and np.array_equal(run, points)
+        run = np.concatenate([run, run[1:2]]) if is_loop else run
+        headings = np.arctan2(*np.diff(run, axis=0).T[::-1])
+        parts += [line(*a, *b, width) for a, b in itertools.pairwise(run)]
+        parts += [line_join(*corner, width, join, miter_limit) for corner in zip(run[1:], headings, headings[1:])]
+        if not is_loop:
+            parts += [line_cap(run[0], headings[0] + np.pi, width, cap), line_cap(run[-1], headings[-1], width, cap)]
+    return union(parts)
+
+
+def dashes(points, pattern, closed):
+    """The points of each dash, for a pattern of one dash and one gap."""
+    along = np.round(np.r_[0, np.hypot(*np.diff(points, axis=0).T).cumsum()], 9)
+    runs = []
+    for start in np.arange(0, along[-1], sum(pattern)):
+        stop = min(start + pattern[0], along[-1])
+        marks = [start, *along[(along > start) & (along < stop)], stop]
+        runs.append(np.stack([np.interp(marks, along, axis) for axis in points.T], -1))
+    # A dash that runs through the start of a closed line has a join there.
+    if closed and len(runs) > 1 and stop == along[-1]:
+        runs[0] = np.concatenate([runs.pop(), runs[0][1:]])
+    return runs
+
+
+def cubic_points(controls, count=3000):
+    t = np.linspace(0, 1, count)[:, None]
+    weights = [(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]
+    return sum(weight * control for weight, control in zip(weights, controls))
+
+
+def svg_arc_points(start, end, radius, large, sweep):
+    """SVG's circular arc between two points. A radius that is too small grows until the arc fits."""
+    chord = complex(*(end - start))
+    if chord == 0:
+        return [end]
+    half = np.arcsin(min(abs(chord) / 2 / radius, 1))
+    turn, radius = 2 * (np.pi - half if large else half) * (1 if sweep else -1), max(radius, abs(chord) / 2)
+    first = np.angle(chord) - turn / 2 - np.copysign(np.pi / 2, turn)
+    centre = start - radius * np.array([np.cos(first), np.sin(first)])
+    return [*arc_points(*centre, radius, first, first + turn)[:-1], end]
 
 
 def filled(points, fill_rule="nonzero"):

@@ -1,46 +1,49 @@
-//! Cuts a path into dashes.
+//! Cuts a line into dashes.
 //!
 //! kurbo's `dash` is not used because a dash of no length must keep its direction, for square caps.
 
-use kurbo::{BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg};
+use kurbo::{BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Point};
 
-/// `pattern` has an even number of lengths, on and off in turn, and a positive sum.
-pub fn dashed(path: &BezPath, pattern: &[f64], offset: f64) -> BezPath {
-    let mut dashes = BezPath::new();
-    for subpath in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
-        let line = Measured::new(subpath);
-        let mut spans = spans(line.length, pattern, offset);
-        let closed = subpath.last() == Some(&PathEl::ClosePath);
-        let wraps = closed && spans.first().is_some_and(|s| s.0 == 0.0) && spans[spans.len() - 1].1 == line.length;
-        if line.length == 0.0 || (wraps && spans.len() == 1) {
-            dashes.extend(subpath.iter().copied().filter(|_| !spans.is_empty()));
-            continue;
-        }
-        // A dash that runs through the start of a closed path has a join there, not two caps.
-        let first = wraps.then(|| spans.remove(0));
-        for span in spans {
-            line.copy(span, true, &mut dashes);
-        }
-        if let Some(span) = first {
-            line.copy(span, false, &mut dashes);
-        }
+use crate::geometry::{StrokeStyle, rounding_length};
+
+/// Adds the dashes of one subpath to `dashes`.
+///
+/// The pattern has an even number of lengths, on and off in turn, and a finite, positive sum.
+pub fn add_dashes(subpath: &[PathEl], style: &StrokeStyle, dashes: &mut BezPath) {
+    let line = Measured::new(subpath);
+    let mut spans = spans(&line, style);
+    let closed = subpath.last() == Some(&PathEl::ClosePath);
+    let wraps = closed && spans.first().is_some_and(|s| s.0 == 0.0) && spans[spans.len() - 1].1 == line.length;
+    if line.length == 0.0 || (wraps && spans.len() == 1) {
+        return dashes.extend(subpath.iter().copied().filter(|_| !spans.is_empty()));
     }
-    dashes
+    // A dash that runs through the start of a closed path has a join there, not two caps.
+    let first = wraps.then(|| spans.remove(0));
+    for span in spans {
+        line.copy(span, true, dashes);
+    }
+    if let Some(span) = first {
+        line.copy(span, false, dashes);
+    }
 }
 
-/// Where each dash starts and ends, along a line of this length.
-fn spans(length: f64, pattern: &[f64], offset: f64) -> Vec<(f64, f64)> {
-    let mut start = -offset.rem_euclid(pattern.iter().sum());
-    let mut spans = Vec::new();
-    for pair in pattern.chunks_exact(2).cycle() {
-        let end = start + pair[0];
-        if start > 0.0 && start >= length {
-            break;
+/// Where each dash starts and ends along the line.
+fn spans(line: &Measured, style: &StrokeStyle) -> Vec<(f64, f64)> {
+    let period: f64 = style.dash.iter().sum();
+    let (phase, mut spans) = (style.dash_offset.rem_euclid(period), Vec::new());
+    for repeat in 0u32.. {
+        // Not a running sum, whose rounding would grow with each repeat.
+        let mut at = f64::from(repeat) * period - phase;
+        for pair in style.dash.chunks_exact(2) {
+            let [start, end] = [at, at + pair[0]].map(|distance| line.snapped(distance, style.width));
+            if at > 0.0 && start >= line.length {
+                return spans;
+            }
+            if end > 0.0 || start == 0.0 {
+                spans.push((start.max(0.0), end.min(line.length)));
+            }
+            at += pair[0] + pair[1];
         }
-        if end > 0.0 || start == 0.0 {
-            spans.push((start.max(0.0), end.min(length)));
-        }
-        start = end + pair[1];
     }
     spans
 }
@@ -62,6 +65,17 @@ impl Measured {
             length = end;
         }
         Self { segments, length }
+    }
+
+    /// A distance along the line, moved onto a vertex if only rounding parts them. Otherwise a dash that ends
+    /// on a corner might turn it, and gain a join.
+    fn snapped(&self, distance: f64, width: f64) -> f64 {
+        // No coordinate up to here is larger than the start's plus the distance.
+        let origin = self.segments.first().map_or(Point::ZERO, |(segment, ..)| segment.start());
+        let noise = rounding_length(origin.x.abs().max(origin.y.abs()) + distance.abs(), width);
+        let next = self.segments.partition_point(|&(_, start, _)| start < distance - noise);
+        let vertex = self.segments.get(next).map_or(self.length, |&(_, start, _)| start);
+        if (vertex - distance).abs() <= noise { vertex } else { distance }
     }
 
     fn copy(&self, (from, to): (f64, f64), mut lifts_pen: bool, into: &mut BezPath) {

@@ -2,8 +2,9 @@
 
 use std::f64::consts::PI;
 
-use kurbo::{BezPath, ParamCurve, PathEl, PathSeg, Point, Shape, Vec2};
+use kurbo::{ParamCurve, PathEl, PathSeg, Point, Vec2};
 
+use super::centerline;
 use super::contour::Outline;
 use super::offset::{Corner, Side};
 use super::overlay::Overlayer;
@@ -25,7 +26,7 @@ struct Vertex {
 
 pub fn outline(line: Centerline, style: &StrokeStyle, pen: &mut Pen, overlayer: &Overlayer) -> Result<Outline> {
     let mut runs = Vec::new();
-    let path = centerline(line, style)?;
+    let path = centerline::prepare(line, style)?;
     for subpath in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
         let mut vertices = flatten(subpath, style, pen)?;
         let mut caps = style.cap;
@@ -54,33 +55,6 @@ pub fn outline(line: Centerline, style: &StrokeStyle, pen: &mut Pen, overlayer: 
     runs.retain(|run| !run.0.is_empty());
     let runs = threads::try_map(runs, |run| overlayer.fill(run, FillRule::NonZero))?;
     overlayer.combine(Boolean::Union, runs)
-}
-
-/// The line as a path, closed and dashed as the style asks.
-fn centerline(line: Centerline, style: &StrokeStyle) -> Result<BezPath> {
-    let mut path = BezPath::new();
-    let elements = match line {
-        Centerline::Path(path) => path.elements().to_vec(),
-        Centerline::Points(points) => {
-            let mut points = points.iter().map(|&[x, y]| Point::new(x, y)).peekable();
-            points.peek().copied().map(PathEl::MoveTo).into_iter().chain(points.map(PathEl::LineTo)).collect()
-        }
-    };
-    for subpath in elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).filter(|s| s.len() > 1) {
-        path.extend(subpath.iter().copied());
-        if style.closed && subpath.last() != Some(&PathEl::ClosePath) {
-            path.close_path();
-        }
-    }
-    let period: f64 = style.dash.iter().sum();
-    if period == 0.0 {
-        return Ok(path);
-    }
-    let dashes = path.perimeter(1e-3) / period * style.dash.len() as f64 / 2.0;
-    if dashes.is_nan() || dashes > limits::REPEATS as f64 {
-        refuse!("dash cuts a stroke into more than the limit of {} dashes", limits::REPEATS);
-    }
-    Ok(super::dash::dashed(&path, style.dash, style.dash_offset))
 }
 
 /// The vertices of one subpath in the figure's frame, with no point twice in a row.

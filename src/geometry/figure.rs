@@ -138,7 +138,7 @@ impl Figure<'_> {
             Self::Polygon(points, _) => points.len() < 3,
             Self::Path(path, _) => path.is_empty(),
             Self::Stroke(Centerline::Points(points), style) => points.is_empty() || style.width == 0.0,
-            Self::Stroke(Centerline::Path(path), style) => path.is_empty() || style.width == 0.0,
+            Self::Stroke(Centerline::Path(path), style) => path.elements().len() < 2 || style.width == 0.0,
         }
     }
 

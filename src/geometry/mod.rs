@@ -2,11 +2,13 @@
 
 mod figure;
 mod linear;
+mod rounding;
 
 use kurbo::{Affine, Rect};
 
 pub use figure::{Cap, Centerline, Figure, FillRule, Join, RoundedBox, StrokeStyle};
 pub use linear::{similarity_scale, stretches};
+pub use rounding::{is_same_point, rounding_length};
 
 use crate::choice::choices;
 use crate::runtime::deeper;

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::{Kind, Node, Shape, StrokeLine, continues_chain};
-use crate::geometry::{Boolean, Cap, Centerline, Figure, Geometry, RoundedBox, StrokeStyle};
+use crate::geometry::{Boolean, Cap, Centerline, Figure, Geometry, RoundedBox, StrokeStyle, is_same_point};
 use crate::runtime::deeper;
 
 /// An element of a node, and the transforms above it.
@@ -224,7 +224,8 @@ fn line([x0, y0, x1, y1, width]: [f64; 5], cap: Cap) -> (Figure<'static>, Affine
     let (a, b) = (Vec2::new(x0, y0), Vec2::new(x1, y1));
     let (start, step) = if a.hypot2() <= b.hypot2() { (a, b - a) } else { (b, a - b) };
     let length = step.x.hypot(step.y);
-    let along = if length > 0.0 { step / length } else { Vec2::new(1.0, 0.0) };
+    let is_dot = is_same_point(a.to_point(), b.to_point(), width);
+    let (length, along) = if is_dot { (0.0, Vec2::new(1.0, 0.0)) } else { (length, step / length) };
     let beyond = if cap == Cap::Butt { 0.0 } else { width / 2.0 };
     let rect = Rect::new(-beyond, -width / 2.0, length + beyond, width / 2.0);
     let shape = RoundedBox::new(rect, if cap == Cap::Round { width / 2.0 } else { 0.0 });

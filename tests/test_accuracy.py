@@ -69,11 +69,12 @@ def test_ellipses_against_photutils(engine):
 def test_lone_shapes_are_within_a_ten_thousandth(kind, engine):
     for seed, scale in enumerate([1, 4, 12, 16, 30, 60]):
         shape, region = kind(np.random.default_rng(seed))
-        shape, region = shape.scale(scale), affinity.scale(region, scale, scale, origin=(0, 0))
-        found = coverage(shape, engine, 512)
-        visible = region.boundary.intersection(shapely.box(16, 16, 496, 496))
-        for x, y in [] if visible.is_empty else shapely.get_coordinates(visible.segmentize(40))[::500].astype(int)[:3]:
-            assert_covers(found[y - 8 : y + 8, x - 8 : x + 8], region, 1e-4 + 1e-6 * scale, origin=(x - 8, y - 8))
+        # A point of the boundary goes to the middle of the canvas, so that an edge shows at every scale.
+        dx, dy = [256.3, 255.6] - scale * shapely.get_coordinates(region)[0]
+        region = affinity.affine_transform(region, [scale, 0, 0, scale, dx, dy])
+        found = coverage(shape.scale(scale).translate(dx, dy), engine, 512)
+        assert ((found > 0) & (found < 1)).any()
+        assert_covers(found, region, 1e-4)
 
 
 @pytest.mark.parametrize("radius", [30, 190, 250, 510, 520, 5000])
@@ -87,9 +88,13 @@ def test_wide_curves_of_lone_shapes_are_within_a_ten_thousandth(radius, engine):
         assert np.abs(coverage(shape, engine, size) - expected).max() <= 1e-4, shape
 
 
-@pytest.mark.parametrize("leaves", [1, 1, 1, 6])
-def test_the_far_corner_of_a_large_canvas(leaves, engine):
-    shape, region = pairs.tree(np.random.default_rng(leaves), leaves)
+@pytest.mark.parametrize(
+    "kind", [pairs.circle, pairs.rounded_box, pairs.polygon, 6], ids=["disc", "box", "polygon", "tree"]
+)
+def test_the_far_corner_of_a_large_canvas(kind, engine):
+    rng = np.random.default_rng(6)
+    shape, region = pairs.tree(rng, kind) if isinstance(kind, int) else kind(rng)
+    assert region.area > 1
     found = coverage(shape.translate(2016, 2016), engine, 2048)
     assert_covers(found[2016:, 2016:], region)
 

@@ -4,16 +4,20 @@ Rounding leaves such edges a last place from each other, from a vertex or from a
 Random floats never do.
 """
 
-import operator
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
+import reference as ref
+import shapely
+from shapely import affinity
 
 import sdfcanvas as sc
 
 SIZE = 64
 CAPS = ["butt", "round", "square"]
 JOINS = ["round", "miter", "bevel"]
-BOOLEANS = [operator.or_, operator.and_, operator.sub, operator.xor]
+BOOLEANS = list(ref.OPERATIONS)
 
 
 def nudged(rng, value):
@@ -52,58 +56,97 @@ def points(rng, count):
     return found
 
 
+class Pair(NamedTuple):
+    shape: sc.Shape
+    region: Callable[[], shapely.Geometry]
+    """The same in shapely, built only if a test needs it."""
+
+
+def meant(numbers):
+    """Without the last places' noise, where a segment of rounding length would gain a direction and joins."""
+    return np.round(numbers, 9)
+
+
 def circle(rng):
-    return sc.Circle(*point(rng), length(rng))
+    arguments = (*point(rng), length(rng))
+    return Pair(sc.Circle(*arguments), lambda: ref.disc(*arguments))
 
 
 def box(rng):
     radius = length(rng) * rng.integers(2)
-    return sc.Box(*point(rng), length(rng), length(rng), corner_radius=radius, angle=angle(rng))
+    arguments, options = (*point(rng), length(rng), length(rng)), {"corner_radius": radius, "angle": angle(rng)}
+    return Pair(sc.Box(*arguments, **options), lambda: ref.box(*arguments, **options))
 
 
 def box_from_corners(rng):
-    return sc.Box.from_corners(*point(rng), *point(rng))
+    corners = (*point(rng), *point(rng))
+    return Pair(sc.Box.from_corners(*corners), lambda: shapely.box(*meant(corners)))
 
 
 def ellipse(rng):
-    return sc.Ellipse(*point(rng), length(rng), length(rng), angle=angle(rng))
+    arguments, turn = (*point(rng), length(rng), length(rng)), angle(rng)
+    return Pair(sc.Ellipse(*arguments, angle=turn), lambda: ref.ellipse(*arguments, turn))
 
 
 def line(rng):
-    return sc.Line(*points(rng, 2).ravel(), length(rng), cap=rng.choice(CAPS))
+    ends, width, cap = points(rng, 2).ravel(), length(rng), rng.choice(CAPS)
+    return Pair(sc.Line(*ends, width, cap=cap), lambda: ref.line(*meant(ends), width, cap))
 
 
 def regular_polygon(rng):
-    sides, radius = rng.choice([3, 4, 6, 8, 12]), length(rng) * rng.integers(2)
-    return sc.RegularPolygon(*point(rng), length(rng), sides, angle=angle(rng), corner_radius=radius)
+    sides, rounding = rng.choice([3, 4, 6, 8, 12]), length(rng) * rng.integers(2)
+    arguments, options = (*point(rng), length(rng), sides), {"angle": angle(rng), "corner_radius": rounding}
+    return Pair(sc.RegularPolygon(*arguments, **options), lambda: ref.regular_polygon(*arguments, **options))
 
 
 def star(rng):
-    return sc.Star(*point(rng), length(rng), length(rng), rng.choice([2, 3, 4, 6]), angle=angle(rng))
+    centre, radii, count, turn = point(rng), (length(rng), length(rng)), rng.choice([2, 3, 4, 6]), angle(rng)
+    return Pair(sc.Star(*centre, *radii, count, angle=turn), lambda: ref.star(*centre, np.tile(radii, count), turn))
 
 
 def pie(rng):
-    return sc.Pie(*point(rng), length(rng), angle(rng), angle(rng))
+    arguments, start, stop = (*point(rng), length(rng)), angle(rng), angle(rng)
+    return Pair(sc.Pie(*arguments, start, stop), lambda: ref.pie(*arguments, start, start + sweep(start, stop)))
 
 
 def arc(rng):
-    return sc.Arc(*point(rng), length(rng), angle(rng), angle(rng), length(rng), cap=rng.choice(CAPS))
+    arguments, start, stop, width, cap = (
+        (*point(rng), length(rng)),
+        angle(rng),
+        angle(rng),
+        length(rng),
+        rng.choice(CAPS),
+    )
+    shape = sc.Arc(*arguments, start, stop, width, cap=cap)
+    return Pair(shape, lambda: ref.arc(*arguments, start, start + sweep(start, stop), width, cap))
+
+
+def sweep(start, stop):
+    return 2 * np.pi if meant(abs(stop - start) / (2 * np.pi)) >= 1 else (stop - start) % (2 * np.pi)
 
 
 def polygon(rng):
-    return sc.Polygon(points(rng, rng.integers(3, 8)), fill_rule=rng.choice(["nonzero", "evenodd"]))
+    vertices, rule = points(rng, rng.integers(3, 8)), rng.choice(["nonzero", "evenodd"])
+    return Pair(sc.Polygon(vertices, fill_rule=rule), lambda: ref.filled(meant(vertices), rule))
 
 
 def path(rng):
-    a, b, c, d, e, f, g = (f"{x!r} {y!r}" for x, y in points(rng, 7).tolist())
+    at = points(rng, 7)
+    a, b, c, d, e, f, g = (f"{x!r} {y!r}" for x, y in at.tolist())
     radius, (large, sweep) = length(rng), rng.integers(2, size=2)
-    return sc.Path(f"M{a}L{b}C{c} {d} {e}A{radius!r} {radius!r} 0 {large} {sweep} {f}L{g}Z")
+
+    def region():
+        curves = [*ref.cubic_points(at[1:5]), *ref.svg_arc_points(at[4], at[5], radius, large, sweep)]
+        return ref.filled(meant([at[0], *curves, at[6]]))
+
+    return Pair(sc.Path(f"M{a}L{b}C{c} {d} {e}A{radius!r} {radius!r} 0 {large} {sweep} {f}L{g}Z"), region)
 
 
 def stroke(rng):
     dash = rng.choice([2, 4, 8, 16], 2) if rng.random() < 0.5 else None
     style = {"cap": rng.choice(CAPS), "join": rng.choice(JOINS), "closed": bool(rng.integers(2)), "dash": dash}
-    return sc.Stroke(points(rng, rng.integers(2, 6)), length(rng) / 4, **style)
+    line, width = points(rng, rng.integers(2, 6)), length(rng) / 4
+    return Pair(sc.Stroke(line, width, **style), lambda: ref.polyline(meant(line), width, **style))
 
 
 LEAVES = [circle, box, box_from_corners, ellipse, line, regular_polygon, star, pie, arc, polygon, path, stroke]
@@ -113,23 +156,33 @@ def leaf(rng):
     return rng.choice(LEAVES)(rng)
 
 
+def combined(operator, a, b):
+    return Pair(getattr(a.shape, operator)(b.shape), lambda: ref.combine(operator, a.region(), b.region()))
+
+
 def boolean(rng):
-    return rng.choice(BOOLEANS)(rng.choice(BOOLEANS)(leaf(rng), leaf(rng)), leaf(rng))
+    return combined(rng.choice(BOOLEANS), combined(rng.choice(BOOLEANS), leaf(rng), leaf(rng)), leaf(rng))
 
 
 def beside_its_copy(rng):
     """A shape and its mirror image or a turned copy, which share edges or touch."""
-    shape, about = leaf(rng), point(rng)
-    copy = shape.scale(-1, 1, about=about) if rng.integers(2) else shape.rotate(angle(rng), about=about)
-    return rng.choice(BOOLEANS)(shape, copy)
+    one, about = leaf(rng), point(rng)
+    if rng.integers(2):
+        copy = Pair(one.shape.scale(-1, 1, about=about), lambda: affinity.scale(one.region(), -1, 1, origin=about))
+    else:
+        turn = angle(rng)
+        copy = Pair(one.shape.rotate(turn, about=about), lambda: affinity.rotate(one.region(), turn, about, True))
+    return combined(rng.choice(BOOLEANS), one, copy)
 
 
 def offset(rng):
-    return leaf(rng).offset(length(rng) / 4 * rng.choice([-1, 1]))
+    base, distance = leaf(rng), length(rng) / 4 * rng.choice([-1, 1])
+    return Pair(base.shape.offset(distance), lambda: ref.grown(base.region(), distance))
 
 
 def outline(rng):
-    return leaf(rng).outline(length(rng) / 4, rng.choice(["inside", "center", "outside"]))
+    base, band = leaf(rng), (length(rng) / 4, rng.choice(["inside", "center", "outside"]))
+    return Pair(base.shape.outline(*band), lambda: ref.combine("__sub__", *ref.band_edges(base.region(), *band)))
 
 
 KINDS = [*LEAVES, boolean, beside_its_copy, offset, outline]

@@ -1,8 +1,11 @@
-"""A picture of round numbers stays the same when it is moved by whole pixels, flipped or turned."""
+"""A picture of round numbers is right, and stays the same when it is moved by whole pixels, flipped or turned."""
+
+import functools
 
 import numpy as np
 import pytest
-from round_numbers import KINDS, SIZE
+import reference as ref
+from round_numbers import KINDS, SIZE, offset, outline
 
 import sdfcanvas as sc
 
@@ -29,10 +32,39 @@ def render(shapes, engine, **paint):
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 @pytest.mark.parametrize("paint", [{}, {"stroke": "red", "stroke_width": 2}], ids=["filled", "stroked"])
 def test_a_picture_moves_with_its_shape(kind, paint, engine):
-    shapes = [kind(np.random.default_rng(seed)) for seed in range(SCENES)]
+    shapes = [kind(np.random.default_rng(seed)).shape for seed in range(SCENES)]
     still = render(shapes, engine, **paint)[:, :SIZE, :SIZE]
     assert still.any((1, 2)).mean() > 0.5
     for name, (matrix, back) in MOTIONS.items():
         found = back(render([shape.transform(matrix) for shape in shapes], engine, **paint))
         errors = np.abs(found - still).max((1, 2))
         assert errors.max() <= 1e-4, f"{name}, seed {errors.argmax()}"
+
+
+@functools.cache
+def cases(kind, count, stroked):
+    """Shapes and their expected coverage, worked out once for both engines."""
+    pairs = [kind(np.random.default_rng(seed)) for seed in range(count)]
+    regions = [pair.region() for pair in pairs]
+    if stroked:
+        regions = [ref.combine("__sub__", *ref.band_edges(region, 2, "center")) for region in regions]
+    return [pair.shape for pair in pairs], np.array([ref.areas(region, SIZE + ROOM) for region in regions])
+
+
+def assert_right(found, expected):
+    assert expected.any()
+    errors = np.abs(found - expected).max((1, 2))
+    assert errors.max() <= ref.BOUND, f"seed {errors.argmax()}"
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
+def test_a_filled_shape_covers_its_region(kind, engine):
+    # The reference for an offset takes a hundred times as long as that for a disc.
+    shapes, expected = cases(kind, 20 if kind in (offset, outline) else SCENES, stroked=False)
+    assert_right(render(shapes, engine), expected)
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
+def test_a_stroked_shape_covers_its_band(kind, engine):
+    shapes, expected = cases(kind, 5, stroked=True)
+    assert_right(render(shapes, engine, stroke="red", stroke_width=2, stroke_align="center"), expected)

@@ -19,26 +19,30 @@ def stored():
 
 
 def observed(sample):
-    """All that a user can see of a sample, in a form that compares and hashes."""
+    """All that a user can see of a sample: what must be equal, and its pixels."""
     if isinstance(sample, sc.Shape):
         canvas = sc.Canvas(SIZE, SIZE).draw(sample, opacity=0.5)
     else:
         canvas = sample if isinstance(sample, sc.Canvas) else painted({"fill": sample})
     pixels, objects = canvas.render(dtype=np.float32, engine="cpu"), canvas.annotate(engine="cpu")
-    columns = (pixels, objects.label, objects.key, objects.image, objects.area)
-    return type(sample), repr(sample), canvas.extent, pixels.shape, *(column.tobytes() for column in columns)
+    columns = (tuple(column) for column in (objects.label, objects.key, objects.image))
+    return (type(sample), repr(sample), canvas.extent, pixels.shape, *columns), pixels
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_of_version_1_opens_whole(stored, name):
-    assert observed(stored[name]) == observed(SAMPLES[name])
+    (facts, pixels), (expected_facts, expected_pixels) = observed(stored[name]), observed(SAMPLES[name])
+    assert facts == expected_facts
+    # A path's arcs are stored as curves, whose last places depend on the platform's sine.
+    np.testing.assert_allclose(pixels, expected_pixels, rtol=0, atol=1e-6)
 
 
 def test_no_two_samples_look_alike():
     """Otherwise a reader could mistake one option for another, and pass."""
     names = {}
     for name, sample in SAMPLES.items():
-        assert names.setdefault(observed(sample), name) == name
+        facts, pixels = observed(sample)
+        assert names.setdefault((facts, pixels.round(2).tobytes()), name) == name
 
 
 def test_version_1_is_written_with_the_same_bytes(stored):

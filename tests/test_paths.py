@@ -91,6 +91,13 @@ def test_path_arcs_and_their_dashes_meet_the_accuracy_bound(engine):
     ref.assert_covers(coverage(sc.Stroke(circle, 7, dash=(6, 4)), engine), ref.union(dashes))
 
 
+@pytest.mark.parametrize("unit", [1e-6, 1e-20])
+def test_path_arcs_in_tiny_units_stay_round(unit, engine):
+    x, y, radius = 8 * unit, 16 * unit, 8 * unit
+    half = sc.Path(f"M{x} {y}a{radius} {radius} 0 0 0 {2 * radius} 0z")
+    ref.assert_covers(ref.coverage(half.scale(1 / unit), engine), ref.pie(16, 16, 8, 0, np.pi))
+
+
 def test_a_long_stroke_has_no_cracks_between_its_runs(engine):
     points = 16 + np.cumsum(np.random.default_rng(0).normal(0, 0.8, (200, 2)), axis=0)
     ref.assert_covers(coverage(sc.Stroke(points, 0.7, cap="round"), engine), ref.polyline(points, 0.7, "round"))

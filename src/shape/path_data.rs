@@ -65,7 +65,7 @@ impl Builder {
     }
 
     fn arc(&mut self, given: SvgArc) {
-        let arc = Arc::from_svg_arc(&given).filter(|arc| arc.radii.is_finite() && arc.sweep_angle.is_finite());
+        let arc = centered(given).filter(|arc| arc.radii.is_finite() && arc.sweep_angle.is_finite());
         let mut curves: Vec<_> =
             arc.iter().flat_map(|arc| arc.append_iter(ARC_TOLERANCE * arc.radii.x.max(arc.radii.y))).collect();
         match curves.last_mut() {
@@ -93,4 +93,14 @@ impl Builder {
         self.at = element.end_point().unwrap_or(self.start);
         self.path.push(element);
     }
+}
+
+/// An arc by its centre and angles, or `None` if it is a straight line.
+fn centered(arc: SvgArc) -> Option<Arc> {
+    // kurbo takes any radius up to 1e-5 for 0, so a small arc is enlarged first. A power of two rounds nothing.
+    let radius = arc.radii.x.abs().min(arc.radii.y.abs());
+    let unit = if radius > 0.0 { radius.log2().floor().min(0.0).exp2() } else { 1.0 };
+    let [from, to] = [arc.from, arc.to].map(|point| (point.to_vec2() / unit).to_point());
+    let large = Arc::from_svg_arc(&SvgArc { from, to, radii: arc.radii / unit, ..arc })?;
+    Some(Arc { center: (large.center.to_vec2() * unit).to_point(), radii: large.radii * unit, ..large })
 }

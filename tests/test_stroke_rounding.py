@@ -88,6 +88,7 @@ def test_a_far_point_or_a_vast_width_does_not_hide_short_segments(engine):
     check(sc.Line(10, 9, 10.5, 9, 1e13), shapely.box(10, 0, 10.5, SIZE), engine)
 
 
-def test_a_pattern_too_long_to_add_up_is_refused(engine):
-    with pytest.raises(ValueError, match="dash are too large"):
-        coverage(sc.Stroke([(5, 5), (9, 5)], dash=[1e308], dash_offset=-1), engine)
+@pytest.mark.parametrize("length", [1e3, 1e20, 1e308])
+@pytest.mark.parametrize(("offset", "start"), [(0, 5), (1, 5), (-1, 6)])
+def test_a_dash_far_longer_than_its_line(length, offset, start, engine):
+    check(sc.Stroke([(5, 5), (9, 5)], 2, dash=[length], dash_offset=offset), shapely.box(start, 4, 9, 6), engine)

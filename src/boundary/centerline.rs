@@ -16,9 +16,6 @@ pub fn prepare(line: Centerline, style: &StrokeStyle) -> Result<BezPath> {
         }
     };
     let period: f64 = style.dash.iter().sum();
-    if period.is_infinite() {
-        refuse!("the lengths in dash are too large to add up; use lengths nearer to that of the line");
-    }
     let (mut path, mut dashes) = (BezPath::new(), 0.0);
     // As in SVG, a move alone draws nothing.
     for subpath in elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).filter(|s| s.len() > 1) {

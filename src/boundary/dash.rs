@@ -8,7 +8,7 @@ use crate::geometry::{StrokeStyle, rounding_length};
 
 /// Adds the dashes of one subpath to `dashes`.
 ///
-/// The pattern has an even number of lengths, on and off in turn, and a finite, positive sum.
+/// The pattern has an even number of lengths, on and off in turn, and a positive sum.
 pub fn add_dashes(subpath: &[PathEl], style: &StrokeStyle, dashes: &mut BezPath) {
     let line = Measured::new(subpath);
     let mut spans = spans(&line, style);
@@ -29,9 +29,10 @@ pub fn add_dashes(subpath: &[PathEl], style: &StrokeStyle, dashes: &mut BezPath)
 
 /// Where each dash starts and ends along the line.
 fn spans(line: &Measured, style: &StrokeStyle) -> Vec<(f64, f64)> {
-    let period: f64 = style.dash.iter().sum();
-    let (phase, mut spans) = (style.dash_offset.rem_euclid(period), Vec::new());
-    for repeat in 0u32.. {
+    let period = style.dash.iter().sum::<f64>().min(f64::MAX);
+    // A negative phase stays negative, since adding a long period would round it away.
+    let (phase, mut spans) = (style.dash_offset % period, Vec::new());
+    for repeat in -i32::from(phase < 0.0).. {
         // Not a running sum, whose rounding would grow with each repeat.
         let mut at = f64::from(repeat) * period - phase;
         for pair in style.dash.chunks_exact(2) {

@@ -14,6 +14,7 @@ pub mod boundary;
 pub mod choice;
 pub mod color;
 pub mod cpu;
+pub mod edges;
 pub mod engine;
 pub mod error;
 pub mod format;

@@ -6,10 +6,8 @@
 //!
 //! All of it happens in a space whose unit is about a pixel, which the tolerances refer to.
 
-mod centerline;
 mod chains;
 mod contour;
-mod dash;
 mod field;
 mod offset;
 mod overlay;

@@ -4,11 +4,11 @@ use std::f64::consts::PI;
 
 use kurbo::{ParamCurve, PathEl, PathSeg, Point, Vec2};
 
-use super::centerline;
 use super::contour::Outline;
 use super::offset::{Corner, Side};
 use super::overlay::Overlayer;
 use super::pen::{Gauge, Pen};
+use crate::edges::centerline;
 use crate::error::{Result, refuse};
 use crate::geometry::{Boolean, Cap, Centerline, FillRule, Join, StrokeStyle};
 use crate::limits;

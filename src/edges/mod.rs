@@ -1,0 +1,4 @@
+//! Regions as edges.
+
+pub mod centerline;
+mod dash;

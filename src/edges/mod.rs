@@ -2,3 +2,5 @@
 
 pub mod centerline;
 mod dash;
+pub mod fit;
+pub mod segment;

@@ -142,6 +142,16 @@ impl Figure<'_> {
         }
     }
 
+    /// Whether the kind and the sizes show that the boundary is one contour that does not touch itself.
+    pub fn is_one_simple_contour(&self) -> bool {
+        match *self {
+            Self::Box(_) | Self::Regular { .. } | Self::Star { .. } => true,
+            // The two sides of a nearly full pie may coincide.
+            Self::Pie { sweep, .. } => sweep < 6.0,
+            _ => false,
+        }
+    }
+
     pub fn rough_bounds(&self, transform: Affine) -> Rect {
         let around = |radius| RoundedBox::disc(radius).rect;
         let own = match *self {

@@ -28,7 +28,7 @@ pub fn flattens(transform: Affine) -> bool {
 
 /// Like `hypot`, which is slow, and only needed where the squares leave f64's range.
 #[inline]
-fn length(x: f64, y: f64) -> f64 {
+pub fn length(x: f64, y: f64) -> f64 {
     let squared = x * x + y * y;
     if squared.is_normal() || (x, y) == (0.0, 0.0) { squared.sqrt() } else { x.hypot(y) }
 }

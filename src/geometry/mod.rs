@@ -7,7 +7,7 @@ mod rounding;
 use kurbo::{Affine, Rect};
 
 pub use figure::{Cap, Centerline, Figure, FillRule, Join, RoundedBox, StrokeStyle};
-pub use linear::{similarity_scale, stretches};
+pub use linear::{length, similarity_scale, stretches};
 pub use rounding::{is_same_point, rounding_length};
 
 use crate::choice::choices;
@@ -104,6 +104,15 @@ impl<'a> Geometry<'a> {
         }
         let (shape, transform, scale) = self.as_round_box()?;
         Some(Self::leaf(Figure::Box(shape.offset(distance / scale)), transform))
+    }
+
+    pub fn has_smooth_boolean(&self) -> bool {
+        match self {
+            Self::Empty | Self::Leaf(..) => false,
+            Self::Boolean(_, operands) => deeper(|| operands.iter().any(Self::has_smooth_boolean)),
+            Self::Offset { base, .. } => deeper(|| base.has_smooth_boolean()),
+            Self::Smooth { .. } => true,
+        }
     }
 
     /// A rectangle that holds the region after `then`, or `None` if it is surely empty.

@@ -4,3 +4,5 @@ pub mod centerline;
 mod dash;
 pub mod fit;
 pub mod segment;
+pub mod cell;
+pub mod csg;

@@ -6,3 +6,4 @@ pub mod fit;
 pub mod segment;
 pub mod cell;
 pub mod csg;
+pub mod sweep;

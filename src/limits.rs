@@ -14,6 +14,8 @@ pub const DEPTH: u32 = 2_000;
 pub const TREE_SIZE: u64 = 2_000_000;
 /// Vertices in the outlines that make up one draw, once curves are flattened.
 pub const VERTICES: usize = 16_000_000;
+/// Lines and arcs in one draw. Each takes 40 bytes.
+pub const EDGES: usize = 16_000_000;
 /// Sides of a regular polygon, points of a star, and dashes of a stroke.
 pub const REPEATS: usize = 1_000_000;
 /// Pixels to the boundary of a shape that is itself larger than this. Rounding tangles a farther one.

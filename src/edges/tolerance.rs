@@ -1,0 +1,22 @@
+//! Every tolerance of the edges, in pixels, with the bound that it serves.
+//!
+//! A pixel's coverage is promised within 0.0001. Float32 in a shader takes up to 0.00003 of that.
+
+/// How far fitted arcs may stray from a curve. Two sides of a thin shape then cost a pixel at most about 0.00006.
+pub const FIT: f64 = 4e-5;
+
+/// Edges nearer than this coincide, so a sliver or a crack between them has no area and no boundary to stroke.
+/// It is far above the rounding of f64 on any canvas, and far below what a pixel shows.
+pub const SLIVER: f64 = 1e-7;
+
+/// In a large region [`SLIVER`] grows by this share of the size, which is twice the error of an SVG arc.
+pub const SLIVER_SHARE: f64 = 2e-9;
+
+/// A join that moves the outline less than this is left out.
+pub const JOIN: f64 = 1e-6;
+
+/// An arc that strays less than this from its chord is a line.
+pub const STRAIGHT: f64 = 1e-10;
+
+/// Curves that cross at a sharp tip are fitted again, down to this, at which two fits of one curve coincide.
+pub const FINEST_FIT: f64 = SLIVER / 2.0;

@@ -1,14 +1,31 @@
-//! Regions as edges.
+//! Regions as edges and a boolean tree, which is how both engines take them.
+//!
+//! An edge is a line or a circular arc (`segment`). Each figure is traced with those (`trace`, `stroke`, `pen`), and
+//! other curves are fitted with arcs (`fit`). Booleans stay unresolved (`csg`), and so do the loops of strokes and
+//! offsets (`parallel`, `offset`). A large region is cut into cells (`cell`).
+//!
+//! A shader takes a cell as it is. The CPU engine, and an offset, first find the edges that bound the region (`sweep`).
 
+mod build;
+mod cache;
+mod cell;
 pub mod centerline;
+mod csg;
 mod dash;
-pub mod fit;
-pub mod segment;
-pub mod cell;
-pub mod csg;
-pub mod sweep;
-pub mod parallel;
-pub mod pen;
-pub mod stroke;
-pub mod tolerance;
-pub mod trace;
+mod fit;
+mod offset;
+mod parallel;
+mod pen;
+mod segment;
+mod stroke;
+mod sweep;
+mod tolerance;
+mod trace;
+
+pub use build::Builder;
+pub use cache::PathCache;
+pub use cell::{Axis, Cell, wall_steps};
+pub use csg::{Csg, Leaf, Winding, winding_step};
+pub use segment::{Segment, greater, lesser};
+pub use sweep::{Boundary, resolve};
+pub use tolerance::SLIVER;

@@ -6,6 +6,7 @@
 //!
 //! Functions that take vectors are always inlined, to be compiled for their caller's instruction set.
 
+mod accumulate;
 mod area;
 mod blend;
 mod distance;
@@ -19,6 +20,7 @@ mod tile;
 
 use fearless_simd::{Level, dispatch};
 
+pub use accumulate::{Accumulator, TileCoverage};
 pub use blend::{Color, splat};
 pub use distance::{SOFT_REACH, normal_cdf};
 pub use lanes::{F, Lanes, each};

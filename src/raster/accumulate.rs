@@ -1,0 +1,160 @@
+//! Adds up the signed areas of edges, for all the pixels of a few tiles at once.
+//!
+//! Each piece of an edge within a pixel adds the area on its right to that pixel, and the rest of its height to the
+//! next. A running sum along each row then gives the coverage, sixteen pixels to a vector. The sums are whole numbers,
+//! so an empty pixel is exactly 0 and a full one exactly 1, whatever came before them.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i32x16};
+use kurbo::{Point, Rect, Vec2};
+
+use super::lanes::{F, settled};
+use crate::edges::{Segment, greater, lesser};
+use crate::records::{TILE, TILE_PIXELS, pixel_index};
+
+/// A whole pixel. Sums may wrap round on the way, which does no harm.
+const ONE: i32 = 1 << 28;
+
+/// One tile's coverage.
+pub enum TileCoverage<'a> {
+    Empty,
+    Full,
+    /// In the order of [`pixel_index`].
+    Partial(&'a [f32; TILE_PIXELS]),
+}
+
+#[derive(Default)]
+pub struct Accumulator {
+    /// Row by row. All are 0 between uses.
+    sums: Vec<i32>,
+    stride: usize,
+    rect: Rect,
+}
+
+#[inline(always)]
+fn fixed(value: f64) -> i32 {
+    (value * f64::from(ONE) + 0.5) as i32
+}
+
+impl Accumulator {
+    /// Starts on a rectangle of whole tiles.
+    pub fn start(&mut self, rect: Rect) {
+        (self.rect, self.stride) = (rect, rect.width() as usize + 2);
+        self.sums.resize(self.sums.len().max(self.stride * rect.height() as usize), 0);
+    }
+
+    /// Adds `step` to the winding number right of `x`, from `top` down to `bottom`.
+    pub fn add_wall(&mut self, x: f64, top: f64, bottom: f64, step: i32) {
+        let (top, bottom) = (Point::new(x, top), Point::new(x, bottom));
+        let edge = if step > 0 { Segment::line(bottom, top) } else { Segment::line(top, bottom) };
+        if x < self.rect.x1 {
+            (0..step.abs()).for_each(|_| self.add(&edge));
+        }
+    }
+
+    /// Adds an edge that lies within the rectangle.
+    #[inline]
+    pub fn add(&mut self, edge: &Segment) {
+        let origin = self.rect.origin().to_vec2();
+        let edge = Segment { from: edge.from - origin, to: edge.to - origin, ..*edge };
+        let (edge, sign) = if edge.to.y < edge.from.y { (edge.reversed(), 1) } else { (edge, -1) };
+        if edge.from.y == edge.to.y {
+            return;
+        }
+        if edge.curvature == 0.0 {
+            let (from, chord) = (edge.from, edge.chord());
+            let (across, down) = (chord.x / chord.y, chord.y / chord.x);
+            self.walk(&edge, sign, |y| from.x + (y - from.y) * across, |x| from.y + (x - from.x) * down, |_, _| 0.0);
+        } else {
+            let ([tangent, _], transposed) = (edge.tangents(), edge.transposed());
+            let y_at = |x| transposed.arc_x_at(Vec2::new(tangent.y, tangent.x), x);
+            self.walk(
+                &edge,
+                sign,
+                |y| edge.arc_x_at(tangent, y),
+                y_at,
+                |from, to| Segment { from, to, ..edge }.bulge(),
+            );
+        }
+    }
+
+    /// Goes down an edge, pixel by pixel.
+    #[inline(always)]
+    fn walk(
+        &mut self,
+        edge: &Segment,
+        sign: i32,
+        x_at: impl Fn(f64) -> f64,
+        y_at: impl Fn(f64) -> f64,
+        bulge: impl Fn(Point, Point) -> f64,
+    ) {
+        let (mut at, end, Rect { x0: left, x1: right, .. }) = (edge.from, edge.to, edge.bounds());
+        let (mut row, mut column) = (at.y as i32, at.x as i32);
+        loop {
+            let (top, start) = (f64::from(row), row as usize * self.stride);
+            let sums = &mut self.sums[start..start + self.stride];
+            let is_last = end.y <= top + 1.0;
+            let exit = if is_last { end } else { Point::new(lesser(greater(x_at(top + 1.0), left), right), top + 1.0) };
+            let (last_column, mut above) = (exit.x as i32, fixed(at.y - top));
+            loop {
+                let toward = (last_column - column).signum();
+                let border = f64::from(column + i32::from(toward > 0));
+                let to =
+                    if toward == 0 { exit } else { Point::new(border, lesser(greater(y_at(border), at.y), exit.y)) };
+                let area = (to.y - at.y) * (f64::from(column + 1) - 0.5 * (at.x + to.x)) - bulge(at, to);
+                let (area, below) = (fixed(area), fixed(to.y - top));
+                let pair = &mut sums[column as usize..column as usize + 2];
+                pair[0] = pair[0].wrapping_add(sign * area);
+                pair[1] = pair[1].wrapping_add(sign * (below - above - area));
+                (at, above, column) = (to, below, column + toward);
+                if toward == 0 {
+                    break;
+                }
+            }
+            if is_last {
+                return;
+            }
+            row += 1;
+        }
+    }
+
+    /// Calls `emit` with each tile's row and column in the rectangle, in order, and its coverage.
+    pub fn finish(&mut self, emit: &mut dyn FnMut(usize, usize, TileCoverage)) {
+        dispatch!(Level::new(), simd => self.sum_rows(simd, emit));
+    }
+
+    #[inline(always)]
+    fn sum_rows<S: Simd>(&mut self, simd: S, emit: &mut dyn FnMut(usize, usize, TileCoverage)) {
+        let (stride, zero) = (self.stride, i32x16::splat(simd, 0));
+        let bands = self.sums.chunks_exact_mut(TILE * stride).take(self.rect.height() as usize / TILE);
+        let mut values = [0.0; TILE_PIXELS];
+        for (row, band) in bands.enumerate() {
+            let mut carried = [0; TILE];
+            for column in 0..stride / TILE {
+                let (mut sums, mut any, mut all) = ([zero; TILE], zero, !zero);
+                for (y, (sum, carried)) in sums.iter_mut().zip(&mut carried).enumerate() {
+                    *sum = i32x16::from_slice(simd, &band[y * stride + column * TILE..][..TILE]);
+                    *sum += zero.slide::<15>(*sum);
+                    *sum += zero.slide::<14>(*sum);
+                    *sum += zero.slide::<12>(*sum);
+                    *sum += zero.slide::<8>(*sum) + *carried;
+                    (*carried, any, all) = (sum[TILE - 1], any | *sum, all & *sum);
+                }
+                if any.simd_eq(0).all_true() {
+                    emit(row, column, TileCoverage::Empty);
+                } else if (all.simd_eq(ONE) & any.simd_eq(ONE)).all_true() {
+                    emit(row, column, TileCoverage::Full);
+                } else {
+                    for (y, sum) in sums.iter().enumerate() {
+                        let shares = settled(sum.to_float::<F<S>>() * (1.0 / ONE as f32));
+                        for (x, four) in shares.as_array().as_chunks::<4>().0.iter().enumerate() {
+                            values[pixel_index(4 * x, y)..][..4].copy_from_slice(four);
+                        }
+                    }
+                    emit(row, column, TileCoverage::Partial(&values));
+                }
+            }
+            band.fill(0);
+        }
+    }
+}

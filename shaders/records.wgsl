@@ -18,10 +18,11 @@ const BOX = 2u;
 const PATCH = 3u;
 const MASK = 4u;
 const SOFT = 5u;
-const UNION = 6u;
-const INTERSECT = 7u;
-const SUBTRACT = 8u;
-const XOR = 9u;
+const EDGES = 6u;
+const UNION = 7u;
+const INTERSECT = 8u;
+const SUBTRACT = 9u;
+const XOR = 10u;
 
 const NORMAL = 0u;
 const ADD = 1u;
@@ -35,6 +36,10 @@ const HOLD = 8u;
 const PUSH = 9u;
 const MEASURE = 10u;
 
+const PROGRAM_HEADER = 4u;
+const MAX_LEAVES = 8u;
+const MAX_POINTS = 256u;
+const MAX_STRANDS = 32u;
 const PATCH_HEADER = 1u;
 const PATCH_ROWS = 4u;
 const GRADIENT = -1.0f;
@@ -50,6 +55,7 @@ struct Task {
     tile: u32,
     first: u32,
     end: u32,
+    first_mask: u32,
 }
 
 struct Step {
@@ -88,6 +94,7 @@ struct Pass {
     tile_columns: u32,
     tiles_per_image: u32,
     first_task: u32,
+    first_sweep: u32,
     linear_light: u32,
 }
 
@@ -96,10 +103,11 @@ struct Status {
     serial: u32,
     // Set by a pixel whose steps did not all run.
     unfinished: atomic<u32>,
-    // How many pixels `seams` lists, and the rows of workgroups that they need.
+    // How many seams `scratch` lists, and the rows of workgroups that they need.
     seam_count: atomic<u32>,
     seam_rows: atomic<u32>,
-    seams: array<u32>,
+    // In a seamless pass, the pixels to mend. In any other, the coverage of each program in a tile.
+    scratch: array<u32>,
 }
 
 @group(0) @binding(0) var<uniform> this_pass: Pass;

@@ -117,9 +117,9 @@ fn mend(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) ro
     if slot >= workgroupUniformLoad(&listed) {
         return;
     }
-    let task = tasks[status.seams[slot] / TILE_PIXELS];
+    let task = tasks[status.scratch[slot] / TILE_PIXELS];
     let tile = task.tile & ~RESUMES;
-    let pixel = locate(tile, status.seams[slot] % TILE_PIXELS);
+    let pixel = locate(tile, status.scratch[slot] % TILE_PIXELS);
     if row < task.end - task.first {
         weigh_step(task, row, pixel);
     }

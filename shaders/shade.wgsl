@@ -81,6 +81,7 @@ fn shade(
     var depth = 0u;
     // The visible draws that cover only part of the pixel.
     var crossings = 0u;
+    var mask = task.first_mask;
     var position = task.first;
     for (; position < task.end; position++) {
         let current = decoded(position);
@@ -101,6 +102,9 @@ fn shade(
                 continue;
             }
             coverage = sample_coverage(ANTIALIAS, stack[depth]);
+        } else if ANTIALIAS == EXACT && current.source == EDGES {
+            coverage = bitcast<f32>(status.scratch[mask * TILE_PIXELS + index]);
+            mask++;
         } else {
             coverage = step_coverage(current, pixel);
         }
@@ -132,7 +136,7 @@ fn shade(
         }
     } else if SEAMLESS && crossings > 1u {
         let slot = atomicAdd(&status.seam_count, 1u);
-        status.seams[slot] = task_index * TILE_PIXELS + index;
+        status.scratch[slot] = task_index * TILE_PIXELS + index;
         atomicMax(&status.seam_rows, slot / SEAM_COLUMNS + 1u);
     } else {
         canvas[tile * TILE_PIXELS + index] = bits;

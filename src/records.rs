@@ -44,6 +44,8 @@ pub enum Source {
     Mask,
     /// A box with a soft edge, in units of the feather.
     Soft,
+    /// Edges and a boolean tree, in `words`: see [`PROGRAM_HEADER`]. Only shaders get these.
+    Edges,
     /// These four take two signed distances off the stack.
     Union,
     Intersect,
@@ -94,7 +96,7 @@ impl Step {
     #[inline]
     pub fn source(self) -> Source {
         use Source::*;
-        [Solid, Disc, Box, Patch, Mask, Soft, Union, Intersect, Subtract, Xor][self.head as usize & 15]
+        [Solid, Disc, Box, Patch, Mask, Soft, Edges, Union, Intersect, Subtract, Xor][self.head as usize & 15]
     }
 
     #[inline]
@@ -132,6 +134,8 @@ pub struct Task {
     pub tile: u32,
     pub first: u32,
     pub end: u32,
+    /// On the GPU, where the coverage of its first program is among those of its pass.
+    pub first_mask: u32,
 }
 
 /// A position that keeps its precision in f32 anywhere on a canvas.
@@ -182,6 +186,21 @@ pub struct BoxRecord {
 /// Four numbers. Whole ones among them are exact.
 pub type Word = [f32; 4];
 
+/// A program is the edges of a few tiles, and the boolean tree over their leaves. It starts with these words:
+///
+/// 1. The number of points, about how many loop turns a pixel takes, and the x and y of the origin.
+/// 2. Bits for the leaves whose rule is even-odd, whose rule is positive, and that wind only 0 or 1.
+/// 3. Two words with each leaf's winding number at the top left corner.
+///
+/// Each point follows as (x, y, curvature, leaf), from the origin. It ends an edge that starts at the point before,
+/// unless its leaf is [`PEN_UP`]. Last comes the tree's truth table, sixteen bits to a number.
+pub const PROGRAM_HEADER: usize = 4;
+pub const MAX_LEAVES: usize = 8;
+pub const MAX_POINTS: usize = 256;
+/// Runs of edges that all go up or all go down. No height has more edges than there are of these.
+pub const MAX_STRANDS: usize = 32;
+pub const PEN_UP: f32 = MAX_LEAVES as f32;
+
 /// A patch starts with the word (edges, pixel width, pixel height, units for each of those).
 ///
 /// For exact coverage its edges follow, each (x0, y0, x1, y1) from the tile's corner and within the
@@ -228,6 +247,7 @@ impl Records {
     pub fn work(&self, source: Source, index: usize) -> u32 {
         match source {
             Source::Patch => 2 + self.words[index][0] as u32,
+            Source::Edges => self.words[index][1] as u32,
             Source::Soft => 2 + self.boxes[index].samples.pow(2),
             _ => 2,
         }

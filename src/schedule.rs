@@ -43,6 +43,8 @@ pub struct Plan {
     /// An image of more tiles is cut into bands.
     pub image_tiles: usize,
     pub lanes: usize,
+    /// See [`Window::sweeps_in_shader`].
+    pub sweeps_in_shader: bool,
 }
 
 struct Piece<'a, Byte> {
@@ -61,7 +63,12 @@ pub fn run<L: Lane>(
     if out.is_empty() {
         return Ok(());
     }
-    let whole = |images| Window { images, columns: job.view.columns.clone(), rows: job.view.rows.clone() };
+    let whole = |images| Window {
+        images,
+        columns: job.view.columns.clone(),
+        rows: job.view.rows.clone(),
+        sweeps_in_shader: plan.sweeps_in_shader,
+    };
     let (tiles, image_bytes) = (whole(0..1).tiles(), out.len() / job.images.len());
     // Four images together are whole words, which a shader can write in place.
     let together = match plan.group_tiles / tiles {

@@ -32,6 +32,7 @@ pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
         group_tiles: 512,
         image_tiles: 1 << 14,
         lanes: if job.view.pixels() > 1 << 18 { 4 } else { usize::MAX },
+        sweeps_in_shader: false,
     };
     let keep = |lane| IDLE.get().keep(lane, |lane| size_of::<Pixels>() * lane.carried.capacity(), IDLE_BYTES);
     schedule::run(job, out, &plan, || IDLE.get().take(), keep)

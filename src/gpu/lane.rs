@@ -5,7 +5,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
 use super::device::Gpu;
-use super::passes::Passes;
+use super::passes::{Pass, Passes};
 use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS};
 use super::stopwatch::Stopwatch;
 use crate::color::{Rgba, working};
@@ -25,6 +25,9 @@ const SEAM_ROWS: u64 = 12;
 const STATUS_BYTES: usize = 32;
 /// The start of `Status`, which shows that the shaders ran to their end.
 const RECEIPT_BYTES: usize = 8;
+
+/// The fault of a missing receipt.
+pub const UNFINISHED: &str = "the driver did not run the shaders to their end";
 
 /// Where a window's pixels are packed to.
 pub struct Destination {
@@ -63,7 +66,8 @@ impl GpuLane<'_> {
             ..packing(job, window)
         };
         let starts = part_starts(layer, backgrounds.len());
-        let uniforms: Vec<_> = passes.passes.iter().map(|pass| pass_uniform(job, window, pass.tasks.start)).collect();
+        let uniforms: Vec<_> =
+            passes.passes.iter().map(|pass| pass_uniform(job, window, pass, passes.tasks.len() as u32)).collect();
 
         let mut upload = Upload::default();
         let array = |kind: usize| layer.parts.iter().map(move |part| part.arrays()[kind]);
@@ -73,7 +77,7 @@ impl GpuLane<'_> {
         let sections = [
             first_uniform,
             upload.section([cast_slice(&starts)]),
-            upload.section([cast_slice(&passes.tasks)]),
+            upload.section([cast_slice(&passes.tasks), cast_slice(&passes.sweeps)]),
             upload.section([cast_slice(layer.steps)]),
             upload.section(array(0)),
             upload.section(array(1)),
@@ -90,7 +94,8 @@ impl GpuLane<'_> {
             refuse!("one draw has more edges than this adapter can hold; pass engine=\"cpu\"");
         }
 
-        let status_bytes = STATUS_BYTES + if job.seamless { 4 * window.tiles() * TILE_PIXELS } else { 0 };
+        let masks = passes.passes.iter().map(|pass| pass.sweeps.len()).max().unwrap_or(0);
+        let status_bytes = STATUS_BYTES + 4 * TILE_PIXELS * if job.seamless { window.tiles() } else { masks };
         let canvas_bytes = TILE_BYTES * if fused { 1 } else { window.tiles() };
         let staging = buffers.upload.at_least(gpu, upload.bytes, Usage::MAP_WRITE | Usage::COPY_SRC)?;
         let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
@@ -120,6 +125,13 @@ impl GpuLane<'_> {
         let group = gpu.pipelines.shading.bind(bindings.chain(shared()).chain([settings.clone(), packed.clone()]));
         for (index, pass) in passes.passes.iter().enumerate() {
             let offset = (index * ALIGNMENT) as u32;
+            if !pass.sweeps.is_empty() {
+                begin(&mut encoder, gpu.pipelines.sweep(), &group, offset).dispatch_workgroups(
+                    4,
+                    pass.sweeps.len() as u32,
+                    1,
+                );
+            }
             let shade = gpu.pipelines.shade(job.antialias, job.seamless);
             begin(&mut encoder, shade, &group, offset).dispatch_workgroups(pass.tasks.len() as u32, 1, 1);
             if job.seamless {
@@ -182,7 +194,7 @@ fn read(readback: &wgpu::Buffer, bytes: usize, serial: u32, take: impl FnOnce(&[
     let view = readback.get_mapped_range(..bytes as u64).map_err(|error| Error::Fault(error.to_string()))?;
     let (pixels, receipt) = view.split_at(bytes - RECEIPT_BYTES);
     if receipt != bytes_of(&[serial, 0]) {
-        return Err(Error::Fault("the driver did not run the shaders to their end".into()));
+        return Err(Error::Fault(UNFINISHED.into()));
     }
     take(pixels);
     drop(view);
@@ -232,12 +244,13 @@ fn part_starts(layer: &Layer, backgrounds: usize) -> [[u32; 4]; MOST_PARTS] {
     starts
 }
 
-fn pass_uniform(job: &Job, window: &Window, first_task: u32) -> PassUniform {
+fn pass_uniform(job: &Job, window: &Window, pass: &Pass, tasks: u32) -> PassUniform {
     PassUniform {
         origin: window.locate(0).1,
         tile_columns: window.tile_columns().len() as u32,
         tiles_per_image: window.tiles_per_image() as u32,
-        first_task,
+        first_task: pass.tasks.start,
+        first_sweep: tasks + pass.sweeps.start,
         linear_light: job.linear_light.into(),
     }
 }

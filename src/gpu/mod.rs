@@ -70,8 +70,11 @@ fn render_direct(gpu: &Gpu, job: &Job, plan: &Plan, target: Target) -> Result<()
 fn with_retries<T>(adapter: &AdapterInfo, job: &Job, mut render: impl FnMut(&Gpu, &Plan) -> Result<T>) -> Result<T> {
     let mut cause = String::new();
     for attempt in 0..ATTEMPTS {
-        let outcome = device::shared(adapter)
-            .and_then(|gpu| render(&gpu, &plan(adapter, job, attempt)).inspect_err(|error| gpu.discard_after(error)));
+        // lavapipe may give up on a pixel in which very many edges cross. The last attempt then sweeps on the host.
+        let sweeps_in_shader = attempt + 1 < ATTEMPTS || cause != lane::UNFINISHED;
+        let plan = Plan { sweeps_in_shader, ..plan(adapter, job, attempt) };
+        let outcome =
+            device::shared(adapter).and_then(|gpu| render(&gpu, &plan).inspect_err(|error| gpu.discard_after(error)));
         match outcome {
             Err(Error::Fault(fault)) => cause = fault,
             outcome => return outcome,
@@ -94,5 +97,5 @@ fn plan(adapter: &AdapterInfo, job: &Job, attempt: u32) -> Plan {
     // A software adapter has threads of its own.
     let lanes = if adapter.software || attempt > 0 { 2 } else { (PIXEL_BYTES / lane_bytes).clamp(1, MOST_LANES) };
     let shrink = 8usize.pow(attempt);
-    Plan { group_tiles: group_tiles / shrink, image_tiles: MOST_TILES / shrink, lanes }
+    Plan { group_tiles: group_tiles / shrink, image_tiles: MOST_TILES / shrink, lanes, sweeps_in_shader: true }
 }

@@ -11,6 +11,7 @@ const SHADE: &str = concat!(
     include_str!("../../shaders/records.wgsl"),
     include_str!("../../shaders/color.wgsl"),
     include_str!("../../shaders/area.wgsl"),
+    include_str!("../../shaders/sweep.wgsl"),
     include_str!("../../shaders/distance.wgsl"),
     include_str!("../../shaders/paint.wgsl"),
     include_str!("../../shaders/finish.wgsl"),
@@ -39,6 +40,7 @@ pub struct PassUniform {
     pub tile_columns: u32,
     pub tiles_per_image: u32,
     pub first_task: u32,
+    pub first_sweep: u32,
     pub linear_light: u32,
 }
 
@@ -124,6 +126,7 @@ pub struct Pipelines {
     pub packing: Stage,
     /// By kind of antialiasing, and then the seamless one.
     shade: [OnceLock<wgpu::ComputePipeline>; 5],
+    sweep: OnceLock<wgpu::ComputePipeline>,
     mend: OnceLock<wgpu::ComputePipeline>,
     pack: OnceLock<wgpu::ComputePipeline>,
 }
@@ -139,6 +142,7 @@ impl Pipelines {
             ),
             packing: Stage::new(device, PACK, &[Uniform, read, write, write]),
             shade: Default::default(),
+            sweep: OnceLock::new(),
             mend: OnceLock::new(),
             pack: OnceLock::new(),
         }
@@ -148,6 +152,10 @@ impl Pipelines {
         let constants = [("ANTIALIAS", f64::from(antialias as u32)), ("SEAMLESS", f64::from(seamless))];
         self.shade[if seamless { 4 } else { antialias as usize }]
             .get_or_init(|| self.shading.compile("shade", &constants))
+    }
+
+    pub fn sweep(&self) -> &wgpu::ComputePipeline {
+        self.sweep.get_or_init(|| self.shading.compile("sweep", &[]))
     }
 
     pub fn mend(&self) -> &wgpu::ComputePipeline {

@@ -47,7 +47,7 @@ impl Writer<'_> {
 #[inline]
 fn ready(job: &Job, records: &mut Records, spot: Spot, cell: Cell) -> Cell {
     match cell {
-        Cell::Solid | Cell::One(Source::Disc | Source::Box, _) => cell,
+        Cell::Solid | Cell::One(Source::Disc | Source::Box | Source::Edges, _) => cell,
         _ if job.seamless => cell,
         _ => cell.lightened(records, spot, job.antialias, Action::Normal),
     }

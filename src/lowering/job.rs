@@ -12,7 +12,9 @@ use super::ink::Draw;
 use super::part::Part;
 use super::region::{Region, Regions};
 use super::window::{Grid, View, Window};
+use crate::array::Array;
 use crate::color::{Rgba, working};
+use crate::edges::PathCache;
 use crate::error::Result;
 use crate::format::Format;
 use crate::raster::SOFT_REACH;
@@ -24,6 +26,8 @@ use crate::scene::{Call, Objects, Order, Picture, Run, Scene};
 const CACHE_BYTES: usize = 192 << 20;
 /// From this work on, a draw's regions are worth keeping.
 const WORTH_KEEPING: u64 = 256;
+/// Below this work, making a draw's edges takes little longer than finding that it is out of view.
+const WORTH_BOUNDING: u64 = 4096;
 
 pub struct Job<'a> {
     pub content: Content<'a>,
@@ -48,6 +52,7 @@ pub struct Draws<'a> {
     scene: &'a Scene,
     order: Order<'a>,
     cache: Mutex<Cache>,
+    paths: PathCache,
     /// If given, each draw that annotations see is painted with its id as a grey, and nothing else is.
     ids: Option<&'a Objects>,
 }
@@ -61,7 +66,13 @@ struct Cache {
 
 impl<'a> Content<'a> {
     pub fn draws(scene: &'a Scene, ids: Option<&'a Objects>) -> Self {
-        Self::Draws(Draws { scene, order: Order::new(scene), cache: Mutex::default(), ids })
+        Self::Draws(Draws {
+            scene,
+            order: Order::new(scene),
+            cache: Mutex::default(),
+            paths: PathCache::default(),
+            ids,
+        })
     }
 }
 
@@ -93,6 +104,15 @@ impl Draws<'_> {
 impl Job<'_> {
     pub fn result_bytes(&self) -> usize {
         self.images.len() * self.view.pixels() * self.format.pixel_bytes()
+    }
+
+    /// Whether regions can stay edges and a tree. The other kinds of coverage need their polygons.
+    pub(super) fn takes_edges(&self) -> bool {
+        self.antialias == Antialias::Exact && !self.seamless
+    }
+
+    pub(super) fn paths(&self) -> Option<&PathCache> {
+        if let Content::Draws(draws) = &self.content { Some(&draws.paths) } else { None }
     }
 
     /// What there is to lower in a window, from the bottom up.
@@ -198,8 +218,10 @@ impl Job<'_> {
         let id = draws.ids.map(|objects| objects.id(run.image, run.call, element as u32));
         let draw = Draw { call, element, id };
         if call.work >= WORTH_KEEPING {
-            let bounds = self.rough_bounds(call, element);
-            if bounds.is_none_or(|bounds| bounds.is_finite() && !bounds.overlaps(grid.rect())) {
+            let misses = |bounds: Rect| bounds.is_finite() && !bounds.overlaps(grid.rect());
+            let is_quick =
+                call.work < WORTH_BOUNDING && self.takes_edges() && matches!(call.paint.feather, Array::Scalar(0.0));
+            if !is_quick && self.rough_bounds(call, element).is_none_or(misses) {
                 return Ok(());
             }
             let is_band = grid.rows.len() * crate::records::TILE < self.view.rows.len();

@@ -24,6 +24,8 @@ pub struct Layer<'a> {
     pub tasks: &'a [Task],
     /// About how many loop turns one pixel of every tile takes, together.
     pub work: u64,
+    /// Whether any step has a program of edges.
+    pub has_programs: bool,
     pub is_first: bool,
     pub is_last: bool,
 }
@@ -83,6 +85,7 @@ impl Lowerer {
             steps: &self.steps,
             tasks: &self.tasks,
             work: self.parts.iter().map(|part| part.marks.work).sum(),
+            has_programs: self.parts.iter().any(|part| part.marks.has_programs),
             is_first: !std::mem::replace(&mut self.started, true),
             is_last: self.queue.is_empty(),
         })
@@ -130,7 +133,7 @@ impl Lowerer {
             marks().flatten().for_each(|&(tile, _)| tasks[(tile - first_tile) as usize].end += 1);
             let mut next = first_step;
             for (tile, task) in (first_tile..).zip(tasks.iter_mut()) {
-                (*task, next) = (Task { tile, first: next, end: next }, next + task.end);
+                (*task, next) = (Task { tile, first: next, end: next, first_mask: 0 }, next + task.end);
             }
             for (part, marks) in marks().enumerate() {
                 for &(tile, step) in marks {

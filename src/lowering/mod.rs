@@ -6,6 +6,7 @@
 mod backdrop;
 mod cells;
 mod draw;
+mod exact;
 mod field;
 mod ink;
 mod job;
@@ -13,6 +14,7 @@ mod layer;
 mod part;
 mod patch;
 mod primitive;
+mod program;
 mod region;
 mod tape;
 mod window;

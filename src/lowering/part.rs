@@ -22,6 +22,7 @@ pub struct Marks {
     shift: u32,
     pub count: usize,
     pub work: u64,
+    pub has_programs: bool,
 }
 
 impl Part {
@@ -32,7 +33,7 @@ impl Part {
         words.clear();
         paints.clear();
         self.marks.groups.iter_mut().for_each(Vec::clear);
-        (self.marks.shift, self.marks.count, self.marks.work) = (shift, 0, 0);
+        (self.marks.shift, self.marks.count, self.marks.work, self.marks.has_programs) = (shift, 0, 0, false);
     }
 
     #[inline]
@@ -60,6 +61,7 @@ impl Marks {
                 (last.source(), 0)
             }
         };
+        self.has_programs |= source == Source::Edges;
         self.push(records, tile, source, Step::new(source, index, action, paint));
     }
 

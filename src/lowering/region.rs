@@ -5,12 +5,14 @@ use std::sync::Arc;
 use kurbo::Affine;
 
 use super::cells::{Cell, Cells};
+use super::exact::Exact;
 use super::field::{DistanceField, EdgeField, soft_box};
 use super::job::Job;
 use super::primitive::Placed;
 use super::window::{Grid, Spot};
 use super::{patch, tape};
 use crate::boundary::{Outline, Resolver, TOLERANCE};
+use crate::edges::{Builder, Csg};
 use crate::error::Result;
 use crate::geometry::{Band, Boolean, Figure, Geometry, RoundedBox, stretches};
 use crate::records::{Antialias, Records};
@@ -28,6 +30,7 @@ const FINE_TOLERANCE: f64 = 7e-5;
 pub enum Region {
     Empty,
     Primitive(Placed),
+    Exact(Exact),
     Outline(Outline),
     /// Only where coverage comes from a distance.
     Tape(Boolean, Vec<Region>),
@@ -87,9 +90,19 @@ impl Regions {
     }
 }
 
+/// What turns the geometry into edges, unless it needs a polygon.
+fn builder<'a>(job: &'a Job, geometry: &Geometry) -> Option<Builder<'a>> {
+    let suits = job.takes_edges() && !geometry.has_smooth_boolean();
+    job.paths().filter(|_| suits).map(|paths| Builder::new(job.view.clip(), paths, job.stop))
+}
+
 fn banded(job: &Job, geometry: &Geometry, band: Band) -> Result<(Region, Option<Region>)> {
     if let [Some(outer), Some(inner)] = [band.outer, band.inner].map(|level| geometry.offset_in_closed_form(level)) {
         return Ok((Region::of(job, &outer)?, Some(Region::of(job, &inner)?)));
+    }
+    if let Some(builder) = builder(job, geometry) {
+        let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], job.view.to_pixels)?;
+        return Ok((Region::exact(job, outer), Some(Region::exact(job, inner))));
     }
     let outlines =
         Resolver::new(job.view.clip(), job.stop).offsets(geometry, &[band.outer, band.inner], job.view.to_pixels)?;
@@ -120,7 +133,14 @@ impl Region {
         Self::without_closed_form(job, geometry)
     }
 
+    fn exact(job: &Job, csg: Csg) -> Self {
+        Exact::new(csg, job.view.tiles()).map_or(Self::Empty, Self::Exact)
+    }
+
     fn without_closed_form(job: &Job, geometry: &Geometry) -> Result<Self> {
+        if let Some(builder) = builder(job, geometry) {
+            return Ok(Self::exact(job, builder.region(geometry, job.view.to_pixels)?));
+        }
         Ok(match geometry {
             Geometry::Empty => Self::Empty,
             Geometry::Boolean(operation, operands) if job.antialias != Antialias::Exact => {
@@ -144,6 +164,7 @@ impl Region {
     fn bytes(&self) -> usize {
         match self {
             Self::Empty | Self::Primitive(_) => 0,
+            Self::Exact(exact) => exact.bytes(),
             Self::Outline(outline) => 16 * outline.vertex_count(),
             Self::Tape(_, operands) => {
                 operands.iter().map(|operand| size_of::<Self>() + deeper(|| operand.bytes())).sum()
@@ -171,6 +192,7 @@ impl Region {
         match self {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
+            Self::Exact(exact) => exact.cells(grid, job.stop, records, emit),
             Self::Outline(outline) if job.antialias == Antialias::Exact => {
                 patch::area_cells(outline, grid, records, emit)
             }

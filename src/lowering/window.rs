@@ -50,10 +50,15 @@ impl View {
         self.columns.len() * self.rows.len()
     }
 
-    /// All tiles of the whole canvas and a margin, so that clipping to it shows in no pixel.
-    pub fn clip(&self) -> Rect {
+    /// All tiles of the whole canvas.
+    pub fn tiles(&self) -> Rect {
         let [width, height] = self.size.map(|side| side.next_multiple_of(TILE) as f64);
-        Rect::new(0.0, 0.0, width, height).inflate(2.0, 2.0)
+        Rect::new(0.0, 0.0, width, height)
+    }
+
+    /// Those and a margin, so that clipping to it shows in no pixel.
+    pub fn clip(&self) -> Rect {
+        self.tiles().inflate(2.0, 2.0)
     }
 }
 
@@ -63,6 +68,8 @@ pub struct Window {
     pub images: Range<u32>,
     pub columns: Range<usize>,
     pub rows: Range<usize>,
+    /// Whether the engine takes programs of edges. If not, lowering sweeps them into masks.
+    pub sweeps_in_shader: bool,
 }
 
 fn tiles_over(pixels: &Range<usize>) -> Range<i32> {
@@ -100,7 +107,7 @@ impl Window {
 
     pub(super) fn grid(&self, image: u32) -> Grid {
         let first = (image - self.images.start) * self.tiles_per_image() as u32;
-        Grid { first, columns: self.tile_columns(), rows: self.tile_rows() }
+        Grid { first, columns: self.tile_columns(), rows: self.tile_rows(), sweeps_in_shader: self.sweeps_in_shader }
     }
 }
 
@@ -129,6 +136,7 @@ pub struct Grid {
     first: u32,
     pub columns: Range<i32>,
     pub rows: Range<i32>,
+    pub sweeps_in_shader: bool,
 }
 
 impl Grid {

@@ -82,7 +82,7 @@ impl<'a, S: Simd> Machine<'a, S> {
         for block in each(wanted) {
             let (sample, centres) = (&mut samples[block], P::centres(simd, block));
             match step.source() {
-                Source::Solid | Source::Soft => {}
+                Source::Solid | Source::Soft | Source::Edges => {}
                 Source::Disc => {
                     let disc = &records.discs[index];
                     *sample = distance::disc(disc, centres + disc.centre.to(origin), antialias);

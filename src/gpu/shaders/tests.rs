@@ -30,12 +30,12 @@ macro_rules! assert_layout {
 #[rustfmt::skip]
 fn records_have_the_same_layout_in_rust_and_wgsl() {
     let (shade, pack) = (validated(SHADE).0, validated(PACK).0);
-    assert_layout!(shade, "Task", Task, tile, first, end);
+    assert_layout!(shade, "Task", Task, tile, first, end, first_mask);
     assert_layout!(shade, "Step", Step, head, index);
     assert_layout!(shade, "Anchored", Anchored, whole, rest);
     assert_layout!(shade, "Disc", Disc, centre, radius, padding);
     assert_layout!(shade, "BoxRecord", BoxRecord, centre, step_x, step_y, half, radius, samples);
-    assert_layout!(shade, "Pass", PassUniform, origin, tile_columns, tiles_per_image, first_task, linear_light);
+    assert_layout!(shade, "Pass", PassUniform, origin, tile_columns, tiles_per_image, first_task, first_sweep, linear_light);
     assert_layout!(pack, "Packing", Packing, skipped, size, tile_columns, tiles_per_image, images, dtype, channels,
         planar, premultiplied, linear_light, first_word, word_count, fused, serial);
 }
@@ -57,7 +57,7 @@ fn constants_have_the_same_values_in_rust_and_wgsl() {
             $(assert_eq!(constant(&$module, &stringify!($variant).to_uppercase()), $enum::$variant as u32);)+
         };
     }
-    assert_variants!(shade, Source: Solid, Disc, Box, Patch, Mask, Soft, Union, Intersect, Subtract, Xor);
+    assert_variants!(shade, Source: Solid, Disc, Box, Patch, Mask, Soft, Edges, Union, Intersect, Subtract, Xor);
     assert_variants!(shade, Action: Normal, Add, Multiply, Screen, Darken, Lighten, Erase, Cover, Hold, Push, Measure);
     assert_variants!(shade, Antialias: Exact, Linear, Smoothstep, Off);
     assert_variants!(pack, Dtype: U8, U16, F16, F32);
@@ -65,6 +65,8 @@ fn constants_have_the_same_values_in_rust_and_wgsl() {
     for (name, value) in [
         ("TILE", records::TILE as u32), ("MOST_PARTS", records::MOST_PARTS as u32), ("STACK_DEPTH", records::STACK_DEPTH),
         ("PATCH_HEADER", records::PATCH_HEADER as u32), ("PATCH_ROWS", records::PATCH_ROWS as u32),
+        ("PROGRAM_HEADER", records::PROGRAM_HEADER as u32), ("MAX_LEAVES", records::MAX_LEAVES as u32),
+        ("MAX_POINTS", records::MAX_POINTS as u32), ("MAX_STRANDS", records::MAX_STRANDS as u32),
         ("GRADIENT_HEADER", records::GRADIENT_HEADER as u32), ("LINEAR_RAMP", Ramp::Linear as u32),
         ("RADIAL_RAMP", Ramp::Radial as u32), ("RAW_DISTANCE", Ramp::RawDistance as u32),
         ("RESUMES", crate::gpu::passes::RESUMES), ("SEAM_COLUMNS", SEAM_COLUMNS),

@@ -7,12 +7,23 @@ import jobs
 from accuracy import accuracy
 from ceilings import ceilings
 from dataset import dataset
+from kinds import kinds
 
 import sdfcanvas as sc
 
 BENCHMARKS = [
     *(jobs.batch, jobs.dots, jobs.single, jobs.sprites, jobs.pupil, jobs.leaves, jobs.field, dataset, jobs.seamless),
-    *(ceilings, accuracy, costs.stages, costs.queueing, costs.startup, costs.growth, costs.large, costs.flat_memory),
+    *(
+        kinds,
+        ceilings,
+        accuracy,
+        costs.stages,
+        costs.queueing,
+        costs.startup,
+        costs.growth,
+        costs.large,
+        costs.flat_memory,
+    ),
 ]
 
 

@@ -118,7 +118,11 @@ impl Parallel {
             let shorter = || before.segment.chord().dot(a).min(after.segment.chord().dot(b));
             let meet = match opens {
                 true => is_mitered || (cosine > 0.0 && sine * sine * distance <= 8.0 * JOIN),
-                false => -2.0 * sine * distance <= shorter() * straightness.min(1.0),
+                false => {
+                    // The kite is `distance` times the tangent of half the turn long, or times the sine if that is more.
+                    let squared = 0.5 * (a - b).hypot2() * (distance * straightness.max(1.0)).powi(2);
+                    4.0 * squared <= shorter().powi(2) * straightness
+                }
             };
             if meet {
                 return Corner::Meet(self.miter(before.segment.to, a, b));

@@ -32,18 +32,24 @@ fn spans(line: &Measured, style: &StrokeStyle) -> Vec<(f64, f64)> {
     let period = style.dash.iter().sum::<f64>().min(f64::MAX);
     // A negative phase stays negative, since adding a long period would round it away.
     let (phase, mut spans) = (style.dash_offset % period, Vec::new());
+    // How far each length of the pattern starts from its start, and from its end.
+    let running = |sum: &mut f64, length: &f64| Some(std::mem::replace(sum, *sum + length));
+    let from_start: Vec<_> = style.dash.iter().scan(0.0, running).collect();
+    let from_end: Vec<_> = style.dash.iter().rev().chain(&[0.0]).scan(0.0, running).collect();
     for repeat in -i32::from(phase < 0.0).. {
-        // Not a running sum, whose rounding would grow with each repeat.
-        let mut at = f64::from(repeat) * period - phase;
-        for pair in style.dash.chunks_exact(2) {
-            let [start, end] = [at, at + pair[0]].map(|distance| line.snapped(distance, style.width));
-            if at > 0.0 && start >= line.length {
+        // Each is measured from the nearest whole repeat, so that neither a long line nor a long pattern blurs it.
+        let place = |index: usize| match repeat {
+            -1 => -phase - from_end[style.dash.len() - index].min(f64::MAX),
+            _ => f64::from(repeat) * period - phase + from_start[index],
+        };
+        for index in (0..style.dash.len()).step_by(2) {
+            let [start, end] = [index, index + 1].map(|index| line.snapped(place(index), style.width));
+            if place(index) > 0.0 && start >= line.length {
                 return spans;
             }
             if end > 0.0 || start == 0.0 {
                 spans.push((start.max(0.0), end.min(line.length)));
             }
-            at += pair[0] + pair[1];
         }
     }
     spans

@@ -25,6 +25,9 @@ struct Program {
 // A winding number for each leaf. These are whole numbers, which f32 holds exactly.
 alias Windings = mat2x4f;
 
+// A bit for each point of a program.
+alias Points = array<u32, MAX_POINTS / 32u>;
+
 fn only(leaf: u32, winding: f32) -> Windings {
     let low = select(vec4f(0.0), vec4f(winding), vec4u(leaf) == vec4u(0u, 1u, 2u, 3u));
     return Windings(low, select(vec4f(0.0), vec4f(winding), vec4u(leaf) == vec4u(4u, 5u, 6u, 7u)));
@@ -152,17 +155,8 @@ fn first_crossing(e: Edge, g: Edge, slab: vec2f) -> f32 {
 }
 
 // The coverage of a pixel in which edges meet. `left` has the winding numbers at its top left corner, and the edges
-// that reach it end at points from `span.x` to `span.y`.
-fn swept_area(program: Program, left: Windings, span: vec2u) -> f32 {
-    // A bit for each point at which an edge ends that reaches the pixel.
-    var near: array<u32, MAX_POINTS / 32u>;
-    for (var point = span.x; point <= span.y; point++) {
-        let edge = load_edge(program, point);
-        if edge.leaf < MAX_LEAVES && meets_row(edge) && max(edge.a.x, edge.b.x) > 0.0 {
-            let xs = xs_in_row(edge);
-            near[point / 32u] |= u32(min(xs.x, xs.y) < 1.0 && max(xs.x, xs.y) > 0.0) << (point % 32u);
-        }
-    }
+// that reach it end at the points in `near`, which lie from `span.x` to `span.y`.
+fn swept_area(program: Program, left: Windings, span: vec2u, near: ptr<function, Points>) -> f32 {
     // The edges in one slab. The low 8 bits are the point, and the rest the share of the slab that is left of the edge.
     var strips: array<u32, MAX_STRANDS>;
     var area = 0.0;
@@ -172,7 +166,7 @@ fn swept_area(program: Program, left: Windings, span: vec2u) -> f32 {
         var windings = left;
         var count = 0u;
         for (var word = span.x / 32u; word <= span.y / 32u; word++) {
-            for (var bits = near[word]; bits != 0u; bits &= bits - 1u) {
+            for (var bits = (*near)[word]; bits != 0u; bits &= bits - 1u) {
                 let point = 32u * word + firstTrailingBit(bits);
                 let edge = load_edge(program, point);
                 let ends = vec2f(edge.a.y, edge.b.y);
@@ -224,6 +218,8 @@ fn program_area(index: u32, pixel: Pixel) -> f32 {
     var left = Windings(words[index + 2u], words[index + 3u]);
     // Of the edges that reach the pixel: their first and last points, their leaves, and their mean winding number.
     var span = vec2u(0u);
+    // Each edge is judged once. A compiler may round the same formula differently in another place.
+    var near: Points;
     var leaves = 0u;
     var mean = 0.0;
     // Bits for their going right, down, left and up. A break in their chain sets all four.
@@ -247,6 +243,7 @@ fn program_area(index: u32, pixel: Pixel) -> f32 {
             ways |= dot(vec4u(vec4f(chord, -chord) > vec4f(0.0)), vec4u(1u, 2u, 4u, 8u));
             ways |= select(15u, 0u, leaves == 0u || point == span.y + 1u);
             span = vec2u(select(span.x, point, leaves == 0u), point);
+            near[point / 32u] |= 1u << (point % 32u);
             leaves |= 1u << edge.leaf;
             let ys = saturate(vec2f(min(edge.a.y, edge.b.y), max(edge.a.y, edge.b.y)));
             let walls = wall_heights(edge);
@@ -260,7 +257,7 @@ fn program_area(index: u32, pixel: Pixel) -> f32 {
     let is_plain = (ways & 5u) != 5u || (ways & 10u) != 10u;
     let is_simple = (leaves & (leaves - 1u)) == 0u && (leaves & u32(words[index + 1u].z)) != 0u;
     if !(is_plain || is_simple) {
-        return settled(swept_area(program, left, span));
+        return settled(swept_area(program, left, span, &near));
     }
     let leaf = firstTrailingBit(leaves);
     let lower = floor(mean);

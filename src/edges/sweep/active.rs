@@ -113,6 +113,7 @@ impl Sweep {
     pub fn run(&mut self, rule: Winding, settings: Settings) -> Result<Boundary, Halt> {
         let edges = &self.edges;
         self.strands.sort_unstable_by(|a, b| a.start_order(b, edges));
+        self.strands.dedup_by(|next, kept| kept.absorb(next, edges));
         self.wall.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         self.states.clear();
         self.states.resize(self.strands.len(), State::default());

@@ -38,6 +38,12 @@ thread_local! {
 
 /// Calls `emit` with the boundary in each of some rectangles that tile `rect`. Edges nearer than `sliver` coincide.
 pub fn resolve(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn FnMut(Rect, Boundary)) -> Result<()> {
+    resolve_part(csg, Settings { rect, sliver, may_give_up: true, stop }, [usize::MAX; 2], emit)
+}
+
+/// `above` has the numbers of edges in the two cells that this one was cut from, the smaller first.
+fn resolve_part(csg: &Csg, settings: Settings, above: [usize; 2], emit: &mut dyn FnMut(Rect, Boundary)) -> Result<()> {
+    let rect = settings.rect;
     let size = rect.size().max_side();
     // Far from the origin, f64 cannot tell the halves of a small cell apart.
     let may_give_up = size > SMALLEST_CELL.max(1e-9 * (rect.x0.abs() + rect.y0.abs()));
@@ -47,9 +53,11 @@ pub fn resolve(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn F
         depth = depth.max(if leaf.rule == Winding::EvenOdd { 0 } else { leaf.backdrop.abs() });
     });
     let is_crowded = (edges > MANY_EDGES && size > LARGE_CELL) || (edges > SOME_EDGES && depth >= DEEP);
-    if !(may_give_up && is_crowded) {
+    // Edges that run together stay together, however small the cell.
+    let is_thinning = edges <= above[1] / 4 * 3;
+    if !(may_give_up && is_crowded && is_thinning) {
         let outcome = SWEEP.with_borrow_mut(|sweep| {
-            let outcome = boundary(csg, sweep, Settings { rect, sliver, may_give_up, stop });
+            let outcome = boundary(csg, sweep, Settings { may_give_up, ..settings });
             if sweep.capacity() > KEPT_EDGES {
                 *sweep = Sweep::default();
             }
@@ -64,10 +72,12 @@ pub fn resolve(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn F
             Err(Halt::Crowded) => {}
         }
     }
-    stop.check()?;
+    settings.stop.check()?;
     let (axis, at) = if rect.width() > rect.height() { (Axis::X, rect.center().x) } else { (Axis::Y, rect.center().y) };
     let mut halves = Cell::split(csg, rect, axis, at).into_iter();
-    halves.try_for_each(|half| deeper(|| resolve(&half.csg, half.rect, sliver, stop, emit)))
+    halves.try_for_each(|half| {
+        deeper(|| resolve_part(&half.csg, Settings { rect: half.rect, ..settings }, [edges, above[0]], emit))
+    })
 }
 
 fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> std::result::Result<Boundary, Halt> {

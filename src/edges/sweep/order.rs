@@ -40,6 +40,15 @@ impl Strand {
         })
     }
 
+    /// Takes over the step of `other` if the two are the same, as repeated shapes and shared borders are.
+    #[inline]
+    pub fn absorb(&mut self, other: &Self, edges: &[Segment]) -> bool {
+        let is_same = (self.top, self.bottom) == (other.top, other.bottom)
+            && edges[self.edge..=self.last] == edges[other.edge..=other.last];
+        self.step += if is_same { other.step } else { 0 };
+        is_same
+    }
+
     /// Moves on to the edge that lies just below `y`, or to the last.
     #[inline]
     pub fn advance(&mut self, edges: &[Segment], y: f64) -> usize {

@@ -69,6 +69,21 @@ impl<'a> Geometry<'a> {
         if figure.is_empty() || linear::flattens(transform) { Self::Empty } else { Self::Leaf(figure, transform) }
     }
 
+    /// Combines operands, without the empty ones.
+    #[inline]
+    pub fn boolean(operation: Boolean, operands: impl Iterator<Item = Self>) -> Self {
+        let mut kept = Vec::new();
+        for operand in operands {
+            match (operand, operation) {
+                (Self::Empty, Boolean::Intersect) => return Self::Empty,
+                (Self::Empty, Boolean::Subtract) if kept.is_empty() => return Self::Empty,
+                (Self::Empty, _) => {}
+                (operand, _) => kept.push(operand),
+            }
+        }
+        if kept.len() > 1 { Self::Boolean(operation, kept) } else { kept.pop().unwrap_or(Self::Empty) }
+    }
+
     /// See [`Geometry::Offset`].
     pub fn offset(self, inner: Option<f64>, outer: f64, transform: Affine) -> Self {
         match (self.offset_in_closed_form(outer), inner) {
@@ -112,6 +127,36 @@ impl<'a> Geometry<'a> {
             Self::Boolean(_, operands) => deeper(|| operands.iter().any(Self::has_smooth_boolean)),
             Self::Offset { base, .. } => deeper(|| base.has_smooth_boolean()),
             Self::Smooth { .. } => true,
+        }
+    }
+
+    pub fn leaf_count(&self) -> usize {
+        match self {
+            Self::Empty => 0,
+            Self::Leaf(..) => 1,
+            Self::Boolean(_, operands) => deeper(|| operands.iter().map(Self::leaf_count).sum()),
+            Self::Offset { base, .. } => deeper(|| base.leaf_count()),
+            Self::Smooth { operands, .. } => deeper(|| operands.iter().map(Self::leaf_count).sum()),
+        }
+    }
+
+    /// The same region within `rect`, after `then`, without the leaves that cannot reach it.
+    pub fn within(&self, rect: Rect, then: Affine) -> Self {
+        match self {
+            Self::Leaf(figure, transform) => {
+                let bounds = figure.rough_bounds(then * *transform);
+                // Bounds that are not finite stay, and are reported later.
+                if bounds.is_finite() && !bounds.overlaps(rect) { Self::Empty } else { self.clone() }
+            }
+            Self::Boolean(operation, operands) => {
+                deeper(|| Self::boolean(*operation, operands.iter().map(|operand| operand.within(rect, then))))
+            }
+            Self::Offset { base, inner, outer, transform } => {
+                let reach = outer.abs().max(inner.map_or(0.0, f64::abs));
+                let near = (then * *transform).inverse().transform_rect_bbox(rect).inflate(reach, reach);
+                deeper(|| base.within(near, Affine::IDENTITY)).offset(*inner, *outer, *transform)
+            }
+            Self::Empty | Self::Smooth { .. } => self.clone(),
         }
     }
 

@@ -74,6 +74,34 @@ impl Cell {
 /// Cells in the order of their tiles.
 pub type Cells = Vec<(Spot, Cell)>;
 
+/// Cells with records of their own, as one thread cuts them. Their records are only words.
+#[derive(Default)]
+pub struct Cut {
+    pub records: Records,
+    pub cells: Cells,
+}
+
+impl Cut {
+    pub fn sort(&mut self) {
+        self.cells.sort_unstable_by_key(|cell| cell.0);
+    }
+
+    pub fn append(&mut self, other: Self) {
+        other.copy_to(&mut self.records, &mut |_, spot, cell| self.cells.push((spot, cell)));
+    }
+
+    /// Adds the words to `records`, and calls `emit` with each cell as it then is.
+    pub fn copy_to(&self, records: &mut Records, emit: &mut dyn FnMut(&mut Records, Spot, Cell)) {
+        let start = records.words.len();
+        records.words.extend_from_slice(&self.records.words);
+        for (spot, cell) in &self.cells {
+            let moved =
+                if let Cell::One(source, index) = *cell { Cell::One(source, start + index) } else { cell.clone() };
+            emit(records, *spot, moved);
+        }
+    }
+}
+
 /// Goes through the tiles that either list has, in order.
 pub fn side_by_side(a: Cells, b: Cells, mut visit: impl FnMut(Spot, Option<Cell>, Option<Cell>)) {
     let (mut a, mut b) = (a.into_iter().peekable(), b.into_iter().peekable());

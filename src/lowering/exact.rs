@@ -7,9 +7,9 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use kurbo::{Rect, Vec2};
+use kurbo::{Point, Rect};
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cell, Cells, Cut};
 use super::program;
 use super::window::{Grid, Spot};
 use crate::edges::{self, Axis, Boundary, Csg, SLIVER, Winding, resolve, wall_steps};
@@ -41,6 +41,15 @@ fn whole_tiles(rect: Rect) -> Rect {
     // The bounds are near the canvas here, so casts can do the rounding, which is quicker.
     let floor = |value: f64| f64::from((value as i32 - i32::from(value < f64::from(value as i32))) & -(TILE as i32));
     Rect::new(floor(rect.x0), floor(rect.y0), -floor(-rect.x1), -floor(-rect.y1))
+}
+
+/// Cuts whole tiles across their longer side.
+pub fn halves(rect: Rect) -> [Rect; 2] {
+    let Point { x, y } = rect.origin() + (rect.size() / (2.0 * SIDE)).floor().to_vec2() * SIDE;
+    match rect.width() > rect.height() {
+        true => [Rect { x1: x, ..rect }, Rect { x0: x, ..rect }],
+        false => [Rect { y1: y, ..rect }, Rect { y0: y, ..rect }],
+    }
 }
 
 impl Exact {
@@ -165,9 +174,8 @@ impl Cutter<'_> {
     }
 
     fn split(&self, csg: &Csg, rect: Rect) -> [edges::Cell; 2] {
-        let middle =
-            rect.origin() + Vec2::new((rect.width() / SIDE / 2.0).floor(), (rect.height() / SIDE / 2.0).floor()) * SIDE;
-        let (axis, at) = if rect.width() > rect.height() { (Axis::X, middle.x) } else { (Axis::Y, middle.y) };
+        let [first, _] = halves(rect);
+        let (axis, at) = if first.x1 < rect.x1 { (Axis::X, first.x1) } else { (Axis::Y, first.y1) };
         edges::Cell::split(csg, rect, axis, at)
     }
 
@@ -175,13 +183,9 @@ impl Cutter<'_> {
         if threads::available() == 1 || first.csg.edge_count().min(second.csg.edge_count()) <= MANY_EDGES {
             return [first, second].into_iter().for_each(|half| self.cut(half, records, cells));
         }
-        let (mut other_records, mut other_cells) = (Records::default(), Cells::new());
-        threads::join(|| self.cut(first, records, cells), || self.cut(second, &mut other_records, &mut other_cells));
-        let moved = |cell| {
-            if let Cell::One(source, index) = cell { Cell::One(source, index + records.words.len()) } else { cell }
-        };
-        cells.extend(other_cells.into_iter().map(|(spot, cell)| (spot, moved(cell))));
-        records.words.extend(other_records.words);
+        let mut other = Cut::default();
+        threads::join(|| self.cut(first, records, cells), || self.cut(second, &mut other.records, &mut other.cells));
+        other.copy_to(records, &mut |_, spot, cell| cells.push((spot, cell)));
     }
 
     fn cut(&self, edges::Cell { rect, csg }: edges::Cell, records: &mut Records, cells: &mut Cells) {

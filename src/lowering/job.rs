@@ -224,6 +224,10 @@ impl Job<'_> {
             if !is_quick && self.rough_bounds(call, element).is_none_or(misses) {
                 return Ok(());
             }
+            if let Some(regions) = Regions::of_crowd(self, call, element, grid)? {
+                draw::lower(self, &draw, &regions, grid, part);
+                return Ok(());
+            }
             let is_band = grid.rows.len() * crate::records::TILE < self.view.rows.len();
             if is_band || call.draws > call.shape.dims().count() as u64 {
                 draw::lower(self, &draw, &*draws.kept_regions(self, run, element)?, grid, part);

@@ -5,6 +5,7 @@
 
 mod backdrop;
 mod cells;
+mod crowd;
 mod draw;
 mod exact;
 mod field;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use kurbo::Affine;
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cell, Cells, Cut};
+use super::crowd::{Crowd, MANY_LEAVES};
 use super::exact::Exact;
 use super::field::{DistanceField, EdgeField, soft_box};
 use super::job::Job;
@@ -31,6 +32,8 @@ pub enum Region {
     Empty,
     Primitive(Placed),
     Exact(Exact),
+    /// The tiles of one window.
+    Cut(Cut),
     Outline(Outline),
     /// Only where coverage comes from a distance.
     Tape(Boolean, Vec<Region>),
@@ -81,6 +84,25 @@ impl Regions {
         let distances =
             (!plain && call.paint.has_distance_gradient()).then(|| DistanceField::new(&geometry, job.view, job.stop));
         Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
+    }
+
+    /// The draw's tiles in one window, if it is made of edges and has so many leaves that it is cut in pieces.
+    pub fn of_crowd(job: &Job, call: &Call, element: usize, grid: &Grid) -> Result<Option<Self>> {
+        let is_hard = call.paint.feather.at(&call.dims, element) == 0.0 && !call.paint.has_distance_gradient();
+        let suits = call.shape.size() > MANY_LEAVES as u64 && job.takes_edges() && is_hard;
+        let Some(paths) = job.paths().filter(|_| suits) else { return Ok(None) };
+        let geometry = call.geometry(element);
+        if geometry.leaf_count() <= MANY_LEAVES || geometry.has_smooth_boolean() {
+            return Ok(None);
+        }
+        let (outer, inner) = match call.band(element) {
+            None => Crowd { job, paths, grid, distances: [0.0] }.cut(&geometry).map(|[outer]| (outer, None))?,
+            Some(band) => {
+                let [outer, inner] = Crowd { job, paths, grid, distances: [band.outer, band.inner] }.cut(&geometry)?;
+                (outer, Some(inner))
+            }
+        };
+        Ok(Some(Self { outer: Region::Cut(outer), inner: inner.map(Region::Cut), distances: None }))
     }
 
     /// About how much memory this takes.
@@ -165,6 +187,7 @@ impl Region {
         match self {
             Self::Empty | Self::Primitive(_) => 0,
             Self::Exact(exact) => exact.bytes(),
+            Self::Cut(cut) => size_of_val(&cut.records.words[..]),
             Self::Outline(outline) => 16 * outline.vertex_count(),
             Self::Tape(_, operands) => {
                 operands.iter().map(|operand| size_of::<Self>() + deeper(|| operand.bytes())).sum()
@@ -193,6 +216,7 @@ impl Region {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
             Self::Exact(exact) => exact.cells(grid, job.stop, records, emit),
+            Self::Cut(cut) => cut.copy_to(records, emit),
             Self::Outline(outline) if job.antialias == Antialias::Exact => {
                 patch::area_cells(outline, grid, records, emit)
             }

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use kurbo::{Affine, Point, Rect, Vec2};
+use smallvec::SmallVec;
 
 use super::{Kind, Node, Shape, StrokeLine, continues_chain};
 use crate::geometry::{Boolean, Cap, Centerline, Figure, Geometry, RoundedBox, StrokeStyle, is_same_point};
@@ -111,26 +112,18 @@ impl<'a> Placed<'a> {
 
     /// Gathers a whole chain of one operator into one list of operands.
     fn boolean(self, operation: Boolean) -> Geometry<'a> {
-        let mut operands = Vec::new();
-        let mut pending = vec![(self, 0)];
-        while let Some((placed, position)) = pending.pop() {
-            if continues_chain(Some(operation), placed.node.chain, position) {
-                let (link, first) = (placed.below_transforms(), pending.len());
-                link.for_each_operand(link.transform, |operand| pending.push((operand, pending.len() - first)));
-                pending[first..].reverse();
-                continue;
+        let mut pending = SmallVec::<[_; 4]>::new();
+        pending.push((self, 0));
+        let next_operand = || loop {
+            let (placed, position) = pending.pop()?;
+            if !continues_chain(Some(operation), placed.node.chain, position) {
+                return Some(placed.geometry());
             }
-            match (placed.geometry(), operation) {
-                (Geometry::Empty, Boolean::Intersect) => return Geometry::Empty,
-                (Geometry::Empty, Boolean::Subtract) if operands.is_empty() => return Geometry::Empty,
-                (Geometry::Empty, _) => {}
-                (operand, _) => operands.push(operand),
-            }
-        }
-        match operands.len() {
-            0 | 1 => operands.pop().unwrap_or(Geometry::Empty),
-            _ => Geometry::Boolean(operation, operands),
-        }
+            let (link, first) = (placed.below_transforms(), pending.len());
+            link.for_each_operand(link.transform, |operand| pending.push((operand, pending.len() - first)));
+            pending[first..].reverse();
+        };
+        Geometry::boolean(operation, std::iter::from_fn(next_operand))
     }
 
     #[inline(always)]

@@ -131,6 +131,11 @@ impl Shape {
         self.0.shorter.as_deref().into_iter().flatten().map(|(name, dims)| (*name, dims))
     }
 
+    /// The shapes and operations in one element.
+    pub fn size(&self) -> u64 {
+        self.0.size
+    }
+
     /// About what one element costs to lower, where a lone disc is 1.
     pub fn work(&self) -> u64 {
         self.0.work

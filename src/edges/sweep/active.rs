@@ -37,6 +37,8 @@ pub enum Halt {
 /// What the sweep knows of a strand that its line crosses.
 #[derive(Clone, Copy, Default)]
 struct State {
+    /// Where in `active` it was last seen.
+    position: u32,
     /// To its right.
     winding: i32,
     /// Whether it coincides with its right neighbour.
@@ -136,7 +138,7 @@ impl Sweep {
                 if self.strands[strand].bottom <= y {
                     self.remove(strand, y, &mut found)
                 } else {
-                    self.mark(strand)
+                    self.pending.push(strand as u32)
                 }
                 settings.stop.check().map_err(|_| Halt::Stopped)?;
             }
@@ -182,35 +184,44 @@ impl Sweep {
         self.active.partition_point(|&other| self.strands[other as usize].x_at(&self.edges, y) <= x)
     }
 
+    /// Searches outward from where the strand was last seen.
     #[inline]
-    fn position(&mut self, strand: usize, y: f64) -> usize {
-        let (length, wanted) = (self.active.len(), strand as u32);
-        let mut guess = 0;
-        if length > 64 {
-            let x = self.strands[strand].x_at(&self.edges, y);
-            guess = self.rank(x, y);
+    fn position(&mut self, strand: usize) -> usize {
+        let (active, wanted, guess) = (&self.active, strand as u32, self.states[strand].position as usize);
+        if active.get(guess) == Some(&wanted) {
+            return guess;
         }
-        let mut reach = 64;
+        let mut reach = 8;
         loop {
-            let first = guess.saturating_sub(reach);
-            match self.active[first..length.min(guess + reach)].iter().position(|&other| other == wanted) {
-                Some(found) => return first + found,
-                None => assert!(reach < 2 * length, "the strand is active"),
+            let first = guess.min(active.len()).saturating_sub(reach);
+            // Whole chunks are compared in vector registers.
+            let mut chunks = active[first..active.len().min(guess + reach)].chunks(16);
+            if let Some(chunk) =
+                chunks.position(|chunk| chunk.iter().fold(false, |any, &other| any | (other == wanted)))
+            {
+                let start = first + 16 * chunk;
+                let position = start + active[start..].iter().take_while(|&&other| other != wanted).count();
+                self.states[strand].position = position as u32;
+                return position;
             }
-            reach *= 4;
+            assert!(reach < active.len() + guess, "the strand is active");
+            reach *= 8;
         }
     }
 
     #[inline]
-    fn mark(&mut self, strand: usize) {
-        self.pending.push(strand as u32);
+    fn mark_at(&mut self, position: usize) {
+        self.states[self.active[position] as usize].position = position as u32;
+        self.pending.push(self.active[position]);
     }
 
     /// Notes a change just before `position`, so the strand there has a new left neighbour.
     #[inline]
     fn disturb(&mut self, position: usize) {
         self.dirty = (self.dirty.0.min(position.saturating_sub(1)), self.dirty.1.max(position + 1));
-        self.pending.extend(position.checked_sub(1).map(|left| self.active[left]));
+        if let Some(left) = position.checked_sub(1) {
+            self.mark_at(left);
+        }
     }
 
     fn insert(&mut self, strand: usize, y: f64) {
@@ -219,11 +230,11 @@ impl Sweep {
         self.active.insert(position, strand as u32);
         self.states[strand].until = f64::NAN;
         self.disturb(position);
-        self.mark(strand);
+        self.mark_at(position);
     }
 
     fn remove(&mut self, strand: usize, y: f64, found: &mut Boundary) {
-        let position = self.position(strand, y);
+        let position = self.position(strand);
         self.active.remove(position);
         self.disturb(position);
         self.show(strand, 0, y, found);
@@ -235,7 +246,7 @@ impl Sweep {
         if bottom <= y {
             return false;
         }
-        let position = self.position(strand, y);
+        let position = self.position(strand);
         let (order, until) = match self.active.get(position + 1) {
             Some(&right) => compare(&mut self.strands, [strand, right as usize], &self.edges, y, sliver),
             None => (Ordering::Less, bottom),
@@ -244,7 +255,8 @@ impl Sweep {
             self.active.swap(position, position + 1);
             self.disturb(position);
             self.dirty.1 = self.dirty.1.max(position + 2);
-            self.pending.extend_from_slice(&self.active[position..position + 2]);
+            self.mark_at(position);
+            self.mark_at(position + 1);
             return true;
         }
         let (state, until) = (&mut self.states[strand], until.min(bottom));

@@ -38,11 +38,24 @@ thread_local! {
 
 /// Calls `emit` with the boundary in each of some rectangles that tile `rect`. Edges nearer than `sliver` coincide.
 pub fn resolve(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn FnMut(Rect, Boundary)) -> Result<()> {
-    resolve_part(csg, Settings { rect, sliver, may_give_up: true, stop }, [usize::MAX; 2], emit)
+    resolve_part(
+        csg,
+        Settings { rect, sliver, may_give_up: true, stop },
+        Above { edges: [usize::MAX; 2], gave_up: usize::MAX },
+        emit,
+    )
 }
 
-/// `above` has the numbers of edges in the two cells that this one was cut from, the smaller first.
-fn resolve_part(csg: &Csg, settings: Settings, above: [usize; 2], emit: &mut dyn FnMut(Rect, Boundary)) -> Result<()> {
+/// Numbers of edges in the cells that a cell was cut from.
+#[derive(Clone, Copy)]
+struct Above {
+    /// In the last two, the smaller first.
+    edges: [usize; 2],
+    /// In the last one whose sweep gave up.
+    gave_up: usize,
+}
+
+fn resolve_part(csg: &Csg, settings: Settings, mut above: Above, emit: &mut dyn FnMut(Rect, Boundary)) -> Result<()> {
     let rect = settings.rect;
     let size = rect.size().max_side();
     // Far from the origin, f64 cannot tell the halves of a small cell apart.
@@ -52,9 +65,10 @@ fn resolve_part(csg: &Csg, settings: Settings, above: [usize; 2], emit: &mut dyn
         edges += leaf.edges.len();
         depth = depth.max(if leaf.rule == Winding::EvenOdd { 0 } else { leaf.backdrop.abs() });
     });
-    let is_crowded = (edges > MANY_EDGES && size > LARGE_CELL) || (edges > SOME_EDGES && depth >= DEEP);
+    let is_crowded = (edges > MANY_EDGES && size > LARGE_CELL)
+        || (edges > SOME_EDGES && (depth >= DEEP || edges > above.gave_up / 4));
     // Edges that run together stay together, however small the cell.
-    let is_thinning = edges <= above[1] / 4 * 3;
+    let is_thinning = edges <= above.edges[1] / 4 * 3;
     if !(may_give_up && is_crowded && is_thinning) {
         let outcome = SWEEP.with_borrow_mut(|sweep| {
             let outcome = boundary(csg, sweep, Settings { may_give_up, ..settings });
@@ -69,15 +83,15 @@ fn resolve_part(csg: &Csg, settings: Settings, above: [usize; 2], emit: &mut dyn
                 return Ok(());
             }
             Err(Halt::Stopped) => return Err(Error::Interrupted),
-            Err(Halt::Crowded) => {}
+            Err(Halt::Crowded) => above.gave_up = edges,
         }
     }
     settings.stop.check()?;
+    above.edges = [edges, above.edges[0]];
     let (axis, at) = if rect.width() > rect.height() { (Axis::X, rect.center().x) } else { (Axis::Y, rect.center().y) };
     let mut halves = Cell::split(csg, rect, axis, at).into_iter();
-    halves.try_for_each(|half| {
-        deeper(|| resolve_part(&half.csg, Settings { rect: half.rect, ..settings }, [edges, above[0]], emit))
-    })
+    halves
+        .try_for_each(|half| deeper(|| resolve_part(&half.csg, Settings { rect: half.rect, ..settings }, above, emit)))
 }
 
 fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> std::result::Result<Boundary, Halt> {

@@ -1,5 +1,6 @@
 """Expected values from shapely and plain geometry. Nothing here calls sdfcanvas but `coverage`."""
 
+import contextlib
 import itertools
 
 import numpy as np
@@ -8,9 +9,25 @@ from shapely import affinity
 
 import sdfcanvas as sc
 
-BOUND = 0.002
+# How far a pixel's exact coverage may be from the true area.
+BOUND = 1e-4
+# The same for smooth booleans, feather, seamless rendering and annotations.
+LOOSE_BOUND = 0.002
+# How far the chords of a reference may stray from its curves.
+SAGITTA = 5e-6
 # Without a grid, a union of abutting polygons can lose one.
 GRID = 1e-9
+
+
+@contextlib.contextmanager
+def finer(factor):
+    """References made within stray this many times less, as those to be enlarged or with sharp tips need."""
+    global SAGITTA
+    usual, SAGITTA = SAGITTA, SAGITTA / factor
+    try:
+        yield
+    finally:
+        SAGITTA = usual
 
 
 def coverage(shape, engine, size=32, antialias="exact", **paint):
@@ -61,17 +78,26 @@ def polygons_of(geometry):
     return shapely.MultiPolygon([part for part in parts if part.geom_type == "Polygon" and part.area > 0])
 
 
-def arc_points(x, y, radius, start=0.0, stop=2 * np.pi, per_turn=4096):
-    angles = np.linspace(start, stop, int(np.ceil(abs(stop - start) / (2 * np.pi) * per_turn)) + 1)
+def arc_step(radius):
+    """The angle of one chord. It divides 15 degrees, so that arcs of one circle share their vertices."""
+    return np.pi / 12 / max(np.ceil(np.pi / 12 * np.sqrt(abs(radius) / 8 / SAGITTA)), 1)
+
+
+def arc_points(x, y, radius, start=0.0, stop=2 * np.pi):
+    angles = np.linspace(start, stop, int(np.ceil(abs(stop - start) / arc_step(radius) * (1 - 1e-9))) + 1)
     return np.stack([x + radius * np.cos(angles), y + radius * np.sin(angles)], axis=-1)
 
 
-def disc(x, y, radius, per_turn=4096):
-    return shapely.Polygon(arc_points(x, y, radius, per_turn=per_turn)[:-1])
+def disc(x, y, radius):
+    return shapely.Polygon(arc_points(x, y, radius)[:-1])
 
 
 def placed(region, x, y, angle):
     return affinity.translate(affinity.rotate(region, angle, origin=(0, 0), use_radians=True), x, y)
+
+
+def hull(points):
+    return shapely.linestrings(points).convex_hull
 
 
 def box(x, y, width, height, corner_radius=0.0, angle=0.0):
@@ -81,11 +107,12 @@ def box(x, y, width, height, corner_radius=0.0, angle=0.0):
     if radius > 0:
         arcs = [arc_points(*corner, radius, k * np.pi / 2, (k + 1) * np.pi / 2) for k, corner in enumerate(corners)]
         corners = np.concatenate(arcs)
-    return placed(shapely.multipoints(corners).convex_hull, x, y, angle)
+    return placed(hull(corners), x, y, angle)
 
 
 def ellipse(x, y, rx, ry, angle=0.0):
-    return placed(affinity.scale(disc(0, 0, 1), rx, ry, origin=(0, 0)), x, y, angle)
+    radius = max(rx, ry)
+    return placed(affinity.scale(disc(0, 0, radius), rx / radius, ry / radius, origin=(0, 0)), x, y, angle)
 
 
 def line(x0, y0, x1, y1, width, cap="butt"):
@@ -105,7 +132,7 @@ def regular_polygon(x, y, radius, sides, angle=0.0, corner_radius=0.0):
     rounding = min(corner_radius, radius * np.cos(half))
     reach, turns = radius - rounding / np.cos(half), np.arange(sides) * 2 * half - np.pi / 2
     corners = [arc_points(reach * np.cos(t), reach * np.sin(t), rounding, t - half, t + half) for t in turns]
-    return placed(shapely.multipoints(np.concatenate(corners)).convex_hull, x, y, angle)
+    return placed(hull(np.concatenate(corners)), x, y, angle)
 
 
 def pie(x, y, radius, start, stop):
@@ -113,7 +140,7 @@ def pie(x, y, radius, start, stop):
         return disc(x, y, radius)
     if abs(stop - start) < GRID:
         return shapely.Polygon()
-    return shapely.Polygon([(x, y), *arc_points(x, y, radius, start, stop)])
+    return shapely.Polygon(np.r_[[(x, y)], arc_points(x, y, radius, start, stop)])
 
 
 def arc(x, y, radius, start, stop, width, cap="butt"):
@@ -123,7 +150,7 @@ def arc(x, y, radius, start, stop, width, cap="butt"):
     if stop - start < GRID:
         parts = []
     elif inner > GRID:
-        parts = [shapely.Polygon([*arc_points(x, y, outer, start, stop), *arc_points(x, y, inner, stop, start)])]
+        parts = [shapely.Polygon(np.r_[arc_points(x, y, outer, start, stop), arc_points(x, y, inner, stop, start)])]
     else:
         # A pen wider than the circle sweeps a pie beyond the centre too.
         parts = [pie(x, y, outer, start, stop), *[pie(x, y, inner, start, stop)] * int(inner < -GRID)]
@@ -155,7 +182,7 @@ def line_join(corner, before, after, width, join, miter_limit):
     if join == "miter" and np.cos(turn / 2) * miter_limit >= 1:
         spokes.append((1 / np.cos(turn / 2), start + turn / 2))
     tips = [corner + width / 2 * reach * np.array([np.cos(angle), np.sin(angle)]) for reach, angle in spokes]
-    return overlapping(polygons_of(shapely.multipoints([corner, *tips]).convex_hull))
+    return overlapping(polygons_of(hull([corner, *tips])))
 
 
 def polyline(points, width, cap="butt", closed=False, join="round", miter_limit=4, dash=None):
@@ -192,8 +219,9 @@ def dashes(points, pattern, closed):
     return runs
 
 
-def cubic_points(controls, count=3000):
-    t = np.linspace(0, 1, count)[:, None]
+def cubic_points(controls):
+    acceleration = 6 * np.hypot(*np.diff(controls, 2, axis=0).T).max()
+    t = np.linspace(0, 1, int(np.sqrt(acceleration / 8 / SAGITTA)) + 2)[:, None]
     weights = [(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]
     return sum(weight * control for weight, control in zip(weights, controls))
 
@@ -213,7 +241,7 @@ def svg_arc_points(start, end, radius, large, sweep):
 def filled(points, fill_rule="nonzero"):
     """The faces of a ring that may cross itself, chosen by their winding numbers."""
     points = np.asarray(points, float)
-    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.node(shapely.LinearRing(points)))))
+    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.node(shapely.linearrings(points)))))
 
     def is_inside(face):
         around = (points - face.representative_point().coords[0]) @ [1, 1j]
@@ -239,40 +267,60 @@ def combine(operator, a, b):
     return polygons_of(OPERATIONS[operator](a, b, grid_size=GRID))
 
 
+def faces_where(is_inside, lines):
+    """The faces between some lines that pass a test. Both take points as complex numbers.
+
+    The lines must include the whole boundary of the region, so that one point of a face speaks for all of it.
+    """
+    noded = shapely.union_all([shapely.linestrings(line.real, line.imag) for line in lines], grid_size=GRID)
+    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
+    # GEOS looks for an inner point along a row, and the rows of round-number shapes graze their curves.
+    tilt = np.array([[np.cos(1), np.sin(1)], [-np.sin(1), np.cos(1)]])
+    inner = shapely.get_coordinates(shapely.point_on_surface(shapely.transform(faces, lambda xy: xy @ tilt))) @ tilt.T
+    return polygons_of(shapely.coverage_union_all(faces[is_inside(inner @ [1, 1j])]))
+
+
 def grown(region, distance):
     """The region offset by a signed distance.
 
-    `buffer` will not do: it first simplifies concave stretches by a hundredth of the distance. So this
-    takes the hull of each nearly straight run moved both ways, and a disc at each corner.
+    `buffer` will not do: it first simplifies concave stretches by a hundredth of the distance.
     """
+    region = shapely.orient_polygons(polygons_of(region))
     if distance == 0 or region.is_empty:
         return region
-    pieces = []
-    for ring in shapely.get_rings(shapely.get_parts(polygons_of(region))):
-        points = shapely.get_coordinates(shapely.remove_repeated_points(ring, 1e-8)) @ [1, 1j]
-        normals = 1j * np.diff(points) / np.abs(np.diff(points)) * distance
-        turns = np.abs(np.angle(np.roll(normals, -1) / normals))
-        is_corner = turns > 0.01
-        pieces += [disc(at.real, at.imag, abs(distance), per_turn=512) for at in points[1:][is_corner]]
-        # Unless a corner ends it, an edge reaches round to the next one's normal.
-        next_normals = np.where(is_corner, normals, np.roll(normals, -1))
-        feet, reach = np.stack([points[:-1], points[1:], points[1:]], 1), np.stack([normals, normals, next_normals], 1)
-        moved = np.concatenate([feet + reach, feet - reach], axis=1)
-        # The hull of a run strays from it by about its length times its turning.
-        spent = turns / 0.006 + np.abs(np.diff(points)) / 0.2
-        run = (np.cumsum(spent) - spent) // 1 + np.cumsum(spent > 1)
-        cloud = shapely.multipoints(
-            np.c_[moved.real.ravel(), moved.imag.ravel()], indices=np.unique(run, return_inverse=True)[1].repeat(6)
-        )
-        pieces += list(shapely.convex_hull(cloud))
-    near = union(pieces)
-    # The pieces leave cracks no wider than rounding.
-    result = combine("__or__" if distance > 0 else "__sub__", region, near)
-    return shapely.MultiPolygon([without_specks(part) for part in result.geoms if part.area > 1e-7])
+    boundary = region.boundary
+    shapely.prepare([region, boundary])
+
+    def is_inside(points):
+        # Where two parallels meet head on, the sliver that rounding leaves between them counts as near.
+        is_near = shapely.dwithin(boundary, shapely.points(points.real, points.imag), abs(distance) + 10 * GRID)
+        return np.where(is_near, distance > 0, shapely.contains_xy(region, points.real, points.imag))
+
+    rings = [shapely.get_coordinates(ring) @ [1, 1j] for ring in shapely.get_parts(boundary)]
+    return faces_where(is_inside, [parallel(ring, distance) for ring in rings])
 
 
-def without_specks(polygon):
-    return shapely.Polygon(polygon.exterior, [hole for hole in polygon.interiors if shapely.Polygon(hole).area > 1e-7])
+def parallel(ring, distance):
+    """Each edge of a ring moved to its right, with an arc round each corner that turns away from that side."""
+    is_edge = np.diff(ring) != 0
+    corners, after = ring[:-1][is_edge], -1j * np.exp(1j * np.angle(np.diff(ring)[is_edge]))
+    before = np.roll(after, 1)
+    turns = np.angle(after / before)
+    # The tip of a needle turns half round, and rounding must not choose which way.
+    turns[np.abs(turns) > np.pi - 1e-6] = np.copysign(np.pi, distance)
+    step = arc_step(distance)
+    # At a slight turn the two moved edges just meet. Inside a sharp one they cross.
+    is_slight = np.abs(turns) < 1.3 * step
+    chords = np.where(is_slight, 0, np.where(turns * distance > 0, np.ceil(np.abs(turns) / step), 1)).astype(int)
+    corner = np.repeat(np.arange(len(corners)), chords + 1)
+    nth = np.arange(len(corner)) - (np.cumsum(chords + 1) - chords - 1)[corner]
+    share = np.where(is_slight[corner], 0.5, nth / np.maximum(chords, 1)[corner])
+    reach = distance / np.where(is_slight, np.cos(turns / 2), 1)
+    points = corners[corner] + (reach * before)[corner] * np.exp(1j * turns[corner] * share)
+    points = np.r_[points, points[0]]
+    # An arc moved onto its centre would leave a knot of specks that all cross each other.
+    line = shapely.remove_repeated_points(shapely.linestrings(points.real, points.imag), SAGITTA / 5)
+    return shapely.get_coordinates(line) @ [1, 1j]
 
 
 def band_edges(region, width, align):

@@ -1,4 +1,4 @@
-"""No pixel's coverage is more than 0.002 from the true area."""
+"""No pixel's coverage is more than 0.0001 from the true area."""
 
 import functools
 
@@ -33,7 +33,7 @@ def random_case(kind, seed, stroked):
 def check_random(kind, seeds, stroked, engine):
     for seed in range(seeds):
         shape, paint, expected = random_case(kind, seed, stroked)
-        np.testing.assert_allclose(coverage(shape, engine, **paint), expected, atol=BOUND, err_msg=f"seed {seed}")
+        assert np.abs(coverage(shape, engine, **paint) - expected).max() <= BOUND, f"seed {seed}"
 
 
 @pytest.mark.parametrize("kind", pairs.LEAVES, ids=lambda kind: kind.__name__)
@@ -48,13 +48,13 @@ def test_random_trees(leaves, stroked, seeds, engine):
     check_random(leaves, seeds, stroked, engine)
 
 
-@pytest.mark.parametrize(("size", "bound"), [(512, 1e-4), (2048, BOUND)])
-def test_discs_of_all_sizes_against_photutils(size, bound, engine):
+@pytest.mark.parametrize("size", [512, 2048])
+def test_discs_of_all_sizes_against_photutils(size, engine):
     rng = np.random.default_rng(size)
     for radius in np.geomspace(0.1, 0.7 * size, 10):
         x, y = rng.uniform(0.4 * size, size, 2)
         expected = circular_overlap_grid(-x, size - x, -y, size - y, size, size, radius, 1, 1)
-        assert np.abs(coverage(sc.Circle(x, y, radius), engine, size) - expected).max() <= bound, radius
+        assert np.abs(coverage(sc.Circle(x, y, radius), engine, size) - expected).max() <= BOUND, radius
 
 
 def test_ellipses_against_photutils(engine):
@@ -65,27 +65,28 @@ def test_ellipses_against_photutils(engine):
         assert np.abs(coverage(sc.Ellipse(x, y, rx, ry, angle=angle), engine, 512) - expected).max() <= BOUND, rx
 
 
-@pytest.mark.parametrize("kind", [pairs.box, pairs.rounded_box, pairs.line, pairs.polygon], ids=lambda k: k.__name__)
-def test_lone_shapes_are_within_a_ten_thousandth(kind, engine):
+@pytest.mark.parametrize("kind", pairs.LEAVES, ids=lambda kind: kind.__name__)
+def test_lone_shapes_at_each_scale(kind, engine):
     for seed, scale in enumerate([1, 4, 12, 16, 30, 60]):
-        shape, region = kind(np.random.default_rng(seed))
+        with ref.finer(scale):
+            shape, region = kind(np.random.default_rng(seed))
         # A point of the boundary goes to the middle of the canvas, so that an edge shows at every scale.
         dx, dy = [256.3, 255.6] - scale * shapely.get_coordinates(region)[0]
         region = affinity.affine_transform(region, [scale, 0, 0, scale, dx, dy])
         found = coverage(shape.scale(scale).translate(dx, dy), engine, 512)
         assert ((found > 0) & (found < 1)).any()
-        assert_covers(found, region, 1e-4)
+        assert_covers(found, region)
 
 
 @pytest.mark.parametrize("radius", [30, 190, 250, 510, 520, 5000])
-def test_wide_curves_of_lone_shapes_are_within_a_ten_thousandth(radius, engine):
+def test_wide_curves_of_lone_shapes(radius, engine):
     """The corner of a rounded box and the cap of a line are parts of a disc."""
     x = y = 20.3 + radius * 0.5**0.5
     side, size = 2.1 * radius, min(int(x), 512)
     expected = circular_overlap_grid(-x, size - x, -y, size - y, size, size, radius, 1, 1)
     box = sc.Box.from_corners(x - radius, y - radius, x - radius + side, y - radius + side, corner_radius=radius)
     for shape in (sc.Circle(x, y, radius), box, sc.Line(x, y, x + 9, y + 7, 2 * radius, cap="round")):
-        assert np.abs(coverage(shape, engine, size) - expected).max() <= 1e-4, shape
+        assert np.abs(coverage(shape, engine, size) - expected).max() <= BOUND, shape
 
 
 @pytest.mark.parametrize(
@@ -99,6 +100,29 @@ def test_the_far_corner_of_a_large_canvas(kind, engine):
     assert_covers(found[2016:, 2016:], region)
 
 
+@functools.cache
+def large_case(kind, seed, width):
+    """A shape that spans 2048 px, and the region of its stroke if that has a width."""
+    rng = np.random.default_rng(seed)
+    with ref.finer(64):
+        shape, region = pairs.tree(rng, kind) if isinstance(kind, int) else pairs.sheared(rng, kind(rng))
+    region = affinity.scale(region, 64, 64, origin=(0, 0))
+    return shape.scale(64), ref.combine("__sub__", *ref.band_edges(region, width, "center")) if width else region
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed", "width"),
+    [(pairs.ellipse, 4, 0), (pairs.ellipse, 4, 90), (pairs.path, 0, 0), (pairs.path, 1, 0.7), (4, 0, 0), (3, 7, 25)],
+    ids=lambda value: getattr(value, "__name__", None),
+)
+def test_curves_booleans_and_bands_across_2048_pixels(kind, seed, width, engine):
+    shape, region = large_case(kind, seed, width)
+    paint = {"stroke": "red", "stroke_width": width, "stroke_align": "center"} if width else {}
+    found = coverage(shape, engine, 2048, **paint)
+    assert ((found > 0) & (found < 1)).sum() > 2048
+    assert_covers(found, region)
+
+
 def test_fine_hatching(engine):
     xs = np.arange(-10, 42, 0.13)
     hatch = sc.Line(xs, -5, xs + 9, 37, 0.05).union_all() & sc.Circle(16, 16, 13)
@@ -109,7 +133,7 @@ def test_fine_hatching(engine):
 def test_many_tiny_shapes_beside_an_edge(engine):
     x, y = np.random.default_rng(2).uniform([[9], [10.3]], [[13], [11]], (2, 40))
     shape = sc.Box.from_corners(0, 0, 32, 10.5) ^ sc.Circle(x, y, 0.1).union_all()
-    dots = ref.union([ref.disc(*at, 0.1, per_turn=512) for at in zip(x, y)])
+    dots = ref.union([ref.disc(*at, 0.1) for at in zip(x, y)])
     assert_covers(coverage(shape, engine), ref.combine("__xor__", shapely.box(0, 0, 32, 10.5), dots))
 
 
@@ -159,7 +183,8 @@ def test_tangent_discs_and_a_thin_crescent(align, engine):
     cases = [("__or__", (10, 16, 6), (21, 16, 5)), ("__sub__", (16, 16, 10), (16.3, 16.1, 10))]
     for operator, a, b in [*cases, ("__sub__", (16, 16, 10), (19, 20, 5))]:
         shape = getattr(sc.Circle(*a), operator)(sc.Circle(*b))
-        region = ref.combine(operator, ref.disc(*a, per_turn=16384), ref.disc(*b, per_turn=16384))
+        with ref.finer(100):
+            region = ref.combine(operator, ref.disc(*a), ref.disc(*b))
         outer, inner = ref.band_edges(region, 1.5, align)
         assert_covers(coverage(shape, engine), region)
         found = coverage(shape, engine, stroke="red", stroke_width=1.5, stroke_align=align)
@@ -233,12 +258,14 @@ def test_far_geometry(engine):
     x, y = ref.centres()
     normal = np.array([0.6, 0.8])
     half_plane = shapely.Polygon([(16 - 80, 16 + 60), (16 + 80, 16 - 60), (200, 200)])
-    # Over 32 px this disc strays 0.0002 px from its tangent.
-    assert_covers(coverage(sc.Circle(*(16 + 1e6 * normal), 1e6), engine), half_plane)
+    # Near its top, a disc of this radius is a parabola to within 1e-12 px.
+    along = np.linspace(-40, 40, 81)
+    top = shapely.Polygon([*zip(along, along**2 / 2e6), (40, 99), (-40, 99)])
+    assert_covers(coverage(sc.Circle(*(16 + 1e6 * normal), 1e6), engine), ref.placed(top, 16, 16, -np.arctan2(*normal)))
     assert_covers(coverage(sc.Box(*(16 + 1e9 * normal), 2e9, 2e9, angle=np.arctan2(0.8, 0.6)), engine), half_plane)
     far = sc.Line(-8e8, 16 - 6e8, 8e8, 16 + 6e8, 0.7)
     assert_covers(coverage(far, engine), ref.line(-80, 16 - 60, 80, 16 + 60, 0.7))
     assert_covers(coverage(sc.Box.from_corners(3.3, 4.4, 1e18, 1e300), engine), shapely.box(3.3, 4.4, 99, 99))
     stroked = coverage(sc.Circle(16, 16.5 + 1e6, 1e6) | sc.Circle(0, 1e6, 5), engine, stroke="red", stroke_width=3)
-    assert_covers(stroked, shapely.box(0, 16.5, 32, 19.5))
+    assert_covers(stroked, ref.placed(top, 16, 16.5, 0) - ref.placed(top, 16, 19.5, 0))
     assert (coverage(sc.Circle(x[0, 0], y[0, 0], 1e150), engine) == 1).all()

@@ -80,7 +80,7 @@ def iou(a, b):
 
 
 def assert_measures(area, box, region):
-    assert area == pytest.approx(region.area, abs=ref.BOUND * region.length + 1e-9)
+    assert area == pytest.approx(region.area, abs=ref.LOOSE_BOUND * region.length + 1e-9)
     np.testing.assert_allclose(box, region.bounds, rtol=0, atol=0.05)
 
 
@@ -119,8 +119,8 @@ def test_masks_are_the_coverage_of_each_part(engine, seed):
     assert (visible.dtype, visible.shape) == (np.float32, (len(found), HEIGHT, WIDTH))
     assert visible.sum(axis=0).max() <= 1 + 1e-5
     for row, truth in enumerate(random_scene(seed)[1]):
-        ref.assert_covers(visible[row], truth.visible)
-        ref.assert_covers(full[row], truth.full)
+        ref.assert_covers(visible[row], truth.visible, ref.LOOSE_BOUND)
+        ref.assert_covers(full[row], truth.full, ref.LOOSE_BOUND)
 
 
 def test_a_batch_equals_its_images(engine):
@@ -186,7 +186,7 @@ def test_everything_is_in_pixels_under_extent_scale_and_region(engine):
     part = canvas.annotate(scale=2, region=(15, 4, 35, 20), engine=engine)
     np.testing.assert_allclose([*part.box[0], part.area[0], part.truncation[0]], [0, 0, 10, 6, 60, 0.5], atol=1e-6)
     assert part.instances.shape == (16, 20) and part.instances[:6, :10].all() and part.instances.sum() == 60
-    np.testing.assert_allclose(part.masks()[0], part.instances, atol=ref.BOUND)
+    np.testing.assert_allclose(part.masks()[0], part.instances, atol=ref.LOOSE_BOUND)
     np.testing.assert_allclose(yolo_rows(part.to_yolo()[0])[0][1], [[5 / 20, 3 / 16], [10 / 20, 6 / 16]], atol=1e-6)
 
 
@@ -291,7 +291,7 @@ def test_the_oriented_box_of_a_box_is_itself():
 
 def test_an_object_on_no_centre_is_measured_but_not_exported(engine):
     found = sc.Canvas(8, 8).circle(4, 4, 0.4).annotate(engine=engine)
-    assert found.area[0] == pytest.approx(np.pi * 0.16, abs=ref.BOUND)
+    assert found.area[0] == pytest.approx(np.pi * 0.16, abs=ref.LOOSE_BOUND)
     assert found.to_coco()["annotations"] == [] and found.to_yolo("segment") == [""]
 
 

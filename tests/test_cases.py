@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import reference as ref
 import shapely
-from reference import BOUND, assert_covers, coverage
+from reference import assert_covers, coverage
 
 import sdfcanvas as sc
 
@@ -13,7 +13,7 @@ def test_a_centred_disc_is_symmetric(engine):
     found = coverage(sc.Circle(4, 4, 3), engine, 8)
     for other in (found[::-1], found[:, ::-1], found.T):
         np.testing.assert_allclose(found, other, atol=1e-5)
-    assert found.sum() == pytest.approx(28.274, abs=BOUND)
+    assert found.sum() == pytest.approx(28.274, abs=0.002)
 
 
 def test_smaller_than_a_pixel(engine):
@@ -24,7 +24,7 @@ def test_smaller_than_a_pixel(engine):
 
 def test_subpixel_position(engine):
     found = coverage(sc.Circle(8.25, 8.5, 3.5), engine)
-    assert found.sum() == pytest.approx(38.485, abs=BOUND)
+    assert found.sum() == pytest.approx(38.485, abs=0.002)
     assert (found * ref.centres()[0]).sum() / found.sum() == pytest.approx(8.25, abs=0.01)
 
 
@@ -40,7 +40,7 @@ def test_float_output_is_antialiased(engine):
 
 def test_corner_radius_near_its_limit(engine):
     found = coverage(sc.Box(16, 16, 10, 7, corner_radius=3), engine)
-    assert found.sum() == pytest.approx(62.274, abs=BOUND)
+    assert found.sum() == pytest.approx(62.274, abs=0.002)
     assert_covers(found, ref.box(16, 16, 10, 7, 3))
     assert_covers(coverage(sc.Box(16, 16, 10, 7, corner_radius=99), engine), ref.box(16, 16, 10, 7, 3.5))
 
@@ -48,14 +48,14 @@ def test_corner_radius_near_its_limit(engine):
 def test_width_is_continuous(engine):
     for width in np.linspace(0.1, 5, 15):
         found = coverage(sc.Line(4, 6, 12, 10, width), engine)
-        assert found.sum() == pytest.approx(np.sqrt(80) * width, abs=BOUND)
+        assert found.sum() == pytest.approx(np.sqrt(80) * width, abs=0.002)
         assert_covers(found, ref.line(4, 6, 12, 10, width))
 
 
 def test_joints(engine):
     points = [(4, 4), (16, 4), (16, 16)]
     found = coverage(sc.Stroke(points, 4, cap="round"), engine)
-    assert found.sum() == pytest.approx(107.708, abs=BOUND)
+    assert found.sum() == pytest.approx(107.708, abs=0.002)
     assert_covers(found, ref.polyline(points, 4, "round"))
 
 
@@ -136,7 +136,7 @@ def test_no_seam_between_draws(engine):
 
 
 def test_an_ellipse_that_is_a_circle(engine):
-    assert_covers(coverage(sc.Ellipse(16, 16, 1, 1, angle=np.pi / 4), engine), ref.disc(16, 16, 1), 1e-4)
+    assert_covers(coverage(sc.Ellipse(16, 16, 1, 1, angle=np.pi / 4), engine), ref.disc(16, 16, 1))
 
 
 def test_a_masks_size(engine):

@@ -120,13 +120,13 @@ def test_a_tiling_shows_no_background(engine):
     canvas = sc.Canvas(128, 128, background=1.0).polygon(corners, fill=0.0)
     assert len(corners) >= 500
     assert floats(canvas, engine)[..., 0].max() > 0.24
-    assert floats(canvas, engine, seamless=True)[..., 0].max() <= 0.002
+    assert floats(canvas, engine, seamless=True)[..., 0].max() <= ref.LOOSE_BOUND
 
 
 def test_a_hidden_draw_leaves_no_fringe(engine):
     for shape in (sc.Circle(16.2, 15.9, 9), sc.Box(16, 16, 20, 9, angle=0.3, corner_radius=3), sc.Star(16, 16, 14, 6)):
         canvas = sc.Canvas(32, 32, background="black").draw(shape, fill=["red", "blue"])
-        assert floats(canvas, engine, seamless=True)[..., 0].max() <= 0.002
+        assert floats(canvas, engine, seamless=True)[..., 0].max() <= ref.LOOSE_BOUND
 
 
 def exact_overlay(layers, background):

@@ -1,4 +1,4 @@
-"""Paths, caps, joins, dashes and fill rules against resvg, and GeoJSON against shapely."""
+"""Paths, caps, joins, dashes and fill rules mean what they do in resvg, and GeoJSON what it does in shapely."""
 
 import functools
 import io

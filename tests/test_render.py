@@ -47,7 +47,7 @@ def test_premultiplied_is_the_picture_over_black(engine):
 )
 def test_the_engines_agree(options):
     cpu, gpu = (busy().render(dtype=np.float32, premultiplied=True, engine=e, **options) for e in ("cpu", "gpu"))
-    np.testing.assert_allclose(cpu, gpu, atol=ref.BOUND)
+    np.testing.assert_allclose(cpu, gpu, atol=ref.LOOSE_BOUND if options else ref.BOUND)
 
 
 @pytest.mark.parametrize("options", [{}, {"seamless": True}, {"antialias": "none"}], ids=str)
@@ -63,6 +63,36 @@ def test_an_image_has_the_same_bytes_alone_in_a_batch_and_on_any_threads(options
             assert batch.render(dtype=np.float32, engine=engine, **options).tobytes() == images.tobytes()
     finally:
         sc.set_num_threads(None)
+
+
+KINDS = {
+    "star": lambda x, y: (sc.Star(x, y, 21, 8, 7, angle=0.3), {}),
+    "polygon": lambda x, y: (sc.Polygon([(-20, -9), (22, 14), (17, -19), (-12, 21), (3, -24)]).translate(x, y), {}),
+    "path": lambda x, y: (sc.Path("M-20 0C-9-40 30 30 21-8A14 9 20 1 1-3 12z").translate(x, y), {}),
+    "csg": lambda x, y: ((sc.Circle(x, y, 17) | sc.Box(y, x, 40, 9, angle=0.5)) - sc.Ellipse(x, y, 13, 5), {}),
+    "polyline": lambda x, y: (
+        sc.Stroke([(-20, -9), (22, 14), (17, -19), (-12, 21)], 3, cap="round").translate(x, y),
+        {},
+    ),
+    "stroked csg": lambda x, y: (sc.Star(x, y, 22, 11) ^ sc.Circle(y, x, 13), {"fill": "tan", "stroke": "red"}),
+    "large": lambda x, y: (sc.Star(2 * x, 2 * y, 110, 50, 9) - sc.Ellipse(90, 90, 70, 20), {"stroke": "red"}),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_has_the_same_bytes_alone_in_a_batch_and_as_a_region(kind, engine):
+    def render(x, y, batch=None, **options):
+        shape, paint = KINDS[kind](x, y)
+        return sc.Canvas(200, 180, batch=batch).draw(shape, **paint).render(dtype=np.float32, engine=engine, **options)
+
+    x, y = np.random.default_rng(0).uniform(35, 60, (2, 12))
+    images = render(x, y, len(x))
+    for i in (0, 5, 11):
+        assert images[i].any() and render(x[i], y[i]).tobytes() == images[i].tobytes()
+    for x0, y0, x1, y1 in [(37, 21, 170, 163), (48, 32, 64, 64), (0, 45, 200, 46)]:
+        part = images[:, y0:y1, x0:x1]
+        assert part.any() and render(x, y, len(x), region=(x0, y0, x1, y1)).tobytes() == part.tobytes()
+        assert render(x[5], y[5], region=(x0, y0, x1, y1)).tobytes() == part[5].tobytes()
 
 
 def test_a_result_stays_as_it_is(engine):

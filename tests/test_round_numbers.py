@@ -10,6 +10,8 @@ from round_numbers import KINDS, SIZE, offset, outline
 import sdfcanvas as sc
 
 SCENES = 100
+# Stroked besides the first few. These offset the tip of a cusp.
+HARD_SEEDS = {offset: [32], outline: [32]}
 # The canvas has room for the move, which takes every edge off the borders of the tiles.
 ROOM = 8
 # Each matrix, and how to take its images back.
@@ -38,13 +40,13 @@ def test_a_picture_moves_with_its_shape(kind, paint, engine):
     for name, (matrix, back) in MOTIONS.items():
         found = back(render([shape.transform(matrix) for shape in shapes], engine, **paint))
         errors = np.abs(found - still).max((1, 2))
-        assert errors.max() <= 1e-4, f"{name}, seed {errors.argmax()}"
+        assert errors.max() <= ref.BOUND, f"{name}, seed {errors.argmax()}"
 
 
 @functools.cache
-def cases(kind, count, stroked):
+def cases(kind, seeds, stroked):
     """Shapes and their expected coverage, worked out once for both engines."""
-    pairs = [kind(np.random.default_rng(seed)) for seed in range(count)]
+    pairs = [kind(np.random.default_rng(seed)) for seed in seeds]
     regions = [pair.region() for pair in pairs]
     if stroked:
         regions = [ref.combine("__sub__", *ref.band_edges(region, 2, "center")) for region in regions]
@@ -54,17 +56,16 @@ def cases(kind, count, stroked):
 def assert_right(found, expected):
     assert expected.any()
     errors = np.abs(found - expected).max((1, 2))
-    assert errors.max() <= ref.BOUND, f"seed {errors.argmax()}"
+    assert errors.max() <= ref.BOUND, f"image {errors.argmax()}"
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 def test_a_filled_shape_covers_its_region(kind, engine):
-    # The reference for an offset takes a hundred times as long as that for a disc.
-    shapes, expected = cases(kind, 20 if kind in (offset, outline) else SCENES, stroked=False)
+    shapes, expected = cases(kind, range(SCENES), stroked=False)
     assert_right(render(shapes, engine), expected)
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 def test_a_stroked_shape_covers_its_band(kind, engine):
-    shapes, expected = cases(kind, 5, stroked=True)
+    shapes, expected = cases(kind, (*range(10), *HARD_SEEDS.get(kind, ())), stroked=True)
     assert_right(render(shapes, engine, stroke="red", stroke_width=2, stroke_align="center"), expected)

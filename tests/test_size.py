@@ -60,13 +60,14 @@ def test_a_union_of_10000_circles(by_reduce, antialias, engine):
     shape = functools.reduce(operator.or_, circles) if by_reduce else circles.union_all()
     found = ref.coverage(shape, engine, 512, antialias)[:32, :32]
     near = np.maximum(x, y) < 35
-    region = ref.union([ref.disc(*at, 2.5, per_turn=1024) for at in zip(x[near], y[near])])
+    region = ref.union([ref.disc(*at, 2.5) for at in zip(x[near], y[near])])
     expected = ref.areas(region) if antialias == "exact" else shapely.contains_xy(region, *ref.centres())
     np.testing.assert_allclose(found, expected, atol=ref.BOUND)
 
 
 def test_a_stroke_and_a_polygon_of_100000_points(engine):
-    points = ref.arc_points(16, 16, 11, per_turn=100_000)[:-1]
+    turns = np.linspace(0, 2 * np.pi, 100_000, endpoint=False)
+    points = 16 + 11 * np.c_[np.cos(turns), np.sin(turns)]
     ring = ref.disc(16, 16, 12) - ref.disc(16, 16, 10)
     ref.assert_covers(ref.coverage(sc.Stroke(points, 2, closed=True), engine), ring)
     ref.assert_covers(ref.coverage(sc.Polygon(points), engine), ref.disc(16, 16, 11))

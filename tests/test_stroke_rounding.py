@@ -16,7 +16,7 @@ DECIMALS = [10.1, 12.3, 14.7, 20.2]
 
 def check(shape, region, engine):
     found = coverage(shape, engine, SIZE)
-    assert_covers(found, region, 1e-4)
+    assert_covers(found, region)
     return found.sum(dtype=np.float64)
 
 
@@ -43,7 +43,8 @@ def test_a_dash_that_ends_or_starts_on_a_corner_does_not_turn_it(cap, engine):
     reach = 3 if cap == "square" else 0
     for x in DECIMALS:
         path, style = sc.Path(f"M{x} 10h20v20"), {"cap": cap, "join": "miter", "dash": [20, 20]}
-        check(sc.Stroke(path, 6, **style), shapely.box(x - reach, 7, x + 20 + reach, 13), engine)
+        area = check(sc.Stroke(path, 6, **style), shapely.box(x - reach, 7, x + 20 + reach, 13), engine)
+        assert area == pytest.approx(120 + 12 * reach, abs=0.001)
         second = shapely.box(x + 17, 10 - reach, x + 23, 30 + reach)
         check(sc.Stroke(path, 6, dash_offset=20, **style), second, engine)
 
@@ -65,7 +66,8 @@ def test_a_line_of_no_length_but_for_rounding_is_a_dot(cap, engine):
             sc.Stroke([(x, y), beside], 4, cap=cap, closed=True, dash=[2, 2]),
             sc.Stroke(sc.Path(f"M{x} {y}Z"), 4, cap=cap),
         ]:
-            check(shape, ref.line(x, y, x, y, 4, cap), engine)
+            area = check(shape, ref.line(x, y, x, y, 4, cap), engine)
+            assert (cap, x) != ("round", 50) or area == pytest.approx(12.566, abs=0.001)
 
 
 def test_a_move_alone_draws_nothing(engine):
@@ -78,7 +80,7 @@ def test_segments_that_are_only_short_are_kept(origin, unit, engine):
     extent = origin + unit * np.array([0, SIZE, SIZE, 0])
     canvas = sc.Canvas(SIZE, SIZE, extent=extent).stroke(origin + unit * points, 6 * unit, join="bevel")
     found = canvas.render(dtype=np.float32, channels="alpha", engine=engine)
-    assert_covers(found, ref.polyline(points, 6, join="bevel"), 1e-4)
+    assert_covers(found, ref.polyline(points, 6, join="bevel"))
 
 
 def test_a_far_point_or_a_vast_width_does_not_hide_short_segments(engine):
@@ -92,3 +94,10 @@ def test_a_far_point_or_a_vast_width_does_not_hide_short_segments(engine):
 @pytest.mark.parametrize(("offset", "start"), [(0, 5), (1, 5), (-1, 6)])
 def test_a_dash_far_longer_than_its_line(length, offset, start, engine):
     check(sc.Stroke([(5, 5), (9, 5)], 2, dash=[length], dash_offset=offset), shapely.box(start, 4, 9, 6), engine)
+
+
+@pytest.mark.parametrize("length", [1e3, 1e20, 1e308])
+def test_a_short_gap_before_a_dash_far_longer_than_its_line(length, engine):
+    """The line starts 3 before the end of the pattern: 2 of the dash, the gap of 1, and then the dash again."""
+    shape = sc.Stroke([(5, 5), (9, 5)], 2, dash=[length, 1], dash_offset=-3)
+    assert check(shape, shapely.box(5, 4, 7, 6) | shapely.box(8, 4, 9, 6), engine) == pytest.approx(6, abs=0.001)

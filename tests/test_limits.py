@@ -38,6 +38,16 @@ def test_past_a_limit(call):
     assert LIMITS[call] in run(CAPPED + program)
 
 
+def test_past_the_limit_of_edges_in_one_draw():
+    """The edges up to the limit take 640 MB, and address space for more while their list grows."""
+    program = """
+import pytest
+c.draw(sc.Star(4, 4, 3, np.linspace(1, 2, 9), 10**6).union_all())
+print(pytest.raises(ValueError, c.render, engine="cpu").value)
+"""
+    assert "limit of 16000000 edges; split it" in run(CAPPED.replace("1 << 30", "2 << 30") + program)
+
+
 def test_odd_arguments_raise_only_the_documented_exceptions(engine):
     opened = "sc.Canvas(8, 8).circle(4, 4, 2).render(engine=ENGINE)\n"
     program = "import odd_arguments, warnings\nwarnings.simplefilter('ignore')\nprint(odd_arguments.try_all(ENGINE))"

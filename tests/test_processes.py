@@ -99,6 +99,33 @@ except KeyboardInterrupt:
     assert run(ENDLESS + program, engine) == f"{4 * 255}\n"
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "sc.Stroke(points, 1e-4)",
+        "sc.Polygon(points, fill_rule='evenodd').offset(1e-4)",
+        "sc.Line(*points.T, *points[::-1].T, 1e-4).union_all()",
+    ],
+    ids=["stroke", "offset", "union"],
+)
+def test_ctrl_c_stops_within_one_heavy_draw(shape, engine):
+    """The edges cross 10**10 times. The alarm ends a process that does not heed the signal."""
+    program = f"""
+    import signal, threading
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    points = np.random.default_rng(0).uniform(0, 512, (300_000, 2))
+    heavy, small = sc.Canvas(512, 512).draw({shape}), sc.Canvas(8, 8).draw(sc.Box(4, 4, 2, 2) | sc.Box(5, 4, 2, 2))
+    small.render(engine=ENGINE)
+    signal.alarm(60)
+    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    try:
+        heavy.render(engine=ENGINE)
+    except KeyboardInterrupt:
+        print(small.render(channels="alpha", engine=ENGINE).sum())
+    """
+    assert run(program, engine) == f"{6 * 255}\n"
+
+
 @pytest.mark.parametrize("delay", [0, 0.05, 1])
 def test_exit_in_the_middle_of_a_render_on_another_thread(delay, engine):
     program = f"""

@@ -2,6 +2,9 @@ import pytest
 
 import sdfcanvas as sc
 
+# These files run first, so that short ones are left to even out the workers.
+LONGEST = ["test_size.py", "test_round_numbers.py", "test_accuracy.py", "test_limits.py", "test_delivery.py"]
+
 
 @pytest.fixture(params=["cpu", "gpu"])
 def engine(request):
@@ -11,3 +14,13 @@ def engine(request):
 
 def pytest_report_header():
     return f"adapters: {sc.adapters()}"
+
+
+def pytest_configure(config):
+    # pytest-xdist would otherwise start with the files that have the most tests, and leave the longest for last.
+    config.option.loadscopereorder = False
+
+
+def pytest_collection_modifyitems(items):
+    rank = {name: place for place, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: rank.get(item.path.name, len(rank)))

@@ -4,7 +4,7 @@ import numpy as np
 import ours
 import peers
 import truth
-from jobs import engines
+from ours import engines
 from timing import table
 from workloads import BOX, DISC, ELLIPSE, HEART, Shapes, scatter
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import ours
 import workloads
-from jobs import engines
+from ours import engines
 from timing import measure, milliseconds, table
 
 import sdfcanvas as sc
@@ -115,6 +115,11 @@ def large_scenes() -> dict[str, Callable[[], sc.Canvas]]:
         "a union of 10,000 circles": lambda: sc.Canvas(2048, 2048).draw(
             sc.Circle(*rng.uniform(0, 2048, (2, 10**4)), 10).union_all()
         ),
+        "a union of 100,000 ellipses": lambda: sc.Canvas(2048, 2048).draw(
+            sc.Ellipse(*rng.uniform(0, 2048, (2, 10**5)), 8, 4, angle=rng.uniform(0, np.pi, 10**5)).union_all()
+        ),
+        "a random walk of a million points": lambda: sc.Canvas(1024, 1024).stroke(workloads.random_walk(), 1),
+        "5,000 crossing edges in one pixel": lambda: sc.Canvas(64, 64).polygon(rng.uniform(8, 9, (5000, 2))),
         "a stroke of 100,000 points": lambda: sc.Canvas(2048, 2048).stroke(
             1024 + np.cumsum(rng.normal(0, 3, (10**5, 2)), 0), 1.5
         ),

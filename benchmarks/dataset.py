@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 import shapely
 import skia
-from jobs import engines
 from numpy.typing import NDArray
+from ours import engines
 from PIL import Image
 from pycocotools import mask as rle
 from timing import compare

@@ -12,6 +12,7 @@ import ours
 import peers
 import truth
 import workloads
+from ours import engines
 from timing import compare
 from workloads import Shapes
 
@@ -19,10 +20,6 @@ import sdfcanvas as sc
 
 # What forked workers inherit: the job's parameters, and shared memory for its pixels.
 SHARED: dict[str, Any] = {}
-
-
-def engines() -> list[str]:
-    return ["gpu", "cpu"] if sc.engine_info().kind == "gpu" else ["cpu"]
 
 
 def paint_share(library: str, share: int, shares: int) -> None:

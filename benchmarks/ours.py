@@ -8,6 +8,10 @@ from workloads import BOX, DISC, ELLIPSE, HEART, Shapes
 import sdfcanvas as sc
 
 
+def engines() -> list[str]:
+    return ["gpu", "cpu"] if sc.engine_info().kind == "gpu" else ["cpu"]
+
+
 def batch(shapes: Shapes) -> sc.Canvas:
     discs, boxes = shapes[:, :4], shapes[:, 4:]
     canvas = sc.Canvas(shapes.size, shapes.size, batch=len(shapes), background="black")

@@ -6,8 +6,12 @@ import costs
 import jobs
 from accuracy import accuracy
 from ceilings import ceilings
+from clipped import clipped
 from dataset import dataset
+from geometry_growth import geometry_growth
+from icons import icons
 from kinds import kinds
+from tracks import tracks
 
 import sdfcanvas as sc
 
@@ -15,6 +19,10 @@ BENCHMARKS = [
     *(jobs.batch, jobs.dots, jobs.single, jobs.sprites, jobs.pupil, jobs.leaves, jobs.field, dataset, jobs.seamless),
     *(
         kinds,
+        icons,
+        tracks,
+        clipped,
+        geometry_growth,
         ceilings,
         accuracy,
         costs.stages,

@@ -48,6 +48,14 @@ def areas(shape: Any, size: int, left: int = 0, top: int = 0) -> Floats:
     return np.asarray(share)
 
 
+def stroke(points: Floats, width: float, size: int, left: int = 0, top: int = 0) -> Any:
+    """A polyline's stroke with round caps and joins, from only the sides that reach a square of pixels."""
+    sides, corner = np.stack([points[:-1], points[1:]], 1), np.array([left, top])
+    near = ((sides.max(1) > corner - width / 2) & (sides.min(1) < corner + size + width / 2)).all(1)
+    # `buffer` simplifies its input, so each side is buffered alone.
+    return shapely.union_all(shapely.buffer(shapely.linestrings(sides[near]), width / 2, quad_segs=64))
+
+
 def picture(shapes: Shapes, image: int, size: int) -> Floats:
     """The red channel of an image's top left corner, with the draws composited one by one."""
     row, red = shapes[image, :], np.zeros((size, size))

@@ -69,6 +69,23 @@ def leaves() -> Shapes:
     return shapes
 
 
+def smooth_track(count: int = 10**6) -> Floats:
+    """A curve on 1024 x 1024 that crosses itself many times. More points only sample it more finely."""
+    t = np.linspace(0, 1, count)
+    return 512 + np.c_[400 * np.sin(61 * t) + 80 * np.sin(313 * t), 400 * np.cos(47 * t) + 80 * np.sin(251 * t)]
+
+
+def random_walk(count: int = 10**6) -> Floats:
+    """From the middle of 1024 x 1024. It is reflected at the borders, so that every step is drawn."""
+    free = 512 + np.random.default_rng(0).normal(0, 0.4, (count, 2)).cumsum(0)
+    return 1024 - np.abs(free % 2048 - 1024)
+
+
+def ring(count: int, centre: float, radius: float | Floats) -> Floats:
+    turns = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    return centre + np.c_[radius * np.cos(turns), radius * np.sin(turns)]
+
+
 def pupil() -> tuple[Floats, float, tuple[float, float, float], Floats]:
     """The centres and radius of 18 hexagons; the disc and the struts (x0, y0, x1, y1, width) taken from them."""
     cells = [(q, r) for q in range(-2, 3) for r in range(-2, 3) if 0 < max(abs(q), abs(r), abs(q + r)) <= 2]

@@ -24,8 +24,8 @@ MOTIONS = {
 }
 
 
-def render(shapes, engine, **paint):
-    canvas = sc.Canvas(SIZE + ROOM, SIZE + ROOM, batch=len(shapes))
+def render(shapes, engine, size=SIZE + ROOM, **paint):
+    canvas = sc.Canvas(size, size, batch=len(shapes))
     for image, shape in enumerate(shapes):
         canvas.draw(shape, image=image, **paint)
     return canvas.render(dtype=np.float32, channels="alpha", engine=engine)
@@ -35,10 +35,11 @@ def render(shapes, engine, **paint):
 @pytest.mark.parametrize("paint", [{}, {"stroke": "red", "stroke_width": 2}], ids=["filled", "stroked"])
 def test_a_picture_moves_with_its_shape(kind, paint, engine):
     shapes = [kind(np.random.default_rng(seed)).shape for seed in range(SCENES)]
-    still = render(shapes, engine, **paint)[:, :SIZE, :SIZE]
+    still = render(shapes, engine, SIZE, **paint)
     assert still.any((1, 2)).mean() > 0.5
     for name, (matrix, back) in MOTIONS.items():
-        found = back(render([shape.transform(matrix) for shape in shapes], engine, **paint))
+        size = SIZE + ROOM * (name == "moved")
+        found = back(render([shape.transform(matrix) for shape in shapes], engine, size, **paint))
         errors = np.abs(found - still).max((1, 2))
         assert errors.max() <= ref.BOUND, f"{name}, seed {errors.argmax()}"
 

@@ -96,6 +96,7 @@ struct Pass {
     first_task: u32,
     first_sweep: u32,
     linear_light: u32,
+    padding: u32,
 }
 
 struct Status {

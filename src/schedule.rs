@@ -34,6 +34,11 @@ pub trait Lane {
 
     /// Paints a layer over the earlier ones, and writes the window out if it is the last.
     fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes<Self::Byte>) -> Result<()>;
+
+    /// Waits for whatever [`Self::paint`] left running.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// How an engine likes its work cut up.
@@ -103,9 +108,9 @@ fn run_pieces<L: Lane>(
     let next = || lock(&waiting).pop();
     let results = threads::map(vec![(); lanes], |()| {
         let (mut lane, mut lowerer) = (open(), IDLE.get().take());
-        while let Some(piece) = next() {
-            piece.paint(job, &mut lane, &mut lowerer, bytes).inspect_err(|_| lock(&waiting).clear())?;
-        }
+        let painted = std::iter::from_fn(next).try_for_each(|piece| piece.paint(job, &mut lane, &mut lowerer, bytes));
+        // Also after an error, so that nothing writes to the result once the job has ended.
+        painted.inspect_err(|_| lock(&waiting).clear()).and(lane.flush())?;
         close(lane);
         IDLE.get().keep(lowerer, Lowerer::reserved_bytes, IDLE_BYTES);
         Ok(())

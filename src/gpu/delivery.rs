@@ -3,7 +3,7 @@
 use wgpu::BufferUsages as Usage;
 
 use super::buffers::COPY_SHARE;
-use super::lane::{Destination, GpuLane};
+use super::lane::{Destination, GpuLane, Started};
 use super::vulkan::{Courier, RawBuffer, Stretch};
 use crate::error::Result;
 use crate::lowering::{Job, Layer, Window};
@@ -17,7 +17,8 @@ impl Lane for GpuLane<'_> {
 
     fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes) -> Result<()> {
         let buffer = self.buffers.packed.at_least(self.gpu, bytes(job, window), Usage::STORAGE | Usage::COPY_SRC)?;
-        self.run(job, window, layer, Destination { buffer, offset: 0, is_staged: true }, |mut pixels| {
+        let started = self.start(job, window, layer, Destination { buffer, offset: 0, is_staged: true })?;
+        self.complete(started, |mut pixels| {
             let pieces = out.iter_mut().flat_map(|plane| plane.chunks_mut(COPY_SHARE));
             let copies = pieces.map(|target| (pixels.split_off(..target.len()).unwrap_or_default(), target)).collect();
             timed(Stage::CopyOut, || threads::map(copies, |(source, target)| target.copy_from_slice(source)));
@@ -36,28 +37,43 @@ pub struct Target<'a> {
 }
 
 /// Straight to a [`Target`], which nothing else uses during the job.
+///
+/// The host lowers the next layer while the GPU paints this one.
 pub struct DirectLane<'a> {
     pub lane: GpuLane<'a>,
     pub target: Target<'a>,
+    /// A layer under way, and what the courier must then copy.
+    pub pending: Option<(Started, Vec<Stretch>)>,
 }
 
 impl Lane for DirectLane<'_> {
     type Byte = ();
 
     fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, _: &mut Planes<()>) -> Result<()> {
-        let Target { courier, buffer: target, offset, for_shaders } = self.target;
+        self.flush()?;
+        let Target { courier, offset, for_shaders, .. } = self.target;
         let stretches = stretches(job, window, offset);
         if let (Some(buffer), [only]) = (for_shaders, &stretches[..])
             && (only.dst_offset | only.size).is_multiple_of(4)
         {
             let to = Destination { buffer: buffer.clone(), offset: only.dst_offset as usize, is_staged: false };
-            return self.lane.run(job, window, layer, to, |_| ());
+            self.pending = Some((self.lane.start(job, window, layer, to)?, Vec::new()));
+            return Ok(());
         }
         let buffer = self.lane.buffers.outgoing.at_least(courier, bytes(job, window))?;
-        self.lane.run(job, window, layer, Destination { buffer, offset: 0, is_staged: false }, |_| ())?;
-        let Some(source) = self.lane.buffers.outgoing.raw.as_ref().filter(|_| layer.is_last) else { return Ok(()) };
+        let started = self.lane.start(job, window, layer, Destination { buffer, offset: 0, is_staged: false })?;
+        self.pending = Some((started, if layer.is_last { stretches } else { Vec::new() }));
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let Some((started, stretches)) = self.pending.take() else { return Ok(()) };
+        self.lane.complete(started, |_| ())?;
+        let Some(source) = self.lane.buffers.outgoing.raw.as_ref().filter(|_| !stretches.is_empty()) else {
+            return Ok(());
+        };
         // SAFETY: the lane has waited for its shaders, and windows do not overlap.
-        timed(Stage::CopyOut, || unsafe { courier.copy(source, target, &stretches) })
+        timed(Stage::CopyOut, || unsafe { self.target.courier.copy(source, self.target.buffer, &stretches) })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The open device, which all threads of the process share.
 
 use std::collections::HashMap;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -13,7 +13,6 @@ use super::stopwatch;
 use super::vulkan::{self, Courier};
 use super::{exit, faults};
 use crate::error::{Error, Result};
-use crate::runtime::clock::{Stage, timed};
 use crate::runtime::pool::Idle;
 use crate::runtime::{PerProcess, lock};
 
@@ -35,6 +34,14 @@ pub struct Gpu {
     /// The first thing that went wrong. The device is not used again after it.
     fault: Arc<OnceLock<String>>,
     idle: Idle<Buffers>,
+}
+
+/// Commands that may still be running.
+pub struct Submission {
+    index: Option<wgpu::SubmissionIndex>,
+    mapped: Receiver<std::result::Result<(), wgpu::BufferAsyncError>>,
+    /// How many buffers are to be mapped.
+    waiting: usize,
 }
 
 pub fn shared(adapter: &AdapterInfo) -> Result<Arc<Gpu>> {
@@ -102,20 +109,17 @@ impl Gpu {
 
     /// Runs the commands, and then maps the buffers.
     pub fn finish(&self, encoder: wgpu::CommandEncoder, maps: &[(&wgpu::Buffer, wgpu::MapMode)]) -> Result<()> {
-        timed(Stage::Gpu, || self.submit_and_wait(encoder, maps))
+        self.wait(self.submit(encoder, maps)?)
     }
 
-    pub fn submit_and_wait(
-        &self,
-        encoder: wgpu::CommandEncoder,
-        maps: &[(&wgpu::Buffer, wgpu::MapMode)],
-    ) -> Result<()> {
+    /// Starts the commands. The buffers are mapped once they have run.
+    pub fn submit(&self, encoder: wgpu::CommandEncoder, maps: &[(&wgpu::Buffer, wgpu::MapMode)]) -> Result<Submission> {
         if faults::loses_device() {
             self.device.destroy();
         }
         let commands = encoder.finish();
         let turn = self.courier.as_ref().and_then(Courier::lend_queue);
-        let submission = self.queue.submit([commands]);
+        let index = self.queue.submit([commands]);
         drop(turn);
         self.check()?;
         let (sender, mapped) = mpsc::channel();
@@ -123,10 +127,13 @@ impl Gpu {
             let sender = sender.clone();
             buffer.map_async(mode, .., move |outcome| drop(sender.send(outcome)));
         }
-        drop(sender);
-        let (started, mut waiting) = (Instant::now(), maps.len());
+        Ok(Submission { index, mapped, waiting: maps.len() })
+    }
+
+    pub fn wait(&self, Submission { index, mapped, mut waiting }: Submission) -> Result<()> {
+        let started = Instant::now();
         loop {
-            let wait = wgpu::PollType::Wait { submission_index: submission.clone(), timeout: Some(PATIENCE) };
+            let wait = wgpu::PollType::Wait { submission_index: index.clone(), timeout: Some(PATIENCE) };
             let polled = self.device.poll(wait);
             self.check()?;
             polled.map_err(|error| Error::Fault(error.to_string()))?;

@@ -4,7 +4,7 @@ use bytemuck::{Zeroable, bytes_of, cast_slice};
 use wgpu::BufferUsages as Usage;
 
 use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
-use super::device::Gpu;
+use super::device::{Gpu, Submission};
 use super::passes::{Pass, Passes};
 use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS};
 use super::stopwatch::Stopwatch;
@@ -43,16 +43,16 @@ pub struct GpuLane<'a> {
     pub buffers: Buffers,
 }
 
+/// A layer that the GPU may still be painting. Its lane cannot start another until it is completed.
+pub struct Started {
+    submission: Submission,
+    /// After the last layer, the buffer with the receipt, and how many bytes of pixels come before that.
+    readback: Option<(wgpu::Buffer, usize)>,
+}
+
 impl GpuLane<'_> {
-    /// Paints a layer, and after the last packs the window. `take` gets the pixels if they are staged.
-    pub fn run(
-        &mut self,
-        job: &Job,
-        window: &Window,
-        layer: &Layer,
-        to: Destination,
-        take: impl FnOnce(&[u8]),
-    ) -> Result<()> {
+    /// Starts to paint a layer, and after the last to pack the window.
+    pub fn start(&mut self, job: &Job, window: &Window, layer: &Layer, to: Destination) -> Result<Started> {
         let (gpu, buffers) = (self.gpu, &mut self.buffers);
         buffers.serial = buffers.serial.wrapping_add(1).max(1);
         let passes = Passes::new(job, layer, gpu.software);
@@ -142,12 +142,13 @@ impl GpuLane<'_> {
                 encoder.clear_buffer(&status, SEAM_COUNT, Some(8));
             }
             if pass.ends_submission {
-                gpu.finish(std::mem::replace(&mut encoder, new_encoder()), &[])?;
+                timed(Stage::Gpu, || gpu.finish(std::mem::replace(&mut encoder, new_encoder()), &[]))?;
                 job.stop.check()?;
             }
         }
         if !layer.is_last {
-            return gpu.finish(encoder, &[(&staging, wgpu::MapMode::Write)]);
+            let submission = timed(Stage::Gpu, || gpu.submit(encoder, &[(&staging, wgpu::MapMode::Write)]))?;
+            return Ok(Started { submission, readback: None });
         }
 
         mark(&mut encoder, Some(Stage::GpuPack));
@@ -166,9 +167,17 @@ impl GpuLane<'_> {
             buffers.readback.at_least(gpu, staged_bytes + RECEIPT_BYTES, Usage::MAP_READ | Usage::COPY_DST)?;
         encoder.copy_buffer_to_buffer(&to.buffer, to.offset as u64, &readback, 0, staged_bytes as u64);
         encoder.copy_buffer_to_buffer(&status, 0, &readback, staged_bytes as u64, RECEIPT_BYTES as u64);
-        gpu.finish(encoder, &[(&staging, wgpu::MapMode::Write), (&readback, wgpu::MapMode::Read)])?;
-        stopwatch.map(|stopwatch| stopwatch.report(gpu)).transpose()?;
-        read(&readback, staged_bytes + RECEIPT_BYTES, packing.serial, take)
+        let maps = [(&staging, wgpu::MapMode::Write), (&readback, wgpu::MapMode::Read)];
+        let submission = timed(Stage::Gpu, || gpu.submit(encoder, &maps))?;
+        Ok(Started { submission, readback: Some((readback, staged_bytes)) })
+    }
+
+    /// Waits for a layer. After the last, `take` gets the pixels if they are staged.
+    pub fn complete(&mut self, started: Started, take: impl FnOnce(&[u8])) -> Result<()> {
+        timed(Stage::Gpu, || self.gpu.wait(started.submission))?;
+        let Some((readback, staged_bytes)) = started.readback else { return Ok(()) };
+        Stopwatch::of(self.gpu, &mut self.buffers.stopwatch).map(|stopwatch| stopwatch.report(self.gpu)).transpose()?;
+        read(&readback, staged_bytes + RECEIPT_BYTES, self.buffers.serial, take)
     }
 }
 
@@ -252,6 +261,7 @@ fn pass_uniform(job: &Job, window: &Window, pass: &Pass, tasks: u32) -> PassUnif
         first_task: pass.tasks.start,
         first_sweep: tasks + pass.sweeps.start,
         linear_light: job.linear_light.into(),
+        padding: 0,
     }
 }
 

@@ -16,6 +16,8 @@ mod vulkan;
 pub use adapters::{AdapterChoice, AdapterInfo, adapters, find};
 pub use cuda::{CudaBlock, CudaDevice};
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use self::delivery::{DirectLane, Target};
 use self::device::Gpu;
 use self::vulkan::RawBuffer;
@@ -34,6 +36,9 @@ const MOST_LANES: usize = 16;
 const DIRECT_BYTES: usize = 1 << 20;
 const ATTEMPTS: u32 = 3;
 
+/// How many results the GPU has written straight into pinned pages. The tests read it.
+pub static PINNED_RENDERS: AtomicU64 = AtomicU64::new(0);
+
 /// Whether the adapter gave a device when first asked. A GPU whose memory is full does not.
 pub fn opens(adapter: &AdapterInfo) -> bool {
     *adapter.opens.get_or_init(|| device::shared(adapter).is_ok())
@@ -45,7 +50,9 @@ pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
             // SAFETY: `pinned` drops the buffer before it unmaps the pages, and `out` keeps them until we return.
             let pin = |pages| unsafe { RawBuffer::over_pages(&courier.vulkan, pages) }.ok();
             if let Some((buffer, offset)) = memory::pinned(out, |buffer| courier.reaches(buffer), pin) {
-                return render_direct(gpu, job, plan, Target { courier, buffer: &buffer, offset, for_shaders: None });
+                render_direct(gpu, job, plan, Target { courier, buffer: &buffer, offset, for_shaders: None })?;
+                PINNED_RENDERS.fetch_add(1, Ordering::Relaxed);
+                return Ok(());
             }
         }
         schedule::run(job, out, plan, || gpu.take_lane(), |lane| gpu.keep_lane(lane))
@@ -62,7 +69,7 @@ pub fn render_for_cuda(device: CudaDevice, job: &Job) -> Result<CudaBlock> {
 }
 
 fn render_direct(gpu: &Gpu, job: &Job, plan: &Plan, target: Target) -> Result<()> {
-    let open = || DirectLane { lane: gpu.take_lane(), target };
+    let open = || DirectLane { lane: gpu.take_lane(), target, pending: None };
     schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| gpu.keep_lane(direct.lane))
 }
 

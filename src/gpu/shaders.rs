@@ -42,6 +42,7 @@ pub struct PassUniform {
     pub first_task: u32,
     pub first_sweep: u32,
     pub linear_light: u32,
+    pub padding: u32,
 }
 
 #[repr(C)]

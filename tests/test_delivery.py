@@ -9,6 +9,7 @@ from processes import run
 from scenes import busy
 
 import sdfcanvas as sc
+from sdfcanvas import _native
 from sdfcanvas._native import _inject_gpu_faults
 
 # Windows that start and end on odd bytes: groups of images, and bands of one image's planes.
@@ -23,33 +24,53 @@ needs_nvidia = pytest.mark.skipif(
 )
 
 
+def graded(width, height, batch):
+    """Cheap to draw, and its bytes differ between rows, columns and images."""
+    rng, canvas = np.random.default_rng(0), sc.Canvas(width, height, batch=batch, background="tan")
+    ramp = sc.LinearGradient(0, 0, width, height, rng.random((9, 3)))
+    canvas.box(width / 2, height / 2, width, height, fill=ramp, opacity=rng.uniform(0.5, 1, batch))
+    return canvas.circle(width * rng.random(batch), height / 2, height / 3, fill=rng.random((batch, 4)))
+
+
+def render_pinned(canvas, out, **options):
+    """Renders into `out`, and checks that the GPU wrote it directly: a staged copy gives the same bytes."""
+    before = _native._pinned_renders()
+    canvas.render(engine="gpu", out=out, **options)
+    assert _native._pinned_renders() == before + 1
+    return out
+
+
 @pytest.mark.parametrize(("scene", "options"), LAYOUTS)
 def test_an_array_that_is_filled_again_gets_every_byte(scene, options):
-    canvas = busy(**scene, background="tan")
+    canvas = graded(**scene)
     out = canvas.render(engine="gpu", **options)
+    before = _native._pinned_renders()
     expected = canvas.render(engine="gpu", out=np.empty_like(out), **options)
+    assert _native._pinned_renders() == before, "NumPy's own memory is never pinned"
     for _ in range(2):
         out[:] = 7
-        np.testing.assert_array_equal(canvas.render(engine="gpu", out=out, **options), expected)
+        np.testing.assert_array_equal(render_pinned(canvas, out, **options), expected)
 
 
 def test_rendering_into_part_of_a_result_leaves_the_rest():
     result = sc.Canvas(333, 333, batch=40, background=np.uint8(1)).render(channels="gray", engine="gpu")
-    sc.Canvas(333, 333, batch=21, background="white").render(channels="gray", engine="gpu", out=result[7:28])
+    render_pinned(sc.Canvas(333, 333, batch=21, background="white"), result[7:28], channels="gray")
     assert (result == np.repeat([1, 255, 1], [7, 21, 12])[:, None, None]).all()
 
 
 def test_pinned_memory_outlives_a_lost_device():
     white, red = (sc.Canvas(1024, 1024, background=color) for color in ("white", "red"))
-    out = white.render(engine="gpu", out=white.render(engine="gpu"))
+    out = render_pinned(white, white.render(engine="gpu"))
     _inject_gpu_faults(1)
-    assert (red.render(engine="gpu", out=out) == (255, 0, 0, 255)).all()
+    assert (render_pinned(red, out) == (255, 0, 0, 255)).all()
+    assert _inject_gpu_faults(0) == 0, "the device was not lost"
 
 
 def test_pinned_memory_stays_private_across_fork():
     program = """
     white, black = (sc.Canvas(1024, 1024, background=color) for color in ("white", "black"))
     out = white.render(engine="gpu", out=white.render(engine="gpu"))
+    assert sc._native._pinned_renders() == 1
     wait, wake = os.pipe()
     if not (child := os.fork()):
         os.read(wait, 1)

@@ -104,3 +104,9 @@ pub fn _stage_seconds(running: bool) -> Vec<(&'static str, f64)> {
 pub fn _inject_gpu_faults(losses: u64, largest_buffer: Option<u64>) -> u64 {
     gpu::faults::inject(losses, largest_buffer.unwrap_or(u64::MAX))
 }
+
+/// For tests: how many results the GPU has written straight into pinned pages.
+#[pyfunction]
+pub fn _pinned_renders() -> u64 {
+    crate::gpu::PINNED_RENDERS.load(std::sync::atomic::Ordering::Relaxed)
+}

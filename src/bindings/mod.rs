@@ -30,7 +30,8 @@ mod _native {
         colors::{Gray, gray},
         device_array::DeviceArray,
         engines::{
-            _inject_gpu_faults, _stage_seconds, EngineInfo, adapters, engine_info, get_num_threads, set_num_threads,
+            _inject_gpu_faults, _pinned_renders, _stage_seconds, EngineInfo, adapters, engine_info, get_num_threads,
+            set_num_threads,
         },
         errors::EngineError,
         gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},

@@ -89,6 +89,9 @@ def test_strokes_across_2048_pixels(kind, seed, dashed, engine):
 
 AWKWARD = {
     "a control point on the end": [curves.cubic(5 + 6j, 28 + 4j, 26 + 24j, 26 + 24j)],
+    "a control point on the start": [curves.cubic(5 + 6j, 5 + 6j, 28 + 4j, 26 + 24j)],
+    "a control point near the start": [curves.cubic(5 + 6j, 5.1 + 5.99j, 28 + 4j, 26 + 24j)],
+    "a short sideways handle": [curves.cubic(5 + 6j, 5 + 6.1j, 28 + 4j, 26 + 24j)],
     "a straight cubic": [curves.cubic(4 + 8j, 6 + 9j, 20 + 16j, 28 + 20j)],
     "a loop": [curves.cubic(8 + 24j, 34 + 4j, -2 + 4j, 24 + 24j)],
     "nearly a cusp": [curves.cubic(6 + 26j, 25 + 6j, 7 + 6j, 26 + 26j)],

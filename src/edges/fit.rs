@@ -100,7 +100,8 @@ impl Fit {
         }
         let pieces = match biarc(hull) {
             Some(biarc) => {
-                let error = biarc.error(curve, (start, end), self.lever).max(biarc.evolute_error(self.evolute_reach));
+                let error =
+                    biarc.error(curve, (start, end), self.lever).max(biarc.evolute_error(hull, self.evolute_reach));
                 let excess = error / (self.tolerance + noise);
                 if excess <= 1.0 {
                     return segments.extend(biarc.arcs);
@@ -178,15 +179,19 @@ impl Biarc {
         greater(lobes, middle.abs())
     }
 
-    /// How far the path of the centre of curvature strays from the line between the two centres, if that is in reach.
+    /// How far the path of the centre of curvature strays from a line, if that is in reach. `hull` is a cubic's.
     #[inline]
-    fn evolute_error(&self, reach: f64) -> f64 {
-        let curvatures = self.arcs.map(|arc| arc.curvature.abs());
-        if curvatures[0].max(curvatures[1]) * reach < 1.0 {
+    fn evolute_error(&self, [a, b, c, d]: [Point; 4], reach: f64) -> f64 {
+        if reach == 0.0 {
             return 0.0;
         }
-        let [first, second] = curvatures.map(|curvature| curvature.recip().min(2.0 * reach));
-        (first - second).abs() * self.tangents[0].cross(self.tangents[1]).abs() / 16.0
+        // The curve may bend far more at an end than the arcs do: without limit, if a control point lies there.
+        let at_end = |leg: Vec2, next: Vec2| greater(1.5 * leg.hypot().powi(3) / leg.cross(next).abs(), 0.0);
+        let [first, second] = self.arcs.map(|arc| arc.curvature.abs().recip());
+        let radii = [at_end(b - a, c - b), first, second, at_end(c - d, b - c)];
+        let (least, most) = (radii.into_iter().fold(f64::INFINITY, lesser), radii.into_iter().fold(0.0, greater));
+        let turn = self.tangents[0].cross(self.tangents[1]).abs();
+        if least > reach { 0.0 } else { (lesser(most, 2.0 * reach) - least) * turn / 24.0 }
     }
 }
 

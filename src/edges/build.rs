@@ -2,16 +2,18 @@
 
 use std::cell::Cell;
 
-use kurbo::{Affine, Rect};
+use kurbo::{Affine, Point, Rect};
 
-use super::cache::PathCache;
+use super::cache::{Entry, Key, PathCache};
 use super::cell::PLANE;
-use super::csg::{Csg, Winding};
+use super::confine::confined;
+use super::csg::{Csg, Leaf, Winding};
 use super::fit::Fit;
 use super::offset::{Frame, Outline};
 use super::pen::{Pen, too_many_edges};
 use super::stroke::stroke;
-use super::tolerance::{FINEST_FIT, FIT};
+use super::sweep::simplified;
+use super::tolerance::{FINEST_FIT, FIT, SLIVER};
 use super::trace;
 use crate::error::Result;
 use crate::geometry::{Boolean, Centerline, Figure, Geometry, similarity_scale, stretches};
@@ -20,6 +22,10 @@ use crate::runtime::{Stop, deeper};
 
 /// A larger path is fitted for each draw, and only where it is in view.
 const LARGEST_KEPT_PATH: f64 = 4096.0;
+/// A kept path of up to this many edges is checked for overlaps. Without them, no draw of it needs a sweep.
+const FEW_EDGES: usize = 2048;
+/// The parts of a long operand are at least twice this across.
+const SMALLEST_STEP: f64 = 16.0;
 /// Curves are not fitted again if that would give more edges than this.
 const MAX_REFINED_EDGES: f64 = 1e6;
 
@@ -53,7 +59,13 @@ impl<'a> Builder<'a> {
             Geometry::Leaf(figure, transform) => self.figure(figure, then * *transform),
             Geometry::Boolean(operation, operands) => deeper(|| {
                 let mut failure = None;
-                let built = operands.iter().map(|operand| self.region(operand, then));
+                let needed = geometry.bounds_beside_long_operand(then).filter(Rect::is_finite);
+                let built = operands.iter().map(|operand| match (operand, needed) {
+                    (Geometry::Leaf(figure, own), Some(needed)) if figure.is_long() => {
+                        self.near(figure, then * *own, needed)
+                    }
+                    _ => self.region(operand, then),
+                });
                 let csg = Csg::boolean(*operation, built.map_while(|built| built.map_err(|e| failure = Some(e)).ok()));
                 failure.map_or(Ok(csg), Err)
             }),
@@ -113,13 +125,46 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Ends a leaf, and counts its edges.
     #[inline]
     fn finish(&self, pen: Pen, rule: Winding, negated: bool) -> Result<Csg> {
         self.fitted.set(self.fitted.get() | pen.fitted);
-        let leaf = pen.finish(rule, negated)?;
+        self.counted(pen.finish(rule, negated)?)
+    }
+
+    #[inline]
+    fn counted(&self, leaf: Csg) -> Result<Csg> {
         self.edges.set(self.edges.get() + leaf.edge_count());
         if self.edges.get() > limits::EDGES { Err(too_many_edges()) } else { Ok(leaf) }
+    }
+
+    /// A long figure, which must be right only in `needed`. Many small draws may share it, as a coast that clips them.
+    fn near(&self, figure: &Figure, transform: Affine, needed: Rect) -> Result<Csg> {
+        let needed = needed.inflate(1.0, 1.0).intersect(self.fit.view);
+        let step = (0.5 * needed.size().max_side().max(SMALLEST_STEP).log2()).ceil().exp2().powi(2);
+        let kept = self.part(figure, transform, needed.origin(), step)?;
+        let Some((csg, fitted)) = &*kept else { unreachable!("parts are always kept") };
+        self.fitted.set(self.fitted.get() | fitted);
+        self.counted(csg.clone())
+    }
+
+    /// The figure in the square of two steps that starts at the whole step before `corner`. It is cut from the square of
+    /// four times the size, so a draw takes time only for the edges near it.
+    fn part(&self, figure: &Figure, transform: Affine, corner: Point, step: f64) -> Result<Entry> {
+        let square =
+            Rect::from_origin_size(((corner.to_vec2() / step).floor() * step).to_point(), (2.0 * step, 2.0 * step));
+        let is_whole = step >= self.fit.view.size().max_side() || !self.fit.view.is_finite();
+        self.paths.get(Key::new(figure, transform, self.fit, Some(if is_whole { PLANE } else { square })), || {
+            if is_whole {
+                let builder = self.nested(self.fit);
+                return Ok(Some((builder.traced(figure, transform)?, builder.fitted.get())));
+            }
+            Ok(match &*self.part(figure, transform, corner, 4.0 * step)? {
+                Some((Csg::Leaf(leaf), fitted)) => {
+                    Some((Csg::leaf(Leaf { edges: confined(&leaf.edges, square), ..*leaf }), *fitted))
+                }
+                _ => unreachable!("a figure is one leaf"),
+            })
+        })
     }
 
     /// Paths are fitted once for each size, in steps of half an octave, and then placed.
@@ -130,19 +175,26 @@ impl<'a> Builder<'a> {
             return self.traced(figure, transform);
         };
         let step = (0.5 * (2.0 * scale.log2() - 1e-9).ceil()).exp2();
-        let kept = self.paths.get(figure, step, self.fit, || {
+        let everywhere = Fit { view: PLANE, ..self.fit };
+        let kept = self.paths.get(Key::new(figure, Affine::scale(step), everywhere, None), || {
             if figure.rough_bounds(Affine::scale(step)).size().max_side() > LARGEST_KEPT_PATH {
                 return Ok(None);
             }
-            let builder = self.nested(Fit { view: PLANE, ..self.fit });
-            Ok(Some((builder.traced(figure, Affine::scale(step))?, builder.fitted.get())))
+            let builder = self.nested(everywhere);
+            let csg = builder.traced(figure, Affine::scale(step))?;
+            let csg = match (csg.bounds().1, csg) {
+                (extent, Csg::Leaf(leaf))
+                    if leaf.rule != Winding::Count && (1..=FEW_EDGES).contains(&leaf.edges.len()) =>
+                {
+                    Csg::Leaf(simplified(leaf, extent, SLIVER, self.stop)?)
+                }
+                (_, csg) => csg,
+            };
+            Ok(Some((csg, builder.fitted.get())))
         })?;
         let Some((Csg::Leaf(leaf), fitted)) = &*kept else { return self.traced(figure, transform) };
         let mut pen = Pen::new(transform * Affine::scale(step.recip()), self.fit, leaf.edges.len() + 16);
-        for chain in leaf.edges.chunk_by(|edge, next| edge.to == next.from) {
-            pen.move_to(chain[0].from);
-            chain.iter().for_each(|edge| pen.arc_to(edge.to, edge.curvature));
-        }
+        pen.place(&leaf.edges);
         pen.fitted |= fitted;
         self.finish(pen, leaf.rule, false)
     }

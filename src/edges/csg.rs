@@ -162,6 +162,12 @@ impl Leaf {
         };
     }
 
+    /// Negates the winding numbers of a whole leaf.
+    pub fn reverse(&mut self) {
+        self.edges.reverse();
+        self.edges.iter_mut().for_each(|edge| *edge = edge.reversed());
+    }
+
     /// The runs of edges that are joined and all go up, all go down or are all level.
     pub fn strands(&self) -> impl Iterator<Item = &[Segment]> {
         strands(&self.edges)

@@ -137,6 +137,26 @@ impl Pen {
         }
     }
 
+    /// Draws closed chains of edges. The transform must keep circles round.
+    pub fn place(&mut self, edges: &[Segment]) {
+        let (transform, bend) = (self.transform, self.bend.unwrap_or(0.0));
+        let mut end = Point::new(f64::NAN, f64::NAN);
+        for edge in edges {
+            if edge.from != end {
+                self.move_to(edge.from);
+            }
+            end = edge.to;
+            let segment = Segment { from: self.at, to: transform * end, curvature: edge.curvature * bend };
+            // An arc that was bent enough before is so still, unless rounding has shortened it.
+            if segment.is_edge() && segment.chord().hypot2() > STRAIGHT {
+                self.edges.push(segment);
+                self.at = segment.to;
+            } else {
+                self.push_segment(segment.to, segment.curvature);
+            }
+        }
+    }
+
     pub fn cubic(&mut self, curve: CubicBez) {
         self.push_curve(&(self.transform * curve), self.transform * curve.p3);
         self.own = curve.p3;
@@ -177,18 +197,19 @@ impl Pen {
         if self.edges.len() > limits::EDGES {
             return Err(too_many_edges());
         }
-        let is_finite = |edge: &Segment| {
+        // Without a branch for each edge. Zero times anything finite is zero.
+        let overflow = self.edges.iter().fold(0.0, |sum, edge| {
             let chord = edge.chord();
-            (chord.x + chord.y).is_finite() && (edge.curvature == 0.0 || chord.hypot2().is_finite())
-        };
-        if !self.edges.iter().all(is_finite) {
+            sum + 0.0 * if edge.curvature == 0.0 { chord.x + chord.y } else { chord.hypot2() }
+        });
+        if overflow != 0.0 {
             refuse!("a shape is too large: its coordinates overflow float64");
         }
+        let mut leaf = Leaf { edges: self.edges, rule, backdrop: 0 };
         if negated != (self.transform.determinant() < 0.0) {
-            self.edges.reverse();
-            self.edges.iter_mut().for_each(|edge| *edge = edge.reversed());
+            leaf.reverse();
         }
-        Ok(Csg::leaf(Leaf { edges: self.edges, rule, backdrop: 0 }))
+        Ok(Csg::leaf(leaf))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use kurbo::{Affine, BezPath, Point, Rect, Vec2};
 
+use super::linear::length;
 use crate::choice::choices;
 
 choices! {
@@ -64,7 +65,7 @@ impl RoundedBox {
     pub fn signed_distance(&self, point: Point) -> f64 {
         let core = self.core();
         let beyond = Vec2::new((core.x0 - point.x).max(point.x - core.x1), (core.y0 - point.y).max(point.y - core.y1));
-        beyond.x.max(0.0).hypot(beyond.y.max(0.0)) + beyond.x.max(beyond.y).min(0.0) - self.radius
+        length(beyond.x.max(0.0), beyond.y.max(0.0)) + beyond.x.max(beyond.y).min(0.0) - self.radius
     }
 }
 
@@ -150,6 +151,17 @@ impl Figure<'_> {
             Self::Pie { sweep, .. } => sweep < 6.0,
             _ => false,
         }
+    }
+
+    /// Whether it has so many points that going through them takes longer than drawing a small shape.
+    #[inline]
+    pub fn is_long(&self) -> bool {
+        let count = match *self {
+            Self::Polygon(points, _) | Self::Stroke(Centerline::Points(points), _) => points.len(),
+            Self::Path(path, _) | Self::Stroke(Centerline::Path(path), _) => path.elements().len(),
+            _ => 0,
+        };
+        count > 128
     }
 
     pub fn rough_bounds(&self, transform: Affine) -> Rect {

@@ -111,6 +111,30 @@ impl<'a> Geometry<'a> {
         }
     }
 
+    /// What a leaf that is cut by a round box comes to, if it lies wholly inside that box or wholly outside.
+    ///
+    /// Of many small shapes that share one clip, few cross its edge.
+    #[inline]
+    pub fn uncut(&self) -> Option<&Self> {
+        let Self::Boolean(operation @ (Boolean::Intersect | Boolean::Subtract), operands) = self else { return None };
+        let [first @ Self::Leaf(..), second @ Self::Leaf(..)] = &operands[..] else { return None };
+        let is_within = |leaf: &Self, clip: &Self| {
+            let ((shape, transform, scale), bounds) = (clip.as_round_box()?, leaf.rough_bounds(Affine::IDENTITY)?);
+            let distance = shape.signed_distance(transform.inverse() * bounds.center()) * scale;
+            // The margin is far above the rounding of the distance.
+            let reach = 0.5 * length(bounds.width(), bounds.height()) + 1e-9 * shape.rect.size().max_side() * scale;
+            (distance.abs() > reach).then_some(distance < 0.0)
+        };
+        let is_intersection = *operation == Boolean::Intersect;
+        match is_within(first, second) {
+            Some(within) => Some(if within == is_intersection { first } else { &Self::Empty }),
+            None if is_intersection => {
+                is_within(second, first).map(|within| if within { second } else { &Self::Empty })
+            }
+            None => None,
+        }
+    }
+
     /// The region grown by `distance`, if that is a figure again.
     #[inline]
     pub fn offset_in_closed_form(&self, distance: f64) -> Option<Self> {
@@ -158,6 +182,20 @@ impl<'a> Geometry<'a> {
             }
             Self::Empty | Self::Smooth { .. } => self.clone(),
         }
+    }
+
+    /// If this is a short operand that is cut by a long leaf, bounds that come from the short one alone.
+    #[inline]
+    pub fn bounds_beside_long_operand(&self, then: Affine) -> Option<Rect> {
+        let Self::Boolean(operation, operands) = self else { return None };
+        let is_long = |operand: &&Self| matches!(operand, Self::Leaf(figure, _) if figure.is_long());
+        let holding = match operation {
+            Boolean::Intersect => &operands[..],
+            Boolean::Subtract => &operands[..1],
+            Boolean::Union | Boolean::Xor => return None,
+        };
+        operands.iter().find(is_long)?;
+        holding.iter().find(|operand| !is_long(operand))?.rough_bounds(then)
     }
 
     /// A rectangle that holds the region after `then`, or `None` if it is surely empty.

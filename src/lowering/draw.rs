@@ -1,6 +1,6 @@
 //! The steps of one draw, in each tile that it touches.
 
-use super::cells::{Cell, Cells, side_by_side};
+use super::cells::{Cell, Cells};
 use super::field::DistanceField;
 use super::ink::{self, Draw, Stored};
 use super::job::Job;
@@ -95,16 +95,26 @@ pub fn lower(job: &Job, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut 
         return writer.fill(job, records, &regions.outer, fill);
     };
     let stroke = ink::store(job, draw, call.paint.stroke.as_ref(), records);
-    let [outer, inner] = [&regions.outer, inner].map(|region: &Region| {
-        let mut cells = Cells::new();
-        region.cells(job, grid, records, |records, spot, cell| cells.push((spot, ready(job, records, spot, cell))));
-        cells
-    });
-    side_by_side(outer, inner, |spot, outer, inner| match (outer, inner) {
-        (None, _) => {}
-        (Some(outer), Some(Cell::Solid)) if call.paint.fill.is_some() => writer.paint(records, spot, None, outer, fill),
-        (Some(_), Some(Cell::Solid)) => {}
-        (Some(outer), inner) => writer.paint(records, spot, inner.map(|inner| (inner, fill)), outer, stroke),
+    let mut paint = |records: &mut Records, spot, outer, inner| match inner {
+        Some(Cell::Solid) if call.paint.fill.is_some() => writer.paint(records, spot, None, outer, fill),
+        Some(Cell::Solid) => {}
+        inner => writer.paint(records, spot, inner.map(|inner| (inner, fill)), outer, stroke),
+    };
+    if let (Region::Primitive(outer), Region::Primitive(inner)) = (&regions.outer, inner) {
+        let mut stored = None;
+        return outer.cells(grid, records, |records, spot, cell| {
+            let within = inner.cell(spot, &mut stored, records).map(|cell| ready(job, records, spot, cell));
+            let cell = ready(job, records, spot, cell);
+            paint(records, spot, cell, within);
+        });
+    }
+    let mut cells = Cells::with_capacity(16);
+    inner.cells(job, grid, records, |records, spot, cell| cells.push((spot, ready(job, records, spot, cell))));
+    let mut cells = cells.into_iter().peekable();
+    regions.outer.cells(job, grid, records, |records, spot, cell| {
+        while cells.next_if(|inner| inner.0 < spot).is_some() {}
+        let (outer, inner) = (ready(job, records, spot, cell), cells.next_if(|inner| inner.0 == spot));
+        paint(records, spot, outer, inner.map(|inner| inner.1));
     });
 }
 

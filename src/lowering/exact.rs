@@ -74,12 +74,13 @@ impl Exact {
     }
 
     /// Calls `emit` for each tile that the region touches, in order.
+    #[inline]
     pub fn cells(
         &self,
         grid: &Grid,
         stop: &Stop,
         records: &mut Records,
-        emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+        emit: &mut impl FnMut(&mut Records, Spot, Cell),
     ) {
         let cutter = Cutter { wanted: self.touched.intersect(grid.rect()), in_shader: grid.sweeps_in_shader, stop };
         if cutter.wanted.is_zero_area()
@@ -108,12 +109,13 @@ impl Cutter<'_> {
     }
 
     /// Emits a cell's tiles, unless it must be halved first.
+    #[inline]
     fn whole(
         &self,
         csg: &Csg,
         rect: Rect,
         records: &mut Records,
-        emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+        emit: &mut impl FnMut(&mut Records, Spot, Cell),
     ) -> bool {
         let is_one_tile = rect.size().max_side() == SIDE;
         let shared = match csg.as_constant() {

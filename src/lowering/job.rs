@@ -162,9 +162,9 @@ impl Job<'_> {
         let [per_x, _, _, per_y, ..] = self.view.to_pixels.as_coeffs().map(f64::abs);
         let reach = call.band(element).map_or(0.0, |band| band.outer)
             + f64::from(SOFT_REACH) * call.paint.feather.at(&call.dims, element);
-        Some(
-            call.geometry(element).rough_bounds(self.view.to_pixels)?.inflate(reach * per_x + 1.0, reach * per_y + 1.0),
-        )
+        let (geometry, then) = (call.geometry(element), self.view.to_pixels);
+        let bounds = geometry.bounds_beside_long_operand(then).or_else(|| geometry.rough_bounds(then))?;
+        Some(bounds.inflate(reach * per_x + 1.0, reach * per_y + 1.0))
     }
 
     fn work(&self, run: &Run) -> u64 {

@@ -83,15 +83,23 @@ impl Placed {
             self.bounds,
             #[inline(always)]
             |spot| {
-                let (nearest, farthest) = self.primitive.distances(spot);
-                if farthest <= -self.margin {
-                    emit(records, spot, Cell::Solid);
-                } else if nearest <= self.margin {
-                    let (source, index) = *stored.get_or_insert_with(|| self.primitive.store(records));
-                    emit(records, spot, Cell::One(source, index));
+                if let Some(cell) = self.cell(spot, &mut stored, records) {
+                    emit(records, spot, cell);
                 }
             },
         );
+    }
+
+    /// What it is in one tile. Its record is written when first needed, and then kept in `stored`.
+    #[inline(always)]
+    pub fn cell(&self, spot: Spot, stored: &mut Option<(Source, usize)>, records: &mut Records) -> Option<Cell> {
+        let (nearest, farthest) = self.primitive.distances(spot);
+        if farthest <= -self.margin {
+            return Some(Cell::Solid);
+        }
+        let (source, index) =
+            (nearest <= self.margin).then(|| *stored.get_or_insert_with(|| self.primitive.store(records)))?;
+        Some(Cell::One(source, index))
     }
 }
 

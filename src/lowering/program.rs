@@ -2,7 +2,7 @@
 
 use kurbo::{Point, Rect, Vec2};
 
-use crate::edges::{Csg, Leaf, Winding, winding_step};
+use crate::edges::{Csg, Leaf, Winding};
 use crate::geometry::Boolean;
 use crate::records::{MAX_LEAVES, MAX_POINTS, MAX_STRANDS, PEN_UP, PROGRAM_HEADER, Word};
 
@@ -26,11 +26,10 @@ pub fn store(csg: &Csg, rect: Rect, words: &mut Vec<Word>) -> Option<usize> {
     let (index, origin) = (words.len(), rect.center().to_vec2());
     words.reserve(PROGRAM_HEADER + 2 * edges + 4);
     words.extend([[0.0; 4]; PROGRAM_HEADER]);
-    let mut writer = Writer { words, index, rect, origin, leaves: 0, strands: 0 };
-    let table = writer.tree(csg);
-    let (strands, points) = (writer.strands, &words[index + PROGRAM_HEADER..]);
+    let table = Writer { words, index, rect, origin, leaves: 0 }.tree(csg);
+    let points = &words[index + PROGRAM_HEADER..];
     let crowd = if points.len() > usize::from(MAX_CROWD) { crowd(points) } else { 2 };
-    if points.len() > MAX_POINTS || strands > MAX_STRANDS || crowd > MAX_CROWD {
+    if points.len() > MAX_POINTS || (edges > MAX_STRANDS && strands(points) > MAX_STRANDS) || crowd > MAX_CROWD {
         words.truncate(index);
         return None;
     }
@@ -41,15 +40,27 @@ pub fn store(csg: &Csg, rect: Rect, words: &mut Vec<Word>) -> Option<usize> {
     Some(index)
 }
 
-/// At least the largest number of points in one pixel.
+/// At least the largest number of points in one pixel, if there are at most [`MAX_POINTS`].
 fn crowd(points: &[Word]) -> u8 {
     let mut counts = [0u8; 1024];
     let count = |&[x, y, ..]: &Word| {
-        let [column, row] = [x, y].map(|value| (value + 256.0) as i32 as usize % 32);
-        counts[32 * row + column] = counts[32 * row + column].saturating_add(1);
+        // Adding 1.5 times 2^23 leaves a number's whole part in its last bits.
+        let [column, row] = [x, y].map(|value| (value - 0.5 + 12_582_912.0).to_bits() as usize % 32);
+        counts[32 * row + column] = counts[32 * row + column].wrapping_add(1);
         counts[32 * row + column]
     };
-    points.iter().map(count).max().unwrap_or(0)
+    points.iter().map(count).fold(0, u8::max)
+}
+
+/// At least the largest number of edges at one height: the runs of them that all go up or all go down.
+fn strands(points: &[Word]) -> usize {
+    let step =
+        |from: &Word, to: &Word| (i32::from(to[1] > from[1]) - i32::from(to[1] < from[1])) * i32::from(to[3] != PEN_UP);
+    let starts = |three: &[Word]| {
+        let (before, after) = (step(&three[0], &three[1]), step(&three[1], &three[2]));
+        usize::from((after != 0) & (after != before))
+    };
+    1 + points.windows(3).map(starts).sum::<usize>()
 }
 
 struct Writer<'a> {
@@ -58,7 +69,6 @@ struct Writer<'a> {
     rect: Rect,
     origin: Vec2,
     leaves: usize,
-    strands: usize,
 }
 
 impl Writer<'_> {
@@ -96,24 +106,17 @@ impl Writer<'_> {
             Winding::NonZero => {}
         }
         self.words[self.index + 2 + number / 4][number % 4] = leaf.backdrop as f32;
-        let mut add = |point: Point, curvature: f64, tag: f32| {
-            self.words.push([(point.x - origin.x) as f32, (point.y - origin.y) as f32, curvature as f32, tag]);
+        let word = |point: Point, curvature: f64, tag: f32| {
+            [(point.x - origin.x) as f32, (point.y - origin.y) as f32, curvature as f32, tag]
         };
         let is_on_wall = |point: Point| point.x <= rect.x0 && point.y > rect.y0;
         let (foot, number) = (Point::new(rect.x0, rect.y1), number as f32);
         for chain in leaf.edges.chunk_by(|edge, next| edge.to == next.from) {
-            let (start, end, mut step) = (chain[0].from, chain[chain.len() - 1].to, 0);
-            if is_on_wall(start) {
-                add(foot, 0.0, PEN_UP);
-            }
-            add(start, 0.0, if is_on_wall(start) { number } else { PEN_UP });
-            for edge in chain {
-                add(edge.to, edge.curvature, number);
-                self.strands += usize::from(std::mem::replace(&mut step, winding_step(edge)) != step && step != 0);
-            }
-            if is_on_wall(end) {
-                add(foot, 0.0, number);
-            }
+            let (start, end) = (chain[0].from, chain[chain.len() - 1].to);
+            self.words.extend(is_on_wall(start).then(|| word(foot, 0.0, PEN_UP)));
+            self.words.push(word(start, 0.0, if is_on_wall(start) { number } else { PEN_UP }));
+            self.words.extend(chain.iter().map(|edge| word(edge.to, edge.curvature, number)));
+            self.words.extend(is_on_wall(end).then(|| word(foot, 0.0, number)));
         }
     }
 }

@@ -73,16 +73,17 @@ impl Regions {
     #[inline]
     pub fn of(job: &Job, call: &Call, element: usize, plain: bool) -> Result<Self> {
         let (geometry, band) = (call.geometry(element), call.band(element));
+        let geometry = geometry.uncut().filter(|_| job.takes_edges()).unwrap_or(&geometry);
         let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
         let (outer, inner) = match band {
             _ if feather > 0.0 && feather * stretches(job.view.to_pixels).0 >= FINEST_FEATHER => {
-                soft(job, &geometry, band, feather)?
+                soft(job, geometry, band, feather)?
             }
-            None => (Region::of(job, &geometry)?, None),
-            Some(band) => banded(job, &geometry, band)?,
+            None => (Region::of(job, geometry)?, None),
+            Some(band) => banded(job, geometry, band)?,
         };
         let distances =
-            (!plain && call.paint.has_distance_gradient()).then(|| DistanceField::new(&geometry, job.view, job.stop));
+            (!plain && call.paint.has_distance_gradient()).then(|| DistanceField::new(geometry, job.view, job.stop));
         Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
     }
 
@@ -123,6 +124,10 @@ fn banded(job: &Job, geometry: &Geometry, band: Band) -> Result<(Region, Option<
         return Ok((Region::of(job, &outer)?, Some(Region::of(job, &inner)?)));
     }
     if let Some(builder) = builder(job, geometry) {
+        if band.outer == 0.0 {
+            let [inner] = builder.offsets(geometry, [band.inner], job.view.to_pixels)?;
+            return Ok((Region::of(job, geometry)?, Some(Region::exact(job, inner))));
+        }
         let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], job.view.to_pixels)?;
         return Ok((Region::exact(job, outer), Some(Region::exact(job, inner))));
     }
@@ -201,6 +206,7 @@ impl Region {
     pub fn cells(&self, job: &Job, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, Cell)) {
         match self {
             Self::Primitive(placed) => placed.cells(grid, records, emit),
+            Self::Exact(exact) => exact.cells(grid, job.stop, records, &mut emit),
             _ => self.other_cells(job, grid, records, &mut emit),
         }
     }
@@ -210,12 +216,12 @@ impl Region {
         job: &Job,
         grid: &Grid,
         records: &mut Records,
-        emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+        mut emit: &mut dyn FnMut(&mut Records, Spot, Cell),
     ) {
         match self {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
-            Self::Exact(exact) => exact.cells(grid, job.stop, records, emit),
+            Self::Exact(exact) => exact.cells(grid, job.stop, records, &mut emit),
             Self::Cut(cut) => cut.copy_to(records, emit),
             Self::Outline(outline) if job.antialias == Antialias::Exact => {
                 patch::area_cells(outline, grid, records, emit)

@@ -9,7 +9,7 @@ mod order;
 
 use std::cell::RefCell;
 
-use kurbo::Rect;
+use kurbo::{Rect, Vec2};
 
 pub use active::Boundary;
 pub use contours::{contours, is_sliver};
@@ -17,6 +17,7 @@ pub use contours::{contours, is_sliver};
 use self::active::{Halt, Settings, Sweep};
 use super::cell::{Axis, Cell, wall_steps};
 use super::csg::{Csg, Leaf, Winding};
+use super::segment::Segment;
 use crate::error::{Error, Result};
 use crate::geometry::Boolean;
 use crate::runtime::{Stop, deeper};
@@ -107,11 +108,22 @@ fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> std::result::Re
             return sweep.run(leaf.rule, settings);
         }
     };
-    let weight = |position: usize| if operation == Boolean::Subtract && position > 0 { -1 } else { 1 };
+    // One operand of a difference or an intersection may wind any number of times, if the others outweigh it.
+    let heaviest = |operand: &Csg| match operand {
+        Csg::Leaf(leaf) if matches!(leaf.rule, Winding::Count | Winding::Positive) => {
+            Some(leaf.backdrop.abs() + 2 * leaf.edges.len() as i32)
+        }
+        _ => None,
+    };
+    let may_outweigh = matches!(operation, Boolean::Subtract | Boolean::Intersect) && is_light(csg);
+    let first_winds = heaviest(&operands[0]).filter(|_| may_outweigh);
+    let others = first_winds.unwrap_or(1) * if operation == Boolean::Subtract { -1 } else { 1 };
+    let weight = |position: usize| if position == 0 { 1 } else { others };
     let mut terms = Vec::with_capacity(operands.len());
     for (position, operand) in operands.iter().enumerate() {
         let is_minuend = operation == Boolean::Subtract && position == 0;
         terms.push(match operand {
+            Csg::Leaf(leaf) if position == 0 && first_winds.is_some() => Ok(leaf),
             Csg::Leaf(leaf) if leaf.adds_up_in(if is_minuend { Boolean::Intersect } else { operation }) => Ok(leaf),
             _ => Err(deeper(|| boundary(operand, sweep, settings))?),
         });
@@ -124,7 +136,37 @@ fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> std::result::Re
         }
     }
     if operation == Boolean::Intersect {
-        sweep.add(&[], [(settings.rect.y0, 1 - operands.len() as i32)].into_iter(), 1);
+        sweep.add(&[], [(settings.rect.y0, 1 - operands.len() as i32)].into_iter(), others);
     }
     sweep.run(if operation == Boolean::Xor { Winding::EvenOdd } else { Winding::Positive }, settings)
+}
+
+/// Whether the product of two of its winding numbers surely fits an `i32`.
+fn is_light(csg: &Csg) -> bool {
+    let Csg::Boolean(_, operands) = csg else { return true };
+    let turns = |operand: &Csg| match operand {
+        Csg::Leaf(leaf) => leaf.backdrop.unsigned_abs() as usize + 2 * leaf.edges.len(),
+        Csg::Boolean(..) => 1,
+    };
+    operands.iter().map(turns).sum::<usize>() < 1 << 14
+}
+
+/// The leaf with the rule [`Winding::Simple`], if a sweep shows that it winds once round all that it holds.
+pub fn simplified(mut leaf: Leaf, rect: Rect, sliver: f64, stop: &Stop) -> Result<Leaf> {
+    // Every edge must be part of the boundary, and all must go the same way round.
+    let totals = |edges: &[Segment]| {
+        let each =
+            edges.iter().map(|e| Vec2::new(e.chord().y.abs(), e.from.midpoint(e.to).x * e.chord().y + e.bulge()));
+        each.fold(Vec2::ZERO, |sum, one| sum + one)
+    };
+    let mut found = Vec2::ZERO;
+    resolve(&Csg::Leaf(leaf.clone()), rect, sliver, stop, &mut |_, boundary| found += totals(&boundary.edges))?;
+    let own = totals(&leaf.edges);
+    if (found.x - own.x).abs() <= sliver && (found.y - own.y.abs()).abs() <= 10.0 * sliver {
+        if own.y < 0.0 {
+            leaf.reverse();
+        }
+        leaf.rule = Winding::Simple;
+    }
+    Ok(leaf)
 }

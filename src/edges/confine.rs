@@ -1,0 +1,38 @@
+//! Cuts closed chains down to a rectangle and keeps them closed, as Sutherland and Hodgman do for polygons.
+//!
+//! Winding numbers stay as they were within the rectangle, and become 0 outside it.
+
+use kurbo::{Point, Rect};
+
+use super::segment::Segment;
+
+pub fn confined(edges: &[Segment], rect: Rect) -> Vec<Segment> {
+    let transposed = |edges: Vec<Segment>| edges.iter().map(Segment::transposed).collect::<Vec<_>>();
+    let rows = transposed(one_side(&one_side(edges, rect.y0, 1.0), rect.y1, -1.0));
+    transposed(one_side(&one_side(&rows, rect.x0, 1.0), rect.x1, -1.0))
+}
+
+/// What lies below height `y` if `side` is 1, or above it if -1. Where a chain leaves, it runs along that line instead.
+fn one_side(edges: &[Segment], y: f64, side: f64) -> Vec<Segment> {
+    let mut kept: Vec<Segment> = Vec::new();
+    let lead_to = |kept: &mut Vec<Segment>, first: usize, to: Point| {
+        let end = kept[first..].last().map(|last| last.to);
+        kept.extend(end.filter(|&end| end != to).map(|end| Segment::line(end, to)));
+    };
+    for chain in edges.chunk_by(|edge, next| edge.to == next.from) {
+        let first = kept.len();
+        for edge in chain {
+            let [from, to] = [edge.from, edge.to].map(|end| (end.y - y) * side);
+            if from > 0.0 || to > 0.0 {
+                let moved = |end: Point, depth: f64| if depth < 0.0 { Point::new(edge.x_at(y), y) } else { end };
+                let part = Segment { from: moved(edge.from, from), to: moved(edge.to, to), ..*edge };
+                lead_to(&mut kept, first, part.from);
+                kept.push(part);
+            }
+        }
+        if let Some(start) = kept.get(first).map(|edge| edge.from) {
+            lead_to(&mut kept, first, start);
+        }
+    }
+    kept
+}

@@ -72,6 +72,19 @@ def test_a_track_that_crosses_itself(join, engine):
     assert_covers(coverage(sc.Stroke(points, 0.2, join=join), engine), region)
 
 
+@pytest.mark.parametrize("cap", ["butt", "round", "square"])
+@pytest.mark.parametrize(("radius", "width", "stop"), [(11, 1, 5.5), (11, 7, 6.2), (3, 5, 4), (0.4, 0.3, 3)])
+def test_a_finely_sampled_arc_is_that_arc(radius, width, stop, cap, engine):
+    points = ref.arc_points(16.3, 15.8, radius, 0, stop, per_turn=300_000)
+    assert_covers(coverage(sc.Stroke(points, width, cap=cap), engine), ref.arc(16.3, 15.8, radius, 0, stop, width, cap))
+
+
+def test_a_finely_sampled_line_keeps_its_corners_and_returns(engine):
+    corners = np.array([(4.3, 5.1), (27.2, 26.4), (15.75, 15.75), (26.5, 4.8), (26.5, 20), (26.5, 9), (6.1, 25.7)])
+    points = np.concatenate([np.linspace(a, b, 1000) for a, b in zip(corners, np.roll(corners, -1, 0))])
+    assert_covers(coverage(sc.Stroke(points, 1.5, closed=True), engine), ref.polyline(corners, 1.5, closed=True))
+
+
 def test_a_track_of_many_laps(engine):
     lap = [(4.3, 5.1), (27.2, 26.4), (26.5, 4.8), (6.1, 25.7), (16, 2)]
     found = coverage(sc.Stroke(np.tile(lap, (200, 1)), 1.5, closed=True), engine)

@@ -33,6 +33,17 @@ pub fn prepare(line: Centerline, style: &StrokeStyle) -> Result<BezPath> {
     Ok(path)
 }
 
+/// The points of a solid line, without those that only rounding made. If it is closed, the last is the first.
+pub fn distinct(points: &[[f64; 2]], style: &StrokeStyle) -> Vec<Point> {
+    let mut kept: Vec<_> = points.iter().map(|&[x, y]| Point::new(x, y)).collect();
+    kept.dedup_by(|point, at| is_same_point(*point, *at, style.width));
+    if let (true, &[start, .., end]) = (style.closed, &kept[..]) {
+        kept.truncate(kept.len() - usize::from(is_same_point(end, start, style.width)));
+        kept.push(start);
+    }
+    kept
+}
+
 /// One subpath without the segments that only rounding made. If it loses them all, it is a dot.
 fn cleared(subpath: &[PathEl], style: &StrokeStyle) -> Vec<PathEl> {
     let is_near = |a, b| is_same_point(a, b, style.width);

@@ -10,15 +10,19 @@ mod build;
 mod cache;
 mod cell;
 pub mod centerline;
+mod confine;
 mod csg;
 mod dash;
 mod fit;
 mod offset;
 mod parallel;
 mod pen;
+mod polyline;
 mod segment;
 mod stroke;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod tolerance;
 mod trace;
 

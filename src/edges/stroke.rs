@@ -2,20 +2,33 @@
 
 use kurbo::{Affine, PathEl, PathSeg, Point, Vec2};
 
-use super::centerline;
 use super::fit::{Fit, merge_arcs};
 use super::parallel::{Link, Parallel, cap, reverse};
 use super::pen::{Pen, too_many_edges};
 use super::segment::Segment;
+use super::{centerline, polyline};
 use crate::error::Result;
-use crate::geometry::{Cap, Centerline, Join, StrokeStyle};
+use crate::geometry::{Cap, Centerline, Figure, Join, StrokeStyle};
 use crate::limits;
 use crate::runtime::Stop;
 
 /// Draws the stroke enlarged by `scale`, which brings its units to about a pixel. `fit` is in those units.
 pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
     let beside = Parallel { distance: style.width / 2.0 * scale, join: style.join, miter_limit: style.miter_limit };
-    let (path, mut chain) = (centerline::prepare(line, style)?, Vec::new());
+    let mut chain = Vec::new();
+    if let Centerline::Points(points) = line
+        && Figure::Stroke(line, *style).is_long()
+        && (style.join, style.dash.is_empty()) == (Join::Round, true)
+    {
+        let mut points = centerline::distinct(points, style);
+        points.iter_mut().for_each(|point| *point = Affine::scale(scale) * *point);
+        let add = |segment: Segment| chain.extend((segment.from != segment.to).then(|| Link::new(segment, [false; 2])));
+        pen.fitted |= polyline::simplify(&points, beside.distance, fit.tolerance, add);
+        pen.reserve(6 * chain.len());
+        draw(beside, &mut chain, points[0], style.closed, style.cap, pen);
+        return Ok(());
+    }
+    let path = centerline::prepare(line, style)?;
     pen.reserve(6 * path.elements().len());
     for subpath in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
         let closed = subpath.last() == Some(&PathEl::ClosePath);
@@ -27,22 +40,8 @@ pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: 
         chain.reserve(subpath.len());
         let curved = add_links(subpath, scale, fit, &mut chain, stop)?;
         pen.fitted |= curved;
-        if chain.is_empty() {
-            let centre = Affine::scale(scale) * subpath[0].end_point().unwrap_or_default();
-            dot(centre, beside.distance, style.cap, pen);
-            continue;
-        }
-        if !closed {
-            pen.move_to(beside.start(&chain));
-        }
-        for _ in 0..2 {
-            if closed {
-                beside.closed(&chain, pen)
-            } else {
-                beside.open(&chain, style.cap, pen)
-            }
-            reverse(&mut chain);
-        }
+        let start = Affine::scale(scale) * subpath[0].end_point().unwrap_or_default();
+        draw(beside, &mut chain, start, closed, style.cap, pen);
         if is_exposed && curved {
             beside.beyond_centres(&chain, pen);
             reverse(&mut chain);
@@ -50,6 +49,24 @@ pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: 
         }
     }
     Ok(())
+}
+
+/// Draws along one side of a chain and back along the other. The chain ends up as it was.
+fn draw(beside: Parallel, chain: &mut [Link], start: Point, closed: bool, caps: Cap, pen: &mut Pen) {
+    if chain.is_empty() {
+        return dot(start, beside.distance, caps, pen);
+    }
+    if !closed {
+        pen.move_to(beside.start(chain));
+    }
+    for _ in 0..2 {
+        if closed {
+            beside.closed(chain, pen)
+        } else {
+            beside.open(chain, caps, pen)
+        }
+        reverse(chain);
+    }
 }
 
 /// Returns whether there were curves.

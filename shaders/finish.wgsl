@@ -1,4 +1,4 @@
-// From the canvas's colours to the values of the result. `src/cpu/store.rs` has the same formulas.
+// From the canvas's colours to the values of the result. `src/engine/cpu/store.rs` has the same formulas.
 
 const U8 = 0u;
 const U16 = 1u;

@@ -1,4 +1,4 @@
-// The records of `src/records.rs`, and the buffers that hold them.
+// The records of `src/raster/records.rs`, and the buffers that hold them.
 
 const TILE = 16u;
 const TILE_PIXELS = 256u;

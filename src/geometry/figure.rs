@@ -3,7 +3,7 @@
 use kurbo::{Affine, BezPath, Point, Rect, Vec2};
 
 use super::linear::length;
-use crate::choice::choices;
+use crate::base::choice::choices;
 
 choices! {
     /// How a line ends, as in SVG.

@@ -1,7 +1,9 @@
 //! One region of the plane, in f64: what a single element of a shape stands for.
 
+pub mod edges;
 mod figure;
 mod linear;
+pub mod polygons;
 mod rounding;
 
 use kurbo::{Affine, Rect};
@@ -10,8 +12,8 @@ pub use figure::{Cap, Centerline, Figure, FillRule, Join, RoundedBox, StrokeStyl
 pub use linear::{length, similarity_scale, stretches};
 pub use rounding::{is_same_point, rounding_length};
 
-use crate::choice::choices;
-use crate::runtime::deeper;
+use crate::base::choice::choices;
+use crate::base::runtime::deeper;
 
 choices! {
     /// A boolean operation. Over many operands, `Subtract` takes all the others from the first.

@@ -9,8 +9,8 @@ use fearless_simd::{Level, dispatch, i32x16};
 use kurbo::{Point, Rect, Vec2};
 
 use super::lanes::{F, settled};
-use crate::edges::{Segment, greater, lesser};
-use crate::records::{TILE, TILE_PIXELS, pixel_index};
+use crate::geometry::edges::{Segment, greater, lesser};
+use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
 
 /// A whole pixel. Sums may wrap round on the way, which does no harm.
 const ONE: i32 = 1 << 28;

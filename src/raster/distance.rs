@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled, unit};
-use crate::records::{Antialias, BoxRecord, Disc, FAR, PATCH_HEADER, PATCH_ROWS, Source, Word};
+use crate::raster::records::{Antialias, BoxRecord, Disc, FAR, PATCH_HEADER, PATCH_ROWS, Source, Word};
 
 const DISTANCE_STEPS: f32 = 65536.0;
 

@@ -6,8 +6,8 @@ use super::blend::{Color, splat};
 use super::distance::{self, Sample};
 use super::lanes::{Coverage, F, P, each};
 use super::{area, gradient};
-use crate::color::Rgba;
-use crate::records::{Action, Antialias, GRADIENT, PATCH_HEADER, Records, Source, Step};
+use crate::base::color::Rgba;
+use crate::raster::records::{Action, Antialias, GRADIENT, PATCH_HEADER, Records, Source, Step};
 
 /// One tile's work.
 #[derive(Clone, Copy)]

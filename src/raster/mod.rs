@@ -14,6 +14,7 @@ mod gradient;
 mod lanes;
 mod machine;
 mod pixels;
+pub mod records;
 mod seam;
 mod span;
 mod tile;
@@ -27,9 +28,9 @@ pub use lanes::{F, Lanes, each};
 pub use machine::Tile;
 pub use pixels::Pixels;
 
-use crate::error::Result;
-use crate::records::{Action, TILE_PIXELS};
-use crate::runtime::Stop;
+use crate::base::error::Result;
+use crate::base::runtime::Stop;
+use crate::raster::records::{Action, TILE_PIXELS};
 
 /// The value that the last of a tile's steps gives each pixel: a distance if it measures, else a coverage.
 pub fn values(tile: &Tile) -> [f32; TILE_PIXELS] {

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 
 use super::blend::{Color, splat};
 use super::lanes::{F, Lanes, Mask};
-use crate::color::Rgba;
-use crate::records::TILE_PIXELS;
+use crate::base::color::Rgba;
+use crate::raster::records::TILE_PIXELS;
 
 /// Most blocks meet no edge and have one colour. Those share one vector, to be painted and stored together.
 #[repr(C, align(64))]

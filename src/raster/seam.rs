@@ -10,10 +10,10 @@ use super::lanes::{COUNTING, F, P, all, each};
 use super::machine::{Machine, Tile};
 use super::pixels::Pixels;
 use super::span::{self, Span};
-use crate::color::Rgba;
-use crate::error::Result;
-use crate::records::{Action, PATCH_HEADER, Source, Step};
-use crate::runtime::Stop;
+use crate::base::color::Rgba;
+use crate::base::error::Result;
+use crate::base::runtime::Stop;
+use crate::raster::records::{Action, PATCH_HEADER, Source, Step};
 
 /// A horizontal edge is placed within half of one in this many.
 const LINES: usize = 256;

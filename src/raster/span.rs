@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::area::across;
 use super::lanes::{F, P, all};
-use crate::records::{BoxRecord, Disc, FAR};
+use crate::raster::records::{BoxRecord, Disc, FAR};
 
 /// The x at which each line enters a convex region and at which it leaves. They are equal if it misses.
 pub type Span<S> = (F<S>, F<S>);

@@ -7,10 +7,10 @@ use super::lanes::{Coverage, F, all, bits, each};
 use super::machine::{Machine, Tile};
 use super::pixels::Pixels;
 use super::seam;
-use crate::color::Rgba;
-use crate::error::Result;
-use crate::records::{Action, GRADIENT, Source, Step};
-use crate::runtime::Stop;
+use crate::base::color::Rgba;
+use crate::base::error::Result;
+use crate::base::runtime::Stop;
+use crate::raster::records::{Action, GRADIENT, Source, Step};
 
 #[inline(always)]
 pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, stop: &Stop) -> Result<()> {

@@ -5,10 +5,10 @@ use std::ops::Range;
 use kurbo::Affine;
 
 use super::{Blend, Paint};
-use crate::array::{Array, Dims};
-use crate::error::{Result, refuse};
+use crate::base::array::{Array, Dims};
+use crate::base::error::{Result, refuse};
 use crate::geometry::{Band, Geometry};
-use crate::shape::{Arguments, Kind, Shape};
+use crate::scene::shape::{Arguments, Kind, Shape};
 
 /// Which images a call's elements are drawn on.
 pub(super) enum Placement {

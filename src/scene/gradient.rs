@@ -1,11 +1,11 @@
 //! Arrays of gradients.
 
-use crate::array::{Array, Dims};
-use crate::choice::choices;
-use crate::color::{Colors, Rgba};
-use crate::error::{Result, refuse};
-use crate::limits;
-use crate::rule::{Rule, number};
+use crate::base::array::{Array, Dims};
+use crate::base::choice::choices;
+use crate::base::color::{Colors, Rgba};
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::base::rule::{Rule, number};
 
 choices! {
     GradientKind { Linear = "LinearGradient", Radial = "RadialGradient", Distance = "DistanceGradient" }

@@ -6,6 +6,7 @@ mod objects;
 mod order;
 mod paint;
 mod picture;
+pub mod shape;
 
 use std::sync::Arc;
 
@@ -18,11 +19,11 @@ pub use order::{Order, Run};
 pub use paint::{Blend, Ink, Paint};
 pub use picture::{Picture, Samples};
 
-use crate::array::{Array, Dims};
-use crate::color::Colors;
-use crate::error::{Result, refuse};
-use crate::limits;
-use crate::shape::Shape;
+use crate::base::array::{Array, Dims};
+use crate::base::color::Colors;
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::scene::shape::Shape;
 
 /// Everything about a canvas but its draws.
 #[derive(Debug, Clone)]

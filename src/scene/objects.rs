@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{Order, Scene};
-use crate::error::{Result, refuse};
-use crate::limits;
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Object {

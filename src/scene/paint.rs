@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Gradient, GradientKind};
-use crate::array::{Array, Dims};
-use crate::choice::choices;
-use crate::color::Colors;
-use crate::error::Result;
+use crate::base::array::{Array, Dims};
+use crate::base::choice::choices;
+use crate::base::color::Colors;
+use crate::base::error::Result;
+use crate::base::rule::Rule;
 use crate::geometry::Align;
-use crate::rule::Rule;
 
 choices! {
     /// How a draw mixes with what is under it, as in W3C Compositing.

@@ -1,9 +1,9 @@
 //! The pixels that a canvas starts from.
 
-use crate::array::Dims;
-use crate::color::Rgba;
-use crate::error::{Result, refuse};
-use crate::rule::number;
+use crate::base::array::Dims;
+use crate::base::color::Rgba;
+use crate::base::error::{Result, refuse};
+use crate::base::rule::number;
 
 #[derive(Debug, Clone)]
 pub enum Samples {

@@ -12,9 +12,9 @@ mod write;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, Result, refuse};
+use crate::base::error::{Error, Result, refuse};
+use crate::scene::shape::Shape;
 use crate::scene::{Gradient, Scene};
-use crate::shape::Shape;
 
 pub fn write_scene(scene: &Scene) -> Result<Vec<u8>> {
     encode(write::scene(scene))

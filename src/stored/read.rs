@@ -6,11 +6,11 @@ use std::sync::Arc;
 use kurbo::{BezPath, PathEl, Point};
 
 use super::v1;
-use crate::array::{Array, Dims};
-use crate::color::Colors;
-use crate::error::{Error, Result};
+use crate::base::array::{Array, Dims};
+use crate::base::color::Colors;
+use crate::base::error::{Error, Result};
+use crate::scene::shape::{Kind, Operands, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet};
-use crate::shape::{Kind, Operands, Points, Shape, StrokeLine};
 
 pub fn damaged(cause: impl Display) -> Error {
     Error::Value(format!("the pickle is damaged: {cause}"))

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use kurbo::{BezPath, PathEl, Point};
 
 use super::v1;
-use crate::array::Array;
+use crate::base::array::Array;
+use crate::scene::shape::{Kind, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene};
-use crate::shape::{Kind, Points, Shape, StrokeLine};
 
 pub fn scene(scene: &Scene) -> v1::Scene<'_> {
     let (sheet, mut table) = (scene.sheet(), Table::default());

@@ -1,0 +1,57 @@
+//! Stopping jobs early: one for Ctrl-C, all of them when the process exits.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::thread::{self, ThreadId};
+use std::time::Duration;
+
+use super::{PerProcess, lock};
+use crate::base::error::{Error, Result};
+
+#[derive(Default)]
+struct Jobs {
+    running: Mutex<Vec<Weak<AtomicBool>>>,
+    exiting_thread: OnceLock<ThreadId>,
+}
+
+static JOBS: PerProcess<Jobs> = PerProcess::new();
+
+/// A running job's flag, which its long loops look at.
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    pub fn for_new_job() -> Self {
+        let mut running = lock(&JOBS.get().running);
+        let flag = Arc::new(AtomicBool::new(is_abandoned()));
+        running.retain(|job| job.strong_count() > 0);
+        running.push(Arc::downgrade(&flag));
+        Self(flag)
+    }
+
+    pub fn request(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        if self.0.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+}
+
+/// Whether another thread is ending the process.
+pub fn is_abandoned() -> bool {
+    JOBS.get().exiting_thread.get().is_some_and(|&id| id != thread::current().id())
+}
+
+/// Stops the jobs of other threads and waits for them, so that none is inside a driver when it unloads.
+pub fn before_exit() {
+    let jobs = JOBS.get();
+    let _ = jobs.exiting_thread.set(thread::current().id());
+    let running = std::mem::take(&mut *lock(&jobs.running));
+    for flag in running.iter().filter_map(Weak::upgrade) {
+        flag.store(true, Ordering::Relaxed);
+    }
+    while running.iter().any(|job| job.strong_count() > 0) {
+        thread::sleep(Duration::from_millis(2));
+    }
+}

@@ -1,0 +1,112 @@
+//! What a region is within one tile.
+
+use super::window::Spot;
+use crate::raster::records::{Action, Antialias, MOST_WORK, Records, STACK_DEPTH, Source, Step, TILE_PIXELS};
+use crate::raster::{self, Tile};
+
+/// The most steps in a tape that a shader runs.
+const LONGEST_TAPE: usize = 32;
+
+/// A tile that a region does not touch has no cell.
+#[derive(Clone)]
+pub enum Cell {
+    Solid,
+    One(Source, usize),
+    Tape(Box<Tape>),
+}
+
+/// Steps that all push, in postfix order.
+#[derive(Clone)]
+pub struct Tape {
+    pub steps: Vec<Step>,
+    pub depth: u32,
+}
+
+impl Cell {
+    pub fn into_tape(self) -> Tape {
+        let single = |source, index| Tape { steps: vec![Step::new(source, index, Action::Push, 0)], depth: 1 };
+        match self {
+            Self::Solid => single(Source::Solid, 0),
+            Self::One(source, index) => single(source, index),
+            Self::Tape(tape) => *tape,
+        }
+    }
+
+    pub fn mask(records: &mut Records, values: &[f32; TILE_PIXELS]) -> Self {
+        let index = records.words.len();
+        records.words.extend_from_slice(values.as_chunks().0);
+        Self::One(Source::Mask, index)
+    }
+
+    /// The cell, or a mask with its values under `action` if it is too much for one shader invocation.
+    #[inline]
+    pub fn lightened(self, records: &mut Records, spot: Spot, antialias: Antialias, action: Action) -> Self {
+        let is_light = match &self {
+            Self::Solid => true,
+            Self::One(source, index) => records.work(*source, *index) <= MOST_WORK,
+            Self::Tape(tape) => {
+                let work =
+                    || tape.steps.iter().map(|step| records.work(step.source(), step.index as usize)).sum::<u32>();
+                tape.steps.len() <= LONGEST_TAPE && tape.depth <= STACK_DEPTH && work() <= MOST_WORK
+            }
+        };
+        if is_light { self } else { self.into_mask(records, spot, antialias, action) }
+    }
+
+    #[cold]
+    fn into_mask(self, records: &mut Records, spot: Spot, antialias: Antialias, action: Action) -> Self {
+        let lone_patch = if let Self::One(Source::Patch, index) = self { Some(index) } else { None };
+        let values = self.values(records, spot, antialias, action);
+        // A dense patch is never shared, and is the last thing written.
+        records.words.truncate(lone_patch.unwrap_or(usize::MAX));
+        Self::mask(records, &values)
+    }
+
+    pub fn values(self, records: &Records, spot: Spot, antialias: Antialias, action: Action) -> [f32; TILE_PIXELS] {
+        let mut steps = self.into_tape().steps;
+        if let Some(last) = steps.last_mut() {
+            *last = Step::new(last.source(), last.index as usize, action, 0);
+        }
+        raster::values(&Tile { steps: &steps, parts: &[records], origin: spot.origin(), antialias, seamless: false })
+    }
+}
+
+/// Cells in the order of their tiles.
+pub type Cells = Vec<(Spot, Cell)>;
+
+/// Cells with records of their own, as one thread cuts them. Their records are only words.
+#[derive(Default)]
+pub struct Cut {
+    pub records: Records,
+    pub cells: Cells,
+}
+
+impl Cut {
+    pub fn sort(&mut self) {
+        self.cells.sort_unstable_by_key(|cell| cell.0);
+    }
+
+    pub fn append(&mut self, other: Self) {
+        other.copy_to(&mut self.records, &mut |_, spot, cell| self.cells.push((spot, cell)));
+    }
+
+    /// Adds the words to `records`, and calls `emit` with each cell as it then is.
+    pub fn copy_to(&self, records: &mut Records, emit: &mut dyn FnMut(&mut Records, Spot, Cell)) {
+        let start = records.words.len();
+        records.words.extend_from_slice(&self.records.words);
+        for (spot, cell) in &self.cells {
+            let moved =
+                if let Cell::One(source, index) = *cell { Cell::One(source, start + index) } else { cell.clone() };
+            emit(records, *spot, moved);
+        }
+    }
+}
+
+/// Goes through the tiles that either list has, in order.
+pub fn side_by_side(a: Cells, b: Cells, mut visit: impl FnMut(Spot, Option<Cell>, Option<Cell>)) {
+    let (mut a, mut b) = (a.into_iter().peekable(), b.into_iter().peekable());
+    while let Some(spot) = [a.peek(), b.peek()].into_iter().flatten().map(|cell| cell.0).min() {
+        let [left, right] = [&mut a, &mut b].map(|cells| cells.next_if(|cell| cell.0 == spot).map(|cell| cell.1));
+        visit(spot, left, right);
+    }
+}

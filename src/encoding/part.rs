@@ -1,0 +1,74 @@
+//! What one thread makes of some consecutive draws.
+
+use super::cells::Cell;
+use crate::raster::records::{Action, Records, Source, Step};
+
+/// A window's tiles are sorted in up to this many groups of neighbours, each on a thread of its own.
+pub const GROUPS: usize = 32;
+
+/// Aligned, so that two threads' parts share no cache line.
+#[derive(Default)]
+#[repr(align(128))]
+pub struct Part {
+    pub records: Records,
+    pub marks: Marks,
+}
+
+/// Steps with their tiles, in the order of the draws.
+#[derive(Default)]
+pub struct Marks {
+    pub groups: [Vec<(u32, Step)>; GROUPS],
+    /// A tile's group is its number shifted right by this.
+    shift: u32,
+    pub count: usize,
+    pub work: u64,
+    pub has_programs: bool,
+}
+
+impl Part {
+    pub fn reset(&mut self, shift: u32) {
+        let Records { discs, boxes, words, paints } = &mut self.records;
+        discs.clear();
+        boxes.clear();
+        words.clear();
+        paints.clear();
+        self.marks.groups.iter_mut().for_each(Vec::clear);
+        (self.marks.shift, self.marks.count, self.marks.work, self.marks.has_programs) = (shift, 0, 0, false);
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.records.arrays().iter().map(|array| array.len()).sum::<usize>()
+            + self.marks.count * size_of::<(u32, Step)>()
+    }
+
+    pub fn reserved_bytes(&self) -> usize {
+        let Records { discs, boxes, words, paints } = &self.records;
+        let marks: usize = self.marks.groups.iter().map(Vec::capacity).sum();
+        24 * discs.capacity() + 48 * boxes.capacity() + 16 * (words.capacity() + paints.capacity()) + 12 * marks
+    }
+}
+
+impl Marks {
+    #[inline]
+    pub fn add(&mut self, records: &Records, tile: u32, cell: Cell, action: Action, paint: usize) {
+        let (source, index) = match cell {
+            Cell::Solid => (Source::Solid, 0),
+            Cell::One(source, index) => (source, index),
+            Cell::Tape(mut tape) => {
+                let last = tape.steps.pop().unwrap_or_default();
+                tape.steps.into_iter().for_each(|step| self.push(records, tile, step.source(), step));
+                (last.source(), 0)
+            }
+        };
+        self.has_programs |= source == Source::Edges;
+        self.push(records, tile, source, Step::new(source, index, action, paint));
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, records: &Records, tile: u32, source: Source, step: Step) {
+        self.groups[(tile >> self.shift) as usize].push((tile, step));
+        self.count += 1;
+        self.work += u64::from(records.work(source, step.index as usize));
+    }
+}

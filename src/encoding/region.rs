@@ -1,0 +1,242 @@
+//! A draw's geometry in pixels, in the forms that can be cut into tiles.
+
+use std::sync::Arc;
+
+use kurbo::Affine;
+
+use super::cells::{Cell, Cells, Cut};
+use super::crowd::{Crowd, MANY_LEAVES};
+use super::exact::Exact;
+use super::field::{DistanceField, EdgeField, soft_box};
+use super::job::Job;
+use super::primitive::Placed;
+use super::window::{Grid, Spot};
+use super::{patch, tape};
+use crate::base::error::Result;
+use crate::base::runtime::deeper;
+use crate::geometry::edges::{Builder, Csg};
+use crate::geometry::polygons::{Outline, Resolver, TOLERANCE};
+use crate::geometry::{Band, Boolean, Figure, Geometry, RoundedBox, stretches};
+use crate::raster::records::{Antialias, Records};
+use crate::scene::Call;
+
+/// A soft edge narrower than this, in pixels, is a hard one within the accuracy bound.
+const FINEST_FEATHER: f64 = 0.002;
+
+/// Past this radius, chords are too long for their errors to cancel within a pixel, and a lone
+/// disc, box or line needs finer ones to stay within 0.0001.
+const LARGE_RADIUS: f64 = 32.0;
+const FINE_TOLERANCE: f64 = 7e-5;
+
+pub enum Region {
+    Empty,
+    Primitive(Placed),
+    Exact(Exact),
+    /// The tiles of one window.
+    Cut(Cut),
+    Outline(Outline),
+    /// Only where coverage comes from a distance.
+    Tape(Boolean, Vec<Region>),
+    Soft {
+        field: Arc<EdgeField>,
+        level: f64,
+        feather: f64,
+    },
+}
+
+/// All the geometry of one draw.
+pub struct Regions {
+    pub outer: Region,
+    /// For a stroke, what its band encloses.
+    pub inner: Option<Region>,
+    /// For a distance gradient.
+    pub distances: Option<Box<DistanceField>>,
+}
+
+/// How far from an edge, in pixels, a pixel's centre can feel it.
+pub fn margin(antialias: Antialias) -> f64 {
+    if matches!(antialias, Antialias::Linear | Antialias::Smoothstep) { 0.75 } else { 0.0 }
+}
+
+#[inline(always)]
+pub fn closed_form(job: &Job, shape: &RoundedBox, own: Affine) -> Option<Placed> {
+    let (transform, margin) = (job.view.to_pixels * own, margin(job.antialias));
+    match Placed::disc(shape, transform, margin) {
+        // Whether a centre is on a straight edge is decided in f64, so that abutting shapes agree.
+        None if job.antialias != Antialias::Off => Placed::rounded_box(shape, transform, margin),
+        disc => disc,
+    }
+}
+
+impl Regions {
+    /// With `plain`, leaves out all that only colours need.
+    #[inline]
+    pub fn of(job: &Job, call: &Call, element: usize, plain: bool) -> Result<Self> {
+        let (geometry, band) = (call.geometry(element), call.band(element));
+        let geometry = geometry.uncut().filter(|_| job.takes_edges()).unwrap_or(&geometry);
+        let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
+        let (outer, inner) = match band {
+            _ if feather > 0.0 && feather * stretches(job.view.to_pixels).0 >= FINEST_FEATHER => {
+                soft(job, geometry, band, feather)?
+            }
+            None => (Region::of(job, geometry)?, None),
+            Some(band) => banded(job, geometry, band)?,
+        };
+        let distances =
+            (!plain && call.paint.has_distance_gradient()).then(|| DistanceField::new(geometry, job.view, job.stop));
+        Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
+    }
+
+    /// The draw's tiles in one window, if it is made of edges and has so many leaves that it is cut in pieces.
+    pub fn of_crowd(job: &Job, call: &Call, element: usize, grid: &Grid) -> Result<Option<Self>> {
+        let is_hard = call.paint.feather.at(&call.dims, element) == 0.0 && !call.paint.has_distance_gradient();
+        let suits = call.shape.size() > MANY_LEAVES as u64 && job.takes_edges() && is_hard;
+        let Some(paths) = job.paths().filter(|_| suits) else { return Ok(None) };
+        let geometry = call.geometry(element);
+        if geometry.leaf_count() <= MANY_LEAVES || geometry.has_smooth_boolean() {
+            return Ok(None);
+        }
+        let (outer, inner) = match call.band(element) {
+            None => Crowd { job, paths, grid, distances: [0.0] }.cut(&geometry).map(|[outer]| (outer, None))?,
+            Some(band) => {
+                let [outer, inner] = Crowd { job, paths, grid, distances: [band.outer, band.inner] }.cut(&geometry)?;
+                (outer, Some(inner))
+            }
+        };
+        Ok(Some(Self { outer: Region::Cut(outer), inner: inner.map(Region::Cut), distances: None }))
+    }
+
+    /// About how much memory this takes.
+    pub fn bytes(&self) -> usize {
+        let unknown = if self.distances.is_some() { 1 << 17 } else { 0 };
+        size_of::<Self>() + self.outer.bytes() + self.inner.as_ref().map_or(0, Region::bytes) + unknown
+    }
+}
+
+/// What turns the geometry into edges, unless it needs a polygon.
+fn builder<'a>(job: &'a Job, geometry: &Geometry) -> Option<Builder<'a>> {
+    let suits = job.takes_edges() && !geometry.has_smooth_boolean();
+    job.paths().filter(|_| suits).map(|paths| Builder::new(job.view.clip(), paths, job.stop))
+}
+
+fn banded(job: &Job, geometry: &Geometry, band: Band) -> Result<(Region, Option<Region>)> {
+    if let [Some(outer), Some(inner)] = [band.outer, band.inner].map(|level| geometry.offset_in_closed_form(level)) {
+        return Ok((Region::of(job, &outer)?, Some(Region::of(job, &inner)?)));
+    }
+    if let Some(builder) = builder(job, geometry) {
+        if band.outer == 0.0 {
+            let [inner] = builder.offsets(geometry, [band.inner], job.view.to_pixels)?;
+            return Ok((Region::of(job, geometry)?, Some(Region::exact(job, inner))));
+        }
+        let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], job.view.to_pixels)?;
+        return Ok((Region::exact(job, outer), Some(Region::exact(job, inner))));
+    }
+    let outlines =
+        Resolver::new(job.view.clip(), job.stop).offsets(geometry, &[band.outer, band.inner], job.view.to_pixels)?;
+    let mut regions = outlines.into_iter().map(Region::Outline);
+    Ok((regions.next().unwrap_or(Region::Empty), regions.next()))
+}
+
+fn soft(job: &Job, geometry: &Geometry, band: Option<Band>, feather: f64) -> Result<(Region, Option<Region>)> {
+    let (outer, inner) = band.map_or((0.0, None), |band| (band.outer, Some(band.inner)));
+    let in_closed_form = |level| soft_box(geometry, level, feather, job.view).map(Region::Primitive);
+    if let (Some(outer), inner @ (None | Some(Some(_)))) = (in_closed_form(outer), inner.map(in_closed_form)) {
+        return Ok((outer, inner.flatten()));
+    }
+    let farthest = outer.max(-inner.unwrap_or(0.0));
+    let field = Arc::new(EdgeField::for_soft_edge(geometry, job.view, farthest, feather, job.stop)?);
+    let at = |level| Region::Soft { field: field.clone(), level, feather };
+    Ok((at(outer), inner.map(at)))
+}
+
+impl Region {
+    #[inline]
+    fn of(job: &Job, geometry: &Geometry) -> Result<Self> {
+        if let Geometry::Leaf(Figure::Box(shape), own) = geometry
+            && let Some(placed) = closed_form(job, shape, *own)
+        {
+            return Ok(Self::Primitive(placed));
+        }
+        Self::without_closed_form(job, geometry)
+    }
+
+    fn exact(job: &Job, csg: Csg) -> Self {
+        Exact::new(csg, job.view.tiles()).map_or(Self::Empty, Self::Exact)
+    }
+
+    fn without_closed_form(job: &Job, geometry: &Geometry) -> Result<Self> {
+        if let Some(builder) = builder(job, geometry) {
+            return Ok(Self::exact(job, builder.region(geometry, job.view.to_pixels)?));
+        }
+        Ok(match geometry {
+            Geometry::Empty => Self::Empty,
+            Geometry::Boolean(operation, operands) if job.antialias != Antialias::Exact => {
+                let operands = operands.iter().map(|operand| deeper(|| Self::of(job, operand)));
+                Self::Tape(*operation, operands.collect::<Result<_>>()?)
+            }
+            _ => {
+                let is_large =
+                    |shape: &RoundedBox, own| shape.radius * stretches(job.view.to_pixels * own).0 > LARGE_RADIUS;
+                let is_fine = matches!(geometry, Geometry::Leaf(Figure::Box(shape), own) if is_large(shape, *own));
+                let resolver = Resolver::new(job.view.clip(), job.stop).with_tolerance(if is_fine {
+                    FINE_TOLERANCE
+                } else {
+                    TOLERANCE
+                });
+                Self::Outline(resolver.outline(geometry, job.view.to_pixels)?)
+            }
+        })
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Empty | Self::Primitive(_) => 0,
+            Self::Exact(exact) => exact.bytes(),
+            Self::Cut(cut) => size_of_val(&cut.records.words[..]),
+            Self::Outline(outline) => 16 * outline.vertex_count(),
+            Self::Tape(_, operands) => {
+                operands.iter().map(|operand| size_of::<Self>() + deeper(|| operand.bytes())).sum()
+            }
+            Self::Soft { .. } => 1 << 17,
+        }
+    }
+
+    /// Calls `emit` for each tile that the region touches, in order.
+    #[inline]
+    pub fn cells(&self, job: &Job, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, Cell)) {
+        match self {
+            Self::Primitive(placed) => placed.cells(grid, records, emit),
+            Self::Exact(exact) => exact.cells(grid, job.stop, records, &mut emit),
+            _ => self.other_cells(job, grid, records, &mut emit),
+        }
+    }
+
+    fn other_cells(
+        &self,
+        job: &Job,
+        grid: &Grid,
+        records: &mut Records,
+        mut emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+    ) {
+        match self {
+            Self::Empty => {}
+            Self::Primitive(placed) => placed.cells(grid, records, emit),
+            Self::Exact(exact) => exact.cells(grid, job.stop, records, &mut emit),
+            Self::Cut(cut) => cut.copy_to(records, emit),
+            Self::Outline(outline) if job.antialias == Antialias::Exact => {
+                patch::area_cells(outline, grid, records, emit)
+            }
+            Self::Outline(outline) => patch::distance_cells(outline, margin(job.antialias), grid, records, emit),
+            Self::Soft { field, level, feather } => field.soft_cells((*level, *feather), grid, job.stop, records, emit),
+            Self::Tape(operation, operands) => {
+                let lists = operands.iter().map(|operand| {
+                    let mut cells = Cells::new();
+                    deeper(|| operand.other_cells(job, grid, records, &mut |_, spot, cell| cells.push((spot, cell))));
+                    cells
+                });
+                let lists = lists.collect();
+                tape::combine(*operation, lists).into_iter().for_each(|(spot, cell)| emit(records, spot, cell));
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Which pixels are wanted, and which tiles hold them.
+
+use std::ops::Range;
+
+use kurbo::{Affine, Rect};
+
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::base::rule::number;
+use crate::raster::records::TILE;
+use crate::scene::Sheet;
+
+/// A canvas at some resolution, and the part of it to render.
+#[derive(Debug, Clone)]
+pub struct View {
+    /// The width and height of the whole canvas.
+    pub size: [usize; 2],
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
+    pub to_pixels: Affine,
+}
+
+impl View {
+    pub fn new(sheet: &Sheet, scale: f64, region: Option<[i64; 4]>) -> Result<Self> {
+        let exact = [sheet.width, sheet.height].map(|side| side as f64 * scale);
+        if !exact.iter().all(|side| (1.0..=limits::SIDE as f64).contains(&side.round())) {
+            refuse!("scale must give sides from 1 to the limit of {} pixels, not {}", limits::SIDE, number(scale));
+        }
+        if exact.iter().any(|side| (side - side.round()).abs() > 1e-6 * side) {
+            refuse!("scale must give a whole number of pixels, but {scale} gives {} x {}", exact[0], exact[1]);
+        }
+        let [width, height] = exact.map(|side| side.round() as i64);
+        let [x0, y0, x1, y1] = region.unwrap_or([0, 0, width, height]);
+        if !(0 <= x0 && x0 <= x1 && x1 <= width && 0 <= y0 && y0 <= y1 && y1 <= height) {
+            refuse!(
+                "region must be (x0, y0, x1, y1) in order and within {width} x {height}, not ({x0}, {y0}, {x1}, {y1})"
+            );
+        }
+        let (columns, rows) = (x0 as usize..x1 as usize, y0 as usize..y1 as usize);
+        Ok(Self { columns, rows, ..Self::whole(sheet, width as usize, height as usize) })
+    }
+
+    /// All of the canvas, at any size.
+    pub fn whole(sheet: &Sheet, width: usize, height: usize) -> Self {
+        Self { size: [width, height], columns: 0..width, rows: 0..height, to_pixels: sheet.to_pixels(width, height) }
+    }
+
+    /// In one image.
+    pub fn pixels(&self) -> usize {
+        self.columns.len() * self.rows.len()
+    }
+
+    /// All tiles of the whole canvas.
+    pub fn tiles(&self) -> Rect {
+        let [width, height] = self.size.map(|side| side.next_multiple_of(TILE) as f64);
+        Rect::new(0.0, 0.0, width, height)
+    }
+
+    /// Those and a margin, so that clipping to it shows in no pixel.
+    pub fn clip(&self) -> Rect {
+        self.tiles().inflate(2.0, 2.0)
+    }
+}
+
+/// The same pixels of consecutive images. Tiles are numbered image by image, and row by row.
+#[derive(Debug, Clone)]
+pub struct Window {
+    pub images: Range<u32>,
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
+    /// Whether the engine takes programs of edges. If not, lowering sweeps them into masks.
+    pub sweeps_in_shader: bool,
+}
+
+fn tiles_over(pixels: &Range<usize>) -> Range<i32> {
+    (pixels.start / TILE) as i32..pixels.end.div_ceil(TILE) as i32
+}
+
+impl Window {
+    pub fn tile_columns(&self) -> Range<i32> {
+        tiles_over(&self.columns)
+    }
+
+    pub fn tile_rows(&self) -> Range<i32> {
+        tiles_over(&self.rows)
+    }
+
+    pub fn tiles_per_image(&self) -> usize {
+        self.tile_columns().len() * self.tile_rows().len()
+    }
+
+    pub fn tiles(&self) -> usize {
+        self.tiles_per_image() * self.images.len()
+    }
+
+    pub fn pixels(&self) -> usize {
+        self.images.len() * self.rows.len() * self.columns.len()
+    }
+
+    /// A tile's image, and the pixel at its top left.
+    pub fn locate(&self, tile: usize) -> (u32, [i32; 2]) {
+        let (image, within) = (tile / self.tiles_per_image(), (tile % self.tiles_per_image()) as i32);
+        let (columns, rows) = (self.tile_columns(), self.tile_rows());
+        let at = [columns.start + within % columns.len() as i32, rows.start + within / columns.len() as i32];
+        (self.images.start + image as u32, at.map(|tiles| tiles * TILE as i32))
+    }
+
+    pub(super) fn grid(&self, image: u32) -> Grid {
+        let first = (image - self.images.start) * self.tiles_per_image() as u32;
+        Grid { first, columns: self.tile_columns(), rows: self.tile_rows(), sweeps_in_shader: self.sweeps_in_shader }
+    }
+}
+
+/// A tile, by its row and column in the whole canvas. The order is that of their numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot {
+    pub row: i32,
+    pub column: i32,
+}
+
+impl Spot {
+    #[inline]
+    pub fn origin(self) -> [i32; 2] {
+        [self.column * TILE as i32, self.row * TILE as i32]
+    }
+
+    pub fn rect(self) -> Rect {
+        let [x, y] = self.origin().map(f64::from);
+        Rect::new(x, y, x + TILE as f64, y + TILE as f64)
+    }
+}
+
+/// The tiles of one image that lie in a window.
+#[derive(Clone)]
+pub struct Grid {
+    first: u32,
+    pub columns: Range<i32>,
+    pub rows: Range<i32>,
+    pub sweeps_in_shader: bool,
+}
+
+impl Grid {
+    #[inline]
+    pub fn number(&self, spot: Spot) -> u32 {
+        let width = self.columns.end - self.columns.start;
+        self.first + ((spot.row - self.rows.start) * width + spot.column - self.columns.start) as u32
+    }
+
+    /// The tiles of `tiles` that meet the stretch from `low` to `high` along one axis.
+    #[inline]
+    pub fn touched(tiles: &Range<i32>, low: f64, high: f64) -> Range<i32> {
+        // Casts saturate and round toward zero, which is down for all that is not cut off.
+        let last = if high < 0.0 { -1 } else { (high / TILE as f64) as i32 };
+        tiles.start.max((low / TILE as f64) as i32)..tiles.end.min(last.saturating_add(1))
+    }
+
+    #[inline(always)]
+    pub fn for_each_within(&self, bounds: Rect, mut visit: impl FnMut(Spot)) {
+        let columns = Self::touched(&self.columns, bounds.x0, bounds.x1);
+        for row in Self::touched(&self.rows, bounds.y0, bounds.y1) {
+            for column in columns.clone() {
+                visit(Spot { row, column });
+            }
+        }
+    }
+
+    pub fn rect(&self) -> Rect {
+        let [x0, x1, y0, y1] = [self.columns.start, self.columns.end, self.rows.start, self.rows.end].map(f64::from);
+        Rect::new(x0, y0, x1, y1).scale_from_origin(TILE as f64)
+    }
+}

@@ -1,0 +1,153 @@
+//! The open device, which all threads of the process share.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::adapters::{self, AdapterInfo};
+use super::buffers::Buffers;
+use super::lane::GpuLane;
+use super::shaders::Pipelines;
+use super::stopwatch;
+use super::vulkan::{self, Courier};
+use super::{exit, faults};
+use crate::base::error::{Error, Result};
+use crate::base::runtime::pool::Idle;
+use crate::base::runtime::{PerProcess, lock};
+
+/// The GPU memory that idle lanes may keep.
+const IDLE_BYTES: usize = 512 << 20;
+/// Submissions are short, so a device that is silent for this long has hung.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// By adapter.
+static OPEN: PerProcess<Mutex<HashMap<usize, Arc<Gpu>>>> = PerProcess::new();
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub pipelines: Pipelines,
+    pub courier: Option<Courier>,
+    pub software: bool,
+    adapter: usize,
+    /// The first thing that went wrong. The device is not used again after it.
+    fault: Arc<OnceLock<String>>,
+    idle: Idle<Buffers>,
+}
+
+/// Commands that may still be running.
+pub struct Submission {
+    index: Option<wgpu::SubmissionIndex>,
+    mapped: Receiver<std::result::Result<(), wgpu::BufferAsyncError>>,
+    /// How many buffers are to be mapped.
+    waiting: usize,
+}
+
+pub fn shared(adapter: &AdapterInfo) -> Result<Arc<Gpu>> {
+    let mut open = lock(OPEN.get());
+    if let Some(gpu) = open.get(&adapter.index).filter(|gpu| gpu.check().is_ok()) {
+        return Ok(gpu.clone());
+    }
+    open.remove(&adapter.index);
+    let gpu = Arc::new(Gpu::open(adapter)?);
+    open.insert(adapter.index, gpu.clone());
+    Ok(gpu)
+}
+
+impl Gpu {
+    fn open(info: &AdapterInfo) -> Result<Self> {
+        let adapter = adapters::take(info)?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & stopwatch::FEATURES,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue, courier) = match vulkan::open(&adapter, &descriptor) {
+            Some((device, queue, courier)) => (device, queue, Some(courier)),
+            None => pollster::block_on(adapter.request_device(&descriptor))
+                .map(|(device, queue)| (device, queue, None))
+                .map_err(|error| Error::Fault(error.to_string()))?,
+        };
+        exit::skip_drivers_in_children();
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
+        device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("the device was lost {message}"))));
+        let pipelines = Pipelines::new(&device);
+        Ok(Self {
+            device,
+            queue,
+            pipelines,
+            courier,
+            software: info.software,
+            adapter: info.index,
+            fault,
+            idle: Idle::default(),
+        })
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |fault| Err(Error::Fault(fault.trim().to_owned())))
+    }
+
+    /// Lets go of the device if `error` is its fault.
+    pub fn discard_after(&self, error: &Error) {
+        if let Error::Fault(fault) = error {
+            let _ = self.fault.set(fault.clone());
+            lock(OPEN.get()).retain(|&adapter, gpu| adapter != self.adapter || gpu.check().is_ok());
+        }
+    }
+
+    pub fn take_lane(&self) -> GpuLane<'_> {
+        GpuLane { gpu: self, buffers: self.idle.take() }
+    }
+
+    pub fn keep_lane(&self, lane: GpuLane) {
+        self.idle.keep(lane.buffers, Buffers::bytes, IDLE_BYTES);
+    }
+
+    /// Runs the commands, and then maps the buffers.
+    pub fn finish(&self, encoder: wgpu::CommandEncoder, maps: &[(&wgpu::Buffer, wgpu::MapMode)]) -> Result<()> {
+        self.wait(self.submit(encoder, maps)?)
+    }
+
+    /// Starts the commands. The buffers are mapped once they have run.
+    pub fn submit(&self, encoder: wgpu::CommandEncoder, maps: &[(&wgpu::Buffer, wgpu::MapMode)]) -> Result<Submission> {
+        if faults::loses_device() {
+            self.device.destroy();
+        }
+        let commands = encoder.finish();
+        let turn = self.courier.as_ref().and_then(Courier::lend_queue);
+        let index = self.queue.submit([commands]);
+        drop(turn);
+        self.check()?;
+        let (sender, mapped) = mpsc::channel();
+        for &(buffer, mode) in maps {
+            let sender = sender.clone();
+            buffer.map_async(mode, .., move |outcome| drop(sender.send(outcome)));
+        }
+        Ok(Submission { index, mapped, waiting: maps.len() })
+    }
+
+    pub fn wait(&self, Submission { index, mapped, mut waiting }: Submission) -> Result<()> {
+        let started = Instant::now();
+        loop {
+            let wait = wgpu::PollType::Wait { submission_index: index.clone(), timeout: Some(PATIENCE) };
+            let polled = self.device.poll(wait);
+            self.check()?;
+            polled.map_err(|error| Error::Fault(error.to_string()))?;
+            // Another thread's poll may be about to make the calls.
+            while waiting > 0 {
+                match mapped.recv_timeout(Duration::from_micros(200)) {
+                    Ok(Ok(())) => waiting -= 1,
+                    Err(RecvTimeoutError::Timeout) if started.elapsed() < PATIENCE => break,
+                    _ => return self.check().and(Err(Error::Fault("the device was lost".into()))),
+                }
+            }
+            if waiting == 0 {
+                return Ok(());
+            }
+        }
+    }
+}

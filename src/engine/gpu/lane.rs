@@ -1,0 +1,283 @@
+//! One window's way through the GPU: upload, shade, pack, read back.
+
+use bytemuck::{Zeroable, bytes_of, cast_slice};
+use wgpu::BufferUsages as Usage;
+
+use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
+use super::device::{Gpu, Submission};
+use super::passes::{Pass, Passes};
+use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS};
+use super::stopwatch::Stopwatch;
+use crate::base::color::{Rgba, working};
+use crate::base::error::{Error, Result, refuse};
+use crate::base::format::{Format, Layout};
+use crate::base::runtime::clock::{Stage, timed};
+use crate::base::runtime::threads;
+use crate::encoding::{Job, Layer, Window};
+use crate::raster::records::{BoxRecord, Disc, MOST_PARTS, TILE, TILE_PIXELS, Task};
+use crate::raster::{self, Pixels, Tile};
+
+type TileColors = [Rgba; TILE_PIXELS];
+const TILE_BYTES: usize = size_of::<TileColors>();
+/// Where `Status` has its count of seams, its rows of workgroups, and the seams.
+const SEAM_COUNT: u64 = 8;
+const SEAM_ROWS: u64 = 12;
+const STATUS_BYTES: usize = 32;
+/// The start of `Status`, which shows that the shaders ran to their end.
+const RECEIPT_BYTES: usize = 8;
+
+/// The fault of a missing receipt.
+pub const UNFINISHED: &str = "the driver did not run the shaders to their end";
+
+/// Where a window's pixels are packed to.
+pub struct Destination {
+    pub buffer: wgpu::Buffer,
+    /// A multiple of four.
+    pub offset: usize,
+    /// Whether they are then read back.
+    pub is_staged: bool,
+}
+
+pub struct GpuLane<'a> {
+    pub gpu: &'a Gpu,
+    pub buffers: Buffers,
+}
+
+/// A layer that the GPU may still be painting. Its lane cannot start another until it is completed.
+pub struct Started {
+    submission: Submission,
+    /// After the last layer, the buffer with the receipt, and how many bytes of pixels come before that.
+    readback: Option<(wgpu::Buffer, usize)>,
+}
+
+impl GpuLane<'_> {
+    /// Starts to paint a layer, and after the last to pack the window.
+    pub fn start(&mut self, job: &Job, window: &Window, layer: &Layer, to: Destination) -> Result<Started> {
+        let (gpu, buffers) = (self.gpu, &mut self.buffers);
+        buffers.serial = buffers.serial.wrapping_add(1).max(1);
+        let passes = Passes::new(job, layer, gpu.software);
+        let ready = ready_tiles(job, window, layer, &passes.for_host)?;
+        let backgrounds: Vec<_> = window.images.clone().map(|image| job.background(image)).collect();
+        let fused = passes.is_whole && layer.is_last && has_whole_words(job, window);
+        let packing = Packing {
+            first_word: (to.offset % ALIGNMENT / 4) as u32,
+            fused: fused.into(),
+            serial: buffers.serial,
+            ..packing(job, window)
+        };
+        let starts = part_starts(layer, backgrounds.len());
+        let uniforms: Vec<_> =
+            passes.passes.iter().map(|pass| pass_uniform(job, window, pass, passes.tasks.len() as u32)).collect();
+
+        let mut upload = Upload::default();
+        let array = |kind: usize| layer.parts.iter().map(move |part| part.arrays()[kind]);
+        let packing_section = upload.section([bytes_of(&packing)]);
+        let first_uniform = Section { offset: upload.bytes as u64, size: 64 };
+        uniforms.iter().for_each(|uniform| _ = upload.section([bytes_of(uniform)]));
+        let sections = [
+            first_uniform,
+            upload.section([cast_slice(&starts)]),
+            upload.section([cast_slice(&passes.tasks), cast_slice(&passes.sweeps)]),
+            upload.section([cast_slice(layer.steps)]),
+            upload.section(array(0)),
+            upload.section(array(1)),
+            upload.section(array(2)),
+            upload.section([cast_slice(&backgrounds)].into_iter().chain(array(3))),
+        ];
+        let record_bytes = upload.bytes;
+        let seam_groups = upload.section([cast_slice(&[SEAM_COLUMNS, 0, 1])]);
+        let ready_section = upload.section(ready.iter().map(|(_, colors)| cast_slice(&colors[..])));
+        let limits = gpu.device.limits();
+        if sections.iter().any(|section| section.size > limits.max_storage_buffer_binding_size)
+            || upload.bytes as u64 > limits.max_buffer_size
+        {
+            refuse!("one draw has more edges than this adapter can hold; pass engine=\"cpu\"");
+        }
+
+        let masks = passes.passes.iter().map(|pass| pass.sweeps.len()).max().unwrap_or(0);
+        let status_bytes = STATUS_BYTES + 4 * TILE_PIXELS * if job.seamless { window.tiles() } else { masks };
+        let canvas_bytes = TILE_BYTES * if fused { 1 } else { window.tiles() };
+        let staging = buffers.upload.at_least(gpu, upload.bytes, Usage::MAP_WRITE | Usage::COPY_SRC)?;
+        let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
+        let canvas = buffers.canvas.at_least(gpu, canvas_bytes, Usage::STORAGE | Usage::COPY_DST)?;
+        let status = buffers.status.at_least(gpu, status_bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
+        timed(Stage::Upload, || upload.write(&staging))?;
+
+        let new_encoder = || gpu.device.create_command_encoder(&Default::default());
+        let (mut encoder, stopwatch) = (new_encoder(), Stopwatch::of(gpu, &mut buffers.stopwatch));
+        let mark = |encoder: &mut _, stage| stopwatch.iter().for_each(|stopwatch| stopwatch.mark(encoder, stage));
+        mark(&mut encoder, Some(Stage::GpuUpload));
+        encoder.copy_buffer_to_buffer(&staging, 0, &records, 0, record_bytes as u64);
+        let mut offset = ready_section.offset;
+        for neighbours in ready.chunk_by(|a, b| a.0 + 1 == b.0) {
+            let bytes = (neighbours.len() * TILE_BYTES) as u64;
+            encoder.copy_buffer_to_buffer(&staging, offset, &canvas, (neighbours[0].0 * TILE_BYTES) as u64, bytes);
+            offset += bytes;
+        }
+        mark(&mut encoder, Some(Stage::GpuShade));
+        let packed = Section {
+            offset: (to.offset - to.offset % ALIGNMENT) as u64,
+            size: 4 * u64::from(packing.first_word + packing.word_count),
+        };
+        let shared = || [canvas.as_entire_binding(), status.as_entire_binding()];
+        let (settings, packed) = (packing_section.binding(&records), packed.binding(&to.buffer));
+        let bindings = sections.iter().map(|section| section.binding(&records));
+        let group = gpu.pipelines.shading.bind(bindings.chain(shared()).chain([settings.clone(), packed.clone()]));
+        for (index, pass) in passes.passes.iter().enumerate() {
+            let offset = (index * ALIGNMENT) as u32;
+            if !pass.sweeps.is_empty() {
+                begin(&mut encoder, gpu.pipelines.sweep(), &group, offset).dispatch_workgroups(
+                    4,
+                    pass.sweeps.len() as u32,
+                    1,
+                );
+            }
+            let shade = gpu.pipelines.shade(job.antialias, job.seamless);
+            begin(&mut encoder, shade, &group, offset).dispatch_workgroups(pass.tasks.len() as u32, 1, 1);
+            if job.seamless {
+                let groups = buffers.seam_groups.at_least(gpu, 12, Usage::INDIRECT | Usage::COPY_DST)?;
+                encoder.copy_buffer_to_buffer(&staging, seam_groups.offset, &groups, 0, 12);
+                encoder.copy_buffer_to_buffer(&status, SEAM_ROWS, &groups, 4, 4);
+                begin(&mut encoder, gpu.pipelines.mend(), &group, offset).dispatch_workgroups_indirect(&groups, 0);
+                encoder.clear_buffer(&status, SEAM_COUNT, Some(8));
+            }
+            if pass.ends_submission {
+                timed(Stage::Gpu, || gpu.finish(std::mem::replace(&mut encoder, new_encoder()), &[]))?;
+                job.stop.check()?;
+            }
+        }
+        if !layer.is_last {
+            let submission = timed(Stage::Gpu, || gpu.submit(encoder, &[(&staging, wgpu::MapMode::Write)]))?;
+            return Ok(Started { submission, readback: None });
+        }
+
+        mark(&mut encoder, Some(Stage::GpuPack));
+        if !fused {
+            let group = gpu.pipelines.packing.bind([settings].into_iter().chain(shared()).chain([packed]));
+            let groups = packing.word_count / GROUP_WORDS + 1;
+            begin(&mut encoder, gpu.pipelines.pack(), &group, 0).dispatch_workgroups(
+                groups.min(1024),
+                groups.div_ceil(1024),
+                1,
+            );
+        }
+        mark(&mut encoder, None);
+        let staged_bytes = if to.is_staged { 4 * packing.word_count as usize } else { 0 };
+        let readback =
+            buffers.readback.at_least(gpu, staged_bytes + RECEIPT_BYTES, Usage::MAP_READ | Usage::COPY_DST)?;
+        encoder.copy_buffer_to_buffer(&to.buffer, to.offset as u64, &readback, 0, staged_bytes as u64);
+        encoder.copy_buffer_to_buffer(&status, 0, &readback, staged_bytes as u64, RECEIPT_BYTES as u64);
+        let maps = [(&staging, wgpu::MapMode::Write), (&readback, wgpu::MapMode::Read)];
+        let submission = timed(Stage::Gpu, || gpu.submit(encoder, &maps))?;
+        Ok(Started { submission, readback: Some((readback, staged_bytes)) })
+    }
+
+    /// Waits for a layer. After the last, `take` gets the pixels if they are staged.
+    pub fn complete(&mut self, started: Started, take: impl FnOnce(&[u8])) -> Result<()> {
+        timed(Stage::Gpu, || self.gpu.wait(started.submission))?;
+        let Some((readback, staged_bytes)) = started.readback else { return Ok(()) };
+        Stopwatch::of(self.gpu, &mut self.buffers.stopwatch).map(|stopwatch| stopwatch.report(self.gpu)).transpose()?;
+        read(&readback, staged_bytes + RECEIPT_BYTES, self.buffers.serial, take)
+    }
+}
+
+/// Whether no word of the result has pixels of two tiles: see `shaders/fuse.wgsl`.
+fn has_whole_words(job: &Job, window: &Window) -> bool {
+    job.format == Format { premultiplied: job.format.premultiplied, ..Format::RGBA8 }
+        || (window.columns.start | window.columns.end).is_multiple_of(4)
+}
+
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    pipeline: &wgpu::ComputePipeline,
+    group: &wgpu::BindGroup,
+    offset: u32,
+) -> wgpu::ComputePass<'a> {
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, group, &[offset]);
+    pass
+}
+
+fn read(readback: &wgpu::Buffer, bytes: usize, serial: u32, take: impl FnOnce(&[u8])) -> Result<()> {
+    let view = readback.get_mapped_range(..bytes as u64).map_err(|error| Error::Fault(error.to_string()))?;
+    let (pixels, receipt) = view.split_at(bytes - RECEIPT_BYTES);
+    if receipt != bytes_of(&[serial, 0]) {
+        return Err(Error::Fault(UNFINISHED.into()));
+    }
+    take(pixels);
+    drop(view);
+    readback.unmap();
+    Ok(())
+}
+
+/// The tiles that go straight into the canvas, in order: a picture's, and those painted on the host.
+fn ready_tiles(job: &Job, window: &Window, layer: &Layer, for_host: &[Task]) -> Result<Vec<(usize, Box<TileColors>)>> {
+    let tiles = match job.picture() {
+        Some(_) if layer.is_first => (0..window.tiles()).collect(),
+        _ => for_host.iter().map(|task| task.tile as usize).collect(),
+    };
+    threads::try_map(tiles, |tile| {
+        let (image, origin) = window.locate(tile);
+        let stored = job.backdrop(image, origin);
+        // See `is_as_stored` in `shaders/color.wgsl`.
+        let marked = |[r, g, b, a]: Rgba| [r, g, b, -a.abs()];
+        let Ok(position) = for_host.binary_search_by_key(&(tile as u32), |task| task.tile) else {
+            return Ok((tile, Box::new(stored.unwrap_or([[0.0; 4]; _]).map(marked))));
+        };
+        let start = stored
+            .map_or([job.background(image); _], |colors| colors.map(|color| working(color, 1.0, job.linear_light)));
+        let steps = &layer.steps[for_host[position].first as usize..for_host[position].end as usize];
+        let mut pixels = Pixels::from_colors(&start);
+        raster::paint(
+            &Tile { steps, parts: &layer.parts, origin, antialias: job.antialias, seamless: true },
+            &mut pixels,
+            job.stop,
+        )?;
+        let painted = pixels.to_colors();
+        let color = |i: usize| {
+            stored.as_ref().filter(|_| painted[i] == start[i]).map_or(painted[i], |stored| marked(stored[i]))
+        };
+        Ok((tile, Box::new(std::array::from_fn(color))))
+    })
+}
+
+/// Where each part's discs, boxes, words and paints start in the joined arrays.
+fn part_starts(layer: &Layer, backgrounds: usize) -> [[u32; 4]; MOST_PARTS] {
+    let sizes = [size_of::<Disc>(), size_of::<BoxRecord>(), 16, 16];
+    let (mut starts, mut next) = ([[0; 4]; MOST_PARTS], [0, 0, 0, backgrounds as u32]);
+    for (start, part) in starts.iter_mut().zip(&layer.parts) {
+        *start = next;
+        next = std::array::from_fn(|kind| next[kind] + (part.arrays()[kind].len() / sizes[kind]) as u32);
+    }
+    starts
+}
+
+fn pass_uniform(job: &Job, window: &Window, pass: &Pass, tasks: u32) -> PassUniform {
+    PassUniform {
+        origin: window.locate(0).1,
+        tile_columns: window.tile_columns().len() as u32,
+        tiles_per_image: window.tiles_per_image() as u32,
+        first_task: pass.tasks.start,
+        first_sweep: tasks + pass.sweeps.start,
+        linear_light: job.linear_light.into(),
+        padding: 0,
+    }
+}
+
+fn packing(job: &Job, window: &Window) -> Packing {
+    Packing {
+        skipped: [window.columns.start, window.rows.start].map(|first| (first % TILE) as u32),
+        size: [window.columns.len() as u32, window.rows.len() as u32],
+        tile_columns: window.tile_columns().len() as u32,
+        tiles_per_image: window.tiles_per_image() as u32,
+        images: window.images.len() as u32,
+        dtype: job.format.dtype as u32,
+        channels: job.format.channels as u32,
+        planar: (job.format.layout == Layout::Chw).into(),
+        premultiplied: job.format.premultiplied.into(),
+        linear_light: job.linear_light.into(),
+        word_count: (window.pixels() * job.format.pixel_bytes()).div_ceil(4) as u32,
+        ..Zeroable::zeroed()
+    }
+}

@@ -1,0 +1,108 @@
+//! The wgpu engine.
+
+mod adapters;
+mod buffers;
+mod cuda;
+mod delivery;
+mod device;
+mod exit;
+pub mod faults;
+mod lane;
+mod passes;
+mod shaders;
+mod stopwatch;
+mod vulkan;
+
+pub use adapters::{AdapterChoice, AdapterInfo, adapters, find};
+pub use cuda::{CudaBlock, CudaDevice};
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use self::delivery::{DirectLane, Target};
+use self::device::Gpu;
+use self::vulkan::RawBuffer;
+use crate::base::error::{Error, Result};
+use crate::base::runtime::memory;
+use crate::encoding::Job;
+use crate::engine::schedule::{self, Plan};
+use crate::raster::records::TILE_PIXELS;
+
+/// The GPU memory for the pixels of all lanes together.
+const PIXEL_BYTES: usize = 640 << 20;
+/// Of one window.
+const MOST_TILES: usize = 16384;
+const MOST_LANES: usize = 16;
+/// A smaller result is copied by the host in less time than a second submission takes.
+const DIRECT_BYTES: usize = 1 << 20;
+const ATTEMPTS: u32 = 3;
+
+/// How many results the GPU has written straight into pinned pages. The tests read it.
+pub static PINNED_RENDERS: AtomicU64 = AtomicU64::new(0);
+
+/// Whether the adapter gave a device when first asked. A GPU whose memory is full does not.
+pub fn opens(adapter: &AdapterInfo) -> bool {
+    *adapter.opens.get_or_init(|| device::shared(adapter).is_ok())
+}
+
+pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
+    with_retries(adapter, job, |gpu, plan| {
+        if let Some(courier) = gpu.courier.as_ref().filter(|_| out.len() >= DIRECT_BYTES) {
+            // SAFETY: `pinned` drops the buffer before it unmaps the pages, and `out` keeps them until we return.
+            let pin = |pages| unsafe { RawBuffer::over_pages(&courier.vulkan, pages) }.ok();
+            if let Some((buffer, offset)) = memory::pinned(out, |buffer| courier.reaches(buffer), pin) {
+                render_direct(gpu, job, plan, Target { courier, buffer: &buffer, offset, for_shaders: None })?;
+                PINNED_RENDERS.fetch_add(1, Ordering::Relaxed);
+                return Ok(());
+            }
+        }
+        schedule::run(job, out, plan, || gpu.take_lane(), |lane| gpu.keep_lane(lane))
+    })
+}
+
+pub fn render_for_cuda(device: CudaDevice, job: &Job) -> Result<CudaBlock> {
+    with_retries(device.adapter, job, |gpu, plan| {
+        let block = CudaBlock::new(gpu.courier.as_ref(), device.ordinal, job.result_bytes())?;
+        let target = gpu.courier.as_ref().and_then(|courier| block.target(courier));
+        target.map(|target| render_direct(gpu, job, plan, target)).transpose()?;
+        Ok(block)
+    })
+}
+
+fn render_direct(gpu: &Gpu, job: &Job, plan: &Plan, target: Target) -> Result<()> {
+    let open = || DirectLane { lane: gpu.take_lane(), target, pending: None };
+    schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| gpu.keep_lane(direct.lane))
+}
+
+/// After a fault, starts again on a fresh device and in smaller pieces.
+fn with_retries<T>(adapter: &AdapterInfo, job: &Job, mut render: impl FnMut(&Gpu, &Plan) -> Result<T>) -> Result<T> {
+    let mut cause = String::new();
+    for attempt in 0..ATTEMPTS {
+        // lavapipe may give up on a pixel in which very many edges cross. The last attempt then sweeps on the host.
+        let sweeps_in_shader = attempt + 1 < ATTEMPTS || cause != lane::UNFINISHED;
+        let plan = Plan { sweeps_in_shader, ..plan(adapter, job, attempt) };
+        let outcome =
+            device::shared(adapter).and_then(|gpu| render(&gpu, &plan).inspect_err(|error| gpu.discard_after(error)));
+        match outcome {
+            Err(Error::Fault(fault)) => cause = fault,
+            outcome => return outcome,
+        }
+    }
+    Err(Error::Engine(format!(
+        "{} failed {ATTEMPTS} times, also on a fresh device and in smaller pieces: {cause}. \
+         Free some GPU memory, or pass engine=\"cpu\"",
+        adapter.name
+    )))
+}
+
+fn plan(adapter: &AdapterInfo, job: &Job, attempt: u32) -> Plan {
+    let image_tiles = job.view.pixels().div_ceil(TILE_PIXELS);
+    // Each submission has a fixed cost, so a large batch goes in large groups. Seams need memory of their own.
+    let group_tiles = if job.seamless || adapter.software { 0 } else { image_tiles * job.images.len() / MOST_LANES };
+    let group_tiles = group_tiles.clamp(MOST_TILES / 4, MOST_TILES);
+    let tiles = image_tiles.clamp(group_tiles, MOST_TILES);
+    let lane_bytes = tiles * TILE_PIXELS * (if job.seamless { 48 } else { 16 } + job.format.pixel_bytes());
+    // A software adapter has threads of its own.
+    let lanes = if adapter.software || attempt > 0 { 2 } else { (PIXEL_BYTES / lane_bytes).clamp(1, MOST_LANES) };
+    let shrink = 8usize.pow(attempt);
+    Plan { group_tiles: group_tiles / shrink, image_tiles: MOST_TILES / shrink, lanes, sweeps_in_shader: true }
+}

@@ -1,0 +1,102 @@
+//! The engines that turn the steps of tiles into pixels, and the choice between them.
+
+pub mod cpu;
+pub mod gpu;
+mod schedule;
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use self::gpu::{AdapterChoice, AdapterInfo, CudaDevice};
+use crate::base::error::{Error, Result, refuse};
+use crate::encoding::Job;
+
+/// The first process of this family to choose an engine. `fork` leaves a GPU driver unusable.
+static FIRST_USER: AtomicU32 = AtomicU32::new(0);
+
+fn is_forked() -> bool {
+    let own = std::process::id();
+    FIRST_USER.compare_exchange(0, own, Ordering::Relaxed, Ordering::Relaxed).is_err_and(|first| first != own)
+}
+
+fn after_fork() -> Error {
+    Error::Engine(
+        "the GPU cannot be used in a process that was forked after its parent rendered. Start workers with \
+         the \"spawn\" method (for a DataLoader, multiprocessing_context=\"spawn\"), or pass engine=\"cpu\""
+            .into(),
+    )
+}
+
+/// An engine as the user names it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Request {
+    Auto,
+    Cpu,
+    Gpu(AdapterChoice),
+}
+
+impl Request {
+    pub fn parse(text: &str) -> Result<Self> {
+        match (Self::parse_as("engine", text)?, std::env::var("SDFCANVAS_ENGINE")) {
+            (Self::Auto, Ok(set)) if !set.is_empty() => Self::parse_as("SDFCANVAS_ENGINE", &set),
+            (request, _) => Ok(request),
+        }
+    }
+
+    fn parse_as(name: &str, text: &str) -> Result<Self> {
+        let plain = text.trim().to_ascii_lowercase();
+        Ok(match (plain.as_str(), plain.strip_prefix("gpu:").map(str::parse)) {
+            ("auto", _) => Self::Auto,
+            ("cpu", _) => Self::Cpu,
+            ("gpu", _) => Self::Gpu(AdapterChoice::Best),
+            (_, Some(Ok(index))) => Self::Gpu(AdapterChoice::Index(index)),
+            _ => refuse!(
+                "{name} must be one of \"auto\", \"cpu\", \"gpu\", \"gpu:0\", \"gpu:1\" and so on, not {text:?}"
+            ),
+        })
+    }
+
+    pub fn engine(self) -> Result<Engine> {
+        match (self, is_forked()) {
+            (Self::Cpu, _) | (Self::Auto, true) => Ok(Engine::Cpu),
+            (Self::Gpu(_), true) => Err(after_fork()),
+            (Self::Gpu(choice), false) => gpu::find(choice).map(Engine::Gpu),
+            (Self::Auto, false) => {
+                let usable =
+                    gpu::find(AdapterChoice::Best).ok().filter(|adapter| !adapter.software && gpu::opens(adapter));
+                Ok(usable.map_or(Engine::Cpu, Engine::Gpu))
+            }
+        }
+    }
+
+    /// The GPU for a result that stays there.
+    pub fn cuda_device(self, ordinal: Option<usize>) -> Result<CudaDevice> {
+        match self {
+            Self::Cpu => Err(Error::Engine(
+                "device=\"cuda\" needs a GPU engine, but engine or SDFCANVAS_ENGINE is \"cpu\"".into(),
+            )),
+            _ if is_forked() => Err(after_fork()),
+            Self::Auto | Self::Gpu(AdapterChoice::Best) => CudaDevice::find(None, ordinal),
+            Self::Gpu(choice) => CudaDevice::find(Some(gpu::find(choice)?), ordinal),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Engine {
+    Cpu,
+    Gpu(&'static AdapterInfo),
+}
+
+impl Engine {
+    /// The adapters that this process can use, best first.
+    pub fn adapters() -> Vec<Self> {
+        if is_forked() { Vec::new() } else { gpu::adapters().iter().map(Self::Gpu).collect() }
+    }
+
+    pub fn render(self, job: &Job, out: &mut [u8]) -> Result<()> {
+        match self {
+            Self::Cpu => cpu::render(job, out),
+            Self::Gpu(adapter) => gpu::render(adapter, job, out),
+        }
+    }
+}

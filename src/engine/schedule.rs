@@ -1,0 +1,201 @@
+//! Cuts a job into windows, and feeds them to an engine on several lanes at once.
+//!
+//! Each lane lowers a window, paints it and writes it out. With several lanes, one's lowering
+//! overlaps another's shading and a third's copying.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use smallvec::SmallVec;
+
+use crate::base::error::{Result, refuse};
+use crate::base::runtime::pool::Idle;
+use crate::base::runtime::{PerProcess, lock, threads};
+use crate::encoding::{Job, Layer, Lowerer, Window};
+use crate::raster::records::TILE;
+use crate::scene::Run;
+
+/// The memory for the layers of all lanes together.
+const LAYER_BYTES: usize = 96 << 20;
+/// Even a lone lane takes only a share, so that its lowerer is small enough to keep.
+const LEAST_SHARES: usize = 3;
+/// The memory that idle lowerers may keep.
+const IDLE_BYTES: usize = 160 << 20;
+
+static IDLE: PerProcess<Idle<Lowerer>> = PerProcess::new();
+
+/// A window's part of the result: all of it, or a slice for each plane if it has only some rows of an image.
+pub type Planes<'a, Byte = u8> = SmallVec<[&'a mut [Byte]; 4]>;
+
+/// An engine's state for one window at a time.
+pub trait Lane {
+    /// `u8`, or `()` for a result that the host does not write.
+    type Byte: Send;
+
+    /// Paints a layer over the earlier ones, and writes the window out if it is the last.
+    fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes<Self::Byte>) -> Result<()>;
+
+    /// Waits for whatever [`Self::paint`] left running.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// How an engine likes its work cut up.
+pub struct Plan {
+    /// Small images are grouped up to this many tiles.
+    pub group_tiles: usize,
+    /// An image of more tiles is cut into bands.
+    pub image_tiles: usize,
+    pub lanes: usize,
+    /// See [`Window::sweeps_in_shader`].
+    pub sweeps_in_shader: bool,
+}
+
+struct Piece<'a, Byte> {
+    window: Window,
+    out: Planes<'a, Byte>,
+    runs: Option<Vec<Run>>,
+}
+
+pub fn run<L: Lane>(
+    job: &Job,
+    out: &mut [L::Byte],
+    plan: &Plan,
+    open: impl Fn() -> L + Sync,
+    close: impl Fn(L) + Sync,
+) -> Result<()> {
+    if out.is_empty() {
+        return Ok(());
+    }
+    let whole = |images| Window {
+        images,
+        columns: job.view.columns.clone(),
+        rows: job.view.rows.clone(),
+        sweeps_in_shader: plan.sweeps_in_shader,
+    };
+    let (tiles, image_bytes) = (whole(0..1).tiles(), out.len() / job.images.len());
+    // Four images together are whole words, which a shader can write in place.
+    let together = match plan.group_tiles / tiles {
+        few @ 0..4 => few.max(1),
+        many => many / 4 * 4,
+    };
+    let groups = out.chunks_mut(together * image_bytes).zip(job.images.clone().step_by(together));
+    let mut groups = groups.map(|(out, first)| {
+        let window = whole(first..first + (out.len() / image_bytes) as u32);
+        Piece { window, out: [out].into_iter().collect(), runs: None }
+    });
+    if tiles <= plan.image_tiles {
+        return run_pieces(job, groups.collect(), plan.lanes, &open, &close);
+    }
+    groups.try_for_each(|image| {
+        let tile_rows = (plan.image_tiles / 2 / image.window.tile_columns().len()).max(1);
+        run_pieces(job, image.into_bands(job, tile_rows)?, plan.lanes, &open, &close)
+    })
+}
+
+fn run_pieces<L: Lane>(
+    job: &Job,
+    mut pieces: Vec<Piece<L::Byte>>,
+    lanes: usize,
+    open: &(impl Fn() -> L + Sync),
+    close: &(impl Fn(L) + Sync),
+) -> Result<()> {
+    let lanes = lanes.min(threads::available()).min(pieces.len());
+    let bytes = if job.seamless { LAYER_BYTES } else { LAYER_BYTES / lanes.max(LEAST_SHARES) };
+    pieces.reverse();
+    let waiting = Mutex::new(pieces);
+    let next = || lock(&waiting).pop();
+    let results = threads::map(vec![(); lanes], |()| {
+        let (mut lane, mut lowerer) = (open(), IDLE.get().take());
+        let painted = std::iter::from_fn(next).try_for_each(|piece| piece.paint(job, &mut lane, &mut lowerer, bytes));
+        // Also after an error, so that nothing writes to the result once the job has ended.
+        painted.inspect_err(|_| lock(&waiting).clear()).and(lane.flush())?;
+        close(lane);
+        IDLE.get().keep(lowerer, Lowerer::reserved_bytes, IDLE_BYTES);
+        Ok(())
+    });
+    results.into_iter().collect()
+}
+
+impl<Byte> Piece<'_, Byte> {
+    fn paint(
+        mut self,
+        job: &Job,
+        lane: &mut impl Lane<Byte = Byte>,
+        lowerer: &mut Lowerer,
+        bytes: usize,
+    ) -> Result<()> {
+        lowerer.start(job, self.runs.take().unwrap_or_else(|| job.runs(&self.window)));
+        loop {
+            job.stop.check()?;
+            let layer = lowerer.next(job, &self.window, bytes)?;
+            if job.seamless && !layer.is_last {
+                // A seamless pixel needs all its draws at once.
+                return self
+                    .into_smaller(job)?
+                    .into_iter()
+                    .try_for_each(|piece| piece.paint(job, lane, lowerer, bytes));
+            }
+            lane.paint(job, &self.window, &layer, &mut self.out)?;
+            if layer.is_last {
+                return Ok(());
+            }
+        }
+    }
+
+    fn into_smaller(mut self, job: &Job) -> Result<Vec<Self>> {
+        let (images, tile_rows) = (self.window.images.clone(), self.window.tile_rows().len());
+        if images.len() > 1 {
+            let all = self.out.remove(0);
+            let each = all.chunks_mut(all.len() / images.len()).zip(images);
+            let piece = |(out, image)| Self {
+                window: Window { images: image..image + 1, ..self.window.clone() },
+                out: [out].into_iter().collect(),
+                runs: None,
+            };
+            return Ok(each.map(piece).collect());
+        }
+        if tile_rows == 1 {
+            refuse!(
+                "seamless=True takes up to about a million draws across any {TILE} rows of pixels, and this scene has more"
+            );
+        }
+        self.into_bands(job, tile_rows.div_ceil(8))
+    }
+
+    /// Cuts one image's rows into bands of this many rows of tiles.
+    fn into_bands(self, job: &Job, tile_rows: usize) -> Result<Vec<Self>> {
+        let bands = split_rows(job, &self.window, self.out, tile_rows);
+        let (windows, outs): (Vec<_>, Vec<_>) =
+            bands.map(|(rows, out)| (Window { rows, ..self.window.clone() }, out)).unzip();
+        let runs = job.runs_of_bands(&windows)?;
+        Ok(windows
+            .into_iter()
+            .zip(outs)
+            .zip(runs)
+            .map(|((window, out), runs)| Self { window, out, runs: Some(runs) })
+            .collect())
+    }
+}
+
+/// Cuts one image's part of the result at every `tile_rows` rows of tiles.
+pub fn split_rows<'a, Byte>(
+    job: &Job,
+    window: &Window,
+    mut out: Planes<'a, Byte>,
+    tile_rows: usize,
+) -> impl Iterator<Item = (Range<usize>, Planes<'a, Byte>)> + use<'a, Byte> {
+    let row_bytes = window.columns.len() * job.format.pixel_bytes() / job.format.planes();
+    if out.len() < job.format.planes() {
+        out = out.remove(0).chunks_mut(row_bytes * window.rows.len()).collect();
+    }
+    let all = window.rows.clone();
+    window.tile_rows().step_by(tile_rows).map(move |tile_row| {
+        let top = tile_row as usize * TILE;
+        let rows = top.max(all.start)..(top + tile_rows * TILE).min(all.end);
+        let planes =
+            out.iter_mut().map(|plane| plane.split_off_mut(..rows.len() * row_bytes).unwrap_or_default()).collect();
+        (rows, planes)
+    })
+}

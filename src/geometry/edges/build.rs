@@ -1,0 +1,236 @@
+//! Walks a region's tree, and gives its leaves their edges.
+
+use std::cell::Cell;
+
+use kurbo::{Affine, Point, Rect};
+
+use super::cache::{Entry, Key, PathCache};
+use super::cell::PLANE;
+use super::confine::confined;
+use super::csg::{Csg, Leaf, Winding};
+use super::fit::Fit;
+use super::offset::{Frame, Outline};
+use super::pen::{Pen, too_many_edges};
+use super::stroke::stroke;
+use super::sweep::simplified;
+use super::tolerance::{FINEST_FIT, FIT, SLIVER};
+use super::trace;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::runtime::{Stop, deeper};
+use crate::geometry::{Boolean, Centerline, Figure, Geometry, similarity_scale, stretches};
+
+/// A larger path is fitted for each draw, and only where it is in view.
+const LARGEST_KEPT_PATH: f64 = 4096.0;
+/// A kept path of up to this many edges is checked for overlaps. Without them, no draw of it needs a sweep.
+const FEW_EDGES: usize = 2048;
+/// The parts of a long operand are at least twice this across.
+const SMALLEST_STEP: f64 = 16.0;
+/// Curves are not fitted again if that would give more edges than this.
+const MAX_REFINED_EDGES: f64 = 1e6;
+
+/// Builds regions that are right within one rectangle of a working space, whose unit is about a pixel.
+pub struct Builder<'a> {
+    fit: Fit,
+    stop: &'a Stop,
+    paths: &'a PathCache,
+    /// Whether any arcs so far stand for another kind of curve.
+    fitted: Cell<bool>,
+    edges: Cell<usize>,
+}
+
+impl<'a> Builder<'a> {
+    #[inline]
+    pub fn new(view: Rect, paths: &'a PathCache, stop: &'a Stop) -> Self {
+        let fit = Fit { tolerance: FIT, view, lever: 0.0, evolute_reach: 0.0 };
+        Self { fit, stop, paths, fitted: false.into(), edges: 0.into() }
+    }
+
+    /// For the parts that another region is made from.
+    fn nested(&self, fit: Fit) -> Self {
+        Self { fit, ..Self::new(fit.view, self.paths, self.stop) }
+    }
+
+    /// The region after `then`. It must hold no smooth boolean.
+    pub fn region(&self, geometry: &Geometry, then: Affine) -> Result<Csg> {
+        self.stop.check()?;
+        match geometry {
+            Geometry::Empty => Ok(Csg::constant(false)),
+            Geometry::Leaf(figure, transform) => self.figure(figure, then * *transform),
+            Geometry::Boolean(operation, operands) => deeper(|| {
+                let mut failure = None;
+                let needed = geometry.bounds_beside_long_operand(then).filter(Rect::is_finite);
+                let built = operands.iter().map(|operand| match (operand, needed) {
+                    (Geometry::Leaf(figure, own), Some(needed)) if figure.is_long() => {
+                        self.near(figure, then * *own, needed)
+                    }
+                    _ => self.region(operand, then),
+                });
+                let csg = Csg::boolean(*operation, built.map_while(|built| built.map_err(|e| failure = Some(e)).ok()));
+                failure.map_or(Ok(csg), Err)
+            }),
+            Geometry::Offset { base, inner: None, outer, transform } => {
+                deeper(|| self.offsets(base, [*outer], then * *transform)).map(|[grown]| grown)
+            }
+            Geometry::Offset { base, inner: Some(inner), outer, transform } => {
+                let sides = deeper(|| self.offsets(base, [*outer, *inner], then * *transform))?;
+                Ok(Csg::boolean(Boolean::Subtract, sides))
+            }
+            Geometry::Smooth { .. } => unreachable!("smooth booleans are resolved by `boundary`"),
+        }
+    }
+
+    /// The region grown by each of `distances`, which are measured before `then`.
+    pub fn offsets<const N: usize>(&self, base: &Geometry, distances: [f64; N], then: Affine) -> Result<[Csg; N]> {
+        let mut grown = distances.map(|_| Csg::constant(false));
+        let mut outline = None;
+        for (grown, distance) in grown.iter_mut().zip(distances) {
+            if let Some(figure) = base.offset_in_closed_form(distance) {
+                *grown = self.region(&figure, then)?;
+            } else if distance == 0.0 {
+                *grown = self.region(base, then)?;
+            } else {
+                let reach = distances.iter().fold(0.0, |reach, distance| distance.abs().max(reach));
+                let outline = match &mut outline {
+                    Some(outline) => outline,
+                    None => outline.insert(self.outline(base, Frame::new(then, self.fit.view, reach))?),
+                };
+                let mut pen = Pen::new(outline.frame.back, self.fit, 0);
+                outline.draw_offset(distance, &mut pen);
+                *grown = self.finish(pen, Winding::Positive, distance < 0.0)?;
+            }
+        }
+        Ok(grown)
+    }
+
+    /// The contours of a region, with curves fitted finely enough to place its sharpest tip.
+    fn outline(&self, base: &Geometry, frame: Frame) -> Result<Outline> {
+        // An offset that is then stretched is fitted again.
+        let mut tolerance = self.fit.tolerance * if similarity_scale(frame.back).is_some() { 1.0 } else { 0.5 };
+        let is_simple = matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour());
+        let lever = if is_simple { self.fit.lever + frame.reach } else { f64::INFINITY };
+        loop {
+            let builder = self.nested(Fit { tolerance, view: frame.surroundings, lever, ..self.fit });
+            let csg = builder.region(base, frame.into)?;
+            let edges = csg.edge_count();
+            let outline = Outline::new(csg, is_simple, builder.fitted.get(), frame, self.stop)?;
+            self.fitted.set(self.fitted.get() | builder.fitted.get());
+            // Where curves cross at a small angle, an error across them moves the crossing far along them.
+            let wanted = (self.fit.tolerance * 1.5 * outline.sharpest_crossing).max(FINEST_FIT);
+            let affordable = tolerance * (edges as f64 / MAX_REFINED_EDGES).powi(3);
+            if tolerance <= wanted.max(8.0 * affordable) {
+                return Ok(outline);
+            }
+            tolerance = (wanted / 2.0).max(affordable).log2().floor().exp2();
+        }
+    }
+
+    #[inline]
+    fn finish(&self, pen: Pen, rule: Winding, negated: bool) -> Result<Csg> {
+        self.fitted.set(self.fitted.get() | pen.fitted);
+        self.counted(pen.finish(rule, negated)?)
+    }
+
+    #[inline]
+    fn counted(&self, leaf: Csg) -> Result<Csg> {
+        self.edges.set(self.edges.get() + leaf.edge_count());
+        if self.edges.get() > limits::EDGES { Err(too_many_edges()) } else { Ok(leaf) }
+    }
+
+    /// A long figure, which must be right only in `needed`. Many small draws may share it, as a coast that clips them.
+    fn near(&self, figure: &Figure, transform: Affine, needed: Rect) -> Result<Csg> {
+        let needed = needed.inflate(1.0, 1.0).intersect(self.fit.view);
+        let step = (0.5 * needed.size().max_side().max(SMALLEST_STEP).log2()).ceil().exp2().powi(2);
+        let kept = self.part(figure, transform, needed.origin(), step)?;
+        let Some((csg, fitted)) = &*kept else { unreachable!("parts are always kept") };
+        self.fitted.set(self.fitted.get() | fitted);
+        self.counted(csg.clone())
+    }
+
+    /// The figure in the square of two steps that starts at the whole step before `corner`. It is cut from the square of
+    /// four times the size, so a draw takes time only for the edges near it.
+    fn part(&self, figure: &Figure, transform: Affine, corner: Point, step: f64) -> Result<Entry> {
+        let square =
+            Rect::from_origin_size(((corner.to_vec2() / step).floor() * step).to_point(), (2.0 * step, 2.0 * step));
+        let is_whole = step >= self.fit.view.size().max_side() || !self.fit.view.is_finite();
+        self.paths.get(Key::new(figure, transform, self.fit, Some(if is_whole { PLANE } else { square })), || {
+            if is_whole {
+                let builder = self.nested(self.fit);
+                return Ok(Some((builder.traced(figure, transform)?, builder.fitted.get())));
+            }
+            Ok(match &*self.part(figure, transform, corner, 4.0 * step)? {
+                Some((Csg::Leaf(leaf), fitted)) => {
+                    Some((Csg::leaf(Leaf { edges: confined(&leaf.edges, square), ..*leaf }), *fitted))
+                }
+                _ => unreachable!("a figure is one leaf"),
+            })
+        })
+    }
+
+    /// Paths are fitted once for each size, in steps of half an octave, and then placed.
+    fn figure(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
+        let is_path = matches!(figure, Figure::Path(..) | Figure::Stroke(Centerline::Path(_), _));
+        let Some(scale) = is_path.then(|| similarity_scale(transform)).flatten().filter(|scale| scale.is_normal())
+        else {
+            return self.traced(figure, transform);
+        };
+        let step = (0.5 * (2.0 * scale.log2() - 1e-9).ceil()).exp2();
+        let everywhere = Fit { view: PLANE, ..self.fit };
+        let kept = self.paths.get(Key::new(figure, Affine::scale(step), everywhere, None), || {
+            if figure.rough_bounds(Affine::scale(step)).size().max_side() > LARGEST_KEPT_PATH {
+                return Ok(None);
+            }
+            let builder = self.nested(everywhere);
+            let csg = builder.traced(figure, Affine::scale(step))?;
+            let csg = match (csg.bounds().1, csg) {
+                (extent, Csg::Leaf(leaf))
+                    if leaf.rule != Winding::Count && (1..=FEW_EDGES).contains(&leaf.edges.len()) =>
+                {
+                    Csg::Leaf(simplified(leaf, extent, SLIVER, self.stop)?)
+                }
+                (_, csg) => csg,
+            };
+            Ok(Some((csg, builder.fitted.get())))
+        })?;
+        let Some((Csg::Leaf(leaf), fitted)) = &*kept else { return self.traced(figure, transform) };
+        let mut pen = Pen::new(transform * Affine::scale(step.recip()), self.fit, leaf.edges.len() + 16);
+        pen.place(&leaf.edges);
+        pen.fitted |= fitted;
+        self.finish(pen, leaf.rule, false)
+    }
+
+    fn traced(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
+        let scale = if let Figure::Stroke(..) = figure { stretches(transform).0 } else { 1.0 };
+        let transform = if scale == 1.0 { transform } else { transform * Affine::scale(scale.recip()) };
+        let (mut pen, mut rule) = (Pen::new(transform, self.fit, 12), Winding::Simple);
+        match *figure {
+            Figure::Box(shape) => trace::rounded_box(&mut pen, shape),
+            Figure::Regular { radius, sides, corner_radius } => trace::regular(&mut pen, radius, sides, corner_radius),
+            Figure::Star { radius, inner_radius, points } => trace::star(&mut pen, radius, inner_radius, points),
+            Figure::Pie { radius, sweep } => trace::pie(&mut pen, radius, (1.0, 0.0).into(), sweep),
+            Figure::Arc { radius, sweep, width, cap } => rule = trace::arc(&mut pen, radius, sweep, width / 2.0, cap),
+            Figure::Polygon(points, fill_rule) => {
+                trace::polygon(&mut pen, points);
+                rule = fill_rule.into();
+            }
+            Figure::Path(data, fill_rule) => {
+                trace::path(&mut pen, data, self.stop)?;
+                rule = fill_rule.into();
+            }
+            Figure::Stroke(line, style) => {
+                let reach = style.reach() * scale;
+                let view = if self.fit.view.is_finite() {
+                    transform.inverse().transform_rect_bbox(self.fit.view)
+                } else {
+                    PLANE
+                };
+                // A stroke that is then stretched is fitted twice.
+                let tolerance = self.fit.tolerance * if similarity_scale(transform).is_some() { 1.0 } else { 0.5 };
+                let fit = Fit { tolerance, view: view.inflate(reach, reach), ..self.fit };
+                stroke(line, &style, scale, fit, &mut pen, self.stop)?;
+                rule = Winding::Count;
+            }
+        }
+        self.finish(pen, rule, false)
+    }
+}

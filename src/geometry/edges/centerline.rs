@@ -1,0 +1,81 @@
+//! The line that a stroke follows: closed, cleared of segments that only rounding made, and dashed.
+
+use kurbo::{BezPath, PathEl, Point, Shape};
+
+use super::dash;
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::geometry::{Centerline, StrokeStyle, is_same_point};
+
+pub fn prepare(line: Centerline, style: &StrokeStyle) -> Result<BezPath> {
+    let elements = match line {
+        Centerline::Path(path) => path.elements().to_vec(),
+        Centerline::Points(points) => {
+            let mut points = points.iter().map(|&[x, y]| Point::new(x, y)).peekable();
+            points.peek().copied().map(PathEl::MoveTo).into_iter().chain(points.map(PathEl::LineTo)).collect()
+        }
+    };
+    let period: f64 = style.dash.iter().sum();
+    let (mut path, mut dashes) = (BezPath::new(), 0.0);
+    // As in SVG, a move alone draws nothing.
+    for subpath in elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).filter(|s| s.len() > 1) {
+        let subpath = cleared(subpath, style);
+        if period == 0.0 {
+            path.extend(subpath);
+            continue;
+        }
+        dashes += subpath.as_slice().perimeter(1e-3) / period * style.dash.len() as f64 / 2.0;
+        if dashes.is_nan() || dashes > limits::REPEATS as f64 {
+            refuse!("dash cuts a stroke into more than the limit of {} dashes", limits::REPEATS);
+        }
+        dash::add_dashes(&subpath, style, &mut path);
+    }
+    Ok(path)
+}
+
+/// The points of a solid line, without those that only rounding made. If it is closed, the last is the first.
+pub fn distinct(points: &[[f64; 2]], style: &StrokeStyle) -> Vec<Point> {
+    let mut kept: Vec<_> = points.iter().map(|&[x, y]| Point::new(x, y)).collect();
+    kept.dedup_by(|point, at| is_same_point(*point, *at, style.width));
+    if let (true, &[start, .., end]) = (style.closed, &kept[..]) {
+        kept.truncate(kept.len() - usize::from(is_same_point(end, start, style.width)));
+        kept.push(start);
+    }
+    kept
+}
+
+/// One subpath without the segments that only rounding made. If it loses them all, it is a dot.
+fn cleared(subpath: &[PathEl], style: &StrokeStyle) -> Vec<PathEl> {
+    let is_near = |a, b| is_same_point(a, b, style.width);
+    let start = subpath[0].end_point().unwrap_or_default();
+    let (mut kept, mut at) = (vec![subpath[0]], start);
+    for element in &subpath[1..] {
+        if !points_of(element).all(|point| is_near(point, at)) {
+            kept.push(*element);
+            at = element.end_point().unwrap_or(at);
+        }
+    }
+    if kept.len() == 1 {
+        kept.push(PathEl::LineTo(start));
+    }
+    if style.closed || subpath.last() == Some(&PathEl::ClosePath) {
+        // Closing adds a segment too, unless the ends are the same point.
+        if let Some(PathEl::LineTo(end) | PathEl::QuadTo(_, end) | PathEl::CurveTo(.., end)) = kept.last_mut()
+            && is_near(*end, start)
+        {
+            *end = start;
+        }
+        kept.push(PathEl::ClosePath);
+    }
+    kept
+}
+
+fn points_of(element: &PathEl) -> impl Iterator<Item = Point> + use<> {
+    let (points, count) = match *element {
+        PathEl::MoveTo(to) | PathEl::LineTo(to) => ([to; 3], 1),
+        PathEl::QuadTo(a, to) => ([a, to, to], 2),
+        PathEl::CurveTo(a, b, to) => ([a, b, to], 3),
+        PathEl::ClosePath => ([Point::ZERO; 3], 0),
+    };
+    points.into_iter().take(count)
+}

@@ -1,0 +1,324 @@
+//! The sweep line: finds the parts of edges that have the region on one side only.
+//!
+//! This is Bentley and Ottmann's sweep, over strands. The strands that the line crosses are kept in order, each with
+//! the winding number to its right. A strand shows while the fill rule differs on its two sides. Neighbours that
+//! coincide form a group, and only its first can show, so slivers and cracks vanish.
+//!
+//! The order is never trusted to rounding at a crossing. Each pair of neighbours is compared in the middle of the
+//! stretch ahead, and swapped if it is wrong there. So the list repairs itself, and no case is special.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+
+use kurbo::{Point, Rect};
+
+use super::order::{Strand, compare};
+use crate::base::runtime::Stop;
+use crate::geometry::edges::csg::{Winding, strands, winding_step};
+use crate::geometry::edges::segment::Segment;
+
+/// A region with no overlaps, within one cell.
+#[derive(Debug, Default)]
+pub struct Boundary {
+    /// They wind once round the inside. Level edges are left out.
+    pub edges: Vec<Segment>,
+    /// Down the left wall and down the right, each height at which the region starts (1) or stops (-1).
+    pub walls: [Vec<(f64, i32)>; 2],
+}
+
+/// Why a sweep gave up.
+#[derive(Debug, PartialEq)]
+pub enum Halt {
+    /// So many strands cross that smaller cells would be quicker.
+    Crowded,
+    Stopped,
+}
+
+/// What the sweep knows of a strand that its line crosses.
+#[derive(Clone, Copy, Default)]
+struct State {
+    /// Where in `active` it was last seen.
+    position: u32,
+    /// To its right.
+    winding: i32,
+    /// Whether it coincides with its right neighbour.
+    tied: bool,
+    /// The height at which it must be looked at again.
+    until: f64,
+    /// 1 while the region is on its right only, -1 while on its left only, and else 0.
+    shown: i32,
+    /// The height since which that has held, and its edge there.
+    since: (f64, usize),
+}
+
+/// Keeps its memory from one sweep to the next.
+#[derive(Default)]
+pub struct Sweep {
+    /// All directed down.
+    edges: Vec<Segment>,
+    strands: Vec<Strand>,
+    states: Vec<State>,
+    /// Changes of the winding number down the left wall.
+    wall: Vec<(f64, i32)>,
+    active: Vec<u32>,
+    events: BinaryHeap<Reverse<(u64, u32)>>,
+    /// Strands to compare with their right neighbours.
+    pending: Vec<u32>,
+    /// The positions in `active` that changed at this height.
+    dirty: (usize, usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub rect: Rect,
+    pub sliver: f64,
+    pub may_give_up: bool,
+    pub stop: &'a Stop,
+}
+
+/// A sweep may give up after this many crossings, and this many more for each strand that has started.
+const CROSSINGS: (usize, usize) = (256, 4);
+
+/// A key that sorts as the number does.
+#[inline]
+fn sortable(y: f64) -> u64 {
+    let bits = (y + 0.0).to_bits();
+    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
+}
+
+impl Sweep {
+    pub fn clear(&mut self) {
+        self.edges.clear();
+        self.strands.clear();
+        self.wall.clear();
+    }
+
+    /// The memory that it keeps, counted in edges.
+    pub fn capacity(&self) -> usize {
+        self.edges.capacity()
+    }
+
+    /// Adds edges and the steps down the left wall, with their winding numbers multiplied by `weight`.
+    pub fn add(&mut self, edges: &[Segment], wall: impl Iterator<Item = (f64, i32)>, weight: i32) {
+        self.wall.extend(wall.map(|(y, step)| (y, step * weight)));
+        for strand in strands(edges) {
+            let (first, step) = (self.edges.len(), winding_step(&strand[0]));
+            match step {
+                0 => continue,
+                1 => self.edges.extend(strand.iter().rev().map(Segment::reversed)),
+                _ => self.edges.extend_from_slice(strand),
+            }
+            self.strands.push(Strand::new(&self.edges, first, step * weight));
+        }
+    }
+
+    pub fn run(&mut self, rule: Winding, settings: Settings) -> Result<Boundary, Halt> {
+        let edges = &self.edges;
+        self.strands.sort_unstable_by(|a, b| a.start_order(b, edges));
+        self.strands.dedup_by(|next, kept| kept.absorb(next, edges));
+        self.wall.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        self.states.clear();
+        self.states.resize(self.strands.len(), State::default());
+        self.active.clear();
+        self.events.clear();
+        let mut found = Boundary { edges: Vec::with_capacity(self.edges.len() + 8), ..Boundary::default() };
+        let (mut started, mut walled, mut base, mut swaps, mut sides) = (0, 0, 0, 0, [0; 2]);
+        loop {
+            let next_event = self.next_event().map(|strand| self.states[strand].until);
+            let heights = [next_event, self.strands.get(started).map(|s| s.top), self.wall.get(walled).map(|w| w.0)];
+            let Some(y) = heights.into_iter().flatten().reduce(f64::min) else { return Ok(found) };
+            self.dirty = (usize::MAX, 0);
+            self.pending.clear();
+            while let Some(&(_, step)) = self.wall.get(walled).filter(|step| step.0 <= y) {
+                (base, walled, self.dirty.0) = (base + step, walled + 1, 0);
+            }
+            while let Some(strand) = self.next_event().filter(|&strand| self.states[strand].until <= y) {
+                self.events.pop();
+                self.states[strand].until = f64::NAN;
+                if self.strands[strand].bottom <= y {
+                    self.remove(strand, y, &mut found)
+                } else {
+                    self.pending.push(strand as u32)
+                }
+                settings.stop.check().map_err(|_| Halt::Stopped)?;
+            }
+            while self.strands.get(started).is_some_and(|strand| strand.top <= y) {
+                self.insert(started, y);
+                started += 1;
+                settings.stop.check().map_err(|_| Halt::Stopped)?;
+            }
+            while let Some(strand) = self.pending.pop() {
+                swaps += usize::from(self.settle(strand as usize, y, settings.sliver));
+                if settings.may_give_up && swaps > CROSSINGS.0 + CROSSINGS.1 * started {
+                    return Err(Halt::Crowded);
+                }
+                settings.stop.check().map_err(|_| Halt::Stopped)?;
+            }
+            self.rewind(base, rule, y, &mut found);
+            let last = self.active.last().map_or(base, |&strand| self.states[strand as usize].winding);
+            for ((wall, side), winding) in found.walls.iter_mut().zip(&mut sides).zip([base, last]) {
+                let step = i32::from(rule.is_inside(winding)) - *side;
+                if step != 0 && y < settings.rect.y1 {
+                    wall.push((y, step));
+                    *side += step;
+                }
+            }
+        }
+    }
+
+    /// The strand with the earliest event that still holds.
+    #[inline]
+    fn next_event(&mut self) -> Option<usize> {
+        loop {
+            let &Reverse((y, strand)) = self.events.peek()?;
+            if sortable(self.states[strand as usize].until) == y {
+                return Some(strand as usize);
+            }
+            self.events.pop();
+        }
+    }
+
+    /// How many active strands are left of `x`, or on it.
+    #[inline]
+    fn rank(&mut self, x: f64, y: f64) -> usize {
+        self.active.partition_point(|&other| self.strands[other as usize].x_at(&self.edges, y) <= x)
+    }
+
+    /// Searches outward from where the strand was last seen.
+    #[inline]
+    fn position(&mut self, strand: usize) -> usize {
+        let (active, wanted, guess) = (&self.active, strand as u32, self.states[strand].position as usize);
+        if active.get(guess) == Some(&wanted) {
+            return guess;
+        }
+        let mut reach = 8;
+        loop {
+            let first = guess.min(active.len()).saturating_sub(reach);
+            // Whole chunks are compared in vector registers.
+            let mut chunks = active[first..active.len().min(guess + reach)].chunks(16);
+            if let Some(chunk) =
+                chunks.position(|chunk| chunk.iter().fold(false, |any, &other| any | (other == wanted)))
+            {
+                let start = first + 16 * chunk;
+                let position = start + active[start..].iter().take_while(|&&other| other != wanted).count();
+                self.states[strand].position = position as u32;
+                return position;
+            }
+            assert!(reach < active.len() + guess, "the strand is active");
+            reach *= 8;
+        }
+    }
+
+    #[inline]
+    fn mark_at(&mut self, position: usize) {
+        self.states[self.active[position] as usize].position = position as u32;
+        self.pending.push(self.active[position]);
+    }
+
+    /// Notes a change just before `position`, so the strand there has a new left neighbour.
+    #[inline]
+    fn disturb(&mut self, position: usize) {
+        self.dirty = (self.dirty.0.min(position.saturating_sub(1)), self.dirty.1.max(position + 1));
+        if let Some(left) = position.checked_sub(1) {
+            self.mark_at(left);
+        }
+    }
+
+    fn insert(&mut self, strand: usize, y: f64) {
+        let position = self.rank(self.edges[self.strands[strand].edge].from.x, y);
+        self.dirty.1 += usize::from(position < self.dirty.1);
+        self.active.insert(position, strand as u32);
+        self.states[strand].until = f64::NAN;
+        self.disturb(position);
+        self.mark_at(position);
+    }
+
+    fn remove(&mut self, strand: usize, y: f64, found: &mut Boundary) {
+        let position = self.position(strand);
+        self.active.remove(position);
+        self.disturb(position);
+        self.show(strand, 0, y, found);
+    }
+
+    /// Compares a strand with its right neighbour, and returns whether they had to be swapped.
+    fn settle(&mut self, strand: usize, y: f64, sliver: f64) -> bool {
+        let bottom = self.strands[strand].bottom;
+        if bottom <= y {
+            return false;
+        }
+        let position = self.position(strand);
+        let (order, until) = match self.active.get(position + 1) {
+            Some(&right) => compare(&mut self.strands, [strand, right as usize], &self.edges, y, sliver),
+            None => (Ordering::Less, bottom),
+        };
+        if order == Ordering::Greater {
+            self.active.swap(position, position + 1);
+            self.disturb(position);
+            self.dirty.1 = self.dirty.1.max(position + 2);
+            self.mark_at(position);
+            self.mark_at(position + 1);
+            return true;
+        }
+        let (state, until) = (&mut self.states[strand], until.min(bottom));
+        if std::mem::replace(&mut state.tied, order == Ordering::Equal) != state.tied {
+            self.dirty = (self.dirty.0.min(position), self.dirty.1.max(position + 2));
+        }
+        if std::mem::replace(&mut state.until, until) != until {
+            self.events.push(Reverse((sortable(until), strand as u32)));
+        }
+        false
+    }
+
+    /// Works out winding numbers from the first change on, until they are the old ones again.
+    fn rewind(&mut self, base: i32, rule: Winding, y: f64, found: &mut Boundary) {
+        let mut position = self.dirty.0.min(self.active.len());
+        while position > 0 && self.states[self.active[position - 1] as usize].tied {
+            position -= 1;
+        }
+        let mut winding = position.checked_sub(1).map_or(base, |left| self.states[self.active[left] as usize].winding);
+        while position < self.active.len() {
+            let (first, was_inside, mut unchanged) = (position, rule.is_inside(winding), position >= self.dirty.1);
+            loop {
+                let strand = self.active[position] as usize;
+                winding += self.strands[strand].step;
+                unchanged &= std::mem::replace(&mut self.states[strand].winding, winding) == winding;
+                if position > first {
+                    self.show(strand, 0, y, found);
+                }
+                position += 1;
+                if !self.states[strand].tied {
+                    break;
+                }
+            }
+            self.show(
+                self.active[first] as usize,
+                i32::from(rule.is_inside(winding)) - i32::from(was_inside),
+                y,
+                found,
+            );
+            if unchanged {
+                return;
+            }
+        }
+    }
+
+    /// Sets how a strand shows from here on, and puts out the part of it that showed until here.
+    #[inline]
+    fn show(&mut self, strand: usize, shown: i32, y: f64, found: &mut Boundary) {
+        let state = &mut self.states[strand];
+        if state.shown == shown {
+            return;
+        }
+        let last = self.strands[strand].advance(&self.edges, y);
+        let (top, first) = std::mem::replace(&mut state.since, (y, last));
+        let (was, start) = (std::mem::replace(&mut state.shown, shown), found.edges.len());
+        for edge in self.edges[first..=last].iter().filter(|edge| was != 0 && edge.from.y < y) {
+            let [from, to] = [top.max(edge.from.y), y.min(edge.to.y)].map(|y| Point::new(edge.x_at(y), y));
+            let part = Segment { from, to, ..*edge };
+            found.edges.push(if was > 0 { part.reversed() } else { part });
+        }
+        if was > 0 {
+            found.edges[start..].reverse();
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Questions about a shape that need no canvas: its bounds, its contours and distances from it.
+
+use kurbo::{Affine, Point, Rect};
+
+use crate::base::array::{Array, Dims};
+use crate::base::error::{Result, refuse};
+use crate::base::rule::{Rule, number};
+use crate::base::runtime::{Stop, threads};
+use crate::geometry::polygons::{Field, Outline, Resolver, TOLERANCE, simplified};
+use crate::geometry::{Figure, Geometry};
+use crate::scene::shape::Shape;
+
+/// With no pixels to go by, a shape is worked on at a scale where its size lies in this range.
+const WORKING_SIZES: (f64, f64) = (256.0, 65536.0);
+/// The least tolerance of contours, as a share of the shape's size.
+const FINEST: f64 = 1e-10;
+/// How many points go to a thread at a time.
+const POINTS_AT_ONCE: usize = 4096;
+
+/// The map to a working space about the middle of a region, with the region's bounds there.
+fn working_space(geometry: &Geometry, scale: impl FnOnce(f64) -> f64) -> Result<Option<(Affine, Rect)>> {
+    let Some(bounds) = geometry.rough_bounds(Affine::IDENTITY).filter(|bounds| bounds.size().max_side() != 0.0) else {
+        return Ok(None);
+    };
+    let into = Affine::scale(scale(bounds.size().max_side())) * Affine::translate(-bounds.center().to_vec2());
+    if !(into.is_finite() && into.determinant().is_normal()) {
+        refuse!("a shape is too large or too small to measure in float64");
+    }
+    Ok(Some((into, into.transform_rect_bbox(bounds).inflate(1.0, 1.0))))
+}
+
+fn natural_scale(size: f64) -> f64 {
+    size.clamp(WORKING_SIZES.0, WORKING_SIZES.1) / size
+}
+
+/// The whole boundary, in the region's own units. `scale` chooses the working scale from its size.
+fn boundary(geometry: &Geometry, scale: impl FnOnce(f64) -> f64, stop: &Stop) -> Result<Outline> {
+    let Some((into, view)) = working_space(geometry, scale)? else { return Ok(Outline::default()) };
+    Ok(Resolver::new(view, stop).boundary(geometry, into)?.transformed(into.inverse()))
+}
+
+pub fn area(geometry: &Geometry, stop: &Stop) -> Result<f64> {
+    if let Geometry::Leaf(Figure::Box(shape), transform) = geometry {
+        let notches = (4.0 - std::f64::consts::PI) * shape.radius * shape.radius;
+        return Ok((shape.rect.area() - notches) * transform.determinant().abs());
+    }
+    let Some((into, view)) = working_space(geometry, |size| WORKING_SIZES.0 / size)? else { return Ok(0.0) };
+    Ok(Resolver::new(view, stop).outline(geometry, into)?.area() / into.determinant())
+}
+
+pub fn bounds(geometry: &Geometry, stop: &Stop) -> Result<Option<Rect>> {
+    match geometry {
+        Geometry::Leaf(Figure::Box(shape), transform) => Ok(Some(shape.bounds(*transform))),
+        _ => Ok(boundary(geometry, natural_scale, stop)?.bounds()),
+    }
+}
+
+/// Each element's x0, y0, x1 and y1; NaN for an empty one.
+pub fn all_bounds(shape: &Shape, stop: &Stop, out: &mut [[f64; 4]]) -> Result<()> {
+    let together = (4096 / shape.work() as usize).max(1);
+    threads::try_map(out.chunks_mut(together).enumerate().collect(), |(chunk, rows)| {
+        (chunk * together..).zip(rows).try_for_each(|(element, row)| {
+            shape.check(element)?;
+            *row = bounds(&shape.element(element), stop)?.map_or([f64::NAN; 4], |r| [r.x0, r.y0, r.x1, r.y1]);
+            stop.check()
+        })
+    })
+    .map(drop)
+}
+
+pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Outline> {
+    if shape.dims().count() != 1 {
+        refuse!(
+            "contours needs one shape, not shapes of shape {}; index them, or merge them with union_all()",
+            shape.dims()
+        );
+    }
+    if !(tolerance > 0.0 && tolerance.is_finite()) {
+        refuse!("tolerance must be finite and positive, not {}", number(tolerance));
+    }
+    shape.check(0)?;
+    let geometry = shape.element(0);
+    let size = geometry.rough_bounds(Affine::IDENTITY).map_or(0.0, |bounds| bounds.size().max_side());
+    if tolerance < FINEST * size {
+        refuse!("tolerance must be at least {FINEST:e} of the shape's size, not {}", number(tolerance));
+    }
+    // Flattening takes a small share of the tolerance, since offsets and booleans each add its error again.
+    let fine = boundary(&geometry, |size| natural_scale(size).max(8.0 * TOLERANCE / tolerance), stop)?;
+    Ok(Outline(fine.0.iter().map(|contour| simplified(contour, 0.7 * tolerance)).collect()))
+}
+
+/// The signed distance at each element of `dims`, to which the shape and the points broadcast.
+pub fn distances(shape: &Shape, [x, y]: [&Array<f64>; 2], dims: &Dims, stop: &Stop, out: &mut [f64]) -> Result<()> {
+    Rule::Finite.check_all("x", x)?;
+    Rule::Finite.check_all("y", y)?;
+    let point = |at: u32| Point::new(x.at(dims, at as usize), y.at(dims, at as usize));
+    let element = |at: u32| shape.dims().source(dims, at as usize);
+    let mut order: Vec<u32> = (0..out.len() as u32).collect();
+    order.sort_by_key(|&at| element(at));
+    let mut sorted = vec![0.0; out.len()];
+    let each = (out.len() / shape.dims().count().max(1)).max(1);
+    let together = each * (POINTS_AT_ONCE / (each + shape.work() as usize)).max(1);
+    threads::try_map(order.chunks(together).zip(sorted.chunks_mut(together)).collect(), |(positions, found)| {
+        positions.chunks(each).zip(found.chunks_mut(each)).try_for_each(|(positions, found)| {
+            shape.check(element(positions[0]))?;
+            distances_from(&shape.element(element(positions[0])), positions, point, stop, found)
+        })
+    })?;
+    order.iter().zip(sorted).for_each(|(&at, distance)| out[at as usize] = distance);
+    Ok(())
+}
+
+fn distances_from(
+    geometry: &Geometry,
+    positions: &[u32],
+    point: impl Fn(u32) -> Point + Sync,
+    stop: &Stop,
+    out: &mut [f64],
+) -> Result<()> {
+    let mut fill = |distance: &(dyn Fn(Point) -> f64 + Sync)| {
+        let chunks = positions.chunks(POINTS_AT_ONCE).zip(out.chunks_mut(POINTS_AT_ONCE)).collect();
+        let measure = |(positions, out): (&[u32], &mut [f64])| {
+            positions.iter().zip(out).for_each(|(&at, out)| *out = distance(point(at)));
+            stop.check()
+        };
+        threads::try_map(chunks, measure).map(drop)
+    };
+    if let Some((shape, transform, scale)) = geometry.as_round_box() {
+        let back = transform.inverse();
+        return fill(&|point| shape.signed_distance(back * point) * scale);
+    }
+    let Some((into, _)) = working_space(geometry, |size| natural_scale(size).max(1.0))? else {
+        return fill(&|_| f64::INFINITY);
+    };
+    let start = into * point(positions[0]);
+    let view = positions.iter().fold(Rect::from_points(start, start), |view, &at| view.union_pt(into * point(at)));
+    let field = Field::new(geometry, into, view, f64::INFINITY, TOLERANCE, stop)?;
+    fill(&|point| field.tree.signed_distance(into * point, f64::INFINITY) / field.scale)
+}

@@ -1,0 +1,223 @@
+//! The `Canvas` class as plain data. `drawing`, `leaves` and `rendering` add its other methods.
+
+use std::sync::{Arc, Mutex};
+
+use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
+use pyo3::exceptions::{PyIndexError, PyTypeError};
+use pyo3::prelude::*;
+
+use super::colors::colors;
+use super::numbers::{Any, as_array, count, fixed, with_values};
+use super::shape::pick;
+use crate::base::array::{Dims, tuple};
+use crate::base::color::Colors;
+use crate::base::error::refuse;
+use crate::base::runtime::lock;
+use crate::scene::{Picture, Samples, Scene, Sheet};
+use crate::stored;
+
+/// A picture, or a batch of them, as a list of draws.
+///
+/// Coordinates are pixels from the top left, and `image[i, j]` is the square from (j, i) to
+/// (j + 1, i + 1). A canvas is plain data: it pickles, copies, and touches no GPU until it renders.
+///
+/// Args:
+///     width: In pixels.
+///     height: In pixels.
+///     background: A colour, or on a batch one for each image. None is transparent.
+///     batch: The number of images. The first axis of every array argument is then the image.
+///     extent: (left, right, bottom, top) in other units, as for matplotlib's `imshow`.
+///     linear_light: Whether to decode sRGB colours, blend in linear light, and encode at the end.
+#[pyclass(frozen, module = "sdfcanvas")]
+pub struct Canvas(Mutex<Arc<Scene>>);
+
+impl From<Scene> for Canvas {
+    fn from(scene: Scene) -> Self {
+        Self(Mutex::new(Arc::new(scene)))
+    }
+}
+
+impl Canvas {
+    /// The scene as it is now. Later draws do not change it.
+    pub fn scene(&self) -> Arc<Scene> {
+        lock(&self.0).clone()
+    }
+
+    pub fn change<T>(&self, change: impl FnOnce(&mut Scene) -> T) -> T {
+        change(Arc::make_mut(&mut lock(&self.0)))
+    }
+}
+
+fn extent_or_pixels(extent: Option<&Any>, width: usize, height: usize) -> PyResult<[f64; 4]> {
+    extent.map_or(Ok([0.0, width as f64, height as f64, 0.0]), |extent| {
+        fixed("extent", "(left, right, bottom, top)", extent)
+    })
+}
+
+#[pymethods]
+impl Canvas {
+    #[new]
+    #[pyo3(signature = (width, height, *, background=None, batch=None, extent=None, linear_light=false))]
+    fn new(
+        width: &Any,
+        height: &Any,
+        background: Option<&Any>,
+        batch: Option<&Any>,
+        extent: Option<&Any>,
+        linear_light: bool,
+    ) -> PyResult<Self> {
+        let (width, height) = (count("width", width)?, count("height", height)?);
+        let batch = batch.map(|batch| count("batch", batch)).transpose()?;
+        let background = background.map_or(Ok(Colors::TRANSPARENT), |background| colors("background", background))?;
+        let extent = extent_or_pixels(extent, width, height)?;
+        Ok(Scene::new(Sheet { width, height, batch, extent, background, picture: None, linear_light })?.into())
+    }
+
+    /// A canvas that starts from pixels, each a square of one colour.
+    ///
+    /// Args:
+    ///     image: (H, W) or (H, W, C) of uint8, uint16 or floats, with straight alpha. C is 1 to 4:
+    ///         grey, grey and alpha, RGB or RGBA. It is copied.
+    ///     batch: Whether there is an image axis in front.
+    ///     extent: As for `Canvas`.
+    ///     linear_light: As for `Canvas`.
+    #[staticmethod]
+    #[pyo3(signature = (image, *, batch=false, extent=None, linear_light=false))]
+    fn from_array(image: &Any, batch: bool, extent: Option<&Any>, linear_light: bool) -> PyResult<Self> {
+        let array = as_array("image", image)?;
+        let axes = array.shape();
+        let (height, width, channels) = match axes.get(usize::from(batch)..) {
+            Some(&[height, width]) => (height, width, 1),
+            Some(&[height, width, channels @ 1..=4]) => (height, width, channels),
+            _ if batch => {
+                refuse!("image must have shape (N, H, W) or (N, H, W, C) with C from 1 to 4, not {}", tuple(axes))
+            }
+            _ => refuse!(
+                "image must have shape (H, W) or (H, W, C) with C from 1 to 4, not {}; for many images, pass batch=True",
+                tuple(axes)
+            ),
+        };
+        let samples = match (array.dtype().kind(), array.dtype().itemsize()) {
+            (b'u', 1) => Samples::U8(with_values("image", &array, copied)??),
+            (b'u', 2) => Samples::U16(with_values("image", &array, copied)??),
+            (b'f' | b'b', _) => Samples::F32(with_values("image", &array, copied)??),
+            _ => {
+                refuse!("image must be of uint8, uint16 or floats, whose full scales are known, not {}", array.dtype())
+            }
+        };
+        let (batch, picture) = (batch.then(|| axes[0]), Some(Arc::new(Picture { channels, samples })));
+        let extent = extent_or_pixels(extent, width, height)?;
+        Ok(Scene::new(Sheet { width, height, batch, extent, background: Colors::TRANSPARENT, picture, linear_light })?
+            .into())
+    }
+
+    /// In pixels.
+    #[getter]
+    fn width(&self) -> usize {
+        self.scene().sheet().width
+    }
+
+    /// In pixels.
+    #[getter]
+    fn height(&self) -> usize {
+        self.scene().sheet().height
+    }
+
+    /// The number of images, or None for a single canvas.
+    #[getter]
+    fn batch(&self) -> Option<usize> {
+        self.scene().sheet().batch
+    }
+
+    /// (left, right, bottom, top), ready for `plt.imshow(image, extent=c.extent)`.
+    #[getter]
+    fn extent(&self) -> (f64, f64, f64, f64) {
+        self.scene().sheet().extent.into()
+    }
+
+    /// Whether colours are blended in linear light.
+    #[getter]
+    fn linear_light(&self) -> bool {
+        self.scene().sheet().linear_light
+    }
+
+    /// The number of draws in all images together.
+    #[getter]
+    fn draw_count(&self) -> u64 {
+        self.scene().draw_count()
+    }
+
+    /// Drops all draws, keeps the background, and returns the canvas.
+    fn clear(this: Bound<Self>) -> Bound<Self> {
+        this.get().change(Scene::clear);
+        this
+    }
+
+    /// A canvas with the same draws, to which later ones are added separately.
+    fn copy(&self) -> Self {
+        Self(Mutex::new(self.scene()))
+    }
+
+    fn __copy__(&self) -> Self {
+        self.copy()
+    }
+
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(&self, _memo: &Any) -> Self {
+        self.copy()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (Vec<u8>,))> {
+        Ok((py.import("sdfcanvas._native")?.getattr("_load_canvas")?, (stored::write_scene(&self.scene())?,)))
+    }
+
+    fn __len__(&self) -> PyResult<usize> {
+        self.batch().ok_or_else(|| {
+            PyTypeError::new_err("a single canvas has no length and no images to index; make it with batch=N")
+        })
+    }
+
+    fn __bool__(&self) -> bool {
+        true
+    }
+
+    fn __getitem__(&self, index: &Any) -> PyResult<Self> {
+        let (images, dims) = pick(&Dims::new(&[self.__len__()?])?, index)?;
+        if dims.rank() > 1 {
+            return Err(PyIndexError::new_err("a batch has one axis: index it with an integer, a slice or a list"));
+        }
+        Ok(self.scene().select(&images, dims.rank() == 0)?.into())
+    }
+
+    fn __repr__(&self) -> String {
+        let scene = self.scene();
+        let batch = scene.sheet().batch.map_or_else(String::new, |images| format!(", batch of {images}"));
+        let draws = scene.draw_count();
+        format!(
+            "<Canvas {}x{}{batch}, {draws} draw{}>",
+            scene.sheet().width,
+            scene.sheet().height,
+            if draws == 1 { "" } else { "s" }
+        )
+    }
+}
+
+/// Like `to_vec`, but a lack of memory is an error.
+fn copied<T: Copy>(values: &[T]) -> crate::base::error::Result<Vec<T>> {
+    let mut copy = Vec::new();
+    copy.try_reserve_exact(values.len())
+        .map_err(|_| crate::base::error::Error::Memory("there is no memory for a copy of image".into()))?;
+    copy.extend_from_slice(values);
+    Ok(copy)
+}
+
+#[pyfunction]
+pub fn _load_canvas(data: &[u8]) -> PyResult<Canvas> {
+    Ok(stored::read_scene(data)?.into())
+}
+
+/// Single canvases as one batch.
+#[pyfunction]
+pub fn _stack(canvases: Vec<Bound<Canvas>>) -> PyResult<Canvas> {
+    Ok(Scene::stack(&canvases.iter().map(|canvas| canvas.get().scene()).collect::<Vec<_>>())?.into())
+}

@@ -1,0 +1,192 @@
+//! Every form in which users write colours.
+
+use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString, PyTuple};
+
+use super::errors::{warn, wrong_type};
+use super::numbers::{Any, Untyped, as_array, real_array, with_values};
+use crate::base::array::Dims;
+use crate::base::color::{Colors, parse_css};
+use crate::base::error::refuse;
+
+const FORMS: &str = "a CSS colour, a number, or numbers with a last axis of 3 or 4";
+
+/// Greys, as `gray` returns them.
+#[pyclass(frozen, module = "sdfcanvas")]
+pub struct Gray {
+    colors: Colors,
+    values: Py<PyAny>,
+}
+
+#[pymethods]
+impl Gray {
+    fn __repr__(&self) -> String {
+        format!("<gray, shape {}>", self.colors.dims())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (Py<PyAny>,))> {
+        Ok((py.import("sdfcanvas")?.getattr("gray")?, (self.values.clone_ref(py),)))
+    }
+}
+
+/// One grey for each element of `values`: floats from 0 to 1, or integers from 0 to 255.
+///
+/// A plain array cannot say this, since its last axis is read as the channels of one colour.
+#[pyfunction]
+pub fn gray(values: &Any) -> PyResult<Gray> {
+    let array = as_array("values", values)?;
+    Ok(Gray { colors: from_numbers("values", values, &array, true)?, values: array.call_method0("copy")?.unbind() })
+}
+
+pub fn colors(name: &str, given: &Any) -> PyResult<Colors> {
+    if let Some(color) = one_plain_color(given) {
+        return Ok(color);
+    }
+    one_by_one(name, given)?.map_or_else(|| unmixed(name, given), Ok)
+}
+
+fn unmixed(name: &str, given: &Any) -> PyResult<Colors> {
+    if let Ok(gray) = given.cast::<Gray>() {
+        return Ok(gray.get().colors.clone());
+    }
+    let array = as_array(name, given)?;
+    if let Some(names) = names(&array)? {
+        return Ok(Colors::from_names(Dims::new(array.shape())?, names)?);
+    }
+    from_numbers(name, given, &array, array.ndim() == 0)
+}
+
+/// The colours of a gradient, where a flat list of numbers can only be greys.
+pub fn color_list(name: &str, given: &Any) -> PyResult<Colors> {
+    match as_array(name, given) {
+        Ok(array) if array.ndim() == 1 && b"iuf".contains(&array.dtype().kind()) => {
+            from_numbers(name, given, &array, true)
+        }
+        _ => colors(name, given),
+    }
+}
+
+/// A list that mixes names with numbers, such as `["red", (0.0, 0.0, 1.0)]`.
+fn one_by_one(name: &str, given: &Any) -> PyResult<Option<Colors>> {
+    let Some(items) = is_nested(given).then(|| given.extract::<Vec<Any>>()).transpose()? else { return Ok(None) };
+    if !(1..items.len()).contains(&items.iter().filter(|item| item.is_instance_of::<PyString>()).count()) {
+        return Ok(None);
+    }
+    let each = items.iter().enumerate().map(|(index, item)| {
+        let label = format!("{name}[{index}]");
+        let color = unmixed(&label, item)?;
+        if color.dims().rank() > 0 {
+            refuse!("{label} must be one colour, not colours of shape {}", color.dims());
+        }
+        color.check(&label, &Dims::SCALAR, 0)?;
+        Ok(color.rgba.values()[0])
+    });
+    Ok(Some(Colors::from_rgba(crate::base::array::Array::new(
+        Dims::new(&[items.len()])?,
+        each.collect::<PyResult<_>>()?,
+    )?)))
+}
+
+/// The usual scalar forms, without a trip through NumPy.
+fn one_plain_color(given: &Any) -> Option<Colors> {
+    if let Ok(text) = given.cast::<PyString>() {
+        return parse_css(&text.to_cow().ok()?).map(Colors::one);
+    }
+    if let Ok(grey) = given.cast::<PyFloat>() {
+        return Colors::from_numbers(Dims::SCALAR, &[grey.value()], 1, false).ok();
+    }
+    let count = is_nested(given).then(|| given.len().ok())?.filter(|count| (3..=4).contains(count))?;
+    let (mut channels, mut integers) = ([0.0f64; 4], 0);
+    for (channel, item) in channels.iter_mut().zip(given.try_iter().ok()?) {
+        let item = item.ok().filter(|item| item.is_instance_of::<PyFloat>() || item.is_exact_instance_of::<PyInt>())?;
+        integers += usize::from(item.is_exact_instance_of::<PyInt>());
+        *channel = item.extract().ok()?;
+    }
+    let is_clear = integers == 0 || (integers == count && channels.iter().any(|&channel| channel > 1.0));
+    is_clear.then(|| Colors::from_numbers(Dims::SCALAR, &channels[..count], count, integers > 0).ok())?
+}
+
+fn is_nested(given: &Any) -> bool {
+    given.is_instance_of::<PyTuple>() || given.is_instance_of::<PyList>()
+}
+
+fn names(array: &Untyped) -> PyResult<Option<Vec<String>>> {
+    if !b"UOT".contains(&array.dtype().kind()) {
+        return Ok(None);
+    }
+    Dims::new(array.shape())?;
+    Ok(array.call_method0("ravel")?.call_method0("tolist")?.extract().ok())
+}
+
+/// Goes through nested lists and tuples, which NumPy has already found to be regular.
+fn visit_leaves(given: &Any, visit: &mut impl FnMut(&Any)) {
+    match given.try_iter() {
+        Ok(items) if is_nested(given) => items.flatten().for_each(|item| visit_leaves(&item, visit)),
+        _ => visit(given),
+    }
+}
+
+fn from_numbers(name: &str, given: &Any, array: &Untyped, greys: bool) -> PyResult<Colors> {
+    let mut array = array.clone();
+    if array.dtype().kind() == b'O' && array.ndim() > 0 && Dims::new(array.shape()).is_ok() {
+        // Such as a pandas column of tuples.
+        let listed = array.call_method0("tolist")?;
+        array = as_array(name, &listed)?;
+        if array.dtype().kind() != b'O' {
+            return from_numbers(name, &listed, &array, greys);
+        }
+    }
+    let kind = array.dtype().kind();
+    if !b"iuf".contains(&kind) {
+        return Err(wrong_type(name, FORMS, given));
+    }
+    let (each, channels) = match array.shape() {
+        all if greys => (all, 1),
+        all @ [0] => (all, 1),
+        [each @ .., channels @ (3 | 4)] => (each, *channels),
+        all => refuse!(
+            "{name} must be {FORMS}, not an array of shape {}; for one grey for each element, use sc.gray(values)",
+            crate::base::array::tuple(all)
+        ),
+    };
+    let (dims, integers) = (Dims::new(each)?, kind != b'f');
+    real_array(name, &array)?;
+    check_literals(name, given, integers)?;
+    Ok(match (kind, array.dtype().itemsize()) {
+        (b'u', 1) => {
+            with_values::<u8, _>(name, &array, |values| Colors::from_numbers(dims, values, channels, integers))
+        }
+        (b'f', 4) => {
+            with_values::<f32, _>(name, &array, |values| Colors::from_numbers(dims, values, channels, integers))
+        }
+        _ => with_values::<f64, _>(name, &array, |values| Colors::from_numbers(dims, values, channels, integers)),
+    }??)
+}
+
+/// Catches the slips of writing integers where floats were meant, in Python's own numbers.
+fn check_literals(name: &str, given: &Any, integers: bool) -> PyResult<()> {
+    if !(is_nested(given) || given.is_instance_of::<PyInt>()) {
+        return Ok(());
+    }
+    let (mut largest, mut all_literal) = (0, true);
+    visit_leaves(given, &mut |leaf| {
+        all_literal &= leaf.is_instance_of::<PyInt>() && !leaf.is_instance_of::<PyBool>();
+        let whole = (!leaf.is_instance_of::<PyFloat>()).then(|| leaf.extract::<i64>().ok()).flatten();
+        largest = largest.max(whole.unwrap_or(0));
+    });
+    let shown = || given.repr().map(|text| text.to_string().chars().take(60).collect::<String>());
+    if !integers && largest > 1 {
+        refuse!(
+            "{name}={} mixes integers, which run from 0 to 255, with floats, which run from 0 to 1; use one kind, or opacity=",
+            shown()?
+        );
+    }
+    if integers && all_literal && largest == 1 {
+        warn(
+            given.py(),
+            &format!("{name}={} is nearly black, since integers run from 0 to 255; write 1.0 for full scale", shown()?),
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! A result that stays on the GPU.
+
+use std::sync::Arc;
+
+use dlpark::ffi::{DLDataType, DLDataTypeCode, DLDevice};
+use dlpark::metadata::Dynamic;
+use dlpark::python::ExportRequest;
+use dlpark::{DlpackFlags, Managed, ManagedTensorBase};
+use numpy::PyArrayDescr;
+use pyo3::exceptions::PyBufferError;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use super::errors::wrong_type;
+use super::numbers::Any;
+use crate::base::array::tuple;
+use crate::base::choice::Choice;
+use crate::base::error::refuse;
+use crate::base::format::{Dtype, Format};
+use crate::engine::gpu::CudaBlock;
+
+/// Where a result is wanted.
+pub enum Place {
+    Host,
+    /// With CUDA's number for the device, if one is given.
+    Cuda(Option<usize>),
+}
+
+impl Place {
+    /// From a name, or from what prints as one, such as a `torch.device`.
+    pub fn parse(given: Option<&Any>) -> PyResult<Self> {
+        let Some(given) = given else { return Ok(Self::Host) };
+        let name = given.str()?.to_cow()?.trim().to_ascii_lowercase();
+        Ok(match (name.as_str(), name.strip_prefix("cuda:").map(str::parse)) {
+            ("cpu", _) => Self::Host,
+            ("cuda", _) => Self::Cuda(None),
+            (_, Some(Ok(ordinal))) => Self::Cuda(Some(ordinal)),
+            _ if !given.is_instance_of::<pyo3::types::PyString>() => {
+                Err(wrong_type("device", "a string or None", given))?
+            }
+            _ => refuse!("device must be one of \"cpu\", \"cuda\", \"cuda:0\", \"cuda:1\" and so on, not {name:?}"),
+        })
+    }
+}
+
+/// Pixels in a GPU's memory, from `render(device="cuda")`.
+///
+/// Hand it to `torch.from_dlpack`, `cupy.from_dlpack` or `jax.numpy.from_dlpack`, which share its memory.
+/// The pixels are ready at once, and stay as they are for as long as anything holds them.
+#[pyclass(frozen, module = "sdfcanvas")]
+pub struct DeviceArray {
+    pub block: Arc<CudaBlock>,
+    pub axes: Vec<usize>,
+    pub format: Format,
+}
+
+#[pymethods]
+impl DeviceArray {
+    /// The lengths of the axes, in C order.
+    #[getter]
+    fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, &self.axes)
+    }
+
+    /// NumPy's name for the type of the values.
+    #[getter]
+    fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDescr>> {
+        PyArrayDescr::new(py, self.format.dtype.name())
+    }
+
+    /// Such as "cuda:0".
+    #[getter]
+    fn device(&self) -> String {
+        format!("cuda:{}", self.block.ordinal)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<DeviceArray {} {} on {}>", tuple(&self.axes), self.format.dtype.name(), self.device())
+    }
+
+    fn __dlpack_device__(&self) -> (u32, i32) {
+        (self.location().device_type.0, self.location().device_id)
+    }
+
+    /// Rendering has ended, so no stream has anything to wait for.
+    #[pyo3(signature = (*, stream=None, max_version=None, dl_device=None, copy=None))]
+    fn __dlpack__(
+        &self,
+        py: Python,
+        stream: Option<&Any>,
+        max_version: Option<(u32, u32)>,
+        dl_device: Option<(u32, i32)>,
+        copy: Option<bool>,
+    ) -> PyResult<Py<PyAny>> {
+        let request = ExportRequest::parse(stream, max_version, dl_device, copy)?;
+        request.export_zero_copy(py, self.location(), DlpackFlags::empty(), || self.lend(), || self.lend())
+    }
+}
+
+impl DeviceArray {
+    fn location(&self) -> DLDevice {
+        DLDevice::cuda(self.block.ordinal as i32)
+    }
+
+    fn lend<M: ManagedTensorBase>(&self) -> PyResult<Managed<M>> {
+        let code = if matches!(self.format.dtype, Dtype::U8 | Dtype::U16) {
+            DLDataTypeCode::UINT
+        } else {
+            DLDataTypeCode::FLOAT
+        };
+        let tensor = Dynamic::compact(&self.axes[..]).initialize_as::<M>(self.block.clone());
+        let mut tensor = tensor.map_err(|error| PyBufferError::new_err(error.to_string()))?;
+        tensor
+            .set_data(std::ptr::without_provenance_mut(self.block.address as usize))
+            .set_device(self.location())
+            .set_dtype(DLDataType::scalar(code, 8 * self.format.value_bytes() as u8));
+        // SAFETY: the block has these axes in C order, and the tensor keeps it alive.
+        Ok(unsafe { tensor.finish() })
+    }
+}

@@ -1,0 +1,113 @@
+//! Choosing and describing engines.
+
+use pyo3::prelude::*;
+
+use super::jobs;
+use super::numbers::{self, Any};
+use crate::base::runtime::threads;
+use crate::engine::cpu;
+use crate::engine::gpu;
+use crate::engine::{Engine, Request};
+
+/// An engine, as `engine_info` and `adapters` describe it.
+#[pyclass(frozen, get_all, eq, hash, module = "sdfcanvas")]
+#[derive(PartialEq, Hash)]
+pub struct EngineInfo {
+    /// "gpu" or "cpu".
+    kind: &'static str,
+    /// The adapter's name, or the CPU engine's.
+    name: String,
+    /// Such as "vulkan", "metal" or "dx12"; for the CPU engine, its vector instructions.
+    backend: String,
+    /// Whether this is a GPU adapter that really runs on the CPU, such as lavapipe.
+    software: bool,
+    /// The value of `engine=` that selects it.
+    engine: String,
+}
+
+impl From<Engine> for EngineInfo {
+    fn from(engine: Engine) -> Self {
+        match engine {
+            Engine::Cpu => Self {
+                kind: "cpu",
+                name: "native CPU engine".into(),
+                backend: cpu::instruction_set(),
+                software: false,
+                engine: "cpu".into(),
+            },
+            Engine::Gpu(adapter) => Self {
+                kind: "gpu",
+                name: adapter.name.clone(),
+                backend: adapter.backend.into(),
+                software: adapter.software,
+                engine: format!("gpu:{}", adapter.index),
+            },
+        }
+    }
+}
+
+#[pymethods]
+impl EngineInfo {
+    fn __repr__(&self) -> String {
+        format!(
+            "<EngineInfo {}: {} ({}{})>",
+            self.engine,
+            self.name,
+            self.backend,
+            if self.software { ", software" } else { "" }
+        )
+    }
+}
+
+/// The engine that a name stands for. Finding out may open a device.
+pub fn engine(py: Python, name: &str) -> PyResult<Engine> {
+    let request = Request::parse(name)?;
+    jobs::run(py, 0, |_| request.engine())
+}
+
+/// Describes the engine that `render(engine=...)` would use.
+#[pyfunction]
+#[pyo3(signature = (engine="auto"))]
+pub fn engine_info(py: Python, engine: &str) -> PyResult<EngineInfo> {
+    self::engine(py, engine).map(EngineInfo::from)
+}
+
+/// Lists the GPU adapters, best first: `engine="gpu:1"` is the second. The CPU engine is always there besides.
+#[pyfunction]
+pub fn adapters(py: Python) -> PyResult<Vec<EngineInfo>> {
+    Ok(jobs::run(py, 0, |_| Ok(Engine::adapters()))?.into_iter().map(EngineInfo::from).collect())
+}
+
+/// Sets how many threads later renders use, on either engine.
+///
+/// None goes back to the default: `SDFCANVAS_THREADS`, or else all the cores that the process may use.
+#[pyfunction]
+#[pyo3(signature = (count))]
+pub fn set_num_threads(count: Option<&Any>) -> PyResult<()> {
+    Ok(threads::set_count(count.map(|count| numbers::count("count", count)).transpose()?)?)
+}
+
+/// How many threads a large render uses.
+#[pyfunction]
+pub fn get_num_threads() -> PyResult<usize> {
+    Ok(threads::count()?)
+}
+
+/// For benchmarks: see `runtime::clock::switch`.
+#[pyfunction]
+pub fn _stage_seconds(running: bool) -> Vec<(&'static str, f64)> {
+    crate::base::runtime::clock::switch(running)
+}
+
+/// For tests: see `gpu::faults::inject`.
+#[pyfunction]
+#[pyo3(signature = (losses=0, largest_buffer=None))]
+pub fn _inject_gpu_faults(losses: u64, largest_buffer: Option<u64>) -> u64 {
+    gpu::faults::inject(losses, largest_buffer.unwrap_or(u64::MAX))
+}
+
+/// For tests: how many results the GPU has written straight into pinned pages.
+#[pyfunction]
+pub fn _pinned_renders() -> u64 {
+    crate::engine::gpu::PINNED_RENDERS.load(std::sync::atomic::Ordering::Relaxed)
+}

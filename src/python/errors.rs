@@ -1,0 +1,34 @@
+//! The one place where errors become exceptions.
+
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::base::error::Error;
+
+pyo3::create_exception!(
+    sdfcanvas,
+    EngineError,
+    PyRuntimeError,
+    "No engine can do the job. The message says what to do."
+);
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Value(message) => PyValueError::new_err(message),
+            Error::Memory(message) => PyMemoryError::new_err(message),
+            Error::Engine(message) | Error::Fault(message) => EngineError::new_err(message),
+            Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+        }
+    }
+}
+
+pub fn wrong_type(name: &str, wanted: &str, given: &Bound<PyAny>) -> PyErr {
+    let kind = given.get_type().name().map_or_else(|_| "that".into(), |name| name.to_string());
+    let of = given.getattr("dtype").map_or_else(|_| String::new(), |dtype| format!(" of {dtype}"));
+    PyTypeError::new_err(format!("{name} must be {wanted}, not {kind}{of}"))
+}
+
+pub fn warn(py: Python, message: &str) -> PyResult<()> {
+    py.import("warnings")?.call_method1("warn", (message,)).map(drop)
+}

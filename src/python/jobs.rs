@@ -1,0 +1,36 @@
+//! Runs real work without the GIL, in a way that Ctrl-C and the interpreter's exit can stop.
+
+use pyo3::prelude::*;
+
+use crate::base::error::Result;
+use crate::base::runtime::{Stop, stop, threads};
+
+/// Less work than this, where a disc or 256 pixels is 1, is done before other threads could wake.
+const SMALL: u64 = 1500;
+
+/// `work` is as in [`SMALL`].
+pub fn run<T: Send>(py: Python, work: u64, job: impl FnOnce(&Stop) -> Result<T> + Send) -> PyResult<T> {
+    let mut signal = None;
+    let outcome = py.detach(|| {
+        let stop = Stop::for_new_job();
+        let interrupted = || {
+            signal = Python::try_attach(|py| py.check_signals().err()).flatten();
+            signal.is_some()
+        };
+        let outcome = stop
+            .check()
+            .and_then(|()| if work < SMALL { job(&stop) } else { threads::run(&stop, interrupted, || job(&stop)) });
+        drop(stop);
+        // A daemon thread must neither raise nor come back into an interpreter that is going away.
+        while stop::is_abandoned() {
+            std::thread::park();
+        }
+        outcome
+    });
+    signal.map_or_else(|| Ok(outcome?), Err)
+}
+
+#[pyfunction]
+pub fn stop_other_threads(py: Python) {
+    py.detach(stop::before_exit);
+}

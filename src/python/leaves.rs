@@ -1,0 +1,236 @@
+//! Each kind of shape, as a class and as a method of `Canvas`.
+
+use pyo3::prelude::*;
+
+use super::canvas::Canvas;
+use super::errors::wrong_type;
+use super::numbers::Number::Plain;
+use super::numbers::{Any, Number, arguments};
+use super::paint::Options;
+use super::points;
+use super::shape::PyShape;
+use crate::base::choice::Choice;
+use crate::geometry::FillRule;
+use crate::scene::shape::{Kind, Operands, Shape, StrokeLine, parse_path_data};
+use crate::stored;
+
+fn leaf<const N: usize>(kind: Kind, given: [Number; N]) -> PyResult<Shape> {
+    let arguments = arguments(&kind, given)?;
+    Ok(Shape::new(kind, arguments, Operands::new())?)
+}
+
+fn base(shape: Shape) -> PyClassInitializer<PyShape> {
+    PyShape(shape).into()
+}
+
+/// Declares a class and its method: the signature for `help()`, the one for pyo3, and how to build the shape.
+macro_rules! shape {
+    (
+        $(#[doc = $doc:literal])+
+        $class:ident, $method:ident as $python_name:literal, is_line: $is_line:literal, $shown:literal, ($($signature:tt)+),
+        |$($name:ident: $type:ty),+| $build:expr
+    ) => {
+        #[doc = concat!(stringify!($class), "(", $shown, ")\n--\n")]
+        $(#[doc = $doc])+
+        #[pyclass(frozen, extends = PyShape, module = "sdfcanvas")]
+        pub struct $class;
+
+        #[pymethods]
+        impl $class {
+            #[new]
+            #[pyo3(signature = ($($signature)+), text_signature = None)]
+            #[allow(clippy::too_many_arguments, reason = "they are Python's")]
+            fn new($($name: $type),+) -> PyResult<PyClassInitializer<Self>> {
+                Ok(base($build?).add_subclass(Self))
+            }
+        }
+
+        #[pymethods]
+        impl Canvas {
+            #[doc = concat!($python_name, "($self, ", $shown, ", **paint)\n--\n")]
+            $(#[doc = $doc])+
+            ///
+            /// Draws it with the paint options of `draw`, and returns the canvas.
+            #[pyo3(signature = ($($signature)+, **paint), text_signature = None)]
+            #[allow(clippy::too_many_arguments, reason = "they are Python's")]
+            fn $method<'py>(this: Bound<'py, Self>, $($name: $type),+, paint: Option<&Options>) -> PyResult<Bound<'py, Self>> {
+                Self::queue(this, $build?, paint, $is_line)
+            }
+        }
+    };
+}
+
+shape! {
+    /// A disc with its centre at (x, y).
+    Circle, circle as "circle", is_line: false, "x, y, radius", (x, y, radius),
+    |x: Number, y: Number, radius: Number| leaf(Kind::Circle, [x, y, radius])
+}
+
+shape! {
+    /// A rectangle with its centre at (x, y), turned by `angle` radians.
+    ///
+    /// A `corner_radius` past half the shorter side is reduced to it.
+    Box, r#box as "box", is_line: false, "x, y, width, height, *, corner_radius=0, angle=0",
+    (x, y, width, height, *, corner_radius = Plain(0.0), angle = Plain(0.0)),
+    |x: Number, y: Number, width: Number, height: Number, corner_radius: Number, angle: Number|
+    leaf(Kind::Box, [x, y, width, height, corner_radius, angle])
+}
+
+shape! {
+    /// A straight line of some width. Its colour is `fill`.
+    ///
+    /// `cap` is "butt", "round" or "square", as in SVG, also when the line has no length.
+    Line, line as "line", is_line: true, "x0, y0, x1, y1, width=1, *, cap='butt'",
+    (x0, y0, x1, y1, width = Plain(1.0), *, cap = "butt"),
+    |x0: Number, y0: Number, x1: Number, y1: Number, width: Number, cap: &str|
+    leaf(Kind::Line(Choice::parse("cap", cap)?), [x0, y0, x1, y1, width])
+}
+
+shape! {
+    /// A line of some width along `points`, of shape (..., P, 2), or along a `Path`. Its colour is `fill`.
+    ///
+    /// It is one region, so a translucent stroke does not darken where it crosses itself. `cap`,
+    /// `join` ("round", "miter" or "bevel"), `miter_limit`, `dash` and `dash_offset` are as in SVG.
+    /// `lengths` gives the number of points that each row uses.
+    Stroke, stroke as "stroke", is_line: true,
+    "points, width=1, *, cap='butt', join='round', closed=False, miter_limit=4, dash=None, dash_offset=0, lengths=None",
+    (points, width = Plain(1.0), *, cap = "butt", join = "round", closed = false, miter_limit = Plain(4.0),
+        dash = None, dash_offset = Plain(0.0), lengths = None),
+    |points: &Any, width: Number, cap: &str, join: &str, closed: bool, miter_limit: Number, dash: Option<Any>,
+        dash_offset: Number, lengths: Option<Any>|
+    {
+        let (cap, join, dash) = (Choice::parse("cap", cap)?, Choice::parse("join", join)?, points::dash(dash)?);
+        let kind = Kind::Stroke { line: centerline(points)?.into(), cap, join, closed, dash };
+        let lengths = points::lengths(lengths, kind.points())?;
+        leaf(kind, [lengths, width, miter_limit, dash_offset])
+    }
+}
+
+shape! {
+    /// An ellipse with its centre at (x, y) and these half axes, turned by `angle` radians.
+    Ellipse, ellipse as "ellipse", is_line: false, "x, y, rx, ry, *, angle=0", (x, y, rx, ry, *, angle = Plain(0.0)),
+    |x: Number, y: Number, rx: Number, ry: Number, angle: Number| leaf(Kind::Ellipse, [x, y, rx, ry, angle])
+}
+
+shape! {
+    /// A polygon with equal sides. `radius` is from (x, y) to a vertex, before any rounding.
+    ///
+    /// At angle 0 a vertex points to -y, which is up on the default canvas.
+    RegularPolygon, regular_polygon as "regular_polygon", is_line: false, "x, y, radius, sides, *, angle=0, corner_radius=0",
+    (x, y, radius, sides, *, angle = Plain(0.0), corner_radius = Plain(0.0)),
+    |x: Number, y: Number, radius: Number, sides: Number, angle: Number, corner_radius: Number|
+    leaf(Kind::RegularPolygon, [x, y, radius, sides, angle, corner_radius])
+}
+
+shape! {
+    /// A star whose tips lie at `radius` from (x, y), and whose notches lie at `inner_radius`.
+    ///
+    /// At angle 0 a tip points to -y, which is up on the default canvas.
+    Star, star as "star", is_line: false, "x, y, radius, inner_radius, points=5, *, angle=0",
+    (x, y, radius, inner_radius, points = Plain(5.0), *, angle = Plain(0.0)),
+    |x: Number, y: Number, radius: Number, inner_radius: Number, points: Number, angle: Number|
+    leaf(Kind::Star, [x, y, radius, inner_radius, points, angle])
+}
+
+shape! {
+    /// A sector of a disc, from the angle `start`, turning toward +y, to `stop`.
+    ///
+    /// A sweep of a full turn or more is the whole disc.
+    Pie, pie as "pie", is_line: false, "x, y, radius, start, stop", (x, y, radius, start, stop),
+    |x: Number, y: Number, radius: Number, start: Number, stop: Number| leaf(Kind::Pie, [x, y, radius, start, stop])
+}
+
+shape! {
+    /// A line of some width along a circle, from the angle `start`, turning toward +y, to `stop`.
+    ///
+    /// Its colour is `fill`. A sweep of a full turn or more is the whole ring.
+    Arc, arc as "arc", is_line: true, "x, y, radius, start, stop, width=1, *, cap='butt'",
+    (x, y, radius, start, stop, width = Plain(1.0), *, cap = "butt"),
+    |x: Number, y: Number, radius: Number, start: Number, stop: Number, width: Number, cap: &str|
+    leaf(Kind::Arc(Choice::parse("cap", cap)?), [x, y, radius, start, stop, width])
+}
+
+shape! {
+    /// A polygon through `points`, of shape (..., P, 2). It may be concave or cross itself.
+    ///
+    /// `fill_rule` is "nonzero" or "evenodd". `lengths` gives the number of points that each row uses.
+    Polygon, polygon as "polygon", is_line: false, "points, *, fill_rule='nonzero', lengths=None",
+    (points, *, fill_rule = "nonzero", lengths = None),
+    |points: &Any, fill_rule: &str, lengths: Option<Any>|
+    {
+        let kind = Kind::Polygon(points::points(points)?.into(), Choice::parse("fill_rule", fill_rule)?);
+        let lengths = points::lengths(lengths, kind.points())?;
+        leaf(kind, [lengths])
+    }
+}
+
+shape! {
+    /// The region inside SVG path data, such as "M 0 0 L 8 0 A 8 8 0 0 1 0 8 Z".
+    ///
+    /// `fill_rule` is "nonzero" or "evenodd". To draw along the path instead, pass it to `Stroke`.
+    Path, path as "path", is_line: false, "d, *, fill_rule='nonzero'", (d, *, fill_rule = "nonzero"),
+    |d: &str, fill_rule: &str| leaf(Kind::Path(parse_path_data(d)?, Choice::parse("fill_rule", fill_rule)?), [])
+}
+
+#[pymethods]
+impl Box {
+    /// A rectangle between two opposite corners, in any order. `angle` turns it about its centre.
+    #[staticmethod]
+    #[pyo3(
+        signature = (x0, y0, x1, y1, *, corner_radius = Plain(0.0), angle = Plain(0.0)),
+        text_signature = "(x0, y0, x1, y1, *, corner_radius=0, angle=0)"
+    )]
+    fn from_corners<'py>(
+        py: Python<'py>,
+        x0: Number,
+        y0: Number,
+        x1: Number,
+        y1: Number,
+        corner_radius: Number,
+        angle: Number,
+    ) -> PyResult<Any<'py>> {
+        with_its_class(py, leaf(Kind::BoxFromCorners, [x0, y0, x1, y1, corner_radius, angle])?)
+    }
+}
+
+#[pymethods]
+impl Polygon {
+    /// The polygons, with their holes, of a GeoJSON mapping or of anything with `__geo_interface__`.
+    #[staticmethod]
+    fn from_geo<'py>(obj: &Any<'py>) -> PyResult<Any<'py>> {
+        let mut rings = kurbo::BezPath::new();
+        points::add_geo(obj, 0, &mut rings)?;
+        with_its_class(obj.py(), leaf(Kind::Path(rings, FillRule::NonZero), [])?)
+    }
+}
+
+fn centerline(given: &Any) -> PyResult<StrokeLine> {
+    match given.cast::<PyShape>().map(|shape| shape.get().0.kind()) {
+        Ok(Kind::Path(path, _)) => Ok(StrokeLine::Path(path.clone())),
+        Ok(_) => {
+            Err(wrong_type("points", "a list of points or a Path (for another shape, use its outline method)", given))
+        }
+        Err(_) => points::points(given).map(StrokeLine::Points),
+    }
+}
+
+fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {
+    macro_rules! by_kind {
+        ($($kind:pat => $class:ident),+) => {
+            match shape.kind() {
+                $($kind => Bound::new(py, base(shape).add_subclass($class)).map(Bound::into_any),)+
+                _ => Bound::new(py, PyShape(shape)).map(Bound::into_any),
+            }
+        };
+    }
+    by_kind!(
+        Kind::Circle => Circle, Kind::Box | Kind::BoxFromCorners => Box, Kind::Line(_) => Line,
+        Kind::Stroke { .. } => Stroke, Kind::Ellipse => Ellipse, Kind::RegularPolygon => RegularPolygon,
+        Kind::Star => Star, Kind::Pie => Pie, Kind::Arc(_) => Arc, Kind::Polygon(..) => Polygon, Kind::Path(..) => Path
+    )
+}
+
+#[pyfunction]
+pub fn _load_shape<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Any<'py>> {
+    with_its_class(py, stored::read_shape(data)?)
+}

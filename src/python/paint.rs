@@ -1,0 +1,59 @@
+//! The paint options, from keyword arguments.
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString};
+
+use super::colors::colors;
+use super::gradients::PyGradient;
+use super::numbers::{Any, choice, flags, integers, numbers};
+use crate::base::error::refuse;
+use crate::scene::{Ink, Paint};
+
+pub type Options<'py> = Bound<'py, PyDict>;
+
+const NAMES: &str = "fill, stroke, stroke_width, stroke_align, opacity, blend, feather, z, where, image, label and key";
+
+/// `is_line` is for the methods whose shapes look like strokes already.
+pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
+    let (mut paint, mut has_fill) = (Paint::default(), false);
+    for (name, value) in options.into_iter().flatten() {
+        let (name, value) = (name.cast::<PyString>()?.to_cow()?, &value);
+        let given = || Some(value).filter(|value| !value.is_none());
+        match &*name {
+            "fill" => (paint.fill, has_fill) = (given().map(|value| ink("fill", value)).transpose()?, true),
+            "stroke" => paint.stroke = given().map(|value| ink("stroke", value)).transpose()?,
+            "stroke_width" => paint.stroke_width = numbers(&name, value)?,
+            "stroke_align" => paint.stroke_align = choice(&name, value)?,
+            "opacity" => paint.opacity = numbers(&name, value)?,
+            "blend" => paint.blend = choice(&name, value)?,
+            "feather" => paint.feather = numbers(&name, value)?,
+            "z" => paint.z = numbers(&name, value)?,
+            "where" => paint.mask = flags(&name, value)?,
+            "image" => paint.image = given().map(|value| numbers("image", value)).transpose()?,
+            "label" => paint.label = given().map(|value| numbers("label", value)).transpose()?,
+            "key" => paint.key = integers(&name, value)?,
+            _ => {
+                return Err(PyTypeError::new_err(format!(
+                    "unexpected keyword argument {name:?}; the paint options are {NAMES}"
+                )));
+            }
+        }
+    }
+    if paint.stroke.is_some() && !has_fill {
+        if is_line {
+            refuse!(
+                "a line's colour is fill= and its thickness is width=; stroke= would outline it, and needs fill= too (None for a hollow line)"
+            );
+        }
+        paint.fill = None;
+    }
+    Ok(paint)
+}
+
+fn ink(name: &str, given: &Any) -> PyResult<Ink> {
+    match given.cast::<PyGradient>() {
+        Ok(gradient) => Ok(Ink::Gradient(gradient.get().0.clone())),
+        Err(_) => colors(name, given).map(Ink::Colors),
+    }
+}

@@ -1,0 +1,230 @@
+//! The methods of `Canvas` that give pixels.
+
+use numpy::{PyArrayDescr, PyArrayDescrMethods, PyReadonlyArray4, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict};
+
+use super::annotations::Annotations;
+use super::canvas::Canvas;
+use super::device_array::{DeviceArray, Place};
+use super::errors::warn;
+use super::numbers::{Any, Number, as_array, fixed, scalar};
+use super::{engines, jobs, results};
+use crate::base::choice::Choice;
+use crate::base::error::refuse;
+use crate::base::format::{Dtype, Format};
+use crate::base::runtime::{Stop, threads};
+use crate::encoding::View;
+use crate::engine::Request;
+use crate::output::labels::Annotator;
+use crate::output::png_file;
+use crate::output::preview;
+use crate::output::render::{self, Options};
+use crate::scene::Scene;
+
+fn view(scene: &Scene, scale: &Number, region: Option<&Any>) -> PyResult<View> {
+    let corners = region.map(|region| fixed::<4>("region", "(x0, y0, x1, y1)", region)).transpose()?;
+    if let Some(corners) = corners.filter(|corners| corners.iter().any(|corner| corner.fract() != 0.0)) {
+        refuse!("region must be whole pixels, not {corners:?}");
+    }
+    Ok(View::new(scene.sheet(), scalar("scale", scale)?, corners.map(|corners| corners.map(|corner| corner as i64)))?)
+}
+
+/// The axes of a result in this format.
+pub fn axes(scene: &Scene, view: &View, format: Format) -> Vec<usize> {
+    scene.sheet().batch.into_iter().chain(format.axes(view.columns.len(), view.rows.len())).collect()
+}
+
+fn dtype(given: &Any) -> PyResult<Dtype> {
+    let descr = PyArrayDescr::new(given.py(), given)?;
+    match (descr.kind(), descr.itemsize(), descr.is_native_byteorder()) {
+        (b'u', 1, _) => Ok(Dtype::U8),
+        (b'u', 2, Some(true)) => Ok(Dtype::U16),
+        (b'f', 2, Some(true)) => Ok(Dtype::F16),
+        (b'f', 4, Some(true)) => Ok(Dtype::F32),
+        _ => refuse!("dtype must be one of uint8, uint16, float16 and float32, not {descr}"),
+    }
+}
+
+#[pymethods]
+impl Canvas {
+    /// Renders the canvas to a new array, or into `out`. Other threads can run meanwhile.
+    ///
+    /// Args:
+    ///     dtype: uint8, uint16, float16 or float32; with `out`, by default its own. Floats have 1 for
+    ///         full scale, and are not clipped.
+    ///     channels: "rgba", "rgb", "gray" (Rec. 601) or "alpha". The last two have no channel axis.
+    ///         "rgb" and "gray" need an opaque background, or `premultiplied=True`.
+    ///     layout: "hwc", or "chw" for channels first.
+    ///     antialias: "exact" for the share of each pixel's area that a draw covers; the classic
+    ///         "linear" or "smoothstep" of the distance at its centre; or "none".
+    ///     seamless: Whether each pixel is the true average of the finished scene, so that abutting
+    ///         draws leave no seam and hidden ones no fringe.
+    ///     premultiplied: Whether colours are multiplied by alpha.
+    ///     scale: Renders the same scene at this many times the resolution.
+    ///     region: Only the pixels (x0, y0, x1, y1), after `scale`.
+    ///     out: A C-contiguous array of the result's shape to fill and return, such as a `np.memmap`.
+    ///     engine: "auto", "cpu", "gpu", or "gpu:1" and so on for one of `adapters()`.
+    ///     device: "cuda", or "cuda:1" and so on, leaves the pixels on an NVIDIA GPU.
+    ///
+    /// Returns:
+    ///     An array of shape (H, W, C) by default, behind an image axis on a batch. With
+    ///     `device="cuda"`, a `DeviceArray` for `torch.from_dlpack` and the like.
+    #[pyo3(
+        signature = (*, dtype=None, channels="rgba", layout="hwc", antialias="exact", seamless=false,
+            premultiplied=false, scale=Number::Plain(1.0), region=None, out=None, engine="auto", device=None),
+        text_signature = "($self, *, dtype='uint8', channels='rgba', layout='hwc', antialias='exact', seamless=False, \
+            premultiplied=False, scale=1, region=None, out=None, engine='auto', device=None)"
+    )]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's")]
+    fn render<'py>(
+        &self,
+        py: Python<'py>,
+        dtype: Option<Any>,
+        channels: &str,
+        layout: &str,
+        antialias: &str,
+        seamless: bool,
+        premultiplied: bool,
+        scale: Number,
+        region: Option<&Any>,
+        out: Option<&Any<'py>>,
+        engine: &str,
+        device: Option<&Any>,
+    ) -> PyResult<Any<'py>> {
+        let of_out = || out?.cast::<numpy::PyUntypedArray>().ok().map(|out| out.dtype().into_any());
+        let dtype = dtype.or_else(of_out).map_or(Ok(Dtype::U8), |given| self::dtype(&given))?;
+        let format = Format {
+            dtype,
+            channels: Choice::parse("channels", channels)?,
+            layout: Choice::parse("layout", layout)?,
+            premultiplied,
+        };
+        let (options, scene) =
+            (Options { format, antialias: Choice::parse("antialias", antialias)?, seamless }, self.scene());
+        let view = view(&scene, &scale, region)?;
+        options.check(&scene)?;
+        if matches!(dtype, Dtype::U8 | Dtype::U16) && !scene.colors_in_range() {
+            warn(
+                py,
+                "colours outside 0 to 1 are clipped in integer output; floats run from 0 to 1, and dtype=np.float32 keeps others",
+            )?;
+        }
+        let axes = axes(&scene, &view, format);
+        if let Place::Cuda(ordinal) = Place::parse(device)? {
+            if out.is_some() {
+                refuse!("out is a NumPy array, and cannot be used with device=\"cuda\"");
+            }
+            let request = Request::parse(engine)?;
+            results::checked_bytes(&axes, format.value_bytes())?;
+            let job =
+                |stop: &Stop| render::picture_for_cuda(&scene, &view, options, request.cuda_device(ordinal)?, stop);
+            let block = jobs::run(py, u64::MAX, job)?.into();
+            return Ok(Bound::new(py, DeviceArray { block, axes, format })?.into_any());
+        }
+        let engine = engines::engine(py, engine)?;
+        let work = render::work(&scene, &view).saturating_mul(if seamless { 16 } else { 1 });
+        macro_rules! filled {
+            ($value:ty) => {{
+                let job = |stop: &Stop, out: &mut [$value]| {
+                    render::picture(&scene, &view, options, engine, stop, bytemuck::cast_slice_mut(out))
+                };
+                results::filled(py, &axes, out, work, job).map(Bound::into_any)
+            }};
+        }
+        match dtype {
+            Dtype::U8 => filled!(u8),
+            Dtype::U16 => filled!(u16),
+            Dtype::F16 => filled!(half::f16),
+            Dtype::F32 => filled!(f32),
+        }
+    }
+
+    /// The signed Euclidean distance from each pixel's centre to the boundary of everything drawn.
+    ///
+    /// That is the union of the draws' regions, bands included and not clipped by the canvas. "erase"
+    /// draws subtract, and `label=None` draws are ignored. The arguments are as for `render`.
+    ///
+    /// Returns:
+    ///     float32 of shape (H, W) or (N, H, W), in the canvas's units: negative inside, and inf where
+    ///     nothing is drawn.
+    #[pyo3(signature = (*, scale=Number::Plain(1.0), region=None, engine="auto"), text_signature = "($self, *, scale=1, region=None, engine='auto')")]
+    fn distance<'py>(&self, py: Python<'py>, scale: Number, region: Option<&Any>, engine: &str) -> PyResult<Any<'py>> {
+        let scene = self.scene();
+        let (view, engine) = (view(&scene, &scale, region)?, engines::engine(py, engine)?);
+        let job = |stop: &Stop, out: &mut [f32]| render::distance(&scene, &view, engine, stop, out);
+        results::filled(py, &axes(&scene, &view, Format::NUMBERS), None, u64::MAX, job).map(Bound::into_any)
+    }
+
+    /// Labels for the draws as they are now: maps, areas, boxes, masks, COCO and YOLO.
+    ///
+    /// The arguments are as for `render`. All results are in the pixels of that picture.
+    #[pyo3(signature = (*, scale=Number::Plain(1.0), region=None, engine="auto"), text_signature = "($self, *, scale=1, region=None, engine='auto')")]
+    fn annotate(&self, py: Python, scale: Number, region: Option<&Any>, engine: &str) -> PyResult<Annotations> {
+        let scene = self.scene();
+        let (view, engine) = (view(&scene, &scale, region)?, engines::engine(py, engine)?);
+        Ok(jobs::run(py, 0, |_| Annotator::new(scene, view, engine))?.into())
+    }
+
+    /// Writes a PNG to a path, or to a binary file. `options` are those of `render`, with uint8 or uint16.
+    #[pyo3(signature = (path, **options))]
+    fn save(this: &Bound<Self>, path: &Any, options: Option<&Bound<PyDict>>) -> PyResult<()> {
+        let py = this.py();
+        if this.get().scene().sheet().batch.is_some() {
+            refuse!("a PNG holds one image; save one of a batch with c[i].save(path)");
+        }
+        let (file, method) = match path.hasattr("write")? {
+            true => (path.clone(), "write"),
+            false => (py.import("pathlib")?.call_method1("Path", (path,))?, "write_bytes"),
+        };
+        if method == "write_bytes" && !matches!(&*file.getattr("suffix")?.to_string().to_lowercase(), ".png" | "") {
+            refuse!("path must end in .png, not {file}; for another format, use PIL.Image.fromarray(c.render())");
+        }
+        if let Some(name) = ["layout", "out", "device"]
+            .into_iter()
+            .find(|name| options.is_some_and(|o| o.contains(name).unwrap_or(false)))
+        {
+            refuse!("{name} does not apply to a PNG");
+        }
+        let pixels = as_array("the picture", &this.call_method("render", (), options)?)?;
+        if pixels.dtype().kind() != b'u' {
+            refuse!("dtype must be uint8 or uint16 for a PNG, not {}", pixels.dtype());
+        }
+        let (axes, bytes) = (pixels.shape(), pixels.call_method0("tobytes")?.cast_into::<PyBytes>()?);
+        let samples = bytes.as_bytes();
+        let png =
+            jobs::run(py, 0, |_| png_file::encode(samples, [axes[1], axes[0]], axes.get(2).copied().unwrap_or(1)))?;
+        file.call_method1(method, (png,)).map(drop)
+    }
+
+    /// Renders with the defaults. A `dtype` casts that result, as NumPy expects.
+    #[pyo3(signature = (dtype=None, copy=None))]
+    fn __array__<'py>(this: &Bound<'py, Self>, dtype: Option<Any<'py>>, copy: Option<bool>) -> PyResult<Any<'py>> {
+        if copy == Some(false) {
+            refuse!("a canvas has no pixels to share: they are rendered anew");
+        }
+        let pixels = this.call_method0("render")?;
+        dtype.map_or(Ok(pixels.clone()), |dtype| pixels.call_method1("astype", (dtype,)))
+    }
+
+    fn _repr_png_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let scene = self.scene();
+        Ok(PyBytes::new(py, &jobs::run(py, u64::MAX, |stop| preview::of_scene(&scene, stop))?))
+    }
+}
+
+/// A PNG for each image of an (N, H, W, C) array, on all threads.
+#[pyfunction]
+pub fn _encode_pngs(py: Python, images: PyReadonlyArray4<u8>) -> PyResult<Vec<Vec<u8>>> {
+    let (samples, &[_, height, width, channels]) = (images.as_slice()?, images.shape()) else { return Ok(Vec::new()) };
+    let each = samples.chunks((height * width * channels).max(1)).collect();
+    jobs::run(py, u64::MAX, |stop| {
+        threads::try_map(each, |image| stop.check().and_then(|()| png_file::encode(image, [width, height], channels)))
+    })
+}
+
+/// The `length` samples of a PNG from `_encode_pngs`, in C order.
+#[pyfunction]
+pub fn _decode_png(py: Python, file: &[u8], length: usize) -> PyResult<Vec<u8>> {
+    Ok(py.detach(|| png_file::decode(file, length))?)
+}

@@ -1,0 +1,255 @@
+//! What lowering hands to the engines. `shaders/records.wgsl` declares the same layouts.
+//!
+//! A picture is cut into tiles, and each tile has a list of [`Step`]s to run in order. A step finds
+//! a value for each pixel ([`Source`]) and does something with it ([`Action`]).
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::base::choice::choices;
+use crate::base::color::Rgba;
+
+/// The side of a tile, in pixels.
+pub const TILE: usize = 16;
+/// Pixels are numbered by blocks of 4 x 4, row by row within the tile and within the block.
+pub const TILE_PIXELS: usize = TILE * TILE;
+/// How many parts a layer can have.
+pub const MOST_PARTS: usize = 64;
+/// How many values a boolean tape can stack in a shader.
+pub const STACK_DEPTH: u32 = 8;
+/// The most loop turns that one region takes in one tile. A denser one becomes a mask.
+pub const MOST_WORK: u32 = 256;
+/// A distance that stands for infinity, which shaders cannot count on.
+pub const FAR: f32 = 1e18;
+
+/// The position of a pixel of a tile in the order of blocks.
+#[inline]
+pub const fn pixel_index(x: usize, y: usize) -> usize {
+    (y / 4 * 4 + x / 4) * 16 + y % 4 * 4 + x % 4
+}
+
+choices! {
+    /// How a pixel's coverage is found.
+    Antialias { Exact = "exact", Linear = "linear", Smoothstep = "smoothstep", Off = "none" }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Source {
+    /// The whole tile is inside.
+    Solid,
+    Disc,
+    Box,
+    /// The edges that matter to one tile, in `words`: see [`PATCH_HEADER`].
+    Patch,
+    /// One ready value for each pixel, in `words`.
+    Mask,
+    /// A box with a soft edge, in units of the feather.
+    Soft,
+    /// Edges and a boolean tree, in `words`: see [`PROGRAM_HEADER`]. Only shaders get these.
+    Edges,
+    /// These four take two signed distances off the stack.
+    Union,
+    Intersect,
+    Subtract,
+    Xor,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Action {
+    /// These paint, and so end a draw.
+    Normal,
+    Add,
+    Multiply,
+    Screen,
+    Darken,
+    Lighten,
+    Erase,
+    /// `Normal`, of an opaque colour over the whole tile: earlier steps can go.
+    Cover,
+    /// Keeps the coverage inside a stroke's band. The next paint takes this step's colour there.
+    Hold,
+    /// Stacks a signed distance.
+    Push,
+    /// Keeps a signed distance for distance gradients.
+    Measure,
+}
+
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+pub struct Step {
+    /// From the low bits up: the source (4), the action (4), the part (6) and the paint (18).
+    pub head: u32,
+    /// Into the part's records of that source.
+    pub index: u32,
+}
+
+impl Step {
+    #[inline]
+    pub fn new(source: Source, index: usize, action: Action, paint: usize) -> Self {
+        Self { head: source as u32 | (action as u32) << 4 | (paint as u32) << 14, index: index as u32 }
+    }
+
+    #[inline]
+    pub fn in_part(self, part: usize) -> Self {
+        Self { head: self.head | (part as u32) << 8, ..self }
+    }
+
+    #[inline]
+    pub fn source(self) -> Source {
+        use Source::*;
+        [Solid, Disc, Box, Patch, Mask, Soft, Edges, Union, Intersect, Subtract, Xor][self.head as usize & 15]
+    }
+
+    #[inline]
+    pub fn action(self) -> Action {
+        use Action::*;
+        [Normal, Add, Multiply, Screen, Darken, Lighten, Erase, Cover, Hold, Push, Measure]
+            [self.head as usize >> 4 & 15]
+    }
+
+    #[inline]
+    pub fn is(self, action: Action) -> bool {
+        self.head >> 4 & 15 == action as u32
+    }
+
+    #[inline]
+    pub fn ends_draw(self) -> bool {
+        self.head >> 4 & 15 <= Action::Cover as u32
+    }
+
+    #[inline]
+    pub fn part(self) -> usize {
+        self.head as usize >> 8 & 63
+    }
+
+    #[inline]
+    pub fn paint(self) -> usize {
+        self.head as usize >> 14
+    }
+}
+
+/// One tile's steps.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+pub struct Task {
+    pub tile: u32,
+    pub first: u32,
+    pub end: u32,
+    /// On the GPU, where the coverage of its first program is among those of its pass.
+    pub first_mask: u32,
+}
+
+/// A position that keeps its precision in f32 anywhere on a canvas.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+pub struct Anchored {
+    pub whole: [i32; 2],
+    pub rest: [f32; 2],
+}
+
+impl Anchored {
+    #[inline]
+    pub fn new(x: f64, y: f64) -> Self {
+        let whole = [x, y].map(|value| value.clamp(-1e9, 1e9) as i32);
+        Self { whole, rest: [(x - f64::from(whole[0])) as f32, (y - f64::from(whole[1])) as f32] }
+    }
+
+    /// Where the corner of a pixel lies, seen from here.
+    #[inline]
+    pub fn to(&self, pixel: [i32; 2]) -> [f32; 2] {
+        [0, 1].map(|axis| (pixel[axis] - self.whole[axis]) as f32 - self.rest[axis])
+    }
+}
+
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+pub struct Disc {
+    pub centre: Anchored,
+    pub radius: f32,
+    pub padding: f32,
+}
+
+/// A rounded box in its own frame, where it is upright and centred on the origin.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+pub struct BoxRecord {
+    pub centre: Anchored,
+    /// One pixel along x, and along y, in the box's frame.
+    pub step_x: [f32; 2],
+    pub step_y: [f32; 2],
+    pub half: [f32; 2],
+    /// Negative for the inner edge of a soft stroke.
+    pub radius: f32,
+    /// For [`Source::Soft`], the samples along each side of a pixel.
+    pub samples: u32,
+}
+
+/// Four numbers. Whole ones among them are exact.
+pub type Word = [f32; 4];
+
+/// A program is the edges of a few tiles, and the boolean tree over their leaves. It starts with these words:
+///
+/// 1. The number of points, about how many loop turns a pixel takes, and the x and y of the origin.
+/// 2. Bits for the leaves whose rule is even-odd, whose rule is positive, and that wind only 0 or 1.
+/// 3. Two words with each leaf's winding number at the top left corner.
+///
+/// Each point follows as (x, y, curvature, leaf), from the origin. It ends an edge that starts at the point before,
+/// unless its leaf is [`PEN_UP`]. Last comes the tree's truth table, sixteen bits to a number.
+pub const PROGRAM_HEADER: usize = 4;
+pub const MAX_LEAVES: usize = 8;
+pub const MAX_POINTS: usize = 256;
+/// Runs of edges that all go up or all go down. No height has more edges than there are of these.
+pub const MAX_STRANDS: usize = 32;
+pub const PEN_UP: f32 = MAX_LEAVES as f32;
+
+/// A patch starts with the word (edges, pixel width, pixel height, units for each of those).
+///
+/// For exact coverage its edges follow, each (x0, y0, x1, y1) from the tile's corner and within the
+/// tile. Edges along the left side stand for all that lies further left. For distances, four words
+/// come between, with a number for each row whose bits are the pixel centres that are inside.
+pub const PATCH_HEADER: usize = 1;
+pub const PATCH_ROWS: usize = 4;
+
+/// A paint with this alpha is a gradient, and its first number is the gradient's place in `words`.
+///
+/// A gradient is (kind, stops, 0, 0), an [`Anchored`] origin as four numbers, a factor for each
+/// axis, and for each stop (position, 1 / distance to the next, 0, 0) and a colour.
+pub const GRADIENT: f32 = -1.0;
+pub const GRADIENT_HEADER: usize = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Ramp {
+    Linear,
+    Radial,
+    Distance,
+    /// No stops: the measured distance itself, as an opaque grey.
+    RawDistance,
+}
+
+/// The records that one part's steps point into.
+#[derive(Default)]
+pub struct Records {
+    pub discs: Vec<Disc>,
+    pub boxes: Vec<BoxRecord>,
+    pub words: Vec<Word>,
+    /// Premultiplied.
+    pub paints: Vec<Rgba>,
+}
+
+impl Records {
+    #[inline]
+    pub fn arrays(&self) -> [&[u8]; 4] {
+        use bytemuck::cast_slice;
+        [cast_slice(&self.discs), cast_slice(&self.boxes), cast_slice(&self.words), cast_slice(&self.paints)]
+    }
+
+    /// About how many loop turns a step takes.
+    #[inline]
+    pub fn work(&self, source: Source, index: usize) -> u32 {
+        match source {
+            Source::Patch => 2 + self.words[index][0] as u32,
+            Source::Edges => self.words[index][1] as u32,
+            Source::Soft => 2 + self.boxes[index].samples.pow(2),
+            _ => 2,
+        }
+    }
+}

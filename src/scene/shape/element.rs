@@ -1,0 +1,226 @@
+//! What each kind of shape means: one element's arguments, as geometry.
+
+use std::f64::consts::TAU;
+
+use kurbo::{Affine, Point, Rect, Vec2};
+use smallvec::SmallVec;
+
+use super::{Kind, Node, Shape, StrokeLine, continues_chain};
+use crate::base::runtime::deeper;
+use crate::geometry::{Boolean, Cap, Centerline, Figure, Geometry, RoundedBox, StrokeStyle, is_same_point};
+
+/// An element of a node, and the transforms above it.
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    node: &'a Node,
+    element: usize,
+    transform: Affine,
+}
+
+impl Shape {
+    /// The geometry of one element, whose values must be valid.
+    #[inline]
+    pub fn element(&self, element: usize) -> Geometry<'_> {
+        Placed { node: &self.0, element, transform: Affine::IDENTITY }.geometry()
+    }
+
+    /// The same, in less time, if this is a circle or a box itself. It may be empty.
+    #[inline(always)]
+    pub fn plain_element(&self, element: usize) -> Option<(RoundedBox, Affine)> {
+        Placed { node: &self.0, element, transform: Affine::IDENTITY }.circle_or_box()
+    }
+}
+
+impl<'a> Placed<'a> {
+    #[inline(always)]
+    fn numbers<const N: usize>(&self) -> [f64; N] {
+        let mut numbers = [0.0; N];
+        for (number, array) in numbers.iter_mut().zip(&self.node.arguments[..N]) {
+            *number = array.at(&self.node.dims, self.element);
+        }
+        numbers
+    }
+
+    fn for_each_operand(&self, transform: Affine, mut visit: impl FnMut(Self)) {
+        self.node.for_each_operand(self.element, |node, element| visit(Self { node, element, transform }));
+    }
+
+    /// Descends through transforms and picks, gathering them.
+    #[inline]
+    fn below_transforms(mut self) -> Self {
+        while self.node.kind.only_places() {
+            let above = self;
+            above.for_each_operand(above.transform * above.own_transform(), |operand| self = operand);
+        }
+        self
+    }
+
+    fn own_transform(&self) -> Affine {
+        let about = |x, y, linear| Affine::translate((x, y)) * linear * Affine::translate((-x, -y));
+        match &self.node.kind {
+            Kind::Translate => Affine::translate(<(f64, f64)>::from(self.numbers())),
+            Kind::Rotate => {
+                let [angle, x, y] = self.numbers();
+                about(x, y, pose(0.0, 0.0, angle))
+            }
+            Kind::Scale => {
+                let [sx, sy, x, y] = self.numbers();
+                about(x, y, Affine::scale_non_uniform(sx, sy))
+            }
+            Kind::Matrix(matrices) => {
+                let [a, c, x, b, d, y, ..] = matrices.at(&self.node.dims, self.element);
+                Affine::new([a, b, c, d, x, y])
+            }
+            _ => Affine::IDENTITY,
+        }
+    }
+
+    #[inline]
+    fn geometry(self) -> Geometry<'a> {
+        let this = self.below_transforms();
+        match (&this.node.kind, this.node.chain) {
+            (_, Some(operation)) => deeper(|| this.boolean(operation)),
+            (Kind::Offset, _) => this.offset(None, this.numbers::<1>()[0]),
+            (Kind::Outline(align), _) => {
+                let band = align.band(this.numbers::<1>()[0]);
+                this.offset(Some(band.inner), band.outer)
+            }
+            (Kind::Smooth(operation), _) => {
+                Geometry::smooth(*operation, this.unplaced_operands(), this.numbers::<1>()[0], this.transform)
+            }
+            _ => {
+                let (figure, own) = this.figure();
+                Geometry::leaf(figure, this.transform * own)
+            }
+        }
+    }
+
+    fn offset(&self, inner: Option<f64>, outer: f64) -> Geometry<'a> {
+        let [base] = self.unplaced_operands();
+        base.offset(inner, outer, self.transform)
+    }
+
+    /// The operands before the transforms above, where this node's lengths are measured.
+    fn unplaced_operands<const N: usize>(&self) -> [Geometry<'a>; N] {
+        let (mut operands, mut position) = ([const { Geometry::Empty }; N], 0);
+        self.for_each_operand(Affine::IDENTITY, |operand| {
+            operands[position] = deeper(|| operand.geometry());
+            position += 1;
+        });
+        operands
+    }
+
+    /// Gathers a whole chain of one operator into one list of operands.
+    fn boolean(self, operation: Boolean) -> Geometry<'a> {
+        let mut pending = SmallVec::<[_; 4]>::new();
+        pending.push((self, 0));
+        let next_operand = || loop {
+            let (placed, position) = pending.pop()?;
+            if !continues_chain(Some(operation), placed.node.chain, position) {
+                return Some(placed.geometry());
+            }
+            let (link, first) = (placed.below_transforms(), pending.len());
+            link.for_each_operand(link.transform, |operand| pending.push((operand, pending.len() - first)));
+            pending[first..].reverse();
+        };
+        Geometry::boolean(operation, std::iter::from_fn(next_operand))
+    }
+
+    #[inline(always)]
+    fn circle_or_box(&self) -> Option<(RoundedBox, Affine)> {
+        match self.node.kind {
+            Kind::Circle => {
+                let [x, y, radius] = self.numbers();
+                Some((RoundedBox::disc(radius), Affine::translate((x, y))))
+            }
+            Kind::Box => {
+                let [x, y, width, height, radius, angle] = self.numbers();
+                Some((RoundedBox::new(Rect::from_center_size(Point::ZERO, (width, height)), radius), pose(x, y, angle)))
+            }
+            _ => None,
+        }
+    }
+
+    /// A leaf's figure, and where its own arguments put it.
+    #[inline]
+    fn figure(&self) -> (Figure<'a>, Affine) {
+        if let Some((shape, own)) = self.circle_or_box() {
+            return (Figure::Box(shape), own);
+        }
+        let Self { node, element, .. } = *self;
+        // A first vertex that lies along +x in the figure's frame points to -y at angle 0.
+        let upright = |x, y, angle| pose(x, y, angle) * Affine::new([0.0, -1.0, 1.0, 0.0, 0.0, 0.0]);
+        match &node.kind {
+            Kind::BoxFromCorners => {
+                let [x0, y0, x1, y1, radius, angle] = self.numbers();
+                let rect = Rect::new(x0, y0, x1, y1).abs();
+                let turn = if angle == 0.0 { Affine::IDENTITY } else { Affine::rotate_about(angle, rect.center()) };
+                (Figure::Box(RoundedBox::new(rect, radius)), turn)
+            }
+            Kind::Line(cap) => line(self.numbers(), *cap),
+            Kind::Ellipse => {
+                let [x, y, rx, ry, angle] = self.numbers();
+                (Figure::Box(RoundedBox::disc(1.0)), pose(x, y, angle) * Affine::scale_non_uniform(rx, ry))
+            }
+            Kind::RegularPolygon => {
+                let [x, y, radius, sides, angle, corner_radius] = self.numbers();
+                (Figure::Regular { radius, sides: sides as usize, corner_radius }, upright(x, y, angle))
+            }
+            Kind::Star => {
+                let [x, y, radius, inner_radius, points, angle] = self.numbers();
+                (Figure::Star { radius, inner_radius, points: points as usize }, upright(x, y, angle))
+            }
+            Kind::Pie => {
+                let [x, y, radius, start, stop] = self.numbers();
+                match sweep(start, stop) {
+                    TAU => (Figure::Box(RoundedBox::disc(radius)), Affine::translate((x, y))),
+                    sweep => (Figure::Pie { radius, sweep }, pose(x, y, start)),
+                }
+            }
+            Kind::Arc(cap) => {
+                let [x, y, radius, start, stop, width] = self.numbers();
+                (Figure::Arc { radius, sweep: sweep(start, stop), width, cap: *cap }, pose(x, y, start))
+            }
+            Kind::Polygon(points, rule) => {
+                let [used] = self.numbers();
+                (Figure::Polygon(points.list(&node.dims, element, used as usize), *rule), Affine::IDENTITY)
+            }
+            Kind::Path(path, rule) => (Figure::Path(path, *rule), Affine::IDENTITY),
+            Kind::Stroke { line, cap, join, closed, dash } => {
+                let [used, width, miter_limit, dash_offset] = self.numbers();
+                let line = match &**line {
+                    StrokeLine::Points(points) => Centerline::Points(points.list(&node.dims, element, used as usize)),
+                    StrokeLine::Path(path) => Centerline::Path(path),
+                };
+                let style =
+                    StrokeStyle { width, cap: *cap, join: *join, closed: *closed, miter_limit, dash, dash_offset };
+                (Figure::Stroke(line, style), Affine::IDENTITY)
+            }
+            operation => unreachable!("{operation:?} is no leaf"),
+        }
+    }
+}
+
+#[inline]
+fn pose(x: f64, y: f64, angle: f64) -> Affine {
+    let (sin, cos) = if angle == 0.0 { (0.0, 1.0) } else { angle.sin_cos() };
+    Affine::new([cos, sin, -sin, cos, x, y])
+}
+
+/// The turn from `start` to `stop`, with exactly `TAU` for a full one.
+fn sweep(start: f64, stop: f64) -> f64 {
+    if (stop - start).abs() >= TAU - 1e-9 { TAU } else { (stop - start).rem_euclid(TAU) }
+}
+
+fn line([x0, y0, x1, y1, width]: [f64; 5], cap: Cap) -> (Figure<'static>, Affine) {
+    // Measured from the end nearer the origin, which a far end would otherwise blur.
+    let (a, b) = (Vec2::new(x0, y0), Vec2::new(x1, y1));
+    let (start, step) = if a.hypot2() <= b.hypot2() { (a, b - a) } else { (b, a - b) };
+    let length = step.x.hypot(step.y);
+    let is_dot = is_same_point(a.to_point(), b.to_point(), width);
+    let (length, along) = if is_dot { (0.0, Vec2::new(1.0, 0.0)) } else { (length, step / length) };
+    let beyond = if cap == Cap::Butt { 0.0 } else { width / 2.0 };
+    let rect = Rect::new(-beyond, -width / 2.0, length + beyond, width / 2.0);
+    let shape = RoundedBox::new(rect, if cap == Cap::Round { width / 2.0 } else { 0.0 });
+    (Figure::Box(shape), Affine::new([along.x, along.y, -along.y, along.x, start.x, start.y]))
+}

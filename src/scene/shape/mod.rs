@@ -1,0 +1,178 @@
+//! Arrays of shapes: immutable trees whose arguments broadcast.
+//!
+//! Nothing is expanded. [`Shape::element`] works out one element's geometry when it is needed.
+
+mod check;
+mod element;
+mod kind;
+mod path_data;
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+pub use kind::{Kind, Points, StrokeLine};
+pub use path_data::parse_path_data;
+
+use crate::base::array::{Array, Dims};
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::geometry::Boolean;
+
+pub type Arguments = SmallVec<[Array<f64>; 6]>;
+pub type Operands = SmallVec<[Shape; 2]>;
+
+#[derive(Clone)]
+pub struct Shape(Arc<Node>);
+
+struct Node {
+    kind: Kind,
+    /// As [`Kind::parameters`] lists them.
+    arguments: Arguments,
+    operands: Operands,
+    dims: Dims,
+    /// For `UnionAll`, the dims before the axis is merged.
+    unmerged: Option<Box<Dims>>,
+    /// Whether every value in the tree is valid, so that no element needs a check.
+    valid: bool,
+    /// An argument in the tree that is not scalar and has fewer axes than its neighbours, and their dims.
+    shorter: Option<Arc<[(&'static str, Dims); 2]>>,
+    /// The operator at the top of the tree, below any transforms.
+    chain: Option<Boolean>,
+    depth: u32,
+    size: u64,
+    work: u64,
+}
+
+impl Shape {
+    /// Checks that the arguments broadcast and that the tree is within limits. Values are checked on use.
+    pub fn new(kind: Kind, arguments: Arguments, operands: Operands) -> Result<Self> {
+        kind.check_structure(arguments.len(), &operands)?;
+        let named = || {
+            let numbers = kind.parameters().iter().zip(&arguments).map(|(p, array)| (p.0, array.dims()));
+            let broadcast = operands.iter().filter(|_| !matches!(kind, Kind::Pick(_)));
+            let shapes = ["the shape", "the other shape"].into_iter().zip(broadcast.map(Shape::dims));
+            shapes.chain(kind.own_dims()).chain(numbers)
+        };
+        let mut dims = Dims::broadcast(named())?;
+        let mut shorter = (operands.iter().find_map(|operand| operand.0.shorter.clone())).or_else(|| {
+            let short = named().find(|(_, own)| (1..dims.rank()).contains(&own.rank()));
+            short.map(|(name, own)| Arc::new([(name, own.clone()), ("the shape's other arguments", dims.clone())]))
+        });
+        let (mut unmerged, mut copies) = (None, 1);
+        if let Kind::UnionAll { axis, .. } = kind {
+            if axis >= dims.rank() {
+                refuse!("axis {axis} is out of range for shapes of shape {dims}");
+            }
+            let mut axes = dims.axes().to_vec();
+            copies = axes.remove(axis) as u64;
+            unmerged = Some(Box::new(std::mem::replace(&mut dims, Dims::new(&axes)?)));
+        }
+        if dims.rank() == 0 || matches!(kind, Kind::Pick(_)) {
+            shorter = None;
+        }
+        let chain = if kind.only_places() { operands[0].0.chain } else { kind.operator() };
+        let depths = operands.iter().enumerate().map(|(position, operand)| {
+            let continues = kind.only_places() || continues_chain(chain, operand.0.chain, position);
+            operand.0.depth + u32::from(!continues)
+        });
+        let depth = depths.max().unwrap_or(0);
+        let size = 1 + copies * operands.iter().map(|operand| operand.0.size).sum::<u64>();
+        if depth > limits::DEPTH {
+            refuse!("the shape is nested deeper than the limit of {} changes of operator", limits::DEPTH);
+        }
+        if size > limits::TREE_SIZE {
+            refuse!(
+                "the shape has {size} parts, counting a shared part at each use, and the limit is {}",
+                limits::TREE_SIZE
+            );
+        }
+        let work = kind.work() + copies * operands.iter().map(Shape::work).sum::<u64>();
+        let valid = check::all_valid(&kind, &arguments) && operands.iter().all(Shape::is_valid);
+        Ok(Self(Arc::new(Node { kind, arguments, operands, dims, unmerged, valid, shorter, chain, depth, size, work })))
+    }
+
+    /// Applies an operation that has one operand.
+    pub fn apply(&self, kind: Kind, arguments: Arguments) -> Result<Self> {
+        Self::new(kind, arguments, [self.clone()].into_iter().collect())
+    }
+
+    pub fn combine(&self, operation: Boolean, other: &Self) -> Result<Self> {
+        Self::new(Kind::Boolean(operation), Arguments::new(), [self.clone(), other.clone()].into())
+    }
+
+    pub fn kind(&self) -> &Kind {
+        &self.0.kind
+    }
+
+    pub fn arguments(&self) -> &[Array<f64>] {
+        &self.0.arguments
+    }
+
+    pub fn operands(&self) -> &[Shape] {
+        &self.0.operands
+    }
+
+    /// A number that only this shape and its clones have, for as long as one of them lives.
+    pub fn id(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub fn dims(&self) -> &Dims {
+        &self.0.dims
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.0.valid
+    }
+
+    /// An argument that only broadcasts by gaining leading axes, and what it broadcasts to; or nothing.
+    pub fn uneven_arguments(&self) -> impl Iterator<Item = (&'static str, &Dims)> {
+        self.0.shorter.as_deref().into_iter().flatten().map(|(name, dims)| (*name, dims))
+    }
+
+    /// The shapes and operations in one element.
+    pub fn size(&self) -> u64 {
+        self.0.size
+    }
+
+    /// About what one element costs to lower, where a lone disc is 1.
+    pub fn work(&self) -> u64 {
+        self.0.work
+    }
+}
+
+/// Whether an operand's own operands can join its parent's: `(a - b) - c`, but not `a - (b - c)`.
+fn continues_chain(parent: Option<Boolean>, operand: Option<Boolean>, position: usize) -> bool {
+    parent.is_some() && parent == operand && (parent != Some(Boolean::Subtract) || position == 0)
+}
+
+impl Node {
+    /// Calls `visit` with each operand's element that takes part in `element`.
+    fn for_each_operand<'a>(&'a self, element: usize, mut visit: impl FnMut(&'a Node, usize)) {
+        match (&self.kind, &self.unmerged) {
+            (Kind::Pick(indices), _) => visit(&self.operands[0].0, indices.values()[element] as usize),
+            (Kind::UnionAll { axis, mask }, Some(whole)) => {
+                let operand = &self.operands[0].0;
+                let (length, stride) = (whole.axes()[*axis], whole.axes()[axis + 1..].iter().product::<usize>());
+                let first = element / stride * stride * length + element % stride;
+                for at in (0..length).map(|i| first + i * stride).filter(|&at| mask.at(whole, at)) {
+                    visit(operand, operand.dims.source(whole, at));
+                }
+            }
+            _ => self.operands.iter().for_each(|operand| visit(&operand.0, operand.dims().source(&self.dims, element))),
+        }
+    }
+}
+
+impl Drop for Node {
+    /// A chain may be a million nodes long, so it is taken apart without recursion.
+    fn drop(&mut self) {
+        let mut orphans = std::mem::take(&mut self.operands);
+        while let Some(shape) = orphans.pop() {
+            if let Some(mut node) = Arc::into_inner(shape.0) {
+                orphans.append(&mut node.operands);
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! SVG path data, read by `svgtypes`.
+//!
+//! Its own simplifier, and kurbo's, turn arcs into curves too coarsely for exact coverage.
+
+use kurbo::{Arc, BezPath, PathEl, Point, SvgArc, Vec2};
+use svgtypes::{PathParser, PathSegment};
+
+use crate::base::error::{Result, refuse};
+
+/// How far an arc's curves may stray from it, as a share of its radius.
+const ARC_TOLERANCE: f64 = 1e-9;
+
+pub fn parse_path_data(data: &str) -> Result<BezPath> {
+    let mut builder = Builder::default();
+    for (index, segment) in PathParser::from(data).enumerate() {
+        match segment {
+            Ok(segment) => builder.add(segment),
+            Err(error) => refuse!("d is not SVG path data: {error}, after {index} good segments"),
+        }
+        if !builder.at.is_finite() {
+            refuse!("d has a number that is not finite, in segment {}", index + 1);
+        }
+    }
+    if !builder.path.is_finite() {
+        refuse!("d has a control point or a radius that is not finite");
+    }
+    Ok(builder.path)
+}
+
+#[derive(Default)]
+struct Builder {
+    path: BezPath,
+    start: Point,
+    at: Point,
+    /// The last control point, if the last segment was a cubic; if it was a quadratic.
+    controls: (Option<Point>, Option<Point>),
+}
+
+impl Builder {
+    fn add(&mut self, segment: PathSegment) {
+        use PathSegment as S;
+        let at = self.at;
+        let point = |x, y| if segment.is_abs() { Point::new(x, y) } else { at + Vec2::new(x, y) };
+        let mirrored = |control: Option<Point>| control.map_or(at, |control| at + (at - control));
+        let (cubic, quadratic) = std::mem::take(&mut self.controls);
+        match segment {
+            S::MoveTo { x, y, .. } => self.push(PathEl::MoveTo(point(x, y))),
+            S::LineTo { x, y, .. } => self.push(PathEl::LineTo(point(x, y))),
+            S::HorizontalLineTo { x, .. } => self.push(PathEl::LineTo(Point::new(point(x, 0.0).x, at.y))),
+            S::VerticalLineTo { y, .. } => self.push(PathEl::LineTo(Point::new(at.x, point(0.0, y).y))),
+            S::CurveTo { x1, y1, x2, y2, x, y, .. } => {
+                self.push(PathEl::CurveTo(point(x1, y1), point(x2, y2), point(x, y)))
+            }
+            S::SmoothCurveTo { x2, y2, x, y, .. } => {
+                self.push(PathEl::CurveTo(mirrored(cubic), point(x2, y2), point(x, y)))
+            }
+            S::Quadratic { x1, y1, x, y, .. } => self.push(PathEl::QuadTo(point(x1, y1), point(x, y))),
+            S::SmoothQuadratic { x, y, .. } => self.push(PathEl::QuadTo(mirrored(quadratic), point(x, y))),
+            S::EllipticalArc { rx, ry, x_axis_rotation, large_arc, sweep, x, y, .. } => {
+                let (to, x_rotation) = (point(x, y), x_axis_rotation.to_radians());
+                self.arc(SvgArc { from: at, to, radii: Vec2::new(rx, ry), x_rotation, large_arc, sweep });
+            }
+            S::ClosePath { .. } => self.push(PathEl::ClosePath),
+        }
+    }
+
+    fn arc(&mut self, given: SvgArc) {
+        let arc = centered(given).filter(|arc| arc.radii.is_finite() && arc.sweep_angle.is_finite());
+        let mut curves: Vec<_> =
+            arc.iter().flat_map(|arc| arc.append_iter(ARC_TOLERANCE * arc.radii.x.max(arc.radii.y))).collect();
+        match curves.last_mut() {
+            Some(PathEl::CurveTo(.., end)) => *end = given.to,
+            _ if given.to != given.from => curves.push(PathEl::LineTo(given.to)),
+            _ => {}
+        }
+        curves.into_iter().for_each(|curve| self.push(curve));
+        self.controls = (None, None);
+    }
+
+    fn push(&mut self, element: PathEl) {
+        let reopens = self.path.elements().last() == Some(&PathEl::ClosePath);
+        match element {
+            PathEl::MoveTo(point) => self.start = point,
+            PathEl::ClosePath if reopens => return,
+            _ if reopens => self.path.move_to(self.start),
+            _ => {}
+        }
+        match element {
+            PathEl::CurveTo(_, control, _) => self.controls.0 = Some(control),
+            PathEl::QuadTo(control, _) => self.controls.1 = Some(control),
+            _ => {}
+        }
+        self.at = element.end_point().unwrap_or(self.start);
+        self.path.push(element);
+    }
+}
+
+/// An arc by its centre and angles, or `None` if it is a straight line.
+fn centered(arc: SvgArc) -> Option<Arc> {
+    // kurbo takes any radius up to 1e-5 for 0, so a small arc is enlarged first. A power of two rounds nothing.
+    let radius = arc.radii.x.abs().min(arc.radii.y.abs());
+    let unit = if radius > 0.0 { radius.log2().floor().min(0.0).exp2() } else { 1.0 };
+    let [from, to] = [arc.from, arc.to].map(|point| (point.to_vec2() / unit).to_point());
+    let large = Arc::from_svg_arc(&SvgArc { from, to, radii: arc.radii / unit, ..arc })?;
+    Some(Arc { center: (large.center.to_vec2() * unit).to_point(), radii: large.radii * unit, ..large })
+}

@@ -26,9 +26,14 @@ fn gradient_color(index: u32, pixel: Pixel, measured: f32) -> vec4f {
     return before + saturate((position - stop.x) * stop.y) * (after - before);
 }
 
+// See `PaintRecord`.
+fn is_gradient(paint: vec4f) -> bool {
+    return paint.a < 0.0;
+}
+
 fn step_color(current: Decoded, pixel: Pixel, measured: f32) -> vec4f {
     let paint = paints[current.paint];
-    if paint.a == GRADIENT {
+    if is_gradient(paint) {
         return gradient_color(current.first_word + u32(paint.x), pixel, measured);
     }
     return paint;

@@ -42,7 +42,6 @@ const MAX_POINTS = 256u;
 const MAX_STRANDS = 32u;
 const PATCH_HEADER = 1u;
 const PATCH_ROWS = 4u;
-const GRADIENT = -1.0f;
 const GRADIENT_HEADER = 3u;
 const LINEAR_RAMP = 0u;
 const RADIAL_RAMP = 1u;

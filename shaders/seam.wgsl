@@ -51,7 +51,7 @@ fn weigh_step(task: Task, offset: u32, pixel: Pixel) {
     var measured = 0.0;
     for (var back = min(offset, 2u); back > 0u; back--) {
         let earlier = decoded(task.first + offset - back);
-        if earlier.action == MEASURE && paints[current.paint].a == GRADIENT {
+        if earlier.action == MEASURE && is_gradient(paints[current.paint]) {
             measured = step_sample(earlier, pixel).x;
         }
     }

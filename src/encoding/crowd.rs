@@ -7,20 +7,19 @@ use kurbo::Rect;
 
 use super::cells::Cut;
 use super::exact::{Exact, halves};
-use super::job::Job;
+use super::settings::Settings;
 use super::window::Grid;
 use crate::base::error::Result;
 use crate::base::runtime::threads;
 use crate::geometry::Geometry;
-use crate::geometry::edges::{Builder, PathCache};
+use crate::geometry::edges::Builder;
 use crate::raster::records::TILE;
 
 /// A piece with more leaves than this is halved.
 pub const MANY_LEAVES: usize = 1024;
 
 pub struct Crowd<'a, const N: usize> {
-    pub job: &'a Job<'a>,
-    pub paths: &'a PathCache,
+    pub settings: &'a Settings<'a>,
     pub grid: &'a Grid,
     /// The region is grown by each of these.
     pub distances: [f64; N],
@@ -28,21 +27,21 @@ pub struct Crowd<'a, const N: usize> {
 
 impl<const N: usize> Crowd<'_, N> {
     pub fn cut(&self, geometry: &Geometry) -> Result<[Cut; N]> {
-        let mut cuts = self.piece(geometry, self.job.view.tiles(), usize::MAX)?;
+        let mut cuts = self.piece(geometry, self.settings.view.tiles(), usize::MAX)?;
         cuts.iter_mut().for_each(Cut::sort);
         Ok(cuts)
     }
 
     /// `before` is the number of leaves in the piece that this one is half of.
     fn piece(&self, geometry: &Geometry, rect: Rect, before: usize) -> Result<[Cut; N]> {
-        let (job, mut cuts) = (self.job, std::array::from_fn(|_| Cut::default()));
+        let (settings, mut cuts) = (self.settings, std::array::from_fn(|_| Cut::default()));
         if rect.intersect(self.grid.rect()).is_zero_area() {
             return Ok(cuts);
         }
-        let [per_x, _, _, per_y, ..] = job.view.to_pixels.as_coeffs().map(f64::abs);
+        let [per_x, _, _, per_y, ..] = settings.view.to_pixels.as_coeffs().map(f64::abs);
         let reach = self.distances.iter().fold(0.0, |reach, distance| distance.abs().max(reach));
         let view = rect.inflate(2.0, 2.0);
-        let geometry = geometry.within(view.inflate(reach * per_x, reach * per_y), job.view.to_pixels);
+        let geometry = geometry.within(view.inflate(reach * per_x, reach * per_y), settings.view.to_pixels);
         let (leaves, size) = (geometry.leaf_count(), rect.size().max_side());
         let is_worth_halving = leaves < before / 4 * 3 || size > 16.0 * TILE as f64;
         if leaves > MANY_LEAVES && size > TILE as f64 && is_worth_halving {
@@ -53,10 +52,14 @@ impl<const N: usize> Crowd<'_, N> {
             cuts.iter_mut().zip(second?).for_each(|(cut, other)| cut.append(other));
             return Ok(cuts);
         }
-        let grown = Builder::new(view, self.paths, job.stop).offsets(&geometry, self.distances, job.view.to_pixels)?;
+        let grown = Builder::new(view, settings.paths, settings.stop).offsets(
+            &geometry,
+            self.distances,
+            settings.view.to_pixels,
+        )?;
         for (Cut { records, cells }, csg) in cuts.iter_mut().zip(grown) {
             if let Some(exact) = Exact::new(csg, rect) {
-                exact.cells(self.grid, job.stop, records, &mut |_, spot, cell| cells.push((spot, cell)));
+                exact.cells(self.grid, settings.stop, records, &mut |_, spot, cell| cells.push((spot, cell)));
             }
         }
         Ok(cuts)

@@ -3,12 +3,12 @@
 use super::cells::{Cell, Cells};
 use super::field::DistanceField;
 use super::ink::{self, Draw, Stored};
-use super::job::Job;
 use super::part::{Marks, Part};
 use super::region::{Region, Regions, closed_form};
+use super::settings::Settings;
 use super::window::{Grid, Spot};
 use crate::geometry::Figure;
-use crate::raster::records::{Action, Records, Source, Step};
+use crate::raster::records::{Action, Paint, Records, Source, Step};
 use crate::scene::Blend;
 
 struct Writer<'a> {
@@ -20,9 +20,9 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     #[inline]
-    fn fill(&mut self, job: &Job, records: &mut Records, region: &Region, paint: Stored) {
-        region.cells(job, self.grid, records, |records, spot, cell| {
-            let cell = ready(job, records, spot, cell);
+    fn fill(&mut self, settings: &Settings, records: &mut Records, region: &Region, paint: Stored) {
+        region.cells(settings, self.grid, records, |records, spot, cell| {
+            let cell = ready(settings, records, spot, cell);
             self.paint(records, spot, None, cell, paint);
         });
     }
@@ -45,11 +45,11 @@ impl Writer<'_> {
 
 /// Seamless pixels need the edges themselves, however many.
 #[inline]
-fn ready(job: &Job, records: &mut Records, spot: Spot, cell: Cell) -> Cell {
+fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: Cell) -> Cell {
     match cell {
         Cell::Solid | Cell::One(Source::Disc | Source::Box | Source::Edges, _) => cell,
-        _ if job.seamless => cell,
-        _ => cell.lightened(records, spot, job.antialias, Action::Normal),
+        _ if settings.seamless => cell,
+        _ => cell.lightened(records, spot, settings.antialias, Action::Normal),
     }
 }
 
@@ -57,10 +57,10 @@ fn ready(job: &Job, records: &mut Records, spot: Spot, cell: Cell) -> Cell {
 ///
 /// This is what [`lower`] would do, in a third of the time.
 #[inline(always)]
-pub fn lower_plain(job: &Job, draw: &Draw, grid: &Grid, Part { records, marks }: &mut Part) -> Option<()> {
+pub fn lower_plain(settings: &Settings, draw: &Draw, grid: &Grid, Part { records, marks }: &mut Part) -> Option<()> {
     let (shape, own) = draw.call.shape.plain_element(draw.call.shape_element(draw.element))?;
-    let placed = closed_form(job, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
-    let paint = ink::store(job, draw, draw.call.paint.fill.as_ref(), records);
+    let placed = closed_form(settings, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
+    let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records);
     placed.cells(
         grid,
         records,
@@ -77,7 +77,7 @@ pub fn lower_plain(job: &Job, draw: &Draw, grid: &Grid, Part { records, marks }:
 }
 
 #[inline]
-pub fn lower(job: &Job, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) {
+pub fn lower(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) {
     let (Part { records, marks }, call) = (part, draw.call);
     let blend = match call.paint.blend {
         _ if draw.id.is_some() => Action::Normal,
@@ -90,11 +90,11 @@ pub fn lower(job: &Job, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut 
         Blend::Erase => Action::Erase,
     };
     let mut writer = Writer { grid, marks, blend, distances: regions.distances.as_deref() };
-    let fill = ink::store(job, draw, call.paint.fill.as_ref(), records);
+    let fill = ink::store(settings, draw, call.paint.fill.as_ref(), records);
     let Some(inner) = &regions.inner else {
-        return writer.fill(job, records, &regions.outer, fill);
+        return writer.fill(settings, records, &regions.outer, fill);
     };
-    let stroke = ink::store(job, draw, call.paint.stroke.as_ref(), records);
+    let stroke = ink::store(settings, draw, call.paint.stroke.as_ref(), records);
     let mut paint = |records: &mut Records, spot, outer, inner| match inner {
         Some(Cell::Solid) if call.paint.fill.is_some() => writer.paint(records, spot, None, outer, fill),
         Some(Cell::Solid) => {}
@@ -103,17 +103,18 @@ pub fn lower(job: &Job, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut 
     if let (Region::Primitive(outer), Region::Primitive(inner)) = (&regions.outer, inner) {
         let mut stored = None;
         return outer.cells(grid, records, |records, spot, cell| {
-            let within = inner.cell(spot, &mut stored, records).map(|cell| ready(job, records, spot, cell));
-            let cell = ready(job, records, spot, cell);
+            let within = inner.cell(spot, &mut stored, records).map(|cell| ready(settings, records, spot, cell));
+            let cell = ready(settings, records, spot, cell);
             paint(records, spot, cell, within);
         });
     }
     let mut cells = Cells::with_capacity(16);
-    inner.cells(job, grid, records, |records, spot, cell| cells.push((spot, ready(job, records, spot, cell))));
+    inner
+        .cells(settings, grid, records, |records, spot, cell| cells.push((spot, ready(settings, records, spot, cell))));
     let mut cells = cells.into_iter().peekable();
-    regions.outer.cells(job, grid, records, |records, spot, cell| {
+    regions.outer.cells(settings, grid, records, |records, spot, cell| {
         while cells.next_if(|inner| inner.0 < spot).is_some() {}
-        let (outer, inner) = (ready(job, records, spot, cell), cells.next_if(|inner| inner.0 == spot));
+        let (outer, inner) = (ready(settings, records, spot, cell), cells.next_if(|inner| inner.0 == spot));
         paint(records, spot, outer, inner.map(|inner| inner.1));
     });
 }
@@ -126,8 +127,8 @@ pub fn lower_distances(distances: &DistanceField, row: i32, grid: &Grid, part: &
     grid.columns.clone().for_each(|column| writer.paint(records, Spot { row, column }, None, Cell::Solid, paint));
 }
 
-pub fn lower_white(job: &Job, region: &Region, grid: &Grid, part: &mut Part) {
+pub fn lower_white(settings: &Settings, region: &Region, grid: &Grid, part: &mut Part) {
     let Part { records, marks } = part;
-    let white = ink::store_paint([1.0; 4], records);
-    Writer { grid, marks, blend: Action::Normal, distances: None }.fill(job, records, region, white);
+    let white = ink::store_paint(Paint::number(1.0), records);
+    Writer { grid, marks, blend: Action::Normal, distances: None }.fill(settings, records, region, white);
 }

@@ -2,9 +2,9 @@
 
 use kurbo::{Point, Vec2};
 
-use super::job::Job;
-use crate::base::color::{Rgba, working};
-use crate::raster::records::{Anchored, FAR, GRADIENT, Ramp, Records};
+use super::settings::Settings;
+use crate::base::color::working;
+use crate::raster::records::{Anchored, FAR, Paint, PaintRecord, Ramp, Records};
 use crate::scene::{Call, Gradient, GradientKind, Ink};
 
 /// A paint among a part's records.
@@ -18,41 +18,48 @@ pub struct Stored {
 pub struct Draw<'a> {
     pub call: &'a Call,
     pub element: usize,
-    /// A grey that stands in for all of its paint.
+    /// In a map of ids, what stands in for all of its paint.
     pub id: Option<u32>,
 }
 
 /// No ink is transparent.
 #[inline(always)]
-pub fn store(job: &Job, &Draw { call, element, id }: &Draw, ink: Option<&Ink>, records: &mut Records) -> Stored {
+pub fn store(
+    settings: &Settings,
+    &Draw { call, element, id }: &Draw,
+    ink: Option<&Ink>,
+    records: &mut Records,
+) -> Stored {
     let opacity = call.paint.opacity.at(&call.dims, element) as f32;
     let paint = match (ink, id) {
-        (None, _) => [0.0; 4],
-        (_, Some(id)) => [id as f32, id as f32, id as f32, 1.0],
-        (Some(Ink::Colors(colors)), _) => working(colors.rgba.at(&call.dims, element), opacity, job.linear_light),
+        (None, _) => Paint::Color([0.0; 4]),
+        (_, Some(id)) => Paint::number(id as f32),
+        (Some(Ink::Colors(colors)), _) => {
+            Paint::Color(working(colors.rgba.at(&call.dims, element), opacity, settings.linear_light))
+        }
         (Some(Ink::Gradient(gradient)), _) => {
             let place = records.words.len();
-            store_gradient(job, gradient, gradient.dims().source(&call.dims, element), opacity, records);
-            [place as f32, 0.0, 0.0, GRADIENT]
+            store_gradient(settings, gradient, gradient.dims().source(&call.dims, element), opacity, records);
+            Paint::Gradient(place)
         }
     };
     store_paint(paint, records)
 }
 
 #[inline]
-pub fn store_paint(paint: Rgba, records: &mut Records) -> Stored {
-    records.paints.push(paint);
-    Stored { index: records.paints.len() - 1, opaque: paint[3] == 1.0 }
+pub fn store_paint(paint: Paint, records: &mut Records) -> Stored {
+    records.paints.push(PaintRecord::new(paint));
+    Stored { index: records.paints.len() - 1, opaque: paint.is_opaque() }
 }
 
 pub fn store_raw_distance(records: &mut Records) -> Stored {
     records.words.push([Ramp::RawDistance as u32 as f32, 0.0, 0.0, 0.0]);
-    store_paint([(records.words.len() - 1) as f32, 0.0, 0.0, GRADIENT], records)
+    store_paint(Paint::Gradient(records.words.len() - 1), records)
 }
 
-fn store_gradient(job: &Job, gradient: &Gradient, element: usize, opacity: f32, records: &mut Records) {
+fn store_gradient(settings: &Settings, gradient: &Gradient, element: usize, opacity: f32, records: &mut Records) {
     let (mut colors, mut stops) = gradient.colors_and_stops(element);
-    let [per_x, _, _, per_y, ..] = job.view.to_pixels.as_coeffs();
+    let [per_x, _, _, per_y, ..] = settings.view.to_pixels.as_coeffs();
     let (ramp, start, factors) = match gradient.kind() {
         GradientKind::Linear => {
             let [x0, y0, x1, y1] = gradient.numbers(element);
@@ -70,7 +77,7 @@ fn store_gradient(job: &Job, gradient: &Gradient, element: usize, opacity: f32, 
         (colors, stops) = (&colors[colors.len() - 1..], &stops[stops.len() - 1..]);
     }
     let bounded = |value: f64, most: f32| if value.is_nan() { 0.0 } else { (value as f32).clamp(-most, most) };
-    let start = job.view.to_pixels * start;
+    let start = settings.view.to_pixels * start;
     let Anchored { whole, rest } = Anchored::new(start.x, start.y);
     // Past 2^24 the whole part is rounded here, which at that distance is rounding like any other.
     records.words.extend([
@@ -81,6 +88,6 @@ fn store_gradient(job: &Job, gradient: &Gradient, element: usize, opacity: f32, 
     for (index, (&color, &position)) in colors.iter().zip(stops).enumerate() {
         let per_length = stops.get(index + 1).map_or(0.0, |next| (next - position).recip());
         records.words.push([bounded(position, FAR), bounded(per_length, FAR), 0.0, 0.0]);
-        records.words.push(working(color, opacity, job.linear_light));
+        records.words.push(working(color, opacity, settings.linear_light));
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::job::{Job, split};
+use super::job::Job;
 use super::part::{GROUPS, Part};
+use super::runs::split;
 use super::window::Window;
 use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};

@@ -17,11 +17,13 @@ mod patch;
 mod primitive;
 mod program;
 mod region;
+mod runs;
+mod settings;
 mod tape;
 mod window;
 
 pub use field::DistanceField;
-pub use job::{Content, Job};
+pub use job::{Content, Job, Target};
 pub use layer::{Layer, Lowerer};
 pub use region::Region;
 pub use window::{View, Window};

@@ -8,8 +8,8 @@ use super::cells::{Cell, Cells, Cut};
 use super::crowd::{Crowd, MANY_LEAVES};
 use super::exact::Exact;
 use super::field::{DistanceField, EdgeField, soft_box};
-use super::job::Job;
 use super::primitive::Placed;
+use super::settings::Settings;
 use super::window::{Grid, Spot};
 use super::{patch, tape};
 use crate::base::error::Result;
@@ -59,11 +59,11 @@ pub fn margin(antialias: Antialias) -> f64 {
 }
 
 #[inline(always)]
-pub fn closed_form(job: &Job, shape: &RoundedBox, own: Affine) -> Option<Placed> {
-    let (transform, margin) = (job.view.to_pixels * own, margin(job.antialias));
+pub fn closed_form(settings: &Settings, shape: &RoundedBox, own: Affine) -> Option<Placed> {
+    let (transform, margin) = (settings.view.to_pixels * own, margin(settings.antialias));
     match Placed::disc(shape, transform, margin) {
         // Whether a centre is on a straight edge is decided in f64, so that abutting shapes agree.
-        None if job.antialias != Antialias::Off => Placed::rounded_box(shape, transform, margin),
+        None if settings.antialias != Antialias::Off => Placed::rounded_box(shape, transform, margin),
         disc => disc,
     }
 }
@@ -71,35 +71,37 @@ pub fn closed_form(job: &Job, shape: &RoundedBox, own: Affine) -> Option<Placed>
 impl Regions {
     /// With `plain`, leaves out all that only colours need.
     #[inline]
-    pub fn of(job: &Job, call: &Call, element: usize, plain: bool) -> Result<Self> {
+    pub fn of(settings: &Settings, call: &Call, element: usize, plain: bool) -> Result<Self> {
         let (geometry, band) = (call.geometry(element), call.band(element));
-        let geometry = geometry.uncut().filter(|_| job.takes_edges()).unwrap_or(&geometry);
+        let geometry = geometry.uncut().filter(|_| settings.takes_edges()).unwrap_or(&geometry);
         let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
         let (outer, inner) = match band {
-            _ if feather > 0.0 && feather * stretches(job.view.to_pixels).0 >= FINEST_FEATHER => {
-                soft(job, geometry, band, feather)?
+            _ if feather > 0.0 && feather * stretches(settings.view.to_pixels).0 >= FINEST_FEATHER => {
+                soft(settings, geometry, band, feather)?
             }
-            None => (Region::of(job, geometry)?, None),
-            Some(band) => banded(job, geometry, band)?,
+            None => (Region::of(settings, geometry)?, None),
+            Some(band) => banded(settings, geometry, band)?,
         };
-        let distances =
-            (!plain && call.paint.has_distance_gradient()).then(|| DistanceField::new(geometry, job.view, job.stop));
+        let distances = (!plain && call.paint.has_distance_gradient())
+            .then(|| DistanceField::new(geometry, settings.view, settings.stop));
         Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
     }
 
     /// The draw's tiles in one window, if it is made of edges and has so many leaves that it is cut in pieces.
-    pub fn of_crowd(job: &Job, call: &Call, element: usize, grid: &Grid) -> Result<Option<Self>> {
+    pub fn of_crowd(settings: &Settings, call: &Call, element: usize, grid: &Grid) -> Result<Option<Self>> {
         let is_hard = call.paint.feather.at(&call.dims, element) == 0.0 && !call.paint.has_distance_gradient();
-        let suits = call.shape.size() > MANY_LEAVES as u64 && job.takes_edges() && is_hard;
-        let Some(paths) = job.paths().filter(|_| suits) else { return Ok(None) };
+        let suits = call.shape.size() > MANY_LEAVES as u64 && settings.takes_edges() && is_hard;
+        if !suits {
+            return Ok(None);
+        }
         let geometry = call.geometry(element);
         if geometry.leaf_count() <= MANY_LEAVES || geometry.has_smooth_boolean() {
             return Ok(None);
         }
         let (outer, inner) = match call.band(element) {
-            None => Crowd { job, paths, grid, distances: [0.0] }.cut(&geometry).map(|[outer]| (outer, None))?,
+            None => Crowd { settings, grid, distances: [0.0] }.cut(&geometry).map(|[outer]| (outer, None))?,
             Some(band) => {
-                let [outer, inner] = Crowd { job, paths, grid, distances: [band.outer, band.inner] }.cut(&geometry)?;
+                let [outer, inner] = Crowd { settings, grid, distances: [band.outer, band.inner] }.cut(&geometry)?;
                 (outer, Some(inner))
             }
         };
@@ -114,76 +116,84 @@ impl Regions {
 }
 
 /// What turns the geometry into edges, unless it needs a polygon.
-fn builder<'a>(job: &'a Job, geometry: &Geometry) -> Option<Builder<'a>> {
-    let suits = job.takes_edges() && !geometry.has_smooth_boolean();
-    job.paths().filter(|_| suits).map(|paths| Builder::new(job.view.clip(), paths, job.stop))
+fn builder<'a>(settings: &'a Settings, geometry: &Geometry) -> Option<Builder<'a>> {
+    let suits = settings.takes_edges() && !geometry.has_smooth_boolean();
+    suits.then(|| Builder::new(settings.view.clip(), settings.paths, settings.stop))
 }
 
-fn banded(job: &Job, geometry: &Geometry, band: Band) -> Result<(Region, Option<Region>)> {
+fn banded(settings: &Settings, geometry: &Geometry, band: Band) -> Result<(Region, Option<Region>)> {
     if let [Some(outer), Some(inner)] = [band.outer, band.inner].map(|level| geometry.offset_in_closed_form(level)) {
-        return Ok((Region::of(job, &outer)?, Some(Region::of(job, &inner)?)));
+        return Ok((Region::of(settings, &outer)?, Some(Region::of(settings, &inner)?)));
     }
-    if let Some(builder) = builder(job, geometry) {
+    if let Some(builder) = builder(settings, geometry) {
         if band.outer == 0.0 {
-            let [inner] = builder.offsets(geometry, [band.inner], job.view.to_pixels)?;
-            return Ok((Region::of(job, geometry)?, Some(Region::exact(job, inner))));
+            let [inner] = builder.offsets(geometry, [band.inner], settings.view.to_pixels)?;
+            return Ok((Region::of(settings, geometry)?, Some(Region::exact(settings, inner))));
         }
-        let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], job.view.to_pixels)?;
-        return Ok((Region::exact(job, outer), Some(Region::exact(job, inner))));
+        let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], settings.view.to_pixels)?;
+        return Ok((Region::exact(settings, outer), Some(Region::exact(settings, inner))));
     }
-    let outlines =
-        Resolver::new(job.view.clip(), job.stop).offsets(geometry, &[band.outer, band.inner], job.view.to_pixels)?;
+    let outlines = Resolver::new(settings.view.clip(), settings.stop).offsets(
+        geometry,
+        &[band.outer, band.inner],
+        settings.view.to_pixels,
+    )?;
     let mut regions = outlines.into_iter().map(Region::Outline);
     Ok((regions.next().unwrap_or(Region::Empty), regions.next()))
 }
 
-fn soft(job: &Job, geometry: &Geometry, band: Option<Band>, feather: f64) -> Result<(Region, Option<Region>)> {
+fn soft(
+    settings: &Settings,
+    geometry: &Geometry,
+    band: Option<Band>,
+    feather: f64,
+) -> Result<(Region, Option<Region>)> {
     let (outer, inner) = band.map_or((0.0, None), |band| (band.outer, Some(band.inner)));
-    let in_closed_form = |level| soft_box(geometry, level, feather, job.view).map(Region::Primitive);
+    let in_closed_form = |level| soft_box(geometry, level, feather, settings.view).map(Region::Primitive);
     if let (Some(outer), inner @ (None | Some(Some(_)))) = (in_closed_form(outer), inner.map(in_closed_form)) {
         return Ok((outer, inner.flatten()));
     }
     let farthest = outer.max(-inner.unwrap_or(0.0));
-    let field = Arc::new(EdgeField::for_soft_edge(geometry, job.view, farthest, feather, job.stop)?);
+    let field = Arc::new(EdgeField::for_soft_edge(geometry, settings.view, farthest, feather, settings.stop)?);
     let at = |level| Region::Soft { field: field.clone(), level, feather };
     Ok((at(outer), inner.map(at)))
 }
 
 impl Region {
     #[inline]
-    fn of(job: &Job, geometry: &Geometry) -> Result<Self> {
+    fn of(settings: &Settings, geometry: &Geometry) -> Result<Self> {
         if let Geometry::Leaf(Figure::Box(shape), own) = geometry
-            && let Some(placed) = closed_form(job, shape, *own)
+            && let Some(placed) = closed_form(settings, shape, *own)
         {
             return Ok(Self::Primitive(placed));
         }
-        Self::without_closed_form(job, geometry)
+        Self::without_closed_form(settings, geometry)
     }
 
-    fn exact(job: &Job, csg: Csg) -> Self {
-        Exact::new(csg, job.view.tiles()).map_or(Self::Empty, Self::Exact)
+    fn exact(settings: &Settings, csg: Csg) -> Self {
+        Exact::new(csg, settings.view.tiles()).map_or(Self::Empty, Self::Exact)
     }
 
-    fn without_closed_form(job: &Job, geometry: &Geometry) -> Result<Self> {
-        if let Some(builder) = builder(job, geometry) {
-            return Ok(Self::exact(job, builder.region(geometry, job.view.to_pixels)?));
+    fn without_closed_form(settings: &Settings, geometry: &Geometry) -> Result<Self> {
+        if let Some(builder) = builder(settings, geometry) {
+            return Ok(Self::exact(settings, builder.region(geometry, settings.view.to_pixels)?));
         }
         Ok(match geometry {
             Geometry::Empty => Self::Empty,
-            Geometry::Boolean(operation, operands) if job.antialias != Antialias::Exact => {
-                let operands = operands.iter().map(|operand| deeper(|| Self::of(job, operand)));
+            Geometry::Boolean(operation, operands) if settings.antialias != Antialias::Exact => {
+                let operands = operands.iter().map(|operand| deeper(|| Self::of(settings, operand)));
                 Self::Tape(*operation, operands.collect::<Result<_>>()?)
             }
             _ => {
                 let is_large =
-                    |shape: &RoundedBox, own| shape.radius * stretches(job.view.to_pixels * own).0 > LARGE_RADIUS;
+                    |shape: &RoundedBox, own| shape.radius * stretches(settings.view.to_pixels * own).0 > LARGE_RADIUS;
                 let is_fine = matches!(geometry, Geometry::Leaf(Figure::Box(shape), own) if is_large(shape, *own));
-                let resolver = Resolver::new(job.view.clip(), job.stop).with_tolerance(if is_fine {
+                let resolver = Resolver::new(settings.view.clip(), settings.stop).with_tolerance(if is_fine {
                     FINE_TOLERANCE
                 } else {
                     TOLERANCE
                 });
-                Self::Outline(resolver.outline(geometry, job.view.to_pixels)?)
+                Self::Outline(resolver.outline(geometry, settings.view.to_pixels)?)
             }
         })
     }
@@ -203,17 +213,23 @@ impl Region {
 
     /// Calls `emit` for each tile that the region touches, in order.
     #[inline]
-    pub fn cells(&self, job: &Job, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, Cell)) {
+    pub fn cells(
+        &self,
+        settings: &Settings,
+        grid: &Grid,
+        records: &mut Records,
+        mut emit: impl FnMut(&mut Records, Spot, Cell),
+    ) {
         match self {
             Self::Primitive(placed) => placed.cells(grid, records, emit),
-            Self::Exact(exact) => exact.cells(grid, job.stop, records, &mut emit),
-            _ => self.other_cells(job, grid, records, &mut emit),
+            Self::Exact(exact) => exact.cells(grid, settings.stop, records, &mut emit),
+            _ => self.other_cells(settings, grid, records, &mut emit),
         }
     }
 
     fn other_cells(
         &self,
-        job: &Job,
+        settings: &Settings,
         grid: &Grid,
         records: &mut Records,
         mut emit: &mut dyn FnMut(&mut Records, Spot, Cell),
@@ -221,17 +237,21 @@ impl Region {
         match self {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
-            Self::Exact(exact) => exact.cells(grid, job.stop, records, &mut emit),
+            Self::Exact(exact) => exact.cells(grid, settings.stop, records, &mut emit),
             Self::Cut(cut) => cut.copy_to(records, emit),
-            Self::Outline(outline) if job.antialias == Antialias::Exact => {
+            Self::Outline(outline) if settings.antialias == Antialias::Exact => {
                 patch::area_cells(outline, grid, records, emit)
             }
-            Self::Outline(outline) => patch::distance_cells(outline, margin(job.antialias), grid, records, emit),
-            Self::Soft { field, level, feather } => field.soft_cells((*level, *feather), grid, job.stop, records, emit),
+            Self::Outline(outline) => patch::distance_cells(outline, margin(settings.antialias), grid, records, emit),
+            Self::Soft { field, level, feather } => {
+                field.soft_cells((*level, *feather), grid, settings.stop, records, emit)
+            }
             Self::Tape(operation, operands) => {
                 let lists = operands.iter().map(|operand| {
                     let mut cells = Cells::new();
-                    deeper(|| operand.other_cells(job, grid, records, &mut |_, spot, cell| cells.push((spot, cell))));
+                    deeper(|| {
+                        operand.other_cells(settings, grid, records, &mut |_, spot, cell| cells.push((spot, cell)))
+                    });
                     cells
                 });
                 let lists = lists.collect();

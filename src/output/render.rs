@@ -6,9 +6,10 @@ use crate::base::error::{Result, refuse};
 use crate::base::format::{Channels, Format};
 use crate::base::limits;
 use crate::base::runtime::{Stop, threads};
-use crate::encoding::{Content, DistanceField, Job, View};
+use crate::encoding::{Content, DistanceField, Job, Target, View};
 use crate::engine::Engine;
 use crate::engine::gpu::{self, CudaBlock, CudaDevice};
+use crate::geometry::edges::PathCache;
 use crate::geometry::{Boolean, Geometry};
 use crate::raster::records::Antialias;
 use crate::scene::{Blend, Order, Scene};
@@ -72,7 +73,17 @@ pub fn picture_for_cuda(
 fn picture_job<'a>(scene: &'a Scene, view: &'a View, options: Options, stop: &'a Stop) -> Job<'a> {
     let Options { format, antialias, seamless } = options;
     let (images, linear_light) = (0..scene.sheet().images() as u32, scene.sheet().linear_light);
-    Job { content: Content::draws(scene, None), images, view, antialias, seamless, linear_light, format, stop }
+    Job {
+        content: Content::draws(scene, Target::Colors),
+        images,
+        view,
+        antialias,
+        seamless,
+        linear_light,
+        format,
+        stop,
+        paths: PathCache::default(),
+    }
 }
 
 /// Renders content whose grey is a plain number.
@@ -85,8 +96,17 @@ pub fn numbers(
     stop: &Stop,
     out: &mut [f32],
 ) -> Result<()> {
-    let job =
-        Job { content, images, view, antialias, seamless: false, linear_light: false, format: Format::NUMBERS, stop };
+    let job = Job {
+        content,
+        images,
+        view,
+        antialias,
+        seamless: false,
+        linear_light: false,
+        format: Format::NUMBERS,
+        stop,
+        paths: PathCache::default(),
+    };
     engine.render(&job, bytemuck::cast_slice_mut(out))
 }
 

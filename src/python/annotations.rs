@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use super::numbers::Any;
-use super::rendering::axes;
+use super::results::axes;
 use super::{jobs, results};
 use crate::base::choice::Choice;
 use crate::base::error::refuse;

@@ -9,6 +9,7 @@ use super::canvas::Canvas;
 use super::device_array::{DeviceArray, Place};
 use super::errors::warn;
 use super::numbers::{Any, Number, as_array, fixed, scalar};
+use super::results::axes;
 use super::{engines, jobs, results};
 use crate::base::choice::Choice;
 use crate::base::error::refuse;
@@ -28,11 +29,6 @@ fn view(scene: &Scene, scale: &Number, region: Option<&Any>) -> PyResult<View> {
         refuse!("region must be whole pixels, not {corners:?}");
     }
     Ok(View::new(scene.sheet(), scalar("scale", scale)?, corners.map(|corners| corners.map(|corner| corner as i64)))?)
-}
-
-/// The axes of a result in this format.
-pub fn axes(scene: &Scene, view: &View, format: Format) -> Vec<usize> {
-    scene.sheet().batch.into_iter().chain(format.axes(view.columns.len(), view.rows.len())).collect()
 }
 
 fn dtype(given: &Any) -> PyResult<Dtype> {

@@ -9,9 +9,12 @@ use super::jobs;
 use super::numbers::Any;
 use crate::base::array::tuple;
 use crate::base::error::{Error, Result, refuse};
+use crate::base::format::Format;
 use crate::base::limits;
 use crate::base::runtime::Stop;
 use crate::base::runtime::memory::Block;
+use crate::encoding::View;
+use crate::scene::Scene;
 
 /// A smaller result takes NumPy's own memory.
 const POOLED_BYTES: usize = 256 << 10;
@@ -74,4 +77,9 @@ pub fn filled<'py, T: Element + bytemuck::Pod>(
     jobs::run(py, work.saturating_add((size_of_val(values) / 1024) as u64), |stop| job(stop, values))?;
     drop(borrowed);
     Ok(array)
+}
+
+/// The axes of a result in this format.
+pub fn axes(scene: &Scene, view: &View, format: Format) -> Vec<usize> {
+    scene.sheet().batch.into_iter().chain(format.axes(view.columns.len(), view.rows.len())).collect()
 }

@@ -6,8 +6,7 @@ use super::blend::{Color, splat};
 use super::distance::{self, Sample};
 use super::lanes::{Coverage, F, P, each};
 use super::{area, gradient};
-use crate::base::color::Rgba;
-use crate::raster::records::{Action, Antialias, GRADIENT, PATCH_HEADER, Records, Source, Step};
+use crate::raster::records::{Action, Antialias, PATCH_HEADER, Paint, Records, Source, Step};
 
 /// One tile's work.
 #[derive(Clone, Copy)]
@@ -22,8 +21,8 @@ pub struct Tile<'a> {
 
 impl Tile<'_> {
     #[inline(always)]
-    pub fn paint_of(&self, step: Step) -> Rgba {
-        self.parts[step.part()].paints[step.paint()]
+    pub fn paint_of(&self, step: Step) -> Paint {
+        self.parts[step.part()].paints[step.paint()].get()
     }
 }
 
@@ -120,11 +119,11 @@ impl<'a, S: Simd> Machine<'a, S> {
     #[inline(always)]
     pub fn color(&self, step: Step, block: usize) -> Color<S> {
         match self.tile.paint_of(step) {
-            [place, _, _, GRADIENT] => {
-                let words = &self.tile.parts[step.part()].words[place as usize..];
+            Paint::Gradient(place) => {
+                let words = &self.tile.parts[step.part()].words[place..];
                 gradient::color(words, self.tile.origin, block, self.measured[block])
             }
-            flat => splat(self.simd, flat),
+            Paint::Color(flat) => splat(self.simd, flat),
         }
     }
 }

@@ -209,11 +209,49 @@ pub const PEN_UP: f32 = MAX_LEAVES as f32;
 pub const PATCH_HEADER: usize = 1;
 pub const PATCH_ROWS: usize = 4;
 
-/// A paint with this alpha is a gradient, and its first number is the gradient's place in `words`.
-///
+/// What a step paints with.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Paint {
+    /// Premultiplied.
+    Color(Rgba),
+    /// Its place in `words`: see [`GRADIENT_HEADER`].
+    Gradient(usize),
+}
+
+impl Paint {
+    /// For a result with one channel of plain numbers, such as ids.
+    pub fn number(value: f32) -> Self {
+        Self::Color([value, value, value, 1.0])
+    }
+
+    #[inline]
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Self::Color([.., 1.0]))
+    }
+}
+
+/// A [`Paint`] in sixteen bytes. No colour has a negative alpha, so that marks a gradient.
+#[repr(transparent)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+pub struct PaintRecord(Word);
+
+impl PaintRecord {
+    #[inline]
+    pub fn new(paint: Paint) -> Self {
+        Self(match paint {
+            Paint::Color(color) => color,
+            Paint::Gradient(place) => [place as f32, 0.0, 0.0, -1.0],
+        })
+    }
+
+    #[inline]
+    pub fn get(self) -> Paint {
+        if self.0[3] < 0.0 { Paint::Gradient(self.0[0] as usize) } else { Paint::Color(self.0) }
+    }
+}
+
 /// A gradient is (kind, stops, 0, 0), an [`Anchored`] origin as four numbers, a factor for each
 /// axis, and for each stop (position, 1 / distance to the next, 0, 0) and a colour.
-pub const GRADIENT: f32 = -1.0;
 pub const GRADIENT_HEADER: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -231,8 +269,7 @@ pub struct Records {
     pub discs: Vec<Disc>,
     pub boxes: Vec<BoxRecord>,
     pub words: Vec<Word>,
-    /// Premultiplied.
-    pub paints: Vec<Rgba>,
+    pub paints: Vec<PaintRecord>,
 }
 
 impl Records {

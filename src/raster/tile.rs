@@ -10,7 +10,7 @@ use super::seam;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::raster::records::{Action, GRADIENT, Source, Step};
+use crate::raster::records::{Action, Paint, Source, Step};
 
 #[inline(always)]
 pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
@@ -48,19 +48,19 @@ fn paint_in_turn<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, mut crossin
                     held = Some((step, machine.coverage));
                     continue;
                 }
-                let flat = tile.paint_of(step);
+                let paint = tile.paint_of(step);
                 if let Some(crossings) = &mut crossings {
                     count_crossings(
                         step,
-                        flat[3] == 1.0,
+                        paint.is_opaque(),
                         &machine.coverage,
                         held.as_ref().map(|held| &held.1),
                         pixels,
                         crossings,
                     );
                 }
-                match (step.action(), &held) {
-                    (Action::Normal | Action::Cover, None) if flat[3] != GRADIENT => {
+                match (step.action(), &held, paint) {
+                    (Action::Normal | Action::Cover, None, Paint::Color(flat)) => {
                         paint_flat(simd, flat, &machine.coverage, pixels)
                     }
                     _ => {

@@ -13,7 +13,7 @@ use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, threads};
 use crate::encoding::{Job, Layer, Window};
 use crate::engine::schedule::{self, Lane, Plan, Planes, split_rows};
-use crate::raster::records::{Action, TILE, Task};
+use crate::raster::records::{Action, Paint, TILE, Task};
 use crate::raster::{self, Pixels, Tile};
 
 /// The memory that idle lanes may keep.
@@ -95,7 +95,10 @@ impl Strip<'_> {
             let tile = Tile { steps, parts: &layer.parts, origin, antialias: job.antialias, seamless: job.seamless };
             let flat = match *steps {
                 [] => Some(background),
-                [step] if step.is(Action::Cover) => Some(tile.paint_of(step)),
+                [step] if step.is(Action::Cover) => match tile.paint_of(step) {
+                    Paint::Color(color) => Some(color),
+                    Paint::Gradient(_) => None,
+                },
                 _ => None,
             };
             if let (Some(color), true) = (flat, is_whole) {

@@ -1,28 +1,20 @@
-//! The open device, which all threads of the process share.
+//! An open device, and submissions to it.
 
-use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::adapters::{self, AdapterInfo};
-use super::buffers::Buffers;
-use super::lane::GpuLane;
 use super::shaders::Pipelines;
-use super::stopwatch;
 use super::vulkan::{self, Courier};
 use super::{exit, faults};
 use crate::base::error::{Error, Result};
-use crate::base::runtime::pool::Idle;
-use crate::base::runtime::{PerProcess, lock};
 
-/// The GPU memory that idle lanes may keep.
-const IDLE_BYTES: usize = 512 << 20;
+/// What the benchmarks need to time the GPU's stages.
+pub const TIMESTAMPS: wgpu::Features =
+    wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 /// Submissions are short, so a device that is silent for this long has hung.
 const PATIENCE: Duration = Duration::from_secs(120);
-
-/// By adapter.
-static OPEN: PerProcess<Mutex<HashMap<usize, Arc<Gpu>>>> = PerProcess::new();
 
 pub struct Gpu {
     pub device: wgpu::Device,
@@ -30,10 +22,8 @@ pub struct Gpu {
     pub pipelines: Pipelines,
     pub courier: Option<Courier>,
     pub software: bool,
-    adapter: usize,
     /// The first thing that went wrong. The device is not used again after it.
     fault: Arc<OnceLock<String>>,
-    idle: Idle<Buffers>,
 }
 
 /// Commands that may still be running.
@@ -44,22 +34,11 @@ pub struct Submission {
     waiting: usize,
 }
 
-pub fn shared(adapter: &AdapterInfo) -> Result<Arc<Gpu>> {
-    let mut open = lock(OPEN.get());
-    if let Some(gpu) = open.get(&adapter.index).filter(|gpu| gpu.check().is_ok()) {
-        return Ok(gpu.clone());
-    }
-    open.remove(&adapter.index);
-    let gpu = Arc::new(Gpu::open(adapter)?);
-    open.insert(adapter.index, gpu.clone());
-    Ok(gpu)
-}
-
 impl Gpu {
-    fn open(info: &AdapterInfo) -> Result<Self> {
+    pub fn open(info: &AdapterInfo) -> Result<Self> {
         let adapter = adapters::take(info)?;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & stopwatch::FEATURES,
+            required_features: adapter.features() & TIMESTAMPS,
             required_limits: adapter.limits(),
             ..Default::default()
         };
@@ -75,36 +54,16 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("the device was lost {message}"))));
         let pipelines = Pipelines::new(&device);
-        Ok(Self {
-            device,
-            queue,
-            pipelines,
-            courier,
-            software: info.software,
-            adapter: info.index,
-            fault,
-            idle: Idle::default(),
-        })
+        Ok(Self { device, queue, pipelines, courier, software: info.software, fault })
     }
 
     pub fn check(&self) -> Result<()> {
         self.fault.get().map_or(Ok(()), |fault| Err(Error::Fault(fault.trim().to_owned())))
     }
 
-    /// Lets go of the device if `error` is its fault.
-    pub fn discard_after(&self, error: &Error) {
-        if let Error::Fault(fault) = error {
-            let _ = self.fault.set(fault.clone());
-            lock(OPEN.get()).retain(|&adapter, gpu| adapter != self.adapter || gpu.check().is_ok());
-        }
-    }
-
-    pub fn take_lane(&self) -> GpuLane<'_> {
-        GpuLane { gpu: self, buffers: self.idle.take() }
-    }
-
-    pub fn keep_lane(&self, lane: GpuLane) {
-        self.idle.keep(lane.buffers, Buffers::bytes, IDLE_BYTES);
+    /// Marks the device as one that must not be used again.
+    pub fn fail(&self, fault: &str) {
+        let _ = self.fault.set(fault.to_owned());
     }
 
     /// Runs the commands, and then maps the buffers.

@@ -10,6 +10,7 @@ pub mod faults;
 mod lane;
 mod passes;
 mod shaders;
+mod shared;
 mod stopwatch;
 mod vulkan;
 
@@ -19,7 +20,7 @@ pub use cuda::{CudaBlock, CudaDevice};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use self::delivery::{DirectLane, Target};
-use self::device::Gpu;
+use self::shared::SharedGpu;
 use self::vulkan::RawBuffer;
 use crate::base::error::{Error, Result};
 use crate::base::runtime::memory;
@@ -41,47 +42,51 @@ pub static PINNED_RENDERS: AtomicU64 = AtomicU64::new(0);
 
 /// Whether the adapter gave a device when first asked. A GPU whose memory is full does not.
 pub fn opens(adapter: &AdapterInfo) -> bool {
-    *adapter.opens.get_or_init(|| device::shared(adapter).is_ok())
+    *adapter.opens.get_or_init(|| SharedGpu::of(adapter).is_ok())
 }
 
 pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
-    with_retries(adapter, job, |gpu, plan| {
-        if let Some(courier) = gpu.courier.as_ref().filter(|_| out.len() >= DIRECT_BYTES) {
+    with_retries(adapter, job, |shared, plan| {
+        if let Some(courier) = shared.gpu.courier.as_ref().filter(|_| out.len() >= DIRECT_BYTES) {
             // SAFETY: `pinned` drops the buffer before it unmaps the pages, and `out` keeps them until we return.
             let pin = |pages| unsafe { RawBuffer::over_pages(&courier.vulkan, pages) }.ok();
             if let Some((buffer, offset)) = memory::pinned(out, |buffer| courier.reaches(buffer), pin) {
-                render_direct(gpu, job, plan, Target { courier, buffer: &buffer, offset, for_shaders: None })?;
+                render_direct(shared, job, plan, Target { courier, buffer: &buffer, offset, for_shaders: None })?;
                 PINNED_RENDERS.fetch_add(1, Ordering::Relaxed);
                 return Ok(());
             }
         }
-        schedule::run(job, out, plan, || gpu.take_lane(), |lane| gpu.keep_lane(lane))
+        schedule::run(job, out, plan, || shared.take_lane(), |lane| shared.keep_lane(lane))
     })
 }
 
 pub fn render_for_cuda(device: CudaDevice, job: &Job) -> Result<CudaBlock> {
-    with_retries(device.adapter, job, |gpu, plan| {
-        let block = CudaBlock::new(gpu.courier.as_ref(), device.ordinal, job.result_bytes())?;
-        let target = gpu.courier.as_ref().and_then(|courier| block.target(courier));
-        target.map(|target| render_direct(gpu, job, plan, target)).transpose()?;
+    with_retries(device.adapter, job, |shared, plan| {
+        let block = CudaBlock::new(shared.gpu.courier.as_ref(), device.ordinal, job.result_bytes())?;
+        let target = shared.gpu.courier.as_ref().and_then(|courier| block.target(courier));
+        target.map(|target| render_direct(shared, job, plan, target)).transpose()?;
         Ok(block)
     })
 }
 
-fn render_direct(gpu: &Gpu, job: &Job, plan: &Plan, target: Target) -> Result<()> {
-    let open = || DirectLane { lane: gpu.take_lane(), target, pending: None };
-    schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| gpu.keep_lane(direct.lane))
+fn render_direct(shared: &SharedGpu, job: &Job, plan: &Plan, target: Target) -> Result<()> {
+    let open = || DirectLane { lane: shared.take_lane(), target, pending: None };
+    schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| shared.keep_lane(direct.lane))
 }
 
 /// After a fault, starts again on a fresh device and in smaller pieces.
-fn with_retries<T>(adapter: &AdapterInfo, job: &Job, mut render: impl FnMut(&Gpu, &Plan) -> Result<T>) -> Result<T> {
+fn with_retries<T>(
+    adapter: &AdapterInfo,
+    job: &Job,
+    mut render: impl FnMut(&SharedGpu, &Plan) -> Result<T>,
+) -> Result<T> {
     let mut cause = String::new();
     for attempt in 0..ATTEMPTS {
         // lavapipe may give up on a pixel in which very many edges cross. The last attempt then sweeps on the host.
         let sweeps_in_shader = attempt + 1 < ATTEMPTS || cause != lane::UNFINISHED;
         let plan = Plan { sweeps_in_shader, ..plan(adapter, job, attempt) };
-        let outcome =
-            device::shared(adapter).and_then(|gpu| render(&gpu, &plan).inspect_err(|error| gpu.discard_after(error)));
+        let outcome = SharedGpu::of(adapter)
+            .and_then(|shared| render(&shared, &plan).inspect_err(|error| shared.discard_after(error)));
         match outcome {
             Err(Error::Fault(fault)) => cause = fault,
             outcome => return outcome,

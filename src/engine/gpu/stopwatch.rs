@@ -2,12 +2,10 @@
 
 use wgpu::BufferUsages as Usage;
 
-use super::device::Gpu;
+use super::device::{Gpu, TIMESTAMPS};
 use crate::base::error::{Error, Result};
 use crate::base::runtime::clock::{self, Stage};
 
-pub const FEATURES: wgpu::Features =
-    wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 const STAGES: [Stage; 3] = [Stage::GpuUpload, Stage::GpuShade, Stage::GpuPack];
 const MARKS: u32 = STAGES.len() as u32 + 1;
 
@@ -25,7 +23,7 @@ impl Stopwatch {
             gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
         };
         let marks = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: MARKS };
-        (clock::is_running() && gpu.device.features().contains(FEATURES)).then(|| {
+        (clock::is_running() && gpu.device.features().contains(TIMESTAMPS)).then(|| {
             &*kept.get_or_insert_with(|| Self {
                 marks: gpu.device.create_query_set(&marks),
                 resolved: buffer(Usage::QUERY_RESOLVE | Usage::COPY_SRC),

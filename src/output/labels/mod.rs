@@ -14,7 +14,7 @@ use kurbo::{Affine, Rect};
 
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
-use crate::encoding::{Content, Region, View};
+use crate::encoding::{Content, Region, Target, View};
 use crate::engine::Engine;
 use crate::geometry::polygons::{Outline, TOLERANCE};
 use crate::output::measure;
@@ -67,7 +67,8 @@ impl Annotator {
 
     /// The id of the object on top at each pixel's centre, or 0.
     pub fn instances(&self, stop: &Stop, out: &mut [i32]) -> Result<()> {
-        let (content, numbers) = (Content::draws(&self.scene, Some(&self.objects)), bytemuck::cast_slice_mut(out));
+        let (content, numbers) =
+            (Content::draws(&self.scene, Target::Ids(&self.objects)), bytemuck::cast_slice_mut(out));
         render::numbers(content, self.images(), &self.view, Antialias::Off, self.engine, stop, numbers)?;
         threads::map(out.chunks_mut(1 << 16).collect(), |ids| {
             // Past 2^52, the low bits of an f64 are a whole number. Unlike a cast, this is vectorised.

@@ -7,11 +7,11 @@
 //! The order is never trusted to rounding at a crossing. Each pair of neighbours is compared in the middle of the
 //! stretch ahead, and swapped if it is wrong there. So the list repairs itself, and no case is special.
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
+use std::cmp::Ordering;
 
 use kurbo::{Point, Rect};
 
+use super::heights::Heights;
 use super::order::{Strand, compare};
 use crate::base::runtime::Stop;
 use crate::geometry::edges::csg::{Winding, strands, winding_step};
@@ -61,7 +61,7 @@ pub struct Sweep {
     /// Changes of the winding number down the left wall.
     wall: Vec<(f64, i32)>,
     active: Vec<u32>,
-    events: BinaryHeap<Reverse<(u64, u32)>>,
+    events: Heights,
     /// Strands to compare with their right neighbours.
     pending: Vec<u32>,
     /// The positions in `active` that changed at this height.
@@ -78,13 +78,6 @@ pub struct Settings<'a> {
 
 /// A sweep may give up after this many crossings, and this many more for each strand that has started.
 const CROSSINGS: (usize, usize) = (256, 4);
-
-/// A key that sorts as the number does.
-#[inline]
-fn sortable(y: f64) -> u64 {
-    let bits = (y + 0.0).to_bits();
-    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
-}
 
 impl Sweep {
     pub fn clear(&mut self) {
@@ -169,13 +162,7 @@ impl Sweep {
     /// The strand with the earliest event that still holds.
     #[inline]
     fn next_event(&mut self) -> Option<usize> {
-        loop {
-            let &Reverse((y, strand)) = self.events.peek()?;
-            if sortable(self.states[strand as usize].until) == y {
-                return Some(strand as usize);
-            }
-            self.events.pop();
-        }
+        self.events.first(|strand| self.states[strand].until)
     }
 
     /// How many active strands are left of `x`, or on it.
@@ -264,7 +251,7 @@ impl Sweep {
             self.dirty = (self.dirty.0.min(position), self.dirty.1.max(position + 2));
         }
         if std::mem::replace(&mut state.until, until) != until {
-            self.events.push(Reverse((sortable(until), strand as u32)));
+            self.events.push(until, strand);
         }
         false
     }

@@ -1,11 +1,12 @@
 //! Resolves a cell's leaves and booleans into edges that wind exactly once round the region.
 //!
-//! Every boolean of regions that wind 0 or 1 is a rule on the sum of their winding numbers, so one kind of sweep
-//! serves the whole tree, from the leaves up. A crowded cell is halved first, which drops what lies deep inside.
+//! A crowded cell is halved first, which drops what lies deep inside.
 
 mod active;
 mod contours;
+mod heights;
 mod order;
+mod tree;
 
 use std::cell::RefCell;
 
@@ -15,12 +16,12 @@ pub use active::Boundary;
 pub use contours::{contours, is_sliver};
 
 use self::active::{Halt, Settings, Sweep};
-use super::cell::{Axis, Cell, wall_steps};
+use self::tree::boundary;
+use super::cell::{Axis, Cell};
 use super::csg::{Csg, Leaf, Winding};
 use super::segment::Segment;
 use crate::base::error::{Error, Result};
 use crate::base::runtime::{Stop, deeper};
-use crate::geometry::Boolean;
 
 /// A cell with more edges than this is halved until it is `LARGE_CELL` across.
 const MANY_EDGES: usize = 4096;
@@ -93,62 +94,6 @@ fn resolve_part(csg: &Csg, settings: Settings, mut above: Above, emit: &mut dyn 
     let mut halves = Cell::split(csg, rect, axis, at).into_iter();
     halves
         .try_for_each(|half| deeper(|| resolve_part(&half.csg, Settings { rect: half.rect, ..settings }, above, emit)))
-}
-
-fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> std::result::Result<Boundary, Halt> {
-    let add_leaf = |sweep: &mut Sweep, leaf: &Leaf, weight| {
-        let corner = (leaf.backdrop != 0).then_some((settings.rect.y0, leaf.backdrop));
-        sweep.add(&leaf.edges, corner.into_iter().chain(wall_steps(&leaf.edges, settings.rect)), weight);
-    };
-    let (operation, operands) = match csg {
-        Csg::Boolean(operation, operands) => (*operation, operands),
-        Csg::Leaf(leaf) => {
-            sweep.clear();
-            add_leaf(sweep, leaf, 1);
-            return sweep.run(leaf.rule, settings);
-        }
-    };
-    // One operand of a difference or an intersection may wind any number of times, if the others outweigh it.
-    let heaviest = |operand: &Csg| match operand {
-        Csg::Leaf(leaf) if matches!(leaf.rule, Winding::Count | Winding::Positive) => {
-            Some(leaf.backdrop.abs() + 2 * leaf.edges.len() as i32)
-        }
-        _ => None,
-    };
-    let may_outweigh = matches!(operation, Boolean::Subtract | Boolean::Intersect) && is_light(csg);
-    let first_winds = heaviest(&operands[0]).filter(|_| may_outweigh);
-    let others = first_winds.unwrap_or(1) * if operation == Boolean::Subtract { -1 } else { 1 };
-    let weight = |position: usize| if position == 0 { 1 } else { others };
-    let mut terms = Vec::with_capacity(operands.len());
-    for (position, operand) in operands.iter().enumerate() {
-        let is_minuend = operation == Boolean::Subtract && position == 0;
-        terms.push(match operand {
-            Csg::Leaf(leaf) if position == 0 && first_winds.is_some() => Ok(leaf),
-            Csg::Leaf(leaf) if leaf.adds_up_in(if is_minuend { Boolean::Intersect } else { operation }) => Ok(leaf),
-            _ => Err(deeper(|| boundary(operand, sweep, settings))?),
-        });
-    }
-    sweep.clear();
-    for (position, term) in terms.iter().enumerate() {
-        match term {
-            Ok(leaf) => add_leaf(sweep, leaf, weight(position)),
-            Err(resolved) => sweep.add(&resolved.edges, resolved.walls[0].iter().copied(), weight(position)),
-        }
-    }
-    if operation == Boolean::Intersect {
-        sweep.add(&[], [(settings.rect.y0, 1 - operands.len() as i32)].into_iter(), others);
-    }
-    sweep.run(if operation == Boolean::Xor { Winding::EvenOdd } else { Winding::Positive }, settings)
-}
-
-/// Whether the product of two of its winding numbers surely fits an `i32`.
-fn is_light(csg: &Csg) -> bool {
-    let Csg::Boolean(_, operands) = csg else { return true };
-    let turns = |operand: &Csg| match operand {
-        Csg::Leaf(leaf) => leaf.backdrop.unsigned_abs() as usize + 2 * leaf.edges.len(),
-        Csg::Boolean(..) => 1,
-    };
-    operands.iter().map(turns).sum::<usize>() < 1 << 14
 }
 
 /// The leaf with the rule [`Winding::Simple`], if a sweep shows that it winds once round all that it holds.

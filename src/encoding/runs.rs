@@ -1,0 +1,86 @@
+//! Finds the draws of a window, and divides them among threads.
+
+use super::job::{Content, Job};
+use super::window::Window;
+use crate::base::error::Result;
+use crate::base::runtime::threads;
+use crate::scene::Run;
+
+impl Job<'_> {
+    /// What there is to lower in a window, from the bottom up.
+    pub fn runs(&self, window: &Window) -> Vec<Run> {
+        let rows = window.tile_rows();
+        let elements = match &self.content {
+            Content::Draws(draws) => return draws.order.stacked(window.images.clone()),
+            Content::Distances(_) => rows.start as u32..rows.end as u32,
+            Content::Outlines(_) => 0..1,
+        };
+        window.images.clone().map(|image| Run { image, call: 0, elements: elements.clone() }).collect()
+    }
+
+    /// The runs of windows that lie one below another in one image, each with only the draws that may reach it.
+    pub fn runs_of_bands(&self, bands: &[Window]) -> Result<Vec<Vec<Run>>> {
+        let Content::Draws(draws) = &self.content else {
+            return Ok(bands.iter().map(|band| self.runs(band)).collect());
+        };
+        let chunks = self.chunks(self.runs(&bands[0]), 4 * threads::available());
+        let sorted = threads::try_map(chunks, |chunk| {
+            let mut lists = vec![Vec::new(); bands.len()];
+            for run in chunk {
+                let call = draws.call(&run);
+                for element in run.elements.clone().filter(|&element| call.is_used(element as usize)) {
+                    self.stop.check()?;
+                    let Some(bounds) = self.rough_bounds(call, element as usize) else { continue };
+                    // Bounds that are not finite must reach a window, where they are reported.
+                    let first = bands.partition_point(|band| (band.rows.end as f64) < bounds.y0);
+                    let end =
+                        bands.len() - bands.iter().rev().take_while(|band| band.rows.start as f64 > bounds.y1).count();
+                    lists[first..end.max(first)]
+                        .iter_mut()
+                        .for_each(|list| Run::push_draw(list, run.image, run.call, element));
+                }
+            }
+            Ok(lists)
+        })?;
+        let mut lists = vec![Vec::new(); bands.len()];
+        for chunk in sorted {
+            lists.iter_mut().zip(chunk).for_each(|(list, runs)| list.extend(runs));
+        }
+        Ok(lists)
+    }
+
+    fn work(&self, run: &Run) -> u64 {
+        match &self.content {
+            Content::Draws(draws) => draws.call(run).work,
+            Content::Distances(_) | Content::Outlines(_) => self.view.columns.len() as u64,
+        }
+    }
+
+    /// Splits runs into at most about `most` lists of equal work, none too small to be worth a thread.
+    pub(super) fn chunks(&self, runs: Vec<Run>, most: usize) -> Vec<Vec<Run>> {
+        let total: u64 = runs.iter().map(|run| self.work(run) * run.elements.len() as u64).sum();
+        split(runs, total.div_ceil(most as u64).max(1024), |run| self.work(run))
+    }
+}
+
+/// Splits runs into lists that each weigh about `share`.
+pub fn split(runs: Vec<Run>, share: u64, weight: impl Fn(&Run) -> u64) -> Vec<Vec<Run>> {
+    let (mut chunks, mut room): (Vec<Vec<Run>>, u64) = (Vec::new(), 0);
+    for mut run in runs {
+        while !run.elements.is_empty() {
+            if room == 0 {
+                chunks.push(Vec::new());
+                room = share;
+            }
+            let (start, each) = (run.elements.start, weight(&run).max(1));
+            let count = room.div_ceil(each).min(run.elements.len() as u64);
+            run.elements.start += count as u32;
+            room = room.saturating_sub(count * each);
+            chunks
+                .last_mut()
+                .into_iter()
+                .for_each(|chunk| chunk.push(Run { elements: start..run.elements.start, ..run }));
+        }
+    }
+    chunks
+}

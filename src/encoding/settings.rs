@@ -1,0 +1,23 @@
+//! What a draw's steps depend on, besides the draw.
+
+use super::window::View;
+use crate::base::runtime::Stop;
+use crate::geometry::edges::PathCache;
+use crate::raster::records::Antialias;
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub view: &'a View,
+    pub antialias: Antialias,
+    pub seamless: bool,
+    pub linear_light: bool,
+    pub stop: &'a Stop,
+    pub paths: &'a PathCache,
+}
+
+impl Settings<'_> {
+    /// Whether regions can stay edges and a tree. The other kinds of coverage need their polygons.
+    pub fn takes_edges(&self) -> bool {
+        self.antialias == Antialias::Exact && !self.seamless
+    }
+}

@@ -1,0 +1,52 @@
+//! The devices that all threads of the process share, each with the buffers of its idle lanes.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::adapters::AdapterInfo;
+use super::buffers::Buffers;
+use super::device::Gpu;
+use super::lane::GpuLane;
+use crate::base::error::{Error, Result};
+use crate::base::runtime::pool::Idle;
+use crate::base::runtime::{PerProcess, lock};
+
+/// The GPU memory that idle lanes may keep.
+const IDLE_BYTES: usize = 512 << 20;
+
+/// By adapter.
+static OPEN: PerProcess<Mutex<HashMap<usize, Arc<SharedGpu>>>> = PerProcess::new();
+
+pub struct SharedGpu {
+    pub gpu: Gpu,
+    idle: Idle<Buffers>,
+}
+
+impl SharedGpu {
+    pub fn of(adapter: &AdapterInfo) -> Result<Arc<Self>> {
+        let mut open = lock(OPEN.get());
+        if let Some(shared) = open.get(&adapter.index).filter(|shared| shared.gpu.check().is_ok()) {
+            return Ok(shared.clone());
+        }
+        open.remove(&adapter.index);
+        let shared = Arc::new(Self { gpu: Gpu::open(adapter)?, idle: Idle::default() });
+        open.insert(adapter.index, shared.clone());
+        Ok(shared)
+    }
+
+    /// Lets go of the device if `error` is its fault.
+    pub fn discard_after(&self, error: &Error) {
+        if let Error::Fault(fault) = error {
+            self.gpu.fail(fault);
+            lock(OPEN.get()).retain(|_, shared| !std::ptr::eq(&**shared, self));
+        }
+    }
+
+    pub fn take_lane(&self) -> GpuLane<'_> {
+        GpuLane { gpu: &self.gpu, buffers: self.idle.take() }
+    }
+
+    pub fn keep_lane(&self, lane: GpuLane) {
+        self.idle.keep(lane.buffers, Buffers::bytes, IDLE_BYTES);
+    }
+}

@@ -1,0 +1,66 @@
+//! Sweeps a boolean tree, from the leaves up.
+//!
+//! Every boolean of regions that wind 0 or 1 is a rule on the sum of their winding numbers, so one kind of sweep serves
+//! the whole tree. An operand that may wind more often is swept by itself first.
+
+use super::active::{Boundary, Halt, Settings, Sweep};
+use crate::base::runtime::deeper;
+use crate::geometry::Boolean;
+use crate::geometry::edges::cell::wall_steps;
+use crate::geometry::edges::csg::{Csg, Leaf, Winding};
+
+pub fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> Result<Boundary, Halt> {
+    let add_leaf = |sweep: &mut Sweep, leaf: &Leaf, weight| {
+        let corner = (leaf.backdrop != 0).then_some((settings.rect.y0, leaf.backdrop));
+        sweep.add(&leaf.edges, corner.into_iter().chain(wall_steps(&leaf.edges, settings.rect)), weight);
+    };
+    let (operation, operands) = match csg {
+        Csg::Boolean(operation, operands) => (*operation, operands),
+        Csg::Leaf(leaf) => {
+            sweep.clear();
+            add_leaf(sweep, leaf, 1);
+            return sweep.run(leaf.rule, settings);
+        }
+    };
+    // One operand of a difference or an intersection may wind any number of times, if the others outweigh it.
+    let heaviest = |operand: &Csg| match operand {
+        Csg::Leaf(leaf) if matches!(leaf.rule, Winding::Count | Winding::Positive) => {
+            Some(leaf.backdrop.abs() + 2 * leaf.edges.len() as i32)
+        }
+        _ => None,
+    };
+    let may_outweigh = matches!(operation, Boolean::Subtract | Boolean::Intersect) && is_light(csg);
+    let first_winds = heaviest(&operands[0]).filter(|_| may_outweigh);
+    let others = first_winds.unwrap_or(1) * if operation == Boolean::Subtract { -1 } else { 1 };
+    let weight = |position: usize| if position == 0 { 1 } else { others };
+    let mut terms = Vec::with_capacity(operands.len());
+    for (position, operand) in operands.iter().enumerate() {
+        let is_minuend = operation == Boolean::Subtract && position == 0;
+        terms.push(match operand {
+            Csg::Leaf(leaf) if position == 0 && first_winds.is_some() => Ok(leaf),
+            Csg::Leaf(leaf) if leaf.adds_up_in(if is_minuend { Boolean::Intersect } else { operation }) => Ok(leaf),
+            _ => Err(deeper(|| boundary(operand, sweep, settings))?),
+        });
+    }
+    sweep.clear();
+    for (position, term) in terms.iter().enumerate() {
+        match term {
+            Ok(leaf) => add_leaf(sweep, leaf, weight(position)),
+            Err(resolved) => sweep.add(&resolved.edges, resolved.walls[0].iter().copied(), weight(position)),
+        }
+    }
+    if operation == Boolean::Intersect {
+        sweep.add(&[], [(settings.rect.y0, 1 - operands.len() as i32)].into_iter(), others);
+    }
+    sweep.run(if operation == Boolean::Xor { Winding::EvenOdd } else { Winding::Positive }, settings)
+}
+
+/// Whether the product of two of its winding numbers surely fits an `i32`.
+fn is_light(csg: &Csg) -> bool {
+    let Csg::Boolean(_, operands) = csg else { return true };
+    let turns = |operand: &Csg| match operand {
+        Csg::Leaf(leaf) => leaf.backdrop.unsigned_abs() as usize + 2 * leaf.edges.len(),
+        Csg::Boolean(..) => 1,
+    };
+    operands.iter().map(turns).sum::<usize>() < 1 << 14
+}

@@ -80,8 +80,8 @@ fn right_of_edge(start: vec2f, end: vec2f) -> f32 {
     return (heights.x - heights.y) * select(mean, 1.0 - saturate(low), low == high);
 }
 
-fn patch_area(index: u32, corner: vec2f) -> f32 {
-    let first = index + PATCH_HEADER;
+fn polygon_area(index: u32, corner: vec2f) -> f32 {
+    let first = index + POLYGON_HEADER;
     let end = first + u32(words[index].x);
     var area = 0.0;
     for (var i = first; i < end; i++) {

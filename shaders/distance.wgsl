@@ -64,10 +64,10 @@ fn box_sample(shape: BoxRecord, at: vec2f) -> vec2f {
     return sampled(box_distance(shape, local), select(normal, -normal, local < vec2f(0.0)) * frame);
 }
 
-fn patch_sample(index: u32, corner: vec2f) -> vec2f {
+fn polygon_sample(index: u32, corner: vec2f) -> vec2f {
     let header = words[index];
     let at = (corner + 0.5) * header.yz;
-    let first = index + PATCH_HEADER + PATCH_ROWS;
+    let first = index + POLYGON_HEADER + POLYGON_ROWS;
     var nearest = FAR * FAR;
     var gradient = vec2f(1.0, 0.0);
     for (var i = first; i < first + u32(header.x); i++) {
@@ -81,7 +81,7 @@ fn patch_sample(index: u32, corner: vec2f) -> vec2f {
         }
     }
     let row = u32(corner.y);
-    let inside = (u32(words[index + PATCH_HEADER + row / 4u][row % 4u]) >> u32(corner.x) & 1u) == 1u;
+    let inside = (u32(words[index + POLYGON_HEADER + row / 4u][row % 4u]) >> u32(corner.x) & 1u) == 1u;
     return sampled(select(1.0, -1.0, inside) * sqrt(nearest) * header.w, gradient);
 }
 

@@ -22,7 +22,7 @@ struct Packing {
     planar: u32,
     premultiplied: u32,
     linear_light: u32,
-    // Where the window lies in `packed`.
+    // Where the work unit lies in `packed`.
     first_word: u32,
     word_count: u32,
     // Whether the shading stage packs its own pixels.

@@ -8,7 +8,7 @@ const GROUP_WORDS = 256u;
 @group(0) @binding(2) var<storage, read_write> serial: u32;
 @group(0) @binding(3) var<storage, read_write> packed: array<u32>;
 
-// A finished pixel, counted through all images of the window.
+// A finished pixel, counted through all images of the work unit.
 fn pixel_at(position: u32) -> vec4f {
     let line = position / packing.size.x;
     let image = line / packing.size.y;

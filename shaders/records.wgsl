@@ -2,7 +2,7 @@
 
 const TILE = 16u;
 const TILE_PIXELS = 256u;
-const MOST_PARTS = 64u;
+const MAX_PARTS = 64u;
 const STACK_DEPTH = 8u;
 const FAR = 1e18f;
 const TINY = 1e-30f;
@@ -15,7 +15,7 @@ const OFF = 3u;
 const SOLID = 0u;
 const DISC = 1u;
 const BOX = 2u;
-const PATCH = 3u;
+const POLYGON = 3u;
 const MASK = 4u;
 const SOFT = 5u;
 const EDGES = 6u;
@@ -40,8 +40,8 @@ const PROGRAM_HEADER = 4u;
 const MAX_LEAVES = 8u;
 const MAX_POINTS = 256u;
 const MAX_STRANDS = 32u;
-const PATCH_HEADER = 1u;
-const PATCH_ROWS = 4u;
+const POLYGON_HEADER = 1u;
+const POLYGON_ROWS = 4u;
 const GRADIENT_HEADER = 3u;
 const LINEAR_RAMP = 0u;
 const RADIAL_RAMP = 1u;
@@ -84,11 +84,11 @@ struct BoxRecord {
 
 // Where each part's discs, boxes, words and paints start.
 struct Parts {
-    starts: array<vec4u, MOST_PARTS>,
+    starts: array<vec4u, MAX_PARTS>,
 }
 
 struct Pass {
-    // The top left pixel of the window's first tile.
+    // The top left pixel of the work unit's first tile.
     origin: vec2i,
     tile_columns: u32,
     tiles_per_image: u32,
@@ -99,7 +99,7 @@ struct Pass {
 }
 
 struct Status {
-    // The window's serial number, once it is packed.
+    // The work unit's serial number, once it is packed.
     serial: u32,
     // Set by a pixel whose steps did not all run.
     unfinished: atomic<u32>,

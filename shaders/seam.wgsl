@@ -5,21 +5,21 @@ const LINES = 256u;
 const LINE_OFFSET = 0.4963;
 const SHORTEST_PIECE = 2e-5;
 // The host paints a tile with more steps itself.
-const MOST_STRATA = 128u;
+const MAX_STRATA = 128u;
 
 // What each of the tile's steps is to this pixel, and the positions of those that touch it.
-var<workgroup> coverages: array<f32, MOST_STRATA>;
-var<workgroup> colors: array<vec4f, MOST_STRATA>;
-var<workgroup> strata: array<u32, MOST_STRATA>;
+var<workgroup> coverages: array<f32, MAX_STRATA>;
+var<workgroup> colors: array<vec4f, MAX_STRATA>;
+var<workgroup> strata: array<u32, MAX_STRATA>;
 var<workgroup> stratum_count: u32;
 var<workgroup> sums: array<vec4f, LINES>;
 var<workgroup> listed: u32;
 
 // Whether `at`, from the pixel's corner, is in a step's region, and the next x at which that changes.
 fn side_and_next(current: Decoded, pixel: Pixel, at: vec2f) -> vec2f {
-    if current.source == PATCH {
+    if current.source == POLYGON {
         var found = vec2f(0.0, 1.0);
-        let first = current.index + PATCH_HEADER;
+        let first = current.index + POLYGON_HEADER;
         for (var i = first; i < first + u32(words[current.index].x); i++) {
             let edge = words[i] - pixel.corner.xyxy;
             if (at.y >= edge.y) != (at.y >= edge.w) {
@@ -88,7 +88,7 @@ fn line_mean(task: Task, pixel: Pixel, y: f32, under: vec4f) -> vec4f {
             let offset = strata[stratum];
             let current = decoded(task.first + offset);
             var coverage = coverages[offset];
-            if coverage < 1.0 && current.source <= PATCH {
+            if coverage < 1.0 && current.source <= POLYGON {
                 let found = side_and_next(current, pixel, vec2f(x + SHORTEST_PIECE, y));
                 coverage = found.x;
                 next = min(next, found.y);

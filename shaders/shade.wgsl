@@ -17,7 +17,7 @@ fn step_sample(current: Decoded, pixel: Pixel) -> vec2f {
             let shape = boxes[current.index];
             return box_sample(shape, seen_from(shape.centre, pixel) + 0.5);
         }
-        case PATCH: { return patch_sample(current.index, pixel.corner); }
+        case POLYGON: { return polygon_sample(current.index, pixel.corner); }
         case MASK: { return vec2f(words[current.index + pixel.index / 4u][pixel.index % 4u], 1.0); }
         default: { return vec2f(-FAR, 1.0); }
     }
@@ -37,8 +37,8 @@ fn step_coverage(current: Decoded, pixel: Pixel) -> f32 {
         let shape = boxes[current.index];
         return box_area(shape, seen_from(shape.centre, pixel));
     }
-    if ANTIALIAS == EXACT && source == PATCH {
-        return patch_area(current.index, pixel.corner);
+    if ANTIALIAS == EXACT && source == POLYGON {
+        return polygon_area(current.index, pixel.corner);
     }
     if source == SOFT {
         let shape = boxes[current.index];
@@ -117,7 +117,7 @@ fn shade(
             }
             let inner = min(held, coverage);
             if SEAMLESS {
-                let partly = (coverage < 1.0 && current.source <= PATCH) || fract(inner) > 0.0;
+                let partly = (coverage < 1.0 && current.source <= POLYGON) || fract(inner) > 0.0;
                 let hides = coverage == 1.0 && inner == 0.0 && paint.a == 1.0;
                 crossings = counted(crossings, current.action, partly, hides, color.a);
             }

@@ -1,7 +1,7 @@
 //! What a region is within one tile.
 
-use super::window::Spot;
-use crate::raster::records::{Action, Antialias, MOST_WORK, Records, STACK_DEPTH, Source, Step, TILE_PIXELS};
+use super::work_unit::Spot;
+use crate::raster::records::{Action, Antialias, MAX_WORK, Records, STACK_DEPTH, Source, Step, TILE_PIXELS};
 use crate::raster::{self, Tile};
 
 /// The most steps in a tape that a shader runs.
@@ -43,11 +43,11 @@ impl Cell {
     pub fn lightened(self, records: &mut Records, spot: Spot, antialias: Antialias, action: Action) -> Self {
         let is_light = match &self {
             Self::Solid => true,
-            Self::One(source, index) => records.work(*source, *index) <= MOST_WORK,
+            Self::One(source, index) => records.work(*source, *index) <= MAX_WORK,
             Self::Tape(tape) => {
                 let work =
                     || tape.steps.iter().map(|step| records.work(step.source(), step.index as usize)).sum::<u32>();
-                tape.steps.len() <= LONGEST_TAPE && tape.depth <= STACK_DEPTH && work() <= MOST_WORK
+                tape.steps.len() <= LONGEST_TAPE && tape.depth <= STACK_DEPTH && work() <= MAX_WORK
             }
         };
         if is_light { self } else { self.into_mask(records, spot, antialias, action) }
@@ -55,10 +55,10 @@ impl Cell {
 
     #[cold]
     fn into_mask(self, records: &mut Records, spot: Spot, antialias: Antialias, action: Action) -> Self {
-        let lone_patch = if let Self::One(Source::Patch, index) = self { Some(index) } else { None };
+        let lone_polygon = if let Self::One(Source::Polygon, index) = self { Some(index) } else { None };
         let values = self.values(records, spot, antialias, action);
-        // A dense patch is never shared, and is the last thing written.
-        records.words.truncate(lone_patch.unwrap_or(usize::MAX));
+        // A dense polygon is never shared, and is the last thing written.
+        records.words.truncate(lone_polygon.unwrap_or(usize::MAX));
         Self::mask(records, &values)
     }
 

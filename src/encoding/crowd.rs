@@ -1,14 +1,14 @@
 //! Cuts a region of very many leaves into tiles, a piece of the canvas at a time.
 //!
 //! Each piece gets only the leaves that can reach it, so the edges of all the leaves are never in memory together, and
-//! the pieces spread over the threads. The pieces depend on the region and the canvas alone, never on the window.
+//! the pieces spread over the threads. The pieces depend on the region and the canvas alone, never on the work unit.
 
 use kurbo::Rect;
 
 use super::cells::Cut;
 use super::exact::{Exact, halves};
 use super::settings::Settings;
-use super::window::Grid;
+use super::work_unit::Grid;
 use crate::base::error::Result;
 use crate::base::runtime::threads;
 use crate::geometry::Geometry;

@@ -6,7 +6,7 @@ use super::ink::{self, Draw, Stored};
 use super::part::{Marks, Part};
 use super::region::{Region, Regions, closed_form};
 use super::settings::Settings;
-use super::window::{Grid, Spot};
+use super::work_unit::{Grid, Spot};
 use crate::geometry::Figure;
 use crate::raster::records::{Action, Paint, Records, Source, Step};
 use crate::scene::Blend;
@@ -53,11 +53,11 @@ fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: Cell) -> 
     }
 }
 
-/// Lowers a draw of a call that [`Call::is_plain`](crate::scene::Call::is_plain), unless it has no closed form.
+/// Encodes a draw of a call that [`Call::is_plain`](crate::scene::Call::is_plain), unless it has no closed form.
 ///
-/// This is what [`lower`] would do, in a third of the time.
+/// This is what [`encode`] would do, in a third of the time.
 #[inline(always)]
-pub fn lower_plain(settings: &Settings, draw: &Draw, grid: &Grid, Part { records, marks }: &mut Part) -> Option<()> {
+pub fn encode_plain(settings: &Settings, draw: &Draw, grid: &Grid, Part { records, marks }: &mut Part) -> Option<()> {
     let (shape, own) = draw.call.shape.plain_element(draw.call.shape_element(draw.element))?;
     let placed = closed_form(settings, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
     let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records);
@@ -77,7 +77,7 @@ pub fn lower_plain(settings: &Settings, draw: &Draw, grid: &Grid, Part { records
 }
 
 #[inline]
-pub fn lower(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) {
+pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) {
     let (Part { records, marks }, call) = (part, draw.call);
     let blend = match call.paint.blend {
         _ if draw.id.is_some() => Action::Normal,
@@ -120,14 +120,14 @@ pub fn lower(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, p
 }
 
 /// Paints one row of tiles with the distance itself.
-pub fn lower_distances(distances: &DistanceField, row: i32, grid: &Grid, part: &mut Part) {
+pub fn encode_distances(distances: &DistanceField, row: i32, grid: &Grid, part: &mut Part) {
     let Part { records, marks } = part;
     let paint = ink::store_raw_distance(records);
     let mut writer = Writer { grid, marks, blend: Action::Normal, distances: Some(distances) };
     grid.columns.clone().for_each(|column| writer.paint(records, Spot { row, column }, None, Cell::Solid, paint));
 }
 
-pub fn lower_white(settings: &Settings, region: &Region, grid: &Grid, part: &mut Part) {
+pub fn encode_white(settings: &Settings, region: &Region, grid: &Grid, part: &mut Part) {
     let Part { records, marks } = part;
     let white = ink::store_paint(Paint::number(1.0), records);
     Writer { grid, marks, blend: Action::Normal, distances: None }.fill(settings, records, region, white);

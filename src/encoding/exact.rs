@@ -2,7 +2,7 @@
 //!
 //! A small region is not cut at all: every tile under it gets the same program. A larger one is halved until its
 //! cells are small. Where there is no shader, or a tile is too much for one, the cell is swept here into masks.
-//! The cuts depend on the region and the canvas alone, never on the window.
+//! The cuts depend on the region and the canvas alone, never on the work unit.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use kurbo::{Point, Rect};
 
 use super::cells::{Cell, Cells, Cut};
 use super::program;
-use super::window::{Grid, Spot};
+use super::work_unit::{Grid, Spot};
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::edges::{self, Axis, Boundary, Csg, SLIVER, Winding, resolve, wall_steps};
 use crate::raster::records::{Records, Source, TILE};

@@ -6,7 +6,7 @@ use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::cells::Cell;
 use super::primitive::{Placed, Primitive, box_record};
-use super::window::{Grid, Spot, View};
+use super::work_unit::{Grid, Spot, View};
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::Geometry;
@@ -50,7 +50,7 @@ impl DistanceField {
                 Cell::One(source, index)
             }
             Self::Edges(field) => {
-                field.patch(spot.rect(), records).lightened(records, spot, Antialias::Linear, Action::Measure)
+                field.polygon(spot.rect(), records).lightened(records, spot, Antialias::Linear, Action::Measure)
             }
         }
     }
@@ -115,8 +115,8 @@ impl EdgeField {
         Affine::scale_non_uniform(self.pixel.x, self.pixel.y).transform_rect_bbox(area)
     }
 
-    /// A patch for the distances at the centres of 16 x 16 cells that fill `area`.
-    fn patch(&self, area: Rect, records: &mut Records) -> Cell {
+    /// A polygon for the distances at the centres of 16 x 16 cells that fill `area`.
+    fn polygon(&self, area: Rect, records: &mut Records) -> Cell {
         let area = self.working(area);
         let (tree, pitch) = (&self.field.tree, area.size() / TILE as f64);
         let edges = tree.candidates(area.inflate(-pitch.width / 2.0, -pitch.height / 2.0));
@@ -140,7 +140,7 @@ impl EdgeField {
         records.words.extend_from_slice(rows.as_chunks().0);
         let edges = edges.into_iter().map(|(a, b)| [relative(a).x, relative(a).y, relative(b).x, relative(b).y]);
         records.words.extend(edges.map(|edge| edge.map(|value| (value * shrink) as f32)));
-        Cell::One(Source::Patch, index)
+        Cell::One(Source::Polygon, index)
     }
 
     /// Whether the soft edge at `level` has ended over all of `area`: `Some(true)` if on the inside.
@@ -192,7 +192,7 @@ impl EdgeField {
                 None => {
                     scratch.words.clear();
                     let distances =
-                        self.patch(area, &mut scratch).values(&scratch, spot, Antialias::Linear, Action::Measure);
+                        self.polygon(area, &mut scratch).values(&scratch, spot, Antialias::Linear, Action::Measure);
                     soften(distances.map(|distance| ((f64::from(distance) - level) * sharpness) as f32))
                 }
             };
@@ -207,8 +207,8 @@ impl EdgeField {
 
 fn soften(mut values: [f32; TILE_PIXELS]) -> [f32; TILE_PIXELS] {
     dispatch!(Level::new(), simd => {
-        for lanes in values.as_chunks_mut::<16>().0 {
-            normal_cdf(F::load_array(simd, *lanes)).store_array(lanes);
+        for streams in values.as_chunks_mut::<16>().0 {
+            normal_cdf(F::load_array(simd, *streams)).store_array(streams);
         }
     });
     values

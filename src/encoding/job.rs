@@ -1,4 +1,4 @@
-//! One render: what is to be lowered, and how.
+//! One render: what is to be encoded, and how.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use super::ink::Draw;
 use super::part::Part;
 use super::region::{Region, Regions};
 use super::settings::Settings;
-use super::window::{Grid, View, Window};
+use super::work_unit::{Grid, View, WorkUnit};
 use crate::base::array::Array;
 use crate::base::color::{Rgba, working};
 use crate::base::error::Result;
@@ -124,9 +124,9 @@ impl Job<'_> {
         Some(bounds.inflate(reach * per_x + 1.0, reach * per_y + 1.0))
     }
 
-    /// Lowers from the front of `run` until the part has `bytes`, and leaves the rest of it.
-    pub(super) fn lower(&self, run: &mut Run, window: &Window, bytes: usize, part: &mut Part) -> Result<()> {
-        let (grid, position) = (window.grid(run.image), (run.image - self.images.start) as usize);
+    /// Encodes from the front of `run` until the part has `bytes`, and leaves the rest of it.
+    pub(super) fn encode(&self, run: &mut Run, unit: &WorkUnit, bytes: usize, part: &mut Part) -> Result<()> {
+        let (grid, position) = (unit.grid(run.image), (run.image - self.images.start) as usize);
         let settings = &self.settings();
         let plain = match &self.content {
             Content::Draws(draws @ Draws { target: Target::Colors, .. }) => {
@@ -140,15 +140,15 @@ impl Job<'_> {
             self.stop.check()?;
             if let Some(call) = plain
                 && (!call.is_used(element as usize)
-                    || draw::lower_plain(settings, &Draw { call, element: element as usize, id: None }, &grid, part)
+                    || draw::encode_plain(settings, &Draw { call, element: element as usize, id: None }, &grid, part)
                         .is_some())
             {
                 continue;
             }
             match &self.content {
-                Content::Draws(draws) => self.lower_draw(draws, run, element as usize, &grid, part)?,
-                Content::Distances(fields) => draw::lower_distances(&fields[position], element as i32, &grid, part),
-                Content::Outlines(regions) => draw::lower_white(settings, &regions[position], &grid, part),
+                Content::Draws(draws) => self.encode_draw(draws, run, element as usize, &grid, part)?,
+                Content::Distances(fields) => draw::encode_distances(&fields[position], element as i32, &grid, part),
+                Content::Outlines(regions) => draw::encode_white(settings, &regions[position], &grid, part),
             }
         }
         // A draw that saw the request may have left out tiles.
@@ -156,7 +156,7 @@ impl Job<'_> {
     }
 
     #[inline(never)]
-    fn lower_draw(&self, draws: &Draws, run: &Run, element: usize, grid: &Grid, part: &mut Part) -> Result<()> {
+    fn encode_draw(&self, draws: &Draws, run: &Run, element: usize, grid: &Grid, part: &mut Part) -> Result<()> {
         let (call, settings) = (draws.call(run), &self.settings());
         let unseen = matches!(draws.target, Target::Ids(_)) && call.paint.label.is_none();
         if unseen || !call.is_used(element) || (call.paint.fill.is_none() && call.band(element).is_none()) {
@@ -176,16 +176,16 @@ impl Job<'_> {
                 return Ok(());
             }
             if let Some(regions) = Regions::of_crowd(settings, call, element, grid)? {
-                draw::lower(settings, &draw, &regions, grid, part);
+                draw::encode(settings, &draw, &regions, grid, part);
                 return Ok(());
             }
             let is_band = grid.rows.len() * crate::raster::records::TILE < self.view.rows.len();
             if is_band || call.draws > call.shape.dims().count() as u64 {
-                draw::lower(settings, &draw, &*draws.kept_regions(settings, run, element)?, grid, part);
+                draw::encode(settings, &draw, &*draws.kept_regions(settings, run, element)?, grid, part);
                 return Ok(());
             }
         }
-        draw::lower(settings, &draw, &Regions::of(settings, call, element, id.is_some())?, grid, part);
+        draw::encode(settings, &draw, &Regions::of(settings, call, element, id.is_some())?, grid, part);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::cells::Cell;
 use crate::raster::records::{Action, Records, Source, Step};
 
-/// A window's tiles are sorted in up to this many groups of neighbours, each on a thread of its own.
+/// A work unit's tiles are sorted in up to this many groups of neighbours, each on a thread of its own.
 pub const GROUPS: usize = 32;
 
 /// Aligned, so that two threads' parts share no cache line.

@@ -3,7 +3,7 @@
 use kurbo::{Affine, Rect};
 
 use super::cells::Cell;
-use super::window::{Grid, Spot};
+use super::work_unit::{Grid, Spot};
 use crate::geometry::{RoundedBox, similarity_scale, stretches};
 use crate::raster::records::{Anchored, BoxRecord, Disc, Records, Source, TILE};
 

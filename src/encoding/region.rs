@@ -10,8 +10,8 @@ use super::exact::Exact;
 use super::field::{DistanceField, EdgeField, soft_box};
 use super::primitive::Placed;
 use super::settings::Settings;
-use super::window::{Grid, Spot};
-use super::{patch, tape};
+use super::work_unit::{Grid, Spot};
+use super::{polygon, tape};
 use crate::base::error::Result;
 use crate::base::runtime::deeper;
 use crate::geometry::edges::{Builder, Csg};
@@ -32,7 +32,7 @@ pub enum Region {
     Empty,
     Primitive(Placed),
     Exact(Exact),
-    /// The tiles of one window.
+    /// The tiles of one work unit.
     Cut(Cut),
     Outline(Outline),
     /// Only where coverage comes from a distance.
@@ -87,7 +87,7 @@ impl Regions {
         Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
     }
 
-    /// The draw's tiles in one window, if it is made of edges and has so many leaves that it is cut in pieces.
+    /// The draw's tiles in one work unit, if it is made of edges and has so many leaves that it is cut in pieces.
     pub fn of_crowd(settings: &Settings, call: &Call, element: usize, grid: &Grid) -> Result<Option<Self>> {
         let is_hard = call.paint.feather.at(&call.dims, element) == 0.0 && !call.paint.has_distance_gradient();
         let suits = call.shape.size() > MANY_LEAVES as u64 && settings.takes_edges() && is_hard;
@@ -240,9 +240,9 @@ impl Region {
             Self::Exact(exact) => exact.cells(grid, settings.stop, records, &mut emit),
             Self::Cut(cut) => cut.copy_to(records, emit),
             Self::Outline(outline) if settings.antialias == Antialias::Exact => {
-                patch::area_cells(outline, grid, records, emit)
+                polygon::area_cells(outline, grid, records, emit)
             }
-            Self::Outline(outline) => patch::distance_cells(outline, margin(settings.antialias), grid, records, emit),
+            Self::Outline(outline) => polygon::distance_cells(outline, margin(settings.antialias), grid, records, emit),
             Self::Soft { field, level, feather } => {
                 field.soft_cells((*level, *feather), grid, settings.stop, records, emit)
             }

@@ -1,25 +1,25 @@
-//! Finds the draws of a window, and divides them among threads.
+//! Finds the draws of a work unit, and divides them among threads.
 
 use super::job::{Content, Job};
-use super::window::Window;
+use super::work_unit::WorkUnit;
 use crate::base::error::Result;
 use crate::base::runtime::threads;
 use crate::scene::Run;
 
 impl Job<'_> {
-    /// What there is to lower in a window, from the bottom up.
-    pub fn runs(&self, window: &Window) -> Vec<Run> {
-        let rows = window.tile_rows();
+    /// What there is to encode in a work unit, from the bottom up.
+    pub fn runs(&self, unit: &WorkUnit) -> Vec<Run> {
+        let rows = unit.tile_rows();
         let elements = match &self.content {
-            Content::Draws(draws) => return draws.order.stacked(window.images.clone()),
+            Content::Draws(draws) => return draws.order.stacked(unit.images.clone()),
             Content::Distances(_) => rows.start as u32..rows.end as u32,
             Content::Outlines(_) => 0..1,
         };
-        window.images.clone().map(|image| Run { image, call: 0, elements: elements.clone() }).collect()
+        unit.images.clone().map(|image| Run { image, call: 0, elements: elements.clone() }).collect()
     }
 
-    /// The runs of windows that lie one below another in one image, each with only the draws that may reach it.
-    pub fn runs_of_bands(&self, bands: &[Window]) -> Result<Vec<Vec<Run>>> {
+    /// The runs of work units that lie one below another in one image, each with only the draws that may reach it.
+    pub fn runs_of_bands(&self, bands: &[WorkUnit]) -> Result<Vec<Vec<Run>>> {
         let Content::Draws(draws) = &self.content else {
             return Ok(bands.iter().map(|band| self.runs(band)).collect());
         };
@@ -31,7 +31,7 @@ impl Job<'_> {
                 for element in run.elements.clone().filter(|&element| call.is_used(element as usize)) {
                     self.stop.check()?;
                     let Some(bounds) = self.rough_bounds(call, element as usize) else { continue };
-                    // Bounds that are not finite must reach a window, where they are reported.
+                    // Bounds that are not finite must reach a work unit, where they are reported.
                     let first = bands.partition_point(|band| (band.rows.end as f64) < bounds.y0);
                     let end =
                         bands.len() - bands.iter().rev().take_while(|band| band.rows.start as f64 > bounds.y1).count();

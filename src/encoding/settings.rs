@@ -1,6 +1,6 @@
 //! What a draw's steps depend on, besides the draw.
 
-use super::window::View;
+use super::work_unit::View;
 use crate::base::runtime::Stop;
 use crate::geometry::edges::PathCache;
 use crate::raster::records::Antialias;

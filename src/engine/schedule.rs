@@ -1,6 +1,6 @@
-//! Cuts a job into windows, and feeds them to an engine on several lanes at once.
+//! Cuts a job into work units, and feeds them to an engine on several streams at once.
 //!
-//! Each lane lowers a window, paints it and writes it out. With several lanes, one's lowering
+//! Each stream encodes a work unit, paints it and writes it out. With several streams, one's encoding
 //! overlaps another's shading and a third's copying.
 
 use std::ops::Range;
@@ -11,29 +11,29 @@ use smallvec::SmallVec;
 use crate::base::error::{Result, refuse};
 use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, lock, threads};
-use crate::encoding::{Job, Layer, Lowerer, Window};
+use crate::encoding::{DrawList, Encoder, Job, WorkUnit};
 use crate::raster::records::TILE;
 use crate::scene::Run;
 
-/// The memory for the layers of all lanes together.
-const LAYER_BYTES: usize = 96 << 20;
-/// Even a lone lane takes only a share, so that its lowerer is small enough to keep.
-const LEAST_SHARES: usize = 3;
-/// The memory that idle lowerers may keep.
+/// The memory for the draw lists of all streams together.
+const DRAW_LIST_BYTES: usize = 96 << 20;
+/// Even a lone stream takes only a share, so that its encoder is small enough to keep.
+const MIN_SHARES: usize = 3;
+/// The memory that idle encoders may keep.
 const IDLE_BYTES: usize = 160 << 20;
 
-static IDLE: PerProcess<Idle<Lowerer>> = PerProcess::new();
+static IDLE: PerProcess<Idle<Encoder>> = PerProcess::new();
 
-/// A window's part of the result: all of it, or a slice for each plane if it has only some rows of an image.
+/// A work unit's part of the result: all of it, or a slice for each plane if it has only some rows of an image.
 pub type Planes<'a, Byte = u8> = SmallVec<[&'a mut [Byte]; 4]>;
 
-/// An engine's state for one window at a time.
-pub trait Lane {
+/// An engine's state for one work unit at a time.
+pub trait Stream {
     /// `u8`, or `()` for a result that the host does not write.
     type Byte: Send;
 
-    /// Paints a layer over the earlier ones, and writes the window out if it is the last.
-    fn paint(&mut self, job: &Job, window: &Window, layer: &Layer, out: &mut Planes<Self::Byte>) -> Result<()>;
+    /// Paints a draw list over the earlier ones, and writes the work unit out if it is the last.
+    fn paint(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, out: &mut Planes<Self::Byte>) -> Result<()>;
 
     /// Waits for whatever [`Self::paint`] left running.
     fn flush(&mut self) -> Result<()> {
@@ -47,18 +47,18 @@ pub struct Plan {
     pub group_tiles: usize,
     /// An image of more tiles is cut into bands.
     pub image_tiles: usize,
-    pub lanes: usize,
-    /// See [`Window::sweeps_in_shader`].
+    pub streams: usize,
+    /// See [`WorkUnit::sweeps_in_shader`].
     pub sweeps_in_shader: bool,
 }
 
 struct Piece<'a, Byte> {
-    window: Window,
+    unit: WorkUnit,
     out: Planes<'a, Byte>,
     runs: Option<Vec<Run>>,
 }
 
-pub fn run<L: Lane>(
+pub fn run<L: Stream>(
     job: &Job,
     out: &mut [L::Byte],
     plan: &Plan,
@@ -68,7 +68,7 @@ pub fn run<L: Lane>(
     if out.is_empty() {
         return Ok(());
     }
-    let whole = |images| Window {
+    let whole = |images| WorkUnit {
         images,
         columns: job.view.columns.clone(),
         rows: job.view.rows.clone(),
@@ -82,37 +82,37 @@ pub fn run<L: Lane>(
     };
     let groups = out.chunks_mut(together * image_bytes).zip(job.images.clone().step_by(together));
     let mut groups = groups.map(|(out, first)| {
-        let window = whole(first..first + (out.len() / image_bytes) as u32);
-        Piece { window, out: [out].into_iter().collect(), runs: None }
+        let unit = whole(first..first + (out.len() / image_bytes) as u32);
+        Piece { unit, out: [out].into_iter().collect(), runs: None }
     });
     if tiles <= plan.image_tiles {
-        return run_pieces(job, groups.collect(), plan.lanes, &open, &close);
+        return run_pieces(job, groups.collect(), plan.streams, &open, &close);
     }
     groups.try_for_each(|image| {
-        let tile_rows = (plan.image_tiles / 2 / image.window.tile_columns().len()).max(1);
-        run_pieces(job, image.into_bands(job, tile_rows)?, plan.lanes, &open, &close)
+        let tile_rows = (plan.image_tiles / 2 / image.unit.tile_columns().len()).max(1);
+        run_pieces(job, image.into_bands(job, tile_rows)?, plan.streams, &open, &close)
     })
 }
 
-fn run_pieces<L: Lane>(
+fn run_pieces<L: Stream>(
     job: &Job,
     mut pieces: Vec<Piece<L::Byte>>,
-    lanes: usize,
+    streams: usize,
     open: &(impl Fn() -> L + Sync),
     close: &(impl Fn(L) + Sync),
 ) -> Result<()> {
-    let lanes = lanes.min(threads::available()).min(pieces.len());
-    let bytes = if job.seamless { LAYER_BYTES } else { LAYER_BYTES / lanes.max(LEAST_SHARES) };
+    let streams = streams.min(threads::available()).min(pieces.len());
+    let bytes = if job.seamless { DRAW_LIST_BYTES } else { DRAW_LIST_BYTES / streams.max(MIN_SHARES) };
     pieces.reverse();
     let waiting = Mutex::new(pieces);
     let next = || lock(&waiting).pop();
-    let results = threads::map(vec![(); lanes], |()| {
-        let (mut lane, mut lowerer) = (open(), IDLE.get().take());
-        let painted = std::iter::from_fn(next).try_for_each(|piece| piece.paint(job, &mut lane, &mut lowerer, bytes));
+    let results = threads::map(vec![(); streams], |()| {
+        let (mut stream, mut encoder) = (open(), IDLE.get().take());
+        let painted = std::iter::from_fn(next).try_for_each(|piece| piece.paint(job, &mut stream, &mut encoder, bytes));
         // Also after an error, so that nothing writes to the result once the job has ended.
-        painted.inspect_err(|_| lock(&waiting).clear()).and(lane.flush())?;
-        close(lane);
-        IDLE.get().keep(lowerer, Lowerer::reserved_bytes, IDLE_BYTES);
+        painted.inspect_err(|_| lock(&waiting).clear()).and(stream.flush())?;
+        close(stream);
+        IDLE.get().keep(encoder, Encoder::reserved_bytes, IDLE_BYTES);
         Ok(())
     });
     results.into_iter().collect()
@@ -122,35 +122,35 @@ impl<Byte> Piece<'_, Byte> {
     fn paint(
         mut self,
         job: &Job,
-        lane: &mut impl Lane<Byte = Byte>,
-        lowerer: &mut Lowerer,
+        stream: &mut impl Stream<Byte = Byte>,
+        encoder: &mut Encoder,
         bytes: usize,
     ) -> Result<()> {
-        lowerer.start(job, self.runs.take().unwrap_or_else(|| job.runs(&self.window)));
+        encoder.start(job, self.runs.take().unwrap_or_else(|| job.runs(&self.unit)));
         loop {
             job.stop.check()?;
-            let layer = lowerer.next(job, &self.window, bytes)?;
-            if job.seamless && !layer.is_last {
+            let list = encoder.next(job, &self.unit, bytes)?;
+            if job.seamless && !list.is_last {
                 // A seamless pixel needs all its draws at once.
                 return self
                     .into_smaller(job)?
                     .into_iter()
-                    .try_for_each(|piece| piece.paint(job, lane, lowerer, bytes));
+                    .try_for_each(|piece| piece.paint(job, stream, encoder, bytes));
             }
-            lane.paint(job, &self.window, &layer, &mut self.out)?;
-            if layer.is_last {
+            stream.paint(job, &self.unit, &list, &mut self.out)?;
+            if list.is_last {
                 return Ok(());
             }
         }
     }
 
     fn into_smaller(mut self, job: &Job) -> Result<Vec<Self>> {
-        let (images, tile_rows) = (self.window.images.clone(), self.window.tile_rows().len());
+        let (images, tile_rows) = (self.unit.images.clone(), self.unit.tile_rows().len());
         if images.len() > 1 {
             let all = self.out.remove(0);
             let each = all.chunks_mut(all.len() / images.len()).zip(images);
             let piece = |(out, image)| Self {
-                window: Window { images: image..image + 1, ..self.window.clone() },
+                unit: WorkUnit { images: image..image + 1, ..self.unit.clone() },
                 out: [out].into_iter().collect(),
                 runs: None,
             };
@@ -166,15 +166,15 @@ impl<Byte> Piece<'_, Byte> {
 
     /// Cuts one image's rows into bands of this many rows of tiles.
     fn into_bands(self, job: &Job, tile_rows: usize) -> Result<Vec<Self>> {
-        let bands = split_rows(job, &self.window, self.out, tile_rows);
-        let (windows, outs): (Vec<_>, Vec<_>) =
-            bands.map(|(rows, out)| (Window { rows, ..self.window.clone() }, out)).unzip();
-        let runs = job.runs_of_bands(&windows)?;
-        Ok(windows
+        let bands = split_rows(job, &self.unit, self.out, tile_rows);
+        let (units, outs): (Vec<_>, Vec<_>) =
+            bands.map(|(rows, out)| (WorkUnit { rows, ..self.unit.clone() }, out)).unzip();
+        let runs = job.runs_of_bands(&units)?;
+        Ok(units
             .into_iter()
             .zip(outs)
             .zip(runs)
-            .map(|((window, out), runs)| Self { window, out, runs: Some(runs) })
+            .map(|((unit, out), runs)| Self { unit, out, runs: Some(runs) })
             .collect())
     }
 }
@@ -182,16 +182,16 @@ impl<Byte> Piece<'_, Byte> {
 /// Cuts one image's part of the result at every `tile_rows` rows of tiles.
 pub fn split_rows<'a, Byte>(
     job: &Job,
-    window: &Window,
+    unit: &WorkUnit,
     mut out: Planes<'a, Byte>,
     tile_rows: usize,
 ) -> impl Iterator<Item = (Range<usize>, Planes<'a, Byte>)> + use<'a, Byte> {
-    let row_bytes = window.columns.len() * job.format.pixel_bytes() / job.format.planes();
+    let row_bytes = unit.columns.len() * job.format.pixel_bytes() / job.format.planes();
     if out.len() < job.format.planes() {
-        out = out.remove(0).chunks_mut(row_bytes * window.rows.len()).collect();
+        out = out.remove(0).chunks_mut(row_bytes * unit.rows.len()).collect();
     }
-    let all = window.rows.clone();
-    window.tile_rows().step_by(tile_rows).map(move |tile_row| {
+    let all = unit.rows.clone();
+    unit.tile_rows().step_by(tile_rows).map(move |tile_row| {
         let top = tile_row as usize * TILE;
         let rows = top.max(all.start)..(top + tile_rows * TILE).min(all.end);
         let planes =

@@ -236,7 +236,7 @@ fn mean_right<S: Simd>(low: F<S>, high: F<S>) -> F<S> {
 
 /// Works a row of the tile at a time, so that a short edge costs one vector.
 #[inline(always)]
-pub fn patch<S: Simd>(simd: S, edges: &[Word], wanted: u16, coverage: &mut Coverage<S>) {
+pub fn polygon<S: Simd>(simd: S, edges: &[Word], wanted: u16, coverage: &mut Coverage<S>) {
     let columns = F::load_array(simd, COUNTING);
     let mut rows = [all(columns, 0.0); 16];
     for &[x0, y0, x1, y1] in edges {

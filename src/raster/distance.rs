@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled, unit};
-use crate::raster::records::{Antialias, BoxRecord, Disc, FAR, PATCH_HEADER, PATCH_ROWS, Source, Word};
+use crate::raster::records::{Antialias, BoxRecord, Disc, FAR, POLYGON_HEADER, POLYGON_ROWS, Source, Word};
 
 const DISTANCE_STEPS: f32 = 65536.0;
 
@@ -106,11 +106,11 @@ pub fn rounded_box<S: Simd>(shape: &BoxRecord, at: P<S>) -> Sample<S> {
 }
 
 #[inline(always)]
-pub fn patch<S: Simd>(simd: S, words: &[Word], block: usize) -> Sample<S> {
+pub fn polygon<S: Simd>(simd: S, words: &[Word], block: usize) -> Sample<S> {
     let [count, width, height, units] = words[0];
     let at = P::centres(simd, block) * [width, height];
     let (mut least, mut gradient) = (all(at.x, FAR * FAR), P { x: all(at.x, 1.0), y: all(at.x, 0.0) });
-    for &[x0, y0, x1, y1] in &words[PATCH_HEADER + PATCH_ROWS..][..count as usize] {
+    for &[x0, y0, x1, y1] in &words[POLYGON_HEADER + POLYGON_ROWS..][..count as usize] {
         let (side, from_start) = ([x1 - x0, y1 - y0], at - [x0, y0]);
         let per_length2 = 1.0 / (side[0] * side[0] + side[1] * side[1]).max(TINY);
         let foot = (from_start.x * side[0] + from_start.y * side[1]) * per_length2;
@@ -121,7 +121,7 @@ pub fn patch<S: Simd>(simd: S, words: &[Word], block: usize) -> Sample<S> {
         least = least.min(away.squared());
     }
     let mut inside = 0;
-    for (row, &bits) in words[PATCH_HEADER + block / 4].iter().enumerate() {
+    for (row, &bits) in words[POLYGON_HEADER + block / 4].iter().enumerate() {
         inside |= (bits as u64 >> (block % 4 * 4) & 15) << (4 * row);
     }
     let distance = least.sqrt() * units;

@@ -6,7 +6,7 @@ use super::blend::{Color, splat};
 use super::distance::{self, Sample};
 use super::lanes::{Coverage, F, P, each};
 use super::{area, gradient};
-use crate::raster::records::{Action, Antialias, PATCH_HEADER, Paint, Records, Source, Step};
+use crate::raster::records::{Action, Antialias, POLYGON_HEADER, Paint, Records, Source, Step};
 
 /// One tile's work.
 #[derive(Clone, Copy)]
@@ -60,9 +60,9 @@ impl<'a, S: Simd> Machine<'a, S> {
             Source::Solid if covers => (coverage.full, coverage.cut) = (wanted, 0),
             Source::Disc if covers && exact => area::disc(simd, &records.discs[index], origin, wanted, coverage),
             Source::Box if covers && exact => area::rounded_box(simd, &records.boxes[index], origin, wanted, coverage),
-            Source::Patch if covers && exact => {
-                let edges = &records.words[index + PATCH_HEADER..][..records.words[index][0] as usize];
-                area::patch(simd, edges, wanted, coverage);
+            Source::Polygon if covers && exact => {
+                let edges = &records.words[index + POLYGON_HEADER..][..records.words[index][0] as usize];
+                area::polygon(simd, edges, wanted, coverage);
             }
             Source::Mask if covers => area::from_values(simd, &records.words[index..], wanted, coverage),
             Source::Soft => distance::soft_box(simd, &records.boxes[index], origin, wanted, coverage),
@@ -90,7 +90,7 @@ impl<'a, S: Simd> Machine<'a, S> {
                     let shape = &records.boxes[index];
                     *sample = distance::rounded_box(shape, centres + shape.centre.to(origin));
                 }
-                Source::Patch => *sample = distance::patch(simd, &records.words[index..], block),
+                Source::Polygon => *sample = distance::polygon(simd, &records.words[index..], block),
                 Source::Mask => {
                     sample.distance = F::from_slice(simd, records.words[index + 4 * block..][..4].as_flattened())
                 }

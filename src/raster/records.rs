@@ -1,4 +1,4 @@
-//! What lowering hands to the engines. `shaders/records.wgsl` declares the same layouts.
+//! What encoding hands to the engines. `shaders/records.wgsl` declares the same layouts.
 //!
 //! A picture is cut into tiles, and each tile has a list of [`Step`]s to run in order. A step finds
 //! a value for each pixel ([`Source`]) and does something with it ([`Action`]).
@@ -12,12 +12,12 @@ use crate::base::color::Rgba;
 pub const TILE: usize = 16;
 /// Pixels are numbered by blocks of 4 x 4, row by row within the tile and within the block.
 pub const TILE_PIXELS: usize = TILE * TILE;
-/// How many parts a layer can have.
-pub const MOST_PARTS: usize = 64;
+/// How many parts a draw list can have.
+pub const MAX_PARTS: usize = 64;
 /// How many values a boolean tape can stack in a shader.
 pub const STACK_DEPTH: u32 = 8;
 /// The most loop turns that one region takes in one tile. A denser one becomes a mask.
-pub const MOST_WORK: u32 = 256;
+pub const MAX_WORK: u32 = 256;
 /// A distance that stands for infinity, which shaders cannot count on.
 pub const FAR: f32 = 1e18;
 
@@ -38,8 +38,8 @@ pub enum Source {
     Solid,
     Disc,
     Box,
-    /// The edges that matter to one tile, in `words`: see [`PATCH_HEADER`].
-    Patch,
+    /// The edges that matter to one tile, in `words`: see [`POLYGON_HEADER`].
+    Polygon,
     /// One ready value for each pixel, in `words`.
     Mask,
     /// A box with a soft edge, in units of the feather.
@@ -96,7 +96,7 @@ impl Step {
     #[inline]
     pub fn source(self) -> Source {
         use Source::*;
-        [Solid, Disc, Box, Patch, Mask, Soft, Edges, Union, Intersect, Subtract, Xor][self.head as usize & 15]
+        [Solid, Disc, Box, Polygon, Mask, Soft, Edges, Union, Intersect, Subtract, Xor][self.head as usize & 15]
     }
 
     #[inline]
@@ -201,13 +201,13 @@ pub const MAX_POINTS: usize = 256;
 pub const MAX_STRANDS: usize = 32;
 pub const PEN_UP: f32 = MAX_LEAVES as f32;
 
-/// A patch starts with the word (edges, pixel width, pixel height, units for each of those).
+/// A polygon starts with the word (edges, pixel width, pixel height, units for each of those).
 ///
 /// For exact coverage its edges follow, each (x0, y0, x1, y1) from the tile's corner and within the
 /// tile. Edges along the left side stand for all that lies further left. For distances, four words
 /// come between, with a number for each row whose bits are the pixel centres that are inside.
-pub const PATCH_HEADER: usize = 1;
-pub const PATCH_ROWS: usize = 4;
+pub const POLYGON_HEADER: usize = 1;
+pub const POLYGON_ROWS: usize = 4;
 
 /// What a step paints with.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -283,7 +283,7 @@ impl Records {
     #[inline]
     pub fn work(&self, source: Source, index: usize) -> u32 {
         match source {
-            Source::Patch => 2 + self.words[index][0] as u32,
+            Source::Polygon => 2 + self.words[index][0] as u32,
             Source::Edges => self.words[index][1] as u32,
             Source::Soft => 2 + self.boxes[index].samples.pow(2),
             _ => 2,

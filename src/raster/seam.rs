@@ -13,7 +13,7 @@ use super::span::{self, Span};
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::raster::records::{Action, PATCH_HEADER, Source, Step};
+use crate::raster::records::{Action, POLYGON_HEADER, Source, Step};
 
 /// A horizontal edge is placed within half of one in this many.
 const LINES: usize = 256;
@@ -70,7 +70,7 @@ pub fn mend<S: Simd>(
 
 struct Pixel<S: Simd> {
     strata: Vec<Stratum>,
-    /// The edges of cut patches that reach the pixel or lie left of it, with their stratum.
+    /// The edges of cut polygons that reach the pixel or lie left of it, with their stratum.
     edges: Vec<(usize, [f32; 4])>,
     /// The stretches of the current lines over which a cut stratum changes sides, and where each stratum's end.
     spans: Vec<Span<S>>,
@@ -88,7 +88,7 @@ impl<S: Simd> Pixel<S> {
         if coverage == 1.0 && color[3] == 1.0 && !holding && matches!(step.action(), Action::Normal | Action::Cover) {
             self.strata.clear();
         }
-        let cut = coverage < 1.0 && matches!(step.source(), Source::Disc | Source::Box | Source::Patch);
+        let cut = coverage < 1.0 && matches!(step.source(), Source::Disc | Source::Box | Source::Polygon);
         self.strata.push(Stratum { step, color, coverage, cut });
     }
 
@@ -127,9 +127,9 @@ impl<S: Simd> Pixel<S> {
     fn gather_edges(&mut self, tile: &Tile, [left, top]: [f32; 2]) {
         self.edges.clear();
         for (position, &Stratum { step, cut, .. }) in self.strata.iter().enumerate() {
-            if cut && step.source() == Source::Patch {
+            if cut && step.source() == Source::Polygon {
                 let words = &tile.parts[step.part()].words[step.index as usize..];
-                let edges = words[PATCH_HEADER..][..words[0][0] as usize].iter();
+                let edges = words[POLYGON_HEADER..][..words[0][0] as usize].iter();
                 let edges = edges.map(|&[x0, y0, x1, y1]| [x0 - left, y0 - top, x1 - left, y1 - top]);
                 let near = edges.filter(|&[x0, y0, x1, y1]| y0.max(y1) > 0.0 && y0.min(y1) < 1.0 && x0.min(x1) < 1.0);
                 self.edges.extend(near.map(|edge| (position, edge)));

@@ -122,7 +122,7 @@ fn count_crossings<S: Simd>(
     pixels: &Pixels,
     crossings: &mut [F<S>; 16],
 ) {
-    let has_edges = matches!(step.source(), Source::Disc | Source::Box | Source::Patch);
+    let has_edges = matches!(step.source(), Source::Disc | Source::Box | Source::Polygon);
     for block in each(outer.full | outer.cut) {
         let (count, share) = (crossings[block], outer.block(block));
         let (zero, one) = (all(count, 0.0), all(count, 1.0));

@@ -26,7 +26,7 @@ pub struct Call {
     pub dims: Dims,
     /// How many draws the call makes, on all images together.
     pub draws: u64,
-    /// About what one draw costs to lower, where a lone disc is 1.
+    /// About what one draw costs to encode, where a lone disc is 1.
     pub work: u64,
     pub(super) colors_in_range: bool,
     pub(super) placement: Placement,

@@ -119,7 +119,7 @@ impl Scene {
         self.calls.iter().fold(0, |count, call| count.saturating_add(call.draws))
     }
 
-    /// About what the draws cost to lower, where a lone disc is 1.
+    /// About what the draws cost to encode, where a lone disc is 1.
     pub fn work(&self) -> u64 {
         self.calls.iter().fold(0, |work, call| work.saturating_add(call.draws.saturating_mul(call.work)))
     }

@@ -8,7 +8,7 @@ use crate::base::choice::{Choice, choices};
 choices! {
     /// The three on the GPU lie within the wait for it.
     Stage {
-        Lower = "lower",
+        Encode = "encode",
         Sort = "bin",
         Upload = "stage",
         Gpu = "wait",
@@ -38,7 +38,7 @@ pub fn timed<T>(stage: Stage, work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Starts or stops the clock. Returns the seconds that all lanes together spent in each stage since the last call.
+/// Starts or stops the clock. Returns the seconds that all streams together spent in each stage since the last call.
 pub fn switch(running: bool) -> Vec<(&'static str, f64)> {
     RUNNING.store(running, Ordering::Relaxed);
     let seconds = |stage: Stage| NANOSECONDS[stage as usize].swap(0, Ordering::Relaxed) as f64 / 1e9;

@@ -15,7 +15,7 @@ use rayon::{ThreadBuilder, ThreadPool};
 use super::{PerProcess, Stop, lock};
 use crate::base::error::{Error, Result, refuse};
 
-const MOST_THREADS: usize = 1024;
+const MAX_THREADS: usize = 1024;
 const INTERRUPT_POLL: Duration = Duration::from_millis(50);
 
 static POOL: PerProcess<Mutex<Option<Arc<ThreadPool>>>> = PerProcess::new();
@@ -28,8 +28,8 @@ static CHOSEN: AtomicUsize = AtomicUsize::new(0);
 pub fn count() -> Result<usize> {
     match (CHOSEN.load(Ordering::Relaxed), std::env::var("SDFCANVAS_THREADS")) {
         (0, Ok(text)) if !text.is_empty() => match text.trim().parse() {
-            Ok(count @ 1..=MOST_THREADS) => Ok(count),
-            _ => refuse!("SDFCANVAS_THREADS must be a whole number from 1 to {MOST_THREADS}, not {text:?}"),
+            Ok(count @ 1..=MAX_THREADS) => Ok(count),
+            _ => refuse!("SDFCANVAS_THREADS must be a whole number from 1 to {MAX_THREADS}, not {text:?}"),
         },
         (0, _) => Ok(std::thread::available_parallelism().map_or(1, NonZero::get)),
         (chosen, _) => Ok(chosen),
@@ -38,8 +38,8 @@ pub fn count() -> Result<usize> {
 
 /// Sets the number of threads for later jobs; `None` goes back to the default.
 pub fn set_count(count: Option<usize>) -> Result<()> {
-    if let Some(count) = count.filter(|count| !(1..=MOST_THREADS).contains(count)) {
-        refuse!("count must be from 1 to {MOST_THREADS}, not {count}");
+    if let Some(count) = count.filter(|count| !(1..=MAX_THREADS).contains(count)) {
+        refuse!("count must be from 1 to {MAX_THREADS}, not {count}");
     }
     CHOSEN.store(count.unwrap_or(0), Ordering::Relaxed);
     *lock(POOL.get()) = None;

@@ -8,7 +8,7 @@ use half::slice::HalfFloatSliceExt;
 
 use crate::base::color::{Rgba, encode};
 use crate::base::format::{Channels, Dtype, Layout};
-use crate::encoding::{Job, Window};
+use crate::encoding::{Job, WorkUnit};
 use crate::engine::schedule::Planes;
 use crate::raster::records::TILE;
 use crate::raster::{Color, F, Pixels, each, splat};
@@ -39,12 +39,12 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     #[inline(always)]
-    pub fn new(job: &'a Job, window: &Window, rows: &Range<usize>) -> Self {
+    pub fn new(job: &'a Job, unit: &WorkUnit, rows: &Range<usize>) -> Self {
         let format = job.format;
         let is_packed = format.dtype == Dtype::U8 && format.layout == Layout::Hwc && format.channel_count() > 1;
         Self {
             job,
-            columns: window.columns.clone(),
+            columns: unit.columns.clone(),
             rows: rows.clone(),
             is_packed,
             streams: [[[0; TILE]; TILE]; 4],
@@ -61,23 +61,23 @@ impl<'a> Writer<'a> {
         self.write(origin, out);
     }
 
-    /// `backdrop` has a picture's pixels as stored and as blended. Those that no draw changed go out as stored.
+    /// `underlay` has a picture's pixels as stored and as blended. Those that no draw changed go out as stored.
     #[inline(always)]
     pub fn tile<S: Simd>(
         &mut self,
         simd: S,
         pixels: &Pixels,
-        backdrop: Option<&[Pixels; 2]>,
+        underlay: Option<&[Pixels; 2]>,
         origin: [i32; 2],
         out: &mut Planes,
     ) {
         self.flat = None;
-        let flat = if backdrop.is_some() { 0 } else { pixels.flat };
+        let flat = if underlay.is_some() { 0 } else { pixels.flat };
         if flat != 0 {
             self.convert(finished(self.job, pixels.flats(simd), None), None);
         }
         for block in each(!flat) {
-            let color = match backdrop {
+            let color = match underlay {
                 Some([stored, start]) => {
                     finished(self.job, pixels.get(simd, block), Some([stored.get(simd, block), start.get(simd, block)]))
                 }
@@ -129,7 +129,7 @@ impl<'a> Writer<'a> {
 
 /// A block's colours, encoded and with the kind of alpha that was asked for.
 #[inline(always)]
-fn finished<S: Simd>(job: &Job, blended: Color<S>, backdrop: Option<[Color<S>; 2]>) -> Color<S> {
+fn finished<S: Simd>(job: &Job, blended: Color<S>, underlay: Option<[Color<S>; 2]>) -> Color<S> {
     let simd = blended[0].simd;
     let (mut color, alpha, one) = (blended, blended[3], F::splat(simd, 1.0));
     let divides = job.linear_light || !job.format.premultiplied;
@@ -144,7 +144,7 @@ fn finished<S: Simd>(job: &Job, blended: Color<S>, backdrop: Option<[Color<S>; 2
             *value = F::load_array(simd, value.to_array().map(encode)) * factor;
         }
     }
-    if let Some([stored, start]) = backdrop {
+    if let Some([stored, start]) = underlay {
         let kept = blended[0].simd_eq(start[0])
             & blended[1].simd_eq(start[1])
             & blended[2].simd_eq(start[2])

@@ -1,4 +1,4 @@
-//! A lane's buffers. Making one costs far more than using it, so they only grow.
+//! A stream's buffers. Making one costs far more than using it, so they only grow.
 
 use std::num::NonZero;
 use std::sync::Arc;
@@ -19,7 +19,7 @@ pub const COPY_SHARE: usize = 512 << 10;
 
 #[derive(Default)]
 pub struct Buffers {
-    /// Mapped for writing between layers.
+    /// Mapped for writing between draw lists.
     pub upload: Growing,
     pub records: Growing,
     pub canvas: Growing,

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 static LOSSES: AtomicU64 = AtomicU64::new(0);
 static LARGEST_BUFFER: AtomicU64 = AtomicU64::new(u64::MAX);
 
-/// Destroys the device before each of the next `losses` submissions, and refuses larger buffers as if memory had run out.
+/// Destroys the device before each of the next `losses` submissions, and refuses larger buffers as if memory had run
+/// out.
 ///
 /// Returns how many of the losses that were last asked for have not happened.
 pub fn inject(losses: u64, largest_buffer: u64) -> u64 {

@@ -7,11 +7,11 @@ mod delivery;
 mod device;
 mod exit;
 pub mod faults;
-mod lane;
 mod passes;
 mod shaders;
 mod shared;
 mod stopwatch;
+mod stream;
 mod vulkan;
 
 pub use adapters::{AdapterChoice, AdapterInfo, adapters, find};
@@ -19,7 +19,7 @@ pub use cuda::{CudaBlock, CudaDevice};
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use self::delivery::{DirectLane, Target};
+use self::delivery::{DirectStream, Target};
 use self::shared::SharedGpu;
 use self::vulkan::RawBuffer;
 use crate::base::error::{Error, Result};
@@ -28,11 +28,11 @@ use crate::encoding::Job;
 use crate::engine::schedule::{self, Plan};
 use crate::raster::records::TILE_PIXELS;
 
-/// The GPU memory for the pixels of all lanes together.
+/// The GPU memory for the pixels of all streams together.
 const PIXEL_BYTES: usize = 640 << 20;
-/// Of one window.
-const MOST_TILES: usize = 16384;
-const MOST_LANES: usize = 16;
+/// Of one work unit.
+const MAX_TILES: usize = 16384;
+const MAX_STREAMS: usize = 16;
 /// A smaller result is copied by the host in less time than a second submission takes.
 const DIRECT_BYTES: usize = 1 << 20;
 const ATTEMPTS: u32 = 3;
@@ -56,7 +56,7 @@ pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
                 return Ok(());
             }
         }
-        schedule::run(job, out, plan, || shared.take_lane(), |lane| shared.keep_lane(lane))
+        schedule::run(job, out, plan, || shared.take_stream(), |stream| shared.keep_stream(stream))
     })
 }
 
@@ -70,8 +70,8 @@ pub fn render_for_cuda(device: CudaDevice, job: &Job) -> Result<CudaBlock> {
 }
 
 fn render_direct(shared: &SharedGpu, job: &Job, plan: &Plan, target: Target) -> Result<()> {
-    let open = || DirectLane { lane: shared.take_lane(), target, pending: None };
-    schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| shared.keep_lane(direct.lane))
+    let open = || DirectStream { stream: shared.take_stream(), target, pending: None };
+    schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| shared.keep_stream(direct.stream))
 }
 
 /// After a fault, starts again on a fresh device and in smaller pieces.
@@ -83,7 +83,7 @@ fn with_retries<T>(
     let mut cause = String::new();
     for attempt in 0..ATTEMPTS {
         // lavapipe may give up on a pixel in which very many edges cross. The last attempt then sweeps on the host.
-        let sweeps_in_shader = attempt + 1 < ATTEMPTS || cause != lane::UNFINISHED;
+        let sweeps_in_shader = attempt + 1 < ATTEMPTS || cause != stream::UNFINISHED;
         let plan = Plan { sweeps_in_shader, ..plan(adapter, job, attempt) };
         let outcome = SharedGpu::of(adapter)
             .and_then(|shared| render(&shared, &plan).inspect_err(|error| shared.discard_after(error)));
@@ -102,12 +102,12 @@ fn with_retries<T>(
 fn plan(adapter: &AdapterInfo, job: &Job, attempt: u32) -> Plan {
     let image_tiles = job.view.pixels().div_ceil(TILE_PIXELS);
     // Each submission has a fixed cost, so a large batch goes in large groups. Seams need memory of their own.
-    let group_tiles = if job.seamless || adapter.software { 0 } else { image_tiles * job.images.len() / MOST_LANES };
-    let group_tiles = group_tiles.clamp(MOST_TILES / 4, MOST_TILES);
-    let tiles = image_tiles.clamp(group_tiles, MOST_TILES);
-    let lane_bytes = tiles * TILE_PIXELS * (if job.seamless { 48 } else { 16 } + job.format.pixel_bytes());
+    let group_tiles = if job.seamless || adapter.software { 0 } else { image_tiles * job.images.len() / MAX_STREAMS };
+    let group_tiles = group_tiles.clamp(MAX_TILES / 4, MAX_TILES);
+    let tiles = image_tiles.clamp(group_tiles, MAX_TILES);
+    let stream_bytes = tiles * TILE_PIXELS * (if job.seamless { 48 } else { 16 } + job.format.pixel_bytes());
     // A software adapter has threads of its own.
-    let lanes = if adapter.software || attempt > 0 { 2 } else { (PIXEL_BYTES / lane_bytes).clamp(1, MOST_LANES) };
+    let streams = if adapter.software || attempt > 0 { 2 } else { (PIXEL_BYTES / stream_bytes).clamp(1, MAX_STREAMS) };
     let shrink = 8usize.pow(attempt);
-    Plan { group_tiles: group_tiles / shrink, image_tiles: MOST_TILES / shrink, lanes, sweeps_in_shader: true }
+    Plan { group_tiles: group_tiles / shrink, image_tiles: MAX_TILES / shrink, streams, sweeps_in_shader: true }
 }

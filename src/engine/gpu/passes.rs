@@ -1,4 +1,4 @@
-//! Splits a layer into dispatches and submissions that no driver cuts short.
+//! Splits a draw list into dispatches and submissions that no driver cuts short.
 //!
 //! lavapipe silently ends an invocation's loops after 65,535 turns in all, and desktop drivers reset
 //! the GPU after about two seconds in one submission.
@@ -6,15 +6,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::encoding::{Job, Layer};
+use crate::encoding::{DrawList, Job};
 use crate::raster::records::{Source, Step, Task};
 
 /// In a task's tile: start from what the canvas holds, not from the background.
 pub const RESUMES: u32 = 1 << 31;
-/// With `records::MOST_WORK` turns a step, and the rest of the last draw, this stays under lavapipe's cap.
+/// With `records::MAX_WORK` turns a step, and the rest of the last draw, this stays under lavapipe's cap.
 const STEPS_AT_ONCE: usize = 128;
 /// A seamless line is gone over once for each edge that crosses it, so this squared must stay under the cap.
-const MOST_SEAMLESS_WORK: u64 = 240;
+const MAX_SEAMLESS_WORK: u64 = 240;
 /// About how many times more a seamless tile can cost.
 const SEAMLESS_COST: u64 = 64;
 /// Loop turns of a whole tile in one submission.
@@ -42,23 +42,23 @@ pub struct Passes<'a> {
 }
 
 impl<'a> Passes<'a> {
-    pub fn new(job: &Job, layer: &Layer<'a>, software: bool) -> Self {
+    pub fn new(job: &Job, list: &DrawList<'a>, software: bool) -> Self {
         let budget = if software { SOFTWARE_WORK } else { HARDWARE_WORK };
-        let resumes = !layer.is_first || job.picture().is_some();
+        let resumes = !list.is_first || job.picture().is_some();
         let short = |task: &Task| (task.end - task.first) as usize <= STEPS_AT_ONCE;
-        let is_whole = !resumes && !job.seamless && layer.tasks.iter().all(short);
-        let (fits, mut sweeps) = (!job.seamless && layer.work <= budget, Vec::new());
-        if is_whole && fits && !layer.has_programs {
-            let pass = Pass { tasks: 0..layer.tasks.len() as u32, sweeps: 0..0, ends_submission: false };
-            return Self { tasks: layer.tasks.into(), sweeps, passes: vec![pass], for_host: Vec::new(), is_whole };
+        let is_whole = !resumes && !job.seamless && list.tasks.iter().all(short);
+        let (fits, mut sweeps) = (!job.seamless && list.work <= budget, Vec::new());
+        if is_whole && fits && !list.has_programs {
+            let pass = Pass { tasks: 0..list.tasks.len() as u32, sweeps: 0..0, ends_submission: false };
+            return Self { tasks: list.tasks.into(), sweeps, passes: vec![pass], for_host: Vec::new(), is_whole };
         }
-        let steps = |task: &Task| &layer.steps[task.first as usize..task.end as usize];
+        let steps = |task: &Task| &list.steps[task.first as usize..task.end as usize];
         let work = |steps: &[Step]| -> u64 {
-            steps.iter().map(|step| u64::from(layer.parts[step.part()].work(step.source(), step.index as usize))).sum()
+            steps.iter().map(|step| u64::from(list.parts[step.part()].work(step.source(), step.index as usize))).sum()
         };
-        let needed = layer.tasks.iter().filter(|task| !resumes || task.first < task.end);
+        let needed = list.tasks.iter().filter(|task| !resumes || task.first < task.end);
         let (for_host, mut round): (Vec<_>, Vec<_>) =
-            needed.partition(|task| job.seamless && work(steps(task)) > MOST_SEAMLESS_WORK);
+            needed.partition(|task| job.seamless && work(steps(task)) > MAX_SEAMLESS_WORK);
         round.iter_mut().for_each(|task: &mut Task| task.tile |= if resumes { RESUMES } else { 0 });
         let (mut tasks, mut passes, mut spent) = (Vec::new(), Vec::<Pass>::new(), 0);
         // Each round takes the next steps of every tile that has any left.

@@ -1,4 +1,4 @@
-//! The devices that all threads of the process share, each with the buffers of its idle lanes.
+//! The devices that all threads of the process share, each with the buffers of its idle streams.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex};
 use super::adapters::AdapterInfo;
 use super::buffers::Buffers;
 use super::device::Gpu;
-use super::lane::GpuLane;
+use super::stream::GpuStream;
 use crate::base::error::{Error, Result};
 use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, lock};
 
-/// The GPU memory that idle lanes may keep.
+/// The GPU memory that idle streams may keep.
 const IDLE_BYTES: usize = 512 << 20;
 
 /// By adapter.
@@ -42,11 +42,11 @@ impl SharedGpu {
         }
     }
 
-    pub fn take_lane(&self) -> GpuLane<'_> {
-        GpuLane { gpu: &self.gpu, buffers: self.idle.take() }
+    pub fn take_stream(&self) -> GpuStream<'_> {
+        GpuStream { gpu: &self.gpu, buffers: self.idle.take() }
     }
 
-    pub fn keep_lane(&self, lane: GpuLane) {
-        self.idle.keep(lane.buffers, Buffers::bytes, IDLE_BYTES);
+    pub fn keep_stream(&self, stream: GpuStream) {
+        self.idle.keep(stream.buffers, Buffers::bytes, IDLE_BYTES);
     }
 }

@@ -1,4 +1,4 @@
-//! The GPU's own times for the stages of a layer, while the benchmarks ask for them.
+//! The GPU's own times for the stages of a draw list, while the benchmarks ask for them.
 
 use wgpu::BufferUsages as Usage;
 
@@ -16,7 +16,7 @@ pub struct Stopwatch {
 }
 
 impl Stopwatch {
-    /// The lane's stopwatch, if one is wanted and possible.
+    /// The stream's stopwatch, if one is wanted and possible.
     pub fn of<'a>(gpu: &Gpu, kept: &'a mut Option<Self>) -> Option<&'a Self> {
         let buffer = |usage| {
             let size = 8 * u64::from(MARKS);

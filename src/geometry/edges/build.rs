@@ -147,8 +147,8 @@ impl<'a> Builder<'a> {
         self.counted(csg.clone())
     }
 
-    /// The figure in the square of two steps that starts at the whole step before `corner`. It is cut from the square of
-    /// four times the size, so a draw takes time only for the edges near it.
+    /// The figure in the square of two steps that starts at the whole step before `corner`. It is cut from the square
+    /// of four times the size, so a draw takes time only for the edges near it.
     fn part(&self, figure: &Figure, transform: Affine, corner: Point, step: f64) -> Result<Entry> {
         let square =
             Rect::from_origin_size(((corner.to_vec2() / step).floor() * step).to_point(), (2.0 * step, 2.0 * step));

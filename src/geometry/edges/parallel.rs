@@ -119,7 +119,8 @@ impl Parallel {
             let meet = match opens {
                 true => is_mitered || (cosine > 0.0 && sine * sine * distance <= 8.0 * JOIN),
                 false => {
-                    // The kite is `distance` times the tangent of half the turn long, or times the sine if that is more.
+                    // The kite is `distance` times the tangent of half the turn long, or times the sine if that is
+                    // more.
                     let squared = 0.5 * (a - b).hypot2() * (distance * straightness.max(1.0)).powi(2);
                     4.0 * squared <= shorter().powi(2) * straightness
                 }

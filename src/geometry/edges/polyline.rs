@@ -1,7 +1,7 @@
 //! Replaces runs of close points with arcs, so that a finely sampled curve costs what the curve would.
 //!
-//! With round joins, a stroke is all that lies within half its width of the line. Moving the line a little then moves the
-//! stroke no farther. That fails only beside a flat cap, so the points near the ends are kept.
+//! With round joins, a stroke is all that lies within half its width of the line. Moving the line a little then moves
+//! the stroke no farther. That fails only beside a flat cap, so the points near the ends are kept.
 
 use kurbo::Point;
 
@@ -35,7 +35,8 @@ pub fn simplify(points: &[Point], half_width: f64, tolerance: f64, mut emit: imp
     is_changed
 }
 
-/// The arc through the first, the middle and the last point, if all the line runs along it and it is wider than the pen.
+/// The arc through the first, the middle and the last point, if all the line runs along it and it is wider than the
+/// pen.
 fn arc_through(points: &[Point], half_width: f64, tolerance: f64) -> Option<Segment> {
     let [from, middle, to] = [0, points.len() / 2, points.len() - 1].map(|index| points[index]);
     let (before, after, chord) = (middle - from, to - middle, to - from);

@@ -67,8 +67,8 @@ impl Segment {
 
     /// The area between the arc and its chord, with the sign of the curvature.
     ///
-    /// It is `k c³ / 12` for a chord c, times a series in the squared sine z of half the angle. The polynomial is fitted
-    /// to that series up to a quarter turn, within 3e-5 of it.
+    /// It is `k c³ / 12` for a chord c, times a series in the squared sine z of half the angle. The polynomial is
+    /// fitted to that series up to a quarter turn, within 3e-5 of it.
     #[inline]
     pub fn bulge(&self) -> f64 {
         let squared = self.chord().hypot2();

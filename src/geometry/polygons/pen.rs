@@ -17,8 +17,8 @@ const TIP_TOLERANCE: f64 = 1e-7;
 /// Near a tip, chords are this share of their distance from it.
 const TIP_GRADING: f64 = 0.125;
 /// An arc of a larger ellipse starts with longer chords, and halves only those in view.
-const MOST_FIRST_CHORDS: f64 = 1024.0;
-const MOST_HALVINGS: u32 = 48;
+const MAX_FIRST_CHORDS: f64 = 1024.0;
+const MAX_HALVINGS: u32 = 48;
 /// A piece of a cubic that needs no more chords than this is cut evenly, not halved again.
 const EVEN_CHORDS: f64 = 32.0;
 
@@ -68,9 +68,7 @@ impl Gauge<'_> {
                     emit(start + share * (end - start), piece.eval(share));
                 }
                 emit(end, p3);
-            } else if depth < MOST_HALVINGS
-                && height.is_finite()
-                && (at_end || self.wants_split(p0, p3, height, height))
+            } else if depth < MAX_HALVINGS && height.is_finite() && (at_end || self.wants_split(p0, p3, height, height))
             {
                 let ((first, second), middle) = (piece.subdivide(), (start + end) / 2.0);
                 pending.extend([(second, middle, end, depth + 1), (first, start, middle, depth + 1)]);
@@ -178,13 +176,13 @@ impl<'a> Pen<'a> {
         let (major, minor) = (radius * self.stretches.0, radius * self.stretches.1);
         // The odd addend keeps round radii, which come with rounding noise, away from a change of count.
         let per_quarter = FRAC_PI_2 / (8.0 * self.gauge.tolerance / major).sqrt() + 0.0137;
-        let step = TAU / (4.0 * per_quarter.ceil()).clamp(8.0, MOST_FIRST_CHORDS) * sweep.signum();
+        let step = TAU / (4.0 * per_quarter.ceil()).clamp(8.0, MAX_FIRST_CHORDS) * sweep.signum();
         let start = from.atan2() / step;
         let (first, last) = ((start + 1e-6).ceil(), (start + sweep / step - 1e-6).floor());
         let (rotation, mut node) = (Vec2::from_angle(step), Vec2::from_angle(first * step));
         let mut nodes = Vec::with_capacity((last - first) as usize + 4);
         nodes.push(from);
-        let plain = per_quarter * 4.0 <= MOST_FIRST_CHORDS && self.gauge.tips.is_empty();
+        let plain = per_quarter * 4.0 <= MAX_FIRST_CHORDS && self.gauge.tips.is_empty();
         let reach = |nodes: &mut Vec<Vec2>, end: Vec2| match plain {
             true => nodes.push(end),
             false => self.halve_arc(ellipse, (major, minor), nodes, end, 0),
@@ -204,7 +202,7 @@ impl<'a> Pen<'a> {
         let height = sag * radii.1 / middle.y.hypot(middle.x * radii.1 / radii.0);
         let (a, b) = (ellipse * start.to_point(), ellipse * end.to_point());
         // A chord of f64's last place, in a vast ellipse, cannot be improved.
-        let splits = depth < MOST_HALVINGS && a != b && nodes.len() < limits::VERTICES;
+        let splits = depth < MAX_HALVINGS && a != b && nodes.len() < limits::VERTICES;
         if splits && self.gauge.wants_split(a, b, height, height) {
             self.halve_arc(ellipse, radii, nodes, middle, depth + 1);
             self.halve_arc(ellipse, radii, nodes, end, depth + 1);

@@ -20,7 +20,7 @@ use crate::geometry::{Boolean, Figure, Geometry, stretches};
 const TIP_SETTLED: f64 = 0.005;
 /// A vertex that turns by more than 100 degrees is a tip.
 const TIP_COSINE: f64 = 0.17;
-const MOST_PASSES: usize = 4;
+const MAX_PASSES: usize = 4;
 /// In a larger outline, rounding makes false tips.
 const WIDEST_FOR_TIPS: f64 = 1e8;
 
@@ -102,7 +102,7 @@ impl<'a> Resolver<'a> {
                 && !matches!(geometry, Geometry::Leaf(Figure::Box(_), _))
                 && outline.bounds().is_some_and(|bounds| bounds.size().max_side() < WIDEST_FOR_TIPS);
             let found: Vec<_> = outline.sharp_vertices(TIP_COSINE).filter(|tip| can_move && !is_known(tip)).collect();
-            if found.is_empty() || pass == MOST_PASSES {
+            if found.is_empty() || pass == MAX_PASSES {
                 return without_slivers(outline, self.gauge.view, &self.overlayer);
             }
             tips.extend(found);

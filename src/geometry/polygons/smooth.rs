@@ -20,7 +20,7 @@ use kurbo::{Point, Rect, Vec2};
 const OVERLAP: f64 = 0.01;
 /// How closely a root is found, as a share of the gauge's tolerance.
 const ROOT_SHARE: f64 = 0.05;
-const MOST_HALVINGS: u32 = 14;
+const MAX_HALVINGS: u32 = 14;
 /// A vertex that turns by less, in radians, is taken for part of a curve.
 const GENTLE_TURN: f64 = 0.2;
 
@@ -157,7 +157,7 @@ impl Fillet<'_> {
             let reach = self.radius + stretch;
             let matters =
                 self.gauge.view.inflate(reach, reach).contains(foot) && self.other.distance(foot, reach) < reach;
-            if matters && halvings < MOST_HALVINGS && moved.len() <= limits::VERTICES {
+            if matters && halvings < MAX_HALVINGS && moved.len() <= limits::VERTICES {
                 let middle_tip = self.tip(ray(middle));
                 // Between buried feet, a short stretch may come out of the other operand.
                 let may_surface = middle_tip == foot && {
@@ -180,7 +180,8 @@ impl Fillet<'_> {
         }
     }
 
-    /// Negative within the smooth union and this operand's half, by the distances from both. Along a ray it never falls.
+    /// Negative within the smooth union and this operand's half, by the distances from both. Along a ray it never
+    /// falls.
     fn beyond(&self, own: f64, other: f64) -> f64 {
         let field = own.min(other) - (self.radius - (own - other).abs()).max(0.0).powi(2) / (4.0 * self.radius);
         // More than a chord of any curve that can close up, yet the field falls by less than the tolerance over it.

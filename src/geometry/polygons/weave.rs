@@ -8,7 +8,7 @@ use super::contour::{self, Contour, Outline};
 use crate::geometry::Boolean;
 
 /// Placing the contours that cross nothing takes their number times the edges. Past this, a sweep is better.
-const MOST_LONE_CONTOURS: usize = 32;
+const MAX_LONE_CONTOURS: usize = 32;
 
 struct Crossing {
     point: Point,
@@ -37,7 +37,7 @@ pub fn boolean(operation: Boolean, a: &[Contour], b: &[Contour], gap: f64) -> Op
         crossings.iter().for_each(|crossing| is_crossed[crossing.places[operand].0] = true);
     }
     let lone: Vec<_> = (0..contours.len()).filter(|&index| !is_crossed[index]).collect();
-    if lone.len() > MOST_LONE_CONTOURS {
+    if lone.len() > MAX_LONE_CONTOURS {
         return None;
     }
     let mut result = follow(&contours, &crossings);

@@ -17,7 +17,7 @@ const FINE_TOLERANCE: f64 = 2e-5;
 const TIP_COSINE: f64 = 0.985;
 const SLIVER_COSINE: f64 = 0.999_96;
 /// Draws are looked up in a grid with at most this many cells along a side.
-const MOST_CELLS: usize = 64;
+const MAX_CELLS: usize = 64;
 
 struct Entry<'a> {
     call: &'a Call,
@@ -54,7 +54,7 @@ impl<'a> Stack<'a> {
             let framed = framed(annotator, &outline, stop)?;
             Ok(Entry { call, element, id, bounds: framed.as_ref().unwrap_or(&outline).bounds(), outline, framed })
         })?;
-        let side = (entries.len() / 8).isqrt().clamp(1, MOST_CELLS);
+        let side = (entries.len() / 8).isqrt().clamp(1, MAX_CELLS);
         let refines = tolerance > crate::geometry::polygons::TOLERANCE;
         let mut stack = Self { annotator, stop, refines, entries, cells: vec![Vec::new(); side * side], side };
         for place in 0..stack.entries.len() {

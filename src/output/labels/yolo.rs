@@ -11,7 +11,8 @@ choices! {
     Task { Detect = "detect", Segment = "segment", Obb = "obb" }
 }
 
-/// A polygon may stray this share of its region's thickness (area over perimeter) from it, and never more than `COARSEST` pixels.
+/// A polygon may stray this share of its region's thickness (area over perimeter) from it, and never more than
+/// `COARSEST` pixels.
 const ROUGHNESS: f64 = 0.01;
 const COARSEST: f64 = 0.05;
 

@@ -136,7 +136,7 @@ impl Shape {
         self.0.size
     }
 
-    /// About what one element costs to lower, where a lone disc is 1.
+    /// About what one element costs to encode, where a lone disc is 1.
     pub fn work(&self) -> u64 {
         self.0.work
     }

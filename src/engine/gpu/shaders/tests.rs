@@ -58,14 +58,14 @@ fn constants_have_the_same_values_in_rust_and_wgsl() {
             $(assert_eq!(constant(&$module, &stringify!($variant).to_uppercase()), $enum::$variant as u32);)+
         };
     }
-    assert_variants!(shade, Source: Solid, Disc, Box, Patch, Mask, Soft, Edges, Union, Intersect, Subtract, Xor);
+    assert_variants!(shade, Source: Solid, Disc, Box, Polygon, Mask, Soft, Edges, Union, Intersect, Subtract, Xor);
     assert_variants!(shade, Action: Normal, Add, Multiply, Screen, Darken, Lighten, Erase, Cover, Hold, Push, Measure);
     assert_variants!(shade, Antialias: Exact, Linear, Smoothstep, Off);
     assert_variants!(pack, Dtype: U8, U16, F16, F32);
     assert_variants!(pack, Channels: Rgba, Rgb, Gray, Alpha);
     for (name, value) in [
-        ("TILE", records::TILE as u32), ("MOST_PARTS", records::MOST_PARTS as u32), ("STACK_DEPTH", records::STACK_DEPTH),
-        ("PATCH_HEADER", records::PATCH_HEADER as u32), ("PATCH_ROWS", records::PATCH_ROWS as u32),
+        ("TILE", records::TILE as u32), ("MAX_PARTS", records::MAX_PARTS as u32), ("STACK_DEPTH", records::STACK_DEPTH),
+        ("POLYGON_HEADER", records::POLYGON_HEADER as u32), ("POLYGON_ROWS", records::POLYGON_ROWS as u32),
         ("PROGRAM_HEADER", records::PROGRAM_HEADER as u32), ("MAX_LEAVES", records::MAX_LEAVES as u32),
         ("MAX_POINTS", records::MAX_POINTS as u32), ("MAX_STRANDS", records::MAX_STRANDS as u32),
         ("GRADIENT_HEADER", records::GRADIENT_HEADER as u32), ("LINEAR_RAMP", Ramp::Linear as u32),

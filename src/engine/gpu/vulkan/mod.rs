@@ -1,5 +1,5 @@
 //! What Vulkan can do and wgpu cannot: copy pixels straight into a NumPy array or into CUDA's memory,
-//! on a queue of its own, while the next window is shaded.
+//! on a queue of its own, while the next work unit is shaded.
 
 mod buffer;
 mod courier;

@@ -64,11 +64,11 @@ impl View {
 
 /// The same pixels of consecutive images. Tiles are numbered image by image, and row by row.
 #[derive(Debug, Clone)]
-pub struct Window {
+pub struct WorkUnit {
     pub images: Range<u32>,
     pub columns: Range<usize>,
     pub rows: Range<usize>,
-    /// Whether the engine takes programs of edges. If not, lowering sweeps them into masks.
+    /// Whether the engine takes programs of edges. If not, encoding sweeps them into masks.
     pub sweeps_in_shader: bool,
 }
 
@@ -76,7 +76,7 @@ fn tiles_over(pixels: &Range<usize>) -> Range<i32> {
     (pixels.start / TILE) as i32..pixels.end.div_ceil(TILE) as i32
 }
 
-impl Window {
+impl WorkUnit {
     pub fn tile_columns(&self) -> Range<i32> {
         tiles_over(&self.columns)
     }
@@ -130,7 +130,7 @@ impl Spot {
     }
 }
 
-/// The tiles of one image that lie in a window.
+/// The tiles of one image that lie in a work unit.
 #[derive(Clone)]
 pub struct Grid {
     first: u32,

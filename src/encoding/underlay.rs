@@ -6,7 +6,7 @@ use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
 
 impl Job<'_> {
     /// The picture's colours in one tile, as stored: with straight alpha, and not decoded.
-    pub fn backdrop(&self, image: u32, origin: [i32; 2]) -> Option<[Rgba; TILE_PIXELS]> {
+    pub fn underlay(&self, image: u32, origin: [i32; 2]) -> Option<[Rgba; TILE_PIXELS]> {
         let (picture, [width, height]) = self.picture()?;
         // Along one axis, the source pixels under each of the tile's, and the share that each has.
         let [columns, rows] = [(0, width), (1, height)].map(|(axis, side)| {

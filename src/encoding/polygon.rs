@@ -1,13 +1,13 @@
-//! Cuts an outline into a patch for each tile, at a cost in proportion to its edges and tiles.
+//! Cuts an outline into a polygon for each tile, at a cost in proportion to its edges and tiles.
 
 use std::ops::Range;
 
 use kurbo::{Point, Rect};
 
 use super::cells::Cell;
-use super::window::{Grid, Spot};
+use super::work_unit::{Grid, Spot};
 use crate::geometry::polygons::Outline;
-use crate::raster::records::{MOST_WORK, Records, Source, TILE, Word};
+use crate::raster::records::{MAX_WORK, Records, Source, TILE, Word};
 
 const SIDE: f64 = TILE as f64;
 /// Within a tile, f32 holds multiples of the inverse of this exactly, so the ends of edges match up.
@@ -74,8 +74,8 @@ fn cut(grid: &Grid, (from, to): (Point, Point), margin: f64, mut piece: impl FnM
     let (top, bottom, rises) = ordered(swapped(from), swapped(to));
     for row in Grid::touched(&grid.rows, top.x - margin, bottom.x + margin) {
         let y = f64::from(row) * SIDE;
-        let (upper, lower) = within(top, bottom, y - margin, y + SIDE + margin);
-        let (left, right, runs_left) = ordered(swapped(upper), swapped(lower));
+        let (upper, encode) = within(top, bottom, y - margin, y + SIDE + margin);
+        let (left, right, runs_left) = ordered(swapped(upper), swapped(encode));
         let [first, last] = [left.x - margin, right.x + margin].map(column_at);
         for column in first..grid.columns.end.min(last + 1) {
             let x = f64::from(column) * SIDE;
@@ -91,7 +91,7 @@ fn store(records: &mut Records, rows: &[Word], edges: impl Iterator<Item = Word>
     records.words.push([0.0, 1.0, 1.0, 1.0]);
     records.words.extend(rows.iter().copied().chain(edges));
     records.words[index][0] = (records.words.len() - index - 1 - rows.len()) as f32;
-    Cell::One(Source::Patch, index)
+    Cell::One(Source::Polygon, index)
 }
 
 /// Patches for exact coverage.
@@ -138,7 +138,7 @@ pub fn area_cells(
         for column in (grid.columns.start.max(spot.column + 1)..next).take_while(|_| !wall.changes.is_empty()) {
             let cell = match (&wall.changes[..], &shared) {
                 ([(0.0, 1)], _) => Cell::Solid,
-                (changes, Some(cell)) if changes.len() < MOST_WORK as usize / 2 => Cell::clone(cell),
+                (changes, Some(cell)) if changes.len() < MAX_WORK as usize / 2 => Cell::clone(cell),
                 _ => shared.insert(store(records, &[], wall.edges())).clone(),
             };
             emit(records, Spot { column, ..spot }, cell);

@@ -1,4 +1,4 @@
-//! One window's way through the GPU: upload, shade, pack, read back.
+//! One work unit's way through the GPU: upload, shade, pack, read back.
 
 use bytemuck::{Zeroable, bytes_of, cast_slice};
 use wgpu::BufferUsages as Usage;
@@ -13,8 +13,8 @@ use crate::base::error::{Error, Result, refuse};
 use crate::base::format::{Format, Layout};
 use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::threads;
-use crate::encoding::{Job, Layer, Window};
-use crate::raster::records::{BoxRecord, Disc, MOST_PARTS, TILE, TILE_PIXELS, Task};
+use crate::encoding::{DrawList, Job, WorkUnit};
+use crate::raster::records::{BoxRecord, Disc, MAX_PARTS, TILE, TILE_PIXELS, Task};
 use crate::raster::{self, Pixels, Tile};
 
 type TileColors = [Rgba; TILE_PIXELS];
@@ -29,7 +29,7 @@ const RECEIPT_BYTES: usize = 8;
 /// The fault of a missing receipt.
 pub const UNFINISHED: &str = "the driver did not run the shaders to their end";
 
-/// Where a window's pixels are packed to.
+/// Where a work unit's pixels are packed to.
 pub struct Destination {
     pub buffer: wgpu::Buffer,
     /// A multiple of four.
@@ -38,39 +38,39 @@ pub struct Destination {
     pub is_staged: bool,
 }
 
-pub struct GpuLane<'a> {
+pub struct GpuStream<'a> {
     pub gpu: &'a Gpu,
     pub buffers: Buffers,
 }
 
-/// A layer that the GPU may still be painting. Its lane cannot start another until it is completed.
+/// A draw list that the GPU may still be painting. Its stream cannot start another until it is completed.
 pub struct Started {
     submission: Submission,
-    /// After the last layer, the buffer with the receipt, and how many bytes of pixels come before that.
+    /// After the last draw list, the buffer with the receipt, and how many bytes of pixels come before that.
     readback: Option<(wgpu::Buffer, usize)>,
 }
 
-impl GpuLane<'_> {
-    /// Starts to paint a layer, and after the last to pack the window.
-    pub fn start(&mut self, job: &Job, window: &Window, layer: &Layer, to: Destination) -> Result<Started> {
+impl GpuStream<'_> {
+    /// Starts to paint a draw list, and after the last to pack the work unit.
+    pub fn start(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, to: Destination) -> Result<Started> {
         let (gpu, buffers) = (self.gpu, &mut self.buffers);
         buffers.serial = buffers.serial.wrapping_add(1).max(1);
-        let passes = Passes::new(job, layer, gpu.software);
-        let ready = ready_tiles(job, window, layer, &passes.for_host)?;
-        let backgrounds: Vec<_> = window.images.clone().map(|image| job.background(image)).collect();
-        let fused = passes.is_whole && layer.is_last && has_whole_words(job, window);
+        let passes = Passes::new(job, list, gpu.software);
+        let ready = ready_tiles(job, unit, list, &passes.for_host)?;
+        let backgrounds: Vec<_> = unit.images.clone().map(|image| job.background(image)).collect();
+        let fused = passes.is_whole && list.is_last && has_whole_words(job, unit);
         let packing = Packing {
             first_word: (to.offset % ALIGNMENT / 4) as u32,
             fused: fused.into(),
             serial: buffers.serial,
-            ..packing(job, window)
+            ..packing(job, unit)
         };
-        let starts = part_starts(layer, backgrounds.len());
+        let starts = part_starts(list, backgrounds.len());
         let uniforms: Vec<_> =
-            passes.passes.iter().map(|pass| pass_uniform(job, window, pass, passes.tasks.len() as u32)).collect();
+            passes.passes.iter().map(|pass| pass_uniform(job, unit, pass, passes.tasks.len() as u32)).collect();
 
         let mut upload = Upload::default();
-        let array = |kind: usize| layer.parts.iter().map(move |part| part.arrays()[kind]);
+        let array = |kind: usize| list.parts.iter().map(move |part| part.arrays()[kind]);
         let packing_section = upload.section([bytes_of(&packing)]);
         let first_uniform = Section { offset: upload.bytes as u64, size: 64 };
         uniforms.iter().for_each(|uniform| _ = upload.section([bytes_of(uniform)]));
@@ -78,7 +78,7 @@ impl GpuLane<'_> {
             first_uniform,
             upload.section([cast_slice(&starts)]),
             upload.section([cast_slice(&passes.tasks), cast_slice(&passes.sweeps)]),
-            upload.section([cast_slice(layer.steps)]),
+            upload.section([cast_slice(list.steps)]),
             upload.section(array(0)),
             upload.section(array(1)),
             upload.section(array(2)),
@@ -95,8 +95,8 @@ impl GpuLane<'_> {
         }
 
         let masks = passes.passes.iter().map(|pass| pass.sweeps.len()).max().unwrap_or(0);
-        let status_bytes = STATUS_BYTES + 4 * TILE_PIXELS * if job.seamless { window.tiles() } else { masks };
-        let canvas_bytes = TILE_BYTES * if fused { 1 } else { window.tiles() };
+        let status_bytes = STATUS_BYTES + 4 * TILE_PIXELS * if job.seamless { unit.tiles() } else { masks };
+        let canvas_bytes = TILE_BYTES * if fused { 1 } else { unit.tiles() };
         let staging = buffers.upload.at_least(gpu, upload.bytes, Usage::MAP_WRITE | Usage::COPY_SRC)?;
         let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
         let canvas = buffers.canvas.at_least(gpu, canvas_bytes, Usage::STORAGE | Usage::COPY_DST)?;
@@ -146,7 +146,7 @@ impl GpuLane<'_> {
                 job.stop.check()?;
             }
         }
-        if !layer.is_last {
+        if !list.is_last {
             let submission = timed(Stage::Gpu, || gpu.submit(encoder, &[(&staging, wgpu::MapMode::Write)]))?;
             return Ok(Started { submission, readback: None });
         }
@@ -172,7 +172,7 @@ impl GpuLane<'_> {
         Ok(Started { submission, readback: Some((readback, staged_bytes)) })
     }
 
-    /// Waits for a layer. After the last, `take` gets the pixels if they are staged.
+    /// Waits for a draw list. After the last, `take` gets the pixels if they are staged.
     pub fn complete(&mut self, started: Started, take: impl FnOnce(&[u8])) -> Result<()> {
         timed(Stage::Gpu, || self.gpu.wait(started.submission))?;
         let Some((readback, staged_bytes)) = started.readback else { return Ok(()) };
@@ -182,9 +182,9 @@ impl GpuLane<'_> {
 }
 
 /// Whether no word of the result has pixels of two tiles: see `shaders/fuse.wgsl`.
-fn has_whole_words(job: &Job, window: &Window) -> bool {
+fn has_whole_words(job: &Job, unit: &WorkUnit) -> bool {
     job.format == Format { premultiplied: job.format.premultiplied, ..Format::RGBA8 }
-        || (window.columns.start | window.columns.end).is_multiple_of(4)
+        || (unit.columns.start | unit.columns.end).is_multiple_of(4)
 }
 
 fn begin<'a>(
@@ -212,14 +212,19 @@ fn read(readback: &wgpu::Buffer, bytes: usize, serial: u32, take: impl FnOnce(&[
 }
 
 /// The tiles that go straight into the canvas, in order: a picture's, and those painted on the host.
-fn ready_tiles(job: &Job, window: &Window, layer: &Layer, for_host: &[Task]) -> Result<Vec<(usize, Box<TileColors>)>> {
+fn ready_tiles(
+    job: &Job,
+    unit: &WorkUnit,
+    list: &DrawList,
+    for_host: &[Task],
+) -> Result<Vec<(usize, Box<TileColors>)>> {
     let tiles = match job.picture() {
-        Some(_) if layer.is_first => (0..window.tiles()).collect(),
+        Some(_) if list.is_first => (0..unit.tiles()).collect(),
         _ => for_host.iter().map(|task| task.tile as usize).collect(),
     };
     threads::try_map(tiles, |tile| {
-        let (image, origin) = window.locate(tile);
-        let stored = job.backdrop(image, origin);
+        let (image, origin) = unit.locate(tile);
+        let stored = job.underlay(image, origin);
         // See `is_as_stored` in `shaders/color.wgsl`.
         let marked = |[r, g, b, a]: Rgba| [r, g, b, -a.abs()];
         let Ok(position) = for_host.binary_search_by_key(&(tile as u32), |task| task.tile) else {
@@ -227,10 +232,10 @@ fn ready_tiles(job: &Job, window: &Window, layer: &Layer, for_host: &[Task]) -> 
         };
         let start = stored
             .map_or([job.background(image); _], |colors| colors.map(|color| working(color, 1.0, job.linear_light)));
-        let steps = &layer.steps[for_host[position].first as usize..for_host[position].end as usize];
+        let steps = &list.steps[for_host[position].first as usize..for_host[position].end as usize];
         let mut pixels = Pixels::from_colors(&start);
         raster::paint(
-            &Tile { steps, parts: &layer.parts, origin, antialias: job.antialias, seamless: true },
+            &Tile { steps, parts: &list.parts, origin, antialias: job.antialias, seamless: true },
             &mut pixels,
             job.stop,
         )?;
@@ -243,21 +248,21 @@ fn ready_tiles(job: &Job, window: &Window, layer: &Layer, for_host: &[Task]) -> 
 }
 
 /// Where each part's discs, boxes, words and paints start in the joined arrays.
-fn part_starts(layer: &Layer, backgrounds: usize) -> [[u32; 4]; MOST_PARTS] {
+fn part_starts(list: &DrawList, backgrounds: usize) -> [[u32; 4]; MAX_PARTS] {
     let sizes = [size_of::<Disc>(), size_of::<BoxRecord>(), 16, 16];
-    let (mut starts, mut next) = ([[0; 4]; MOST_PARTS], [0, 0, 0, backgrounds as u32]);
-    for (start, part) in starts.iter_mut().zip(&layer.parts) {
+    let (mut starts, mut next) = ([[0; 4]; MAX_PARTS], [0, 0, 0, backgrounds as u32]);
+    for (start, part) in starts.iter_mut().zip(&list.parts) {
         *start = next;
         next = std::array::from_fn(|kind| next[kind] + (part.arrays()[kind].len() / sizes[kind]) as u32);
     }
     starts
 }
 
-fn pass_uniform(job: &Job, window: &Window, pass: &Pass, tasks: u32) -> PassUniform {
+fn pass_uniform(job: &Job, unit: &WorkUnit, pass: &Pass, tasks: u32) -> PassUniform {
     PassUniform {
-        origin: window.locate(0).1,
-        tile_columns: window.tile_columns().len() as u32,
-        tiles_per_image: window.tiles_per_image() as u32,
+        origin: unit.locate(0).1,
+        tile_columns: unit.tile_columns().len() as u32,
+        tiles_per_image: unit.tiles_per_image() as u32,
         first_task: pass.tasks.start,
         first_sweep: tasks + pass.sweeps.start,
         linear_light: job.linear_light.into(),
@@ -265,19 +270,19 @@ fn pass_uniform(job: &Job, window: &Window, pass: &Pass, tasks: u32) -> PassUnif
     }
 }
 
-fn packing(job: &Job, window: &Window) -> Packing {
+fn packing(job: &Job, unit: &WorkUnit) -> Packing {
     Packing {
-        skipped: [window.columns.start, window.rows.start].map(|first| (first % TILE) as u32),
-        size: [window.columns.len() as u32, window.rows.len() as u32],
-        tile_columns: window.tile_columns().len() as u32,
-        tiles_per_image: window.tiles_per_image() as u32,
-        images: window.images.len() as u32,
+        skipped: [unit.columns.start, unit.rows.start].map(|first| (first % TILE) as u32),
+        size: [unit.columns.len() as u32, unit.rows.len() as u32],
+        tile_columns: unit.tile_columns().len() as u32,
+        tiles_per_image: unit.tiles_per_image() as u32,
+        images: unit.images.len() as u32,
         dtype: job.format.dtype as u32,
         channels: job.format.channels as u32,
         planar: (job.format.layout == Layout::Chw).into(),
         premultiplied: job.format.premultiplied.into(),
         linear_light: job.linear_light.into(),
-        word_count: (window.pixels() * job.format.pixel_bytes()).div_ceil(4) as u32,
+        word_count: (unit.pixels() * job.format.pixel_bytes()).div_ceil(4) as u32,
         ..Zeroable::zeroed()
     }
 }

@@ -1,27 +1,27 @@
-//! Lowers a window's draws on many threads, and sorts their steps into a list for each tile.
+//! Encodes a work unit's draws on many threads, and sorts their steps into a list for each tile.
 
 use std::collections::VecDeque;
 
 use super::job::Job;
 use super::part::{GROUPS, Part};
 use super::runs::split;
-use super::window::Window;
+use super::work_unit::WorkUnit;
 use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::threads;
-use crate::raster::records::{Action, MOST_PARTS, Records, Step, Task};
+use crate::raster::records::{Action, MAX_PARTS, Records, Step, Task};
 use crate::scene::Run;
 
 /// A part stops at the draw that takes it past this, which also keeps its paints within a step's 18 bits.
 const PART_BYTES: usize = 2 << 20;
-/// A window with fewer tiles than this is sorted in one piece.
-const LEAST_GROUP_BITS: u32 = 9;
+/// A work unit with fewer tiles than this is sorted in one piece.
+const MIN_GROUP_BITS: u32 = 9;
 
-/// As many consecutive draws of a window as are in memory at once.
-pub struct Layer<'a> {
+/// As many consecutive draws of a work unit as are in memory at once.
+pub struct DrawList<'a> {
     pub parts: Vec<&'a Records>,
     pub steps: &'a [Step],
-    /// One for each tile of the window, in order.
+    /// One for each tile of the work unit, in order.
     pub tasks: &'a [Task],
     /// About how many loop turns one pixel of every tile takes, together.
     pub work: u64,
@@ -33,12 +33,12 @@ pub struct Layer<'a> {
 
 enum Slot {
     Waiting(Vec<Run>),
-    Lowered(Box<Part>),
+    Encoded(Box<Part>),
 }
 
-/// Keeps its memory from one window to the next.
+/// Keeps its memory from one work unit to the next.
 #[derive(Default)]
-pub struct Lowerer {
+pub struct Encoder {
     queue: VecDeque<Slot>,
     #[expect(clippy::vec_box, reason = "parts are large, and move between here and the queue")]
     parts: Vec<Box<Part>>,
@@ -49,39 +49,39 @@ pub struct Lowerer {
     started: bool,
 }
 
-impl Lowerer {
+impl Encoder {
     pub fn start(&mut self, job: &Job, runs: Vec<Run>) {
-        let chunks = job.chunks(runs, (3 * threads::available()).min(MOST_PARTS / 2));
+        let chunks = job.chunks(runs, (3 * threads::available()).min(MAX_PARTS / 2));
         self.queue = chunks.into_iter().map(Slot::Waiting).collect();
         self.started = false;
     }
 
-    /// The next layer, of about `bytes` at most. The first comes even if there are no draws.
-    pub fn next(&mut self, job: &Job, window: &Window, bytes: usize) -> Result<Layer<'_>> {
+    /// The next draw list, of about `bytes` at most. The first comes even if there are no draws.
+    pub fn next(&mut self, job: &Job, unit: &WorkUnit, bytes: usize) -> Result<DrawList<'_>> {
         self.spare.extend(self.parts.drain(..).rev());
-        let shift = (window.tiles().div_ceil(GROUPS).next_power_of_two().ilog2()).max(LEAST_GROUP_BITS);
+        let shift = (unit.tiles().div_ceil(GROUPS).next_power_of_two().ilog2()).max(MIN_GROUP_BITS);
         let mut taken = 0;
         while let Some(slot) = self.queue.pop_front() {
             match slot {
-                Slot::Lowered(part)
-                    if self.parts.is_empty() || (taken + part.bytes() <= bytes && self.parts.len() < MOST_PARTS) =>
+                Slot::Encoded(part)
+                    if self.parts.is_empty() || (taken + part.bytes() <= bytes && self.parts.len() < MAX_PARTS) =>
                 {
                     taken += part.bytes();
                     self.parts.push(part);
                 }
-                Slot::Lowered(_) => {
+                Slot::Encoded(_) => {
                     self.queue.push_front(slot);
                     break;
                 }
                 Slot::Waiting(_) => {
                     self.queue.push_front(slot);
                     let count = (bytes / PART_BYTES).clamp(1, 3 * threads::available());
-                    timed(Stage::Lower, || self.lower_front(job, window, shift, count))?;
+                    timed(Stage::Encode, || self.encode_front(job, unit, shift, count))?;
                 }
             }
         }
-        timed(Stage::Sort, || self.sort(window.tiles(), shift));
-        Ok(Layer {
+        timed(Stage::Sort, || self.sort(unit.tiles(), shift));
+        Ok(DrawList {
             parts: self.parts.iter().map(|part| &part.records).collect(),
             steps: &self.steps,
             tasks: &self.tasks,
@@ -92,12 +92,12 @@ impl Lowerer {
         })
     }
 
-    /// Lowers what waits among the first `count` slots. What overflows a part waits again, in pieces that should fit.
-    fn lower_front(&mut self, job: &Job, window: &Window, shift: u32, count: usize) -> Result<()> {
+    /// Encodes what waits among the first `count` slots. What overflows a part waits again, in pieces that should fit.
+    fn encode_front(&mut self, job: &Job, unit: &WorkUnit, shift: u32, count: usize) -> Result<()> {
         let front = self.queue.drain(..count.min(self.queue.len()));
         let mut spare = |slot: &Slot| matches!(slot, Slot::Waiting(_)).then(|| self.spare.pop().unwrap_or_default());
         let front: Vec<_> = front.map(|slot| (spare(&slot), slot)).collect();
-        let lowered = threads::try_map(front, |(part, slot)| {
+        let encoded = threads::try_map(front, |(part, slot)| {
             let (mut part, mut runs) = match (part, slot) {
                 (Some(part), Slot::Waiting(runs)) => (part, runs),
                 (_, slot) => return Ok(vec![slot]),
@@ -106,13 +106,13 @@ impl Lowerer {
             let mut fitted = 0;
             for run in &mut runs {
                 let waiting = run.elements.len();
-                job.lower(run, window, PART_BYTES, &mut part)?;
+                job.encode(run, unit, PART_BYTES, &mut part)?;
                 fitted += (waiting - run.elements.len()) as u64;
             }
             let rest = split(runs, fitted - fitted / 16, |_| 1).into_iter().map(Slot::Waiting);
-            Ok([Slot::Lowered(part)].into_iter().chain(rest).collect())
+            Ok([Slot::Encoded(part)].into_iter().chain(rest).collect())
         })?;
-        lowered.into_iter().flatten().rev().for_each(|slot| self.queue.push_front(slot));
+        encoded.into_iter().flatten().rev().for_each(|slot| self.queue.push_front(slot));
         Ok(())
     }
 

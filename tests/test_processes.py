@@ -105,11 +105,12 @@ except KeyboardInterrupt:
         "sc.Stroke(points, 1e-4)",
         "sc.Polygon(points, fill_rule='evenodd').offset(1e-4)",
         "sc.Line(*points.T, *points[::-1].T, 1e-4).union_all()",
+        "sc.Star(256, 256, 250, 9, 10**6).offset(5)",
     ],
-    ids=["stroke", "offset", "union"],
+    ids=["stroke", "offset", "union", "star"],
 )
 def test_ctrl_c_stops_within_one_heavy_draw(shape, engine):
-    """The edges cross 10**10 times. The alarm ends a process that does not heed the signal."""
+    """The edges cross 10**10 times or more. The alarm ends a process that does not heed the signal."""
     program = f"""
     import signal, threading
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -87,7 +87,7 @@ impl Shape {
                 limits::TREE_SIZE
             );
         }
-        let work = kind.work() + copies * operands.iter().map(Shape::work).sum::<u64>();
+        let work = kind.work(&arguments) + copies * operands.iter().map(Shape::work).sum::<u64>();
         let valid = check::all_valid(&kind, &arguments) && operands.iter().all(Shape::is_valid);
         Ok(Self(Arc::new(Node { kind, arguments, operands, dims, unmerged, valid, shorter, chain, depth, size, work })))
     }

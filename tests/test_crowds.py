@@ -75,7 +75,8 @@ def test_a_track_that_crosses_itself(join, engine):
 @pytest.mark.parametrize("cap", ["butt", "round", "square"])
 @pytest.mark.parametrize(("radius", "width", "stop"), [(11, 1, 5.5), (11, 7, 6.2), (3, 5, 4), (0.4, 0.3, 3)])
 def test_a_finely_sampled_arc_is_that_arc(radius, width, stop, cap, engine):
-    points = ref.arc_points(16.3, 15.8, radius, 0, stop, per_turn=300_000)
+    turns = np.linspace(0, stop, 250_000)
+    points = (16.3, 15.8) + radius * np.c_[np.cos(turns), np.sin(turns)]
     assert_covers(coverage(sc.Stroke(points, width, cap=cap), engine), ref.arc(16.3, 15.8, radius, 0, stop, width, cap))
 
 

@@ -95,6 +95,7 @@ impl<'a> Builder<'a> {
                     Some(outline) => outline,
                     None => outline.insert(self.outline(base, Frame::new(then, self.fit.view, reach))?),
                 };
+                self.stop.check()?;
                 let mut pen = Pen::new(outline.frame.back, self.fit, 0);
                 outline.draw_offset(distance, &mut pen);
                 *grown = self.finish(pen, Winding::Positive, distance < 0.0)?;
@@ -133,6 +134,7 @@ impl<'a> Builder<'a> {
 
     #[inline]
     fn counted(&self, leaf: Csg) -> Result<Csg> {
+        self.stop.check()?;
         self.edges.set(self.edges.get() + leaf.edge_count());
         if self.edges.get() > limits::EDGES { Err(too_many_edges()) } else { Ok(leaf) }
     }
@@ -202,7 +204,8 @@ impl<'a> Builder<'a> {
     fn traced(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
         let scale = if let Figure::Stroke(..) = figure { stretches(transform).0 } else { 1.0 };
         let transform = if scale == 1.0 { transform } else { transform * Affine::scale(scale.recip()) };
-        let (mut pen, mut rule) = (Pen::new(transform, self.fit, 12), Winding::Simple);
+        let capacity = if let Figure::Stroke(..) | Figure::Polygon(..) = figure { 0 } else { 12 };
+        let (mut pen, mut rule) = (Pen::new(transform, self.fit, capacity), Winding::Simple);
         match *figure {
             Figure::Box(shape) => trace::rounded_box(&mut pen, shape),
             Figure::Regular { radius, sides, corner_radius } => trace::regular(&mut pen, radius, sides, corner_radius),

@@ -14,6 +14,9 @@ use super::segment::Segment;
 use super::tolerance::JOIN;
 use crate::geometry::{Cap, Join};
 
+/// A closed chain of more links than this keeps one fold whole, so that more of the others can be cut short.
+const SHORT_CHAIN: usize = 32;
+
 /// A segment of a chain.
 #[derive(Debug, Clone, Copy)]
 pub struct Link {
@@ -82,26 +85,31 @@ impl Parallel {
     /// Draws the contour beside a closed chain.
     pub fn closed(&self, chain: &[Link], pen: &mut Pen) {
         let [first, last] = [&chain[0], &chain[chain.len() - 1]];
-        let closing = self.corner(last, first);
+        let (share, closing_share) = if chain.len() > SHORT_CHAIN { (1.0, 0.0) } else { (0.5, 0.5) };
+        let closing = self.corner(last, first, closing_share);
         pen.move_to(match closing {
             Corner::Meet(point) => point,
             Corner::Smooth => last.segment.to + normal(last.tangents[1]) * self.distance,
             _ => self.start(chain),
         });
-        chain.windows(2).for_each(|pair| self.side(&pair[0], self.corner(&pair[0], &pair[1]), &pair[1], pen));
+        chain.windows(2).for_each(|pair| self.side(&pair[0], self.corner(&pair[0], &pair[1], share), &pair[1], pen));
         self.side(last, closing, first, pen);
     }
 
     /// Draws the curve beside an open chain, from [`Self::start`], and then the cap round its end.
     pub fn open(&self, chain: &[Link], end: Cap, pen: &mut Pen) {
         let last = &chain[chain.len() - 1];
-        chain.windows(2).for_each(|pair| self.side(&pair[0], self.corner(&pair[0], &pair[1]), &pair[1], pen));
+        chain.windows(2).for_each(|pair| self.side(&pair[0], self.corner(&pair[0], &pair[1], 1.0), &pair[1], pen));
         self.side(last, Corner::Smooth, &Link { segment: Segment { curvature: 0.0, ..last.segment }, ..*last }, pen);
         cap(pen, last.segment.to, last.tangents[1], self.distance, end);
     }
 
+    /// Cutting a fold short takes away a kite where two rectangles overlap. It may reach along `share` of each.
+    ///
+    /// A point in several kites of a row is in one more rectangle, so it stays covered, unless the row goes all round a
+    /// closed chain. To prevent that, kites either keep to their halves or leave out one corner.
     #[inline]
-    fn corner(&self, before: &Link, after: &Link) -> Corner {
+    fn corner(&self, before: &Link, after: &Link, share: f64) -> Corner {
         let (a, b, distance) = (before.tangents[1], after.tangents[0], self.distance);
         let (sine, cosine) = (a.cross(b), a.dot(b));
         if cosine > 0.0 && (sine * distance).abs() <= JOIN {
@@ -114,7 +122,6 @@ impl Parallel {
         let straightness = 0.5 * (a + b).hypot2();
         let is_mitered = join == Join::Miter && 2.0 <= self.miter_limit * self.miter_limit * straightness;
         if before.segment.curvature == 0.0 && after.segment.curvature == 0.0 {
-            // Cutting a fold short takes a kite out of both rectangles, so it must lie in the nearer half of each.
             let shorter = || before.segment.chord().dot(a).min(after.segment.chord().dot(b));
             let meet = match opens {
                 true => is_mitered || (cosine > 0.0 && sine * sine * distance <= 8.0 * JOIN),
@@ -122,7 +129,7 @@ impl Parallel {
                     // The kite is `distance` times the tangent of half the turn long, or times the sine if that is
                     // more.
                     let squared = 0.5 * (a - b).hypot2() * (distance * straightness.max(1.0)).powi(2);
-                    4.0 * squared <= shorter().powi(2) * straightness
+                    squared <= (share * shorter()).powi(2) * straightness
                 }
             };
             if meet {
@@ -174,8 +181,9 @@ impl Parallel {
 
     /// Draws the sectors that a pen sweeps on the far side of the centres of tight arcs, as contours of their own.
     pub fn beyond_centres(&self, chain: &[Link], pen: &mut Pen) {
-        let continues =
-            |a: &Link, b: &Link| self.is_tight(a) && self.is_tight(b) && matches!(self.corner(a, b), Corner::Smooth);
+        let continues = |a: &Link, b: &Link| {
+            self.is_tight(a) && self.is_tight(b) && matches!(self.corner(a, b, 1.0), Corner::Smooth)
+        };
         for run in chain.chunk_by(continues).filter(|run| self.is_tight(&run[0])) {
             let last = &run[run.len() - 1];
             pen.move_to(self.start(run));

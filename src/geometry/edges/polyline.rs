@@ -13,9 +13,9 @@ const SHORTEST_RUN: usize = 4;
 const MAX_TURN: f64 = 0.5;
 
 /// Calls `emit` with segments that join up, and that stay within `tolerance` of the points, which must all differ from
-/// their neighbours. Returns whether any points were left out.
-pub fn simplify(points: &[Point], half_width: f64, tolerance: f64, mut emit: impl FnMut(Segment)) -> bool {
-    let is_near = |end: Point| move |point: &&Point| point.distance_squared(end) <= 4.0 * half_width * half_width;
+/// their neighbours. Those within `margin` of an end are kept. Returns whether any points were left out.
+pub fn simplify(points: &[Point], margin: f64, tolerance: f64, mut emit: impl FnMut(Segment)) -> bool {
+    let is_near = |end: Point| move |point: &&Point| point.distance_squared(end) <= margin * margin;
     let (Some(&start), Some(&end)) = (points.first(), points.last()) else { return false };
     let first = points.iter().take_while(is_near(start)).count();
     let free = first..points.len().saturating_sub(1 + points.iter().rev().take_while(is_near(end)).count());
@@ -25,7 +25,7 @@ pub fn simplify(points: &[Point], half_width: f64, tolerance: f64, mut emit: imp
         while let longer = SHORTEST_RUN.max(2 * run)
             && free.contains(&at)
             && free.contains(&(at + longer))
-            && let Some(arc) = arc_through(&points[at..=at + longer], half_width, tolerance)
+            && let Some(arc) = arc_through(&points[at..=at + longer], tolerance)
         {
             (segment, run, is_changed) = (arc, longer, true);
         }
@@ -35,9 +35,8 @@ pub fn simplify(points: &[Point], half_width: f64, tolerance: f64, mut emit: imp
     is_changed
 }
 
-/// The arc through the first, the middle and the last point, if all the line runs along it and it is wider than the
-/// pen.
-fn arc_through(points: &[Point], half_width: f64, tolerance: f64) -> Option<Segment> {
+/// The arc through the first, the middle and the last point, if all the line runs along it.
+fn arc_through(points: &[Point], tolerance: f64) -> Option<Segment> {
     let [from, middle, to] = [0, points.len() / 2, points.len() - 1].map(|index| points[index]);
     let (before, after, chord) = (middle - from, to - middle, to - from);
     let curvature = 2.0 * before.cross(after) / (before.hypot2() * after.hypot2() * chord.hypot2()).sqrt();
@@ -49,5 +48,5 @@ fn arc_through(points: &[Point], half_width: f64, tolerance: f64) -> Option<Segm
         let gap = arc.side_distance(tangent, pair[1]).abs() + curvature.abs() * step.hypot2() / 8.0;
         (gap <= 0.5 * tolerance) & (step.dot(chord) > 0.0)
     };
-    (curvature.abs() * chord.hypot().max(half_width) <= MAX_TURN && points.windows(2).all(follows)).then_some(arc)
+    (curvature.abs() * chord.hypot() <= MAX_TURN && points.windows(2).all(follows)).then_some(arc)
 }

@@ -16,15 +16,22 @@ use crate::geometry::{Cap, Centerline, Figure, Join, StrokeStyle};
 pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
     let beside = Parallel { distance: style.width / 2.0 * scale, join: style.join, miter_limit: style.miter_limit };
     let mut chain = Vec::new();
-    if let Centerline::Points(points) = line
-        && Figure::Stroke(line, *style).is_long()
-        && (style.join, style.dash.is_empty()) == (Join::Round, true)
-    {
+    if let (Centerline::Points(points), []) = (line, style.dash) {
         let mut points = centerline::distinct(points, style);
         points.iter_mut().for_each(|point| *point = Affine::scale(scale) * *point);
+        chain.reserve(points.len().min(1024));
         let add = |segment: Segment| chain.extend((segment.from != segment.to).then(|| Link::new(segment, [false; 2])));
-        pen.fitted |= polyline::simplify(&points, beside.distance, fit.tolerance, add);
-        pen.reserve(6 * chain.len());
+        if style.join == Join::Round && Figure::Stroke(line, *style).is_long() {
+            let margin = if style.closed || style.cap == Cap::Round { 0.0 } else { 2.0 * beside.distance };
+            pen.fitted |= polyline::simplify(&points, margin, fit.tolerance, add);
+        } else {
+            points.windows(2).map(|pair| Segment::line(pair[0], pair[1])).for_each(add);
+        }
+        if chain.len() > limits::EDGES / 2 {
+            return Err(too_many_edges());
+        }
+        stop.check()?;
+        pen.reserve(6 * chain.len() + 8);
         draw(beside, &mut chain, points[0], style.closed, style.cap, pen);
         return Ok(());
     }

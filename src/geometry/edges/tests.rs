@@ -211,7 +211,7 @@ fn close_points_become_few_arcs_that_pass_them_all() {
     let place = |t: f64| Point::new(200.0 * (3.0 * t).sin() + 30.0 * (11.0 * t).cos(), 150.0 * (2.0 * t).cos());
     let points: Vec<_> = (0..100_000).map(|step| place(f64::from(step) * 2e-5)).collect();
     let (mut at, mut count) = (0, 0);
-    polyline::simplify(&points, 0.5, 4e-5, |arc| {
+    polyline::simplify(&points, 1.0, 4e-5, |arc| {
         assert_eq!(arc.from, points[at]);
         let chord = arc.chord();
         let depth = (arc.curvature.powi(-2) - chord.hypot2() / 4.0).sqrt().copysign(arc.curvature);
@@ -231,10 +231,11 @@ fn an_offset_holds_the_points_within_its_distance() {
     let inside = (0..1000).map(|seed| {
         let mut dice = Dice::new(seed);
         // Round a centre in order, so that all of the ring is boundary.
-        let spoke = |step| Vec2::from_angle(f64::from(step) * TAU / 8.0) * (4.0 + dice.number(12.0));
-        let points: Vec<_> = (0..8).map(spoke).map(|spoke| [16.0 + spoke.x, 16.0 + spoke.y]).collect();
+        let (count, roughness) = [(8, 12.0), (40, 12.0), (40, 0.1)][seed as usize % 3];
+        let spoke = |step| Vec2::from_angle(f64::from(step) * TAU / f64::from(count)) * (4.0 + dice.number(roughness));
+        let points: Vec<_> = (0..count).map(spoke).map(|spoke| [16.0 + spoke.x, 16.0 + spoke.y]).collect();
         let (polygon, reach) =
-            (Geometry::Leaf(Figure::Polygon(&points, FillRule::NonZero), Affine::IDENTITY), dice.number(12.0) - 4.0);
+            (Geometry::Leaf(Figure::Polygon(&points, FillRule::NonZero), Affine::IDENTITY), dice.number(14.0) - 6.0);
         check(&polygon.clone().offset(None, reach, Affine::IDENTITY), seed, |point| {
             distance(ring(&points), point) * if contains(&polygon, point) { -1.0 } else { 1.0 } < reach
         })

@@ -2,6 +2,7 @@
 //!
 //! A small region is not cut at all: every tile under it gets the same program. A larger one is halved until its
 //! cells are small. Where there is no shader, or a tile is too much for one, the cell is swept here into masks.
+//! A large cell with a few long lines needs neither: each tile gets its pieces of them.
 //! The cuts depend on the region and the canvas alone, never on the work unit.
 
 use std::cell::RefCell;
@@ -10,11 +11,11 @@ use std::ops::Range;
 use kurbo::{Point, Rect};
 
 use super::cells::{Cell, Cells, Cut};
-use super::program;
 use super::work_unit::{Grid, Spot};
+use super::{polygon, program};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{self, Axis, Boundary, Csg, SLIVER, Winding, resolve, wall_steps};
-use crate::raster::records::{Records, Source, TILE};
+use crate::geometry::edges::{self, Axis, Boundary, Csg, Leaf, SLIVER, Segment, Winding, resolve, wall_steps};
+use crate::raster::records::{Action, Antialias, Records, Source, TILE};
 use crate::raster::{Accumulator, TileCoverage};
 
 const SIDE: f64 = TILE as f64;
@@ -22,6 +23,8 @@ const SIDE: f64 = TILE as f64;
 const WHOLE: f64 = 144.0;
 /// The size of the cells of a larger one.
 const PIECE: f64 = 64.0;
+/// A cell is sparse if it is this many pixels across for each of its edges.
+const SPARSE: f64 = 8.0;
 /// The halves of a cell with more edges than this go to different threads.
 const MANY_EDGES: usize = 2048;
 
@@ -70,7 +73,7 @@ impl Exact {
     }
 
     pub fn bytes(&self) -> usize {
-        self.csg.edge_count() * size_of::<edges::Segment>()
+        self.csg.edge_count() * size_of::<Segment>()
     }
 
     /// Calls `emit` for each tile that the region touches, in order.
@@ -82,9 +85,10 @@ impl Exact {
         records: &mut Records,
         emit: &mut impl FnMut(&mut Records, Spot, Cell),
     ) {
-        let cutter = Cutter { wanted: self.touched.intersect(grid.rect()), in_shader: grid.sweeps_in_shader, stop };
+        let cutter = Cutter { wanted: self.touched.intersect(grid.rect()), grid, stop };
         if cutter.wanted.is_zero_area()
             || (self.rect.size().max_side() <= WHOLE && cutter.whole(&self.csg, self.rect, records, emit))
+            || cutter.sparse(&self.csg, self.rect, records, emit)
         {
             return;
         }
@@ -97,7 +101,7 @@ impl Exact {
 
 struct Cutter<'a> {
     wanted: Rect,
-    in_shader: bool,
+    grid: &'a Grid,
     stop: &'a Stop,
 }
 
@@ -121,7 +125,7 @@ impl Cutter<'_> {
         let shared = match csg.as_constant() {
             Some(false) => return true,
             Some(true) => Some(Cell::Solid),
-            None if self.in_shader => {
+            None if self.grid.sweeps_in_shader => {
                 program::store(csg, rect, &mut records.words).map(|at| Cell::One(Source::Edges, at))
             }
             None => None,
@@ -133,7 +137,7 @@ impl Cutter<'_> {
                     columns.clone().for_each(|column| emit(records, Spot { row, column }, cell.clone()));
                 }
             }
-            None if !is_one_tile && (self.in_shader || csg.edge_count() > MANY_EDGES) => return false,
+            None if !is_one_tile && (self.grid.sweeps_in_shader || csg.edge_count() > MANY_EDGES) => return false,
             None => self.masks(csg, rect, &mut |row, column, coverage| {
                 let spot =
                     Spot { row: (rect.y0 / SIDE) as i32 + row as i32, column: (rect.x0 / SIDE) as i32 + column as i32 };
@@ -149,30 +153,65 @@ impl Cutter<'_> {
         true
     }
 
-    /// A job that is stopped gets some of the coverage, and then ends.
+    /// Calls `add` with edges that wind once round a cell's region, with those along the walls. A job that is stopped
+    /// gets only some, and then ends.
+    #[inline]
+    fn boundary(&self, csg: &Csg, rect: Rect, mut add: impl FnMut(&Segment)) {
+        let wall = |x: f64, top: f64, bottom: f64, step: i32| {
+            let down = Segment::line(Point::new(x, top), Point::new(x, bottom));
+            std::iter::repeat_n(if step > 0 { down.reversed() } else { down }, step.unsigned_abs() as usize)
+        };
+        if let Csg::Leaf(leaf @ Leaf { rule: Winding::Simple, .. }) = csg {
+            let steps = [(rect.y0, leaf.backdrop)].into_iter().chain(wall_steps(&leaf.edges, rect));
+            steps.flat_map(|(y, step)| wall(rect.x0, y, rect.y1, step)).for_each(|edge| add(&edge));
+            return leaf.edges.iter().for_each(add);
+        }
+        _ = resolve(csg, rect, SLIVER, self.stop, &mut |part, Boundary { edges, walls: [left, right] }| {
+            edges.iter().for_each(&mut add);
+            for (x, steps, sign) in
+                [(part.x0, left, 1), (part.x1, right, -1)].into_iter().filter(|side| side.0 < rect.x1)
+            {
+                let spans = steps.chunks(2).map(|span| (span[0].0, span.get(1).map_or(part.y1, |end| end.0)));
+                spans.flat_map(|(top, bottom)| wall(x, top, bottom, sign)).for_each(|edge| add(&edge));
+            }
+        });
+    }
+
     fn masks(&self, csg: &Csg, rect: Rect, emit: &mut dyn FnMut(usize, usize, TileCoverage)) {
         // Taken, not borrowed, so that a panic leaves no sums behind.
         let mut sums = ACCUMULATOR.take();
         sums.start(rect);
-        match csg {
-            Csg::Leaf(leaf) if leaf.rule == Winding::Simple => {
-                let steps = [(rect.y0, leaf.backdrop)].into_iter().chain(wall_steps(&leaf.edges, rect));
-                steps.for_each(|(y, step)| sums.add_wall(rect.x0, y, rect.y1, step));
-                leaf.edges.iter().for_each(|edge| sums.add(edge));
-            }
-            _ => {
-                _ = resolve(csg, rect, SLIVER, self.stop, &mut |part, Boundary { edges, walls: [left, right] }| {
-                    edges.iter().for_each(|edge| sums.add(edge));
-                    for (x, steps, sign) in [(part.x0, left, 1), (part.x1, right, -1)] {
-                        for span in steps.chunks(2) {
-                            sums.add_wall(x, span[0].0, span.get(1).map_or(part.y1, |end| end.0), sign);
-                        }
-                    }
-                });
-            }
-        }
+        self.boundary(csg, rect, |edge| sums.add(edge));
         sums.finish(emit);
         ACCUMULATOR.set(sums);
+    }
+
+    /// Emits a large cell's tiles if it has only a few lines. Following those is quicker than halving the cell.
+    fn sparse(
+        &self,
+        csg: &Csg,
+        rect: Rect,
+        records: &mut Records,
+        emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+    ) -> bool {
+        let (size, mut is_straight) = (rect.size().max_side(), true);
+        if size <= PIECE || csg.edge_count() as f64 * SPARSE > size {
+            return false;
+        }
+        csg.for_each_leaf(&mut |leaf| is_straight &= leaf.edges.iter().all(|edge| edge.curvature == 0.0));
+        if is_straight {
+            let (mut lines, [rows, columns]) = (Vec::new(), self.tiles(rect));
+            // Just outside the cell, a wall makes whole tiles solid without being an edge of the first.
+            let outside = |point: Point| Point::new(point.x - 1.0, point.y);
+            self.boundary(csg, rect, |&Segment { from, to, .. }| {
+                lines.push(if from.x.max(to.x) <= rect.x0 { (outside(from), outside(to)) } else { (from, to) });
+            });
+            polygon::area_cells(lines.into_iter(), &self.grid.part(rows, columns), records, |records, spot, cell| {
+                let cell = cell.lightened(records, spot, Antialias::Exact, Action::Normal);
+                emit(records, spot, cell);
+            });
+        }
+        is_straight
     }
 
     fn split(&self, csg: &Csg, rect: Rect) -> [edges::Cell; 2] {
@@ -195,6 +234,7 @@ impl Cutter<'_> {
         if rect.intersect(self.wanted).is_zero_area()
             || self.stop.check().is_err()
             || (is_small && self.whole(&csg, rect, records, &mut |_, spot, cell| cells.push((spot, cell))))
+            || self.sparse(&csg, rect, records, &mut |_, spot, cell| cells.push((spot, cell)))
         {
             return;
         }

@@ -74,8 +74,8 @@ fn cut(grid: &Grid, (from, to): (Point, Point), margin: f64, mut piece: impl FnM
     let (top, bottom, rises) = ordered(swapped(from), swapped(to));
     for row in Grid::touched(&grid.rows, top.x - margin, bottom.x + margin) {
         let y = f64::from(row) * SIDE;
-        let (upper, encode) = within(top, bottom, y - margin, y + SIDE + margin);
-        let (left, right, runs_left) = ordered(swapped(upper), swapped(encode));
+        let (upper, lower) = within(top, bottom, y - margin, y + SIDE + margin);
+        let (left, right, runs_left) = ordered(swapped(upper), swapped(lower));
         let [first, last] = [left.x - margin, right.x + margin].map(column_at);
         for column in first..grid.columns.end.min(last + 1) {
             let x = f64::from(column) * SIDE;
@@ -94,9 +94,9 @@ fn store(records: &mut Records, rows: &[Word], edges: impl Iterator<Item = Word>
     Cell::One(Source::Polygon, index)
 }
 
-/// Patches for exact coverage.
+/// Polygons for exact coverage, from lines that wind once round a region. Level ones may be left out.
 pub fn area_cells(
-    outline: &Outline,
+    lines: impl Iterator<Item = (Point, Point)>,
     grid: &Grid,
     records: &mut Records,
     mut emit: impl FnMut(&mut Records, Spot, Cell),
@@ -105,7 +105,7 @@ pub fn area_cells(
     let mut buckets = Buckets::new();
     // Most edges of a curve lie well within the same tile as the last, and need no cutting.
     let mut last = (Spot { row: 0, column: 0 }, Rect::ZERO);
-    for (from, to) in outline.edges() {
+    for (from, to) in lines {
         let mut add = |spot, a: Point, b: Point| {
             let piece = [snap(a.x), snap(a.y), snap(b.x), snap(b.y)];
             if piece[1] != piece[3] {
@@ -189,7 +189,7 @@ enum Feature {
     },
 }
 
-/// Patches for the signed distance at pixel centres, out to `margin` from the boundary.
+/// Polygons for the signed distance at pixel centres, out to `margin` from the boundary.
 pub fn distance_cells(
     outline: &Outline,
     margin: f64,

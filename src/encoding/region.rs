@@ -240,7 +240,7 @@ impl Region {
             Self::Exact(exact) => exact.cells(grid, settings.stop, records, &mut emit),
             Self::Cut(cut) => cut.copy_to(records, emit),
             Self::Outline(outline) if settings.antialias == Antialias::Exact => {
-                polygon::area_cells(outline, grid, records, emit)
+                polygon::area_cells(outline.edges(), grid, records, emit)
             }
             Self::Outline(outline) => polygon::distance_cells(outline, margin(settings.antialias), grid, records, emit),
             Self::Soft { field, level, feather } => {

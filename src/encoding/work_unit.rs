@@ -164,6 +164,11 @@ impl Grid {
         }
     }
 
+    /// Some of its tiles, which then have no numbers.
+    pub fn part(&self, rows: Range<i32>, columns: Range<i32>) -> Self {
+        Self { rows, columns, ..*self }
+    }
+
     pub fn rect(&self) -> Rect {
         let [x0, x1, y0, y1] = [self.columns.start, self.columns.end, self.rows.start, self.rows.end].map(f64::from);
         Rect::new(x0, y0, x1, y1).scale_from_origin(TILE as f64)

@@ -43,15 +43,6 @@ impl Accumulator {
         self.sums.resize(self.sums.len().max(self.stride * rect.height() as usize), 0);
     }
 
-    /// Adds `step` to the winding number right of `x`, from `top` down to `bottom`.
-    pub fn add_wall(&mut self, x: f64, top: f64, bottom: f64, step: i32) {
-        let (top, bottom) = (Point::new(x, top), Point::new(x, bottom));
-        let edge = if step > 0 { Segment::line(bottom, top) } else { Segment::line(top, bottom) };
-        if x < self.rect.x1 {
-            (0..step.abs()).for_each(|_| self.add(&edge));
-        }
-    }
-
     /// Adds an edge that lies within the rectangle.
     #[inline]
     pub fn add(&mut self, edge: &Segment) {

@@ -37,6 +37,7 @@ __all__ = [
     "_load_canvas",
     "_load_gradient",
     "_load_shape",
+    "_pinned_renders",
     "_stack",
     "_stage_seconds",
     "adapters",

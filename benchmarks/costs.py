@@ -43,7 +43,7 @@ def queueing() -> None:
 
 
 def stages() -> None:
-    """Lanes work side by side on a batch, so its stages add up to more than its render."""
+    """Streams work side by side on a batch, so its stages add up to more than its render."""
     jobs = {"batch": (ours.batch, workloads.batch()), "dots": (ours.discs, workloads.dots())}
     jobs |= {"single": (ours.scalar_calls, workloads.single()), "leaves": (ours.discs, workloads.leaves())}
     rows, runs = [], 10

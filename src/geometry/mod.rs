@@ -1,6 +1,8 @@
 //! One region of the plane, in f64: what a single element of a shape stands for.
 
 mod bounds;
+mod centerline;
+mod dash;
 pub mod edges;
 mod figure;
 mod linear;

@@ -9,10 +9,8 @@
 mod build;
 mod cache;
 mod cell;
-pub mod centerline;
 mod confine;
 mod csg;
-mod dash;
 mod fit;
 mod offset;
 mod parallel;

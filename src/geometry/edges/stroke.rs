@@ -5,11 +5,12 @@ use kurbo::{Affine, PathEl, PathSeg, Point, Vec2};
 use super::fit::{Fit, merge_arcs};
 use super::parallel::{Link, Parallel, cap, reverse};
 use super::pen::{Pen, too_many_edges};
+use super::polyline;
 use super::segment::Segment;
-use super::{centerline, polyline};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::Stop;
+use crate::geometry::centerline;
 use crate::geometry::{Cap, Centerline, Figure, Join, StrokeStyle};
 
 /// Draws the stroke enlarged by `scale`, which brings its units to about a pixel. `fit` is in those units.

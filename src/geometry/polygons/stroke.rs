@@ -11,7 +11,7 @@ use super::pen::{Gauge, Pen};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::threads;
-use crate::geometry::edges::centerline;
+use crate::geometry::centerline;
 use crate::geometry::{Boolean, Cap, Centerline, FillRule, Join, StrokeStyle};
 
 /// A long line is outlined in runs of this many segments, so that most crossings are never found.

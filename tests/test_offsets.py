@@ -70,3 +70,13 @@ def test_a_star_of_many_points_grows_into_the_discs_round_its_tips(points, dista
     off_tip = (turns + np.pi / points) % (2 * np.pi / points) - np.pi / points
     radii = 30 * np.cos(off_tip) + np.sqrt(distance**2 - (30 * np.sin(off_tip)) ** 2)
     assert_covers(coverage(sc.Star(32, 32, 30, 10, points).offset(distance), engine, SIZE), ref.star(32, 32, radii))
+
+
+@pytest.mark.parametrize("distance", [8, 16, 24])
+def test_the_offset_of_a_smooth_union_has_no_specks(distance, engine):
+    blob = sc.Circle(76, 80, 36).smooth_union(sc.Box(124, 124, 54, 54, corner_radius=8, angle=0.4), 28)
+    # The fillets only add to the union. A pixel's corners are 0.71 from its centre.
+    union = ref.disc(76, 80, 36) | ref.box(124, 124, 54, 54, 8, 0.4)
+    is_deep = ref.signed_distance(union, *ref.centres(200)) < distance - 1.5 - 0.71
+    found = ref.coverage(blob.offset(distance).outline(1.5), engine, 200)
+    assert found.sum() > 500 and not found[is_deep].any()

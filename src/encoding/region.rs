@@ -115,17 +115,16 @@ impl Regions {
     }
 }
 
-/// What turns the geometry into edges, unless it needs a polygon.
-fn builder<'a>(settings: &'a Settings, geometry: &Geometry) -> Option<Builder<'a>> {
-    let suits = settings.takes_edges() && !geometry.has_smooth_boolean();
-    suits.then(|| Builder::new(settings.view.clip(), settings.paths, settings.stop))
+/// What turns geometry into edges, unless polygons are needed.
+fn builder<'a>(settings: &'a Settings) -> Option<Builder<'a>> {
+    settings.takes_edges().then(|| Builder::new(settings.view.clip(), settings.paths, settings.stop))
 }
 
 fn banded(settings: &Settings, geometry: &Geometry, band: Band) -> Result<(Region, Option<Region>)> {
     if let [Some(outer), Some(inner)] = [band.outer, band.inner].map(|level| geometry.offset_in_closed_form(level)) {
         return Ok((Region::of(settings, &outer)?, Some(Region::of(settings, &inner)?)));
     }
-    if let Some(builder) = builder(settings, geometry) {
+    if let Some(builder) = builder(settings) {
         if band.outer == 0.0 {
             let [inner] = builder.offsets(geometry, [band.inner], settings.view.to_pixels)?;
             return Ok((Region::of(settings, geometry)?, Some(Region::exact(settings, inner))));
@@ -175,7 +174,7 @@ impl Region {
     }
 
     fn without_closed_form(settings: &Settings, geometry: &Geometry) -> Result<Self> {
-        if let Some(builder) = builder(settings, geometry) {
+        if let Some(builder) = builder(settings).filter(|_| !matches!(geometry, Geometry::Smooth { .. })) {
             return Ok(Self::exact(settings, builder.region(geometry, settings.view.to_pixels)?));
         }
         Ok(match geometry {

@@ -18,6 +18,7 @@ use super::trace;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper};
+use crate::geometry::polygons::Resolver;
 use crate::geometry::{Boolean, Centerline, Figure, Geometry, similarity_scale, stretches};
 
 /// A larger path is fitted for each draw, and only where it is in view.
@@ -51,7 +52,7 @@ impl<'a> Builder<'a> {
         Self { fit, ..Self::new(fit.view, self.paths, self.stop) }
     }
 
-    /// The region after `then`. It must hold no smooth boolean.
+    /// The region after `then`.
     pub fn region(&self, geometry: &Geometry, then: Affine) -> Result<Csg> {
         self.stop.check()?;
         match geometry {
@@ -76,7 +77,16 @@ impl<'a> Builder<'a> {
                 let sides = deeper(|| self.offsets(base, [*outer, *inner], then * *transform))?;
                 Ok(Csg::boolean(Boolean::Subtract, sides))
             }
-            Geometry::Smooth { .. } => unreachable!("smooth booleans are resolved by `boundary`"),
+            Geometry::Smooth { .. } => {
+                // Only the fillets need polygons. What is made from them is edges again.
+                let outline = deeper(|| Resolver::new(self.fit.view, self.stop).outline(geometry, then))?;
+                let mut pen = Pen::new(Affine::IDENTITY, self.fit, outline.vertex_count());
+                for contour in outline.0.iter().filter(|contour| !contour.is_empty()) {
+                    pen.move_to(contour[0]);
+                    contour.iter().for_each(|&point| pen.line_to(point));
+                }
+                self.finish(pen, Winding::Simple, false)
+            }
         }
     }
 

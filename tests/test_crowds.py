@@ -132,3 +132,11 @@ def test_one_polygon_shared_by_many_draws(engine):
     assert np.abs(batch.render(dtype=np.float32, channels="alpha", engine=engine) - expected).max() <= BOUND
     together = sc.Canvas(64, 64, background=0.0).draw(shapes, fill=1.0, blend="add")
     assert np.abs(together.render(dtype=np.float32, channels="gray", engine=engine) - expected.sum(0)).max() <= BOUND
+
+
+@pytest.mark.parametrize("operator", ref.OPERATIONS)
+@pytest.mark.parametrize("seed", range(3))
+def test_long_lines_between_the_corners_of_tiles(seed, operator, engine):
+    first, second = np.random.default_rng(seed).integers(-4, 20, (2, 6, 2)) * 16.0
+    shape = getattr(sc.Polygon(first), operator)(sc.Polygon(second, fill_rule="evenodd"))
+    assert_covers(coverage(shape, engine, 256), ref.combine(operator, ref.filled(first), ref.filled(second, "evenodd")))

@@ -73,7 +73,7 @@ impl Regions {
     #[inline]
     pub fn of(settings: &Settings, call: &Call, element: usize, plain: bool) -> Result<Self> {
         let (geometry, band) = (call.geometry(element), call.band(element));
-        let geometry = geometry.uncut().filter(|_| settings.takes_edges()).unwrap_or(&geometry);
+        let geometry = settings.takes_edges().then(|| geometry.uncut()).flatten().unwrap_or(&geometry);
         let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
         let (outer, inner) = match band {
             _ if feather > 0.0 && feather * stretches(settings.view.to_pixels).0 >= FINEST_FEATHER => {
@@ -95,6 +95,7 @@ impl Regions {
             return Ok(None);
         }
         let geometry = call.geometry(element);
+        // A smooth boolean cannot be pruned, so every piece would work all of it out.
         if geometry.leaf_count() <= MANY_LEAVES || geometry.has_smooth_boolean() {
             return Ok(None);
         }
@@ -174,6 +175,7 @@ impl Region {
     }
 
     fn without_closed_form(settings: &Settings, geometry: &Geometry) -> Result<Self> {
+        // A smooth boolean alone is a finished outline already.
         if let Some(builder) = builder(settings).filter(|_| !matches!(geometry, Geometry::Smooth { .. })) {
             return Ok(Self::exact(settings, builder.region(geometry, settings.view.to_pixels)?));
         }

@@ -36,18 +36,22 @@ impl Geometry<'_> {
         }
     }
 
+    #[inline]
+    fn is_long_leaf(&self) -> bool {
+        matches!(self, Self::Leaf(figure, _) if figure.is_long())
+    }
+
     /// If this is a short operand that is cut by a long leaf, bounds that come from the short one alone.
     #[inline]
     pub fn bounds_beside_long_operand(&self, then: Affine) -> Option<Rect> {
         let Self::Boolean(operation, operands) = self else { return None };
-        let is_long = |operand: &&Self| matches!(operand, Self::Leaf(figure, _) if figure.is_long());
         let holding = match operation {
             Boolean::Intersect => &operands[..],
             Boolean::Subtract => &operands[..1],
             Boolean::Union | Boolean::Xor => return None,
         };
-        operands.iter().find(is_long)?;
-        holding.iter().find(|operand| !is_long(operand))?.rough_bounds(then)
+        operands.iter().find(|operand| operand.is_long_leaf())?;
+        holding.iter().find(|operand| !operand.is_long_leaf())?.rough_bounds(then)
     }
 
     /// A rectangle that holds the region after `then`, or `None` if it is surely empty.
@@ -83,7 +87,9 @@ impl Geometry<'_> {
         let Self::Boolean(operation @ (Boolean::Intersect | Boolean::Subtract), operands) = self else { return None };
         let [first @ Self::Leaf(..), second @ Self::Leaf(..)] = &operands[..] else { return None };
         let is_within = |leaf: &Self, clip: &Self| {
-            let ((shape, transform, scale), bounds) = (clip.as_round_box()?, leaf.rough_bounds(Affine::IDENTITY)?);
+            let (shape, transform, scale) = clip.as_round_box()?;
+            // The bounds of a long leaf would cost each draw that shares it all of its points.
+            let bounds = Some(leaf).filter(|leaf| !leaf.is_long_leaf())?.rough_bounds(Affine::IDENTITY)?;
             let distance = shape.signed_distance(transform.inverse() * bounds.center()) * scale;
             // The margin is far above the rounding of the distance.
             let reach = 0.5 * length(bounds.width(), bounds.height()) + 1e-9 * shape.rect.size().max_side() * scale;

@@ -197,12 +197,11 @@ impl Pen {
         if self.edges.len() > limits::EDGES {
             return Err(too_many_edges());
         }
-        // Without a branch for each edge. Zero times anything finite is zero.
-        let overflow = self.edges.iter().fold(0.0, |sum, edge| {
+        let is_finite = |edge: &Segment| {
             let chord = edge.chord();
-            sum + 0.0 * if edge.curvature == 0.0 { chord.x + chord.y } else { chord.hypot2() }
-        });
-        if overflow != 0.0 {
+            (chord.x + chord.y).is_finite() && (edge.curvature == 0.0 || chord.hypot2().is_finite())
+        };
+        if !self.edges.iter().all(is_finite) {
             refuse!("a shape is too large: its coordinates overflow float64");
         }
         let mut leaf = Leaf { edges: self.edges, rule, backdrop: 0 };

@@ -9,6 +9,9 @@ use crate::geometry::Boolean;
 use crate::geometry::edges::cell::wall_steps;
 use crate::geometry::edges::csg::{Csg, Leaf, Winding};
 
+/// The product of two winding numbers below this fits an `i32`.
+const MAX_WEIGHT: usize = 1 << 14;
+
 pub fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> Result<Boundary, Halt> {
     let add_leaf = |sweep: &mut Sweep, leaf: &Leaf, weight| {
         let corner = (leaf.backdrop != 0).then_some((settings.rect.y0, leaf.backdrop));
@@ -23,14 +26,10 @@ pub fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> Result<Boun
         }
     };
     // One operand of a difference or an intersection may wind any number of times, if the others outweigh it.
-    let heaviest = |operand: &Csg| match operand {
-        Csg::Leaf(leaf) if matches!(leaf.rule, Winding::Count | Winding::Positive) => {
-            Some(leaf.backdrop.abs() + 2 * leaf.edges.len() as i32)
-        }
-        _ => None,
-    };
-    let may_outweigh = matches!(operation, Boolean::Subtract | Boolean::Intersect) && is_light(csg);
-    let first_winds = heaviest(&operands[0]).filter(|_| may_outweigh);
+    let may_outweigh = matches!(operation, Boolean::Subtract | Boolean::Intersect)
+        && matches!(&operands[0], Csg::Leaf(Leaf { rule: Winding::Count | Winding::Positive, .. }))
+        && operands.iter().map(max_winding).sum::<usize>() < MAX_WEIGHT;
+    let first_winds = may_outweigh.then(|| max_winding(&operands[0]) as i32);
     let others = first_winds.unwrap_or(1) * if operation == Boolean::Subtract { -1 } else { 1 };
     let weight = |position: usize| if position == 0 { 1 } else { others };
     let mut terms = Vec::with_capacity(operands.len());
@@ -55,12 +54,10 @@ pub fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> Result<Boun
     sweep.run(if operation == Boolean::Xor { Winding::EvenOdd } else { Winding::Positive }, settings)
 }
 
-/// Whether the product of two of its winding numbers surely fits an `i32`.
-fn is_light(csg: &Csg) -> bool {
-    let Csg::Boolean(_, operands) = csg else { return true };
-    let turns = |operand: &Csg| match operand {
+/// A bound on an operand's winding number. A boolean is swept first, and then winds once.
+fn max_winding(operand: &Csg) -> usize {
+    match operand {
         Csg::Leaf(leaf) => leaf.backdrop.unsigned_abs() as usize + 2 * leaf.edges.len(),
         Csg::Boolean(..) => 1,
-    };
-    operands.iter().map(turns).sum::<usize>() < 1 << 14
+    }
 }

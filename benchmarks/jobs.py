@@ -22,18 +22,24 @@ import sdfcanvas as sc
 SHARED: dict[str, Any] = {}
 
 
-def paint_share(library: str, share: int, shares: int) -> None:
+def paint(library: str, shapes: Shapes, out: peers.Pixels, loop_only: bool) -> None:
+    return peers.loop_alone(library, shapes) if loop_only else peers.PAINTERS[library](shapes, out)
+
+
+def paint_share(library: str, share: int, shares: int, loop_only: bool) -> None:
     """Some of the images or, of a lone image, a band of rows with the shapes that reach it."""
     shapes, out = SHARED["shapes"], SHARED["out"]
     total = len(out) if len(out) > 1 else shapes.size
     start, stop = total * share // shares, total * (share + 1) // shares
     if len(out) > 1:
-        return peers.PAINTERS[library](shapes[start:stop], out[start:stop])
+        return paint(library, shapes[start:stop], out[start:stop], loop_only)
     band = shapes[:, np.flatnonzero((shapes.y + shapes.a > start - 1) & (shapes.y - shapes.a < stop + 1))]
-    return peers.PAINTERS[library](replace(band, y=band.y - start), out[:, start:stop])
+    return paint(library, replace(band, y=band.y - start), out[:, start:stop], loop_only)
 
 
-def beside_peers(title: str, shapes: Shapes, queue: Callable[[Shapes], sc.Canvas], *, split: bool) -> None:
+def beside_peers(
+    title: str, shapes: Shapes, queue: Callable[[Shapes], sc.Canvas], *, split: bool, auto: bool = False
+) -> None:
     """The peers get a warm pool of processes, and write into memory that is shared and already touched."""
     axes = (len(shapes), shapes.size, shapes.size, *([] if shapes.gray else [4]))
     out = np.frombuffer(mmap.mmap(-1, int(np.prod(axes))), np.uint8).reshape(axes)
@@ -49,23 +55,26 @@ def beside_peers(title: str, shapes: Shapes, queue: Callable[[Shapes], sc.Canvas
     def render(engine: str, **options: Any) -> Any:
         return queue(shapes).render(channels="gray" if shapes.gray else "rgba", engine=engine, **options)
 
-    def alone(library: str) -> Any:
-        peers.PAINTERS[library](shapes, out)
+    def alone(library: str, loop_only: bool = False) -> Any:
+        paint(library, shapes, out, loop_only)
         return out
 
     with multiprocessing.get_context("fork").Pool(cores) as pool:
 
-        def together(library: str) -> Any:
-            pool.starmap(paint_share, [(library, share, cores) for share in range(cores)], chunksize=1)
+        def together(library: str, loop_only: bool = False) -> Any:
+            pool.starmap(paint_share, [(library, share, cores, loop_only) for share in range(cores)], chunksize=1)
             return out
 
-        contenders: dict[str, Callable[[], Any]] = {f"sdfcanvas {e}": functools.partial(render, e) for e in engines()}
+        timed = [*engines(), "auto"] if auto else engines()
+        contenders: dict[str, Callable[[], Any]] = {f"sdfcanvas {e}": functools.partial(render, e) for e in timed}
+        others: dict[str, Callable[..., Any]] = {}
         for library in peers.PAINTERS:
             if len(shapes) == 1:
-                contenders[f"{library}, 1 process"] = functools.partial(alone, library)
+                others[f"{library}, 1 process"] = functools.partial(alone, library)
             if split:
-                contenders[f"{library}, {cores} processes"] = functools.partial(together, library)
-        compare(title, contenders, error)
+                others[f"{library}, {cores} processes"] = functools.partial(together, library)
+        loops: dict[str, Callable[[], Any]] = {name: functools.partial(job, True) for name, job in others.items()}
+        compare(title, contenders | others, error, loops)
 
 
 def plain_and_seamless(title: str, shapes: Shapes, queue: Callable[[Shapes], sc.Canvas]) -> None:
@@ -97,7 +106,7 @@ def dots() -> None:
 
 
 def single() -> None:
-    beside_peers("single", workloads.single(), ours.scalar_calls, split=False)
+    beside_peers("single", workloads.single(), ours.scalar_calls, split=False, auto=True)
 
 
 def sprites() -> None:

@@ -1,6 +1,7 @@
 """Each job with the other libraries, by their fastest calls."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import blend2d
@@ -110,6 +111,17 @@ def with_opencv(shapes: Shapes, out: Pixels) -> None:
 
 
 PAINTERS = {"Blend2D": with_blend2d, "Skia": with_skia, "OpenCV": with_opencv}
+
+
+def loop_alone(library: str, shapes: Shapes) -> None:
+    """Python's share of a painter's work: its loop, and the conversion of every call's arguments.
+
+    The painter makes all the same calls, but each image is one pixel, and each shape has no size and lies outside it.
+    What the library does to set up an image and to reject a shape remains, so this is a slight overestimate.
+    """
+    nothing = np.zeros_like(shapes.a)
+    unseen = replace(shapes, size=1, x=nothing + 8, y=nothing + 8, a=nothing, b=nothing)
+    PAINTERS[library](unseen, np.zeros((len(shapes), 1, 1, *([] if shapes.gray else [4])), np.uint8))
 
 
 def skia_pupil() -> NDArray[np.float32]:

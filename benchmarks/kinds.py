@@ -17,7 +17,7 @@ from workloads import Floats, Shapes
 
 import sdfcanvas as sc
 
-STROKE_WIDTH = 2
+STROKE_WIDTH, FEATHER, SMOOTHING = 2, 1.5, 4
 # A training job leaves the renderer about this many.
 HOST_THREADS = 2
 
@@ -52,15 +52,21 @@ def ours(kind: str, given: Batch) -> sc.Shape:
         "hearts": lambda: sc.Path(workloads.HEART_PATH).scale(a).rotate(angle).translate(x, y),
         "csg": lambda: (sc.Circle(x, y, a) | sc.Box(x, y, 2 * a, 2 * b, angle=angle)) - sc.Circle(x + b / 2, y, a / 2),
         "polylines": lambda: sc.Stroke(given.walks, STROKE_WIDTH, cap="round").translate(x, y),
+        "feathered stars": lambda: makers["stars"](),
+        "smooth unions": lambda: makers["discs"]().smooth_union(makers["boxes"](), SMOOTHING),
     }
     return makers[kind]()
 
 
-def render(kind: str, stroked: bool, given: Batch, **options: Any) -> Any:
-    shapes = given.shapes
+def queue(kind: str, given: Batch, stroked: bool = False) -> sc.Canvas:
+    shapes, stroke = given.shapes, "white" if stroked else None
+    feather = FEATHER if kind == "feathered stars" else 0
     canvas = sc.Canvas(shapes.size, shapes.size, batch=len(shapes), background="black")
-    canvas.draw(ours(kind, given), fill=shapes.color, stroke="white" if stroked else None, stroke_width=STROKE_WIDTH)
-    return canvas.render(**options)
+    return canvas.draw(ours(kind, given), fill=shapes.color, stroke=stroke, stroke_width=STROKE_WIDTH, feather=feather)
+
+
+def render(kind: str, stroked: bool, given: Batch, **options: Any) -> Any:
+    return queue(kind, given, stroked).render(**options)
 
 
 STAR = np.array([1, 0.45] * 5)[:, None] * np.c_[np.sin(np.arange(10) * np.pi / 5), -np.cos(np.arange(10) * np.pi / 5)]
@@ -124,19 +130,27 @@ def with_skia(kind: str, stroked: bool, given: Batch, out: NDArray[np.uint8]) ->
     return out
 
 
-def region(kind: str, given: Batch, draw: int) -> Any:
-    """One draw of the first image, in shapely."""
-    x, y, a, b, angle = (getattr(given.shapes, name)[0, draw] for name in ("x", "y", "a", "b", "angle"))
+def smooth_union(a: float, b: float, angle: float) -> Any:
+    """Of a disc and a box about the origin. Both distances grow along every ray from there."""
+    ends = (np.hypot(a, b) + SMOOTHING) * np.exp(2j * np.pi * np.arange(8192) / 8192)
+    return truth.smooth_union(truth.from_disc(0, a), truth.from_box(a, b, angle), SMOOTHING, 0 * ends, ends)
+
+
+def region(kind: str, given: Batch, draw: int, image: int = 0) -> Any:
+    """One draw, in shapely."""
+    x, y, a, b, angle = (getattr(given.shapes, name)[image, draw] for name in ("x", "y", "a", "b", "angle"))
     box = truth.region(workloads.BOX, 0, 0, a, b, angle)
     makers: dict[str, Callable[[], Any]] = {
         "discs": lambda: truth.disc(0, 0, a),
         "boxes": lambda: box,
         "ellipses": lambda: truth.region(workloads.ELLIPSE, 0, 0, a, b, angle),
         "stars": lambda: affinity.rotate(shapely.Polygon(a * STAR), angle, (0, 0), use_radians=True),
-        "polygons": lambda: shapely.Polygon(given.rings[0, draw]),
+        "polygons": lambda: shapely.Polygon(given.rings[image, draw]),
         "hearts": lambda: truth.region(workloads.HEART, 0, 0, a, a, angle),
         "csg": lambda: (truth.disc(0, 0, a) | box) - truth.disc(b / 2, 0, a / 2),
-        "polylines": lambda: shapely.LineString(given.walks[0, draw]).buffer(STROKE_WIDTH / 2, quad_segs=256),
+        "polylines": lambda: shapely.LineString(given.walks[image, draw]).buffer(STROKE_WIDTH / 2, quad_segs=256),
+        "feathered stars": lambda: makers["stars"](),
+        "smooth unions": lambda: smooth_union(a, b, angle),
     }
     return affinity.translate(makers[kind](), x, y)
 
@@ -147,7 +161,7 @@ def first_image(kind: str, stroked: bool, given: Batch) -> Floats:
     red = np.zeros((size, size))
     for draw, color in enumerate(given.shapes.color[0]):
         shape = region(kind, given, draw)
-        outer = inner = truth.areas(shape, size)
+        outer = inner = truth.feathered(shape, FEATHER, size) if kind == "feathered stars" else truth.areas(shape, size)
         if stroked:
             # `buffer` simplifies its input, so each side is buffered alone.
             rings = [
@@ -159,15 +173,17 @@ def first_image(kind: str, stroked: bool, given: Batch) -> Floats:
     return red
 
 
+NOT_IN_SKIA = ("feathered stars", "smooth unions")
 KINDS = [
     *((kind, False) for kind in ("discs", "boxes", "ellipses", "stars", "polygons", "hearts", "csg", "polylines")),
     *((kind, True) for kind in ("boxes", "stars", "ellipses", "csg")),
+    *((kind, False) for kind in NOT_IN_SKIA),
 ]
 
 
-def kinds() -> None:
+def kinds(images: int = 2000) -> None:
     """The GPU has two host threads, and renders into CUDA where it can. The CPU engine and Skia have one core."""
-    given, rows, threads = batch(), [], sc.get_num_threads()
+    given, rows, threads = batch(images), [], sc.get_num_threads()
     has_gpu = sc.engine_info().kind == "gpu"
     device = "cuda" if "NVIDIA" in sc.engine_info().name else "cpu"
     out = np.zeros((len(given.shapes), 128, 128, 4), np.uint8)
@@ -182,10 +198,10 @@ def kinds() -> None:
         sc.set_num_threads(HOST_THREADS)
         gpu = [cell(functools.partial(job, engine="gpu", device=device), job(engine="gpu"))[1]] if has_gpu else []
         sc.set_num_threads(1)
-        cpu, peer = (
-            cell(functools.partial(job, engine="cpu")),
-            cell(functools.partial(with_skia, kind, stroked, given, out)),
-        )
-        rows.append(["stroked " * stroked + kind, *gpu, cpu[1], peer[1], f"{peer[0] / cpu[0]:.2f}"])
+        cpu, beside = cell(functools.partial(job, engine="cpu")), ["", ""]
+        if kind not in NOT_IN_SKIA:
+            peer = cell(functools.partial(with_skia, kind, stroked, given, out))
+            beside = [peer[1], f"{peer[0] / cpu[0]:.2f}"]
+        rows.append(["stroked " * stroked + kind, *gpu, cpu[1], *beside])
     sc.set_num_threads(threads)
     table(["kinds", *[f"GPU to {device}, ms"] * has_gpu, "CPU, ms", "Skia, ms", "CPU's speed over Skia's"], rows)

@@ -1,5 +1,7 @@
 """The right pixels for each job, from shapely."""
 
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,9 @@ from shapely import affinity
 from workloads import BOX, DISC, ELLIPSE, Shapes
 
 Floats = NDArray[np.float64]
+Complexes = NDArray[np.complex128]
+# The signed distance from a shape, at points x + iy.
+Field = Callable[[Complexes], Floats]
 
 
 def heart_points(per_curve: int) -> Floats:
@@ -56,6 +61,64 @@ def stroke(points: Floats, width: float, size: int, left: int = 0, top: int = 0)
     return shapely.union_all(shapely.buffer(shapely.linestrings(sides[near]), width / 2, quad_segs=64))
 
 
+def signed_distance(shape: Any, x: Floats, y: Floats) -> Floats:
+    return np.asarray(
+        shapely.distance(shape.boundary, shapely.points(x, y)) * (1 - 2 * shapely.contains_xy(shape, x, y))
+    )
+
+
+def feathered(shape: Any, feather: float, size: int) -> Floats:
+    """The normal distribution function of `-distance / feather`, averaged over 6 x 6 points of each pixel."""
+    x, y = np.meshgrid(*[np.arange(size) + 0.5] * 2)
+    distance = signed_distance(shape, x, y)
+    share, near = (distance < 0).astype(float), np.abs(distance) < 4 * feather + 1
+    dx, dy = (np.mgrid[:6, :6].reshape(2, -1) - 2.5) / 6
+    fine = signed_distance(shape, x[near, None] + dx, y[near, None] + dy)
+    share[near] = np.vectorize(math.erfc, [float])(fine / feather / 2**0.5).mean(1) / 2
+    return share
+
+
+def from_disc(centre: complex, radius: float) -> Field:
+    return lambda points: np.abs(points - centre) - radius
+
+
+def from_box(a: float, b: float, angle: float) -> Field:
+    """About the origin, with half sizes `a` and `b`."""
+
+    def distance(points: Complexes) -> Floats:
+        turned = points * np.exp(-1j * angle)
+        u, v = np.abs(turned.real) - a, np.abs(turned.imag) - b
+        return np.asarray(np.hypot(u.clip(0), v.clip(0)) + np.minimum(np.maximum(u, v), 0))
+
+    return distance
+
+
+def from_region(shape: Any) -> Field:
+    return lambda points: signed_distance(shape, points.real, points.imag)
+
+
+def smooth_union(first: Field, second: Field, radius: float, starts: Complexes, ends: Complexes) -> Any:
+    """By its formula on the true distances.
+
+    It has a vertex on each segment from `starts` to `ends`, found by bisection. Each must leave the result just once.
+    """
+    for _ in range(20):
+        middles = (starts + ends) / 2
+        a, b = first(middles), second(middles)
+        inside = np.minimum(a, b) < np.maximum(radius - np.abs(a - b), 0) ** 2 / (4 * radius)
+        starts, ends = np.where(inside, middles, starts), np.where(inside, ends, middles)
+    return shapely.Polygon(np.c_[starts.real, starts.imag])
+
+
+def visible_parts(regions: Sequence[Any], size: int) -> list[Any]:
+    """What shows of each on a square canvas, with the last on top."""
+    parts, free = [], shapely.box(0, 0, size, size)
+    for shape in reversed(regions):
+        parts.append(shape & free)
+        free -= shape
+    return parts[::-1]
+
+
 def picture(shapes: Shapes, image: int, size: int) -> Floats:
     """The red channel of an image's top left corner, with the draws composited one by one."""
     row, red = shapes[image, :], np.zeros((size, size))
@@ -86,7 +149,4 @@ def field(step: int) -> Floats:
     """At every `step`th pixel."""
     first, (x, y, width, height, angle), hole = workloads.FIELD
     shape = (disc(*first) | region(BOX, x, y, width / 2, height / 2, angle)) - disc(*hole)
-    xs, ys = np.meshgrid(*[np.arange(0, 512, step) + 0.5] * 2)
-    return np.asarray(
-        shapely.distance(shape.boundary, shapely.points(xs, ys)) * (1 - 2 * shapely.contains_xy(shape, xs, ys))
-    )
+    return signed_distance(shape, *np.meshgrid(*[np.arange(0, 512, step) + 0.5] * 2))

@@ -1,0 +1,113 @@
+"""Distances, labels and seamless pictures of the scenes of `kinds`, beside the plain render of its discs."""
+
+import functools
+import importlib.util
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import kinds
+import numpy as np
+import shapely
+import truth
+from ours import engines
+from timing import BRIEFLY, measure, milliseconds, table
+
+import sdfcanvas as sc
+
+KINDS = ("discs", "csg", "stars", "ellipses")
+# Distances are checked at every so many pixels along each axis.
+STEP = 5
+
+
+class Expected:
+    """The right answers for one image, from shapely. Each method gives the error of a whole batch's result there."""
+
+    def __init__(self, kind: str, given: kinds.Batch, image: int) -> None:
+        size, reds = given.shapes.size, given.shapes.color[image, :, 0] / 255
+        regions = [kinds.region(kind, given, draw, image) for draw in range(len(reds))]
+        parts = truth.visible_parts(regions, size)
+        x, y = np.meshgrid(*[np.arange(size) + 0.5] * 2)
+        self.image = image
+        self.distances = truth.signed_distance(shapely.union_all(regions), x[::STEP, ::STEP], y[::STEP, ::STEP])
+        self.ids = sum(number * shapely.contains_xy(part, x, y) for number, part in enumerate(parts, 1))
+        self.boxes = shapely.bounds(parts)
+        self.red = sum(red * truth.areas(part, size) for red, part in zip(reds, parts))
+
+    def distance(self, found: Any) -> float:
+        return float(np.abs(image_of(found, self.image)[::STEP, ::STEP] - self.distances).max())
+
+    def instances(self, found: Any) -> float:
+        return float((image_of(found, self.image) != self.ids).mean())
+
+    def box(self, found: Any) -> float:
+        """A hidden object's box is NaN. If only one of the two is, the error is infinite."""
+        boxes = found.reshape(-1, *self.boxes.shape)[self.image]
+        errors = np.where(np.isnan(boxes) & np.isnan(self.boxes), 0, np.abs(boxes - self.boxes))
+        return float(np.where(np.isnan(errors), np.inf, errors).max())
+
+    def seamless(self, found: Any) -> float:
+        return float(np.abs(found[self.image, ..., 0] / 255 - self.red).max())
+
+
+def image_of(batch: Any, image: int) -> Any:
+    if isinstance(batch, np.ndarray):
+        return batch[image]
+    import torch
+
+    return torch.from_dlpack(batch)[image].cpu().numpy()
+
+
+@dataclass
+class Question:
+    ask: Callable[..., Any]
+    """Takes a canvas, the engine and perhaps a device."""
+    error: Callable[[Expected, Any], float]
+    unit: str
+    can_stay_on_gpu: bool = False
+
+
+QUESTIONS = {
+    "distance()": Question(sc.Canvas.distance, Expected.distance, "px", True),
+    "annotate().instances": Question(
+        lambda canvas, **options: canvas.annotate(**options).instances, Expected.instances, "of the pixels", True
+    ),
+    "annotate().box": Question(lambda canvas, **options: canvas.annotate(**options).box, Expected.box, "px"),
+    "seamless=True": Question(functools.partial(sc.Canvas.render, seamless=True), Expected.seamless, ""),
+}
+
+
+def on_engine(engine: str, given: kinds.Batch, expected: dict[str, list[Expected]], with_cuda: bool) -> None:
+    def job(question: Question, kind: str, device: dict[str, str]) -> Any:
+        return question.ask(kinds.queue(kind, given), engine=engine, **device)
+
+    plain = measure(functools.partial(kinds.render, "discs", False, given, engine=engine))
+    error = np.abs(plain.result[0, ..., 0] / 255 - kinds.first_image("discs", False, given)).max()
+    rows = [["render()", "discs", milliseconds(plain.warm), milliseconds(plain.first), "1.0", f"{error:.2g}"]]
+    cases: list[tuple[str, Question, dict[str, str]]] = [(name, one, {}) for name, one in QUESTIONS.items()]
+    if with_cuda:
+        cases += [
+            (f"{name}, to CUDA", one, {"device": "cuda"}) for name, one in QUESTIONS.items() if one.can_stay_on_gpu
+        ]
+    for name, question, device in cases:
+        for kind in KINDS:
+            timing = measure(functools.partial(job, question, kind, device), BRIEFLY)
+            error = np.max([question.error(image, timing.result) for image in expected[kind]])
+            times = map(milliseconds, (timing.warm, timing.first))
+            rows.append([name, kind, *times, f"{timing.warm / plain.warm:.1f}", f"{error:.2g} {question.unit}"])
+    title = f"questions, {engine}, {sc.get_num_threads()} threads"
+    table([title, "of", "ms", "first call", "times the plain discs", "largest error"], rows)
+
+
+def questions(images: int = 2000) -> None:
+    """The GPU has two host threads, and the CPU engine all cores. The first and last images are checked."""
+    given, threads = kinds.batch(images), sc.get_num_threads()
+    expected = {kind: [Expected(kind, given, image) for image in (0, images - 1)] for kind in KINDS}
+    has_cuda = "NVIDIA" in sc.engine_info().name
+    if has_cuda and not importlib.util.find_spec("torch"):
+        print('questions: device="cuda" is left out, since its results are read with PyTorch\n')
+        has_cuda = False
+    for engine in engines():
+        sc.set_num_threads(kinds.HOST_THREADS if engine == "gpu" else threads)
+        on_engine(engine, given, expected, has_cuda and engine == "gpu")
+    sc.set_num_threads(threads)

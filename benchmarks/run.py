@@ -11,6 +11,9 @@ from dataset import dataset
 from geometry_growth import geometry_growth
 from icons import icons
 from kinds import kinds
+from label_growth import label_growth
+from many_labels import many_labels
+from questions import questions
 from tracks import tracks
 
 import sdfcanvas as sc
@@ -19,10 +22,13 @@ BENCHMARKS = [
     *(jobs.batch, jobs.dots, jobs.single, jobs.sprites, jobs.pupil, jobs.leaves, jobs.field, dataset, jobs.seamless),
     *(
         kinds,
+        questions,
         icons,
         tracks,
         clipped,
         geometry_growth,
+        label_growth,
+        many_labels,
         ceilings,
         accuracy,
         costs.stages,

@@ -23,6 +23,11 @@ def contrast(luma: Integers, other: Integers) -> Floats:
     return np.asarray(np.abs(luma - other) / 255_000, np.float64)
 
 
+def unpacked(colors: Integers) -> Integers:
+    """From 0xRRGGBB. Each channel is contiguous in memory, since NumPy is slow along an axis of three."""
+    return np.moveaxis(np.array([colors >> 16, (colors >> 8) & 255, colors & 255]), 0, -1)
+
+
 def first_allowed(candidates: Integers, allowed: NDArray[np.bool_]) -> Integers:
     return np.take_along_axis(candidates, allowed.argmax(-1)[..., None, None], -2)[..., 0, :]
 
@@ -68,5 +73,5 @@ class Palette:
         """Colours in a random order along the last axis but one, for `first_allowed`."""
         if self.listed is not None:
             return self.listed[random.uniform(purpose, *shape, len(self.listed)).argsort(kind="stable")]
-        chosen = self.choose(random, purpose, *shape, RANDOM_CANDIDATES)
-        return np.concatenate([chosen, np.broadcast_to(BLACK_AND_WHITE, (*chosen.shape[:-2], 2, 3))], axis=-2)
+        chosen = random.below(1 << 24, purpose, *shape, RANDOM_CANDIDATES)
+        return unpacked(np.concatenate([chosen, np.broadcast_to([0, 0xFFFFFF], (*chosen.shape[:-1], 2))], axis=-1))

@@ -62,31 +62,40 @@ class Arrangement:
             self.radius[crowded] = least + (self.radius[crowded] - least) * SHRINKING
 
     def try_spots(self, rows: Integers, spots: Floats) -> NDArray[np.bool_]:
-        """Puts each row's next shape at the first of its spots where it fits. Returns which rows had one."""
-        slots, (width, height) = self.counts[rows], self.rules.size
-        new, used = (rows, slots), slots.max()
-        own = self.radius[new][:, None]
-        x, y = own + spots[:, 0] * (width - 2 * own), own + spots[:, 1] * (height - 2 * own)
+        """Puts each row's next shape at the first of its spots where it fits. Returns which rows had one.
+
+        Rows are the last axis here, and shapes have flat indices, since NumPy is several times faster with those.
+        """
+        slots, (width, height), count = self.counts[rows], self.rules.size, len(rows)
+        starts = rows * self.radius.shape[1]
+        new = starts + slots
+        own = self.radius.take(new)
+        across, down = np.ascontiguousarray(spots.transpose(1, 2, 0))
+        x, y = own + across * (width - 2 * own), own + down * (height - 2 * own)
 
         # Each pair of a spot and a placed shape whose discs overlap.
-        matters = (np.arange(used) < slots[:, None]) & (self.rules.min_visible > 0)
-        reach = (own + self.radius[rows, :used]) * matters
-        squared = (x[..., None] - self.x[rows, None, :used]) ** 2 + (y[..., None] - self.y[rows, None, :used]) ** 2
-        place, spot, above = np.nonzero(squared < reach[:, None] ** 2)
-        upper = rows[place], above
-        other = self.radius[upper]
-        shared = shared_area(own[place, 0], other, np.sqrt(squared[place, spot, above]))
-        shared = np.minimum(shared, self.unit_areas[upper] * other**2)
-        blended = shared * (contrast(self.luma[new][place], self.luma[upper]) < self.rules.min_contrast)
+        earlier = np.arange(slots.max() if self.rules.min_visible > 0 else 0)[:, None, None]
+        placed = starts + earlier
+        reach = (own + self.radius.take(placed)) * (earlier < slots)
+        squared = (x - self.x.take(placed)) ** 2 + (y - self.y.take(placed)) ** 2
+        pairs = (squared < reach**2).ravel().nonzero()[0]
+        above = pairs // x.size
+        spot = pairs - above * x.size
+        place = spot % count
+        upper = starts[place] + above
+        other = self.radius.take(upper)
+        shared = shared_area(own[place], other, np.sqrt(squared.take(pairs)))
+        shared = np.minimum(shared, self.unit_areas.take(upper) * other**2)
+        blended = shared * (contrast(self.luma.take(new)[place], self.luma.take(upper)) < self.rules.min_contrast)
 
-        hidden = np.bincount(place * SPOTS_PER_TURN + spot, shared, x.size).reshape(x.shape)
-        spare = (1 - self.rules.min_visible) * self.unit_areas[new][:, None] * own**2 - hidden
-        fits, spoils = spare >= 0, blended > self.spare[upper]
-        fits[place[spoils], spot[spoils]] = False
+        hidden = np.bincount(spot, shared, x.size).reshape(x.shape)
+        spare = (1 - self.rules.min_visible) * self.unit_areas.take(new) * own**2 - hidden
+        fits = spare >= 0
+        fits.put(spot[blended > self.spare.take(upper)], False)
 
-        first = fits.argmax(axis=1)
-        chosen = np.arange(len(rows)), first
-        self.x[new], self.y[new], self.spare[new] = x[chosen], y[chosen], spare[chosen]
-        taken = fits[place, spot] & (spot == first[place])
-        self.spare[rows[place[taken]], above[taken]] -= blended[taken]
-        return np.asarray(fits[chosen])
+        chosen = fits.argmax(axis=0) * count + np.arange(count)
+        for kept, tried in (self.x, x), (self.y, y), (self.spare, spare):
+            kept.put(new, tried.take(chosen))
+        taken = fits.take(spot) & (spot == chosen[place])
+        self.spare.ravel()[upper[taken]] -= blended[taken]
+        return np.asarray(fits.take(chosen))

@@ -15,6 +15,8 @@ UNFINISHED = ".sdfcanvas-unfinished"
 # What file managers, notebooks and file systems leave in a folder that its owner takes for empty.
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "lost+found"}
 MANIFEST_FIELDS = {"sdfcanvas": str, "complete": bool, "engine": dict, "settings": dict}
+# As `open(name, "wb")`, whose file object adds a fifth to the cost of a small file.
+WRITE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
 class Folder:
@@ -43,10 +45,13 @@ class Folder:
         """Like `creating`, for many small files. What an error leaves behind goes with the unfinished folder."""
         temporary, root = self._temporary(), os.path.join(self.path, "")
         for name, content in files:
-            with open(temporary, "wb", buffering=0) as file:
+            file = os.open(temporary, WRITE_FLAGS, 0o666)
+            try:
                 written = 0
                 while written < len(content):
-                    written += file.write(content[written:])
+                    written += os.write(file, content[written:])
+            finally:
+                os.close(file)
             os.replace(temporary, root + name)
 
     def records(self, shard: int) -> Path:

@@ -9,7 +9,8 @@ use super::cell::PLANE;
 use super::confine::confined;
 use super::csg::{Csg, Leaf, Winding};
 use super::fit::Fit;
-use super::offset::{Frame, Outline};
+use super::offset::{Frame, Offsetter};
+use super::outline::Outline;
 use super::pen::{Pen, too_many_edges};
 use super::stroke::stroke;
 use super::sweep::simplified;
@@ -93,7 +94,7 @@ impl<'a> Builder<'a> {
     /// The region grown by each of `distances`, which are measured before `then`.
     pub fn offsets<const N: usize>(&self, base: &Geometry, distances: [f64; N], then: Affine) -> Result<[Csg; N]> {
         let mut grown = distances.map(|_| Csg::constant(false));
-        let mut outline = None;
+        let mut prepared = None;
         for (grown, distance) in grown.iter_mut().zip(distances) {
             if let Some(figure) = base.offset_in_closed_form(distance) {
                 *grown = self.region(&figure, then)?;
@@ -101,13 +102,16 @@ impl<'a> Builder<'a> {
                 *grown = self.region(base, then)?;
             } else {
                 let reach = distances.iter().fold(0.0, |reach, distance| distance.abs().max(reach));
-                let outline = match &mut outline {
-                    Some(outline) => outline,
-                    None => outline.insert(self.outline(base, Frame::new(then, self.fit.view, reach))?),
+                let (frame, offsetter) = match &mut prepared {
+                    Some(prepared) => prepared,
+                    None => {
+                        let frame = Frame::new(then, self.fit.view, reach);
+                        prepared.insert((frame, Offsetter::new(self.outline_in(base, frame)?)))
+                    }
                 };
                 self.stop.check()?;
-                let mut pen = Pen::new(outline.frame.back, self.fit, 0);
-                outline.draw_offset(distance, &mut pen);
+                let mut pen = Pen::new(frame.back, self.fit, 0);
+                offsetter.draw(distance * frame.scale, &mut pen);
                 *grown = self.finish(pen, Winding::Positive, distance < 0.0)?;
             }
         }
@@ -115,7 +119,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The contours of a region, with curves fitted finely enough to place its sharpest tip.
-    fn outline(&self, base: &Geometry, frame: Frame) -> Result<Outline> {
+    fn outline_in(&self, base: &Geometry, frame: Frame) -> Result<Outline> {
         // An offset that is then stretched is fitted again.
         let mut tolerance = self.fit.tolerance * if similarity_scale(frame.back).is_some() { 1.0 } else { 0.5 };
         let is_simple = matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour());
@@ -123,11 +127,15 @@ impl<'a> Builder<'a> {
         loop {
             let builder = self.nested(Fit { tolerance, view: frame.surroundings, lever, ..self.fit });
             let csg = builder.region(base, frame.into)?;
-            let edges = csg.edge_count();
-            let outline = Outline::new(csg, is_simple, builder.fitted.get(), frame, self.stop)?;
+            let (edges, mut vertices) = (csg.edge_count(), Vec::new());
             self.fitted.set(self.fitted.get() | builder.fitted.get());
+            if is_simple || !builder.fitted.get() {
+                return Outline::new(csg, is_simple, frame.surroundings, self.stop);
+            }
+            csg.for_each_leaf(&mut |leaf| vertices.extend(leaf.edges.iter().map(|edge| edge.from)));
+            let outline = Outline::new(csg, false, frame.surroundings, self.stop)?;
             // Where curves cross at a small angle, an error across them moves the crossing far along them.
-            let wanted = (self.fit.tolerance * 1.5 * outline.sharpest_crossing).max(FINEST_FIT);
+            let wanted = (self.fit.tolerance * 1.5 * outline.sharpest_crossing(vertices)).max(FINEST_FIT);
             let affordable = tolerance * (edges as f64 / MAX_REFINED_EDGES).powi(3);
             if tolerance <= wanted.max(8.0 * affordable) {
                 return Ok(outline);

@@ -13,6 +13,7 @@ mod confine;
 mod csg;
 mod fit;
 mod offset;
+mod outline;
 mod parallel;
 mod pen;
 mod polyline;

@@ -2,6 +2,8 @@
 //!
 //! A pixel's coverage is promised within 0.0001. Float32 in a shader takes up to 0.00003 of that.
 
+use kurbo::Rect;
+
 /// How far fitted arcs may stray from a curve. Two sides of a thin shape then cost a pixel at most about 0.00006.
 pub const FIT: f64 = 4e-5;
 
@@ -10,7 +12,13 @@ pub const FIT: f64 = 4e-5;
 pub const SLIVER: f64 = 1e-7;
 
 /// In a large region [`SLIVER`] grows by this share of the size, which is twice the error of an SVG arc.
-pub const SLIVER_SHARE: f64 = 2e-9;
+const SLIVER_SHARE: f64 = 2e-9;
+
+/// [`SLIVER`] for a region that fills `bounds`.
+pub fn sliver_within(bounds: Rect) -> f64 {
+    let size = bounds.size().max_side();
+    SLIVER + SLIVER_SHARE * size.min(4096.0) + 1e-14 * size
+}
 
 /// A join that moves the outline less than this is left out.
 pub const JOIN: f64 = 1e-6;

@@ -1,46 +1,60 @@
 //! Links the pieces of a boundary into closed contours.
+//!
+//! A sweep leaves out level edges. At any height as many pieces end as start, and the level edges there lead from the
+//! first end to the first start, from the second to the second, and so on from left to right.
 
 use kurbo::Point;
 
 use crate::geometry::edges::segment::Segment;
 
-/// Each run of joined edges is followed by the nearest run that is still free, so every contour closes.
-///
-/// The gaps are those of rounding, or level edges, which a sweep leaves out. Contours with no area are dropped.
+/// Where a run of joined edges starts or ends.
+#[derive(Clone, Copy)]
+struct End {
+    point: Point,
+    run: u32,
+    is_start: bool,
+}
+
+/// Heights within `sliver` count as one, so a level sliver or crack vanishes. So does a contour with no area.
 pub fn contours(edges: &[Segment], sliver: f64) -> Vec<Vec<Segment>> {
-    // A slanted key, because many runs start on the same wall of a cell.
-    let key = |point: Point| 0.6 * point.x + 0.8 * point.y;
-    let mut runs: Vec<_> = edges.chunk_by(|a, b| a.to == b.from).map(|run| (key(run[0].from), run)).collect();
-    runs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let mut is_free = vec![true; runs.len()];
-    let mut contours = Vec::new();
-    for first in 0..runs.len() {
-        let (mut contour, mut current) = (Vec::new(), first);
-        while is_free[first] {
-            let run = runs[current].1;
-            contour.extend_from_slice(run);
-            let end = run[run.len() - 1].to;
-            let middle = runs.partition_point(|run| run.0 < key(end));
-            let (mut below, mut above, mut nearest) = (middle, middle, (f64::INFINITY, first));
-            // Outward from the same key, until the keys alone differ by more than the best distance.
-            loop {
-                let gap = |index: usize| runs.get(index).map_or(f64::INFINITY, |run| (run.0 - key(end)).powi(2));
-                let index = if gap(below.wrapping_sub(1)) < gap(above) { below - 1 } else { above };
-                if gap(index) >= nearest.0 {
-                    break;
-                }
-                (below, above) = (below.min(index), above.max(index + 1));
-                let squared = runs[index].1[0].from.distance_squared(end);
-                if is_free[index] && squared < nearest.0 {
-                    nearest = (squared, index);
-                }
-            }
-            current = nearest.1;
-            is_free[current] = false;
+    let is_tall = |edge: &Segment| edge.chord().y.abs() > sliver;
+    let runs = edges.chunk_by(|a, b| a.to == b.from && is_tall(a) && is_tall(b));
+    let runs: Vec<_> = runs.filter(|run| is_tall(&run[0])).collect();
+    let mut following = successors(&runs, sliver);
+    let (mut contours, mut contour) = (Vec::new(), Vec::with_capacity(edges.len().min(256)));
+    for mut current in 0..runs.len() {
+        contour.clear();
+        while let Some(next) = following[current].take() {
+            contour.extend_from_slice(runs[current]);
+            current = next as usize;
         }
-        contours.extend(Some(bridged(&contour, sliver)).filter(|contour| !is_sliver(contour, sliver)));
+        if !contour.is_empty() {
+            contours.extend(Some(bridged(&contour, sliver)).filter(|contour| !is_sliver(contour, sliver)));
+        }
     }
     contours
+}
+
+/// For each run, the one that follows it.
+fn successors(runs: &[&[Segment]], sliver: f64) -> Vec<Option<u32>> {
+    let mut ends = Vec::with_capacity(2 * runs.len());
+    for (run, edges) in (0..).zip(runs) {
+        ends.push(End { point: edges[0].from, run, is_start: true });
+        ends.push(End { point: edges[edges.len() - 1].to, run, is_start: false });
+    }
+    ends.sort_unstable_by(|a, b| a.point.y.total_cmp(&b.point.y));
+    let (mut following, mut first, mut surplus) = (vec![None; runs.len()], 0, 0);
+    for last in 0..ends.len() {
+        surplus += if ends[last].is_start { 1 } else { -1 };
+        if surplus == 0 && ends.get(last + 1).is_none_or(|next| next.point.y - ends[last].point.y > sliver) {
+            let level = &mut ends[first..=last];
+            level.sort_unstable_by(|a, b| a.is_start.cmp(&b.is_start).then(a.point.x.total_cmp(&b.point.x)));
+            let (arriving, leaving) = level.split_at(level.len() / 2);
+            arriving.iter().zip(leaving).for_each(|(end, start)| following[end.run as usize] = Some(start.run));
+            first = last + 1;
+        }
+    }
+    following
 }
 
 /// The contour with its gaps closed, and without the edges that are too short to have a direction.

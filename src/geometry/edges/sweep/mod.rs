@@ -48,6 +48,12 @@ pub fn resolve(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn F
     )
 }
 
+/// A line across the longer side, near the middle. Nobody types its place, so no edge lies along it.
+pub fn cut_across(rect: Rect) -> (Axis, f64) {
+    let at = rect.origin() + rect.size().to_vec2() * 0.496_815_273_904_118_6;
+    if rect.width() > rect.height() { (Axis::X, at.x) } else { (Axis::Y, at.y) }
+}
+
 /// Numbers of edges in the cells that a cell was cut from.
 #[derive(Clone, Copy)]
 struct Above {
@@ -90,7 +96,7 @@ fn resolve_part(csg: &Csg, settings: Settings, mut above: Above, emit: &mut dyn 
     }
     settings.stop.check()?;
     above.edges = [edges, above.edges[0]];
-    let (axis, at) = if rect.width() > rect.height() { (Axis::X, rect.center().x) } else { (Axis::Y, rect.center().y) };
+    let (axis, at) = cut_across(rect);
     let mut halves = Cell::split(csg, rect, axis, at).into_iter();
     halves
         .try_for_each(|half| deeper(|| resolve_part(&half.csg, Settings { rect: half.rect, ..settings }, above, emit)))

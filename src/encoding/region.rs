@@ -175,8 +175,7 @@ impl Region {
     }
 
     fn without_closed_form(settings: &Settings, geometry: &Geometry) -> Result<Self> {
-        // A smooth boolean alone is a finished outline already.
-        if let Some(builder) = builder(settings).filter(|_| !matches!(geometry, Geometry::Smooth { .. })) {
+        if let Some(builder) = builder(settings) {
             return Ok(Self::exact(settings, builder.region(geometry, settings.view.to_pixels)?));
         }
         Ok(match geometry {

@@ -12,6 +12,7 @@ use super::fit::Fit;
 use super::offset::{Frame, Offsetter};
 use super::outline::Outline;
 use super::pen::{Pen, too_many_edges};
+use super::smooth::{self, Blob};
 use super::stroke::stroke;
 use super::sweep::simplified;
 use super::tolerance::{FINEST_FIT, FIT, SLIVER};
@@ -19,7 +20,6 @@ use super::trace;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper};
-use crate::geometry::polygons::Resolver;
 use crate::geometry::{Boolean, Centerline, Figure, Geometry, similarity_scale, stretches};
 
 /// A larger path is fitted for each draw, and only where it is in view.
@@ -46,6 +46,11 @@ impl<'a> Builder<'a> {
     pub fn new(view: Rect, paths: &'a PathCache, stop: &'a Stop) -> Self {
         let fit = Fit { tolerance: FIT, view, lever: 0.0, evolute_reach: 0.0 };
         Self { fit, stop, paths, fitted: false.into(), edges: 0.into() }
+    }
+
+    /// Lets curves stray this far, where coverage is not what is wanted.
+    pub fn with_tolerance(self, tolerance: f64) -> Self {
+        Self { fit: Fit { tolerance, ..self.fit }, ..self }
     }
 
     /// For the parts that another region is made from.
@@ -78,17 +83,49 @@ impl<'a> Builder<'a> {
                 let sides = deeper(|| self.offsets(base, [*outer, *inner], then * *transform))?;
                 Ok(Csg::boolean(Boolean::Subtract, sides))
             }
-            Geometry::Smooth { .. } => {
-                // Only the fillets need polygons. What is made from them is edges again.
-                let outline = deeper(|| Resolver::new(self.fit.view, self.stop).outline(geometry, then))?;
-                let mut pen = Pen::new(Affine::IDENTITY, self.fit, outline.vertex_count());
-                for contour in outline.0.iter().filter(|contour| !contour.is_empty()) {
-                    pen.move_to(contour[0]);
-                    contour.iter().for_each(|&point| pen.line_to(point));
+            Geometry::Smooth { transform, .. } => deeper(|| self.smooth(geometry, then * *transform)),
+        }
+    }
+
+    /// A chain of smooth booleans, whose radii are measured before `then`.
+    fn smooth(&self, geometry: &Geometry, then: Affine) -> Result<Csg> {
+        let (first, steps) = smooth::chain(geometry);
+        let reach = smooth::REACH * steps.iter().map(|step| step.radius).sum::<f64>();
+        let frame = Frame::new(then, self.fit.view, reach);
+        // Fitting a smooth operand again would double the time with each level.
+        let outline = |operand: &Geometry| self.outline_in(operand, frame, !operand.has_smooth_boolean());
+        let mut blob = Blob::new(outline(first)?, Fit { view: frame.surroundings, ..self.fit }, self.stop);
+        for step in steps {
+            blob.apply(step.operation, outline(step.operand)?, step.radius * frame.scale)?;
+        }
+        self.fitted.set(true);
+        self.placed(blob.finish(), frame.back)
+    }
+
+    /// A whole region after `transform`.
+    fn placed(&self, csg: Csg, transform: Affine) -> Result<Csg> {
+        match csg {
+            _ if transform == Affine::IDENTITY => self.counted(csg),
+            Csg::Leaf(leaf) => {
+                let mut pen = Pen::new(transform, self.fit, leaf.edges.len());
+                for chain in leaf.edges.chunk_by(|edge, next| edge.to == next.from) {
+                    pen.move_to(chain[0].from);
+                    chain.iter().for_each(|edge| pen.arc_to(edge.to, edge.curvature));
                 }
-                self.finish(pen, Winding::Simple, false)
+                self.finish(pen, leaf.rule, false)
+            }
+            Csg::Boolean(operation, operands) => {
+                let operands = operands.into_iter().map(|operand| self.placed(operand, transform));
+                Ok(Csg::boolean(operation, operands.collect::<Result<Vec<_>>>()?))
             }
         }
+    }
+
+    /// The boundary of the region after `then`, each point of it within the tolerance.
+    pub fn outline(&self, geometry: &Geometry, then: Affine) -> Result<Outline> {
+        let frame =
+            Frame { scale: 1.0, reach: f64::INFINITY, into: then, back: Affine::IDENTITY, surroundings: self.fit.view };
+        self.outline_in(geometry, frame, true)
     }
 
     /// The region grown by each of `distances`, which are measured before `then`.
@@ -106,7 +143,7 @@ impl<'a> Builder<'a> {
                     Some(prepared) => prepared,
                     None => {
                         let frame = Frame::new(then, self.fit.view, reach);
-                        prepared.insert((frame, Offsetter::new(self.outline_in(base, frame)?)))
+                        prepared.insert((frame, Offsetter::new(self.outline_in(base, frame, true)?)))
                     }
                 };
                 self.stop.check()?;
@@ -118,8 +155,8 @@ impl<'a> Builder<'a> {
         Ok(grown)
     }
 
-    /// The contours of a region, with curves fitted finely enough to place its sharpest tip.
-    fn outline_in(&self, base: &Geometry, frame: Frame) -> Result<Outline> {
+    /// The contours of a region. With `refines`, curves are fitted finely enough to place its sharpest tip.
+    fn outline_in(&self, base: &Geometry, frame: Frame, refines: bool) -> Result<Outline> {
         // An offset that is then stretched is fitted again.
         let mut tolerance = self.fit.tolerance * if similarity_scale(frame.back).is_some() { 1.0 } else { 0.5 };
         let is_simple = matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour());
@@ -129,7 +166,7 @@ impl<'a> Builder<'a> {
             let csg = builder.region(base, frame.into)?;
             let (edges, mut vertices) = (csg.edge_count(), Vec::new());
             self.fitted.set(self.fitted.get() | builder.fitted.get());
-            if is_simple || !builder.fitted.get() {
+            if is_simple || !(refines && builder.fitted.get()) {
                 return Outline::new(csg, is_simple, frame.surroundings, self.stop);
             }
             csg.for_each_leaf(&mut |leaf| vertices.extend(leaf.edges.iter().map(|edge| edge.from)));

@@ -2,7 +2,7 @@
 
 use kurbo::Rect;
 
-use super::segment::{Segment, greater, lesser};
+use super::segment::{NOWHERE, Segment, bounding_box};
 use crate::base::runtime::deeper;
 use crate::geometry::{Boolean, FillRule};
 
@@ -53,9 +53,6 @@ pub enum Csg {
     Leaf(Leaf),
     Boolean(Boolean, Vec<Csg>),
 }
-
-/// Holds nothing, and is what a union of rectangles starts from.
-const NOWHERE: Rect = Rect::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
 
 impl Csg {
     /// Everywhere, or nowhere.
@@ -121,10 +118,7 @@ impl Csg {
     pub fn bounds(&self) -> (Rect, Rect) {
         match self {
             Self::Leaf(leaf) => {
-                let bounds = leaf.edges.iter().fold(NOWHERE, |bounds, edge| {
-                    let (x, y, Rect { x0, y0, x1, y1 }) = (edge.from.x, edge.from.y, bounds);
-                    Rect::new(lesser(x, x0), lesser(y, y0), greater(x, x1), greater(y, y1))
-                });
+                let bounds = bounding_box(&leaf.edges);
                 (bounds, bounds)
             }
             Self::Boolean(operation, operands) => deeper(|| {

@@ -136,7 +136,7 @@ struct Biarc {
     tangents: [Vec2; 2],
 }
 
-/// The biarc whose two chords are equal, unless the control polygon turns too far.
+/// The biarc for a control polygon, unless that turns too far.
 #[inline]
 fn biarc([a, b, c, d]: [Point; 4]) -> Option<Biarc> {
     let chord = d - a;
@@ -146,16 +146,23 @@ fn biarc([a, b, c, d]: [Point; 4]) -> Option<Biarc> {
         leg * leg.hypot2().sqrt().recip()
     };
     let (first, last) = (direction(b - a, c - a), direction(d - c, d - b));
+    let arcs = biarc_through((a, first), (d, last)).filter(|_| (c - b).dot(chord) >= 0.0)?;
+    Some(Biarc { arcs, tangents: [first, last] })
+}
+
+/// The biarc with equal chords between two points with unit tangents, unless one of those turns too far.
+#[inline]
+pub fn biarc_through((start, first): (Point, Vec2), (end, last): (Point, Vec2)) -> Option<[Segment; 2]> {
+    let chord = end - start;
     let nearest = first.dot(chord).min(last.dot(chord));
-    if !(nearest > 0.0 && nearest * nearest >= MIN_COSINE * MIN_COSINE * chord.hypot2() && (c - b).dot(chord) >= 0.0) {
+    if !(nearest > 0.0 && nearest * nearest >= MIN_COSINE * MIN_COSINE * chord.hypot2()) {
         return None;
     }
     // The joint is off the chord's middle by half the chord times the tangent of a quarter of the whole turn.
     let double_cosine = (first + last).hypot();
     let quarter_tangent = 2.0 * first.cross(last) / (double_cosine * (2.0 + double_cosine));
-    let joint = a.midpoint(d) - chord.turn_90() * (0.5 * quarter_tangent);
-    let arcs = [Segment::along(a, first, joint), Segment::along(d, -last, joint).reversed()];
-    Some(Biarc { arcs, tangents: [first, last] })
+    let joint = start.midpoint(end) - chord.turn_90() * (0.5 * quarter_tangent);
+    Some([Segment::along(start, first, joint), Segment::along(end, -last, joint).reversed()])
 }
 
 impl Biarc {

@@ -11,13 +11,17 @@ mod cache;
 mod cell;
 mod confine;
 mod csg;
+mod fillet;
 mod fit;
+mod nearest;
+mod normals;
 mod offset;
 mod outline;
 mod parallel;
 mod pen;
 mod polyline;
 mod segment;
+mod smooth;
 mod stroke;
 mod sweep;
 #[cfg(test)]

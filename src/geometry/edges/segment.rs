@@ -84,6 +84,29 @@ impl Segment {
         0.5 * self.curvature * seen.hypot2() - tangent.cross(seen)
     }
 
+    /// The step from the nearest point of the segment to `point`, given its [`Self::tangents`].
+    #[inline]
+    pub fn away(&self, [first, last]: [Vec2; 2], point: Point) -> Vec2 {
+        let (seen, beyond) = (point - self.from, point - self.to);
+        if seen.dot(first) <= 0.0 || beyond.dot(last) >= 0.0 {
+            return if seen.hypot2() <= beyond.hypot2() { seen } else { beyond };
+        }
+        let value = self.side_distance(first, point);
+        if self.curvature == 0.0 {
+            return first.turn_90() * -value;
+        }
+        // The gradient's length is the distance from the centre over the radius.
+        let gradient = seen * self.curvature - first.turn_90();
+        gradient * (2.0 * value / (gradient.hypot2() + gradient.length() + 1e-300))
+    }
+
+    /// Whether an edge passes the height of `point` on its left. An edge has its upper end but not its lower.
+    #[inline]
+    pub fn is_left_of(&self, point: Point) -> bool {
+        let Rect { x0, y0, x1, y1 } = self.bounds();
+        (y0..y1).contains(&point.y) && x0 <= point.x && (x1 <= point.x || self.x_at(point.y) <= point.x)
+    }
+
     /// Whether the chord is at least half the arc's angle from each axis. The slack admits a whole quadrant.
     #[inline]
     pub fn is_edge(&self) -> bool {
@@ -169,6 +192,17 @@ impl Segment {
         let q = -0.5 * (b + greater(discriminant, 0.0).sqrt().copysign(b));
         [q / half, if discriminant > 0.0 { c / q } else { f64::NAN }].map(|t| curve.from + foot + along * t)
     }
+}
+
+/// Holds nothing, and is what a union of rectangles starts from.
+pub const NOWHERE: Rect = Rect::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
+
+/// The bounding box of closed chains of edges.
+#[inline]
+pub fn bounding_box<'a>(edges: impl IntoIterator<Item = &'a Segment>) -> Rect {
+    edges.into_iter().fold(NOWHERE, |Rect { x0, y0, x1, y1 }, &Segment { from: Point { x, y }, .. }| {
+        Rect::new(lesser(x, x0), lesser(y, y0), greater(x, x1), greater(y, y1))
+    })
 }
 
 /// The direction at which each quadrant starts.

@@ -28,3 +28,8 @@ pub const STRAIGHT: f64 = 1e-10;
 
 /// Curves that cross at a sharp tip are fitted again, down to this, at which two fits of one curve coincide.
 pub const FINEST_FIT: f64 = SLIVER / 2.0;
+
+/// How far the arcs of a fillet may stray from it, where other curves get `fit`. Coverage is promised within 0.002 there.
+pub fn fillet_tolerance(fit: f64, radius: f64) -> f64 {
+    (5.0 * fit).max(1e-6) + 1e-10 * radius
+}

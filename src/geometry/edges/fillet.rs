@@ -1,0 +1,353 @@
+//! Grows one operand of a smooth union into its half of the fillets.
+//!
+//! Outside both operands, at distances a and b from them, `min(a, b) - max(k - |a - b|, 0)² / 4k < 0` comes to
+//! `√a + √b < √k`. Go along a normal of this operand, so that a is the way gone. The sum rises until the other operand
+//! is the nearer, and from there to a = k/4 it stays below √k. So each normal has one length, from 0 to k/4, up to
+//! which it lies in the smooth union, and every point of that which is nearer to this operand lies on one of them.
+//!
+//! The curve through the tips of the normals is then drawn as an [offset](super::parallel) is, with its loops left in.
+//! Where the length is 0 or k/4 that curve is exact. In between it is sampled, and fitted with arcs.
+
+use kurbo::{Point, Rect, Vec2};
+
+use super::fit::biarc_through;
+use super::nearest::{EdgeTree, from_box};
+use super::normals::{Normals, Ray};
+use super::parallel::Link;
+use super::pen::Pen;
+use super::segment::{Segment, greater, lesser};
+use crate::base::error::Result;
+use crate::base::runtime::Stop;
+
+/// How long a normal is: nothing, anything in between, or the most. A tip at which that changes has two of these bits.
+const BARE: u8 = 1;
+const CURVED: u8 = 2;
+const CAPPED: u8 = 4;
+/// How much further than a step in their parameter a point of the rays may move.
+const PACE: f64 = 1.3;
+
+pub struct Fillet<'a> {
+    /// The k of the formula.
+    pub radius: f64,
+    pub other: &'a EdgeTree,
+    /// Whether the other operand is the outside of its outline.
+    pub is_other_reversed: bool,
+    pub tolerance: f64,
+    /// The curve need be right only in here.
+    pub view: Rect,
+    pub stop: &'a Stop,
+}
+
+/// The end of one normal.
+#[derive(Clone, Copy)]
+struct Tip {
+    at: f64,
+    kinds: u8,
+    foot: Point,
+    point: Point,
+    tangent: Vec2,
+    /// How far the foot is from getting a fillet, unless it is capped; and how far the normal is from being capped.
+    slack: f64,
+    excess: f64,
+}
+
+impl Fillet<'_> {
+    /// Draws the contour through the tips of the normals of `contour`.
+    pub fn draw(&self, contour: &[Link], pen: &mut Pen) -> Result<()> {
+        let longest = self.radius / 4.0;
+        // No point past the centre of an arc is nearest to that arc.
+        let length = |link: &Link| {
+            if link.segment.curvature * longest < -1.0 { -link.segment.curvature.recip() } else { longest }
+        };
+        let mut tracer = Tracer {
+            fillet: self,
+            normals: Normals::default(),
+            samples: Vec::new(),
+            exact: None,
+            is_started: false,
+            pen,
+        };
+        tracer.normals.restart(length(&contour[0]));
+        for (index, link) in contour.iter().enumerate() {
+            let next = contour.get(index + 1).unwrap_or(&contour[0]);
+            let (a, b, vertex) = (link.tangents[1], next.tangents[0], link.segment.to);
+            let (sine, cosine) = (a.cross(b), a.dot(b));
+            let is_smooth = cosine > 0.0 && (sine * longest).abs() <= 0.1 * self.tolerance;
+            // At a cusp, rounding decides the sign of the turn. A fan does no harm on either side.
+            let opens = !is_smooth && (sine > 0.0 || (cosine < 0.0 && sine >= -1e-3));
+            tracer.normals.push_edge(link);
+            if opens {
+                tracer.continue_with(longest)?;
+                tracer.normals.push_fan(vertex, a, b);
+            }
+            if !(opens || is_smooth) || index + 1 == contour.len() {
+                tracer.run()?;
+                tracer.normals.restart(length(next));
+            } else {
+                tracer.continue_with(length(next))?;
+            }
+            // The normals of two edges overlap here, so the curve goes by way of the vertex.
+            if !(opens || is_smooth) {
+                tracer.pen.line_to(vertex);
+            }
+        }
+        Ok(())
+    }
+
+    /// The signed distance from the other operand.
+    #[inline]
+    fn distance(&self, point: Point) -> f64 {
+        let distance = self.other.away(point).length();
+        if self.other.encloses(point) != self.is_other_reversed { -distance } else { distance }
+    }
+}
+
+struct Tracer<'a> {
+    fillet: &'a Fillet<'a>,
+    normals: Normals,
+    /// The stretch that is not drawn yet: points with their tangents, or the parameters and the length of exact normals.
+    samples: Vec<(Point, Vec2)>,
+    exact: Option<([f64; 2], f64)>,
+    is_started: bool,
+    pen: &'a mut Pen,
+}
+
+impl Tracer<'_> {
+    /// Draws the normals so far, if those to come have another length.
+    fn continue_with(&mut self, length: f64) -> Result<()> {
+        if length != self.normals.length {
+            self.run()?;
+            self.normals.restart(length);
+        }
+        Ok(())
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let (first, last) = (self.tip(0.0), self.tip(self.normals.end()));
+        if std::mem::replace(&mut self.is_started, true) {
+            self.pen.line_to(first.point)
+        } else {
+            self.pen.move_to(first.point)
+        }
+        self.trace(&first, &last)?;
+        self.flush();
+        Ok(())
+    }
+
+    /// Not positive if the whole normal lies in the smooth union. Of two equal operands it does, but for rounding.
+    #[inline]
+    fn excess(&self, Ray { foot, normal }: Ray) -> f64 {
+        let (radius, length) = (self.fillet.radius, self.normals.length);
+        self.fillet.distance(foot + normal * length) - (radius.sqrt() - length.sqrt()).powi(2) - 1e-9 * (1.0 + radius)
+    }
+
+    #[inline]
+    fn slack(&self, ray: Ray) -> f64 {
+        self.fillet.other.away(ray.foot).length() - self.fillet.radius
+    }
+
+    fn tip(&self, at: f64) -> Tip {
+        let ray @ Ray { foot, normal } = self.normals.ray(at);
+        let excess = self.excess(ray);
+        let tip = Tip { at, kinds: BARE, foot, point: foot, tangent: normal.turn_90(), slack: 0.0, excess };
+        if excess <= 0.0 {
+            return Tip { kinds: CAPPED, point: foot + normal * self.normals.length, ..tip };
+        }
+        let away = self.fillet.other.away(foot);
+        let slack = away.length() - self.fillet.radius;
+        if slack >= 0.0 {
+            return Tip { slack, ..tip };
+        }
+        let (point, tangent) = self.root(ray, away);
+        Tip { kinds: CURVED, point, tangent, slack, ..tip }
+    }
+
+    /// Where a ray leaves the smooth union, and the tangent there. `away` is from the other operand to its foot.
+    ///
+    /// This is Newton's method in s = √a. Each round takes b to be linear in a, and solves `b = (√k - s)²`.
+    fn root(&self, Ray { foot, normal }: Ray, mut away: Vec2) -> (Point, Vec2) {
+        let (radius, root_radius) = (self.fillet.radius, self.fillet.radius.sqrt());
+        let (mut s, mut low, mut high) = (0.0, 0.0, self.normals.length.sqrt());
+        for _ in 0..60 {
+            let distance = away.length();
+            *(if distance < (root_radius - s).powi(2) { &mut low } else { &mut high }) = s;
+            let slope = away.dot(normal) / distance;
+            let room = radius - (distance - slope * s * s);
+            let next = room / (root_radius + greater(radius - (1.0 - slope) * room, 0.0).sqrt());
+            let next = if (low..=high).contains(&next) { next } else { 0.5 * (low + high) };
+            if (next * next - std::mem::replace(&mut s, next).powi(2)).abs() <= 0.03 * self.fillet.tolerance {
+                break;
+            }
+            away = self.fillet.other.away(foot + normal * (s * s));
+        }
+        (foot + normal * (s * s), self.tangent(normal, s, away))
+    }
+
+    /// Across the gradient of `√a + √b`.
+    #[inline]
+    fn tangent(&self, normal: Vec2, root_a: f64, away: Vec2) -> Vec2 {
+        let gradient = normal * (self.fillet.radius.sqrt() - root_a) + away * (root_a / away.length());
+        (if gradient.hypot2() > 0.0 { gradient.normalize() } else { normal }).turn_90()
+    }
+
+    /// The tip between two that have no kind in common, at which a curved stretch starts or ends.
+    fn transition(&self, a: &Tip, b: &Tip) -> Tip {
+        let Fillet { radius, tolerance, other, .. } = *self.fillet;
+        if a.kinds == CAPPED || b.kinds == CAPPED {
+            let at = zero_between([a, b].map(|tip| (tip.at, tip.excess)), 1e-10 * radius, |at| {
+                self.excess(self.normals.ray(at))
+            });
+            let (Ray { foot, normal }, length) = (self.normals.ray(at), self.normals.length);
+            let point = foot + normal * length;
+            let (tangent, slack) =
+                (self.tangent(normal, length.sqrt(), other.away(point)), self.slack(Ray { foot, normal }));
+            return Tip { at, kinds: CURVED | CAPPED, foot, point, tangent, slack, excess: 0.0 };
+        }
+        // A fillet grows with the square of the slack, so this need not be close.
+        let close = 0.02 * (radius * tolerance).sqrt();
+        let at = zero_between([a, b].map(|tip| (tip.at, tip.slack)), close, |at| self.slack(self.normals.ray(at)));
+        let ray @ Ray { foot, normal } = self.normals.ray(at);
+        Tip {
+            at,
+            kinds: BARE | CURVED,
+            foot,
+            point: foot,
+            tangent: normal.turn_90(),
+            slack: 0.0,
+            excess: self.excess(ray),
+        }
+    }
+
+    /// Follows the tips from `a` to `b`, halving the stretch until it is sure to hide nothing.
+    fn trace(&mut self, a: &Tip, b: &Tip) -> Result<()> {
+        let Fillet { radius, tolerance, view, stop, .. } = *self.fillet;
+        let (travel, kinds) = (PACE * (b.at - a.at), a.kinds & b.kinds);
+        stop.check()?;
+        if from_box(view, a.foot).length() + from_box(view, b.foot).length() > travel + 2.0 * self.normals.length {
+            self.flush();
+            self.pen.line_to(a.foot);
+            self.normals.draw_parallel(a.at, b.at, 0.0, self.pen);
+            self.pen.line_to(b.point);
+            return Ok(());
+        }
+        if travel <= 1e-8 + 1e-14 * b.at {
+            self.add_samples([a, b]);
+            return Ok(());
+        }
+        // A distance dips below the line between two of its values by no more than its curvature allows.
+        let dip = || travel * travel * (0.25 / radius + 0.25 / self.normals.length);
+        let is_bare =
+            || a.slack + b.slack >= travel || lesser(a.slack, b.slack) - dip() >= -(radius * tolerance).sqrt();
+        if kinds & BARE != 0 && is_bare() {
+            self.add_exact(a, b, 0.0);
+        } else if kinds & CAPPED != 0 && a.excess + b.excess <= -travel {
+            self.add_exact(a, b, self.normals.length);
+        } else {
+            let middle = if kinds == 0 { self.transition(a, b) } else { self.tip(0.5 * (a.at + b.at)) };
+            let (three, is_short) = ([a, &middle, b], travel <= 0.65 * radius);
+            match kinds & middle.kinds {
+                CAPPED if is_short && self.stays_capped(three) => self.add_exact(a, b, self.normals.length),
+                CURVED if is_short && self.is_gentle(three) => self.add_samples(three),
+                _ => return self.trace(a, &middle).and_then(|()| self.trace(&middle, b)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether no other part of the other operand can become the nearest between three tips.
+    fn has_one_neighbour(&self, tips: [&Tip; 3]) -> bool {
+        let Fillet { radius, tolerance, other, .. } = *self.fillet;
+        let point = tips[1].point;
+        let span = greater(point.distance_squared(tips[0].point), point.distance_squared(tips[2].point));
+        let lead = 4.0 * span / radius;
+        let leads = |tip: &Tip| {
+            let away = other.away(tip.point);
+            other.second_distance(tip.point, away, away.length() + 2.0 * lead) > away.length() + lead
+        };
+        lead <= 4.0 * tolerance || tips.into_iter().all(leads)
+    }
+
+    fn stays_capped(&self, tips @ [a, middle, b]: [&Tip; 3]) -> bool {
+        let bend = (middle.excess - 0.5 * (a.excess + b.excess)).abs();
+        tips.iter().all(|tip| tip.kinds != CAPPED || tip.excess + 2.0 * bend <= 0.0) && self.has_one_neighbour(tips)
+    }
+
+    /// Whether a biarc, or a line of no length, follows the tips.
+    fn is_gentle(&self, tips @ [a, middle, b]: [&Tip; 3]) -> bool {
+        let (tolerance, chord) = (self.fillet.tolerance, b.point - a.point);
+        let is_speck = greater(middle.point.distance_squared(a.point), middle.point.distance_squared(b.point))
+            <= tolerance * tolerance;
+        let is_central = ((middle.point - a.point).dot(chord) / chord.hypot2() - 0.5).abs() <= 0.25;
+        let fits = || fitted(&tips.map(|tip| (tip.point, tip.tangent)), tolerance).is_some();
+        is_speck || (is_central && fits() && self.has_one_neighbour(tips))
+    }
+
+    fn add_exact(&mut self, a: &Tip, b: &Tip, length: f64) {
+        match &mut self.exact {
+            Some(([_, end], before)) if *before == length => *end = b.at,
+            _ => {
+                self.flush();
+                self.exact = Some(([a.at, b.at], length));
+            }
+        }
+    }
+
+    fn add_samples<const N: usize>(&mut self, tips: [&Tip; N]) {
+        if self.exact.is_some() {
+            self.flush();
+        }
+        self.samples.pop();
+        self.samples.extend(tips.map(|tip| (tip.point, tip.tangent)));
+    }
+
+    /// Draws what is waiting. Each biarc takes in as many samples as it can.
+    fn flush(&mut self) {
+        if let Some(([start, end], length)) = self.exact.take() {
+            self.normals.draw_parallel(start, end, length, self.pen);
+        }
+        let mut rest = &self.samples[..];
+        while rest.len() > 1 {
+            let fit = |count: usize| Some((count, fitted(rest.get(..count)?, self.fillet.tolerance)?));
+            let longer = (1..).map(|pairs| 2 * pairs + 1).map_while(fit).last();
+            let (count, arcs) = longer.or_else(|| fit(2)).unwrap_or((2, [Segment::line(rest[0].0, rest[1].0); 2]));
+            arcs.iter().for_each(|arc| self.pen.arc_to(arc.to, arc.curvature));
+            rest = &rest[count - 1..];
+        }
+        self.samples.clear();
+    }
+}
+
+/// The biarc from the first of some points with tangents to the last, if it passes the others.
+///
+/// A biarc that is turned by an angle where it meets the curve strays by about 0.15 of that times its length.
+fn fitted(samples: &[(Point, Vec2)], tolerance: f64) -> Option<[Segment; 2]> {
+    let [first, between @ .., last] = samples else { return None };
+    let (arcs, chord) = (biarc_through(*first, *last)?, last.0 - first.0);
+    let passes = |&(point, tangent): &(Point, Vec2)| {
+        let (arc, leaving) = match (point - arcs[0].to).dot(chord) < 0.0 {
+            true => (arcs[0], first.1),
+            false => (arcs[1].reversed(), -last.1),
+        };
+        let own = leaving + (point - arc.from).turn_90() * arc.curvature;
+        arc.side_distance(leaving, point).abs() + 0.15 * own.cross(tangent).abs() * chord.length() <= tolerance
+    };
+    between.iter().all(passes).then_some(arcs)
+}
+
+/// Where a function comes within `close` of 0, between two parameters with their values, by the Illinois method.
+fn zero_between([mut kept, mut last]: [(f64, f64); 2], close: f64, function: impl Fn(f64) -> f64) -> f64 {
+    for _ in 0..100 {
+        let share = last.1 / (last.1 - kept.1);
+        let at = last.0 + (kept.0 - last.0) * if share.is_nan() { 0.5 } else { share.clamp(0.0, 1.0) };
+        if at == last.0 || at == kept.0 {
+            return at;
+        }
+        let value = function(at);
+        if value.abs() <= close {
+            return at;
+        }
+        kept = if (value > 0.0) == (last.1 > 0.0) { (kept.0, 0.5 * kept.1) } else { last };
+        last = (at, value);
+    }
+    last.0
+}

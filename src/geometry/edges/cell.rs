@@ -59,6 +59,18 @@ impl Cell {
     }
 }
 
+/// A line across the longer side, near the middle. Nobody types its place, so no edge lies along it.
+pub fn cut_across(rect: Rect) -> (Axis, f64) {
+    let at = rect.origin() + rect.size().to_vec2() * 0.496_815_273_904_118_6;
+    if rect.width() > rect.height() { (Axis::X, at.x) } else { (Axis::Y, at.y) }
+}
+
+/// The two sides of [`cut_across`].
+pub fn halves(rect: Rect) -> [Rect; 2] {
+    let (axis, at) = cut_across(rect);
+    Cut { axis, at, whole: rect, wanted: [true; 2] }.rects()
+}
+
 /// Each height at which the winding number changes down the left wall of `rect`, and by how much.
 pub fn wall_steps(edges: &[Segment], rect: Rect) -> impl Iterator<Item = (f64, i32)> {
     let ends = edges.iter().flat_map(|edge| [(edge.from, 1), (edge.to, -1)]);

@@ -60,6 +60,11 @@ impl Csg {
         Self::Leaf(Leaf { edges: Vec::new(), rule: Winding::Simple, backdrop: inside.into() })
     }
 
+    /// The leaf of closed chains.
+    pub fn whole(edges: Vec<Segment>, rule: Winding) -> Self {
+        Self::leaf(Leaf { edges, rule, backdrop: 0 })
+    }
+
     pub fn leaf(leaf: Leaf) -> Self {
         if leaf.edges.is_empty() { Self::constant(leaf.rule.is_inside(leaf.backdrop)) } else { Self::Leaf(leaf) }
     }

@@ -9,7 +9,7 @@ use super::csg::{Csg, Leaf, Winding};
 use super::fit::{Conic, Curve, Fit, merge_arcs};
 use super::segment::{AXES, Segment, quadrant};
 use super::tolerance::STRAIGHT;
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::geometry::similarity_scale;
 
@@ -202,7 +202,7 @@ impl Pen {
             (chord.x + chord.y).is_finite() && (edge.curvature == 0.0 || chord.hypot2().is_finite())
         };
         if !self.edges.iter().all(is_finite) {
-            refuse!("a shape is too large: its coordinates overflow float64");
+            return Err(overflow());
         }
         let mut leaf = Leaf { edges: self.edges, rule, backdrop: 0 };
         if negated != (self.transform.determinant() < 0.0) {
@@ -210,6 +210,10 @@ impl Pen {
         }
         Ok(Csg::leaf(leaf))
     }
+}
+
+pub fn overflow() -> Error {
+    Error::Value("a shape is too large: its coordinates overflow float64".into())
 }
 
 pub fn too_many_edges() -> Error {

@@ -77,6 +77,13 @@ impl Segment {
         self.curvature * squared * squared.sqrt() * series * (1.0 / 12.0)
     }
 
+    /// The area between an edge and the upright line at `x` on its right. It is negative if the edge goes up.
+    #[inline]
+    pub fn area_right(&self, x: f64) -> f64 {
+        let bulge = if self.curvature == 0.0 { 0.0 } else { self.bulge() };
+        self.chord().y * (x - 0.5 * (self.from.x + self.to.x)) - bulge
+    }
+
     /// The signed distance from the segment's whole line or circle, for a point near it.
     #[inline]
     pub fn side_distance(&self, tangent: Vec2, point: Point) -> f64 {
@@ -151,6 +158,16 @@ impl Segment {
         } else {
             self.arc_x_at(self.tangents()[0], y)
         }
+    }
+
+    /// The part of an edge between two heights, which it must reach.
+    #[inline]
+    pub fn between(&self, top: f64, bottom: f64) -> Self {
+        let moved = |end: Point| match lesser(greater(end.y, top), bottom) {
+            y if y == end.y => end,
+            y => Point::new(self.x_at(y), y),
+        };
+        Self { from: moved(self.from), to: moved(self.to), ..*self }
     }
 
     /// [`Self::x_at`] for an arc whose first tangent is known.

@@ -8,9 +8,9 @@
 
 use kurbo::{Affine, Rect};
 
-use super::cell::Axis;
+use super::cell::halves;
 use super::confine::confined;
-use super::csg::{Csg, Leaf, Winding};
+use super::csg::{Csg, Winding};
 use super::fillet::Fillet;
 use super::fit::Fit;
 use super::nearest::EdgeTree;
@@ -18,7 +18,6 @@ use super::offset::Offsetter;
 use super::outline::Outline;
 use super::pen::Pen;
 use super::segment::{Segment, bounding_box};
-use super::sweep::cut_across;
 use super::tolerance::fillet_tolerance;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
@@ -82,7 +81,7 @@ impl<'a> Blob<'a> {
         if radius <= tolerance {
             self.last = Last::Made(Csg::boolean(
                 operation,
-                [near, operand].map(|side| whole(side.into_edges(), Winding::Simple)),
+                [near, operand].map(|side| Csg::whole(side.into_edges(), Winding::Simple)),
             ));
             return Ok(());
         }
@@ -110,7 +109,7 @@ impl<'a> Blob<'a> {
         }
         self.put_back(last.into_edges(), rect, usize::MAX);
         let near = self.pieces.extract_if(.., |piece| piece.0.overlaps(rect)).flat_map(|piece| piece.1).collect();
-        Outline::new(whole(near, Winding::Count), false, self.fit.view, self.stop)
+        Outline::new(Csg::whole(near, Winding::Count), false, self.fit.view, self.stop)
     }
 
     /// Adds a piece, in halves if it is long and not all `wanted` next. `before` is the length of what it is half of.
@@ -120,29 +119,22 @@ impl<'a> Blob<'a> {
         if edges.len() <= PIECE_EDGES || edges.len() >= before || is_small || wanted.contains_rect(bounds) {
             return self.pieces.extend((!edges.is_empty()).then_some((bounds, edges)));
         }
-        let around = bounds.inflate(1.0, 1.0);
-        let halves = match cut_across(bounds) {
-            (Axis::X, at) => [Rect { x1: at, ..around }, Rect { x0: at, ..around }],
-            (Axis::Y, at) => [Rect { y1: at, ..around }, Rect { y0: at, ..around }],
-        };
-        halves.into_iter().for_each(|half| self.put_back(confined(&edges, half), wanted, edges.len()));
+        halves(bounds.inflate(1.0, 1.0))
+            .into_iter()
+            .for_each(|half| self.put_back(confined(&edges, half), wanted, edges.len()));
     }
 
     pub fn finish(self) -> Csg {
         let last = match self.last {
-            Last::Resolved(first) => whole(first.into_edges(), Winding::Simple),
+            Last::Resolved(first) => Csg::whole(first.into_edges(), Winding::Simple),
             Last::Made(csg) => csg,
         };
         match self.pieces.is_empty() {
             true => last,
             false => Csg::boolean(
                 Boolean::Union,
-                [whole(self.pieces.into_iter().flat_map(|piece| piece.1).collect(), Winding::Count), last],
+                [Csg::whole(self.pieces.into_iter().flat_map(|piece| piece.1).collect(), Winding::Count), last],
             ),
         }
     }
-}
-
-fn whole(edges: Vec<Segment>, rule: Winding) -> Csg {
-    Csg::leaf(Leaf { edges, rule, backdrop: 0 })
 }

@@ -1,30 +1,22 @@
 //! The sweep line: finds the parts of edges that have the region on one side only.
 //!
 //! This is Bentley and Ottmann's sweep, over strands. The strands that the line crosses are kept in order, each with
-//! the winding number to its right. A strand shows while the fill rule differs on its two sides. Neighbours that
-//! coincide form a group, and only its first can show, so slivers and cracks vanish.
+//! the gap to its right, such as a winding number. A strand shows while the [`Fill`] differs on its two sides.
+//! Neighbours that coincide form a group, and only its first can show, so slivers and cracks vanish.
 //!
 //! The order is never trusted to rounding at a crossing. Each pair of neighbours is compared in the middle of the
 //! stretch ahead, and swapped if it is wrong there. So the list repairs itself, and no case is special.
 
 use std::cmp::Ordering;
 
-use kurbo::{Point, Rect};
+use kurbo::Rect;
 
+use super::fill::Fill;
 use super::heights::Heights;
 use super::order::{Strand, compare};
 use crate::base::runtime::Stop;
-use crate::geometry::edges::csg::{Winding, strands, winding_step};
+use crate::geometry::edges::csg::{strands, winding_step};
 use crate::geometry::edges::segment::Segment;
-
-/// A region with no overlaps, within one cell.
-#[derive(Debug, Default)]
-pub struct Boundary {
-    /// They wind once round the inside. Level edges are left out.
-    pub edges: Vec<Segment>,
-    /// Down the left wall and down the right, each height at which the region starts (1) or stops (-1).
-    pub walls: [Vec<(f64, i32)>; 2],
-}
 
 /// Why a sweep gave up.
 #[derive(Debug, PartialEq)]
@@ -40,13 +32,13 @@ struct State {
     /// Where in `active` it was last seen.
     position: u32,
     /// To its right.
-    winding: i32,
+    gap: i32,
     /// Whether it coincides with its right neighbour.
     tied: bool,
     /// The height at which it must be looked at again.
     until: f64,
-    /// 1 while the region is on its right only, -1 while on its left only, and else 0.
-    shown: i32,
+    /// The regions to its left and right while it shows, and else [`HIDDEN`].
+    shown: [i32; 2],
     /// The height since which that has held, and its edge there.
     since: (f64, usize),
 }
@@ -76,6 +68,7 @@ pub struct Settings<'a> {
     pub stop: &'a Stop,
 }
 
+const HIDDEN: [i32; 2] = [0; 2];
 /// A sweep may give up after this many crossings, and this many more for each strand that has started.
 const CROSSINGS: (usize, usize) = (256, 4);
 
@@ -84,6 +77,10 @@ impl Sweep {
         self.edges.clear();
         self.strands.clear();
         self.wall.clear();
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
     }
 
     /// The memory that it keeps, counted in edges.
@@ -105,21 +102,22 @@ impl Sweep {
         }
     }
 
-    pub fn run(&mut self, rule: Winding, settings: Settings) -> Result<Boundary, Halt> {
+    pub fn run<F: Fill>(&mut self, fill: &mut F, settings: Settings) -> Result<(), Halt> {
         let edges = &self.edges;
         self.strands.sort_unstable_by(|a, b| a.start_order(b, edges));
-        self.strands.dedup_by(|next, kept| kept.absorb(next, edges));
+        if F::STEPS_ADD_UP {
+            self.strands.dedup_by(|next, kept| kept.absorb(next, edges));
+        }
         self.wall.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         self.states.clear();
         self.states.resize(self.strands.len(), State::default());
         self.active.clear();
         self.events.clear();
-        let mut found = Boundary { edges: Vec::with_capacity(self.edges.len() + 8), ..Boundary::default() };
-        let (mut started, mut walled, mut base, mut swaps, mut sides) = (0, 0, 0, 0, [0; 2]);
+        let (mut started, mut walled, mut base, mut swaps) = (0, 0, 0, 0);
         loop {
             let next_event = self.next_event().map(|strand| self.states[strand].until);
             let heights = [next_event, self.strands.get(started).map(|s| s.top), self.wall.get(walled).map(|w| w.0)];
-            let Some(y) = heights.into_iter().flatten().reduce(f64::min) else { return Ok(found) };
+            let Some(y) = heights.into_iter().flatten().reduce(f64::min) else { return Ok(()) };
             self.dirty = (usize::MAX, 0);
             self.pending.clear();
             while let Some(&(_, step)) = self.wall.get(walled).filter(|step| step.0 <= y) {
@@ -129,7 +127,7 @@ impl Sweep {
                 self.events.pop();
                 self.states[strand].until = f64::NAN;
                 if self.strands[strand].bottom <= y {
-                    self.remove(strand, y, &mut found)
+                    self.remove(strand, y, fill)
                 } else {
                     self.pending.push(strand as u32)
                 }
@@ -147,15 +145,8 @@ impl Sweep {
                 }
                 settings.stop.check().map_err(|_| Halt::Stopped)?;
             }
-            self.rewind(base, rule, y, &mut found);
-            let last = self.active.last().map_or(base, |&strand| self.states[strand as usize].winding);
-            for ((wall, side), winding) in found.walls.iter_mut().zip(&mut sides).zip([base, last]) {
-                let step = i32::from(rule.is_inside(winding)) - *side;
-                if step != 0 && y < settings.rect.y1 {
-                    wall.push((y, step));
-                    *side += step;
-                }
-            }
+            self.rewind(base, y, fill, settings.may_give_up.then_some(started))?;
+            fill.reach(y, [base, self.active.last().map_or(base, |&strand| self.states[strand as usize].gap)]);
         }
     }
 
@@ -220,11 +211,11 @@ impl Sweep {
         self.mark_at(position);
     }
 
-    fn remove(&mut self, strand: usize, y: f64, found: &mut Boundary) {
+    fn remove(&mut self, strand: usize, y: f64, fill: &mut impl Fill) {
         let position = self.position(strand);
         self.active.remove(position);
         self.disturb(position);
-        self.show(strand, 0, y, found);
+        self.show(strand, HIDDEN, y, fill);
     }
 
     /// Compares a strand with its right neighbour, and returns whether they had to be swapped.
@@ -256,56 +247,55 @@ impl Sweep {
         false
     }
 
-    /// Works out winding numbers from the first change on, until they are the old ones again.
-    fn rewind(&mut self, base: i32, rule: Winding, y: f64, found: &mut Boundary) {
+    /// Works out the gaps from the first change on, until they are the old ones again. It may give up if it is told how
+    /// many strands have `started`.
+    fn rewind(&mut self, base: i32, y: f64, fill: &mut impl Fill, started: Option<usize>) -> Result<(), Halt> {
         let mut position = self.dirty.0.min(self.active.len());
         while position > 0 && self.states[self.active[position - 1] as usize].tied {
             position -= 1;
         }
-        let mut winding = position.checked_sub(1).map_or(base, |left| self.states[self.active[left] as usize].winding);
+        let mut gap = position.checked_sub(1).map_or(base, |left| self.states[self.active[left] as usize].gap);
         while position < self.active.len() {
-            let (first, was_inside, mut unchanged) = (position, rule.is_inside(winding), position >= self.dirty.1);
+            let (first, left, mut unchanged) = (position, fill.region(gap), position >= self.dirty.1);
             loop {
                 let strand = self.active[position] as usize;
-                winding += self.strands[strand].step;
-                unchanged &= std::mem::replace(&mut self.states[strand].winding, winding) == winding;
+                gap = fill.pass(gap, self.strands[strand].step);
+                if started.is_some_and(|started| fill.is_crowded(started)) {
+                    return Err(Halt::Crowded);
+                }
+                unchanged &= std::mem::replace(&mut self.states[strand].gap, gap) == gap;
                 if position > first {
-                    self.show(strand, 0, y, found);
+                    self.show(strand, HIDDEN, y, fill);
                 }
                 position += 1;
                 if !self.states[strand].tied {
                     break;
                 }
             }
-            self.show(
-                self.active[first] as usize,
-                i32::from(rule.is_inside(winding)) - i32::from(was_inside),
-                y,
-                found,
-            );
+            let right = fill.region(gap);
+            self.show(self.active[first] as usize, if left == right { HIDDEN } else { [left, right] }, y, fill);
             if unchanged {
-                return;
+                break;
             }
         }
+        Ok(())
     }
 
     /// Sets how a strand shows from here on, and puts out the part of it that showed until here.
     #[inline]
-    fn show(&mut self, strand: usize, shown: i32, y: f64, found: &mut Boundary) {
+    fn show(&mut self, strand: usize, shown: [i32; 2], y: f64, fill: &mut impl Fill) {
         let state = &mut self.states[strand];
         if state.shown == shown {
             return;
         }
         let last = self.strands[strand].advance(&self.edges, y);
         let (top, first) = std::mem::replace(&mut state.since, (y, last));
-        let (was, start) = (std::mem::replace(&mut state.shown, shown), found.edges.len());
-        for edge in self.edges[first..=last].iter().filter(|edge| was != 0 && edge.from.y < y) {
-            let [from, to] = [top.max(edge.from.y), y.min(edge.to.y)].map(|y| Point::new(edge.x_at(y), y));
-            let part = Segment { from, to, ..*edge };
-            found.edges.push(if was > 0 { part.reversed() } else { part });
-        }
-        if was > 0 {
-            found.edges[start..].reverse();
+        let was = std::mem::replace(&mut state.shown, shown);
+        if was != HIDDEN {
+            fill.show(
+                self.edges[first..=last].iter().filter(|edge| edge.from.y < y).map(|edge| edge.between(top, y)),
+                was,
+            );
         }
     }
 }

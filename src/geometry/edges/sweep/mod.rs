@@ -4,20 +4,25 @@
 
 mod active;
 mod contours;
+mod fill;
 mod heights;
 mod order;
+mod overlay;
+mod stacks;
 mod tree;
 
 use std::cell::RefCell;
 
-use kurbo::{Rect, Vec2};
+use kurbo::{Point, Rect, Vec2};
 
-pub use active::Boundary;
 pub use contours::{contours, is_sliver};
+pub use fill::Boundary;
+pub use overlay::Overlay;
+pub use stacks::{BARE, Seen};
 
 use self::active::{Halt, Settings, Sweep};
 use self::tree::boundary;
-use super::cell::{Axis, Cell};
+use super::cell::{Cell, cut_across, wall_steps};
 use super::csg::{Csg, Leaf, Winding};
 use super::segment::Segment;
 use crate::base::error::{Error, Result};
@@ -48,10 +53,32 @@ pub fn resolve(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn F
     )
 }
 
-/// A line across the longer side, near the middle. Nobody types its place, so no edge lies along it.
-pub fn cut_across(rect: Rect) -> (Axis, f64) {
-    let at = rect.origin() + rect.size().to_vec2() * 0.496_815_273_904_118_6;
-    if rect.width() > rect.height() { (Axis::X, at.x) } else { (Axis::Y, at.y) }
+/// Calls `add` with edges that wind once round what a region has in its cell, also along all walls but the right one.
+#[inline]
+pub fn for_each_boundary_edge(
+    csg: &Csg,
+    rect: Rect,
+    sliver: f64,
+    stop: &Stop,
+    mut add: impl FnMut(&Segment),
+) -> Result<()> {
+    let wall = |x: f64, top: f64, bottom: f64, step: i32| {
+        let down = Segment::line(Point::new(x, top), Point::new(x, bottom));
+        std::iter::repeat_n(if step > 0 { down.reversed() } else { down }, step.unsigned_abs() as usize)
+    };
+    if let Csg::Leaf(leaf @ Leaf { rule: Winding::Simple, .. }) = csg {
+        let steps = [(rect.y0, leaf.backdrop)].into_iter().chain(wall_steps(&leaf.edges, rect));
+        steps.flat_map(|(y, step)| wall(rect.x0, y, rect.y1, step)).for_each(|edge| add(&edge));
+        leaf.edges.iter().for_each(add);
+        return Ok(());
+    }
+    resolve(csg, rect, sliver, stop, &mut |part, Boundary { edges, walls: [left, right] }| {
+        edges.iter().for_each(&mut add);
+        for (x, steps, sign) in [(part.x0, left, 1), (part.x1, right, -1)].into_iter().filter(|side| side.0 < rect.x1) {
+            let spans = steps.chunks(2).map(|span| (span[0].0, span.get(1).map_or(part.y1, |end| end.0)));
+            spans.flat_map(|(top, bottom)| wall(x, top, bottom, sign)).for_each(|edge| add(&edge));
+        }
+    })
 }
 
 /// Numbers of edges in the cells that a cell was cut from.

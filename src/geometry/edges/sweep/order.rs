@@ -30,13 +30,13 @@ impl Strand {
         Self { edge: first, last, step, top: start.y, bottom: edges[last].to.y, left, right }
     }
 
-    /// From top to bottom, and then from left to right, as far as the first edge's chord tells.
+    /// From top to bottom, and then from left to right, as far as the first edge's chord tells. Then by step.
     #[inline]
     pub fn start_order(&self, other: &Self, edges: &[Segment]) -> Ordering {
         self.top.total_cmp(&other.top).then_with(|| {
             let [a, b] = [self, other].map(|strand| &edges[strand.edge]);
             let slope = |edge: &Segment| edge.chord().x / edge.chord().y;
-            a.from.x.total_cmp(&b.from.x).then_with(|| slope(a).total_cmp(&slope(b)))
+            a.from.x.total_cmp(&b.from.x).then_with(|| slope(a).total_cmp(&slope(b))).then(self.step.cmp(&other.step))
         })
     }
 

@@ -3,7 +3,8 @@
 //! Every boolean of regions that wind 0 or 1 is a rule on the sum of their winding numbers, so one kind of sweep serves
 //! the whole tree. An operand that may wind more often is swept by itself first.
 
-use super::active::{Boundary, Halt, Settings, Sweep};
+use super::active::{Halt, Settings, Sweep};
+use super::fill::{Boundary, Windings};
 use crate::base::runtime::deeper;
 use crate::geometry::Boolean;
 use crate::geometry::edges::cell::wall_steps;
@@ -22,7 +23,7 @@ pub fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> Result<Boun
         Csg::Leaf(leaf) => {
             sweep.clear();
             add_leaf(sweep, leaf, 1);
-            return sweep.run(leaf.rule, settings);
+            return run(sweep, leaf.rule, settings);
         }
     };
     // One operand of a difference or an intersection may wind any number of times, if the others outweigh it.
@@ -51,7 +52,12 @@ pub fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> Result<Boun
     if operation == Boolean::Intersect {
         sweep.add(&[], [(settings.rect.y0, 1 - operands.len() as i32)].into_iter(), others);
     }
-    sweep.run(if operation == Boolean::Xor { Winding::EvenOdd } else { Winding::Positive }, settings)
+    run(sweep, if operation == Boolean::Xor { Winding::EvenOdd } else { Winding::Positive }, settings)
+}
+
+fn run(sweep: &mut Sweep, rule: Winding, settings: Settings) -> Result<Boundary, Halt> {
+    let mut fill = Windings::new(rule, settings.rect, sweep.edge_count());
+    sweep.run(&mut fill, settings).map(|()| fill.found)
 }
 
 /// A bound on an operand's winding number. A boolean is swept first, and then winds once.

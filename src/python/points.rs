@@ -105,7 +105,7 @@ fn add_rings(rings: &Any, path: &mut kurbo::BezPath) -> PyResult<()> {
         if let Some(at) = contour.iter().position(|point| !point.is_finite()) {
             refuse!("point {at} of {name} must be finite, not {:?}", contour[at]);
         }
-        if (crate::geometry::polygons::signed_area(&contour) < 0.0) == (index == 0) {
+        if (crate::geometry::polygon::signed_area(&contour) < 0.0) == (index == 0) {
             contour.reverse();
         }
         if let Some((&first, rest)) = contour.split_first() {

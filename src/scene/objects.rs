@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Order, Scene};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
+use crate::base::runtime::memory::reserved_vec;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Object {
@@ -29,7 +30,9 @@ impl Objects {
         if scene.draw_count() > limits::ELEMENTS as u64 {
             refuse!("annotate takes up to the limit of {} draws, not {}", limits::ELEMENTS, scene.draw_count());
         }
-        let (order, mut rows, mut starts, mut runs) = (Order::new(scene), Vec::new(), vec![0], Vec::new());
+        let labelled = scene.calls.iter().filter(|call| call.paint.label.is_some());
+        let mut rows = reserved_vec("the labels", labelled.map(|call| call.draws as usize).sum())?;
+        let (order, mut starts, mut runs) = (Order::new(scene), vec![0], Vec::new());
         for image in 0..scene.sheet.images() as u32 {
             order.queued(image, &mut runs);
             let first = rows.len();

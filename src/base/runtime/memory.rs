@@ -76,6 +76,23 @@ impl Drop for Block {
     }
 }
 
+/// Like `vec![value; count]`, but an error that names `what` if there is no room. That would otherwise abort.
+pub fn filled_vec<T: Clone>(what: &str, count: usize, value: T) -> Result<Vec<T>> {
+    let mut values = reserved_vec(what, count)?;
+    values.resize(count, value);
+    Ok(values)
+}
+
+/// An empty vector with room for `count`: see [`filled_vec`].
+pub fn reserved_vec<T>(what: &str, count: usize) -> Result<Vec<T>> {
+    let mut values = Vec::new();
+    values.try_reserve_exact(count).map_err(|_| {
+        let mebibytes = (count * size_of::<T>()) >> 20;
+        Error::Memory(format!("{what} need another {mebibytes} MiB, which this machine cannot give"))
+    })?;
+    Ok(values)
+}
+
 /// If `bytes` lie in a block: a driver's hold on all of it, which ends before it is unmapped, and their offset.
 ///
 /// Pinning costs about as much as one copy, so it waits until a block is filled a second time.

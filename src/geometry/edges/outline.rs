@@ -6,8 +6,9 @@ use kurbo::{Point, Rect};
 
 use super::cell::Cell;
 use super::csg::{Csg, Leaf, Winding};
+use super::moments::Moments;
 use super::segment::Segment;
-use super::sweep::{contours, is_sliver, resolve};
+use super::sweep::{contours, for_each_boundary_edge, is_sliver, resolve};
 use super::tolerance::{FIT, sliver_within};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
@@ -22,7 +23,7 @@ impl Outline {
     pub(super) fn new(csg: Csg, is_simple: bool, view: Rect, stop: &Stop) -> Result<Self> {
         let (_, extent) = csg.bounds();
         let sliver = sliver_within(extent.intersect(view));
-        let is_near = view.inflate(4096.0, 4096.0).contains_rect(extent);
+        let is_near = is_near(extent, view);
         Ok(Self(match csg {
             _ if csg.as_constant().is_some() || !extent.overlaps(view) => Vec::new(),
             Csg::Leaf(Leaf { mut edges, .. }) if is_simple && is_near => {
@@ -43,6 +44,12 @@ impl Outline {
 
     pub fn edge_count(&self) -> usize {
         self.0.iter().map(Vec::len).sum()
+    }
+
+    pub fn moments(&self) -> Moments {
+        let mut moments = Moments::default();
+        self.0.iter().flatten().for_each(|edge| moments.add(edge, 0.0));
+        moments
     }
 
     /// All the edges, each starting exactly where the one before it ends.
@@ -82,6 +89,25 @@ impl Outline {
         };
         acute.iter().filter(|(corner, _)| !is_vertex(*corner)).fold(1.0, |least, (_, sine)| sine.min(least))
     }
+}
+
+/// Edges that wind once round a region, which are right within `view`. They are in no order, and may lack level ones.
+pub fn boundary_edges(csg: Csg, view: Rect, stop: &Stop) -> Result<Vec<Segment>> {
+    let (bounds, extent) = csg.bounds();
+    let Cell { rect, csg } = match csg {
+        _ if !(bounds.overlaps(view) && bounds.x0 < bounds.x1) => return Ok(Vec::new()),
+        Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => return Ok(edges),
+        csg if is_near(extent, view) => Cell { rect: extent.inflate(1.0, 1.0), csg },
+        csg => cut_off(csg, extent, view),
+    };
+    let mut edges = Vec::with_capacity(csg.edge_count().min(256) + 8);
+    for_each_boundary_edge(&csg, rect, sliver_within(extent.intersect(view)), stop, |edge| edges.push(*edge))?;
+    Ok(edges)
+}
+
+/// Whether edges need not be cut down to a view.
+fn is_near(extent: Rect, view: Rect) -> bool {
+    view.inflate(4096.0, 4096.0).contains_rect(extent)
 }
 
 /// What a region has within `rect`, in a larger cell, so that its boundary closes.

@@ -8,6 +8,7 @@ use kurbo::{Affine, BezPath, CubicBez, Line, ParamCurveNearest, Point, Rect, Sha
 
 use super::cell::PLANE;
 use super::fit::Fit;
+use super::sweep::resolve;
 use super::*;
 use crate::base::runtime::Stop;
 use crate::geometry::{Boolean, Cap, Centerline, Figure, FillRule, Geometry, Join, RoundedBox, StrokeStyle};

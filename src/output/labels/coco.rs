@@ -1,6 +1,8 @@
 //! COCO's record of one object.
 
-use super::Measures;
+use kurbo::Point;
+
+use super::{Measures, corners};
 use crate::scene::Object;
 
 pub struct Record {
@@ -12,15 +14,16 @@ pub struct Record {
 }
 
 impl Record {
-    /// `None` if nothing of the object shows.
-    pub fn new(object: &Object, measures: &Measures, counts: Option<String>) -> Option<Self> {
-        let ([x0, y0, x1, y1], rounded) = (measures.bounds, |value: f64| (value * 1e4).round() / 1e4 + 0.0);
+    /// `None` if nothing of the object shows. `origin` is the corner of the image.
+    pub fn new(object: &Object, measures: &Measures, origin: Point, counts: Option<String>) -> Option<Self> {
+        let ([x0, y0, x1, y1], rounded) =
+            (corners(measures.visible(), origin), |value: f64| (value * 1e4).round() / 1e4 + 0.0);
         Some(Self {
             image: object.image,
             category: i64::from(object.label) + 1,
             bbox: [x0, y0, x1 - x0, y1 - y0].map(rounded),
-            area: rounded(measures.area),
-            counts: counts.filter(|_| measures.area > 0.0)?,
+            area: rounded(measures.visible().area()),
+            counts: counts.filter(|_| measures.visible().area() > 0.0)?,
         })
     }
 

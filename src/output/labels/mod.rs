@@ -1,54 +1,42 @@
 //! Annotations: which object is where, and how much of it shows.
 //!
-//! Maps and masks are rendered by an engine. Areas, boxes and polygons come from the outlines of
-//! the visible parts, in f64, and so are finer than a pixel.
+//! Maps and masks are rendered by an engine. Areas, boxes and polygons come from the edges of the visible parts, in
+//! f64, so they are finer than a pixel and the same on every engine.
 
 pub mod coco;
 pub mod rle;
+mod tally;
 mod visible;
 pub mod yolo;
 
 use std::sync::Arc;
 
-use kurbo::{Affine, Rect};
+use kurbo::Rect;
+pub use tally::{Measures, corners};
 
-use crate::base::error::Result;
+use self::tally::Edges;
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::base::runtime::memory::filled_vec;
 use crate::base::runtime::{Stop, threads};
-use crate::encoding::{Content, Region, Target, View};
-use crate::engine::Engine;
-use crate::geometry::polygons::{Outline, TOLERANCE};
+use crate::encoding::{Region, Target, View};
+use crate::geometry::edges::{Outline, sliver_within};
 use crate::output::measure;
-use crate::output::render;
-use crate::raster::records::Antialias;
+use crate::output::render::{self, Sink};
 use crate::scene::{Objects, Scene};
-use visible::Stack;
 
-/// Flattening for measures. It keeps areas exact, and sharp tips are worked out again more finely.
-const MEASURE_TOLERANCE: f64 = 2e-3;
-/// Two flattenings of one shape differ in area by less than this share.
+/// Two fits of one shape differ in area by less than this share.
 const AREA_NOISE: f64 = 1e-5;
 
 pub struct Annotator {
     pub scene: Arc<Scene>,
     pub view: View,
-    pub engine: Engine,
     pub objects: Objects,
 }
 
-/// In the pixels of the view. Boxes and centroids of nothing are NaN.
-#[derive(Debug, Clone, Copy)]
-pub struct Measures {
-    pub area: f64,
-    pub bounds: [f64; 4],
-    pub centroid: [f64; 2],
-    pub full_area: f64,
-    pub full_bounds: [f64; 4],
-    pub truncation: f64,
-}
-
 impl Annotator {
-    pub fn new(scene: Arc<Scene>, view: View, engine: Engine) -> Result<Self> {
-        Ok(Self { objects: Objects::new(&scene)?, scene, view, engine })
+    pub fn new(scene: Arc<Scene>, view: View) -> Result<Self> {
+        Ok(Self { objects: Objects::new(&scene)?, scene, view })
     }
 
     fn images(&self) -> std::ops::Range<u32> {
@@ -56,25 +44,26 @@ impl Annotator {
     }
 
     /// The view, in the pixels of the whole canvas.
-    fn frame(&self) -> Rect {
+    pub fn frame(&self) -> Rect {
         let View { columns, rows, .. } = &self.view;
         Rect::new(columns.start as f64, rows.start as f64, columns.end as f64, rows.end as f64)
     }
 
-    fn in_frame(&self, outline: Outline) -> Outline {
-        outline.transformed(Affine::translate(-self.frame().origin().to_vec2()))
+    /// The id of the object on top at each pixel's centre, or 0.
+    pub fn instances(&self, stop: &Stop, sink: Sink) -> Result<()> {
+        render::map(&self.scene, Target::Ids(&self.objects), &self.view, stop, sink)
     }
 
-    /// The id of the object on top at each pixel's centre, or 0.
-    pub fn instances(&self, stop: &Stop, out: &mut [i32]) -> Result<()> {
-        let (content, numbers) =
-            (Content::draws(&self.scene, Target::Ids(&self.objects)), bytemuck::cast_slice_mut(out));
-        render::numbers(content, self.images(), &self.view, Antialias::Off, self.engine, stop, numbers)?;
-        threads::map(out.chunks_mut(1 << 16).collect(), |ids| {
-            // Past 2^52, the low bits of an f64 are a whole number. Unlike a cast, this is vectorised.
-            ids.iter_mut().for_each(|id| *id = (f64::from(f32::from_bits(*id as u32)) + 2f64.powi(52)).to_bits() as i32)
-        });
-        Ok(())
+    /// The same as [`Self::classes`], for a result that the host cannot read.
+    pub fn rendered_classes(&self, stop: &Stop, sink: Sink) -> Result<()> {
+        if let Some(object) = self.objects.rows.iter().find(|object| object.label as usize >= limits::OBJECTS) {
+            refuse!(
+                "classes on device=\"cuda\" takes labels below the limit of {}, not {}",
+                limits::OBJECTS,
+                object.label
+            );
+        }
+        render::map(&self.scene, Target::Labels, &self.view, stop, sink)
     }
 
     /// The label of each pixel's instance, or -1.
@@ -90,72 +79,61 @@ impl Annotator {
         );
     }
 
-    /// Calls `each` with the stack of its image and its place there, for every object in the order of the rows.
-    fn map_objects<T: Send>(
-        &self,
-        tolerance: f64,
-        stop: &Stop,
-        each: impl Fn(&Stack, usize) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let order = crate::scene::Order::new(&self.scene);
-        let images = threads::try_map(self.images().collect(), |image| {
-            let stack = Stack::new(self, &order, image, tolerance, stop)?;
-            threads::try_map(stack.objects(), |place| each(&stack, place))
-        })?;
-        Ok(images.into_iter().flatten().collect())
+    /// In the pixels of the whole canvas.
+    pub fn measures(&self, stop: &Stop) -> Result<Vec<Measures>> {
+        self.tally(stop)
     }
 
-    pub fn measures(&self, stop: &Stop) -> Result<Vec<Measures>> {
-        let corners = |outline: &Outline| outline.bounds().map_or([f64::NAN; 4], |r| [r.x0, r.y0, r.x1, r.y1]);
-        self.map_objects(MEASURE_TOLERANCE, stop, |stack, place| {
-            let (full, visible) = (self.in_frame(stack.full(place)?), self.in_frame(stack.visible(place)?));
-            let (geometry, full_area) = (stack.geometry(place), full.area());
-            let in_view = |bounds: Option<Rect>| bounds.is_none_or(|bounds| self.frame().contains_rect(bounds));
-            let inner = self.frame().size().to_rect().inflate(-1e-6, -1e-6);
-            let to_pixels = |bounds: Rect| self.view.to_pixels.transform_rect_bbox(bounds);
-            // An object that no edge cuts may still have a piece wholly outside.
-            let is_within = in_view(geometry.rough_bounds(self.view.to_pixels))
-                || (full.bounds().is_some_and(|bounds| inner.contains_rect(bounds))
-                    && in_view(measure::bounds(&geometry, stop)?.map(to_pixels)));
-            let whole = match is_within {
-                true => full_area,
-                false => measure::area(&geometry, stop)? * self.view.to_pixels.determinant().abs(),
-            };
-            Ok(Measures {
-                area: visible.area().min(full_area),
-                bounds: corners(&visible),
-                centroid: <(f64, f64)>::from(visible.centroid()).into(),
-                full_area,
-                full_bounds: corners(&full),
-                truncation: if whole > 0.0 {
-                    Some(1.0 - full_area / whole).filter(|share| *share > AREA_NOISE).unwrap_or(0.0)
-                } else {
-                    0.0
-                },
+    /// The share of each object that lies outside the view.
+    pub fn truncations(&self, measures: &[Measures], stop: &Stop) -> Result<Vec<f64>> {
+        let mut out = filled_vec("the labels", measures.len(), 0.0)?;
+        let (frame, to_pixels) = (self.frame(), self.view.to_pixels);
+        let rows = self.objects.rows.chunks(256).zip(measures.chunks(256)).zip(out.chunks_mut(256));
+        let some = threads::try_map(rows.collect(), |((objects, measures), out)| {
+            objects.iter().zip(measures).zip(out).try_for_each(|((object, measures), out)| {
+                let geometry = self.scene.calls()[object.call as usize].painted_region(object.element as usize);
+                let whole = match geometry.rough_bounds(to_pixels).is_none_or(|bounds| frame.contains_rect(bounds)) {
+                    true => 0.0,
+                    false => measure::area(&geometry, stop)? * to_pixels.determinant().abs(),
+                };
+                let outside = whole - measures.full.area();
+                // An object that no side of the view cuts may still have a piece wholly outside.
+                let is_clear =
+                    measures.full.bounds().is_some_and(|bounds| frame.inflate(-1e-6, -1e-6).contains_rect(bounds));
+                let is_whole = outside <= AREA_NOISE * whole
+                    || (is_clear
+                        && measure::bounds(&geometry, stop)?
+                            .is_none_or(|all| frame.contains_rect(to_pixels.transform_rect_bbox(all))));
+                *out = if is_whole { 0.0 } else { outside / whole };
+                stop.check()
             })
-        })
+        });
+        some.and(Ok(out))
+    }
+
+    /// What `each` makes of every object's outline, or of that of its visible part.
+    fn map_outlines<const VISIBLE: bool, T: Send>(
+        &self,
+        stop: &Stop,
+        each: impl Fn(Outline) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let sliver = sliver_within(self.frame());
+        threads::try_map(self.tally(stop)?, |edges: Edges<VISIBLE>| stop.check().map(|()| each(edges.outline(sliver))))
     }
 
     /// Each object's coverage, one image each.
-    pub fn masks(&self, visible: bool, stop: &Stop, out: &mut [f32]) -> Result<()> {
-        let outline = |stack: &Stack, place| if visible { stack.visible(place) } else { stack.full(place) };
-        let regions = self.map_objects(TOLERANCE, stop, |stack, place| outline(stack, place).map(Region::Outline))?;
-        render::numbers(
-            Content::Outlines(&regions),
-            0..regions.len() as u32,
-            &self.view,
-            Antialias::Exact,
-            self.engine,
-            stop,
-            out,
-        )
+    pub fn masks(&self, visible: bool, stop: &Stop, sink: Sink) -> Result<()> {
+        let region = |outline| Region::outlined(outline, &self.view);
+        let regions = if visible {
+            self.map_outlines::<true, _>(stop, region)?
+        } else {
+            self.map_outlines::<false, _>(stop, region)?
+        };
+        render::masks(&regions, &self.view, stop, sink)
     }
 
-    /// Each object's line of a YOLO label file, without its class.
-    pub fn yolo_lines(&self, task: yolo::Task, stop: &Stop) -> Result<Vec<Option<String>>> {
-        let size = self.frame().size();
-        self.map_objects(MEASURE_TOLERANCE, stop, |stack, place| {
-            Ok(yolo::numbers(task, &self.in_frame(stack.visible(place)?), size))
-        })
+    /// Each object's polygon or oriented box, as a YOLO label file has it after the class.
+    pub fn yolo_outlines(&self, task: yolo::Task, stop: &Stop) -> Result<Vec<Option<String>>> {
+        self.map_outlines::<true, _>(stop, |outline| yolo::outlined(task, &outline, self.frame()))
     }
 }

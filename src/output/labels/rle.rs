@@ -38,6 +38,18 @@ pub fn encode(instances: &[i32], width: usize, objects: usize) -> Vec<Option<Str
     changes[1..].iter().map(|changes| (!changes.is_empty()).then(|| compress(&counts(changes)))).collect()
 }
 
+/// Whether each id from 1 to `objects` has a pixel.
+pub fn present(instances: &[i32], objects: usize) -> Vec<bool> {
+    let (mut found, mut last) = (vec![false; objects + 1], 0);
+    for run in instances.chunks(RUN) {
+        if run.iter().fold(0, |any, &id| any | (id ^ last)) != 0 {
+            run.iter().for_each(|&id| found[if id as usize <= objects { id as usize } else { 0 }] = true);
+            last = run[run.len() - 1];
+        }
+    }
+    found.split_off(1)
+}
+
 /// A bit for each place where they differ.
 #[inline(always)]
 fn differences(a: &[i32], b: &[i32]) -> u32 {

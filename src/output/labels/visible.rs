@@ -1,180 +1,200 @@
-//! What shows of each draw in one image: its outline less those above it.
+//! Goes through the objects of every image, and adds up the edges of each and of what shows of it.
 
-use std::ops::Range;
+use std::hash::{Hash, Hasher};
 
 use kurbo::Rect;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::Annotator;
+use super::tally::Tally;
 use crate::base::error::Result;
+use crate::base::runtime::memory::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::polygons::{Outline, Overlayer, Resolver, without_slivers};
-use crate::geometry::{Boolean, Geometry};
+use crate::geometry::edges::{self, Axis, Builder, COVER, Cover, Layers, Overlay, PathCache, Segment, Visibility};
 use crate::scene::{Call, Order};
 
-/// Flattening for a visible part with a tip so sharp that the usual one would move it.
-const FINE_TOLERANCE: f64 = 2e-5;
-/// The cosines of turns of 170 and of 179.5 degrees: a sharp tip, and what may be a sliver.
-const TIP_COSINE: f64 = 0.985;
-const SLIVER_COSINE: f64 = 0.999_96;
-/// Draws are looked up in a grid with at most this many cells along a side.
-const MAX_CELLS: usize = 64;
+/// A part of an image with more draws than this is halved, if few of them reach both halves.
+const MANY_DRAWS: usize = 1024;
+/// A batch has this many edges, or as many as the cover that it goes under.
+const BATCH_EDGES: usize = 1 << 13;
+/// In a batch of more layers than this, those that repeat a higher one are left out.
+const MANY_LAYERS: usize = 16;
+/// About how much work goes to a thread at a time, where a small disc is 1.
+const WORK_AT_ONCE: u64 = 256;
 
-struct Entry<'a> {
-    call: &'a Call,
-    element: usize,
+/// A draw that annotations see.
+#[derive(Clone, Copy)]
+struct Draw {
+    call: u32,
+    element: u32,
+    /// 0 if it is no object.
     id: u32,
-    /// It reaches a little past the frame, so that it crosses the edges of what is cut off there.
-    outline: Outline,
-    /// The part within the frame, if that is not all.
-    framed: Option<Outline>,
-    bounds: Option<Rect>,
 }
 
-/// The draws of one image that annotations see, from the bottom up.
-pub struct Stack<'a> {
+/// A rectangle of an image, and the draws that may reach it, from the top down.
+type Part = (Rect, Vec<Draw>);
+
+struct Surveyor<'a> {
     annotator: &'a Annotator,
+    order: Order<'a>,
+    paths: PathCache,
     stop: &'a Stop,
-    refines: bool,
-    entries: Vec<Entry<'a>>,
-    /// For each cell of a square grid over the view, the entries whose bounds reach it.
-    cells: Vec<Vec<u32>>,
-    side: usize,
 }
 
-impl<'a> Stack<'a> {
-    pub fn new(annotator: &'a Annotator, order: &Order, image: u32, tolerance: f64, stop: &'a Stop) -> Result<Self> {
-        let mut draws = Vec::new();
-        for run in order.stacked(image..image + 1) {
-            let call = &*annotator.scene.calls()[run.call as usize];
-            let seen = run.elements.filter(|&element| call.paint.label.is_some() && call.is_used(element as usize));
-            draws.extend(seen.map(|element| (call, element as usize, annotator.objects.id(image, run.call, element))));
-        }
-        let entries = threads::try_map(draws, |(call, element, id)| {
-            let outline = outline(annotator, &call.painted_region(element), tolerance, stop)?;
-            let framed = framed(annotator, &outline, stop)?;
-            Ok(Entry { call, element, id, bounds: framed.as_ref().unwrap_or(&outline).bounds(), outline, framed })
+impl Annotator {
+    /// One for each object, in the pixels of the whole canvas.
+    pub(super) fn tally<T: Tally>(&self, stop: &Stop) -> Result<Vec<T>> {
+        let surveyor = Surveyor { annotator: self, order: Order::new(&self.scene), paths: PathCache::default(), stop };
+        let mut tallies = filled_vec("the labels", self.objects.rows.len(), T::default())?;
+        let images = self.images();
+        let together = (WORK_AT_ONCE * images.len() as u64 / self.scene.work().max(1)).clamp(1, 1024) as u32;
+        let mut rest = &mut tallies[..];
+        let groups = images.clone().step_by(together as usize).map(|first| {
+            let group = first..images.end.min(first + together);
+            let count = self.objects.of_image(group.end - 1).end - self.objects.of_image(first).start;
+            (group, rest.split_off_mut(..count).unwrap_or_default())
+        });
+        threads::try_map(groups.collect(), |(mut group, mut rest)| {
+            let mut overlay = Overlay::default();
+            group.try_for_each(|image| {
+                let own = rest.split_off_mut(..self.objects.of_image(image).len()).unwrap_or_default();
+                if own.is_empty() || self.view.pixels() == 0 {
+                    Ok(())
+                } else {
+                    surveyor.image(image, &mut overlay, own)
+                }
+            })
         })?;
-        let side = (entries.len() / 8).isqrt().clamp(1, MAX_CELLS);
-        let refines = tolerance > crate::geometry::polygons::TOLERANCE;
-        let mut stack = Self { annotator, stop, refines, entries, cells: vec![Vec::new(); side * side], side };
-        for place in 0..stack.entries.len() {
-            for cell in stack.entries[place].bounds.map(|bounds| stack.cells_over(bounds)).into_iter().flatten() {
-                stack.cells[cell].push(place as u32);
+        Ok(tallies)
+    }
+}
+
+impl Surveyor<'_> {
+    fn call(&self, draw: &Draw) -> &Call {
+        &self.annotator.scene.calls()[draw.call as usize]
+    }
+
+    /// `tallies` has one for each of the image's objects.
+    fn image<T: Tally>(&self, image: u32, overlay: &mut Overlay, tallies: &mut [T]) -> Result<()> {
+        let Annotator { scene, objects, .. } = self.annotator;
+        let runs = self.order.stacked(image..image + 1);
+        let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
+        for run in runs.into_iter().rev() {
+            let call = &scene.calls()[run.call as usize];
+            let seen =
+                run.elements.rev().filter(|&element| call.paint.label.is_some() && call.is_used(element as usize));
+            draws.extend(seen.map(|element| Draw {
+                call: run.call,
+                element,
+                id: objects.id(image, run.call, element),
+            }));
+        }
+        let parts = self.parts((self.annotator.frame(), draws))?;
+        if let [(rect, draws)] = &parts[..] {
+            return self.survey(*rect, draws, overlay, tallies, |place| (draws[place].id as usize).checked_sub(1));
+        }
+        // Parts are added in their order, so that the sums do not depend on the threads.
+        for some in parts.chunks(4 * threads::available()) {
+            let found = threads::try_map(some.iter().collect(), |(rect, draws)| {
+                let mut own = filled_vec("the labels", draws.len(), T::default())?;
+                self.survey(*rect, draws, &mut Overlay::default(), &mut own, |place| {
+                    (draws[place].id > 0).then_some(place)
+                })?;
+                Ok(own)
+            })?;
+            for (draw, tally) in some.iter().flat_map(|part| &part.1).zip(found.into_iter().flatten()) {
+                if draw.id > 0 {
+                    tallies[draw.id as usize - 1].merge(tally);
+                }
             }
         }
-        Ok(stack)
+        Ok(())
     }
 
-    fn cells_over(&self, bounds: Rect) -> impl Iterator<Item = usize> + use<> {
-        let (frame, side) = (self.annotator.frame(), self.side);
-        let cell = |at: f64, start: f64, length: f64| (((at - start) / length * side as f64) as usize).min(side - 1);
-        let columns = cell(bounds.x0, frame.x0, frame.width())..=cell(bounds.x1, frame.x0, frame.width());
-        let rows = cell(bounds.y0, frame.y0, frame.height())..=cell(bounds.y1, frame.y0, frame.height());
-        rows.flat_map(move |row| columns.clone().map(move |column| row * side + column))
-    }
-
-    /// The places of the objects, by id.
-    pub fn objects(&self) -> Vec<usize> {
-        let mut places: Vec<_> = (0..self.entries.len()).filter(|&place| self.entries[place].id > 0).collect();
-        places.sort_by_key(|&place| self.entries[place].id);
-        places
-    }
-
-    pub fn geometry(&self, place: usize) -> Geometry<'a> {
-        self.entries[place].call.painted_region(self.entries[place].element)
-    }
-
-    pub fn full(&self, place: usize) -> Result<Outline> {
-        self.cleaned(self.in_frame(place))
-    }
-
-    fn in_frame(&self, place: usize) -> Outline {
-        self.entries[place].framed.as_ref().unwrap_or(&self.entries[place].outline).clone()
-    }
-
-    pub fn visible(&self, place: usize) -> Result<Outline> {
-        let (visible, hidden) =
-            self.less_those_above(place, self.in_frame(place), |place| Ok(self.entries[place].outline.clone()))?;
-        if !(self.refines && hidden) || visible.sharp_vertices(TIP_COSINE).next().is_none() {
-            return self.cleaned(visible);
+    /// Cuts a part with many draws into some that can be surveyed side by side.
+    fn parts(&self, (rect, draws): Part) -> Result<Vec<Part>> {
+        if draws.len() <= MANY_DRAWS {
+            return Ok(vec![(rect, draws)]);
         }
-        let fine = |place| outline(self.annotator, &self.geometry(place), FINE_TOLERANCE, self.stop);
-        // Among many neighbours some tip is always sharp, and hardly ever the one that sets the box.
-        let sets_box =
-            |tip: kurbo::Point| visible.bounds().is_some_and(|bounds| !bounds.inflate(-0.5, -0.5).contains(tip));
-        if visible.sharp_vertices(TIP_COSINE).any(sets_box) {
-            let whole = fine(place)?;
-            self.cleaned(
-                self.less_those_above(place, framed(self.annotator, &whole, self.stop)?.unwrap_or(whole), fine)?.0,
-            )
-        } else {
-            self.cleaned(visible)
+        let ((axis, at), to_pixels) = (edges::cut_across(rect), self.annotator.view.to_pixels);
+        let (mut sides, mut work) = (filled_vec("the labels", draws.len(), [false; 2])?, [0, 0]);
+        for (draw, sides) in draws.iter().zip(&mut sides) {
+            self.stop.check()?;
+            let call = self.call(draw);
+            if let Some(bounds) = call.painted_region(draw.element as usize).rough_bounds(to_pixels) {
+                let [low, high] = if axis == Axis::X { [bounds.x0, bounds.x1] } else { [bounds.y0, bounds.y1] };
+                // Bounds that are not finite stay, and are reported later.
+                *sides = [low <= at || !bounds.is_finite(), high >= at];
+            }
+            work[usize::from(sides[0] && sides[1])] += call.work;
         }
+        if 4 * work[1] >= work[0] || rect.size().max_side() < 1.0 {
+            return Ok(vec![(rect, draws)]);
+        }
+        let half = |side: usize| -> Result<Part> {
+            let mut own = reserved_vec("the labels", sides.iter().filter(|sides| sides[side]).count())?;
+            own.extend(draws.iter().zip(&sides).filter(|(_, sides)| sides[side]).map(|(draw, _)| *draw));
+            Ok((edges::halves(rect)[side], own))
+        };
+        let (first, second) = (half(0)?, half(1)?);
+        drop((draws, sides));
+        let (first, second) = threads::join(|| self.parts(first), || self.parts(second));
+        Ok(first?.into_iter().chain(second?).collect())
     }
 
-    /// Also returns whether anything lay over it. Takes ever larger bites from the top, until nothing is left.
-    fn less_those_above(
+    /// `row` tells which of `tallies` belongs to each place in `draws`.
+    fn survey<T: Tally>(
         &self,
-        place: usize,
-        mut visible: Outline,
-        outline: impl Fn(usize) -> Result<Outline>,
-    ) -> Result<(Outline, bool)> {
-        let mut hidden = false;
-        let (mut top, mut bite) = (self.entries.len(), 16);
-        while let (Some(bounds), true) = (visible.bounds(), top > place + 1) {
-            let bottom = top.saturating_sub(bite).max(place + 1);
-            let mut above = self.overlapping(bounds, bottom..top);
-            let mut count = 1;
-            while let (Some(bounds), false) = (visible.bounds(), above.is_empty()) {
-                let largest = above.split_off(above.len().saturating_sub(count));
-                let reaching =
-                    largest.into_iter().filter(|&other| self.entries[other].bounds.is_some_and(|b| b.overlaps(bounds)));
-                let operands = [Ok(visible)].into_iter().chain(reaching.map(&outline)).collect::<Result<_>>()?;
-                (visible, hidden, count) = (self.overlayer().combine(Boolean::Subtract, operands)?, true, count * 4);
+        rect: Rect,
+        draws: &[Draw],
+        overlay: &mut Overlay,
+        tallies: &mut [T],
+        row: impl Fn(usize) -> Option<usize>,
+    ) -> Result<()> {
+        let (view, frame) = (&self.annotator.view, self.annotator.frame());
+        let mut batch = Layers::new(rect, edges::sliver_within(frame), true);
+        let (mut cover, sliver) = (Cover::Partial(batch.emptied(rect)), batch.sliver);
+        let is_cut = |edge: &Segment, cell: Rect| {
+            let x = edge.from.x;
+            x == edge.to.x && (x == cell.x0 || x == cell.x1) && frame.x0 < x && x < frame.x1
+        };
+        let (mut room, mut twins) = (BATCH_EDGES, FxHashMap::default());
+        for (place, draw) in draws.iter().enumerate() {
+            let geometry = self.call(draw).painted_region(draw.element as usize);
+            let csg = Builder::new(view.clip(), &self.paths, self.stop).region(&geometry, view.to_pixels)?;
+            if let Some(own) = batch.push(COVER + 1 + place as i32, edges::boundary_edges(csg, view.clip(), self.stop)?)
+            {
+                if let Some(row) = row(place) {
+                    own.iter().for_each(|edge| tallies[row].add_whole(edge, sliver, is_cut(edge, rect)));
+                }
+                let (is_needed, last) = (T::NEEDS_VISIBLE && !matches!(cover, Cover::Whole), batch.len() - 1);
+                let repeats = draws.len() > MANY_LAYERS && is_needed && {
+                    let twin = *twins.entry(hashed(batch.layer(last).1)).or_insert(last);
+                    twin < last && batch.layer(twin).1 == batch.layer(last).1
+                };
+                if repeats || !is_needed {
+                    batch.pop();
+                }
             }
-            (top, bite) = (bottom, bite * 4);
+            let has_more = place + 1 < draws.len();
+            if batch.edge_count() >= room || !has_more {
+                let show = |layer: i32, edge: &Segment, cell: Rect| {
+                    if let Some(row) = row((layer - COVER - 1) as usize) {
+                        tallies[row].add_visible(edge, sliver, is_cut(edge, cell));
+                    }
+                };
+                Visibility { overlay, has_more, stop: self.stop, show }.add(&mut cover, &batch)?;
+                room = cover.edge_count().max(BATCH_EDGES);
+                batch.restart(rect);
+                twins.clear();
+            }
         }
-        Ok((visible, hidden))
-    }
-
-    /// The entries among `places` that reach `bounds`, the largest last.
-    fn overlapping(&self, bounds: Rect, places: Range<usize>) -> Vec<usize> {
-        let mut found = Vec::new();
-        for cell in self.cells_over(bounds).map(|cell| &self.cells[cell]) {
-            let from_start = &cell[cell.partition_point(|&place| (place as usize) < places.start)..];
-            found.extend(from_start.iter().map(|&place| place as usize).take_while(|&place| place < places.end));
-        }
-        let shared = |place: usize| self.entries[place].bounds.map_or(0.0, |other| other.intersect(bounds).area());
-        found.retain(|&place| shared(place) > 0.0);
-        found.sort_by(|&a, &b| shared(a).total_cmp(&shared(b)).then(a.cmp(&b)));
-        found.dedup();
-        found
-    }
-
-    fn overlayer(&self) -> Overlayer<'a> {
-        Overlayer::new(self.annotator.view.clip(), self.stop)
-    }
-
-    /// Without the slivers that coincident edges leave, which would stretch a box.
-    fn cleaned(&self, outline: Outline) -> Result<Outline> {
-        let is_short = |(a, b): (kurbo::Point, kurbo::Point)| (a - b).hypot2() < 1e-10;
-        if outline.sharp_vertices(SLIVER_COSINE).next().is_none() && !outline.edges().any(is_short) {
-            return Ok(outline);
-        }
-        Ok(without_slivers(outline, self.annotator.view.clip(), &self.overlayer())?.clipped(self.annotator.frame()))
+        Ok(())
     }
 }
 
-fn outline(annotator: &Annotator, geometry: &Geometry, tolerance: f64, stop: &Stop) -> Result<Outline> {
-    Resolver::new(annotator.view.clip(), stop).with_tolerance(tolerance).outline(geometry, annotator.view.to_pixels)
-}
-
-/// The part of an outline within the frame, unless that is all of it. Clipping would leave edges that enclose nothing.
-fn framed(annotator: &Annotator, whole: &Outline, stop: &Stop) -> Result<Option<Outline>> {
-    let frame @ Rect { x0, y0, x1, y1 } = annotator.frame();
-    if whole.bounds().is_none_or(|bounds| frame.contains_rect(bounds)) {
-        return Ok(None);
-    }
-    let corners = Outline(vec![[(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(kurbo::Point::from).into()]);
-    Overlayer::new(annotator.view.clip(), stop).combine(Boolean::Intersect, vec![whole.clone(), corners]).map(Some)
+fn hashed(edges: &[Segment]) -> u64 {
+    let mut hasher = FxHasher::default();
+    edges.iter().for_each(|edge| [edge.from.x, edge.from.y].map(f64::to_bits).hash(&mut hasher));
+    hasher.finish()
 }

@@ -1,11 +1,10 @@
 //! The numbers of YOLO's label lines.
 
-use std::fmt::Write;
-
-use kurbo::{Point, Rect, Size, Vec2};
+use kurbo::{Affine, Point, Rect, Size, Vec2};
 
 use crate::base::choice::choices;
-use crate::geometry::polygons::{Contour, Outline, convex_hull, edges, simplified};
+use crate::geometry::edges::Outline;
+use crate::geometry::polygon::{Polygon, convex_hull, flattened, sides, simplified};
 
 choices! {
     Task { Detect = "detect", Segment = "segment", Obb = "obb" }
@@ -15,56 +14,127 @@ choices! {
 /// `COARSEST` pixels.
 const ROUGHNESS: f64 = 0.01;
 const COARSEST: f64 = 0.05;
+/// How far a curve may stick out of its oriented box.
+const HULL_TOLERANCE: f64 = 0.002;
+/// A piece or a hole is bridged to the largest, or to one of this many that lie near it.
+const NEIGHBOURS: usize = 6;
 
-/// The coordinates for a visible part, as shares of the image's size. `None` if nothing shows.
-pub fn numbers(task: Task, visible: &Outline, size: Size) -> Option<String> {
-    let bounds = visible.bounds()?;
+/// The centre and the size of a box. `frame` is the image, in the same pixels.
+pub fn upright(bounds: Rect, frame: Rect) -> String {
+    numbers(&[bounds.center() - frame.origin().to_vec2(), bounds.size().to_vec2().to_point()], frame.size())
+}
+
+/// The polygon or the oriented box of a visible part. `None` if nothing shows.
+pub fn outlined(task: Task, visible: &Outline, frame: Rect) -> Option<String> {
+    let moments = visible.moments();
+    let bounds = moments.bounds()?;
     let points = match task {
-        Task::Detect => vec![bounds.center(), bounds.size().to_vec2().to_point()],
-        Task::Segment => one_ring(visible),
-        Task::Obb => least_rectangle(visible, bounds, size).to_vec(),
+        Task::Obb => least_rectangle(visible, bounds, frame).to_vec(),
+        _ => {
+            let perimeter: f64 = visible.0.iter().flatten().map(|edge| edge.chord().length()).sum();
+            let tolerance = (ROUGHNESS * moments.area() / perimeter).clamp(1e-6, COARSEST);
+            one_ring(
+                visible
+                    .0
+                    .iter()
+                    .map(|contour| simplified(&flattened(contour, 0.2 * tolerance), 0.8 * tolerance))
+                    .collect(),
+            )
+        }
     };
-    // A thousandth of a pixel or finer.
+    let points: Vec<_> = points.into_iter().map(|point| point - frame.origin().to_vec2()).collect();
+    Some(numbers(&points, frame.size()))
+}
+
+/// Coordinates as shares of the image's size, to a thousandth of a pixel or finer.
+fn numbers(points: &[Point], size: Size) -> String {
     let digits = (size.max_side().log10().ceil() as usize + 3).max(6);
     let whole = 10u64.pow(digits as u32);
-    let mut text = String::new();
+    let (mut text, mut buffer) = (String::with_capacity(2 * points.len() * (digits + 3)), itoa::Buffer::new());
     for share in points.iter().flat_map(|point| [point.x / size.width, point.y / size.height]) {
         // Ultralytics drops an image with any number outside 0 to 1. Integers print far faster.
         let steps = (share.clamp(0.0, 1.0) * whole as f64 + 0.5) as u64;
-        let _ = write!(text, " {}.{:0digits$}", steps / whole, steps % whole);
+        text.push_str(if steps == whole { " 1." } else { " 0." });
+        text.push_str(&buffer.format(whole + steps)[1..]);
     }
-    Some(text)
+    text
 }
 
 /// All pieces and holes as one polygon, joined by short bridges of no width.
-fn one_ring(visible: &Outline) -> Contour {
-    let tolerance = (ROUGHNESS * visible.area() / visible.perimeter()).min(COARSEST);
-    let mut contours: Vec<_> = visible.0.iter().map(|contour| simplified(contour, tolerance)).collect();
-    contours.sort_by_key(|contour| std::cmp::Reverse(contour.len()));
-    let joined = contours.into_iter().reduce(|mut ring, mut other| {
-        // A few of the smaller one's vertices are enough to find a short bridge.
-        let starts = (0..other.len()).step_by(other.len().div_ceil(16));
-        let pairs = starts.flat_map(|j| (0..ring.len()).map(move |i| (i, j)));
-        let length = |&(i, j): &(usize, usize)| ring[i].distance_squared(other[j]);
-        let (i, j) = pairs.min_by(|a, b| length(a).total_cmp(&length(b))).unwrap_or_default();
-        other.rotate_left(j);
-        other.extend([other[0], ring[i]]);
-        ring.splice(i + 1..i + 1, other);
-        ring
-    });
-    joined.unwrap_or_default()
+fn one_ring(mut rings: Vec<Polygon>) -> Polygon {
+    let largest = (0..rings.len()).rev().max_by_key(|&ring| rings[ring].len()).unwrap_or(0);
+    rings.swap(0, largest);
+    rings[1..].sort_by_cached_key(|ring| z_order(ring[0]));
+    // For each ring, its vertices at which bridges leave, with the ring and the vertex that each leads to.
+    let mut bridges = vec![Vec::new(); rings.len()];
+    for (index, ring) in rings.iter().enumerate().skip(1) {
+        // A few vertices are enough to find a short bridge.
+        let some = |ring: &Polygon, count: usize| (0..ring.len()).step_by(ring.len().div_ceil(count));
+        let hosts = [0].into_iter().chain(index.saturating_sub(NEIGHBOURS).max(1)..index);
+        let starts =
+            hosts.flat_map(|host| some(&rings[host], if host == 0 { 64 } else { 8 }).map(move |vertex| (host, vertex)));
+        let pairs = starts.flat_map(|(host, i)| some(ring, 8).map(move |j| (host, i, j)));
+        let measured = pairs.map(|pair @ (host, i, j)| (rings[host][i].distance_squared(ring[j]), pair));
+        let (host, i, j) = measured.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1;
+        bridges[host].push((i, index, j));
+    }
+    bridges.iter_mut().for_each(|bridges| bridges.sort_unstable());
+    enum Move {
+        /// Round a ring, from a vertex and back to it.
+        Round(usize, usize),
+        To(Point),
+    }
+    let (mut joined, mut pending) = (Vec::new(), vec![Move::Round(0, 0)]);
+    while let Some(next) = pending.pop() {
+        match next {
+            Move::To(point) => joined.push(point),
+            Move::Round(index, start) => {
+                let (ring, bridges) = (&rings[index], &bridges[index]);
+                pending.push(Move::To(ring[start]));
+                for vertex in (start..ring.len()).chain(0..start).rev() {
+                    let leaving = bridges[bridges.partition_point(|bridge| bridge.0 < vertex)..].iter();
+                    for &(_, other, end) in leaving.take_while(|bridge| bridge.0 == vertex) {
+                        pending.extend([Move::To(ring[vertex]), Move::Round(other, end)]);
+                    }
+                    pending.push(Move::To(ring[vertex]));
+                }
+            }
+        }
+    }
+    joined.pop();
+    joined
+}
+
+/// A key that keeps most near pixels together, from the bits of their row and column in turn.
+fn z_order(point: Point) -> u64 {
+    let spread = |value: f64| (0..20).fold(0, |bits, bit| bits | (value as u64 >> bit & 1) << (2 * bit));
+    spread(point.x) | spread(point.y) << 1
 }
 
 /// The rectangle of least area round a region, among those that lie in the image.
-fn least_rectangle(visible: &Outline, upright: Rect, size: Size) -> [Point; 4] {
-    let (hull, image) = (convex_hull(visible.0.concat()), size.to_rect().inflate(1e-6, 1e-6));
+fn least_rectangle(visible: &Outline, upright: Rect, frame: Rect) -> [Point; 4] {
+    let hull = convex_hull(visible.0.iter().flat_map(|contour| flattened(contour, HULL_TOLERANCE)).collect());
     let corners = |r: Rect| [(r.x0, r.y0), (r.x1, r.y0), (r.x1, r.y1), (r.x0, r.y1)].map(Point::from);
-    let mut best = (upright.area(), corners(upright));
-    // The least rectangle has a side along an edge of the hull.
-    for along in edges(&hull).map(|(a, b)| (b - a).normalize()) {
-        let turned = hull.iter().map(|point| point.to_vec2().rotate_scale(Vec2::new(along.x, -along.y)).to_point());
-        let rect = turned.map(|point| Rect::from_points(point, point)).reduce(|a, b| a.union(b)).unwrap_or_default();
-        let found = corners(rect).map(|corner| corner.to_vec2().rotate_scale(along).to_point());
+    let (mut best, image) = ((upright.area(), corners(upright)), frame.inflate(1e-6, 1e-6));
+    // It has a side along a side of the hull. The vertices that touch the other three only move on as that one does,
+    // which is the method of rotating calipers.
+    let (mut touching, vertex) = ([0; 3], |index: usize| hull[index % hull.len()].to_vec2());
+    for (side, (start, end)) in
+        sides(&hull).enumerate().filter(|(_, (start, end))| start.distance_squared(*end) > 1e-12)
+    {
+        let along = (end - start).normalize();
+        let (mut index, directions) = (side + 1, [along, along.turn_90(), -along]);
+        let [right, top, left] = [0, 1, 2].map(|caliper| {
+            index = index.max(touching[caliper]);
+            while index < side + hull.len() && (vertex(index + 1) - vertex(index)).dot(directions[caliper]) > -1e-9 {
+                index += 1;
+            }
+            touching[caliper] = index;
+            vertex(index).dot(directions[caliper])
+        });
+        let rect = Rect::new(-left, start.to_vec2().dot(directions[1]), right, top);
+        let Vec2 { x: cos, y: sin } = along;
+        let found = corners(rect).map(|corner| Affine::new([cos, sin, -sin, cos, 0.0, 0.0]) * corner);
         if rect.area() < best.0 && found.iter().all(|&corner| image.contains(corner)) {
             best = (rect.area(), found);
         }

@@ -1,0 +1,79 @@
+//! The area, centre of area and bounding box of a region, added up over the edges of its boundary.
+
+use kurbo::{Point, Rect, Vec2};
+
+use super::segment::{NOWHERE, Segment, greater, lesser};
+
+/// By Green's theorem these are integrals over y, so level edges add nothing and the order does not matter.
+#[derive(Debug, Clone, Copy)]
+pub struct Moments {
+    area: f64,
+    first: Vec2,
+    bounds: Rect,
+}
+
+impl Default for Moments {
+    fn default() -> Self {
+        Self { area: 0.0, first: Vec2::ZERO, bounds: NOWHERE }
+    }
+}
+
+impl Moments {
+    /// An edge of no more height than `sliver` may be the end of a level sliver, so the box leaves it out.
+    #[inline]
+    pub fn add(&mut self, edge: &Segment, sliver: f64) {
+        let (Segment { from: a, to: b, curvature }, chord) = (*edge, edge.chord());
+        self.area += 0.5 * (a.x + b.x) * chord.y;
+        self.first += Vec2::new(a.x * (a.x + b.x) + b.x * b.x, a.x * (2.0 * a.y + b.y) + b.x * (a.y + 2.0 * b.y))
+            * (chord.y / 6.0);
+        if curvature != 0.0 {
+            let (area, moment) = circular_segment(chord.length(), curvature);
+            self.area += area;
+            self.first += a.midpoint(b).to_vec2() * area - chord.turn_90() * moment;
+        }
+        if chord.y.abs() > sliver {
+            self.widen(edge.bounds());
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.area += other.area;
+        self.first += other.first;
+        self.widen(other.bounds);
+    }
+
+    #[inline]
+    fn widen(&mut self, Rect { x0, y0, x1, y1 }: Rect) {
+        let own = self.bounds;
+        self.bounds = Rect::new(lesser(x0, own.x0), lesser(y0, own.y0), greater(x1, own.x1), greater(y1, own.y1));
+    }
+
+    /// `None` if the region is empty.
+    pub fn bounds(&self) -> Option<Rect> {
+        (self.bounds.x0 < self.bounds.x1 && self.area > 0.0).then_some(self.bounds)
+    }
+
+    pub fn area(&self) -> f64 {
+        self.bounds().map_or(0.0, |_| self.area)
+    }
+
+    pub fn centroid(&self) -> Option<Point> {
+        // Rounding could put that of a speck outside it.
+        let (bounds, centre) = (self.bounds()?, self.first / self.area);
+        Some(Point::new(centre.x.clamp(bounds.x0, bounds.x1), centre.y.clamp(bounds.y0, bounds.y1)))
+    }
+}
+
+/// The signed area between an arc and its chord, and the moment of that area about the chord over the chord's length.
+#[inline]
+fn circular_segment(chord: f64, curvature: f64) -> (f64, f64) {
+    let sine = 0.5 * chord * curvature;
+    let (z, square) = (sine * sine, chord * chord / 12.0);
+    if z < 1e-3 {
+        // The closed form cancels here. These are its series.
+        return (2.0 * sine * square * (1.0 + z * (0.3 + z * (9.0 / 56.0 + z * 5.0 / 48.0))), 0.2 * z * square);
+    }
+    let (sine, cosine) = (sine.clamp(-1.0, 1.0), greater(1.0 - z, 0.0).sqrt());
+    let area = (sine.asin() - sine * cosine) / (curvature * curvature);
+    (area, square - area * cosine / (2.0 * sine))
+}

@@ -1,0 +1,84 @@
+//! What is kept of an object's edges.
+
+use kurbo::{Point, Rect};
+
+use crate::geometry::edges::{Moments, Outline, Segment, contours};
+
+/// An object and its visible part differ by less than this share of the area only through rounding.
+const AREA_NOISE: f64 = 1e-9;
+
+/// Takes the edges in any order, without the level ones. Those that are `cut` lie where the work was divided, and cancel.
+pub trait Tally: Default + Clone + Send {
+    const NEEDS_VISIBLE: bool;
+
+    fn add_whole(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
+    fn add_visible(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
+    fn merge(&mut self, other: Self);
+}
+
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Measures {
+    visible: Moments,
+    /// Within the view, if nothing hid it.
+    pub full: Moments,
+}
+
+impl Measures {
+    /// If nothing is hidden, this is exactly [`Self::full`].
+    pub fn visible(&self) -> &Moments {
+        if self.visible.area() >= self.full.area() * (1.0 - AREA_NOISE) { &self.full } else { &self.visible }
+    }
+}
+
+/// x0, y0, x1 and y1 from `origin`, or NaN for nothing.
+pub fn corners(moments: &Moments, origin: Point) -> [f64; 4] {
+    moments
+        .bounds()
+        .map(|bounds| bounds - origin.to_vec2())
+        .map_or([f64::NAN; 4], |Rect { x0, y0, x1, y1 }| [x0, y0, x1, y1])
+}
+
+impl Tally for Measures {
+    const NEEDS_VISIBLE: bool = true;
+
+    #[inline]
+    fn add_whole(&mut self, edge: &Segment, sliver: f64, _: bool) {
+        self.full.add(edge, sliver);
+    }
+
+    #[inline]
+    fn add_visible(&mut self, edge: &Segment, sliver: f64, _: bool) {
+        self.visible.add(edge, sliver);
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.visible.merge(&other.visible);
+        self.full.merge(&other.full);
+    }
+}
+
+/// The edges of the visible part, or else of the whole object.
+#[derive(Default, Clone)]
+pub struct Edges<const VISIBLE: bool>(Vec<Segment>);
+
+impl<const VISIBLE: bool> Edges<VISIBLE> {
+    pub fn outline(self, sliver: f64) -> Outline {
+        Outline(contours(&self.0, sliver))
+    }
+}
+
+impl<const VISIBLE: bool> Tally for Edges<VISIBLE> {
+    const NEEDS_VISIBLE: bool = VISIBLE;
+
+    fn add_whole(&mut self, edge: &Segment, _: f64, is_cut: bool) {
+        self.0.extend((!VISIBLE && !is_cut).then_some(edge));
+    }
+
+    fn add_visible(&mut self, edge: &Segment, _: f64, is_cut: bool) {
+        self.0.extend((!is_cut).then_some(edge));
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+}

@@ -64,27 +64,6 @@ fn box_sample(shape: BoxRecord, at: vec2f) -> vec2f {
     return sampled(box_distance(shape, local), select(normal, -normal, local < vec2f(0.0)) * frame);
 }
 
-fn polygon_sample(index: u32, corner: vec2f) -> vec2f {
-    let header = words[index];
-    let at = (corner + 0.5) * header.yz;
-    let first = index + POLYGON_HEADER + POLYGON_ROWS;
-    var nearest = FAR * FAR;
-    var gradient = vec2f(1.0, 0.0);
-    for (var i = first; i < first + u32(header.x); i++) {
-        let edge = words[i];
-        let side = edge.zw - edge.xy;
-        let foot = dot(at - edge.xy, side) / max(squared(side), TINY);
-        let away = (at - edge.xy) - saturate(foot) * side;
-        if squared(away) < nearest {
-            nearest = squared(away);
-            gradient = select(away, side.yx, foot == saturate(foot));
-        }
-    }
-    let row = u32(corner.y);
-    let inside = (u32(words[index + POLYGON_HEADER + row / 4u][row % 4u]) >> u32(corner.x) & 1u) == 1u;
-    return sampled(select(1.0, -1.0, inside) * sqrt(nearest) * header.w, gradient);
-}
-
 // By Abramowitz and Stegun's formula 7.1.28 for erf.
 fn normal_cdf(x: f32) -> f32 {
     let t = min(abs(x), SOFT_REACH) * 0.70710678;

@@ -1,7 +1,9 @@
 //! What a region is within one tile.
 
 use super::work_unit::Spot;
-use crate::raster::records::{Action, Antialias, MAX_WORK, Records, STACK_DEPTH, Source, Step, TILE_PIXELS};
+use crate::raster::records::{
+    Action, Antialias, MAX_SOFT_EDGES, MAX_WORK, Records, STACK_DEPTH, Source, Step, TILE_PIXELS,
+};
 use crate::raster::{self, Tile};
 
 /// The most steps in a tape that a shader runs.
@@ -43,6 +45,7 @@ impl Cell {
     pub fn lightened(self, records: &mut Records, spot: Spot, antialias: Antialias, action: Action) -> Self {
         let is_light = match &self {
             Self::Solid => true,
+            Self::One(Source::SoftField, index) => records.words[*index][0] as usize <= MAX_SOFT_EDGES,
             Self::One(source, index) => records.work(*source, *index) <= MAX_WORK,
             Self::Tape(tape) => {
                 let work =

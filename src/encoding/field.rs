@@ -1,215 +1,324 @@
-//! True signed distances tile by tile: for soft edges, distance gradients and the distance itself.
+//! Cuts a region's outline into the edges that can be the nearest in each tile.
+//!
+//! That gives the engines its true signed distance, for soft edges, distance gradients, the classic kinds of
+//! antialiasing and the distance itself. A cell is halved until it is small and has few edges. Those that it drops
+//! on its left become heights, at which the side of the boundary changes.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
-use kurbo::{Affine, Point, Rect, Vec2};
+use kurbo::{Affine, Point, Rect, Size, Vec2};
 
-use super::cells::Cell;
-use super::primitive::{Placed, Primitive, box_record};
-use super::work_unit::{Grid, Spot, View};
+use super::cells::{Cell, Cells};
+use super::exact::{halves, whole_tiles};
+use super::settings::Settings;
+use super::work_unit::{Grid, Spot};
 use crate::base::error::Result;
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::Stop;
 use crate::geometry::Geometry;
-use crate::geometry::polygons::{Field, TOLERANCE};
-use crate::raster::records::{Action, Antialias, BoxRecord, Records, Source, TILE, TILE_PIXELS, pixel_index};
-use crate::raster::{F, SOFT_REACH, normal_cdf};
+use crate::geometry::edges::{FIT, Segment, bounding_box, nearest_outline};
+use crate::raster::SOFT_REACH;
+use crate::raster::records::{FAR, FIELD_HEADER, MAX_SOFT_EDGES, Records, Source, TILE};
 
-/// Flattening for distances that are not turned into coverage.
-const DISTANCE_TOLERANCE: f64 = 2e-3;
-/// A larger box loses precision in f32.
-const LARGEST_BOX: f64 = 2048.0;
+const SIDE: f64 = TILE as f64;
+/// A field up to this size in pixels may be one cell. The cells of a larger one are smaller, which is more precise.
+const WHOLE: f64 = 128.0;
+const PIECE: f64 = 32.0;
+/// A cell of several tiles has at most this many edges, for a shader and for the host.
+const FEW_EDGES: (usize, usize) = (96, 24);
 /// Farther edges are measured in larger units, so that their squares fit in f32.
 const FARTHEST_EDGE: f64 = 1e12;
-/// The most samples along a pixel's side, in an engine and here.
-const ENGINE_SAMPLES: f64 = 12.0;
-const HOST_SAMPLES: usize = 32;
+/// Curves may stray this share of a feather, which changes no pixel by more than 0.0002.
+const FIT_OF_FEATHER: f64 = 5e-4;
 
-/// A region's signed distance, in the canvas's units.
-pub enum DistanceField {
-    Box(BoxRecord),
-    Edges(EdgeField),
+/// What a field's steps give.
+#[derive(Clone, Copy)]
+pub enum Reading {
+    /// The signed distance, which must be right up to this far from the boundary.
+    Distance(f64),
+    /// The coverage of a soft edge at the distance `level`.
+    Soft { level: f64, feather: f64 },
 }
 
-impl DistanceField {
-    pub fn new(geometry: &Geometry, view: &View, stop: &Stop) -> Result<Self> {
-        match closed_form(geometry, view, 1.0) {
-            Some((record, _)) => Ok(Self::Box(record)),
-            None => EdgeField::new(geometry, view, f64::INFINITY, DISTANCE_TOLERANCE, stop).map(Self::Edges),
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        matches!(self, Self::Edges(edges) if edges.field.tree.is_empty())
-    }
-
-    /// What a step measures in one tile.
-    pub(super) fn cell(&self, spot: Spot, records: &mut Records) -> Cell {
+impl Reading {
+    /// The least and the greatest signed distance that matter.
+    fn range(self) -> [f64; 2] {
         match self {
-            Self::Box(record) => {
-                let (source, index) = Primitive::Box(*record, Source::Box).store(records);
-                Cell::One(source, index)
-            }
-            Self::Edges(field) => {
-                field.polygon(spot.rect(), records).lightened(records, spot, Antialias::Linear, Action::Measure)
-            }
+            Self::Distance(reach) => [-reach, reach],
+            Self::Soft { level, feather } => [-1.0, 1.0].map(|side| level + side * f64::from(SOFT_REACH) * feather),
         }
     }
 }
 
-/// A box's record, in units of `length`, and its bounds in pixels.
-fn closed_form(geometry: &Geometry, view: &View, length: f64) -> Option<(BoxRecord, Rect)> {
-    let (shape, transform, scale) = geometry.as_round_box()?;
-    let (transform, units) = (view.to_pixels * transform, scale / length);
-    let (record, bounds) = (box_record(&shape, transform, units), shape.bounds(transform));
-    let usable = |value: f32| (1e-12..1e12).contains(&value);
-    let precise = bounds.size().max_side() <= 2.0 * LARGEST_BOX && bounds.center().to_vec2().hypot() < 1e6;
-    (precise && usable(record.step_x[0].hypot(record.step_x[1])) && usable(record.step_y[0].hypot(record.step_y[1])))
-        .then_some((record, bounds))
+#[derive(Clone, Copy)]
+struct Edge {
+    segment: Segment,
+    tangents: [Vec2; 2],
 }
 
-/// The soft edge of a box at distance `level`, if an engine can sample it finely enough.
-pub fn soft_box(geometry: &Geometry, level: f64, feather: f64, view: &View) -> Option<Placed> {
-    let (mut record, bounds) = closed_form(geometry, view, feather)?;
-    let [per_x, _, _, per_y, ..] = view.to_pixels.as_coeffs().map(f64::abs);
-    let (sigma, level) = (feather * per_x.min(per_y), level / feather);
-    // A distance has kinks along the middle of a thin shape, and from each tight corner.
-    let kinked = f64::from(record.radius) + level < 3.0;
-    let thin = f64::from(record.half[0].min(record.half[1])) + level < 3.0;
-    let samples = (if kinked { 8.0 / sigma.sqrt() } else { 3.0 / sigma }).ceil();
-    if level.abs() > 1e6 || (samples > ENGINE_SAMPLES && (thin || sigma < 0.05)) {
-        return None;
-    }
-    record.half = record.half.map(|half| half + level as f32);
-    record.radius += level as f32;
-    record.samples = samples.clamp(1.0, ENGINE_SAMPLES) as u32;
-    let reach = (level + f64::from(SOFT_REACH)).max(0.0) * feather;
-    let bounds = bounds.inflate(reach * per_x + 1.0, reach * per_y + 1.0);
-    Some(Placed { primitive: Primitive::Box(record, Source::Soft), bounds, margin: SOFT_REACH })
-}
-
-/// Distances from an outline. Its working space is that of the pixels, stretched until circles are round.
-pub struct EdgeField {
-    field: Field,
-    pixel: Vec2,
+/// Its working space is that of the pixels, stretched until the circles of its unit of length are round.
+pub struct Field {
+    edges: Vec<Edge>,
+    /// The size of a pixel there, and of one unit.
+    pixel: Size,
+    unit: f64,
+    /// The pixels that hold the edges.
     bounds: Rect,
 }
 
-impl EdgeField {
-    /// `reach`, in the canvas's units, is how far from the boundary distances are wanted.
-    fn new(geometry: &Geometry, view: &View, reach: f64, tolerance: f64, stop: &Stop) -> Result<Self> {
-        let [per_x, _, _, per_y, ..] = view.to_pixels.as_coeffs().map(f64::abs);
-        let scale = per_x.max(per_y);
-        let pixel = Vec2::new(scale / per_x, scale / per_y);
-        let stretch = Affine::scale_non_uniform(pixel.x, pixel.y);
-        let (into, clip) = (stretch * view.to_pixels, stretch.transform_rect_bbox(view.clip()));
-        let bounds = geometry.rough_bounds(view.to_pixels).unwrap_or_default();
-        let bounds = bounds.inflate(reach * per_x + 1.0, reach * per_y + 1.0);
-        Ok(Self { field: Field::new(geometry, into, clip, reach * scale, tolerance, stop)?, pixel, bounds })
+impl Field {
+    /// In the canvas's units, for `readings` anywhere on the canvas.
+    pub fn new(settings: &Settings, geometry: &Geometry, readings: &[Reading]) -> Result<Self> {
+        let [per_x, _, _, per_y, ..] = settings.view.to_pixels.as_coeffs().map(f64::abs);
+        let unit = per_x.max(per_y);
+        Self::stretched(settings, geometry, readings, Size::new(unit / per_x, unit / per_y), unit)
     }
 
-    pub fn for_soft_edge(geometry: &Geometry, view: &View, level: f64, feather: f64, stop: &Stop) -> Result<Self> {
-        Self::new(geometry, view, level.abs() + f64::from(SOFT_REACH) * feather, TOLERANCE, stop)
+    pub fn in_pixels(settings: &Settings, geometry: &Geometry, reading: Reading) -> Result<Self> {
+        Self::stretched(settings, geometry, &[reading], Size::new(1.0, 1.0), 1.0)
     }
 
-    fn working(&self, area: Rect) -> Rect {
-        Affine::scale_non_uniform(self.pixel.x, self.pixel.y).transform_rect_bbox(area)
-    }
-
-    /// A polygon for the distances at the centres of 16 x 16 cells that fill `area`.
-    fn polygon(&self, area: Rect, records: &mut Records) -> Cell {
-        let area = self.working(area);
-        let (tree, pitch) = (&self.field.tree, area.size() / TILE as f64);
-        let edges = tree.candidates(area.inflate(-pitch.width / 2.0, -pitch.height / 2.0));
-        let row_inside = |row: usize| {
-            let mut bits = 0u32;
-            tree.crossings(area.y0 + (row as f64 + 0.5) * pitch.height, area.x1, |x| {
-                bits ^= 0xffff << ((x - area.x0) / pitch.width + 0.5).clamp(0.0, TILE as f64) as u32;
-            });
-            f32::from(bits as u16)
+    fn stretched(
+        settings: &Settings,
+        geometry: &Geometry,
+        readings: &[Reading],
+        pixel: Size,
+        unit: f64,
+    ) -> Result<Self> {
+        let (Settings { view, paths, stop, .. }, stretch) =
+            (settings, Affine::scale_non_uniform(pixel.width, pixel.height));
+        let reach = readings.iter().flat_map(|reading| reading.range()).fold(0.0, |reach, end| end.abs().max(reach));
+        let tolerance = match readings[0] {
+            Reading::Soft { feather, .. } => (FIT_OF_FEATHER * feather * unit).clamp(FIT, 1e-3),
+            Reading::Distance(_) => FIT,
         };
-        let crossed = edges.iter().any(|&(a, b)| area.overlaps(Rect::from_points(a, b)));
-        let rows: [f32; TILE] = if crossed { std::array::from_fn(row_inside) } else { [row_inside(0); TILE] };
-        let index = records.words.len();
-        let relative = |point: Point| point - area.origin();
-        let shrink = edges.first().map_or(1.0, |edge| (FARTHEST_EDGE / relative(edge.0).hypot()).min(1.0));
-        // With no edges, the distance must come out far in any units.
-        let units = if edges.is_empty() { 1.0 } else { (self.field.scale * shrink).recip().min(f32::MAX.into()) };
-        records
-            .words
-            .push([edges.len() as f64, pitch.width * shrink, pitch.height * shrink, units].map(|value| value as f32));
-        records.words.extend_from_slice(rows.as_chunks().0);
-        let edges = edges.into_iter().map(|(a, b)| [relative(a).x, relative(a).y, relative(b).x, relative(b).y]);
-        records.words.extend(edges.map(|edge| edge.map(|value| (value * shrink) as f32)));
-        Cell::One(Source::Polygon, index)
+        let (then, clip) = (stretch * view.to_pixels, stretch.transform_rect_bbox(view.clip()));
+        let edges = nearest_outline(geometry, then, clip, reach * unit, tolerance, paths, stop)?.into_edges();
+        let Rect { x0, y0, x1, y1 } = bounding_box(&edges);
+        let bounds = Rect::new(x0 / pixel.width, y0 / pixel.height, x1 / pixel.width, y1 / pixel.height);
+        Ok(Self {
+            edges: edges.into_iter().map(|segment| Edge { segment, tangents: segment.tangents() }).collect(),
+            pixel,
+            unit,
+            bounds,
+        })
     }
 
-    /// Whether the soft edge at `level` has ended over all of `area`: `Some(true)` if on the inside.
-    fn side(&self, area: Rect, level: f64, feather: f64) -> Option<bool> {
-        let (area, scale) = (self.working(area), self.field.scale);
-        let reach = f64::from(SOFT_REACH) * feather * scale + area.size().to_vec2().hypot() / 2.0;
-        let distance =
-            self.field.tree.signed_distance(area.center(), 2.0 * reach + level.abs() * scale) - level * scale;
-        (distance.abs() >= reach).then_some(distance < 0.0)
+    pub fn is_empty(&self) -> bool {
+        self.edges.is_empty()
     }
 
-    /// Masks of the soft edge at distance `level`.
-    pub(super) fn soft_cells(
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.edges[..])
+    }
+
+    /// The pixels within a distance of the edges' bounding box.
+    pub fn bounds(&self, distance: f64) -> Rect {
+        let reach = distance.max(0.0) * self.unit;
+        self.bounds.inflate(reach / self.pixel.width, reach / self.pixel.height)
+    }
+
+    /// Calls `emit` in order for each tile in which a reading is not all outside.
+    pub fn cells(
         &self,
-        (level, feather): (f64, f64),
+        reading: Reading,
+        settings: &Settings,
         grid: &Grid,
-        stop: &Stop,
         records: &mut Records,
-        mut emit: impl FnMut(&mut Records, Spot, Cell),
+        emit: &mut dyn FnMut(&mut Records, Spot, Cell),
     ) {
-        let mut spots = Vec::new();
-        grid.for_each_within(self.bounds, |spot| spots.push(spot));
-        let tiles = threads::map(spots, |spot| match self.side(spot.rect(), level, feather) {
-            None if stop.check().is_ok() => Some((spot, Some(Box::new(self.soft_tile(spot, level, feather))))),
-            Some(true) => Some((spot, None)),
-            _ => None,
-        });
-        for (spot, values) in tiles.into_iter().flatten() {
-            let cell = values.map_or(Cell::Solid, |values| Cell::mask(records, &values));
+        let (bounds, wanted) = (self.bounds(reading.range()[1]), grid.rect());
+        let is_wanted = |rect: Rect| !rect.intersect(wanted).is_zero_area();
+        for (spot, cell) in self.cut(reading, bounds, &is_wanted, settings, grid, records) {
             emit(records, spot, cell);
         }
     }
 
-    /// Averages samples over each pixel, as `raster::distance::soft_box` does.
-    fn soft_tile(&self, spot: Spot, level: f64, feather: f64) -> [f32; TILE_PIXELS] {
-        let sigma = feather * self.field.scale / self.pixel.x.max(self.pixel.y);
-        let samples = ((8.0 / sigma.sqrt()).ceil().min(HOST_SAMPLES as f64) as usize).next_power_of_two();
-        let pitch2 = (self.pixel / (self.field.scale * samples as f64)).hypot2();
-        let sharpness = -(feather * feather + pitch2 / 24.0).sqrt().recip();
-        let (mut sums, mut scratch, side) = ([0.0; TILE_PIXELS], Records::default(), TILE as f64 / samples as f64);
-        for (column, row) in (0..samples * samples).map(|piece| (piece % samples, piece / samples)) {
-            let area = Rect::from_origin_size(
-                spot.rect().origin() + Vec2::new(column as f64, row as f64) * side,
-                (side, side),
-            );
-            let alphas = match self.side(area, level, feather) {
-                Some(false) => continue,
-                Some(true) => [1.0; TILE_PIXELS],
-                None => {
-                    scratch.words.clear();
-                    let distances =
-                        self.polygon(area, &mut scratch).values(&scratch, spot, Antialias::Linear, Action::Measure);
-                    soften(distances.map(|distance| ((f64::from(distance) - level) * sharpness) as f32))
-                }
-            };
-            for (x, y) in (0..TILE_PIXELS).map(|sample| (sample % TILE, sample / TILE)) {
-                sums[pixel_index((column * TILE + x) / samples, (row * TILE + y) / samples)] +=
-                    alphas[pixel_index(x, y)];
-            }
+    /// The cells, in order, of the tiles in `bounds` that are wanted. They depend on neither the grid nor the wish.
+    pub fn cut(
+        &self,
+        reading: Reading,
+        bounds: Rect,
+        is_wanted: &dyn Fn(Rect) -> bool,
+        settings: &Settings,
+        grid: &Grid,
+        records: &mut Records,
+    ) -> Cells {
+        let visible = bounds.intersect(settings.view.tiles());
+        if self.is_empty() || !(visible.x0 < visible.x1 && visible.y0 < visible.y1) {
+            return Cells::new();
         }
-        sums.map(|sum| sum / (samples * samples) as f32)
+        let root = whole_tiles(visible);
+        let max_edges = match reading {
+            _ if !grid.sweeps_in_shader => FEW_EDGES.1,
+            Reading::Distance(_) => FEW_EDGES.0,
+            Reading::Soft { .. } => MAX_SOFT_EDGES - 4,
+        };
+        let max_side = if root.size().max_side() <= WHOLE { WHOLE } else { PIECE };
+        let (cells, stop) = (Cells::with_capacity(16), settings.stop);
+        let mut cutter = Cutter {
+            field: self,
+            reading,
+            max_edges,
+            max_side,
+            is_wanted,
+            grid,
+            stop,
+            records,
+            cells,
+            aways: Vec::new(),
+        };
+        cutter.cut(root, &self.edges, &[]);
+        cutter.cells.sort_unstable_by_key(|cell| cell.0);
+        cutter.cells
     }
 }
 
-fn soften(mut values: [f32; TILE_PIXELS]) -> [f32; TILE_PIXELS] {
-    dispatch!(Level::new(), simd => {
-        for streams in values.as_chunks_mut::<16>().0 {
-            normal_cdf(F::load_array(simd, *streams)).store_array(streams);
+struct Cutter<'a> {
+    field: &'a Field,
+    reading: Reading,
+    max_edges: usize,
+    max_side: f64,
+    is_wanted: &'a dyn Fn(Rect) -> bool,
+    grid: &'a Grid,
+    stop: &'a Stop,
+    records: &'a mut Records,
+    cells: Cells,
+    aways: Vec<Vec2>,
+}
+
+impl Cutter<'_> {
+    /// `wall` has the heights at which the edges that were dropped left of `tiles` start and end.
+    fn cut(&mut self, tiles: Rect, edges: &[Edge], wall: &[f64]) {
+        if !(self.is_wanted)(tiles) || self.stop.check().is_err() {
+            return;
         }
-    });
-    values
+        let Field { pixel, unit, .. } = *self.field;
+        let rect =
+            Rect::new(tiles.x0 * pixel.width, tiles.y0 * pixel.height, tiles.x1 * pixel.width, tiles.y1 * pixel.height);
+        let (centre, radius) = (rect.center(), 0.5 * rect.size().to_vec2().length());
+        let [low, high] = self.reading.range().map(|end| end * unit);
+        let mut wall: Vec<_> = wall.iter().filter(|&&y| y < rect.y1).map(|y| y.max(rect.y0)).collect();
+        let (near, least) = self.candidates(edges, rect, high.max(-low), &mut wall);
+        if least > radius + high.min(-low).max(0.0) || high < 0.0 || low > 0.0 {
+            let left = wall.iter().filter(|&&y| y <= centre.y).count()
+                + near.iter().filter(|edge| edge.segment.is_left_of(centre)).count();
+            let distance = if left % 2 == 1 { -least } else { least };
+            if distance - radius >= high {
+                return;
+            } else if distance + radius <= low {
+                return self.emit(tiles, Cell::Solid);
+            }
+        }
+        let size = tiles.size().max_side();
+        if size > SIDE && (size > self.max_side || near.len() > self.max_edges) {
+            cancel_pairs(&mut wall);
+            return halves(tiles).into_iter().for_each(|half| self.cut(half, &near, &wall));
+        }
+        let cell = self.store(tiles, rect, &near, least + 2.0 * radius, wall);
+        self.emit(tiles, cell);
+    }
+
+    /// The edges that may be the nearest within `reach` of some point of `rect`, and the distance from its centre.
+    ///
+    /// The distance to a chord is at least its tangent plane, and that to the nearest point at most its own plus a
+    /// known bend. An edge whose plane stays above that is never the nearest.
+    fn candidates(&mut self, edges: &[Edge], rect: Rect, reach: f64, wall: &mut Vec<f64>) -> (Vec<Edge>, f64) {
+        let (centre, half) = (rect.center(), 0.5 * rect.size().to_vec2());
+        self.aways.clear();
+        self.aways.extend(edges.iter().map(|edge| edge.segment.away(edge.tangents, centre)));
+        let nearest = self.aways.iter().copied().reduce(|a, b| if b.hypot2() < a.hypot2() { b } else { a });
+        let nearest = nearest.unwrap_or(Vec2::new(f64::INFINITY, 0.0));
+        let (least, radius) = (nearest.length(), half.length());
+        let limit = (least + 2.0 * radius).min(reach + radius) * (1.0 + 1e-12);
+        let is_beaten = |edge: &Segment| {
+            let (chord, seen) = (edge.chord(), centre - edge.from);
+            let away = seen - chord * (seen.dot(chord) / chord.hypot2()).clamp(0.0, 1.0);
+            let lead = away.length() - 0.15 * edge.curvature.abs() * chord.hypot2() - least * (1.0 + 1e-12);
+            let swing = away.normalize() - nearest / least;
+            lead > half.x * swing.x.abs() + half.y * swing.y.abs() + radius * radius / (2.0 * least)
+        };
+        let mut near = Vec::with_capacity(edges.len());
+        for (edge, away) in edges.iter().zip(&self.aways) {
+            if away.hypot2() <= limit * limit
+                && !(edges.len() > self.max_edges && least > 0.25 * radius && is_beaten(&edge.segment))
+            {
+                near.push(*edge);
+            } else {
+                drop_edge(&edge.segment, rect, wall);
+            }
+        }
+        (near, least)
+    }
+
+    /// Writes a cell's record. No part of an edge is the nearest that is further than `reach` from its centre.
+    fn store(&mut self, tiles: Rect, rect: Rect, edges: &[Edge], reach: f64, mut wall: Vec<f64>) -> Cell {
+        let (words, &Field { pixel, unit, .. }) = (&mut self.records.words, self.field);
+        let (index, centre, shrink) = (words.len(), rect.center(), (FARTHEST_EDGE / reach).min(1.0));
+        let shrink = if edges.is_empty() { 1.0 } else { shrink };
+        let (source, level, length) = match self.reading {
+            Reading::Distance(_) => (Source::Field, 0.0, unit),
+            Reading::Soft { level, feather } => (Source::SoftField, level / feather, feather * unit),
+        };
+        words.reserve(FIELD_HEADER + 2 * edges.len());
+        words.push([0.0, tiles.center().x, tiles.center().y, level].map(|value| value as f32));
+        words.push(
+            [pixel.width * shrink, pixel.height * shrink, (length * shrink).recip().min(f32::MAX.into()), 0.0]
+                .map(|value| value as f32),
+        );
+        let seen = |point: Point| [point.x - centre.x, point.y - centre.y].map(|value| (value * shrink) as f32);
+        let [near, precise] =
+            [1.0, 1.5].map(|factor| Rect::from_center_size(centre, (2.0 * factor * reach, 2.0 * factor * reach)));
+        for &Edge { segment: whole, tangents: [mut tangent, _] } in edges {
+            let mut edge = whole;
+            // Far ends would cost precision.
+            if !precise.contains_rect(whole.bounds()) {
+                edge = whole.between(near.y0, near.y1).transposed().between(near.x0, near.x1).transposed();
+                tangent += (edge.from - whole.from).turn_90() * whole.curvature;
+                [Segment { to: edge.from, ..whole }, Segment { from: edge.to, ..whole }]
+                    .iter()
+                    .for_each(|rest| drop_edge(rest, rect, &mut wall));
+            }
+            let ([x0, y0], [x1, y1]) = (seen(edge.from), seen(edge.to));
+            words.extend([
+                [x0, y0, x1, y1],
+                [tangent.x, tangent.y, edge.curvature / shrink, 0.0].map(|value| value as f32),
+            ]);
+        }
+        cancel_pairs(&mut wall);
+        for span in wall.chunks(2) {
+            let [top, bottom] = [span.first(), span.get(1)].map(|y| y.map_or(FAR, |&y| seen(Point::new(0.0, y))[1]));
+            words.extend([[-FAR, top, -FAR, bottom], [0.0, 1.0, 0.0, 0.0]]);
+        }
+        words[index][0] = ((words.len() - index - FIELD_HEADER) / 2) as f32;
+        Cell::One(source, index)
+    }
+
+    fn emit(&mut self, tiles: Rect, cell: Cell) {
+        self.grid.for_each_within(tiles.inflate(-1.0, -1.0), |spot| self.cells.push((spot, cell.clone())));
+    }
+}
+
+/// Notes the heights of an edge that does not enter `rect`, if it passes on the left.
+#[inline]
+fn drop_edge(edge: &Segment, rect: Rect, wall: &mut Vec<f64>) {
+    let [from, to] = [edge.from.y, edge.to.y].map(|y| y.clamp(rect.y0, rect.y1));
+    if from != to && edge.is_left_of(Point::new(rect.center().x, from.min(to))) {
+        // Most edges start where the last one ended.
+        if wall.pop_if(|last| *last == from).is_none() && from < rect.y1 {
+            wall.push(from);
+        }
+        wall.extend((to < rect.y1).then_some(to));
+    }
+}
+
+/// Sorts heights, and keeps one of each that comes an odd number of times.
+fn cancel_pairs(wall: &mut Vec<f64>) {
+    wall.sort_unstable_by(f64::total_cmp);
+    let mut kept = 0;
+    for index in 0..wall.len() {
+        if kept > 0 && wall[kept - 1] == wall[index] {
+            kept -= 1;
+        } else {
+            (wall[kept], kept) = (wall[index], kept + 1);
+        }
+    }
+    wall.truncate(kept);
 }

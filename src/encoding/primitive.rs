@@ -3,16 +3,20 @@
 use kurbo::{Affine, Rect};
 
 use super::cells::Cell;
-use super::work_unit::{Grid, Spot};
-use crate::geometry::{RoundedBox, similarity_scale, stretches};
+use super::work_unit::{Grid, Spot, View};
+use crate::geometry::{Geometry, RoundedBox, similarity_scale, stretches};
+use crate::raster::SOFT_REACH;
 use crate::raster::records::{Anchored, BoxRecord, Disc, Records, Source, TILE};
 
-/// Larger or flatter ones lose precision in f32, and become outlines.
+/// Larger or flatter ones lose precision in f32, and become edges.
 const LARGEST_DISC: f64 = 512.0;
 const LARGEST_BOX: f64 = 192.0;
 const FLATTEST_BOX: f64 = 32.0;
+const LARGEST_MEASURED_BOX: f64 = 2048.0;
 const SMALLEST: f64 = 1e-6;
 const HALF_TILE: f32 = TILE as f32 / 2.0;
+/// Along each side of a pixel, for a soft box.
+const MAX_BOX_SAMPLES: f64 = 12.0;
 
 #[derive(Clone, Copy)]
 pub enum Primitive {
@@ -31,7 +35,7 @@ pub struct Placed {
 
 /// The record of a box whose frame has `units` for each of the shape's own.
 #[inline(always)]
-pub fn box_record(shape: &RoundedBox, transform: Affine, units: f64) -> BoxRecord {
+fn box_record(shape: &RoundedBox, transform: Affine, units: f64) -> BoxRecord {
     let centre = transform * shape.rect.center();
     let [a, b, c, d, ..] = transform.as_coeffs();
     let factor = units / transform.determinant();
@@ -43,6 +47,40 @@ pub fn box_record(shape: &RoundedBox, transform: Affine, units: f64) -> BoxRecor
         radius: (shape.radius * units) as f32,
         samples: 0,
     }
+}
+
+/// A box's record, in units of `length`, and its bounds in pixels.
+pub fn measured_box(geometry: &Geometry, view: &View, length: f64) -> Option<(BoxRecord, Rect)> {
+    let (shape, transform, scale) = geometry.as_round_box()?;
+    let (transform, units) = (view.to_pixels * transform, scale / length);
+    let (record, bounds) = (box_record(&shape, transform, units), shape.bounds(transform));
+    let usable = |value: f32| (1e-12..1e12).contains(&value);
+    let precise = bounds.size().max_side() <= 2.0 * LARGEST_MEASURED_BOX && bounds.center().to_vec2().hypot() < 1e6;
+    (precise && usable(record.step_x[0].hypot(record.step_x[1])) && usable(record.step_y[0].hypot(record.step_y[1])))
+        .then_some((record, bounds))
+}
+
+/// The soft edge of a box at distance `level`, if pixels are square and the same few samples will do for each.
+pub fn soft_box(geometry: &Geometry, level: f64, feather: f64, view: &View) -> Option<Placed> {
+    let (mut record, bounds) = measured_box(geometry, view, feather)?;
+    let [per_x, _, _, per_y, ..] = view.to_pixels.as_coeffs().map(f64::abs);
+    let (sigma, level) = (feather * per_x.min(per_y), level / feather);
+    // A distance has kinks along the middle of a thin shape, and from each tight corner.
+    let kinked = f64::from(record.radius) + level < 3.0;
+    let thin = f64::from(record.half[0].min(record.half[1])) + level < 3.0;
+    let samples = (if kinked { 8.0 / sigma.sqrt() } else { 3.0 / sigma }).ceil();
+    if level.abs() > 1e6
+        || (per_x - per_y).abs() > 1e-3 * per_x
+        || (samples > MAX_BOX_SAMPLES && (thin || sigma < 0.05))
+    {
+        return None;
+    }
+    record.half = record.half.map(|half| half + level as f32);
+    record.radius += level as f32;
+    record.samples = samples.clamp(1.0, MAX_BOX_SAMPLES) as u32;
+    let reach = (level + f64::from(SOFT_REACH)).max(0.0) * feather;
+    let bounds = bounds.inflate(reach * per_x + 1.0, reach * per_y + 1.0);
+    Some(Placed { primitive: Primitive::Box(record, Source::Soft), bounds, margin: SOFT_REACH })
 }
 
 impl Placed {

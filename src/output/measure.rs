@@ -6,7 +6,8 @@ use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::rule::{Rule, number};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::polygons::{Field, Outline, Resolver, TOLERANCE, simplified};
+use crate::geometry::edges::{Builder, EdgeTree, FIT, Outline, PathCache, nearest_outline};
+use crate::geometry::polygon::{Polygon, flattened, simplified};
 use crate::geometry::{Figure, Geometry};
 use crate::scene::shape::Shape;
 
@@ -33,10 +34,10 @@ fn natural_scale(size: f64) -> f64 {
     size.clamp(WORKING_SIZES.0, WORKING_SIZES.1) / size
 }
 
-/// The whole boundary, in the region's own units. `scale` chooses the working scale from its size.
-fn boundary(geometry: &Geometry, scale: impl FnOnce(f64) -> f64, stop: &Stop) -> Result<Outline> {
-    let Some((into, view)) = working_space(geometry, scale)? else { return Ok(Outline::default()) };
-    Ok(Resolver::new(view, stop).boundary(geometry, into)?.transformed(into.inverse()))
+/// The whole boundary in a working space, and the map back from there. `scale` chooses its scale from the region's size.
+fn outline(geometry: &Geometry, scale: impl FnOnce(f64) -> f64, stop: &Stop) -> Result<(Outline, Affine)> {
+    let Some((into, view)) = working_space(geometry, scale)? else { return Ok(Default::default()) };
+    Ok((Builder::new(view, &PathCache::default(), stop).outline(geometry, into)?, into.inverse()))
 }
 
 pub fn area(geometry: &Geometry, stop: &Stop) -> Result<f64> {
@@ -44,14 +45,17 @@ pub fn area(geometry: &Geometry, stop: &Stop) -> Result<f64> {
         let notches = (4.0 - std::f64::consts::PI) * shape.radius * shape.radius;
         return Ok((shape.rect.area() - notches) * transform.determinant().abs());
     }
-    let Some((into, view)) = working_space(geometry, |size| WORKING_SIZES.0 / size)? else { return Ok(0.0) };
-    Ok(Resolver::new(view, stop).outline(geometry, into)?.area() / into.determinant())
+    let (outline, back) = outline(geometry, |size| WORKING_SIZES.0 / size, stop)?;
+    Ok(outline.moments().area() * back.determinant())
 }
 
 pub fn bounds(geometry: &Geometry, stop: &Stop) -> Result<Option<Rect>> {
     match geometry {
         Geometry::Leaf(Figure::Box(shape), transform) => Ok(Some(shape.bounds(*transform))),
-        _ => Ok(boundary(geometry, natural_scale, stop)?.bounds()),
+        _ => {
+            let (outline, back) = outline(geometry, natural_scale, stop)?;
+            Ok(outline.moments().bounds().map(|bounds| back.transform_rect_bbox(bounds)))
+        }
     }
 }
 
@@ -68,7 +72,7 @@ pub fn all_bounds(shape: &Shape, stop: &Stop, out: &mut [[f64; 4]]) -> Result<()
     .map(drop)
 }
 
-pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Outline> {
+pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Vec<Polygon>> {
     if shape.dims().count() != 1 {
         refuse!(
             "contours needs one shape, not shapes of shape {}; index them, or merge them with union_all()",
@@ -84,9 +88,11 @@ pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Outline> {
     if tolerance < FINEST * size {
         refuse!("tolerance must be at least {FINEST:e} of the shape's size, not {}", number(tolerance));
     }
-    // Flattening takes a small share of the tolerance, since offsets and booleans each add its error again.
-    let fine = boundary(&geometry, |size| natural_scale(size).max(8.0 * TOLERANCE / tolerance), stop)?;
-    Ok(Outline(fine.0.iter().map(|contour| simplified(contour, 0.7 * tolerance)).collect()))
+    // Fitting takes a small share of the tolerance, since offsets and fillets each add its error again.
+    let (outline, back) = outline(&geometry, |size| natural_scale(size).max(50.0 * FIT / tolerance), stop)?;
+    let tolerance = tolerance / back.as_coeffs()[0];
+    let polygons = outline.0.iter().map(|contour| simplified(&flattened(contour, 0.1 * tolerance), 0.7 * tolerance));
+    Ok(polygons.map(|polygon| polygon.into_iter().map(|point| back * point).collect()).collect())
 }
 
 /// The signed distance at each element of `dims`, to which the shape and the points broadcast.
@@ -134,6 +140,7 @@ fn distances_from(
     };
     let start = into * point(positions[0]);
     let view = positions.iter().fold(Rect::from_points(start, start), |view, &at| view.union_pt(into * point(at)));
-    let field = Field::new(geometry, into, view, f64::INFINITY, TOLERANCE, stop)?;
-    fill(&|point| field.tree.signed_distance(into * point, f64::INFINITY) / field.scale)
+    let outline = nearest_outline(geometry, into, view, f64::INFINITY, FIT, &PathCache::default(), stop)?;
+    let (tree, scale) = (EdgeTree::of(outline), into.as_coeffs()[0]);
+    fill(&|point| tree.signed_distance(into * point) / scale)
 }

@@ -181,7 +181,7 @@ impl PyShape {
     fn contours<'py>(&self, py: Python<'py>, tolerance: Number) -> PyResult<Vec<Any<'py>>> {
         let tolerance = scalar("tolerance", &tolerance)?;
         let outline = jobs::run(py, u64::MAX, |stop| measure::contours(&self.0, tolerance, stop))?;
-        let closed = outline.0.iter().map(|contour| {
+        let closed = outline.iter().map(|contour| {
             let values = contour.iter().chain(contour.first()).flat_map(|point| [point.x, point.y]);
             Ok(PyArray1::from_iter(py, values).reshape([contour.len() + 1, 2])?.into_any())
         });

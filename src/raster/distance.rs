@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled, unit};
-use crate::raster::records::{Antialias, BoxRecord, Disc, FAR, POLYGON_HEADER, POLYGON_ROWS, Source, Word};
+use super::lanes::{Coverage, F, P, TINY, all, bits, each, settled, unit};
+use crate::raster::records::{Antialias, BoxRecord, Disc, FAR, Source};
 
 const DISTANCE_STEPS: f32 = 65536.0;
 
@@ -21,7 +21,7 @@ impl<S: Simd> Sample<S> {
     }
 
     #[inline(always)]
-    fn new(distance: F<S>, gradient: P<S>) -> Self {
+    pub fn new(distance: F<S>, gradient: P<S>) -> Self {
         let width = (gradient.x.abs() + gradient.y.abs()) / gradient.squared().sqrt().max(TINY);
         Self { distance, width: width.max(1.0) }
     }
@@ -103,29 +103,6 @@ pub fn rounded_box<S: Simd>(shape: &BoxRecord, at: P<S>) -> Sample<S> {
     };
     let gradient = normal.mapped([shape.step_x[0], shape.step_y[0]], [shape.step_x[1], shape.step_y[1]]);
     Sample::new(box_distance(shape, local), gradient)
-}
-
-#[inline(always)]
-pub fn polygon<S: Simd>(simd: S, words: &[Word], block: usize) -> Sample<S> {
-    let [count, width, height, units] = words[0];
-    let at = P::centres(simd, block) * [width, height];
-    let (mut least, mut gradient) = (all(at.x, FAR * FAR), P { x: all(at.x, 1.0), y: all(at.x, 0.0) });
-    for &[x0, y0, x1, y1] in &words[POLYGON_HEADER + POLYGON_ROWS..][..count as usize] {
-        let (side, from_start) = ([x1 - x0, y1 - y0], at - [x0, y0]);
-        let per_length2 = 1.0 / (side[0] * side[0] + side[1] * side[1]).max(TINY);
-        let foot = (from_start.x * side[0] + from_start.y * side[1]) * per_length2;
-        let away = P { x: from_start.x - unit(foot) * side[0], y: from_start.y - unit(foot) * side[1] };
-        let (nearer, beside) = (away.squared().simd_lt(least), foot.simd_eq(unit(foot)));
-        gradient.x = nearer.select(beside.select(all(foot, side[1]), away.x), gradient.x);
-        gradient.y = nearer.select(beside.select(all(foot, side[0]), away.y), gradient.y);
-        least = least.min(away.squared());
-    }
-    let mut inside = 0;
-    for (row, &bits) in words[POLYGON_HEADER + block / 4].iter().enumerate() {
-        inside |= (bits as u64 >> (block % 4 * 4) & 15) << (4 * row);
-    }
-    let distance = least.sqrt() * units;
-    Sample::new(Mask::from_bitmask(simd, inside).select(-distance, distance), gradient)
 }
 
 /// Beyond this many standard deviations a soft edge has ended.

@@ -97,8 +97,7 @@ impl Fillet<'_> {
     /// The signed distance from the other operand.
     #[inline]
     fn distance(&self, point: Point) -> f64 {
-        let distance = self.other.away(point).length();
-        if self.other.encloses(point) != self.is_other_reversed { -distance } else { distance }
+        self.other.signed_distance(point) * if self.is_other_reversed { -1.0 } else { 1.0 }
     }
 }
 

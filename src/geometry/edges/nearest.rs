@@ -5,6 +5,8 @@ use std::ops::Range;
 use kurbo::{Point, Rect, Vec2};
 use smallvec::{SmallVec, smallvec};
 
+use super::offset::Offsetter;
+use super::outline::Outline;
 use super::parallel::Link;
 use super::segment::{Segment, greater, lesser};
 
@@ -39,6 +41,10 @@ impl EdgeTree {
         let mut boxes = vec![Rect::ZERO; 2 * entries.len().div_ceil(LEAF_EDGES).next_power_of_two()];
         build(&mut entries, 1, &mut boxes);
         Self { entries, boxes }
+    }
+
+    pub fn of(outline: Outline) -> Self {
+        Self::new(Offsetter::new(outline).contours(false))
     }
 
     /// Visits the edges whose boxes are within a squared distance of `point`. `visit` may lower that.
@@ -100,9 +106,11 @@ impl EdgeTree {
         second.sqrt()
     }
 
-    /// Whether the outline passes `point` on the left an odd number of times.
-    pub fn encloses(&self, point: Point) -> bool {
-        self.boxes[1].x1 >= point.x && self.is_odd(1, 0..self.entries.len(), point)
+    /// Negative where the outline passes on the left an odd number of times.
+    #[inline]
+    pub fn signed_distance(&self, point: Point) -> f64 {
+        let is_inside = self.boxes[1].x1 >= point.x && self.is_odd(1, 0..self.entries.len(), point);
+        self.away(point).length() * if is_inside { -1.0 } else { 1.0 }
     }
 
     fn is_odd(&self, node: usize, range: Range<usize>, point: Point) -> bool {

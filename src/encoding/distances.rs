@@ -1,0 +1,141 @@
+//! A region's signed distance at every pixel: for a distance gradient, or of all that an image has.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use kurbo::Rect;
+
+use super::cells::{Cell, Cells};
+use super::field::{Field, Reading};
+use super::primitive::{Primitive, measured_box};
+use super::settings::Settings;
+use super::work_unit::{Grid, View};
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::base::runtime::{lock, threads};
+use crate::geometry::{Boolean, Geometry};
+use crate::raster::records::{BoxRecord, Records, Source, TILE};
+use crate::scene::{Blend, Order, Scene};
+
+/// The distance to a larger box is not smooth enough in f32, so that is measured from its edges.
+const LARGEST_BOX: f64 = 128.0;
+/// An image of more rows of tiles than the first goes to threads in strips of the second.
+const STRIP_ROWS: (usize, usize) = (8, 4);
+const EVERYWHERE: Reading = Reading::Distance(f64::INFINITY);
+
+/// In the canvas's units.
+pub enum Distances {
+    Box(BoxRecord),
+    /// With the pixels in which it is needed.
+    Edges(Field, Rect),
+}
+
+impl Distances {
+    /// For the pixels within `reach` of the region's bounding box.
+    pub fn new(settings: &Settings, geometry: &Geometry, reach: f64) -> Result<Self> {
+        if let Some((record, _)) =
+            measured_box(geometry, settings.view, 1.0).filter(|found| found.1.size().max_side() <= LARGEST_BOX)
+        {
+            return Ok(Self::Box(record));
+        }
+        let field = Field::new(settings, geometry, &[EVERYWHERE])?;
+        let bounds = if reach.is_finite() { field.bounds(reach).inflate(1.0, 1.0) } else { settings.view.tiles() };
+        Ok(Self::Edges(field, bounds))
+    }
+
+    pub fn bytes(&self) -> usize {
+        if let Self::Edges(field, _) = self { field.bytes() } else { 0 }
+    }
+
+    /// What a step measures in each tile of `wanted`, in order. A tile has no cell if the region has no boundary.
+    pub(super) fn cells(
+        &self,
+        is_wanted: &dyn Fn(Rect) -> bool,
+        settings: &Settings,
+        grid: &Grid,
+        records: &mut Records,
+    ) -> Cells {
+        match self {
+            Self::Edges(field, bounds) => field.cut(EVERYWHERE, *bounds, is_wanted, settings, grid, records),
+            Self::Box(_) => Cells::new(),
+        }
+    }
+
+    /// The cell of every tile, if they all have the same.
+    pub(super) fn common_cell(&self, records: &mut Records) -> Option<Cell> {
+        let Self::Box(record) = self else { return None };
+        let (source, index) = Primitive::Box(*record, Source::Box).store(records);
+        Some(Cell::One(source, index))
+    }
+}
+
+/// The distances from all that is drawn in each image.
+pub struct SceneDistances<'a> {
+    scene: &'a Scene,
+    order: Order<'a>,
+    /// Those of the last few images that come in strips.
+    recent: Mutex<VecDeque<(u32, Shared)>>,
+}
+
+/// One thread works it out while the others wait. That takes no other thread, so it cannot deadlock the pool.
+type Shared = Arc<OnceLock<Result<Arc<Distances>>>>;
+
+impl<'a> SceneDistances<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        Self { scene, order: Order::new(scene), recent: Mutex::default() }
+    }
+
+    /// How many rows of tiles are encoded together.
+    pub(super) fn strip_rows(view: &View) -> i32 {
+        (if view.size[1] <= STRIP_ROWS.0 * TILE { STRIP_ROWS.0 } else { STRIP_ROWS.1 }) as i32
+    }
+
+    /// About what a strip costs to encode, where a small disc is 1.
+    pub(super) fn work(&self, view: &View) -> u64 {
+        (view.columns.len() as u64).saturating_add(self.scene.work() / self.scene.sheet().images().max(1) as u64)
+    }
+
+    pub(super) fn of(&self, settings: &Settings, image: u32) -> Result<Arc<Distances>> {
+        let make = || Distances::new(settings, &self.everything_drawn(image)?, f64::INFINITY).map(Arc::new);
+        if settings.view.size[1] <= STRIP_ROWS.0 * TILE {
+            return make();
+        }
+        let mut recent = lock(&self.recent);
+        let shared = recent.iter().find(|entry| entry.0 == image).map(|entry| entry.1.clone()).unwrap_or_else(|| {
+            let shared = Shared::default();
+            recent.push_front((image, shared.clone()));
+            recent.truncate(2 * threads::available());
+            shared
+        });
+        drop(recent);
+        shared.get_or_init(make).clone()
+    }
+
+    fn everything_drawn(&self, image: u32) -> Result<Geometry<'a>> {
+        let joined = |operation, mut operands: Vec<Geometry<'a>>| match operands.len() {
+            0 | 1 => operands.pop().unwrap_or(Geometry::Empty),
+            _ => Geometry::Boolean(operation, operands),
+        };
+        let (mut operation, mut operands, mut depth) = (Boolean::Union, Vec::new(), 0);
+        for run in self.order.stacked(image..image + 1) {
+            let call = &self.scene.calls()[run.call as usize];
+            let own = if call.paint.blend == Blend::Erase { Boolean::Subtract } else { Boolean::Union };
+            for element in
+                run.elements.map(|element| element as usize).filter(|&e| call.paint.label.is_some() && call.is_used(e))
+            {
+                if own != operation {
+                    (operands, operation, depth) = (vec![joined(operation, operands)], own, depth + 1);
+                }
+                operands.push(call.painted_region(element));
+                if depth > limits::DEPTH || operands.len() as u64 > limits::TREE_SIZE {
+                    refuse!(
+                        "distance takes up to the limits of {} draws in an image, and {} changes between drawing and erasing",
+                        limits::TREE_SIZE,
+                        limits::DEPTH
+                    );
+                }
+            }
+        }
+        Ok(joined(operation, operands))
+    }
+}

@@ -1,0 +1,49 @@
+//! As much of a region's outline as the distances in a view depend on.
+
+use kurbo::{Affine, Rect};
+
+use super::build::Builder;
+use super::cache::PathCache;
+use super::outline::Outline;
+use super::pen::overflow;
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::base::runtime::Stop;
+use crate::geometry::Geometry;
+
+/// An outline after `then` that gives the right distance at all points of `view`, or wherever that is within `reach`.
+pub fn nearest_outline(
+    geometry: &Geometry,
+    then: Affine,
+    view: Rect,
+    reach: f64,
+    tolerance: f64,
+    paths: &PathCache,
+    stop: &Stop,
+) -> Result<Outline> {
+    let span = view.size().to_vec2().length() + 1.0;
+    // Far parts of the boundary are only worked out if no nearer one turns up.
+    let mut margin = (4.0 * span).min(reach + 1.0);
+    loop {
+        let surroundings = view.inflate(margin, margin);
+        if !(surroundings.area() * 16.0).is_finite() {
+            return Err(overflow());
+        }
+        let builder = Builder::new(surroundings, paths, stop).with_tolerance(tolerance.max(margin * 1e-9));
+        let outline = builder.outline(geometry, then)?;
+        let mut edges = outline.0.iter().flatten();
+        if margin > reach || edges.any(|edge| edge.away(edge.tangents(), view.center()).length() + span < margin) {
+            return Ok(outline);
+        }
+        let Some(bounds) =
+            geometry.rough_bounds(then).filter(|bounds| !surroundings.contains_rect(bounds.inflate(1.0, 1.0)))
+        else {
+            return Ok(outline);
+        };
+        let farthest = if bounds.size().max_side() > limits::DISTANCE { limits::DISTANCE } else { f64::INFINITY };
+        if margin >= farthest {
+            refuse!("a shape's size and the distance to its boundary both pass the limit of {farthest:e} pixels");
+        }
+        margin = (margin * 16.0).min(reach + 1.0).min(farthest);
+    }
+}

@@ -5,6 +5,7 @@ const TILE_PIXELS = 256u;
 const MAX_PARTS = 64u;
 const STACK_DEPTH = 8u;
 const FAR = 1e18f;
+const LARGEST = 3.4e38f;
 const TINY = 1e-30f;
 
 const EXACT = 0u;
@@ -15,14 +16,18 @@ const OFF = 3u;
 const SOLID = 0u;
 const DISC = 1u;
 const BOX = 2u;
-const POLYGON = 3u;
-const MASK = 4u;
-const SOFT = 5u;
-const EDGES = 6u;
-const UNION = 7u;
-const INTERSECT = 8u;
-const SUBTRACT = 9u;
-const XOR = 10u;
+const ARCS = 3u;
+const POLYGON = 4u;
+const MASK = 5u;
+const CENTRES = 6u;
+const SOFT = 7u;
+const FIELD = 8u;
+const SOFT_FIELD = 9u;
+const EDGES = 10u;
+const UNION = 11u;
+const INTERSECT = 12u;
+const SUBTRACT = 13u;
+const XOR = 14u;
 
 const NORMAL = 0u;
 const ADD = 1u;
@@ -41,7 +46,9 @@ const MAX_LEAVES = 8u;
 const MAX_POINTS = 256u;
 const MAX_STRANDS = 32u;
 const POLYGON_HEADER = 1u;
-const POLYGON_ROWS = 4u;
+const ARCS_HEADER = 1u;
+const FIELD_HEADER = 2u;
+const MAX_SOFT_SAMPLES = 32u;
 const GRADIENT_HEADER = 3u;
 const LINEAR_RAMP = 0u;
 const RADIAL_RAMP = 1u;
@@ -95,6 +102,9 @@ struct Pass {
     first_task: u32,
     first_sweep: u32,
     linear_light: u32,
+    // Where the flags and the masks start in `Status.scratch`.
+    first_flag: u32,
+    first_mask: u32,
     padding: u32,
 }
 
@@ -106,7 +116,8 @@ struct Status {
     // How many seams `scratch` lists, and the rows of workgroups that they need.
     seam_count: atomic<u32>,
     seam_rows: atomic<u32>,
-    // In a seamless pass, the pixels to mend. In any other, the coverage of each program in a tile.
+    // In a seamless pass, the pixels to mend and a flag for each tile that is left to the host. Then the masks of
+    // the steps that are swept.
     scratch: array<u32>,
 }
 
@@ -140,6 +151,15 @@ fn decoded(position: u32) -> Decoded {
     let starts = parts.starts[(raw.head >> 8u) & 63u];
     let start = select(select(starts.z, starts.y, source == BOX || source == SOFT), starts.x, source == DISC);
     return Decoded(source, (raw.head >> 4u) & 15u, start + raw.index, starts.w + (raw.head >> 14u), starts.z);
+}
+
+// See `Source` in Rust.
+fn has_edges(source: u32) -> bool {
+    return source >= DISC && source <= ARCS;
+}
+
+fn is_swept(source: u32) -> bool {
+    return source == EDGES || source == SOFT_FIELD;
 }
 
 // A pixel: the corner of its tile on the canvas, its corner in the tile, and its number there.

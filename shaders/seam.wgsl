@@ -1,148 +1,229 @@
-// The true average of a pixel that several draws cover in part: one workgroup for each such pixel,
-// one invocation for each horizontal line across it. `src/raster/seam.rs` does the same.
+// The true average of a pixel that several draws cover in part: one invocation for each such pixel.
+//
+// The edges of all its draws are swept in slabs, as `sweep.wgsl` sweeps those of one program, and the draws are
+// composited anew for each strip between two edges. A pixel that is too crowded for that flags its tile for the host,
+// where `src/raster/seam.rs` paints it.
 
-const LINES = 256u;
-const LINE_OFFSET = 0.4963;
-const SHORTEST_PIECE = 2e-5;
-// The host paints a tile with more steps itself.
-const MAX_STRATA = 128u;
+const MAX_LAYERS = 24u;
+const MAX_SEAM_EDGES = MAX_STRANDS;
+// Loop turns of one pixel. lavapipe counts those of several invocations together.
+const MAX_SEAM_TURNS = 6000u;
 
-// What each of the tile's steps is to this pixel, and the positions of those that touch it.
-var<workgroup> coverages: array<f32, MAX_STRATA>;
-var<workgroup> colors: array<vec4f, MAX_STRATA>;
-var<workgroup> strata: array<u32, MAX_STRATA>;
-var<workgroup> stratum_count: u32;
-var<workgroup> sums: array<vec4f, LINES>;
-var<workgroup> listed: u32;
-
-// Whether `at`, from the pixel's corner, is in a step's region, and the next x at which that changes.
-fn side_and_next(current: Decoded, pixel: Pixel, at: vec2f) -> vec2f {
-    if current.source == POLYGON {
-        var found = vec2f(0.0, 1.0);
-        let first = current.index + POLYGON_HEADER;
-        for (var i = first; i < first + u32(words[current.index].x); i++) {
-            let edge = words[i] - pixel.corner.xyxy;
-            if (at.y >= edge.y) != (at.y >= edge.w) {
-                let x = edge.x + (at.y - edge.y) * ((edge.z - edge.x) / (edge.w - edge.y));
-                found = select(vec2f(found.x, min(found.y, x)), vec2f(1.0 - found.x, found.y), x <= at.x);
-            }
-        }
-        return found;
-    }
-    var span: vec2f;
-    if current.source == DISC {
-        let disc = discs[current.index];
-        span = disc_span(seen_from(disc.centre, pixel) + vec2f(0.0, at.y), disc.radius);
-    } else {
-        let shape = boxes[current.index];
-        span = box_span(shape, seen_from(shape.centre, pixel) + vec2f(0.0, at.y));
-    }
-    let passed = span <= vec2f(at.x);
-    return vec2f(f32(passed.x && !passed.y), select(span.x, select(span.y, 1.0, passed.y), passed.x));
+// The steps that show in a pixel, from the bottom up, and their edges. An edge's leaf is its layer.
+struct Seam {
+    layer_count: u32,
+    colors: array<vec4f, MAX_LAYERS>,
+    actions: array<u32, MAX_LAYERS>,
+    // The share of the pixel that a layer covers evenly, or a negative number if it has edges.
+    coverages: array<f32, MAX_LAYERS>,
+    edge_count: u32,
+    edges: array<Edge, MAX_SEAM_EDGES>,
+    // A bit for each layer that the edges which are not kept leave inside, all down the left wall.
+    left: u32,
+    is_crowded: bool,
 }
 
-fn weigh_step(task: Task, offset: u32, pixel: Pixel) {
-    let current = decoded(task.first + offset);
-    coverages[offset] = 0.0;
-    if current.action == MEASURE {
+fn arcs_edge(index: u32, number: u32, pixel: Pixel) -> Edge {
+    let corner = vec2f(pixel.origin) - words[index].yz + pixel.corner;
+    let ends = words[index + ARCS_HEADER + 2u * number];
+    return Edge(ends.xy - corner, ends.zw - corner, words[index + ARCS_HEADER + 2u * number + 1u].x, 0u);
+}
+
+fn arcs_area(index: u32, pixel: Pixel) -> f32 {
+    var area = 0.0;
+    for (var number = 0u; number < u32(words[index].x); number++) {
+        let edge = arcs_edge(index, number, pixel);
+        if meets_row(edge) {
+            let ys = saturate(vec2f(min(edge.a.y, edge.b.y), max(edge.a.y, edge.b.y)));
+            var right = ys.y - ys.x;
+            if max(edge.a.x, edge.b.x) > 0.0 {
+                right = area_right(edge, implicit(edge), ys, xs_in_row(edge));
+            }
+            area += sign(edge.a.y - edge.b.y) * right;
+        }
+    }
+    return settled(area);
+}
+
+// One edge of a step that has them, from the pixel's corner.
+fn step_edge(current: Decoded, number: u32, pixel: Pixel) -> Edge {
+    let turn = vec2u(number, number + 1u);
+    switch current.source {
+        case DISC: {
+            let disc = discs[current.index];
+            let centre = -seen_from(disc.centre, pixel);
+            let xs = (vec2f(turn % 4u == vec2u(0u)) - vec2f(turn == vec2u(2u))) * disc.radius + centre.x;
+            let ys = (vec2f(turn == vec2u(1u)) - vec2f(turn == vec2u(3u))) * disc.radius + centre.y;
+            return Edge(vec2f(xs.x, ys.x), vec2f(xs.y, ys.y), 1.0 / disc.radius, 0u);
+        }
+        case BOX: {
+            let shape = boxes[current.index];
+            let half = shape.half / cross2(shape.step_x, shape.step_y);
+            let sides = mat2x2f(vec2f(shape.step_y.y, -shape.step_x.y) * half.x, vec2f(-shape.step_y.x, shape.step_x.x) * half.y);
+            let centre = -seen_from(shape.centre, pixel);
+            return Edge(centre + 2.0 * pixel_corner(sides, turn.x), centre + 2.0 * pixel_corner(sides, turn.y), 0.0, 0u);
+        }
+        default: { return arcs_edge(current.index, number, pixel); }
+    }
+}
+
+// Keeps an edge of the next layer if it reaches the pixel, and its heights if it passes on the left.
+fn add_edge(seam: ptr<function, Seam>, given: Edge) {
+    if !meets_row(given) || given.a.y == given.b.y {
         return;
     }
-    // A draw's steps are at most a measure, a hold and a paint.
+    var edge = Edge(given.a, given.b, given.curvature, (*seam).layer_count);
+    let xs = xs_in_row(edge);
+    if min(xs.x, xs.y) >= 1.0 {
+        return;
+    }
+    if max(xs.x, xs.y) <= 0.0 {
+        edge = Edge(vec2f(0.0, saturate(edge.a.y)), vec2f(0.0, saturate(edge.b.y)), 0.0, edge.leaf);
+        let last = (*seam).edges[max((*seam).edge_count, 1u) - 1u];
+        if (*seam).edge_count > 0u && last.leaf == edge.leaf && last.curvature == 0.0 && last.a.x == 0.0 && all(last.b == edge.a) {
+            edge.a = last.a;
+            (*seam).edge_count--;
+        }
+        let height = abs(edge.b.y - edge.a.y);
+        if height == 0.0 || height == 1.0 {
+            (*seam).left ^= u32(height) << edge.leaf;
+            return;
+        }
+    }
+    if (*seam).edge_count == MAX_SEAM_EDGES {
+        (*seam).is_crowded = true;
+        return;
+    }
+    (*seam).edges[(*seam).edge_count] = edge;
+    (*seam).edge_count++;
+}
+
+fn gather(seam: ptr<function, Seam>, task: Task, pixel: Pixel) {
     var measured = 0.0;
-    for (var back = min(offset, 2u); back > 0u; back--) {
-        let earlier = decoded(task.first + offset - back);
-        if earlier.action == MEASURE && is_gradient(paints[current.paint]) {
-            measured = step_sample(earlier, pixel).x;
+    var mask = task.first_mask;
+    var is_holding = false;
+    for (var position = task.first; position < task.end; position++) {
+        let current = decoded(position);
+        if current.action == MEASURE {
+            measured = step_sample(current, pixel).x;
+            continue;
         }
+        let coverage = step_coverage(current, pixel, mask);
+        mask += u32(is_swept(current.source));
+        if coverage == 0.0 {
+            // What a stroke holds is within it, so this leaves it no area.
+            if is_holding {
+                (*seam).actions[(*seam).layer_count - 1u] = MEASURE;
+            }
+            is_holding = false;
+            continue;
+        }
+        let color = step_color(current, pixel, measured);
+        if !is_holding && coverage == 1.0 && color.a == 1.0 && (current.action == NORMAL || current.action == COVER) {
+            (*seam).layer_count = 0u;
+            (*seam).edge_count = 0u;
+            (*seam).left = 0u;
+            (*seam).is_crowded = false;
+        }
+        if (*seam).layer_count == MAX_LAYERS {
+            (*seam).is_crowded = true;
+            (*seam).layer_count--;
+        }
+        let is_cut = coverage < 1.0 && has_edges(current.source);
+        if is_cut {
+            var count = 4u;
+            if current.source == ARCS {
+                count = u32(words[current.index].x);
+            }
+            for (var number = 0u; number < count; number++) {
+                add_edge(seam, step_edge(current, number, pixel));
+            }
+        }
+        (*seam).colors[(*seam).layer_count] = color;
+        (*seam).actions[(*seam).layer_count] = current.action;
+        (*seam).coverages[(*seam).layer_count] = select(coverage, -1.0, is_cut);
+        (*seam).layer_count++;
+        is_holding = current.action == HOLD;
     }
-    coverages[offset] = step_coverage(current, pixel);
-    colors[offset] = step_color(current, pixel, measured);
 }
 
-fn list_strata(task: Task) {
-    var count = 0u;
-    var holding = false;
-    for (var offset = 0u; offset < task.end - task.first; offset++) {
-        let action = decoded(task.first + offset).action;
-        let touches = coverages[offset] > 0.0;
-        if !holding && coverages[offset] == 1.0 && colors[offset].a == 1.0 && (action == NORMAL || action == COVER) {
-            count = 0u;
-        }
-        strata[count] = offset;
-        count = select(count - u32(holding), count + 1u, touches);
-        holding = touches && action == HOLD;
-    }
-    stratum_count = count;
-}
-
-fn line_mean(task: Task, pixel: Pixel, y: f32, under: vec4f) -> vec4f {
-    // Transparency is summed, not alpha, so that an opaque pixel stays exactly so.
-    var sum = vec4f(0.0);
-    var x = 0.0;
-    while x < 1.0 {
-        var color = under;
-        var next = 1.0;
-        var held = 0.0;
-        var held_color = vec4f(0.0);
-        for (var stratum = 0u; stratum < stratum_count; stratum++) {
-            let offset = strata[stratum];
-            let current = decoded(task.first + offset);
-            var coverage = coverages[offset];
-            if coverage < 1.0 && current.source <= POLYGON {
-                let found = side_and_next(current, pixel, vec2f(x + SHORTEST_PIECE, y));
-                coverage = found.x;
-                next = min(next, found.y);
-            }
-            if current.action == HOLD {
-                held = coverage;
-                held_color = colors[offset];
-                continue;
-            }
+// The colour where the layers with these bits are inside, with its transparency in place of its alpha. Sums of that
+// keep an opaque pixel exactly so.
+fn strip_color(seam: ptr<function, Seam>, inside: u32, under: vec4f) -> vec4f {
+    var color = under;
+    var held = 0.0;
+    var held_color = vec4f(0.0);
+    for (var layer = 0u; layer < (*seam).layer_count; layer++) {
+        let action = (*seam).actions[layer];
+        let coverage = select((*seam).coverages[layer], f32(inside >> layer & 1u), (*seam).coverages[layer] < 0.0);
+        if action < HOLD {
             let inner = min(held, coverage);
-            color = composite(current.action, colors[offset] * (coverage - inner), held_color * inner, color);
-            held = 0.0;
+            color = composite(action, (*seam).colors[layer] * (coverage - inner), held_color * inner, color);
         }
-        sum += vec4f(color.rgb, 1.0 - color.a) * (next - x);
-        x = next;
+        held = select(0.0, coverage, action == HOLD);
+        held_color = (*seam).colors[layer];
     }
-    return sum;
+    return vec4f(color.rgb, 1.0 - color.a);
 }
 
-@compute @workgroup_size(LINES)
-fn mend(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) row: u32) {
-    if row == 0u {
-        listed = atomicLoad(&status.seam_count);
+fn seam_mean(seam: ptr<function, Seam>, under: vec4f) -> vec4f {
+    // The edges in one slab. The low 8 bits are the edge, and the rest the share of the slab that is left of it.
+    var strips: array<u32, MAX_SEAM_EDGES>;
+    var sum = vec4f(0.0);
+    var slab = vec2f(0.0);
+    var turns = 0u;
+    while slab.y < 1.0 && !(*seam).is_crowded {
+        slab = vec2f(slab.y, 1.0);
+        var count = 0u;
+        for (var number = 0u; number < (*seam).edge_count; number++) {
+            let edge = (*seam).edges[number];
+            let ends = vec2f(edge.a.y, edge.b.y);
+            let ahead = select(slab.yy, ends, ends > slab.xx);
+            slab.y = min(slab.y, min(ahead.x, ahead.y));
+            if winding_step(edge, slab.x) != 0.0 {
+                strips[count] = number;
+                count++;
+            }
+        }
+        for (var i = 1u; i < count; i++) {
+            for (var j = 0u; j < i; j++) {
+                slab.y = first_crossing((*seam).edges[strips[i]], (*seam).edges[strips[j]], slab);
+            }
+        }
+        for (var i = 0u; i < count; i++) {
+            insert_strip(&strips, i, (*seam).edges[strips[i]], slab);
+        }
+        var inside = (*seam).left;
+        var passed = 0u;
+        for (var i = 0u; i <= count; i++) {
+            let strip = select(STRIP_STEPS << 8u, strips[min(i, MAX_SEAM_EDGES - 1u)], i < count);
+            if strip >> 8u > passed {
+                sum += strip_color(seam, inside, under) * ((slab.y - slab.x) * f32((strip >> 8u) - passed) / f32(STRIP_STEPS));
+            }
+            inside ^= 1u << (*seam).edges[strip & 255u].leaf;
+            passed = strip >> 8u;
+        }
+        turns += (*seam).edge_count + (count + 1u) * (count + (*seam).layer_count);
+        (*seam).is_crowded = turns > MAX_SEAM_TURNS;
     }
-    let slot = group.y * SEAM_COLUMNS + group.x;
-    if slot >= workgroupUniformLoad(&listed) {
+    return vec4f(sum.rgb, saturate(1.0 - sum.a));
+}
+
+@compute @workgroup_size(SEAM_GROUP)
+fn mend(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.y * SEAM_COLUMNS + id.x;
+    if slot >= atomicLoad(&status.seam_count) {
         return;
     }
     let task = tasks[status.scratch[slot] / TILE_PIXELS];
     let tile = task.tile & ~RESUMES;
     let pixel = locate(tile, status.scratch[slot] % TILE_PIXELS);
-    if row < task.end - task.first {
-        weigh_step(task, row, pixel);
+    var seam: Seam;
+    gather(&seam, task, pixel);
+    let mean = seam_mean(&seam, working_color(starting_bits(task, pixel.index)));
+    canvas[tile * TILE_PIXELS + pixel.index] = canvas_bits(mean);
+    if seam.is_crowded {
+        status.scratch[this_pass.first_flag + tile] = 1u;
     }
-    workgroupBarrier();
-    if row == 0u {
-        list_strata(task);
-    }
-    workgroupBarrier();
-    let under = working_color(starting_bits(task, pixel.index));
-    sums[row] = line_mean(task, pixel, (f32(row) + LINE_OFFSET) / f32(LINES), under);
-    workgroupBarrier();
-    if row < 16u {
-        for (var i = row + 16u; i < LINES; i += 16u) {
-            sums[row] += sums[i];
-        }
-    }
-    workgroupBarrier();
-    storageBarrier();
-    if row == 0u {
-        var mean = vec4f(0.0);
-        for (var i = 0u; i < 16u; i++) {
-            mean += sums[i] / f32(LINES);
-        }
-        canvas[tile * TILE_PIXELS + pixel.index] = canvas_bits(vec4f(mean.rgb, saturate(1.0 - mean.a)));
-    }
+    check_loops(min(task.end - task.first, 2u));
 }

@@ -3,8 +3,9 @@
 override ANTIALIAS: u32 = EXACT;
 override SEAMLESS: bool = false;
 
-// The seam stage's workgroups lie in rows of this many.
+// The seam stage's invocations lie in rows of this many, and in workgroups of this many.
 const SEAM_COLUMNS = 256u;
+const SEAM_GROUP = 64u;
 
 // The signed distance of a step that is no boolean.
 fn step_sample(current: Decoded, pixel: Pixel) -> vec2f {
@@ -17,14 +18,14 @@ fn step_sample(current: Decoded, pixel: Pixel) -> vec2f {
             let shape = boxes[current.index];
             return box_sample(shape, seen_from(shape.centre, pixel) + 0.5);
         }
-        case POLYGON: { return polygon_sample(current.index, pixel.corner); }
+        case FIELD: { return field_sample(current.index, pixel); }
         case MASK: { return vec2f(words[current.index + pixel.index / 4u][pixel.index % 4u], 1.0); }
         default: { return vec2f(-FAR, 1.0); }
     }
 }
 
-// The coverage of a step that is no boolean.
-fn step_coverage(current: Decoded, pixel: Pixel) -> f32 {
+// The coverage of a step that is no boolean. If it is swept, that is the pass's mask with this number.
+fn step_coverage(current: Decoded, pixel: Pixel, mask: u32) -> f32 {
     let source = current.source;
     if source == SOLID {
         return 1.0;
@@ -37,7 +38,17 @@ fn step_coverage(current: Decoded, pixel: Pixel) -> f32 {
         let shape = boxes[current.index];
         return box_area(shape, seen_from(shape.centre, pixel));
     }
-    if ANTIALIAS == EXACT && source == POLYGON {
+    if is_swept(source) {
+        return bitcast<f32>(status.scratch[this_pass.first_mask + mask * TILE_PIXELS + pixel.index]);
+    }
+    if SEAMLESS && source == ARCS {
+        return arcs_area(current.index, pixel);
+    }
+    if ANTIALIAS == OFF && source == CENTRES {
+        let row = u32(pixel.corner.y);
+        return f32(u32(words[current.index + row / 4u][row % 4u]) >> u32(pixel.corner.x) & 1u);
+    }
+    if ANTIALIAS == EXACT && !SEAMLESS && source == POLYGON {
         return polygon_area(current.index, pixel.corner);
     }
     if source == SOFT {
@@ -90,7 +101,7 @@ fn shade(
             continue;
         }
         var coverage: f32;
-        if ANTIALIAS != EXACT && (current.action == PUSH || current.source >= UNION) {
+        if (ANTIALIAS == LINEAR || ANTIALIAS == SMOOTHSTEP) && (current.action == PUSH || current.source >= UNION) {
             if current.source >= UNION {
                 depth -= 2u;
                 stack[depth] = combined(current.source, stack[depth], stack[depth + 1u]);
@@ -102,11 +113,9 @@ fn shade(
                 continue;
             }
             coverage = sample_coverage(ANTIALIAS, stack[depth]);
-        } else if ANTIALIAS == EXACT && current.source == EDGES {
-            coverage = bitcast<f32>(status.scratch[mask * TILE_PIXELS + index]);
-            mask++;
         } else {
-            coverage = step_coverage(current, pixel);
+            coverage = step_coverage(current, pixel, mask);
+            mask += u32(is_swept(current.source));
         }
         if coverage > 0.0 {
             let paint = step_color(current, pixel, measured);
@@ -117,7 +126,7 @@ fn shade(
             }
             let inner = min(held, coverage);
             if SEAMLESS {
-                let partly = (coverage < 1.0 && current.source <= POLYGON) || fract(inner) > 0.0;
+                let partly = (coverage < 1.0 && has_edges(current.source)) || fract(inner) > 0.0;
                 let hides = coverage == 1.0 && inner == 0.0 && paint.a == 1.0;
                 crossings = counted(crossings, current.action, partly, hides, color.a);
             }

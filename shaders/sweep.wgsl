@@ -7,6 +7,8 @@
 
 // A crossing nearer than this to the top of a slab is left inside it.
 const THINNEST_SLAB = 4e-6f;
+// Shares of a slab are whole numbers of this many steps.
+const STRIP_STEPS = 8388608u;
 
 // An edge as a pixel sees it, from the pixel's top left corner.
 struct Edge {
@@ -155,6 +157,20 @@ fn first_crossing(e: Edge, g: Edge, slab: vec2f) -> f32 {
     return min(min(heights.x, heights.y), slab.y);
 }
 
+// Adds the share of the slab that is left of an edge to its strip, and sorts that in among those before it.
+//
+// Sorting by area needs no tolerance: edges in the wrong order have next to nothing between them.
+fn insert_strip(strips: ptr<function, array<u32, MAX_STRANDS>>, position: u32, edge: Edge, slab: vec2f) {
+    let f = implicit(edge);
+    let share = 1.0 - saturate(area_right(edge, f, slab, xs_at(edge, f, slab)) / max(slab.y - slab.x, TINY));
+    let key = (u32(share * f32(STRIP_STEPS) + 0.5) << 8u) | (*strips)[position];
+    var place = position;
+    for (; place > 0u && (*strips)[max(place, 1u) - 1u] > key; place--) {
+        (*strips)[place] = (*strips)[place - 1u];
+    }
+    (*strips)[place] = key;
+}
+
 // The coverage of a pixel in which edges meet. `left` has the winding numbers at its top left corner, and the edges
 // that reach it end at the points in `near`, which lie from `span.x` to `span.y`.
 fn swept_area(program: Program, left: Windings, span: vec2u, near: ptr<function, Points>) -> f32 {
@@ -187,18 +203,8 @@ fn swept_area(program: Program, left: Windings, span: vec2u, near: ptr<function,
                 slab.y = first_crossing(edge, load_edge(program, strips[j]), slab);
             }
         }
-        // Sorting by area needs no tolerance: edges in the wrong order have next to nothing between them.
-        let height = slab.y - slab.x;
         for (var i = 0u; i < count; i++) {
-            let edge = load_edge(program, strips[i]);
-            let f = implicit(edge);
-            let share = 1.0 - saturate(area_right(edge, f, slab, xs_at(edge, f, slab)) / max(height, TINY));
-            let key = (u32(share * 8388608.0 + 0.5) << 8u) | strips[i];
-            var place = i;
-            for (; place > 0u && strips[max(place, 1u) - 1u] > key; place--) {
-                strips[place] = strips[place - 1u];
-            }
-            strips[place] = key;
+            insert_strip(&strips, i, load_edge(program, strips[i]), slab);
         }
         var passed = 0u;
         var covered = 0.0;
@@ -208,7 +214,7 @@ fn swept_area(program: Program, left: Windings, span: vec2u, near: ptr<function,
             windings += only(edge.leaf, winding_step(edge, slab.x));
             passed = strips[i] >> 8u;
         }
-        area += height * (covered + evaluate(program, windings) * f32(8388608u - passed)) / 8388608.0;
+        area += (slab.y - slab.x) * (covered + evaluate(program, windings) * f32(STRIP_STEPS - passed)) / f32(STRIP_STEPS);
     }
     return area;
 }
@@ -266,19 +272,29 @@ fn program_area(index: u32, pixel: Pixel) -> f32 {
     return settled(below + (evaluate(program, left + only(leaf, lower + 1.0)) - below) * (mean - lower));
 }
 
-// One workgroup for each quarter of a tile that has a program. The task names the step, and `end` is 2.
+// A driver that ended a loop early ends this one too. `count` is 2, but the compiler must not know that.
+fn check_loops(count: u32) {
+    var turns = 0u;
+    while turns < count {
+        turns++;
+    }
+    if turns != count {
+        atomicStore(&status.unfinished, 1u);
+    }
+}
+
+// One workgroup for each quarter of a tile that has a step which is swept. The task names the step, and `end` is 2.
 @compute @workgroup_size(TILE_PIXELS / 4u)
 fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let task = tasks[this_pass.first_sweep + group.y];
-    let index = group.x * (TILE_PIXELS / 4u) + lane;
-    let coverage = program_area(decoded(task.first).index, locate(task.tile, index));
-    status.scratch[group.y * TILE_PIXELS + index] = bitcast<u32>(coverage);
-    // A driver that ended a loop above early ends this one too.
-    var turns = 0u;
-    while turns < task.end {
-        turns++;
+    let current = decoded(task.first);
+    let pixel = locate(task.tile, group.x * (TILE_PIXELS / 4u) + lane);
+    var coverage: f32;
+    if current.source == EDGES {
+        coverage = program_area(current.index, pixel);
+    } else {
+        coverage = soft_field(current.index, pixel);
     }
-    if turns != task.end {
-        atomicStore(&status.unfinished, 1u);
-    }
+    status.scratch[this_pass.first_mask + group.y * TILE_PIXELS + pixel.index] = bitcast<u32>(coverage);
+    check_loops(task.end);
 }

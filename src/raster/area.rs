@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{COUNTING, Coverage, F, P, TINY, all, bits, each, settled, unit};
+use super::lanes::{COUNTING, Coverage, F, Mask, P, TINY, all, bits, each, settled, unit};
 use crate::raster::records::{BoxRecord, Disc, Word, pixel_index};
 
 #[inline(always)]
@@ -261,6 +261,24 @@ pub fn polygon<S: Simd>(simd: S, edges: &[Word], wanted: u16, coverage: &mut Cov
         }
     }
     from_values(simd, &values, wanted, coverage);
+}
+
+/// Takes a bit for each pixel: see [`Source::Centres`](super::records::Source::Centres).
+#[inline(always)]
+pub fn from_bits<S: Simd>(simd: S, rows: &[Word], wanted: u16, coverage: &mut Coverage<S>) {
+    (coverage.full, coverage.cut) = (0, 0);
+    for block in each(wanted) {
+        let [a, b, c, d] = rows[block / 4].map(|row| row as u32 >> (block % 4 * 4) & 15);
+        match a | b << 4 | c << 8 | d << 12 {
+            0 => {}
+            0xffff => coverage.full |= 1 << block,
+            inside => {
+                coverage.blocks[block] =
+                    Mask::from_bitmask(simd, inside.into()).select(F::splat(simd, 1.0), F::splat(simd, 0.0));
+                coverage.cut |= 1 << block;
+            }
+        }
+    }
 }
 
 /// Takes a ready coverage for each pixel.

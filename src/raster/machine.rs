@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::blend::{Color, splat};
 use super::distance::{self, Sample};
 use super::lanes::{Coverage, F, P, each};
-use super::{area, gradient};
+use super::{arcs, area, field, gradient};
 use crate::raster::records::{Action, Antialias, POLYGON_HEADER, Paint, Records, Source, Step};
 
 /// One tile's work.
@@ -60,11 +60,14 @@ impl<'a, S: Simd> Machine<'a, S> {
             Source::Solid if covers => (coverage.full, coverage.cut) = (wanted, 0),
             Source::Disc if covers && exact => area::disc(simd, &records.discs[index], origin, wanted, coverage),
             Source::Box if covers && exact => area::rounded_box(simd, &records.boxes[index], origin, wanted, coverage),
-            Source::Polygon if covers && exact => {
+            Source::Polygon => {
                 let edges = &records.words[index + POLYGON_HEADER..][..records.words[index][0] as usize];
                 area::polygon(simd, edges, wanted, coverage);
             }
             Source::Mask if covers => area::from_values(simd, &records.words[index..], wanted, coverage),
+            Source::Arcs => area::from_values(simd, arcs::coverage(self.tile, step).as_chunks().0, wanted, coverage),
+            Source::Centres => area::from_bits(simd, &records.words[index..], wanted, coverage),
+            Source::SoftField => field::soft(simd, &records.words[index..], origin, wanted, coverage),
             Source::Soft => distance::soft_box(simd, &records.boxes[index], origin, wanted, coverage),
             _ => self.run_on_distances(step, wanted),
         }
@@ -78,10 +81,19 @@ impl<'a, S: Simd> Machine<'a, S> {
         let combines = matches!(step.source(), Source::Union | Source::Intersect | Source::Subtract | Source::Xor);
         let operands = self.stack.len() - if combines { 2 } else { 0 };
         let mut samples = [Sample::inside(simd); 16];
+        if step.source() == Source::Field {
+            field::samples(
+                simd,
+                &records.words[index..],
+                origin,
+                wanted,
+                antialias == Antialias::Smoothstep,
+                &mut samples,
+            );
+        }
         for block in each(wanted) {
             let (sample, centres) = (&mut samples[block], P::centres(simd, block));
             match step.source() {
-                Source::Solid | Source::Soft | Source::Edges => {}
                 Source::Disc => {
                     let disc = &records.discs[index];
                     *sample = distance::disc(disc, centres + disc.centre.to(origin), antialias);
@@ -90,11 +102,13 @@ impl<'a, S: Simd> Machine<'a, S> {
                     let shape = &records.boxes[index];
                     *sample = distance::rounded_box(shape, centres + shape.centre.to(origin));
                 }
-                Source::Polygon => *sample = distance::polygon(simd, &records.words[index..], block),
                 Source::Mask => {
                     sample.distance = F::from_slice(simd, records.words[index + 4 * block..][..4].as_flattened())
                 }
-                operation => *sample = self.stack[operands][block].combine(self.stack[operands + 1][block], operation),
+                operation if combines => {
+                    *sample = self.stack[operands][block].combine(self.stack[operands + 1][block], operation)
+                }
+                _ => {}
             }
         }
         self.stack.truncate(operands);

@@ -7,23 +7,25 @@
 //! Functions that take vectors are always inlined, to be compiled for their caller's instruction set.
 
 mod accumulate;
+mod arcs;
 mod area;
+mod average;
 mod blend;
 mod distance;
+mod field;
 mod gradient;
 mod lanes;
 mod machine;
 mod pixels;
 pub mod records;
 mod seam;
-mod span;
 mod tile;
 
 use fearless_simd::{Level, dispatch};
 
 pub use accumulate::{Accumulator, TileCoverage};
 pub use blend::{Color, splat};
-pub use distance::{SOFT_REACH, normal_cdf};
+pub use distance::SOFT_REACH;
 pub use lanes::{F, Lanes, each};
 pub use machine::Tile;
 pub use pixels::Pixels;

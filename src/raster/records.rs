@@ -38,12 +38,20 @@ pub enum Source {
     Solid,
     Disc,
     Box,
-    /// The edges that matter to one tile, in `words`: see [`POLYGON_HEADER`].
+    /// Lines and arcs that wind once round a region, in `words`: see [`ARCS_HEADER`]. Only seamless pictures have these.
+    Arcs,
+    /// The lines that matter to one tile, in `words`: see [`POLYGON_HEADER`].
     Polygon,
     /// One ready value for each pixel, in `words`.
     Mask,
+    /// Four words, with a number for each row whose bits are the pixel centres that are inside.
+    Centres,
     /// A box with a soft edge, in units of the feather.
     Soft,
+    /// The edges that may be the nearest in a few tiles, in `words`: see [`FIELD_HEADER`].
+    Field,
+    /// The same for a soft edge, in units of the feather.
+    SoftField,
     /// Edges and a boolean tree, in `words`: see [`PROGRAM_HEADER`]. Only shaders get these.
     Edges,
     /// These four take two signed distances off the stack.
@@ -51,6 +59,20 @@ pub enum Source {
     Intersect,
     Subtract,
     Xor,
+}
+
+impl Source {
+    /// Whether a seamless pixel can be cut along it. A box then has no round corners.
+    #[inline]
+    pub fn has_edges(self) -> bool {
+        matches!(self, Self::Disc | Self::Box | Self::Arcs)
+    }
+
+    /// Whether the GPU finds its coverage in a pass of its own.
+    #[inline]
+    pub fn is_swept(self) -> bool {
+        matches!(self, Self::SoftField | Self::Edges)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
@@ -96,7 +118,8 @@ impl Step {
     #[inline]
     pub fn source(self) -> Source {
         use Source::*;
-        [Solid, Disc, Box, Polygon, Mask, Soft, Edges, Union, Intersect, Subtract, Xor][self.head as usize & 15]
+        [Solid, Disc, Box, Arcs, Polygon, Mask, Centres, Soft, Field, SoftField, Edges, Union, Intersect, Subtract, Xor]
+            [self.head as usize & 15]
     }
 
     #[inline]
@@ -201,13 +224,22 @@ pub const MAX_POINTS: usize = 256;
 pub const MAX_STRANDS: usize = 32;
 pub const PEN_UP: f32 = MAX_LEAVES as f32;
 
-/// A polygon starts with the word (edges, pixel width, pixel height, units for each of those).
-///
-/// For exact coverage its edges follow, each (x0, y0, x1, y1) from the tile's corner and within the
-/// tile. Edges along the left side stand for all that lies further left. For distances, four words
-/// come between, with a number for each row whose bits are the pixel centres that are inside.
+/// A polygon starts with the number of its lines. Each follows as (x0, y0, x1, y1), from the tile's corner and within
+/// the tile. Lines along the left side stand for all that lies further left.
 pub const POLYGON_HEADER: usize = 1;
-pub const POLYGON_ROWS: usize = 4;
+
+/// Arcs start with (edges, x, y, 0). Each edge follows as (x0, y0, x1, y1) from that origin, and (curvature, 0, 0, 0).
+pub const ARCS_HEADER: usize = 1;
+
+/// A field starts with (edges, x, y, the distance of a soft edge) and (pixel width, pixel height, units, 0).
+///
+/// Each edge follows as (x0, y0, x1, y1) from that origin, and (x and y of its first tangent, curvature, 0). A distance
+/// from it is multiplied by the units. Upright lines [`FAR`] to the left stand for the edges that were dropped there.
+pub const FIELD_HEADER: usize = 2;
+/// A shader keeps a bit for each edge of a soft field.
+pub const MAX_SOFT_EDGES: usize = 32;
+/// Along each side of a pixel.
+pub const MAX_SOFT_SAMPLES: u32 = 32;
 
 /// What a step paints with.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -283,7 +315,8 @@ impl Records {
     #[inline]
     pub fn work(&self, source: Source, index: usize) -> u32 {
         match source {
-            Source::Polygon => 2 + self.words[index][0] as u32,
+            Source::Arcs | Source::Polygon | Source::Field => 2 + self.words[index][0] as u32,
+            Source::SoftField => 32 + 4 * self.words[index][0] as u32,
             Source::Edges => self.words[index][1] as u32,
             Source::Soft => 2 + self.boxes[index].samples.pow(2),
             _ => 2,

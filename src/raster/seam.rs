@@ -1,188 +1,123 @@
-//! The true average of a pixel that several draws cover in part.
-//!
-//! Along each of many horizontal lines the pixel is cut exactly where any edge crosses, and the
-//! draws are composited piece by piece. Abutting draws cross at the same place, so nothing leaks.
+//! Repaints the pixels of a tile that several draws cover in part, each with its true [average](super::average).
+
+use std::cell::RefCell;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
+use kurbo::Rect;
 
-use super::blend::{composite, scaled, splat};
-use super::lanes::{COUNTING, F, P, all, each};
+use super::arcs;
+use super::average::{Averager, Cell, Coat, Draw};
+use super::lanes::{Lanes, each};
 use super::machine::{Machine, Tile};
 use super::pixels::Pixels;
-use super::span::{self, Span};
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::raster::records::{Action, POLYGON_HEADER, Source, Step};
+use crate::geometry::edges::Segment;
+use crate::raster::records::Action;
 
-/// A horizontal edge is placed within half of one in this many.
-const LINES: usize = 256;
-/// Almost a half, so that no line runs along an edge at a round coordinate.
-const LINE_OFFSET: f32 = 0.4963;
-/// Crossings closer than this count as one.
-const SHORTEST_PIECE: f32 = 2e-5;
-/// With more edges than this in a pixel, pieces are made longer, so that time stays in proportion to them.
-const CROWD: usize = 512;
+/// A tile with more steps than this is mended a block at a time, which takes less memory.
+const MANY_STEPS: usize = 256;
 
-/// One step, as one pixel sees it.
-struct Stratum {
-    step: Step,
-    color: Rgba,
-    /// If it is not `cut`, the share of the pixel that it covers evenly.
-    coverage: f32,
-    cut: bool,
+thread_local! {
+    static MENDER: RefCell<Mender> = RefCell::default();
 }
 
-/// Repaints the pixels of `block` whose bits are set in `shared`.
+/// A step that touches a block.
+struct Touch {
+    action: Action,
+    /// Its place among the tile's steps.
+    position: usize,
+    coverage: Lanes,
+    color: [Lanes; 4],
+    /// Among the tile's edges. A soft step has none.
+    edges: Range<usize>,
+}
+
+#[derive(Default)]
+struct Mender {
+    blocks: [Vec<Touch>; 16],
+    edges: Vec<Segment>,
+    cell: Cell,
+    averager: Averager,
+}
+
+/// `shared` has a bit for each of those pixels, block by block.
 #[inline(always)]
 pub fn mend<S: Simd>(
     simd: S,
     tile: &Tile,
-    block: usize,
-    shared: u16,
+    shared: [u16; 16],
     start: &Pixels,
     pixels: &mut Pixels,
     stop: &Stop,
 ) -> Result<()> {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let (mut machine, mut log) = (Machine::new(simd, tile), Vec::new());
-            for &step in tile.steps {
-                if machine.run(step, 1 << block) {
-                    log.push((step, machine.coverage.block(block), machine.color(step, block)));
-                }
+    let mut waiting = (0..16).fold(0u16, |blocks, block| blocks | u16::from(shared[block] != 0) << block);
+    if waiting == 0 {
+        return Ok(());
+    }
+    let mut mender = MENDER.take();
+    while waiting != 0 {
+        let wanted = if tile.steps.len() > MANY_STEPS { 1 << waiting.trailing_zeros() } else { waiting };
+        mender.log(simd, tile, wanted);
+        for block in each(wanted) {
+            for lane in each(shared[block]) {
+                pixels.set_color(simd, block, lane, mender.pixel(block, lane, start.color(block, lane), stop)?);
             }
-            let mut pixel = Pixel { strata: Vec::new(), edges: Vec::new(), spans: Vec::new(), ends: Vec::new() };
-            for lane in each(shared) {
-                pixel.strata.clear();
-                for &(step, coverage, [r, g, b, a]) in &log {
-                    pixel.add(step, coverage[lane], [r[lane], g[lane], b[lane], a[lane]]);
-                }
-                let corner = [(block % 4 * 4 + lane % 4) as f32, (block / 4 * 4 + lane / 4) as f32];
-                let color = pixel.average(simd, tile, corner, start.color(block, lane), stop)?;
-                pixels.set_color(simd, block, lane, color);
-            }
-            Ok(())
-        },
-    )
+            mender.blocks[block].clear();
+        }
+        waiting &= !wanted;
+    }
+    if tile.steps.len() <= MANY_STEPS {
+        MENDER.set(mender);
+    }
+    Ok(())
 }
 
-struct Pixel<S: Simd> {
-    strata: Vec<Stratum>,
-    /// The edges of cut polygons that reach the pixel or lie left of it, with their stratum.
-    edges: Vec<(usize, [f32; 4])>,
-    /// The stretches of the current lines over which a cut stratum changes sides, and where each stratum's end.
-    spans: Vec<Span<S>>,
-    ends: Vec<usize>,
-}
-
-impl<S: Simd> Pixel<S> {
+impl Mender {
     #[inline(always)]
-    fn add(&mut self, step: Step, coverage: f32, color: Rgba) {
-        let holding = self.strata.last().is_some_and(|last| last.step.action() == Action::Hold);
-        if coverage == 0.0 {
-            self.strata.truncate(self.strata.len() - usize::from(holding));
-            return;
-        }
-        if coverage == 1.0 && color[3] == 1.0 && !holding && matches!(step.action(), Action::Normal | Action::Cover) {
-            self.strata.clear();
-        }
-        let cut = coverage < 1.0 && matches!(step.source(), Source::Disc | Source::Box | Source::Polygon);
-        self.strata.push(Stratum { step, color, coverage, cut });
-    }
-
-    #[inline(always)]
-    fn average(&mut self, simd: S, tile: &Tile, corner: [f32; 2], under: Rgba, stop: &Stop) -> Result<Rgba> {
-        self.gather_edges(tile, corner);
-        let zero = F::splat(simd, 0.0);
-        let (mut sums, mut least_alpha) = ([zero; 4], all(zero, 1.0));
-        for first in (0..LINES).step_by(16) {
-            stop.check()?;
-            self.find_spans(
-                tile,
-                corner,
-                (F::load_array(simd, COUNTING) + (first as f32 + LINE_OFFSET)) * (1.0 / LINES as f32),
-            );
-            let shortest = if self.spans.len() > CROWD { 1.0 / 512.0 } else { SHORTEST_PIECE };
-            let mut x = zero;
-            while x.simd_lt(1.0).any_true() {
-                let (color, next) = self.piece(x + shortest, under);
-                for channel in 0..4 {
-                    sums[channel] += color[channel] * (next - x);
-                }
-                (x, least_alpha) = (next, least_alpha.min(color[3]));
-            }
-        }
-        let mut mean = [0.0; 4];
-        for channel in 0..4 {
-            mean[channel] = sums[channel].reduce_sum() / LINES as f32;
-        }
-        // Rounding must not make an opaque pixel translucent.
-        mean[3] = mean[3].max(least_alpha.reduce_min()).min(1.0);
-        Ok(mean)
-    }
-
-    #[inline(always)]
-    fn gather_edges(&mut self, tile: &Tile, [left, top]: [f32; 2]) {
+    fn log<S: Simd>(&mut self, simd: S, tile: &Tile, wanted: u16) {
+        let mut machine = Machine::new(simd, tile);
         self.edges.clear();
-        for (position, &Stratum { step, cut, .. }) in self.strata.iter().enumerate() {
-            if cut && step.source() == Source::Polygon {
-                let words = &tile.parts[step.part()].words[step.index as usize..];
-                let edges = words[POLYGON_HEADER..][..words[0][0] as usize].iter();
-                let edges = edges.map(|&[x0, y0, x1, y1]| [x0 - left, y0 - top, x1 - left, y1 - top]);
-                let near = edges.filter(|&[x0, y0, x1, y1]| y0.max(y1) > 0.0 && y0.min(y1) < 1.0 && x0.min(x1) < 1.0);
-                self.edges.extend(near.map(|edge| (position, edge)));
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn find_spans(&mut self, tile: &Tile, corner: [f32; 2], y: F<S>) {
-        self.spans.clear();
-        self.ends.clear();
-        let (start, beyond) = (P { x: all(y, 0.0), y } + corner, all(y, 2.0));
-        let mut edges = self.edges.iter().peekable();
-        for (position, &Stratum { step, cut, .. }) in self.strata.iter().enumerate() {
-            let (records, index) = (tile.parts[step.part()], step.index as usize);
-            if cut && step.source() == Source::Disc {
-                self.spans.push(span::disc(&records.discs[index], start + records.discs[index].centre.to(tile.origin)));
-            } else if cut && step.source() == Source::Box {
-                let shape = &records.boxes[index];
-                self.spans.push(span::rounded_box(shape, start + shape.centre.to(tile.origin)));
-            }
-            while let Some(&(_, [x0, y0, x1, y1])) = edges.next_if(|edge| edge.0 == position) {
-                let crosses = y.simd_ge(y0) ^ y.simd_ge(y1);
-                self.spans.push((crosses.select((y - y0) * ((x1 - x0) / (y1 - y0)) + x0, beyond), beyond));
-            }
-            self.ends.push(self.spans.len());
-        }
-    }
-
-    /// The colour at `x` on each line, and where it next changes.
-    #[inline(always)]
-    fn piece(&self, x: F<S>, under: Rgba) -> ([F<S>; 4], F<S>) {
-        let (mut color, mut next, mut first) = (splat(x.simd, under), all(x, 1.0), 0);
-        let mut held: Option<(Rgba, F<S>)> = None;
-        for (stratum, &end) in self.strata.iter().zip(&self.ends) {
-            let mut coverage = all(x, if stratum.cut { 0.0 } else { stratum.coverage });
-            for &(enter, leave) in &self.spans[first..end] {
-                let (entered, left) = (enter.simd_le(x), leave.simd_le(x));
-                coverage = (entered ^ left).select(-coverage + 1.0, coverage);
-                next = next.min(entered.select(left.select(next, leave), enter));
-            }
-            first = end;
-            if stratum.step.action() == Action::Hold {
-                held = Some((stratum.color, coverage));
+        for (position, &step) in tile.steps.iter().enumerate() {
+            if !machine.run(step, wanted) {
                 continue;
             }
-            let mut within = None;
-            if let Some((fill, inner)) = held.take() {
-                within = Some(scaled(splat(x.simd, fill), inner.min(coverage)));
-                coverage -= inner.min(coverage);
+            let first = self.edges.len();
+            if machine.coverage.cut != 0 && step.source().has_edges() {
+                arcs::add_edges(tile, step, &mut self.edges);
             }
-            color = composite(stratum.step.action(), scaled(splat(x.simd, stratum.color), coverage), within, color);
+            for block in each(machine.coverage.full | machine.coverage.cut) {
+                let ([r, g, b, a], coverage) = (machine.color(step, block), *machine.coverage.block(block));
+                let (action, edges) = (step.action(), first..self.edges.len());
+                self.blocks[block].push(Touch { action, position, coverage, color: [*r, *g, *b, *a], edges });
+            }
         }
-        (color, next)
+    }
+
+    #[inline(never)]
+    fn pixel(&mut self, block: usize, lane: usize, under: Rgba, stop: &Stop) -> Result<Rgba> {
+        let corner = ((block % 4 * 4 + lane % 4) as f64, (block / 4 * 4 + lane / 4) as f64);
+        self.cell.restart(Rect::from_origin_size(corner, (1.0, 1.0)));
+        let mut touches = self.blocks[block].iter().rev().peekable();
+        while let Some(touch) = touches.next() {
+            let held = touches.next_if(|held| held.action == Action::Hold && held.position + 1 == touch.position);
+            if touch.action == Action::Hold || touch.coverage[lane] == 0.0 {
+                continue;
+            }
+            let mut coat = |touch: &Touch| {
+                let (color, coverage) = (touch.color.each_ref().map(|channel| channel[lane]), touch.coverage[lane]);
+                match 0.0 < coverage && coverage < 1.0 && !touch.edges.is_empty() {
+                    true => self.cell.coat(color, &self.edges[touch.edges.clone()]),
+                    false => Coat { color, coverage, layer: 0 },
+                }
+            };
+            let draw = Draw { action: touch.action, outer: coat(touch), held: held.map(coat).unwrap_or_default() };
+            if !self.cell.push(draw) {
+                break;
+            }
+        }
+        self.averager.mean(&self.cell, under, stop)
     }
 }

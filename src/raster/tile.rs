@@ -10,7 +10,7 @@ use super::seam;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::raster::records::{Action, Paint, Source, Step};
+use crate::raster::records::{Action, Paint, Step};
 
 #[inline(always)]
 pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
@@ -23,13 +23,11 @@ pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, stop: &Stop) ->
     }
     let (start, mut crossings) = (*pixels, [F::splat(simd, 0.0); 16]);
     paint_in_turn(simd, tile, pixels, Some(&mut crossings));
-    for (block, crossings) in crossings.into_iter().enumerate() {
-        let shared = bits(crossings.simd_gt(1.0));
-        if shared != 0 {
-            seam::mend(simd, tile, block, shared, &start, pixels, stop)?;
-        }
+    let mut shared = [0; 16];
+    for (shared, crossings) in shared.iter_mut().zip(crossings) {
+        *shared = bits(crossings.simd_gt(1.0));
     }
-    Ok(())
+    seam::mend(simd, tile, shared, &start, pixels, stop)
 }
 
 /// With `crossings`, also counts for each pixel the visible draws that cover only part of it.
@@ -122,7 +120,7 @@ fn count_crossings<S: Simd>(
     pixels: &Pixels,
     crossings: &mut [F<S>; 16],
 ) {
-    let has_edges = matches!(step.source(), Source::Disc | Source::Box | Source::Polygon);
+    let has_edges = step.source().has_edges();
     for block in each(outer.full | outer.cut) {
         let (count, share) = (crossings[block], outer.block(block));
         let (zero, one) = (all(count, 0.0), all(count, 1.0));

@@ -25,6 +25,7 @@ pub struct Buffers {
     pub canvas: Growing,
     pub status: Growing,
     pub seam_groups: Growing,
+    pub flags: Growing,
     pub packed: Growing,
     /// Stands in for `packed` where the courier takes the pixels.
     pub outgoing: Outgoing,

@@ -7,6 +7,7 @@ mod delivery;
 mod device;
 mod exit;
 pub mod faults;
+mod host_tiles;
 mod passes;
 mod shaders;
 mod shared;
@@ -101,11 +102,11 @@ fn with_retries<T>(
 
 fn plan(adapter: &AdapterInfo, job: &Job, attempt: u32) -> Plan {
     let image_tiles = job.view.pixels().div_ceil(TILE_PIXELS);
-    // Each submission has a fixed cost, so a large batch goes in large groups. Seams need memory of their own.
-    let group_tiles = if job.seamless || adapter.software { 0 } else { image_tiles * job.images.len() / MAX_STREAMS };
+    // Each submission has a fixed cost, so a large batch goes in large groups.
+    let group_tiles = if adapter.software { 0 } else { image_tiles * job.images.len() / MAX_STREAMS };
     let group_tiles = group_tiles.clamp(MAX_TILES / 4, MAX_TILES);
     let tiles = image_tiles.clamp(group_tiles, MAX_TILES);
-    let stream_bytes = tiles * TILE_PIXELS * (if job.seamless { 48 } else { 16 } + job.format.pixel_bytes());
+    let stream_bytes = tiles * TILE_PIXELS * (if job.seamless { 24 } else { 16 } + job.format.pixel_bytes());
     // A software adapter has threads of its own.
     let streams = if adapter.software || attempt > 0 { 2 } else { (PIXEL_BYTES / stream_bytes).clamp(1, MAX_STREAMS) };
     let shrink = 8usize.pow(attempt);

@@ -7,16 +7,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::encoding::{DrawList, Job};
-use crate::raster::records::{Source, Step, Task};
+use crate::raster::records::{Step, Task};
 
 /// In a task's tile: start from what the canvas holds, not from the background.
 pub const RESUMES: u32 = 1 << 31;
 /// With `records::MAX_WORK` turns a step, and the rest of the last draw, this stays under lavapipe's cap.
 const STEPS_AT_ONCE: usize = 128;
-/// A seamless line is gone over once for each edge that crosses it, so this squared must stay under the cap.
-const MAX_SEAMLESS_WORK: u64 = 240;
+/// A seamless pixel goes through all its steps twice at once, which must leave room under the cap for its sweep.
+const MAX_SEAMLESS_WORK: u64 = 4096;
 /// About how many times more a seamless tile can cost.
-const SEAMLESS_COST: u64 = 64;
+const SEAMLESS_COST: u64 = 4;
 /// Loop turns of a whole tile in one submission.
 const HARDWARE_WORK: u64 = 3_000_000;
 const SOFTWARE_WORK: u64 = 30_000;
@@ -32,11 +32,11 @@ pub struct Pass {
 
 pub struct Passes<'a> {
     pub tasks: Cow<'a, [Task]>,
-    /// One for each step that has a program.
+    /// One for each step that is swept.
     pub sweeps: Vec<Task>,
     pub passes: Vec<Pass>,
     /// Seamless tiles that are too dense for a shader.
-    pub for_host: Vec<Task>,
+    pub for_host: Vec<u32>,
     /// Whether every tile is taken from the background through all its steps at once.
     pub is_whole: bool,
 }
@@ -48,7 +48,7 @@ impl<'a> Passes<'a> {
         let short = |task: &Task| (task.end - task.first) as usize <= STEPS_AT_ONCE;
         let is_whole = !resumes && !job.seamless && list.tasks.iter().all(short);
         let (fits, mut sweeps) = (!job.seamless && list.work <= budget, Vec::new());
-        if is_whole && fits && !list.has_programs {
+        if is_whole && fits && !list.has_sweeps {
             let pass = Pass { tasks: 0..list.tasks.len() as u32, sweeps: 0..0, ends_submission: false };
             return Self { tasks: list.tasks.into(), sweeps, passes: vec![pass], for_host: Vec::new(), is_whole };
         }
@@ -57,8 +57,9 @@ impl<'a> Passes<'a> {
             steps.iter().map(|step| u64::from(list.parts[step.part()].work(step.source(), step.index as usize))).sum()
         };
         let needed = list.tasks.iter().filter(|task| !resumes || task.first < task.end);
-        let (for_host, mut round): (Vec<_>, Vec<_>) =
-            needed.partition(|task| job.seamless && work(steps(task)) > MAX_SEAMLESS_WORK);
+        let (for_host, mut round): (Vec<Task>, Vec<_>) =
+            needed.partition(|task| job.seamless && (!short(task) || work(steps(task)) > MAX_SEAMLESS_WORK));
+        let for_host = for_host.iter().map(|task| task.tile).collect();
         round.iter_mut().for_each(|task: &mut Task| task.tile |= if resumes { RESUMES } else { 0 });
         let (mut tasks, mut passes, mut spent) = (Vec::new(), Vec::<Pass>::new(), 0);
         // Each round takes the next steps of every tile that has any left.
@@ -77,8 +78,8 @@ impl<'a> Passes<'a> {
                     first_mask: (sweeps.len() - start.1) as u32,
                     ..*task
                 });
-                let programs = (task.first..).zip(&all[..count]).filter(|(_, step)| step.source() == Source::Edges);
-                sweeps.extend(programs.map(|(first, _)| Task {
+                let swept = (task.first..).zip(&all[..count]).filter(|(_, step)| step.source().is_swept());
+                sweeps.extend(swept.map(|(first, _)| Task {
                     tile: task.tile & !RESUMES,
                     first,
                     end: 2,

@@ -13,11 +13,11 @@ const SHADE: &str = concat!(
     include_str!("../../../shaders/area.wgsl"),
     include_str!("../../../shaders/sweep.wgsl"),
     include_str!("../../../shaders/distance.wgsl"),
+    include_str!("../../../shaders/field.wgsl"),
     include_str!("../../../shaders/paint.wgsl"),
     include_str!("../../../shaders/finish.wgsl"),
     include_str!("../../../shaders/fuse.wgsl"),
     include_str!("../../../shaders/shade.wgsl"),
-    include_str!("../../../shaders/span.wgsl"),
     include_str!("../../../shaders/seam.wgsl"),
 );
 const PACK: &str = concat!(
@@ -28,8 +28,9 @@ const PACK: &str = concat!(
 
 /// One more than WebGPU promises, and fewer than any desktop driver has.
 pub const STORAGE_BUFFERS: u32 = 9;
-/// The seam stage's workgroups lie in rows of this many.
+/// The seam stage's invocations lie in rows of this many, and in workgroups of this many.
 pub const SEAM_COLUMNS: u32 = 256;
+pub const SEAM_GROUP: u32 = 64;
 /// Words of the result for each workgroup of the packing stage.
 pub const GROUP_WORDS: u32 = 256;
 
@@ -42,6 +43,8 @@ pub struct PassUniform {
     pub first_task: u32,
     pub first_sweep: u32,
     pub linear_light: u32,
+    pub first_flag: u32,
+    pub first_mask: u32,
     pub padding: u32,
 }
 
@@ -160,7 +163,7 @@ impl Pipelines {
     }
 
     pub fn mend(&self) -> &wgpu::ComputePipeline {
-        self.mend.get_or_init(|| self.shading.compile("mend", &[]))
+        self.mend.get_or_init(|| self.shading.compile("mend", &[("SEAMLESS", 1.0)]))
     }
 
     pub fn pack(&self) -> &wgpu::ComputePipeline {

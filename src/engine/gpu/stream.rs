@@ -5,23 +5,20 @@ use wgpu::BufferUsages as Usage;
 
 use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
 use super::device::{Gpu, Submission};
+use super::host_tiles::{self, TILE_BYTES};
 use super::passes::{Pass, Passes};
-use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS};
+use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS, SEAM_GROUP};
 use super::stopwatch::Stopwatch;
-use crate::base::color::{Rgba, working};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::format::{Format, Layout};
 use crate::base::runtime::clock::{Stage, timed};
-use crate::base::runtime::threads;
 use crate::encoding::{DrawList, Job, WorkUnit};
-use crate::raster::records::{BoxRecord, Disc, MAX_PARTS, TILE, TILE_PIXELS, Task};
-use crate::raster::{self, Pixels, Tile};
+use crate::raster::records::{BoxRecord, Disc, MAX_PARTS, TILE, TILE_PIXELS};
 
-type TileColors = [Rgba; TILE_PIXELS];
-const TILE_BYTES: usize = size_of::<TileColors>();
-/// Where `Status` has its count of seams, its rows of workgroups, and the seams.
+/// Where `Status` has its count of seams, its rows of workgroups, and its scratch.
 const SEAM_COUNT: u64 = 8;
 const SEAM_ROWS: u64 = 12;
+const SCRATCH: usize = 16;
 const STATUS_BYTES: usize = 32;
 /// The start of `Status`, which shows that the shaders ran to their end.
 const RECEIPT_BYTES: usize = 8;
@@ -56,7 +53,7 @@ impl GpuStream<'_> {
         let (gpu, buffers) = (self.gpu, &mut self.buffers);
         buffers.serial = buffers.serial.wrapping_add(1).max(1);
         let passes = Passes::new(job, list, gpu.software);
-        let ready = ready_tiles(job, unit, list, &passes.for_host)?;
+        let ready = if list.is_first { host_tiles::underlays(job, unit) } else { Vec::new() };
         let backgrounds: Vec<_> = unit.images.clone().map(|image| job.background(image)).collect();
         let fused = passes.is_whole && list.is_last && has_whole_words(job, unit);
         let packing = Packing {
@@ -85,8 +82,8 @@ impl GpuStream<'_> {
             upload.section([cast_slice(&backgrounds)].into_iter().chain(array(3))),
         ];
         let record_bytes = upload.bytes;
-        let seam_groups = upload.section([cast_slice(&[SEAM_COLUMNS, 0, 1])]);
-        let ready_section = upload.section(ready.iter().map(|(_, colors)| cast_slice(&colors[..])));
+        let seam_groups = upload.section([cast_slice(&[SEAM_COLUMNS / SEAM_GROUP, 0, 1])]);
+        let ready_section = upload.section([cast_slice(ready.as_flattened())]);
         let limits = gpu.device.limits();
         if sections.iter().any(|section| section.size > limits.max_storage_buffer_binding_size)
             || upload.bytes as u64 > limits.max_buffer_size
@@ -95,7 +92,7 @@ impl GpuStream<'_> {
         }
 
         let masks = passes.passes.iter().map(|pass| pass.sweeps.len()).max().unwrap_or(0);
-        let status_bytes = STATUS_BYTES + 4 * TILE_PIXELS * if job.seamless { unit.tiles() } else { masks };
+        let status_bytes = STATUS_BYTES + 4 * (first_mask(job, unit) + TILE_PIXELS * masks);
         let canvas_bytes = TILE_BYTES * if fused { 1 } else { unit.tiles() };
         let staging = buffers.upload.at_least(gpu, upload.bytes, Usage::MAP_WRITE | Usage::COPY_SRC)?;
         let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
@@ -108,11 +105,11 @@ impl GpuStream<'_> {
         let mark = |encoder: &mut _, stage| stopwatch.iter().for_each(|stopwatch| stopwatch.mark(encoder, stage));
         mark(&mut encoder, Some(Stage::GpuUpload));
         encoder.copy_buffer_to_buffer(&staging, 0, &records, 0, record_bytes as u64);
-        let mut offset = ready_section.offset;
-        for neighbours in ready.chunk_by(|a, b| a.0 + 1 == b.0) {
-            let bytes = (neighbours.len() * TILE_BYTES) as u64;
-            encoder.copy_buffer_to_buffer(&staging, offset, &canvas, (neighbours[0].0 * TILE_BYTES) as u64, bytes);
-            offset += bytes;
+        encoder.copy_buffer_to_buffer(&staging, ready_section.offset, &canvas, 0, (ready.len() * TILE_BYTES) as u64);
+        let flags =
+            Section { offset: (SCRATCH + 4 * TILE_PIXELS * unit.tiles()) as u64, size: 4 * unit.tiles() as u64 };
+        if job.seamless {
+            encoder.clear_buffer(&status, flags.offset, Some(flags.size));
         }
         mark(&mut encoder, Some(Stage::GpuShade));
         let packed = Section {
@@ -146,6 +143,18 @@ impl GpuStream<'_> {
                 job.stop.check()?;
             }
         }
+        if job.seamless {
+            let readback = buffers.flags.at_least(gpu, flags.size as usize, Usage::MAP_READ | Usage::COPY_DST)?;
+            encoder.copy_buffer_to_buffer(&status, flags.offset, &readback, 0, flags.size);
+            let shaded = std::mem::replace(&mut encoder, new_encoder());
+            timed(Stage::Gpu, || gpu.finish(shaded, &[(&readback, wgpu::MapMode::Read)]))?;
+            let mut crowded = passes.for_host.clone();
+            read(&readback, flags.size as usize, |flags| {
+                crowded.extend((0..).zip(flags.chunks(4)).filter(|(_, flag)| flag[0] != 0).map(|(tile, _)| tile));
+                Ok(())
+            })?;
+            timed(Stage::Cpu, || host_tiles::paint(gpu, job, unit, list, crowded, &canvas))?;
+        }
         if !list.is_last {
             let submission = timed(Stage::Gpu, || gpu.submit(encoder, &[(&staging, wgpu::MapMode::Write)]))?;
             return Ok(Started { submission, readback: None });
@@ -177,7 +186,12 @@ impl GpuStream<'_> {
         timed(Stage::Gpu, || self.gpu.wait(started.submission))?;
         let Some((readback, staged_bytes)) = started.readback else { return Ok(()) };
         Stopwatch::of(self.gpu, &mut self.buffers.stopwatch).map(|stopwatch| stopwatch.report(self.gpu)).transpose()?;
-        read(&readback, staged_bytes + RECEIPT_BYTES, self.buffers.serial, take)
+        read(&readback, staged_bytes + RECEIPT_BYTES, |bytes| {
+            let (pixels, receipt) = bytes.split_at(staged_bytes);
+            (receipt == bytes_of(&[self.buffers.serial, 0]))
+                .then(|| take(pixels))
+                .ok_or(Error::Fault(UNFINISHED.into()))
+        })
     }
 }
 
@@ -199,52 +213,12 @@ fn begin<'a>(
     pass
 }
 
-fn read(readback: &wgpu::Buffer, bytes: usize, serial: u32, take: impl FnOnce(&[u8])) -> Result<()> {
+fn read(readback: &wgpu::Buffer, bytes: usize, take: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
     let view = readback.get_mapped_range(..bytes as u64).map_err(|error| Error::Fault(error.to_string()))?;
-    let (pixels, receipt) = view.split_at(bytes - RECEIPT_BYTES);
-    if receipt != bytes_of(&[serial, 0]) {
-        return Err(Error::Fault(UNFINISHED.into()));
-    }
-    take(pixels);
+    take(&view)?;
     drop(view);
     readback.unmap();
     Ok(())
-}
-
-/// The tiles that go straight into the canvas, in order: a picture's, and those painted on the host.
-fn ready_tiles(
-    job: &Job,
-    unit: &WorkUnit,
-    list: &DrawList,
-    for_host: &[Task],
-) -> Result<Vec<(usize, Box<TileColors>)>> {
-    let tiles = match job.picture() {
-        Some(_) if list.is_first => (0..unit.tiles()).collect(),
-        _ => for_host.iter().map(|task| task.tile as usize).collect(),
-    };
-    threads::try_map(tiles, |tile| {
-        let (image, origin) = unit.locate(tile);
-        let stored = job.underlay(image, origin);
-        // See `is_as_stored` in `shaders/color.wgsl`.
-        let marked = |[r, g, b, a]: Rgba| [r, g, b, -a.abs()];
-        let Ok(position) = for_host.binary_search_by_key(&(tile as u32), |task| task.tile) else {
-            return Ok((tile, Box::new(stored.unwrap_or([[0.0; 4]; _]).map(marked))));
-        };
-        let start = stored
-            .map_or([job.background(image); _], |colors| colors.map(|color| working(color, 1.0, job.linear_light)));
-        let steps = &list.steps[for_host[position].first as usize..for_host[position].end as usize];
-        let mut pixels = Pixels::from_colors(&start);
-        raster::paint(
-            &Tile { steps, parts: &list.parts, origin, antialias: job.antialias, seamless: true },
-            &mut pixels,
-            job.stop,
-        )?;
-        let painted = pixels.to_colors();
-        let color = |i: usize| {
-            stored.as_ref().filter(|_| painted[i] == start[i]).map_or(painted[i], |stored| marked(stored[i]))
-        };
-        Ok((tile, Box::new(std::array::from_fn(color))))
-    })
 }
 
 /// Where each part's discs, boxes, words and paints start in the joined arrays.
@@ -266,8 +240,15 @@ fn pass_uniform(job: &Job, unit: &WorkUnit, pass: &Pass, tasks: u32) -> PassUnif
         first_task: pass.tasks.start,
         first_sweep: tasks + pass.sweeps.start,
         linear_light: job.linear_light.into(),
+        first_flag: (TILE_PIXELS * unit.tiles()) as u32,
+        first_mask: first_mask(job, unit) as u32,
         padding: 0,
     }
+}
+
+/// Where the masks start in `Status.scratch`, after any seams and flags.
+fn first_mask(job: &Job, unit: &WorkUnit) -> usize {
+    if job.seamless { (TILE_PIXELS + 1) * unit.tiles() } else { 0 }
 }
 
 fn packing(job: &Job, unit: &WorkUnit) -> Packing {

@@ -36,7 +36,7 @@ fn records_have_the_same_layout_in_rust_and_wgsl() {
     assert_layout!(shade, "Disc", Disc, centre, radius, padding);
     assert_layout!(shade, "BoxRecord", BoxRecord, centre, step_x, step_y, half, radius, samples);
     assert_layout!(shade, "Pass", PassUniform, origin, tile_columns, tiles_per_image, first_task, first_sweep, linear_light,
-        padding);
+        first_flag, first_mask, padding);
     assert_layout!(pack, "Packing", Packing, skipped, size, tile_columns, tiles_per_image, images, dtype, channels,
         planar, premultiplied, linear_light, first_word, word_count, fused, serial);
 }
@@ -58,14 +58,17 @@ fn constants_have_the_same_values_in_rust_and_wgsl() {
             $(assert_eq!(constant(&$module, &stringify!($variant).to_uppercase()), $enum::$variant as u32);)+
         };
     }
-    assert_variants!(shade, Source: Solid, Disc, Box, Polygon, Mask, Soft, Edges, Union, Intersect, Subtract, Xor);
+    assert_variants!(shade, Source: Solid, Disc, Box, Arcs, Polygon, Mask, Centres, Soft, Field, Edges);
+    assert_variants!(shade, Source: Union, Intersect, Subtract, Xor);
     assert_variants!(shade, Action: Normal, Add, Multiply, Screen, Darken, Lighten, Erase, Cover, Hold, Push, Measure);
     assert_variants!(shade, Antialias: Exact, Linear, Smoothstep, Off);
-    assert_variants!(pack, Dtype: U8, U16, F16, F32);
+    assert_variants!(pack, Dtype: U8, U16, F16, F32, I32);
     assert_variants!(pack, Channels: Rgba, Rgb, Gray, Alpha);
     for (name, value) in [
         ("TILE", records::TILE as u32), ("MAX_PARTS", records::MAX_PARTS as u32), ("STACK_DEPTH", records::STACK_DEPTH),
-        ("POLYGON_HEADER", records::POLYGON_HEADER as u32), ("POLYGON_ROWS", records::POLYGON_ROWS as u32),
+        ("POLYGON_HEADER", records::POLYGON_HEADER as u32), ("ARCS_HEADER", records::ARCS_HEADER as u32),
+        ("FIELD_HEADER", records::FIELD_HEADER as u32), ("MAX_SOFT_SAMPLES", records::MAX_SOFT_SAMPLES),
+        ("SOFT_FIELD", Source::SoftField as u32), ("SEAM_GROUP", SEAM_GROUP),
         ("PROGRAM_HEADER", records::PROGRAM_HEADER as u32), ("MAX_LEAVES", records::MAX_LEAVES as u32),
         ("MAX_POINTS", records::MAX_POINTS as u32), ("MAX_STRANDS", records::MAX_STRANDS as u32),
         ("GRADIENT_HEADER", records::GRADIENT_HEADER as u32), ("LINEAR_RAMP", Ramp::Linear as u32),

@@ -1,0 +1,219 @@
+//! The mean colour of a pixel, or of a part of one, under draws that cover only some of it.
+//!
+//! A sweep over the edges of all the draws gives the area of each stack of them, and each stack is composited. Where
+//! that would take too long, the cell is halved. Draws that fill a half then merge, or hide those below.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::blend::{composite, scaled, splat};
+use super::lanes::{F, Lanes};
+use crate::base::color::Rgba;
+use crate::base::error::Result;
+use crate::base::runtime::Stop;
+use crate::geometry::edges::{BARE, Layers, Overlay, Seen, Segment, halves};
+use crate::raster::records::Action;
+
+/// What shows through less than this is left out.
+const HIDDEN: f32 = 1e-6;
+/// Draws whose weights add up to less than this may be composited one by one. The error is a quarter of its square.
+const FAINT: f32 = 0.014;
+/// So may those in a cell of less than this share of a pixel.
+const SMALLEST_CELL: f64 = 1e-7;
+
+/// The area of a draw, or of what its stroke holds, in one colour.
+#[derive(Clone, Copy, Default)]
+pub struct Coat {
+    pub color: Rgba,
+    /// The share of the cell that it covers evenly, unless it is a layer.
+    pub coverage: f32,
+    /// From 1, if it has edges in the cell.
+    pub layer: i32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Draw {
+    pub action: Action,
+    pub outer: Coat,
+    pub held: Coat,
+}
+
+impl Draw {
+    /// Its colour, if that is the same all over the cell and is blended in the normal way.
+    #[inline]
+    fn even_color(&self) -> Option<Rgba> {
+        let Self { action, outer, held } = *self;
+        let inner = held.coverage.min(outer.coverage);
+        let mixed = |channel: usize| outer.color[channel] * (outer.coverage - inner) + held.color[channel] * inner;
+        (matches!(action, Action::Normal | Action::Cover) && outer.layer == 0 && held.layer == 0)
+            .then(|| std::array::from_fn(mixed))
+    }
+}
+
+/// The draws that show in a rectangle of a pixel, from the top down.
+#[derive(Default)]
+pub struct Cell {
+    draws: Vec<Draw>,
+    layers: Layers,
+    /// The share of the light that the even draws so far let through.
+    clearness: f32,
+    /// How much the draws with edges can change the colour, together.
+    weight: f32,
+}
+
+impl Cell {
+    pub fn restart(&mut self, rect: kurbo::Rect) {
+        self.draws.clear();
+        self.layers.restart(rect);
+        // Coincident edges differ by the rounding of f32, so this only spares the sweep that of f64.
+        self.layers.sliver = 1e-10;
+        (self.clearness, self.weight) = (1.0, 0.0);
+    }
+
+    /// The coat of a region with these edges, which the next draw must have.
+    #[inline]
+    pub fn coat(&mut self, color: Rgba, edges: &[Segment]) -> Coat {
+        let layer = self.layers.len() as i32 + 1;
+        if self.layers.push(layer, edges.iter().copied()).is_none() {
+            Coat::default()
+        } else if self.layers.ends_full() {
+            self.layers.pop();
+            Coat { color, coverage: 1.0, layer: 0 }
+        } else {
+            Coat { color, coverage: 1.0, layer }
+        }
+    }
+
+    /// Puts a draw under the others, and returns whether any further one could show.
+    #[inline]
+    pub fn push(&mut self, draw: Draw) -> bool {
+        let Some(mut color) = draw.even_color() else {
+            // These modes do not commute with averaging.
+            let bends = matches!(draw.action, Action::Darken | Action::Lighten | Action::Add);
+            let strength = |coat: Coat| {
+                coat.color.iter().fold(0.0, |most: f32, value| most.max(value.abs())) * f32::from(coat.layer > 0)
+            };
+            self.weight += if bends { 1.0 } else { strength(draw.outer) + strength(draw.held) } * self.clearness.sqrt();
+            self.draws.push(draw);
+            return true;
+        };
+        self.clearness *= 1.0 - color[3];
+        if let Some(above) = self.draws.last().and_then(Draw::even_color) {
+            let alpha = color[3];
+            color = std::array::from_fn(|channel| above[channel] + color[channel] * (1.0 - above[3]));
+            color[3] = color[3].max(alpha);
+            self.draws.pop();
+        }
+        // What is left out counts as opaque, so that a pixel over an opaque draw stays so.
+        color[3] = if self.clearness < HIDDEN { 1.0 } else { color[3] };
+        self.draws.push(Draw {
+            action: Action::Normal,
+            outer: Coat { color, coverage: 1.0, layer: 0 },
+            held: Coat::default(),
+        });
+        self.clearness >= HIDDEN
+    }
+
+    fn part(&self, rect: kurbo::Rect) -> Self {
+        let mut part = Self::default();
+        part.restart(rect);
+        for draw in &self.draws {
+            let mut cut = |coat: Coat| {
+                if coat.layer == 0 { coat } else { part.coat(coat.color, self.layers.layer(coat.layer as usize - 1).1) }
+            };
+            let outer = cut(draw.outer);
+            let held = if outer.coverage > 0.0 { cut(draw.held) } else { continue };
+            if !part.push(Draw { outer, held, ..*draw }) {
+                break;
+            }
+        }
+        part
+    }
+}
+
+/// Keeps its memory from one pixel to the next.
+#[derive(Default)]
+pub struct Averager {
+    overlay: Overlay,
+    /// Of each stack of layers.
+    areas: Vec<f64>,
+    /// For each layer, its coverage in each of the stacks that are composited together.
+    lanes: Vec<Lanes>,
+    /// The last is that of the transparency, so that an opaque pixel stays exactly so.
+    sums: [f64; 4],
+}
+
+impl Averager {
+    /// The mean of a whole pixel.
+    pub fn mean(&mut self, pixel: &Cell, under: Rgba, stop: &Stop) -> Result<Rgba> {
+        self.sums = [0.0; 4];
+        self.add(pixel, under, stop)?;
+        let [r, g, b, clear] = self.sums;
+        Ok([r, g, b, (1.0 - clear).clamp(0.0, 1.0)].map(|value| value as f32))
+    }
+
+    fn add(&mut self, cell: &Cell, under: Rgba, stop: &Stop) -> Result<()> {
+        let (layers, rect) = (&cell.layers, cell.layers.rect);
+        self.lanes.clear();
+        if layers.is_empty() || (layers.len() > 8 && (cell.weight < FAINT || rect.area() < SMALLEST_CELL)) {
+            self.lanes.extend(
+                layers.iter().map(|(_, edges)| [(layers.area(edges) / rect.area()).clamp(0.0, 1.0) as f32; 16]),
+            );
+            self.composite(cell, under, &[rect.area()]);
+            return Ok(());
+        }
+        if !self.overlay.run(&[layers], Seen::Whole, rect.area() >= SMALLEST_CELL, stop)? {
+            return halves(rect).into_iter().try_for_each(|half| self.add(&cell.part(half), under, stop));
+        }
+        self.areas.clear();
+        self.areas.resize(self.overlay.stacks.count(), 0.0);
+        self.areas[BARE as usize] = rect.area();
+        for (edge, [left, right]) in &self.overlay.borders {
+            let area = edge.area_right(rect.x1);
+            self.areas[*left as usize] -= area;
+            self.areas[*right as usize] += area;
+        }
+        self.lanes.resize(layers.len(), [0.0; 16]);
+        let (mut areas, mut count) = ([0.0; 16], 0);
+        for stack in 0..self.areas.len() {
+            if self.areas[stack] > 1e-12 * rect.area() {
+                self.overlay.stacks.layers(stack as i32).for_each(|layer| self.lanes[layer as usize - 1][count] = 1.0);
+                (areas[count], count) = (self.areas[stack], count + 1);
+            }
+            if count == 16 || stack + 1 == self.areas.len() {
+                self.composite(cell, under, &areas[..std::mem::take(&mut count)]);
+                self.lanes.fill([0.0; 16]);
+                stop.check()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the colour of each of the first lanes, times its area.
+    fn composite(&mut self, cell: &Cell, under: Rgba, areas: &[f64]) {
+        let colors = dispatch!(Level::new(), simd => composited(simd, &cell.draws, &self.lanes, under));
+        for (lane, area) in areas.iter().enumerate() {
+            let [r, g, b, a] = colors.each_ref().map(|channel| f64::from(channel[lane]));
+            self.sums.iter_mut().zip([r, g, b, 1.0 - a]).for_each(|(sum, value)| *sum += value * area);
+        }
+    }
+}
+
+#[inline(always)]
+fn composited<S: Simd>(simd: S, draws: &[Draw], lanes: &[Lanes], under: Rgba) -> [Lanes; 4] {
+    let mut color = splat(simd, under);
+    for Draw { action, outer, held } in draws.iter().rev() {
+        let mut coverages = [F::splat(simd, 0.0); 2];
+        for (coverage, coat) in coverages.iter_mut().zip([outer, held]) {
+            *coverage = if coat.layer == 0 {
+                F::splat(simd, coat.coverage)
+            } else {
+                F::load_array_ref(simd, &lanes[coat.layer as usize - 1])
+            };
+        }
+        let inner = coverages[1].min(coverages[0]);
+        let within = if held.coverage > 0.0 { Some(scaled(splat(simd, held.color), inner)) } else { None };
+        color = composite(*action, scaled(splat(simd, outer.color), coverages[0] - inner), within, color);
+    }
+    [*color[0], *color[1], *color[2], *color[3]]
+}

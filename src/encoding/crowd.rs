@@ -59,7 +59,7 @@ impl<const N: usize> Crowd<'_, N> {
         )?;
         for (Cut { records, cells }, csg) in cuts.iter_mut().zip(grown) {
             if let Some(exact) = Exact::new(csg, rect) {
-                exact.cells(self.grid, settings.stop, records, &mut |_, spot, cell| cells.push((spot, cell)));
+                exact.cells(settings, self.grid, records, &mut |_, spot, cell| cells.push((spot, cell)));
             }
         }
         Ok(cuts)

@@ -1,21 +1,34 @@
 //! The steps of one draw, in each tile that it touches.
 
+use std::ops::Range;
+
+use kurbo::Rect;
+
 use super::cells::{Cell, Cells};
-use super::field::DistanceField;
+use super::distances::Distances;
 use super::ink::{self, Draw, Stored};
 use super::part::{Marks, Part};
 use super::region::{Region, Regions, closed_form};
 use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
 use crate::geometry::Figure;
-use crate::raster::records::{Action, Paint, Records, Source, Step};
+use crate::raster::records::{Action, Antialias, Paint, Records, Source, Step, TILE};
 use crate::scene::Blend;
+
+/// A cell with its paint, and another paint where `held` is.
+struct Painting {
+    spot: Spot,
+    held: Option<(Cell, Stored)>,
+    cell: Cell,
+    paint: Stored,
+}
 
 struct Writer<'a> {
     grid: &'a Grid,
     marks: &'a mut Marks,
     blend: Action,
-    distances: Option<&'a DistanceField>,
+    /// For a draw that needs its distances, the steps that wait until all its tiles are known.
+    waiting: Option<Vec<Painting>>,
 }
 
 impl Writer<'_> {
@@ -31,9 +44,8 @@ impl Writer<'_> {
     #[inline]
     fn paint(&mut self, records: &mut Records, spot: Spot, held: Option<(Cell, Stored)>, cell: Cell, paint: Stored) {
         let tile = self.grid.number(spot);
-        if let Some(distances) = self.distances {
-            let measured = distances.cell(spot, records);
-            self.marks.add(records, tile, measured, Action::Measure, 0);
+        if let Some(waiting) = &mut self.waiting {
+            return waiting.push(Painting { spot, held, cell, paint });
         }
         let covers = matches!((&cell, &held), (Cell::Solid, None)) && paint.opaque && self.blend == Action::Normal;
         if let Some((cell, paint)) = held {
@@ -41,14 +53,39 @@ impl Writer<'_> {
         }
         self.marks.add(records, tile, cell, if covers { Action::Cover } else { self.blend }, paint.index);
     }
+
+    /// Writes the steps that wait, which are in order, each after one that measures the distance in its tile.
+    fn measure(&mut self, settings: &Settings, records: &mut Records, distances: &Distances) {
+        let waiting = self.waiting.take().unwrap_or_default();
+        let is_wanted = |rect: Rect| {
+            let [left, top, right, bottom] = [rect.x0, rect.y0, rect.x1, rect.y1].map(|at| at as i32 / TILE as i32);
+            (top.max(self.grid.rows.start)..bottom.min(self.grid.rows.end)).any(|row| {
+                let next = waiting.get(waiting.partition_point(|painting| painting.spot < Spot { row, column: left }));
+                next.is_some_and(|next| next.spot < Spot { row, column: right })
+            })
+        };
+        let common = distances.common_cell(records);
+        let mut cells = distances.cells(&is_wanted, settings, self.grid, records).into_iter().peekable();
+        for Painting { spot, held, cell, paint } in waiting {
+            while cells.next_if(|measured| measured.0 < spot).is_some() {}
+            // With no boundary there is nothing but rounding to paint.
+            let Some(measured) =
+                cells.next_if(|measured| measured.0 == spot).map(|measured| measured.1).or(common.clone())
+            else {
+                continue;
+            };
+            let measured = measured.lightened(records, spot, Antialias::Linear, Action::Measure);
+            self.marks.add(records, self.grid.number(spot), measured, Action::Measure, 0);
+            self.paint(records, spot, held, cell, paint);
+        }
+    }
 }
 
 /// Seamless pixels need the edges themselves, however many.
 #[inline]
 fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: Cell) -> Cell {
     match cell {
-        Cell::Solid | Cell::One(Source::Disc | Source::Box | Source::Edges, _) => cell,
-        _ if settings.seamless => cell,
+        Cell::Solid | Cell::One(Source::Disc | Source::Box | Source::Arcs | Source::Edges, _) => cell,
         _ => cell.lightened(records, spot, settings.antialias, Action::Normal),
     }
 }
@@ -80,7 +117,7 @@ pub fn encode_plain(settings: &Settings, draw: &Draw, grid: &Grid, Part { record
 pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) {
     let (Part { records, marks }, call) = (part, draw.call);
     let blend = match call.paint.blend {
-        _ if draw.id.is_some() => Action::Normal,
+        _ if draw.number.is_some() => Action::Normal,
         Blend::Normal => Action::Normal,
         Blend::Add => Action::Add,
         Blend::Multiply => Action::Multiply,
@@ -89,7 +126,16 @@ pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, 
         Blend::Lighten => Action::Lighten,
         Blend::Erase => Action::Erase,
     };
-    let mut writer = Writer { grid, marks, blend, distances: regions.distances.as_deref() };
+    let mut writer = Writer { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
+    paint_regions(settings, draw, regions, &mut writer, records);
+    if let Some(distances) = &regions.distances {
+        writer.measure(settings, records, distances);
+    }
+}
+
+#[inline]
+fn paint_regions(settings: &Settings, draw: &Draw, regions: &Regions, writer: &mut Writer, records: &mut Records) {
+    let (call, grid) = (draw.call, writer.grid);
     let fill = ink::store(settings, draw, call.paint.fill.as_ref(), records);
     let Some(inner) = &regions.inner else {
         return writer.fill(settings, records, &regions.outer, fill);
@@ -119,16 +165,33 @@ pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, 
     });
 }
 
-/// Paints one row of tiles with the distance itself.
-pub fn encode_distances(distances: &DistanceField, row: i32, grid: &Grid, part: &mut Part) {
-    let Part { records, marks } = part;
+/// Paints some rows of tiles with the distance itself.
+pub fn encode_distances(settings: &Settings, distances: &Distances, rows: Range<i32>, grid: &Grid, part: &mut Part) {
+    let (Part { records, marks }, strip) = (part, grid.part(rows, grid.columns.clone()));
+    if matches!(distances, Distances::Edges(field, _) if field.is_empty()) {
+        let infinity = ink::store_paint(Paint::number(f32::MAX), records);
+        return strip.for_each_within(grid.rect(), |spot| {
+            marks.add(records, grid.number(spot), Cell::Solid, Action::Cover, infinity.index)
+        });
+    }
     let paint = ink::store_raw_distance(records);
-    let mut writer = Writer { grid, marks, blend: Action::Normal, distances: Some(distances) };
-    grid.columns.clone().for_each(|column| writer.paint(records, Spot { row, column }, None, Cell::Solid, paint));
+    let mut add = |records: &mut Records, spot, cell: Cell| {
+        let cell = cell.lightened(records, spot, Antialias::Linear, Action::Measure);
+        marks.add(records, grid.number(spot), cell, Action::Measure, 0);
+        marks.add(records, grid.number(spot), Cell::Solid, Action::Normal, paint.index);
+    };
+    if let Some(cell) = distances.common_cell(records) {
+        return strip.for_each_within(grid.rect(), |spot| add(records, spot, cell.clone()));
+    }
+    let is_wanted = |rect: Rect| !rect.intersect(strip.rect()).is_zero_area();
+    distances
+        .cells(&is_wanted, settings, &strip, records)
+        .into_iter()
+        .for_each(|(spot, cell)| add(records, spot, cell));
 }
 
 pub fn encode_white(settings: &Settings, region: &Region, grid: &Grid, part: &mut Part) {
     let Part { records, marks } = part;
     let white = ink::store_paint(Paint::number(1.0), records);
-    Writer { grid, marks, blend: Action::Normal, distances: None }.fill(settings, records, region, white);
+    Writer { grid, marks, blend: Action::Normal, waiting: None }.fill(settings, records, region, white);
 }

@@ -25,8 +25,8 @@ pub struct DrawList<'a> {
     pub tasks: &'a [Task],
     /// About how many loop turns one pixel of every tile takes, together.
     pub work: u64,
-    /// Whether any step has a program of edges.
-    pub has_programs: bool,
+    /// Whether any step [`is_swept`](crate::raster::records::Source::is_swept).
+    pub has_sweeps: bool,
     pub is_first: bool,
     pub is_last: bool,
 }
@@ -86,7 +86,7 @@ impl Encoder {
             steps: &self.steps,
             tasks: &self.tasks,
             work: self.parts.iter().map(|part| part.marks.work).sum(),
-            has_programs: self.parts.iter().any(|part| part.marks.has_programs),
+            has_sweeps: self.parts.iter().any(|part| part.marks.has_sweeps),
             is_first: !std::mem::replace(&mut self.started, true),
             is_last: self.queue.is_empty(),
         })

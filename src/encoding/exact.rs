@@ -1,8 +1,9 @@
-//! Cuts a region of edges into tiles, for exact coverage.
+//! Cuts a region of edges into tiles.
 //!
 //! A small region is not cut at all: every tile under it gets the same program. A larger one is halved until its
 //! cells are small. Where there is no shader, or a tile is too much for one, the cell is swept here into masks.
 //! A large cell with a few long lines needs neither: each tile gets its pieces of them.
+//! A seamless picture gets the boundary of each cell instead, and one without antialiasing the centres inside it.
 //! The cuts depend on the region and the canvas alone, never on the work unit.
 
 use std::cell::RefCell;
@@ -11,11 +12,12 @@ use std::ops::Range;
 use kurbo::{Point, Rect};
 
 use super::cells::{Cell, Cells, Cut};
+use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
-use super::{polygon, program};
-use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{self, Axis, Boundary, Csg, Leaf, SLIVER, Segment, Winding, resolve, wall_steps};
-use crate::raster::records::{Action, Antialias, Records, Source, TILE};
+use super::{centres, polygon, program};
+use crate::base::runtime::threads;
+use crate::geometry::edges::{self, Axis, Csg, SLIVER, Segment, for_each_boundary_edge};
+use crate::raster::records::{ARCS_HEADER, Action, Antialias, Records, Source, TILE, Word};
 use crate::raster::{Accumulator, TileCoverage};
 
 const SIDE: f64 = TILE as f64;
@@ -27,6 +29,8 @@ const PIECE: f64 = 64.0;
 const SPARSE: f64 = 8.0;
 /// The halves of a cell with more edges than this go to different threads.
 const MANY_EDGES: usize = 2048;
+/// In a seamless picture, several tiles share no more edges than this.
+const SHARED_ARCS: usize = 96;
 
 thread_local! {
     static ACCUMULATOR: RefCell<Accumulator> = RefCell::default();
@@ -40,7 +44,7 @@ pub struct Exact {
     touched: Rect,
 }
 
-fn whole_tiles(rect: Rect) -> Rect {
+pub fn whole_tiles(rect: Rect) -> Rect {
     // The bounds are near the canvas here, so casts can do the rounding, which is quicker.
     let floor = |value: f64| f64::from((value as i32 - i32::from(value < f64::from(value as i32))) & -(TILE as i32));
     Rect::new(floor(rect.x0), floor(rect.y0), -floor(-rect.x1), -floor(-rect.y1))
@@ -80,12 +84,12 @@ impl Exact {
     #[inline]
     pub fn cells(
         &self,
+        settings: &Settings,
         grid: &Grid,
-        stop: &Stop,
         records: &mut Records,
         emit: &mut impl FnMut(&mut Records, Spot, Cell),
     ) {
-        let cutter = Cutter { wanted: self.touched.intersect(grid.rect()), grid, stop };
+        let cutter = Cutter { wanted: self.touched.intersect(grid.rect()), grid, settings };
         if cutter.wanted.is_zero_area()
             || (self.rect.size().max_side() <= WHOLE && cutter.whole(&self.csg, self.rect, records, emit))
             || cutter.sparse(&self.csg, self.rect, records, emit)
@@ -102,7 +106,7 @@ impl Exact {
 struct Cutter<'a> {
     wanted: Rect,
     grid: &'a Grid,
-    stop: &'a Stop,
+    settings: &'a Settings<'a>,
 }
 
 impl Cutter<'_> {
@@ -125,6 +129,15 @@ impl Cutter<'_> {
         let shared = match csg.as_constant() {
             Some(false) => return true,
             Some(true) => Some(Cell::Solid),
+            None if self.settings.antialias == Antialias::Off => {
+                let fits = rect.width() <= f64::from(centres::Row::BITS);
+                if fits {
+                    self.centres(csg, rect, records, emit);
+                }
+                return fits;
+            }
+            None if self.settings.seamless && !is_one_tile && csg.edge_count() > SHARED_ARCS => return false,
+            None if self.settings.seamless => Some(self.arcs(csg, rect, &mut records.words)),
             None if self.grid.sweeps_in_shader => {
                 program::store(csg, rect, &mut records.words).map(|at| Cell::One(Source::Edges, at))
             }
@@ -153,28 +166,44 @@ impl Cutter<'_> {
         true
     }
 
-    /// Calls `add` with edges that wind once round a cell's region, with those along the walls. A job that is stopped
-    /// gets only some, and then ends.
+    /// Calls `add` with edges that wind once round a cell's region. A job that is stopped gets only some, and then ends.
     #[inline]
-    fn boundary(&self, csg: &Csg, rect: Rect, mut add: impl FnMut(&Segment)) {
-        let wall = |x: f64, top: f64, bottom: f64, step: i32| {
-            let down = Segment::line(Point::new(x, top), Point::new(x, bottom));
-            std::iter::repeat_n(if step > 0 { down.reversed() } else { down }, step.unsigned_abs() as usize)
-        };
-        if let Csg::Leaf(leaf @ Leaf { rule: Winding::Simple, .. }) = csg {
-            let steps = [(rect.y0, leaf.backdrop)].into_iter().chain(wall_steps(&leaf.edges, rect));
-            steps.flat_map(|(y, step)| wall(rect.x0, y, rect.y1, step)).for_each(|edge| add(&edge));
-            return leaf.edges.iter().for_each(add);
-        }
-        _ = resolve(csg, rect, SLIVER, self.stop, &mut |part, Boundary { edges, walls: [left, right] }| {
-            edges.iter().for_each(&mut add);
-            for (x, steps, sign) in
-                [(part.x0, left, 1), (part.x1, right, -1)].into_iter().filter(|side| side.0 < rect.x1)
-            {
-                let spans = steps.chunks(2).map(|span| (span[0].0, span.get(1).map_or(part.y1, |end| end.0)));
-                spans.flat_map(|(top, bottom)| wall(x, top, bottom, sign)).for_each(|edge| add(&edge));
+    fn boundary(&self, csg: &Csg, rect: Rect, add: impl FnMut(&Segment)) {
+        _ = for_each_boundary_edge(csg, rect, SLIVER, self.settings.stop, add);
+    }
+
+    /// Writes the boundary itself: see [`ARCS_HEADER`].
+    fn arcs(&self, csg: &Csg, rect: Rect, words: &mut Vec<Word>) -> Cell {
+        let (index, origin) = (words.len(), rect.center());
+        // Heights get one spacing that f32 holds everywhere in the cell, so that their differences are exact.
+        let rounder = 1.5 * 2f64.powi(27) * f64::from((rect.height() as u32).next_power_of_two());
+        let seen =
+            |point: Point| [point.x - origin.x, point.y - origin.y + rounder - rounder].map(|value| value as f32);
+        words.push([0.0, origin.x as f32, origin.y as f32, 0.0]);
+        self.boundary(csg, rect, |edge| {
+            let ([x0, y0], [x1, y1]) = (seen(edge.from), seen(edge.to));
+            if y0 != y1 {
+                words.extend([[x0, y0, x1, y1], [edge.curvature as f32, 0.0, 0.0, 0.0]]);
             }
         });
+        words[index][0] = ((words.len() - index - ARCS_HEADER) / 2) as f32;
+        Cell::One(Source::Arcs, index)
+    }
+
+    fn centres(&self, csg: &Csg, rect: Rect, records: &mut Records, emit: &mut dyn FnMut(&mut Records, Spot, Cell)) {
+        let (inside, [rows, columns]) = (centres::inside(csg, rect), self.tiles(rect));
+        for spot in rows.flat_map(|row| columns.clone().map(move |column| Spot { row, column })) {
+            let (top, left) = ((spot.rect().y0 - rect.y0) as usize, (spot.rect().x0 - rect.x0) as u32);
+            match std::array::from_fn::<_, TILE, _>(|row| (inside[top + row] >> left) as u16) {
+                bits if bits == [0; TILE] => {}
+                bits if bits == [u16::MAX; TILE] => emit(records, spot, Cell::Solid),
+                bits => {
+                    let index = records.words.len();
+                    records.words.extend_from_slice(bits.map(f32::from).as_chunks().0);
+                    emit(records, spot, Cell::One(Source::Centres, index));
+                }
+            }
+        }
     }
 
     fn masks(&self, csg: &Csg, rect: Rect, emit: &mut dyn FnMut(usize, usize, TileCoverage)) {
@@ -195,7 +224,8 @@ impl Cutter<'_> {
         emit: &mut dyn FnMut(&mut Records, Spot, Cell),
     ) -> bool {
         let (size, mut is_straight) = (rect.size().max_side(), true);
-        if size <= PIECE || csg.edge_count() as f64 * SPARSE > size {
+        let is_plain = self.settings.antialias == Antialias::Exact && !self.settings.seamless;
+        if !is_plain || size <= PIECE || csg.edge_count() as f64 * SPARSE > size {
             return false;
         }
         csg.for_each_leaf(&mut |leaf| is_straight &= leaf.edges.iter().all(|edge| edge.curvature == 0.0));
@@ -232,7 +262,7 @@ impl Cutter<'_> {
     fn cut(&self, edges::Cell { rect, csg }: edges::Cell, records: &mut Records, cells: &mut Cells) {
         let is_small = rect.size().max_side() <= PIECE || csg.as_constant().is_some();
         if rect.intersect(self.wanted).is_zero_area()
-            || self.stop.check().is_err()
+            || self.settings.stop.check().is_err()
             || (is_small && self.whole(&csg, rect, records, &mut |_, spot, cell| cells.push((spot, cell))))
             || self.sparse(&csg, rect, records, &mut |_, spot, cell| cells.push((spot, cell)))
         {

@@ -18,22 +18,22 @@ pub struct Stored {
 pub struct Draw<'a> {
     pub call: &'a Call,
     pub element: usize,
-    /// In a map of ids, what stands in for all of its paint.
-    pub id: Option<u32>,
+    /// In a map of ids or labels, what stands in for all of its paint.
+    pub number: Option<f32>,
 }
 
 /// No ink is transparent.
 #[inline(always)]
 pub fn store(
     settings: &Settings,
-    &Draw { call, element, id }: &Draw,
+    &Draw { call, element, number }: &Draw,
     ink: Option<&Ink>,
     records: &mut Records,
 ) -> Stored {
     let opacity = call.paint.opacity.at(&call.dims, element) as f32;
-    let paint = match (ink, id) {
+    let paint = match (ink, number) {
         (None, _) => Paint::Color([0.0; 4]),
-        (_, Some(id)) => Paint::number(id as f32),
+        (_, Some(number)) => Paint::number(number),
         (Some(Ink::Colors(colors)), _) => {
             Paint::Color(working(colors.rgba.at(&call.dims, element), opacity, settings.linear_light))
         }

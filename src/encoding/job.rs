@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use kurbo::Rect;
 
+use super::distances::SceneDistances;
 use super::draw;
-use super::field::DistanceField;
 use super::ink::Draw;
 use super::part::Part;
 use super::region::{Region, Regions};
@@ -44,8 +44,8 @@ pub struct Job<'a> {
 
 pub enum Content<'a> {
     Draws(Draws<'a>),
-    /// One field for each image. A run's elements are rows of tiles.
-    Distances(&'a [DistanceField]),
+    /// A run's elements are strips of tiles.
+    Distances(SceneDistances<'a>),
     /// One outline for each image, in pixels, to be painted white.
     Outlines(&'a [Region]),
 }
@@ -63,6 +63,24 @@ pub enum Target<'a> {
     Colors,
     /// The id of the object on top. Draws that annotations do not see are left out.
     Ids(&'a Objects),
+    /// Its label, in the same way.
+    Labels,
+}
+
+impl Target<'_> {
+    fn is_map(self) -> bool {
+        !matches!(self, Self::Colors)
+    }
+
+    /// What a draw paints on a map.
+    #[inline]
+    fn number(self, call: &Call, run: &Run, element: usize) -> Option<f32> {
+        match self {
+            Self::Colors => None,
+            Self::Ids(objects) => Some(objects.id(run.image, run.call, element as u32) as f32),
+            Self::Labels => call.paint.label.as_ref().map(|labels| labels.at(&call.dims, element) as f32),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -92,7 +110,7 @@ impl Draws<'_> {
         if let Some(regions) = lock(&self.cache).regions.get(&key) {
             return Ok(regions.clone());
         }
-        let regions = Arc::new(Regions::of(settings, call, element, matches!(self.target, Target::Ids(_)))?);
+        let regions = Arc::new(Regions::of(settings, call, element, self.target.is_map())?);
         let mut cache = lock(&self.cache);
         if cache.bytes + regions.bytes() > CACHE_BYTES {
             *cache = Cache::default();
@@ -129,25 +147,36 @@ impl Job<'_> {
         let (grid, position) = (unit.grid(run.image), (run.image - self.images.start) as usize);
         let settings = &self.settings();
         let plain = match &self.content {
-            Content::Draws(draws @ Draws { target: Target::Colors, .. }) => {
-                Some(draws.call(run)).filter(|call| call.is_plain())
+            Content::Draws(draws) if draws.target.is_map() && draws.call(run).paint.label.is_none() => {
+                run.elements = 0..0;
+                None
             }
+            Content::Draws(draws) => Some((draws.call(run), draws.target)).filter(|(call, _)| call.is_plain()),
             _ => None,
         };
         while part.bytes() < bytes
             && let Some(element) = run.elements.next()
         {
             self.stop.check()?;
-            if let Some(call) = plain
+            if let Some((call, target)) = plain
                 && (!call.is_used(element as usize)
-                    || draw::encode_plain(settings, &Draw { call, element: element as usize, id: None }, &grid, part)
-                        .is_some())
+                    || draw::encode_plain(
+                        settings,
+                        &Draw { call, element: element as usize, number: target.number(call, run, element as usize) },
+                        &grid,
+                        part,
+                    )
+                    .is_some())
             {
                 continue;
             }
             match &self.content {
                 Content::Draws(draws) => self.encode_draw(draws, run, element as usize, &grid, part)?,
-                Content::Distances(fields) => draw::encode_distances(&fields[position], element as i32, &grid, part),
+                Content::Distances(all) => {
+                    let (strip, height) = (element as i32, SceneDistances::strip_rows(self.view));
+                    let rows = grid.rows.start.max(strip * height)..grid.rows.end.min((strip + 1) * height);
+                    draw::encode_distances(settings, &*all.of(settings, run.image)?, rows, &grid, part);
+                }
                 Content::Outlines(regions) => draw::encode_white(settings, &regions[position], &grid, part),
             }
         }
@@ -158,15 +187,10 @@ impl Job<'_> {
     #[inline(never)]
     fn encode_draw(&self, draws: &Draws, run: &Run, element: usize, grid: &Grid, part: &mut Part) -> Result<()> {
         let (call, settings) = (draws.call(run), &self.settings());
-        let unseen = matches!(draws.target, Target::Ids(_)) && call.paint.label.is_none();
-        if unseen || !call.is_used(element) || (call.paint.fill.is_none() && call.band(element).is_none()) {
+        if !call.is_used(element) || (call.paint.fill.is_none() && call.band(element).is_none()) {
             return Ok(());
         }
-        let id = match draws.target {
-            Target::Colors => None,
-            Target::Ids(objects) => Some(objects.id(run.image, run.call, element as u32)),
-        };
-        let draw = Draw { call, element, id };
+        let draw = Draw { call, element, number: draws.target.number(call, run, element) };
         if call.work >= WORTH_KEEPING {
             let misses = |bounds: Rect| bounds.is_finite() && !bounds.overlaps(grid.rect());
             let is_quick = call.work < WORTH_BOUNDING
@@ -185,13 +209,17 @@ impl Job<'_> {
                 return Ok(());
             }
         }
-        draw::encode(settings, &draw, &Regions::of(settings, call, element, id.is_some())?, grid, part);
+        draw::encode(settings, &draw, &Regions::of(settings, call, element, draws.target.is_map())?, grid, part);
         Ok(())
     }
 
     /// The premultiplied colour that an image starts from, unless it starts from a picture.
     pub fn background(&self, image: u32) -> Rgba {
-        let Content::Draws(Draws { scene, target: Target::Colors, .. }) = &self.content else { return [0.0; 4] };
+        let scene = match &self.content {
+            Content::Draws(Draws { scene, target: Target::Colors, .. }) => scene,
+            Content::Draws(Draws { target: Target::Labels, .. }) => return [-1.0, -1.0, -1.0, 1.0],
+            _ => return [0.0; 4],
+        };
         let colors = scene.sheet().background.rgba.values();
         working(colors[if colors.len() == 1 { 0 } else { image as usize }], 1.0, self.linear_light)
     }

@@ -4,7 +4,9 @@
 //! whatever the job. Nothing that a tile's steps hold depends on those cuts, and so no pixel does.
 
 mod cells;
+mod centres;
 mod crowd;
+mod distances;
 mod draw;
 mod draw_list;
 mod exact;
@@ -22,8 +24,8 @@ mod tape;
 mod underlay;
 mod work_unit;
 
+pub use distances::SceneDistances;
 pub use draw_list::{DrawList, Encoder};
-pub use field::DistanceField;
 pub use job::{Content, Job, Target};
 pub use region::Region;
 pub use work_unit::{View, WorkUnit};

@@ -22,7 +22,7 @@ pub struct Marks {
     shift: u32,
     pub count: usize,
     pub work: u64,
-    pub has_programs: bool,
+    pub has_sweeps: bool,
 }
 
 impl Part {
@@ -33,7 +33,7 @@ impl Part {
         words.clear();
         paints.clear();
         self.marks.groups.iter_mut().for_each(Vec::clear);
-        (self.marks.shift, self.marks.count, self.marks.work, self.marks.has_programs) = (shift, 0, 0, false);
+        (self.marks.shift, self.marks.count, self.marks.work, self.marks.has_sweeps) = (shift, 0, 0, false);
     }
 
     #[inline]
@@ -61,7 +61,7 @@ impl Marks {
                 (last.source(), 0)
             }
         };
-        self.has_programs |= source == Source::Edges;
+        self.has_sweeps |= source.is_swept();
         self.push(records, tile, source, Step::new(source, index, action, paint));
     }
 

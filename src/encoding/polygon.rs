@@ -1,4 +1,4 @@
-//! Cuts an outline into a polygon for each tile, at a cost in proportion to its edges and tiles.
+//! Cuts lines into a polygon for each tile, at a cost in proportion to the lines and the tiles.
 
 use std::ops::Range;
 
@@ -6,14 +6,11 @@ use kurbo::{Point, Rect};
 
 use super::cells::Cell;
 use super::work_unit::{Grid, Spot};
-use crate::geometry::polygons::Outline;
 use crate::raster::records::{MAX_WORK, Records, Source, TILE, Word};
 
 const SIDE: f64 = TILE as f64;
 /// Within a tile, f32 holds multiples of the inverse of this exactly, so the ends of edges match up.
 const STEPS_PER_PIXEL: f64 = (1 << 18) as f64;
-/// A pixel centre this near an edge is on it, however the edge was rounded.
-const ON_EDGE: f64 = 1e-7;
 
 /// Items for tiles, gathered in any order and read in the order of the tiles.
 struct Buckets<T> {
@@ -65,32 +62,32 @@ fn column_at(x: f64) -> i32 {
     (x.floor() as i32).div_euclid(TILE as i32)
 }
 
-/// Cuts an edge to each tile that it comes within `margin` of, also the tiles left of the grid.
+/// Cuts an edge to each tile that it touches, also the tiles left of the grid.
 /// The pieces keep its direction, and their ends do not depend on it.
 #[inline]
-fn cut(grid: &Grid, (from, to): (Point, Point), margin: f64, mut piece: impl FnMut(Spot, Point, Point)) {
+fn cut(grid: &Grid, (from, to): (Point, Point), mut piece: impl FnMut(Spot, Point, Point)) {
     let swapped = |p: Point| Point::new(p.y, p.x);
     let ordered = |a: Point, b: Point| if a.x <= b.x { (a, b, false) } else { (b, a, true) };
     let (top, bottom, rises) = ordered(swapped(from), swapped(to));
-    for row in Grid::touched(&grid.rows, top.x - margin, bottom.x + margin) {
+    for row in Grid::touched(&grid.rows, top.x, bottom.x) {
         let y = f64::from(row) * SIDE;
-        let (upper, lower) = within(top, bottom, y - margin, y + SIDE + margin);
+        let (upper, lower) = within(top, bottom, y, y + SIDE);
         let (left, right, runs_left) = ordered(swapped(upper), swapped(lower));
-        let [first, last] = [left.x - margin, right.x + margin].map(column_at);
+        let [first, last] = [left.x, right.x].map(column_at);
         for column in first..grid.columns.end.min(last + 1) {
             let x = f64::from(column) * SIDE;
-            let (a, b) = within(left, right, x - margin, x + SIDE + margin);
+            let (a, b) = within(left, right, x, x + SIDE);
             let [a, b] = [a, b].map(|p| Point::new(p.x - x, p.y - y));
             if rises == runs_left { piece(Spot { row, column }, a, b) } else { piece(Spot { row, column }, b, a) }
         }
     }
 }
 
-fn store(records: &mut Records, rows: &[Word], edges: impl Iterator<Item = Word>) -> Cell {
+fn store(records: &mut Records, edges: impl Iterator<Item = Word>) -> Cell {
     let index = records.words.len();
-    records.words.push([0.0, 1.0, 1.0, 1.0]);
-    records.words.extend(rows.iter().copied().chain(edges));
-    records.words[index][0] = (records.words.len() - index - 1 - rows.len()) as f32;
+    records.words.push([0.0; 4]);
+    records.words.extend(edges);
+    records.words[index][0] = (records.words.len() - index - 1) as f32;
     Cell::One(Source::Polygon, index)
 }
 
@@ -117,7 +114,7 @@ pub fn area_cells(
         if is_within(from) && is_within(to) {
             add(spot, from - tile.origin().to_vec2(), to - tile.origin().to_vec2());
         } else {
-            cut(grid, (from, to), 0.0, |spot, a, b| {
+            cut(grid, (from, to), |spot, a, b| {
                 last = (spot, spot.rect());
                 add(spot, a, b);
             });
@@ -130,7 +127,7 @@ pub fn area_cells(
             wall.changes.clear();
         }
         if spot.column >= grid.columns.start {
-            let cell = store(records, &[], wall.edges().chain(edges.iter().copied()));
+            let cell = store(records, wall.edges().chain(edges.iter().copied()));
             emit(records, spot, cell);
         }
         wall.pass(edges);
@@ -139,7 +136,7 @@ pub fn area_cells(
             let cell = match (&wall.changes[..], &shared) {
                 ([(0.0, 1)], _) => Cell::Solid,
                 (changes, Some(cell)) if changes.len() < MAX_WORK as usize / 2 => Cell::clone(cell),
-                _ => shared.insert(store(records, &[], wall.edges())).clone(),
+                _ => shared.insert(store(records, wall.edges())).clone(),
             };
             emit(records, Spot { column, ..spot }, cell);
         }
@@ -177,70 +174,4 @@ impl Wall {
             std::iter::repeat_n(edge, change.unsigned_abs() as usize)
         })
     }
-}
-
-#[derive(Clone, Copy)]
-enum Feature {
-    Edge(Word),
-    /// In this row of the tile, the pixel centres from this column on change sides.
-    Crossing {
-        row: u8,
-        column: u8,
-    },
-}
-
-/// Polygons for the signed distance at pixel centres, out to `margin` from the boundary.
-pub fn distance_cells(
-    outline: &Outline,
-    margin: f64,
-    grid: &Grid,
-    records: &mut Records,
-    mut emit: impl FnMut(&mut Records, Spot, Cell),
-) {
-    let first_centre_past = |at: f64| (at - 0.5 - ON_EDGE).ceil() as i32;
-    let side = TILE as i32;
-    let mut buckets = Buckets::new();
-    for (a, b) in outline.edges() {
-        if margin > 0.0 {
-            cut(grid, (a, b), margin, |spot, a, b| {
-                buckets.push(spot, Feature::Edge([a.x, a.y, b.x, b.y].map(|v| v as f32)))
-            });
-        }
-        let (top, bottom) = if a.y < b.y { (a, b) } else { (b, a) };
-        for y in
-            first_centre_past(top.y).max(grid.rows.start * side)..first_centre_past(bottom.y).min(grid.rows.end * side)
-        {
-            let share = ((f64::from(y) + 0.5 - top.y) / (bottom.y - top.y)).max(0.0);
-            let x = first_centre_past(top.x + share * (bottom.x - top.x)).max(grid.columns.start * side);
-            if x < grid.columns.end * side {
-                let crossing = Feature::Crossing { row: (y % side) as u8, column: (x % side) as u8 };
-                buckets.push(Spot { row: y / side, column: x / side }, crossing);
-            }
-        }
-    }
-    let (mut inside, mut row) = ([0u16; TILE], None);
-    let as_words = |inside: [u16; TILE]| bytemuck::cast::<_, [Word; 4]>(inside.map(f32::from));
-    buckets.for_each_tile(grid, |spot, features, next| {
-        if row.replace(spot.row) != Some(spot.row) {
-            inside = [0; TILE];
-        }
-        for feature in features {
-            if let Feature::Crossing { row, column } = *feature {
-                inside[usize::from(row)] ^= u16::MAX << column;
-            }
-        }
-        if spot.column >= grid.columns.start {
-            let edges = features
-                .iter()
-                .filter_map(|feature| if let Feature::Edge(edge) = feature { Some(*edge) } else { None });
-            let cell = store(records, &as_words(inside), edges);
-            emit(records, spot, cell);
-        }
-        inside = inside.map(|bits| (bits >> 15) * u16::MAX);
-        let mut shared = (inside == [u16::MAX; TILE]).then_some(Cell::Solid);
-        for column in (grid.columns.start.max(spot.column + 1)..next).take_while(|_| inside != [0; TILE]) {
-            let cell = shared.get_or_insert_with(|| store(records, &as_words(inside), std::iter::empty())).clone();
-            emit(records, Spot { column, ..spot }, cell);
-        }
-    });
 }

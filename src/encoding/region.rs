@@ -6,27 +6,23 @@ use kurbo::Affine;
 
 use super::cells::{Cell, Cells, Cut};
 use super::crowd::{Crowd, MANY_LEAVES};
+use super::distances::Distances;
 use super::exact::Exact;
-use super::field::{DistanceField, EdgeField, soft_box};
-use super::primitive::Placed;
+use super::field::{Field, Reading};
+use super::primitive::{Placed, soft_box};
 use super::settings::Settings;
-use super::work_unit::{Grid, Spot};
-use super::{polygon, tape};
+use super::tape;
+use super::work_unit::{Grid, Spot, View};
 use crate::base::error::Result;
 use crate::base::runtime::deeper;
-use crate::geometry::edges::{Builder, Csg};
-use crate::geometry::polygons::{Outline, Resolver, TOLERANCE};
+use crate::geometry::edges::{Builder, Csg, Outline, Winding};
 use crate::geometry::{Band, Boolean, Figure, Geometry, RoundedBox, stretches};
+use crate::raster::SOFT_REACH;
 use crate::raster::records::{Antialias, Records};
 use crate::scene::Call;
 
 /// A soft edge narrower than this, in pixels, is a hard one within the accuracy bound.
 const FINEST_FEATHER: f64 = 0.002;
-
-/// Past this radius, chords are too long for their errors to cancel within a pixel, and a lone
-/// disc, box or line needs finer ones to stay within 0.0001.
-const LARGE_RADIUS: f64 = 32.0;
-const FINE_TOLERANCE: f64 = 7e-5;
 
 pub enum Region {
     Empty,
@@ -34,14 +30,9 @@ pub enum Region {
     Exact(Exact),
     /// The tiles of one work unit.
     Cut(Cut),
-    Outline(Outline),
+    Field(Arc<Field>, Reading),
     /// Only where coverage comes from a distance.
     Tape(Boolean, Vec<Region>),
-    Soft {
-        field: Arc<EdgeField>,
-        level: f64,
-        feather: f64,
-    },
 }
 
 /// All the geometry of one draw.
@@ -50,11 +41,11 @@ pub struct Regions {
     /// For a stroke, what its band encloses.
     pub inner: Option<Region>,
     /// For a distance gradient.
-    pub distances: Option<Box<DistanceField>>,
+    pub distances: Option<Box<Distances>>,
 }
 
 /// How far from an edge, in pixels, a pixel's centre can feel it.
-pub fn margin(antialias: Antialias) -> f64 {
+fn margin(antialias: Antialias) -> f64 {
     if matches!(antialias, Antialias::Linear | Antialias::Smoothstep) { 0.75 } else { 0.0 }
 }
 
@@ -63,7 +54,10 @@ pub fn closed_form(settings: &Settings, shape: &RoundedBox, own: Affine) -> Opti
     let (transform, margin) = (settings.view.to_pixels * own, margin(settings.antialias));
     match Placed::disc(shape, transform, margin) {
         // Whether a centre is on a straight edge is decided in f64, so that abutting shapes agree.
-        None if settings.antialias != Antialias::Off => Placed::rounded_box(shape, transform, margin),
+        None if settings.antialias == Antialias::Off => None,
+        // A seam is cut along edges, which the record of a round box does not give.
+        None if settings.seamless && shape.radius > 0.0 => None,
+        None => Placed::rounded_box(shape, transform, margin),
         disc => disc,
     }
 }
@@ -82,8 +76,9 @@ impl Regions {
             None => (Region::of(settings, geometry)?, None),
             Some(band) => banded(settings, geometry, band)?,
         };
-        let distances = (!plain && call.paint.has_distance_gradient())
-            .then(|| DistanceField::new(geometry, settings.view, settings.stop));
+        let reach = band.map_or(0.0, |band| band.outer) + f64::from(SOFT_REACH) * feather;
+        let distances =
+            (!plain && call.paint.has_distance_gradient()).then(|| Distances::new(settings, geometry, reach));
         Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
     }
 
@@ -111,12 +106,12 @@ impl Regions {
 
     /// About how much memory this takes.
     pub fn bytes(&self) -> usize {
-        let unknown = if self.distances.is_some() { 1 << 17 } else { 0 };
-        size_of::<Self>() + self.outer.bytes() + self.inner.as_ref().map_or(0, Region::bytes) + unknown
+        let distances = self.distances.as_ref().map_or(0, |distances| distances.bytes());
+        size_of::<Self>() + self.outer.bytes() + self.inner.as_ref().map_or(0, Region::bytes) + distances
     }
 }
 
-/// What turns geometry into edges, unless polygons are needed.
+/// What turns geometry into edges, unless distances are needed.
 fn builder<'a>(settings: &'a Settings) -> Option<Builder<'a>> {
     settings.takes_edges().then(|| Builder::new(settings.view.clip(), settings.paths, settings.stop))
 }
@@ -128,18 +123,16 @@ fn banded(settings: &Settings, geometry: &Geometry, band: Band) -> Result<(Regio
     if let Some(builder) = builder(settings) {
         if band.outer == 0.0 {
             let [inner] = builder.offsets(geometry, [band.inner], settings.view.to_pixels)?;
-            return Ok((Region::of(settings, geometry)?, Some(Region::exact(settings, inner))));
+            return Ok((Region::of(settings, geometry)?, Some(Region::exact(settings.view, inner))));
         }
         let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], settings.view.to_pixels)?;
-        return Ok((Region::exact(settings, outer), Some(Region::exact(settings, inner))));
+        return Ok((Region::exact(settings.view, outer), Some(Region::exact(settings.view, inner))));
     }
-    let outlines = Resolver::new(settings.view.clip(), settings.stop).offsets(
-        geometry,
-        &[band.outer, band.inner],
-        settings.view.to_pixels,
-    )?;
-    let mut regions = outlines.into_iter().map(Region::Outline);
-    Ok((regions.next().unwrap_or(Region::Empty), regions.next()))
+    let grown = |level| {
+        let base = Box::new(geometry.clone());
+        Region::classic(settings, &Geometry::Offset { base, inner: None, outer: level, transform: Affine::IDENTITY })
+    };
+    Ok((grown(band.outer)?, Some(grown(band.inner)?)))
 }
 
 fn soft(
@@ -153,10 +146,9 @@ fn soft(
     if let (Some(outer), inner @ (None | Some(Some(_)))) = (in_closed_form(outer), inner.map(in_closed_form)) {
         return Ok((outer, inner.flatten()));
     }
-    let farthest = outer.max(-inner.unwrap_or(0.0));
-    let field = Arc::new(EdgeField::for_soft_edge(geometry, settings.view, farthest, feather, settings.stop)?);
-    let at = |level| Region::Soft { field: field.clone(), level, feather };
-    Ok((at(outer), inner.map(at)))
+    let at = |level| Reading::Soft { level, feather };
+    let field = Arc::new(Field::new(settings, geometry, &[at(outer), at(inner.unwrap_or(outer))])?);
+    Ok((Region::Field(field.clone(), at(outer)), inner.map(|level| Region::Field(field, at(level)))))
 }
 
 impl Region {
@@ -170,31 +162,32 @@ impl Region {
         Self::without_closed_form(settings, geometry)
     }
 
-    fn exact(settings: &Settings, csg: Csg) -> Self {
-        Exact::new(csg, settings.view.tiles()).map_or(Self::Empty, Self::Exact)
+    fn exact(view: &View, csg: Csg) -> Self {
+        Exact::new(csg, view.tiles()).map_or(Self::Empty, Self::Exact)
+    }
+
+    /// What an outline in pixels encloses.
+    pub fn outlined(outline: Outline, view: &View) -> Self {
+        Self::exact(view, Csg::whole(outline.into_edges(), Winding::Simple))
+    }
+
+    /// The distance in pixels, for the classic kinds of antialiasing.
+    fn classic(settings: &Settings, geometry: &Geometry) -> Result<Self> {
+        let reading = Reading::Distance(margin(settings.antialias));
+        Ok(Self::Field(Field::in_pixels(settings, geometry, reading)?.into(), reading))
     }
 
     fn without_closed_form(settings: &Settings, geometry: &Geometry) -> Result<Self> {
         if let Some(builder) = builder(settings) {
-            return Ok(Self::exact(settings, builder.region(geometry, settings.view.to_pixels)?));
+            return Ok(Self::exact(settings.view, builder.region(geometry, settings.view.to_pixels)?));
         }
         Ok(match geometry {
             Geometry::Empty => Self::Empty,
-            Geometry::Boolean(operation, operands) if settings.antialias != Antialias::Exact => {
+            Geometry::Boolean(operation, operands) => {
                 let operands = operands.iter().map(|operand| deeper(|| Self::of(settings, operand)));
                 Self::Tape(*operation, operands.collect::<Result<_>>()?)
             }
-            _ => {
-                let is_large =
-                    |shape: &RoundedBox, own| shape.radius * stretches(settings.view.to_pixels * own).0 > LARGE_RADIUS;
-                let is_fine = matches!(geometry, Geometry::Leaf(Figure::Box(shape), own) if is_large(shape, *own));
-                let resolver = Resolver::new(settings.view.clip(), settings.stop).with_tolerance(if is_fine {
-                    FINE_TOLERANCE
-                } else {
-                    TOLERANCE
-                });
-                Self::Outline(resolver.outline(geometry, settings.view.to_pixels)?)
-            }
+            _ => Self::classic(settings, geometry)?,
         })
     }
 
@@ -203,11 +196,10 @@ impl Region {
             Self::Empty | Self::Primitive(_) => 0,
             Self::Exact(exact) => exact.bytes(),
             Self::Cut(cut) => size_of_val(&cut.records.words[..]),
-            Self::Outline(outline) => 16 * outline.vertex_count(),
+            Self::Field(field, _) => field.bytes(),
             Self::Tape(_, operands) => {
                 operands.iter().map(|operand| size_of::<Self>() + deeper(|| operand.bytes())).sum()
             }
-            Self::Soft { .. } => 1 << 17,
         }
     }
 
@@ -222,7 +214,7 @@ impl Region {
     ) {
         match self {
             Self::Primitive(placed) => placed.cells(grid, records, emit),
-            Self::Exact(exact) => exact.cells(grid, settings.stop, records, &mut emit),
+            Self::Exact(exact) => exact.cells(settings, grid, records, &mut emit),
             _ => self.other_cells(settings, grid, records, &mut emit),
         }
     }
@@ -237,15 +229,9 @@ impl Region {
         match self {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
-            Self::Exact(exact) => exact.cells(grid, settings.stop, records, &mut emit),
+            Self::Exact(exact) => exact.cells(settings, grid, records, &mut emit),
             Self::Cut(cut) => cut.copy_to(records, emit),
-            Self::Outline(outline) if settings.antialias == Antialias::Exact => {
-                polygon::area_cells(outline.edges(), grid, records, emit)
-            }
-            Self::Outline(outline) => polygon::distance_cells(outline, margin(settings.antialias), grid, records, emit),
-            Self::Soft { field, level, feather } => {
-                field.soft_cells((*level, *feather), grid, settings.stop, records, emit)
-            }
+            Self::Field(field, reading) => field.cells(*reading, settings, grid, records, emit),
             Self::Tape(operation, operands) => {
                 let lists = operands.iter().map(|operand| {
                     let mut cells = Cells::new();

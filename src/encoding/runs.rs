@@ -1,5 +1,6 @@
 //! Finds the draws of a work unit, and divides them among threads.
 
+use super::distances::SceneDistances;
 use super::job::{Content, Job};
 use super::work_unit::WorkUnit;
 use crate::base::error::Result;
@@ -12,7 +13,10 @@ impl Job<'_> {
         let rows = unit.tile_rows();
         let elements = match &self.content {
             Content::Draws(draws) => return draws.order.stacked(unit.images.clone()),
-            Content::Distances(_) => rows.start as u32..rows.end as u32,
+            Content::Distances(_) => {
+                let height = SceneDistances::strip_rows(self.view) as u32;
+                rows.start as u32 / height..(rows.end as u32).div_ceil(height)
+            }
             Content::Outlines(_) => 0..1,
         };
         unit.images.clone().map(|image| Run { image, call: 0, elements: elements.clone() }).collect()
@@ -52,7 +56,8 @@ impl Job<'_> {
     fn work(&self, run: &Run) -> u64 {
         match &self.content {
             Content::Draws(draws) => draws.call(run).work,
-            Content::Distances(_) | Content::Outlines(_) => self.view.columns.len() as u64,
+            Content::Distances(all) => all.work(self.view),
+            Content::Outlines(_) => self.view.columns.len() as u64,
         }
     }
 

@@ -16,8 +16,8 @@ pub struct Settings<'a> {
 }
 
 impl Settings<'_> {
-    /// Whether regions can stay edges and a tree. The other kinds of coverage need their polygons.
+    /// Whether regions can stay edges and a tree. The classic kinds of coverage need the distance from each leaf.
     pub fn takes_edges(&self) -> bool {
-        self.antialias == Antialias::Exact && !self.seamless
+        matches!(self.antialias, Antialias::Exact | Antialias::Off)
     }
 }

@@ -4,6 +4,7 @@ const U8 = 0u;
 const U16 = 1u;
 const F16 = 2u;
 const F32 = 3u;
+const I32 = 4u;
 
 const RGBA = 0u;
 const RGB = 1u;
@@ -67,12 +68,14 @@ fn value_bits(value: f32) -> u32 {
         case U8: { return u32(saturate(value) * 255.0 + 0.5); }
         case U16: { return u32(saturate(value) * 65535.0 + 0.5); }
         case F16: { return half_bits(value); }
-        default: { return bitcast<u32>(value); }
+        case I32: { return bitcast<u32>(i32(value)); }
+        // The largest float stands for infinity, whose bits come next.
+        default: { return bitcast<u32>(value) + u32(bitcast<u32>(value) == 0x7f7fffffu); }
     }
 }
 
 fn value_width() -> u32 {
-    return select(select(16u, 32u, packing.dtype == F32), 8u, packing.dtype == U8);
+    return select(select(16u, 32u, packing.dtype >= F32), 8u, packing.dtype == U8);
 }
 
 fn channel_count() -> u32 {

@@ -1,6 +1,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, NoReturn, Protocol, TypeAlias, TypedDict, TypeVar, final, overload, type_check_only
+from typing import (
+    Any,
+    Generic,
+    Literal,
+    NoReturn,
+    Protocol,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    final,
+    overload,
+    type_check_only,
+)
 
 import numpy as np
 from _typeshed import SupportsWrite
@@ -63,6 +75,8 @@ _Point: TypeAlias = ArrayLike | tuple[ArrayLike, ArrayLike]
 # With `ArrayLike` alone, mypy rejects nested lists that mix integers and floats.
 _Rows: TypeAlias = ArrayLike | Sequence[Any]
 _Sample = TypeVar("_Sample", np.uint8, np.uint16, np.float16, np.float32)
+_Map_co = TypeVar("_Map_co", covariant=True)
+_Masks_co = TypeVar("_Masks_co", covariant=True)
 _Out = TypeVar("_Out", bound=NDArray[Any])
 
 @type_check_only
@@ -489,10 +503,40 @@ class Canvas:
         engine: str = "auto",
         device: str | _TorchDevice,
     ) -> Any: ...
+    @overload
     def distance(
-        self, *, scale: float = 1, region: ArrayLike | None = None, engine: str = "auto"
+        self,
+        *,
+        scale: float = 1,
+        region: ArrayLike | None = None,
+        engine: str = "auto",
+        device: Literal["cpu"] | None = None,
     ) -> NDArray[np.float32]: ...
-    def annotate(self, *, scale: float = 1, region: ArrayLike | None = None, engine: str = "auto") -> Annotations: ...
+    @overload
+    def distance(
+        self, *, scale: float = 1, region: ArrayLike | None = None, engine: str = "auto", device: Literal["cuda"]
+    ) -> DeviceArray: ...
+    @overload
+    def distance(
+        self, *, scale: float = 1, region: ArrayLike | None = None, engine: str = "auto", device: str | _TorchDevice
+    ) -> Any: ...
+    @overload
+    def annotate(
+        self,
+        *,
+        scale: float = 1,
+        region: ArrayLike | None = None,
+        engine: str = "auto",
+        device: Literal["cpu"] | None = None,
+    ) -> Annotations: ...
+    @overload
+    def annotate(
+        self, *, scale: float = 1, region: ArrayLike | None = None, engine: str = "auto", device: Literal["cuda"]
+    ) -> _Labels[DeviceArray, DeviceArray]: ...
+    @overload
+    def annotate(
+        self, *, scale: float = 1, region: ArrayLike | None = None, engine: str = "auto", device: str | _TorchDevice
+    ) -> _Labels[Any, Any]: ...
     def save(self, path: str | PathLike[str] | SupportsWrite[bytes], **options: Unpack[_PngOptions]) -> None: ...
     def clear(self) -> Self: ...
     def copy(self) -> Canvas: ...
@@ -527,12 +571,12 @@ class DeviceArray:
         copy: bool | None = None,
     ) -> Any: ...
 
-@final
-class Annotations:
+@type_check_only
+class _Labels(Generic[_Map_co, _Masks_co]):
     @property
-    def instances(self) -> NDArray[np.int32]: ...
+    def instances(self) -> _Map_co: ...
     @property
-    def classes(self) -> NDArray[np.int32]: ...
+    def classes(self) -> _Map_co: ...
     @property
     def id(self) -> NDArray[np.int32]: ...
     @property
@@ -555,11 +599,14 @@ class Annotations:
     def occlusion(self) -> NDArray[np.float64]: ...
     @property
     def truncation(self) -> NDArray[np.float64]: ...
-    def masks(self, visible: bool = True) -> NDArray[np.float32]: ...
+    def masks(self, visible: bool = True) -> _Masks_co: ...
     def to_coco(self, names: Sequence[str] | None = None) -> dict[str, Any]: ...
     def _coco_lines(self, image_ids: Sequence[int]) -> str: ...
     def to_yolo(self, task: Literal["detect", "segment", "obb"] = "detect") -> list[str]: ...
     def __len__(self) -> int: ...
+
+@final
+class Annotations(_Labels[NDArray[np.int32], NDArray[np.float32]]): ...
 
 def gray(values: ArrayLike) -> Gray: ...
 def engine_info(engine: str = "auto") -> EngineInfo: ...

@@ -3,7 +3,18 @@
 use crate::base::choice::choices;
 
 choices! {
-    Dtype { U8 = "uint8", U16 = "uint16", F16 = "float16", F32 = "float32" }
+    /// `I32` is only for maps. `F32` has infinity for the largest float, since shaders cannot count on that.
+    Dtype { U8 = "uint8", U16 = "uint16", F16 = "float16", F32 = "float32", I32 = "int32" }
+}
+
+impl Dtype {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::U8 => 1,
+            Self::U16 | Self::F16 => 2,
+            Self::F32 | Self::I32 => 4,
+        }
+    }
 }
 
 choices! {
@@ -28,13 +39,10 @@ impl Format {
     /// One float for each pixel: a grey passes through unchanged.
     pub const NUMBERS: Self =
         Self { dtype: Dtype::F32, channels: Channels::Gray, layout: Layout::Hwc, premultiplied: true };
+    pub const INTEGERS: Self = Self { dtype: Dtype::I32, ..Self::NUMBERS };
 
     pub fn value_bytes(&self) -> usize {
-        match self.dtype {
-            Dtype::U8 => 1,
-            Dtype::U16 | Dtype::F16 => 2,
-            Dtype::F32 => 4,
-        }
+        self.dtype.bytes()
     }
 
     pub fn channel_count(&self) -> usize {

@@ -11,7 +11,7 @@ use crate::engine::Engine;
 use crate::geometry::Align;
 use crate::output::measure;
 use crate::output::png_file;
-use crate::output::render::{self, Options};
+use crate::output::render::{self, Options, Sink};
 use crate::scene::shape::{Arguments, Kind, Shape};
 use crate::scene::{Ink, Paint, Scene, Sheet};
 
@@ -33,14 +33,8 @@ pub fn of_scene(scene: &Scene, stop: &Stop) -> Result<Vec<u8>> {
     let [width, height] = [sheet.width, sheet.height].map(|side| (side * most.min(longer)).div_ceil(longer));
     let mut pixels = vec![[0u8; 4]; count * width * height];
     let view = View::whole(sheet, width, height);
-    render::picture(
-        first.as_ref().unwrap_or(scene),
-        &view,
-        Options::DEFAULT,
-        Engine::Cpu,
-        stop,
-        pixels.as_flattened_mut(),
-    )?;
+    let sink = Sink::Host(Engine::Cpu, pixels.as_flattened_mut());
+    render::picture(first.as_ref().unwrap_or(scene), &view, Options::DEFAULT, stop, sink)?;
 
     let zoom = (least / longer).max(1);
     let (columns, pitch) = (count.clamp(1, SHEET_COLUMNS), [width * zoom + GAP, height * zoom + GAP]);

@@ -2,20 +2,22 @@
 
 use std::sync::OnceLock;
 
-use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods};
+use bytemuck::Pod;
+use kurbo::Point;
+use numpy::{Element, PyArrayDyn, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use super::numbers::Any;
-use super::results::axes;
+use super::results::{Destination, axes};
 use super::{jobs, results};
 use crate::base::choice::Choice;
-use crate::base::error::refuse;
-use crate::base::format::Format;
-use crate::base::runtime::threads;
+use crate::base::error::{Result, refuse};
+use crate::base::format::{Dtype, Format};
+use crate::base::runtime::{Stop, threads};
 use crate::output::labels::coco::Record;
-use crate::output::labels::{Annotator, Measures, rle};
-use crate::output::render;
+use crate::output::labels::{Annotator, Measures, corners, rle, yolo};
+use crate::output::render::{self, Sink};
 use crate::scene::Object;
 
 type Map<'py> = Bound<'py, PyArrayDyn<i32>>;
@@ -28,15 +30,12 @@ type Map<'py> = Bound<'py, PyArrayDyn<i32>>;
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct Annotations {
     annotator: Annotator,
+    destination: Destination,
     instances: OnceLock<Py<PyArrayDyn<i32>>>,
-    classes: OnceLock<Py<PyArrayDyn<i32>>>,
+    device_instances: OnceLock<Py<PyAny>>,
+    classes: OnceLock<Py<PyAny>>,
     measures: OnceLock<Vec<Measures>>,
-}
-
-impl From<Annotator> for Annotations {
-    fn from(annotator: Annotator) -> Self {
-        Self { annotator, instances: OnceLock::new(), classes: OnceLock::new(), measures: OnceLock::new() }
-    }
+    truncations: OnceLock<Vec<f64>>,
 }
 
 /// Two threads may both do the work. Waiting instead, with the GIL, could deadlock.
@@ -44,44 +43,89 @@ fn once<T>(slot: &OnceLock<T>, make: impl FnOnce() -> PyResult<T>) -> PyResult<&
     slot.get().map_or_else(|| make().map(|made| slot.get_or_init(|| made)), Ok)
 }
 
+/// An array with a row of `N` values for each of `rows`, and no second axis if `N` is 1.
+fn table<'py, R: Sync, T: Element + Pod, const N: usize>(
+    py: Python<'py>,
+    rows: &[R],
+    field: impl Fn(&R) -> [T; N] + Sync,
+) -> PyResult<Any<'py>> {
+    let fill = |_: &Stop, out: &mut [T]| {
+        out.as_chunks_mut().0.iter_mut().zip(rows).for_each(|(values, row)| *values = field(row));
+        Ok(())
+    };
+    results::filled(py, &[rows.len(), N][..N.min(2)], None, 0, fill).map(Bound::into_any)
+}
+
 impl Annotations {
+    pub fn new(annotator: Annotator, destination: Destination) -> Self {
+        let (instances, device_instances, classes, measures, truncations) = Default::default();
+        Self { annotator, destination, instances, device_instances, classes, measures, truncations }
+    }
+
+    fn map<'py>(
+        &self,
+        py: Python<'py>,
+        to: Destination,
+        job: impl FnOnce(&Stop, Sink) -> Result<()> + Send,
+    ) -> PyResult<Any<'py>> {
+        to.render(
+            py,
+            (self.map_axes(), Dtype::I32),
+            None,
+            render::work(&self.annotator.scene, &self.annotator.view),
+            job,
+        )
+    }
+
+    fn host_instances<'py>(&self, py: Python<'py>) -> PyResult<&Map<'py>> {
+        let make = || {
+            let map = self.map(py, Destination::Host(self.destination.engine()), |stop, sink| {
+                self.annotator.instances(stop, sink)
+            })?;
+            Ok(map.cast_into()?.unbind())
+        };
+        Ok(once(&self.instances, make)?.bind(py))
+    }
+
+    fn origin(&self) -> Point {
+        self.annotator.frame().origin()
+    }
+
     fn map_axes(&self) -> Vec<usize> {
         axes(&self.annotator.scene, &self.annotator.view, Format::NUMBERS)
     }
 
     fn outline_work(&self) -> u64 {
-        self.annotator.scene.work().saturating_add(self.annotator.scene.draw_count() * 128)
+        self.annotator.scene.work().saturating_add(self.annotator.scene.draw_count() * 8)
     }
 
     fn measures(&self, py: Python) -> PyResult<&[Measures]> {
         Ok(once(&self.measures, || jobs::run(py, self.outline_work(), |stop| self.annotator.measures(stop)))?)
     }
 
-    fn column<'py, T: Element>(&self, py: Python<'py>, field: impl Fn(&Object) -> T) -> Bound<'py, PyArray1<T>> {
-        PyArray1::from_iter(py, self.annotator.objects.rows.iter().map(field))
-    }
-
-    fn measured<'py, const N: usize>(
+    fn column<'py, T: Element + Pod>(
         &self,
         py: Python<'py>,
-        field: impl Fn(&Measures) -> [f64; N],
+        field: impl Fn(&Object) -> T + Sync,
     ) -> PyResult<Any<'py>> {
-        let measures = self.measures(py)?;
-        let values = PyArray1::from_iter(py, measures.iter().flat_map(field));
-        Ok(if N == 1 { values.into_any() } else { values.reshape([measures.len(), N])?.into_any() })
+        table(py, &self.annotator.objects.rows, |object| [field(object)])
     }
 
-    /// Each object's compressed run lengths, if it has any pixel.
-    fn run_lengths(&self, py: Python) -> PyResult<Vec<Option<String>>> {
-        let (instances, Annotator { view, objects, .. }) = (self.instances(py)?.try_readonly()?, &self.annotator);
+    /// What `each` makes of every image's instance map, its width and its number of objects, joined.
+    fn per_object<T: Send>(&self, py: Python, each: fn(&[i32], usize, usize) -> Vec<T>) -> PyResult<Vec<T>> {
+        let (instances, Annotator { view, objects, .. }) = (self.host_instances(py)?.try_readonly()?, &self.annotator);
         let images = instances.as_slice()?.chunks(view.pixels().max(1)).zip(0..).collect();
-        let encode = |(ids, image)| rle::encode(ids, view.columns.len(), objects.of_image(image).len());
-        jobs::run(py, instances.as_slice()?.len() as u64 / 256, |_| Ok(threads::map(images, encode).concat()))
+        let one = |(ids, image)| each(ids, view.columns.len(), objects.of_image(image).len());
+        jobs::run(py, instances.as_slice()?.len() as u64 / 256, |_| {
+            Ok(threads::map(images, one).into_iter().flatten().collect())
+        })
     }
 
     fn coco_records(&self, py: Python) -> PyResult<Vec<Record>> {
-        let rows = self.annotator.objects.rows.iter().zip(self.measures(py)?).zip(self.run_lengths(py)?);
-        Ok(rows.filter_map(|((object, measures), counts)| Record::new(object, measures, counts)).collect())
+        let rows = self.annotator.objects.rows.iter().zip(self.measures(py)?).zip(self.per_object(py, rle::encode)?);
+        Ok(rows
+            .filter_map(|((object, measures), counts)| Record::new(object, measures, self.origin(), counts))
+            .collect())
     }
 }
 
@@ -89,92 +133,105 @@ impl Annotations {
 impl Annotations {
     /// int32 (H, W) or (N, H, W): the `id` of the object on top at each pixel's centre, or 0.
     #[getter]
-    fn instances<'py>(&self, py: Python<'py>) -> PyResult<Map<'py>> {
-        let work = render::work(&self.annotator.scene, &self.annotator.view);
+    fn instances<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        if let Destination::Host(_) = self.destination {
+            return Ok(self.host_instances(py)?.clone().into_any());
+        }
         let make =
-            || results::filled(py, &self.map_axes(), None, work, |stop, out| self.annotator.instances(stop, out));
-        Ok(once(&self.instances, || make().map(Bound::unbind))?.bind(py).clone())
+            || self.map(py, self.destination, |stop, sink| self.annotator.instances(stop, sink)).map(Bound::unbind);
+        Ok(once(&self.device_instances, make)?.bind(py).clone())
     }
 
     /// int32 (H, W) or (N, H, W): the `label` of the object on top at each pixel's centre, or -1.
     #[getter]
-    fn classes<'py>(&self, py: Python<'py>) -> PyResult<Map<'py>> {
+    fn classes<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let make = || {
-            let instances = self.instances(py)?.try_readonly()?;
+            if let Destination::Cuda(_) = self.destination {
+                return self.map(py, self.destination, |stop, sink| self.annotator.rendered_classes(stop, sink));
+            }
+            let instances = self.host_instances(py)?.try_readonly()?;
             let ids = instances.as_slice()?;
             let job = |_: &_, out: &mut [i32]| {
                 self.annotator.classes(ids, out);
                 Ok(())
             };
-            results::filled(py, &self.map_axes(), None, 0, job).map(Bound::unbind)
+            results::filled(py, &self.map_axes(), None, 0, job).map(Bound::into_any)
         };
-        Ok(once(&self.classes, make)?.bind(py).clone())
+        Ok(once(&self.classes, || make().map(Bound::unbind))?.bind(py).clone())
     }
 
     /// The index of each object's image.
     #[getter]
-    fn image<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        self.column(py, |object| object.image.into())
+    fn image<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        self.column(py, |object| i64::from(object.image))
     }
 
     /// Each object's number in its image: from 1, in the order of queueing.
     #[getter]
-    fn id<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i32>> {
+    fn id<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         self.column(py, |object| object.id as i32)
     }
 
     /// The `label` that each object was drawn with.
     #[getter]
-    fn label<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i32>> {
+    fn label<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         self.column(py, |object| object.label)
     }
 
     /// The `key` that each object was drawn with.
     #[getter]
-    fn key<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+    fn key<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         self.column(py, |object| object.key)
     }
 
     /// The area of the visible part.
     #[getter]
     fn area<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
-        self.measured(py, |measures| [measures.area])
+        table(py, self.measures(py)?, |measures| [measures.visible().area()])
     }
 
     /// x0, y0, x1 and y1 of the visible part; NaN where nothing is visible.
     #[getter]
     fn r#box<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
-        self.measured(py, |measures| measures.bounds)
+        table(py, self.measures(py)?, |measures| corners(measures.visible(), self.origin()))
     }
 
     /// x and y of the visible part's centre of area; NaN where nothing is visible.
     #[getter]
     fn centroid<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
-        self.measured(py, |measures| measures.centroid)
+        table(py, self.measures(py)?, |measures| {
+            measures
+                .visible()
+                .centroid()
+                .map(|centre| centre - self.origin())
+                .map_or([f64::NAN; 2], |centre| [centre.x, centre.y])
+        })
     }
 
     /// The area within the canvas, if nothing hid the object.
     #[getter]
     fn full_area<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
-        self.measured(py, |measures| [measures.full_area])
+        table(py, self.measures(py)?, |measures| [measures.full.area()])
     }
 
     /// The box within the canvas, if nothing hid the object.
     #[getter]
     fn full_box<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
-        self.measured(py, |measures| measures.full_bounds)
+        table(py, self.measures(py)?, |measures| corners(&measures.full, self.origin()))
     }
 
     /// `1 - area / full_area`; NaN for an object that is not on the canvas.
     #[getter]
     fn occlusion<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
-        self.measured(py, |measures| [1.0 - measures.area / measures.full_area])
+        table(py, self.measures(py)?, |measures| [1.0 - measures.visible().area() / measures.full.area()])
     }
 
     /// The share of the whole object that lies outside the canvas.
     #[getter]
     fn truncation<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
-        self.measured(py, |measures| [measures.truncation])
+        let measures = self.measures(py)?;
+        let job = |stop: &Stop| self.annotator.truncations(measures, stop);
+        table(py, once(&self.truncations, || jobs::run(py, self.outline_work(), job))?, |&share| [share])
     }
 
     /// float32 (objects, H, W): the share of each pixel that each object covers.
@@ -182,9 +239,9 @@ impl Annotations {
     /// With `visible`, only where nothing hides it, so that an image's masks sum to at most 1.
     #[pyo3(signature = (visible=true))]
     fn masks<'py>(&self, py: Python<'py>, visible: bool) -> PyResult<Any<'py>> {
-        let axes = [self.__len__(), self.annotator.view.rows.len(), self.annotator.view.columns.len()];
-        results::filled(py, &axes, None, self.outline_work(), |stop, out| self.annotator.masks(visible, stop, out))
-            .map(Bound::into_any)
+        let axes = vec![self.__len__(), self.annotator.view.rows.len(), self.annotator.view.columns.len()];
+        let job = |stop: &Stop, sink: Sink| self.annotator.masks(visible, stop, sink);
+        self.destination.render(py, (axes, Dtype::F32), None, self.outline_work(), job)
     }
 
     /// A COCO dictionary. Masks are `instances == id` as RLE; objects with no such pixel are left out.
@@ -251,10 +308,16 @@ impl Annotations {
     #[pyo3(signature = (task="detect"))]
     fn to_yolo(&self, py: Python, task: &str) -> PyResult<Vec<String>> {
         let (task, Annotator { scene, objects, .. }) = (Choice::parse("task", task)?, &self.annotator);
-        let lines = jobs::run(py, self.outline_work(), |stop| self.annotator.yolo_lines(task, stop))?;
+        let lines = if task == yolo::Task::Detect {
+            let line = |measures: &Measures| Some(yolo::upright(measures.visible().bounds()?, self.annotator.frame()));
+            self.measures(py)?.iter().map(line).collect()
+        } else {
+            jobs::run(py, self.outline_work(), |stop| self.annotator.yolo_outlines(task, stop))?
+        };
+        let shown = self.per_object(py, |ids, _, objects| rle::present(ids, objects))?;
         let mut files = vec![String::new(); scene.sheet().images()];
-        for ((object, line), counts) in objects.rows.iter().zip(lines).zip(self.run_lengths(py)?) {
-            if let (Some(line), Some(_)) = (line, counts) {
+        for ((object, line), is_shown) in objects.rows.iter().zip(lines).zip(shown) {
+            if let (Some(line), true) = (line, is_shown) {
                 files[object.image as usize] += &format!("{}{line}\n", object.label);
             }
         }

@@ -16,7 +16,7 @@ use super::numbers::Any;
 use crate::base::array::tuple;
 use crate::base::choice::Choice;
 use crate::base::error::refuse;
-use crate::base::format::{Dtype, Format};
+use crate::base::format::Dtype;
 use crate::engine::gpu::CudaBlock;
 
 /// Where a result is wanted.
@@ -43,7 +43,7 @@ impl Place {
     }
 }
 
-/// Pixels in a GPU's memory, from `render(device="cuda")`.
+/// Pixels in a GPU's memory, from `device="cuda"` in `render`, `distance` or `annotate`.
 ///
 /// Hand it to `torch.from_dlpack`, `cupy.from_dlpack` or `jax.numpy.from_dlpack`, which share its memory.
 /// The pixels are ready at once, and stay as they are for as long as anything holds them.
@@ -51,7 +51,7 @@ impl Place {
 pub struct DeviceArray {
     pub block: Arc<CudaBlock>,
     pub axes: Vec<usize>,
-    pub format: Format,
+    pub dtype: Dtype,
 }
 
 #[pymethods]
@@ -65,7 +65,7 @@ impl DeviceArray {
     /// NumPy's name for the type of the values.
     #[getter]
     fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDescr>> {
-        PyArrayDescr::new(py, self.format.dtype.name())
+        PyArrayDescr::new(py, self.dtype.name())
     }
 
     /// Such as "cuda:0".
@@ -75,7 +75,7 @@ impl DeviceArray {
     }
 
     fn __repr__(&self) -> String {
-        format!("<DeviceArray {} {} on {}>", tuple(&self.axes), self.format.dtype.name(), self.device())
+        format!("<DeviceArray {} {} on {}>", tuple(&self.axes), self.dtype.name(), self.device())
     }
 
     fn __dlpack_device__(&self) -> (u32, i32) {
@@ -103,17 +103,17 @@ impl DeviceArray {
     }
 
     fn lend<M: ManagedTensorBase>(&self) -> PyResult<Managed<M>> {
-        let code = if matches!(self.format.dtype, Dtype::U8 | Dtype::U16) {
-            DLDataTypeCode::UINT
-        } else {
-            DLDataTypeCode::FLOAT
+        let code = match self.dtype {
+            Dtype::U8 | Dtype::U16 => DLDataTypeCode::UINT,
+            Dtype::F16 | Dtype::F32 => DLDataTypeCode::FLOAT,
+            Dtype::I32 => DLDataTypeCode::INT,
         };
         let tensor = Dynamic::compact(&self.axes[..]).initialize_as::<M>(self.block.clone());
         let mut tensor = tensor.map_err(|error| PyBufferError::new_err(error.to_string()))?;
         tensor
             .set_data(std::ptr::without_provenance_mut(self.block.address as usize))
             .set_device(self.location())
-            .set_dtype(DLDataType::scalar(code, 8 * self.format.value_bytes() as u8));
+            .set_dtype(DLDataType::scalar(code, 8 * self.dtype.bytes() as u8));
         // SAFETY: the block has these axes in C order, and the tensor keeps it alive.
         Ok(unsafe { tensor.finish() })
     }

@@ -2,12 +2,17 @@
 
 use pyo3::prelude::*;
 
+use super::device_array::Place;
 use super::jobs;
 use super::numbers::{self, Any};
+use super::results::Destination;
 use crate::base::runtime::threads;
 use crate::engine::cpu;
 use crate::engine::gpu;
 use crate::engine::{Engine, Request};
+
+/// With `"auto"`, the CPU engine takes a job of less work than this. It is done before a GPU could answer.
+const SMALL_WORK: u64 = 600;
 
 /// An engine, as `engine_info` and `adapters` describe it.
 #[pyclass(frozen, get_all, eq, hash, module = "sdfcanvas")]
@@ -59,17 +64,27 @@ impl EngineInfo {
     }
 }
 
-/// The engine that a name stands for. Finding out may open a device.
-pub fn engine(py: Python, name: &str) -> PyResult<Engine> {
+/// The engine that a name stands for, in a job of this much work. Finding out may open a device.
+fn engine(py: Python, name: &str, work: u64) -> PyResult<Engine> {
     let request = Request::parse(name)?;
+    if request == Request::Cpu || (request == Request::Auto && work < SMALL_WORK) {
+        return Ok(Request::Cpu.engine()?);
+    }
     jobs::run(py, 0, |_| request.engine())
 }
 
-/// Describes the engine that `render(engine=...)` would use.
+/// What the arguments `engine` and `device` ask for.
+pub fn destination(py: Python, name: &str, place: Place, work: u64) -> PyResult<Destination> {
+    let Place::Cuda(ordinal) = place else { return engine(py, name, work).map(Destination::Host) };
+    let request = Request::parse(name)?;
+    jobs::run(py, 0, |_| request.cuda_device(ordinal)).map(Destination::Cuda)
+}
+
+/// Describes the engine that `render(engine=...)` would use. With "auto", a small job goes to the CPU all the same.
 #[pyfunction]
 #[pyo3(signature = (engine="auto"))]
 pub fn engine_info(py: Python, engine: &str) -> PyResult<EngineInfo> {
-    self::engine(py, engine).map(EngineInfo::from)
+    self::engine(py, engine, u64::MAX).map(EngineInfo::from)
 }
 
 /// Lists the GPU adapters, best first: `engine="gpu:1"` is the second. The CPU engine is always there besides.

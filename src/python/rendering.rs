@@ -6,21 +6,20 @@ use pyo3::types::{PyBytes, PyDict};
 
 use super::annotations::Annotations;
 use super::canvas::Canvas;
-use super::device_array::{DeviceArray, Place};
+use super::device_array::Place;
 use super::errors::warn;
 use super::numbers::{Any, Number, as_array, fixed, scalar};
 use super::results::axes;
-use super::{engines, jobs, results};
+use super::{engines, jobs};
 use crate::base::choice::Choice;
 use crate::base::error::refuse;
 use crate::base::format::{Dtype, Format};
 use crate::base::runtime::{Stop, threads};
 use crate::encoding::View;
-use crate::engine::Request;
 use crate::output::labels::Annotator;
 use crate::output::png_file;
 use crate::output::preview;
-use crate::output::render::{self, Options};
+use crate::output::render::{self, Options, Sink};
 use crate::scene::Scene;
 
 fn view(scene: &Scene, scale: &Number, region: Option<&Any>) -> PyResult<View> {
@@ -29,6 +28,11 @@ fn view(scene: &Scene, scale: &Number, region: Option<&Any>) -> PyResult<View> {
         refuse!("region must be whole pixels, not {corners:?}");
     }
     Ok(View::new(scene.sheet(), scalar("scale", scale)?, corners.map(|corners| corners.map(|corner| corner as i64)))?)
+}
+
+/// About how many tiles all the images have.
+fn tiles(scene: &Scene, view: &View) -> u64 {
+    (scene.sheet().images() as u64).saturating_mul(view.pixels() as u64) / 256
 }
 
 fn dtype(given: &Any) -> PyResult<Dtype> {
@@ -60,7 +64,8 @@ impl Canvas {
     ///     scale: Renders the same scene at this many times the resolution.
     ///     region: Only the pixels (x0, y0, x1, y1), after `scale`.
     ///     out: A C-contiguous array of the result's shape to fill and return, such as a `np.memmap`.
-    ///     engine: "auto", "cpu", "gpu", or "gpu:1" and so on for one of `adapters()`.
+    ///     engine: "auto", "cpu", "gpu", or "gpu:1" and so on for one of `adapters()`. "auto" takes the
+    ///         CPU for a small job, and otherwise a GPU if there is one.
     ///     device: "cuda", or "cuda:1" and so on, leaves the pixels on an NVIDIA GPU.
     ///
     /// Returns:
@@ -106,34 +111,14 @@ impl Canvas {
                 "colours outside 0 to 1 are clipped in integer output; floats run from 0 to 1, and dtype=np.float32 keeps others",
             )?;
         }
-        let axes = axes(&scene, &view, format);
-        if let Place::Cuda(ordinal) = Place::parse(device)? {
-            if out.is_some() {
-                refuse!("out is a NumPy array, and cannot be used with device=\"cuda\"");
-            }
-            let request = Request::parse(engine)?;
-            results::checked_bytes(&axes, format.value_bytes())?;
-            let job =
-                |stop: &Stop| render::picture_for_cuda(&scene, &view, options, request.cuda_device(ordinal)?, stop);
-            let block = jobs::run(py, u64::MAX, job)?.into();
-            return Ok(Bound::new(py, DeviceArray { block, axes, format })?.into_any());
+        let place = Place::parse(device)?;
+        if let (Place::Cuda(_), Some(_)) = (&place, out) {
+            refuse!("out is a NumPy array, and cannot be used with device=\"cuda\"");
         }
-        let engine = engines::engine(py, engine)?;
         let work = render::work(&scene, &view).saturating_mul(if seamless { 16 } else { 1 });
-        macro_rules! filled {
-            ($value:ty) => {{
-                let job = |stop: &Stop, out: &mut [$value]| {
-                    render::picture(&scene, &view, options, engine, stop, bytemuck::cast_slice_mut(out))
-                };
-                results::filled(py, &axes, out, work, job).map(Bound::into_any)
-            }};
-        }
-        match dtype {
-            Dtype::U8 => filled!(u8),
-            Dtype::U16 => filled!(u16),
-            Dtype::F16 => filled!(half::f16),
-            Dtype::F32 => filled!(f32),
-        }
+        let destination = engines::destination(py, engine, place, work.saturating_add(tiles(&scene, &view)))?;
+        let job = |stop: &Stop, sink: Sink| render::picture(&scene, &view, options, stop, sink);
+        destination.render(py, (axes(&scene, &view, format), dtype), out, work, job)
     }
 
     /// The signed Euclidean distance from each pixel's centre to the boundary of everything drawn.
@@ -143,23 +128,48 @@ impl Canvas {
     ///
     /// Returns:
     ///     float32 of shape (H, W) or (N, H, W), in the canvas's units: negative inside, and inf where
-    ///     nothing is drawn.
-    #[pyo3(signature = (*, scale=Number::Plain(1.0), region=None, engine="auto"), text_signature = "($self, *, scale=1, region=None, engine='auto')")]
-    fn distance<'py>(&self, py: Python<'py>, scale: Number, region: Option<&Any>, engine: &str) -> PyResult<Any<'py>> {
+    ///     nothing is drawn. With `device="cuda"`, a `DeviceArray`.
+    #[pyo3(
+        signature = (*, scale=Number::Plain(1.0), region=None, engine="auto", device=None),
+        text_signature = "($self, *, scale=1, region=None, engine='auto', device=None)"
+    )]
+    fn distance<'py>(
+        &self,
+        py: Python<'py>,
+        scale: Number,
+        region: Option<&Any>,
+        engine: &str,
+        device: Option<&Any>,
+    ) -> PyResult<Any<'py>> {
         let scene = self.scene();
-        let (view, engine) = (view(&scene, &scale, region)?, engines::engine(py, engine)?);
-        let job = |stop: &Stop, out: &mut [f32]| render::distance(&scene, &view, engine, stop, out);
-        results::filled(py, &axes(&scene, &view, Format::NUMBERS), None, u64::MAX, job).map(Bound::into_any)
+        let view = view(&scene, &scale, region)?;
+        let work = scene.work().saturating_add(tiles(&scene, &view)).saturating_mul(8);
+        let destination = engines::destination(py, engine, Place::parse(device)?, work)?;
+        let job = |stop: &Stop, sink: Sink| render::distance(&scene, &view, stop, sink);
+        destination.render(py, (axes(&scene, &view, Format::NUMBERS), Dtype::F32), None, work, job)
     }
 
     /// Labels for the draws as they are now: maps, areas, boxes, masks, COCO and YOLO.
     ///
-    /// The arguments are as for `render`. All results are in the pixels of that picture.
-    #[pyo3(signature = (*, scale=Number::Plain(1.0), region=None, engine="auto"), text_signature = "($self, *, scale=1, region=None, engine='auto')")]
-    fn annotate(&self, py: Python, scale: Number, region: Option<&Any>, engine: &str) -> PyResult<Annotations> {
+    /// The arguments are as for `render`. All results are in the pixels of that picture. With
+    /// `device="cuda"`, `instances`, `classes` and `masks()` are each a `DeviceArray`.
+    #[pyo3(
+        signature = (*, scale=Number::Plain(1.0), region=None, engine="auto", device=None),
+        text_signature = "($self, *, scale=1, region=None, engine='auto', device=None)"
+    )]
+    fn annotate(
+        &self,
+        py: Python,
+        scale: Number,
+        region: Option<&Any>,
+        engine: &str,
+        device: Option<&Any>,
+    ) -> PyResult<Annotations> {
         let scene = self.scene();
-        let (view, engine) = (view(&scene, &scale, region)?, engines::engine(py, engine)?);
-        Ok(jobs::run(py, 0, |_| Annotator::new(scene, view, engine))?.into())
+        let view = view(&scene, &scale, region)?;
+        let work = render::work(&scene, &view).saturating_add(tiles(&scene, &view));
+        let destination = engines::destination(py, engine, Place::parse(device)?, work)?;
+        Ok(Annotations::new(jobs::run(py, 0, |_| Annotator::new(scene, view))?, destination))
     }
 
     /// Writes a PNG to a path, or to a binary file. `options` are those of `render`, with uint8 or uint16.

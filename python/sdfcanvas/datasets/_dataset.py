@@ -10,7 +10,7 @@ from typing import Any, SupportsIndex, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from sdfcanvas._native import Canvas
+from sdfcanvas._native import Canvas, engine_info
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._random import Integers
 from sdfcanvas.datasets._targets import register_collation, targets
@@ -143,13 +143,15 @@ class Dataset(ABC):
             return []
         register_collation()
         canvas = self._draw(scenes)
-        labels = canvas.annotate(engine=self._engine)
+        # "auto" would choose by the size of the batch, and engines differ in their last bits.
+        engine = engine_info(self._engine).engine
+        labels = canvas.annotate(engine=engine)
         found = targets(labels, scenes, with_masks=self._masks, keep_unseen=self._has_one_object)
         if (factors := self._factors(scenes)) is not None:
             for target, row in zip(found, factors):
                 target["factors"] = row
         # Copies, so that keeping one image does not keep its whole batch.
-        images = [image.copy() for image in self._render(canvas, self._engine)]
+        images = [image.copy() for image in self._render(canvas, engine)]
         # A DataLoader stacks plain dictionaries.
         return list(zip(images, map(dict, found) if self._has_one_object else found))
 

@@ -12,8 +12,6 @@ pub const RESULT_BYTES: u128 = 1 << 40;
 pub const DEPTH: u32 = 2_000;
 /// Shapes and operations in one tree, a shared one counted at each use.
 pub const TREE_SIZE: u64 = 2_000_000;
-/// Vertices in the outlines that make up one draw, once curves are flattened.
-pub const VERTICES: usize = 16_000_000;
 /// Lines and arcs in one draw. Each takes 40 bytes.
 pub const EDGES: usize = 16_000_000;
 /// Sides of a regular polygon, points of a star, and dashes of a stroke.

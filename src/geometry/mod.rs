@@ -6,7 +6,7 @@ mod dash;
 pub mod edges;
 mod figure;
 mod linear;
-pub mod polygons;
+pub mod polygon;
 mod rounding;
 
 use kurbo::Affine;

@@ -2,6 +2,8 @@ import pytest
 
 import sdfcanvas as sc
 
+pytest.register_assert_rewrite("labels", "processes")
+
 # These files run first, so that short ones are left to even out the workers.
 LONGEST = ["test_size.py", "test_round_numbers.py", "test_accuracy.py", "test_limits.py", "test_delivery.py"]
 

@@ -11,8 +11,12 @@ import sdfcanvas as sc
 
 # How far a pixel's exact coverage may be from the true area.
 BOUND = 1e-4
-# The same for smooth booleans, feather, seamless rendering and annotations.
+# The same for smooth booleans and feather.
 LOOSE_BOUND = 0.002
+# How far a pixel may be from the scene's true average with `seamless=True`.
+SEAMLESS_BOUND = 2e-4
+# How far a distance may be from the true one, in pixels.
+DISTANCE_BOUND = 0.001
 # How far the chords of a reference may stray from its curves.
 SAGITTA = 5e-6
 # Without a grid, a union of abutting polygons can lose one.
@@ -265,6 +269,13 @@ OPERATIONS = {
 
 def combine(operator, a, b):
     return polygons_of(OPERATIONS[operator](a, b, grid_size=GRID))
+
+
+def without_slivers(region):
+    """Parts and gaps thinner than 2e-7 px have no boundary."""
+    for distance in (1e-7, -2e-7, 1e-7):
+        region = region.buffer(distance, join_style="mitre", mitre_limit=1e6)
+    return polygons_of(region)
 
 
 def faces_where(is_inside, lines):

@@ -10,6 +10,7 @@ import processes
 import pytest
 import reference as ref
 import shapely
+from labels import assert_measures, assert_visible, iou, yolo_rows
 from pycocotools import mask as rle
 from shapely import affinity
 
@@ -70,30 +71,14 @@ def shown(seed, found):
     return [(id, truth) for id, truth in enumerate(random_scene(seed)[1], 1) if (found.instances == id).any()]
 
 
-def yolo_rows(text):
-    rows = [line.split() for line in text.splitlines()]
-    return [(int(row[0]), np.array(row[1:], float).reshape(-1, 2)) for row in rows]
-
-
-def iou(a, b):
-    return (a & b).area / (a | b).area
-
-
-def assert_measures(area, box, region):
-    assert area == pytest.approx(region.area, abs=ref.LOOSE_BOUND * region.length + 1e-9)
-    np.testing.assert_allclose(box, region.bounds, rtol=0, atol=0.05)
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_measures_match_shapely(engine, seed):
     found, objects = canvas_of(seed).annotate(engine=engine), random_scene(seed)[1]
     assert found.label.tolist() == [truth.label for truth in objects]
     assert found.id.tolist() == list(range(1, len(objects) + 1))
     for row, truth in enumerate(objects):
-        assert_measures(found.area[row], found.box[row], truth.visible)
+        assert_visible(found, row, truth.visible)
         assert_measures(found.full_area[row], found.full_box[row], truth.full)
-        centroid = (np.nan, np.nan) if truth.visible.is_empty else truth.visible.centroid.coords[0]
-        np.testing.assert_allclose(found.centroid[row], centroid, rtol=0, atol=0.05)
         if not truth.full.is_empty:
             assert found.occlusion[row] == pytest.approx(1 - truth.visible.area / truth.full.area, abs=0.002)
             assert found.truncation[row] == pytest.approx(1 - truth.full.area / truth.whole.area, abs=0.002)
@@ -119,8 +104,8 @@ def test_masks_are_the_coverage_of_each_part(engine, seed):
     assert (visible.dtype, visible.shape) == (np.float32, (len(found), HEIGHT, WIDTH))
     assert visible.sum(axis=0).max() <= 1 + 1e-5
     for row, truth in enumerate(random_scene(seed)[1]):
-        ref.assert_covers(visible[row], truth.visible, ref.LOOSE_BOUND)
-        ref.assert_covers(full[row], truth.full, ref.LOOSE_BOUND)
+        ref.assert_covers(visible[row], truth.visible)
+        ref.assert_covers(full[row], truth.full)
 
 
 def test_a_batch_equals_its_images(engine):
@@ -186,7 +171,7 @@ def test_everything_is_in_pixels_under_extent_scale_and_region(engine):
     part = canvas.annotate(scale=2, region=(15, 4, 35, 20), engine=engine)
     np.testing.assert_allclose([*part.box[0], part.area[0], part.truncation[0]], [0, 0, 10, 6, 60, 0.5], atol=1e-6)
     assert part.instances.shape == (16, 20) and part.instances[:6, :10].all() and part.instances.sum() == 60
-    np.testing.assert_allclose(part.masks()[0], part.instances, atol=ref.LOOSE_BOUND)
+    np.testing.assert_allclose(part.masks()[0], part.instances, atol=ref.BOUND)
     np.testing.assert_allclose(yolo_rows(part.to_yolo()[0])[0][1], [[5 / 20, 3 / 16], [10 / 20, 6 / 16]], atol=1e-6)
 
 
@@ -291,7 +276,7 @@ def test_the_oriented_box_of_a_box_is_itself():
 
 def test_an_object_on_no_centre_is_measured_but_not_exported(engine):
     found = sc.Canvas(8, 8).circle(4, 4, 0.4).annotate(engine=engine)
-    assert found.area[0] == pytest.approx(np.pi * 0.16, abs=ref.LOOSE_BOUND)
+    assert found.area[0] == pytest.approx(np.pi * 0.16, abs=ref.BOUND * np.pi * 0.8)
     assert found.to_coco()["annotations"] == [] and found.to_yolo("segment") == [""]
 
 

@@ -1,36 +1,11 @@
-"""Blend modes, linear light, pictures to draw over, and `seamless`."""
+"""Blend modes, linear light, and pictures to draw over."""
 
 import numpy as np
-import pairs
 import pytest
 import reference as ref
-import shapely
+from overlay import MODES, premultiplied, w3c
 
 import sdfcanvas as sc
-
-MIXES = {
-    "normal": lambda back, source: source,
-    "multiply": lambda back, source: back * source,
-    "screen": lambda back, source: back + source - back * source,
-    "darken": np.minimum,
-    "lighten": np.maximum,
-}
-MODES = [*MIXES, "add", "erase"]
-
-
-def w3c(mode, under, source):
-    """Composites a straight colour over a premultiplied one, by W3C Compositing and Blending."""
-    (back, back_alpha), (color, alpha) = np.split(under, [3], -1), np.split(source, [3], -1)
-    if mode == "erase":
-        return under * (1 - alpha)
-    if mode == "add":
-        return np.concatenate([back + color * alpha, np.minimum(back_alpha + alpha, 1)], -1)
-    mixed = (1 - back_alpha) * color + back_alpha * MIXES[mode](back / np.maximum(back_alpha, 1e-300), color)
-    return np.concatenate([alpha * mixed + (1 - alpha) * back, alpha + back_alpha * (1 - alpha)], -1)
-
-
-def premultiplied(color):
-    return np.concatenate([color[..., :3] * color[..., 3:], color[..., 3:]], -1)
 
 
 def floats(canvas, engine, **options):
@@ -111,66 +86,3 @@ def test_a_pictures_pixels_are_squares_at_any_scale(engine):
     for scale, step in [(3, 2), (1.5, 4), (0.5, 12)]:
         expected = fine.reshape(120 // step, step, 144 // step, step, 4).mean(axis=(1, 3))
         np.testing.assert_allclose(floats(sc.Canvas.from_array(image), engine, scale=scale), expected, atol=1e-6)
-
-
-def test_a_tiling_shows_no_background(engine):
-    points = np.random.default_rng(0).uniform(0, 128, (255, 2))
-    triangles = shapely.delaunay_triangles(shapely.MultiPoint([*points, (0, 0), (128, 0), (128, 128), (0, 128)]))
-    corners = np.array([triangle.exterior.coords[:3] for triangle in triangles.geoms])
-    canvas = sc.Canvas(128, 128, background=1.0).polygon(corners, fill=0.0)
-    assert len(corners) >= 500
-    assert floats(canvas, engine)[..., 0].max() > 0.24
-    assert floats(canvas, engine, seamless=True)[..., 0].max() <= ref.LOOSE_BOUND
-
-
-def test_a_hidden_draw_leaves_no_fringe(engine):
-    for shape in (sc.Circle(16.2, 15.9, 9), sc.Box(16, 16, 20, 9, angle=0.3, corner_radius=3), sc.Star(16, 16, 14, 6)):
-        canvas = sc.Canvas(32, 32, background="black").draw(shape, fill=["red", "blue"])
-        assert floats(canvas, engine, seamless=True)[..., 0].max() <= ref.LOOSE_BOUND
-
-
-def exact_overlay(layers, background):
-    """Cuts the canvas into faces of one colour each, and adds up their areas."""
-    faces = [(shapely.box(0, 0, 32, 32), premultiplied(background))]
-    for region, color, mode in layers:
-        inside = [(ref.combine("__and__", face, region), w3c(mode, under, color)) for face, under in faces]
-        outside = [(ref.combine("__sub__", face, region), under) for face, under in faces]
-        faces = [(face, under) for face, under in inside + outside if face.area > 1e-7]
-    return sum(ref.areas(face)[..., None] * color for face, color in faces)
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_seamless_scenes_match_an_exact_overlay(seed, engine):
-    rng = np.random.default_rng(seed)
-    background = rng.random(4)
-    canvas, layers = sc.Canvas(32, 32, background=background), []
-    # Curves that become polygons make a tile too dense for the shader, so half of the scenes do without.
-    kinds = (
-        pairs.LEAVES
-        if seed % 2
-        else [pairs.circle, pairs.box, pairs.rounded_box, pairs.ellipse, pairs.polygon, pairs.line]
-    )
-    for index in range(7):
-        shape, region = pairs.tree(rng, 1 + (index == 3 and seed % 2), kinds)
-        (fill, stroke), mode = (
-            np.minimum(rng.random((2, 4)) + np.array([0, 0, 0, 0.3]), 1),
-            rng.choice(MODES) if seed > 1 else "normal",
-        )
-        if index == 5:
-            shape, region = pairs.rounded_box(rng)
-            outer, inner = ref.band_edges(region, 0.8, "center")
-            canvas.draw(shape, fill=fill, stroke=stroke, stroke_width=0.8, stroke_align="center", blend=mode)
-            layers += [(inner, fill, mode), (outer - inner, stroke, mode)]
-        else:
-            canvas.draw(shape, fill=fill, blend=mode)
-            layers.append((region, fill, mode))
-    expected = exact_overlay(layers, background)
-    found = floats(canvas, engine, seamless=True)
-    np.testing.assert_allclose(found, expected, atol=0.004)
-
-
-def test_seamless_changes_only_pixels_that_two_edges_cross(engine):
-    canvas = sc.Canvas(32, 32, background="white").circle([10, 20], 16, 8, fill=["#f008", "#00f8"])
-    shares = [ref.areas(ref.disc(x, 16, 8)) for x in (10, 20)]
-    lone = (shares[0] % 1 == 0) | (shares[1] % 1 == 0)
-    np.testing.assert_allclose(floats(canvas, engine, seamless=True)[lone], floats(canvas, engine)[lone], atol=1e-6)

@@ -5,6 +5,7 @@ import importlib
 
 import numpy as np
 import pytest
+from devices import needs_nvidia
 from processes import run
 from scenes import busy
 
@@ -19,9 +20,6 @@ LAYOUTS = [
     ({"width": 64, "height": 64, "batch": 40}, {"dtype": np.float16, "seamless": True}),
     ({"width": 2301, "height": 2003, "batch": 1}, {"channels": "rgb", "layout": "chw", "region": (3, 5, 2300, 2000)}),
 ]
-needs_nvidia = pytest.mark.skipif(
-    not any("NVIDIA" in adapter.name for adapter in sc.adapters()), reason="needs an NVIDIA GPU"
-)
 
 
 def graded(width, height, batch):

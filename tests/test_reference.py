@@ -3,7 +3,9 @@
 import itertools
 
 import curves
+import fields
 import numpy as np
+import overlay
 import pairs
 import pytest
 import reference as ref
@@ -73,3 +75,38 @@ def test_a_pen_round_an_ellipse_sweeps_its_band():
         curves.stroke(path, 4, closed=True),
         shapely.difference(*ref.band_edges(ref.ellipse(16, 16, 10, 3), 4, "center")),
     )
+
+
+@pytest.mark.parametrize(
+    ("field", "region"),
+    [
+        (fields.ellipse(16, 15, 11, 2.2, 0.3), ref.ellipse(16, 15, 11, 2.2, 0.3)),
+        (fields.box(16, 15, 18, 9, 0.4, 2), ref.box(16, 15, 18, 9, 2, 0.4)),
+        (fields.distance_to(REGIONS["random 1"]), REGIONS["random 1"]),
+    ],
+)
+def test_a_field_is_the_distance_to_its_region(field, region):
+    x, y = np.random.default_rng(0).uniform(0, 32, (2, 300))
+    np.testing.assert_allclose(field(x, y), ref.signed_distance(region, x, y), rtol=0, atol=ref.DISTANCE_BOUND / 50)
+
+
+@pytest.mark.parametrize(
+    "region",
+    [
+        ref.star(16, 16, np.tile([13, 3], 5), 0.1) - ref.box(16, 16, 2, 1.5, angle=1),
+        shapely.box(4, 4, 16, 16) | ref.box(16, 22, 20, 0.1, angle=0.2),
+    ],
+    ids=["sharp tips and a hole", "on the grid, and a hairline"],
+)
+def test_the_negative_part_of_a_distance_is_its_region(region):
+    field, bound = fields.distance_to(region), ref.LOOSE_BOUND / 8
+    ref.assert_covers(fields.negative_share(field), region, bound)
+    found = fields.distance_to(fields.negative_region(field))
+    np.testing.assert_allclose(found(*ref.centres()), field(*ref.centres()), rtol=0, atol=bound)
+
+
+def test_an_overlay_weighs_each_colour_by_its_area():
+    a, b = ref.disc(12, 16, 7), ref.box(18, 15, 14, 9, angle=0.4)
+    found = overlay.average([(a, [1, 0, 0, 1], "normal"), (b, [0, 1, 0, 0.5], "normal")], [0, 0, 0, 0])
+    red, green = ref.areas(a) - ref.areas(a & b) / 2, ref.areas(b) / 2
+    np.testing.assert_allclose(found, np.dstack([red, green, 0 * red, red + green]), rtol=0, atol=1e-9)

@@ -43,11 +43,18 @@ def test_premultiplied_is_the_picture_over_black(engine):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"seamless": True}, {"antialias": "linear"}, {"antialias": "smoothstep"}], ids=str
+    ("options", "bound"),
+    [
+        ({}, ref.BOUND),
+        ({"seamless": True}, ref.SEAMLESS_BOUND),
+        ({"antialias": "linear"}, 0.002),
+        ({"antialias": "smoothstep"}, 0.002),
+    ],
+    ids=str,
 )
-def test_the_engines_agree(options):
+def test_the_engines_agree(options, bound):
     cpu, gpu = (busy().render(dtype=np.float32, premultiplied=True, engine=e, **options) for e in ("cpu", "gpu"))
-    np.testing.assert_allclose(cpu, gpu, atol=ref.LOOSE_BOUND if options else ref.BOUND)
+    np.testing.assert_allclose(cpu, gpu, atol=bound)
 
 
 @pytest.mark.parametrize("options", [{}, {"seamless": True}, {"antialias": "none"}], ids=str)

@@ -16,7 +16,7 @@ use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
 use super::{centres, polygon, program};
 use crate::base::runtime::threads;
-use crate::geometry::edges::{self, Axis, Csg, SLIVER, Segment, for_each_boundary_edge};
+use crate::geometry::edges::{self, Axis, Csg, Leaf, SLIVER, Segment, Winding, for_each_boundary_edge, plain_boundary};
 use crate::raster::records::{ARCS_HEADER, Action, Antialias, Records, Source, TILE, Word};
 use crate::raster::{Accumulator, TileCoverage};
 
@@ -169,7 +169,11 @@ impl Cutter<'_> {
     /// Calls `add` with edges that wind once round a cell's region. A job that is stopped gets only some, and then ends.
     #[inline]
     fn boundary(&self, csg: &Csg, rect: Rect, add: impl FnMut(&Segment)) {
-        _ = for_each_boundary_edge(csg, rect, SLIVER, self.settings.stop, add);
+        let is_simple = matches!(csg, Csg::Leaf(Leaf { rule: Winding::Simple, .. }));
+        match (!is_simple).then(|| plain_boundary(csg, SLIVER)).flatten() {
+            Some(edges) => edges.iter().for_each(add),
+            None => _ = for_each_boundary_edge(csg, rect, SLIVER, self.settings.stop, add),
+        }
     }
 
     /// Writes the boundary itself: see [`ARCS_HEADER`].

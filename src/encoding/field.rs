@@ -22,7 +22,7 @@ const SIDE: f64 = TILE as f64;
 const WHOLE: f64 = 128.0;
 const PIECE: f64 = 32.0;
 /// A cell of several tiles has at most this many edges, for a shader and for the host.
-const FEW_EDGES: (usize, usize) = (96, 24);
+const FEW_EDGES: (usize, usize) = (96, 12);
 /// Farther edges are measured in larger units, so that their squares fit in f32.
 const FARTHEST_EDGE: f64 = 1e12;
 /// Curves may stray this share of a feather, which changes no pixel by more than 0.0002.
@@ -238,7 +238,7 @@ impl Cutter<'_> {
         let mut near = Vec::with_capacity(edges.len());
         for (edge, away) in edges.iter().zip(&self.aways) {
             if away.hypot2() <= limit * limit
-                && !(edges.len() > self.max_edges && least > 0.25 * radius && is_beaten(&edge.segment))
+                && !(edges.len() > self.max_edges.max(32) && least > 0.25 * radius && is_beaten(&edge.segment))
             {
                 near.push(*edge);
             } else {

@@ -19,6 +19,17 @@ struct Away<S: Simd> {
     bend: F<S>,
 }
 
+impl<S: Simd> Away<S> {
+    /// Whether another edge may be nearer than this one within `radius`, and how far their directions are apart.
+    #[inline(always)]
+    fn may_lose_to(self, Self { distance, direction, bend }: Self, radius: f32) -> (Mask<S>, F<S>) {
+        let slack = all(bend, 0.5 * radius * radius) / self.distance.max(TINY);
+        let swing = P { x: direction.x - self.direction.x, y: direction.y - self.direction.y }.squared().sqrt();
+        let lead = ((swing + bend * radius) * radius + slack).min(2.0 * radius);
+        (distance.simd_le(self.distance * 1.000_001 + lead), swing)
+    }
+}
+
 /// The value of the edge's implicit equation, which is about the signed distance from its whole line or circle.
 #[inline(always)]
 fn side<S: Simd>(&[[x0, y0, ..], [along_x, along_y, curvature, _]]: &Edge, at: P<S>) -> F<S> {
@@ -110,10 +121,10 @@ impl<'a, S: Simd> Field<'a, S> {
         let (corner, pixel) = ([origin[0] as f32 - x, origin[1] as f32 - y], [width, height]);
         let (centres, radius) =
             ((P::block_centres(simd) + corner) * pixel, 0.5 * (width * width + height * height).sqrt());
-        let least = least_distance(edges, centres);
-        let mut reached = SmallVec::with_capacity(edges.len());
+        let best = nearest(edges, centres);
+        let (least, mut reached) = (best.distance, SmallVec::with_capacity(edges.len()));
         for edge in edges {
-            reached.push(bits(away(edge, centres).distance.simd_le(least * 1.000_001 + 8.0 * radius)));
+            reached.push(bits(best.may_lose_to(away(edge, centres), 4.0 * radius).0));
         }
         let blocks = is_inside(edges, centres).select(-least, least);
         Self { edges, corner, pixel, units, radius, blocks, reached, near: Edges::new(), passing: Edges::new() }
@@ -165,14 +176,36 @@ pub fn samples<S: Simd>(
     samples: &mut [Sample<S>; 16],
 ) {
     let mut field = Field::new(simd, words, origin);
-    for block in each(wanted) {
-        let at = (field.enter(block) + [0.5; 2]) * field.pixel;
-        if with_widths {
+    if with_widths {
+        for block in each(wanted) {
+            let at = (field.enter(block) + [0.5; 2]) * field.pixel;
             let Away { distance, direction, .. } = nearest(&field.near, at);
             samples[block] = Sample::new(field.signed(block, at, distance), direction);
-        } else {
-            samples[block].distance = field.signed(block, at, least_distance(&field.near, at));
         }
+        return;
+    }
+    let (zero, crossed) = (F::splat(simd, 0.0), wanted & bits(field.blocks.abs().simd_le(4.0 * field.radius)));
+    let (mut least, mut inside) = ([zero + FAR; 16], [zero.simd_lt(0.0); 16]);
+    let corners = (P::corners(simd, 0) * [4.0; 2] + field.corner) * field.pixel;
+    for (edge @ &[[x0, y0, x1, y1], _], reached) in field.edges.iter().zip(&field.reached) {
+        for block in each(wanted & reached) {
+            least[block] =
+                least[block].min(away(edge, (P::centres(simd, block) + field.corner) * field.pixel).distance);
+        }
+        let far = corners + [4.0 * field.pixel[0], 4.0 * field.pixel[1]];
+        for block in
+            each(crossed & bits(corners.y.simd_lt(y0.max(y1)) & far.y.simd_gt(y0.min(y1)) & far.x.simd_gt(x0.min(x1))))
+        {
+            inside[block] ^=
+                is_inside(std::slice::from_ref(edge), (P::centres(simd, block) + field.corner) * field.pixel);
+        }
+    }
+    for block in each(wanted) {
+        let distance = (least[block] * field.units).min(f32::MAX);
+        samples[block].distance = match crossed >> block & 1 {
+            1 => inside[block].select(-distance, distance),
+            _ => distance * 1f32.copysign(field.blocks[block]),
+        };
     }
 }
 
@@ -190,12 +223,8 @@ pub fn soft<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16, cov
         let best = nearest(&field.near, centres);
         // How far the direction to the boundary may turn within a pixel. A sharp turn is a kink of the distance.
         let (mut turn, mut rivals, mut kept) = (best.bend * (2.0 * radius), all(best.bend, 0.0), 0);
-        let slack = all(turn, 0.5 * radius * radius) / best.distance.max(TINY) + best.distance * 1e-6;
         for index in 0..field.near.len() {
-            let Away { distance, direction, bend } = away(&field.near[index], centres);
-            let swing = P { x: direction.x - best.direction.x, y: direction.y - best.direction.y }.squared().sqrt();
-            let is_rival =
-                (distance - best.distance).simd_le(((swing + bend * radius) * radius + slack).min(2.0 * radius));
+            let (is_rival, swing) = best.may_lose_to(away(&field.near[index], centres), radius);
             (turn, rivals) = (is_rival.select(turn.max(swing), turn), is_rival.select(rivals + 1.0, rivals));
             field.near[kept] = field.near[index];
             kept += usize::from(is_rival.any_true());

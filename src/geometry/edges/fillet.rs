@@ -32,6 +32,8 @@ pub struct Fillet<'a> {
     pub other: &'a EdgeTree,
     /// Whether the other operand is the outside of its outline.
     pub is_other_reversed: bool,
+    /// If so, no two parts of it are ever equally near.
+    pub is_other_convex: bool,
     pub tolerance: f64,
     /// The curve need be right only in here.
     pub view: Rect,
@@ -46,9 +48,23 @@ struct Tip {
     foot: Point,
     point: Point,
     tangent: Vec2,
-    /// How far the foot is from getting a fillet, unless it is capped; and how far the normal is from being capped.
+    /// The square root of its length.
+    root: f64,
+    /// How far the foot is from getting a fillet, and how far the normal is from being capped. Only a bare tip is sure to
+    /// have the first, and only a capped one the second.
     slack: f64,
     excess: f64,
+}
+
+/// Whether contours enclose one convex region.
+pub fn is_convex(contours: &[Vec<Link>]) -> bool {
+    let [links] = contours else { return false };
+    let turns = |(link, next): (&Link, &Link)| {
+        link.segment.curvature >= 0.0
+            && link.tangents[1].cross(next.tangents[0]) > -1e-9
+            && link.tangents[1].dot(next.tangents[0]) > -0.999
+    };
+    links.iter().zip(links.iter().cycle().skip(1)).all(turns)
 }
 
 impl Fillet<'_> {
@@ -148,7 +164,7 @@ impl Tracer<'_> {
     fn tip(&self, at: f64) -> Tip {
         let ray @ Ray { foot, normal } = self.normals.ray(at);
         let excess = self.excess(ray);
-        let tip = Tip { at, kinds: BARE, foot, point: foot, tangent: normal.turn_90(), slack: 0.0, excess };
+        let tip = Tip { at, kinds: BARE, foot, point: foot, tangent: normal.turn_90(), root: 0.0, slack: 0.0, excess };
         if excess <= 0.0 {
             return Tip { kinds: CAPPED, point: foot + normal * self.normals.length, ..tip };
         }
@@ -157,29 +173,57 @@ impl Tracer<'_> {
         if slack >= 0.0 {
             return Tip { slack, ..tip };
         }
-        let (point, tangent) = self.root(ray, away);
-        Tip { kinds: CURVED, point, tangent, slack, ..tip }
+        self.root(at, ray, 0.0, away, 60).unwrap_or_else(|close| close)
     }
 
-    /// Where a ray leaves the smooth union, and the tangent there. `away` is from the other operand to its foot.
+    /// The tip halfway between two. Between curved ones it is most likely curved too, and near their mean.
+    fn middle(&self, a: &Tip, b: &Tip) -> Tip {
+        let (at, root_radius) = (0.5 * (a.at + b.at), self.fillet.radius.sqrt());
+        if a.kinds & b.kinds == CURVED {
+            let (ray, s) = (self.normals.ray(at), 0.5 * (a.root + b.root));
+            let away = self.fillet.other.away(ray.foot + ray.normal * (s * s));
+            // A root is one only outside the other operand, as it is if `a` is nearer to it than to that.
+            let is_outside = |tip: &Tip| tip.point.distance_squared(a.point) < (root_radius - a.root).powi(4);
+            if let Some(tip) = self.root(at, ray, s, away, 3).ok().filter(is_outside) {
+                return tip;
+            }
+        }
+        self.tip(at)
+    }
+
+    /// Where a ray leaves the smooth union, or else how near it came in so many rounds.
     ///
-    /// This is Newton's method in s = √a. Each round takes b to be linear in a, and solves `b = (√k - s)²`.
-    fn root(&self, Ray { foot, normal }: Ray, mut away: Vec2) -> (Point, Vec2) {
+    /// This is Newton's method in s = √a, from a guess whose point is `away` from the other operand. Each round takes b
+    /// to be linear in a, and solves `b = (√k - s)²`.
+    #[inline]
+    fn root(
+        &self,
+        at: f64,
+        Ray { foot, normal }: Ray,
+        mut s: f64,
+        mut away: Vec2,
+        rounds: u32,
+    ) -> std::result::Result<Tip, Tip> {
         let (radius, root_radius) = (self.fillet.radius, self.fillet.radius.sqrt());
-        let (mut s, mut low, mut high) = (0.0, 0.0, self.normals.length.sqrt());
-        for _ in 0..60 {
+        let (mut low, mut high, mut is_found) = (0.0, self.normals.length.sqrt(), false);
+        for _ in 0..rounds {
             let distance = away.length();
             *(if distance < (root_radius - s).powi(2) { &mut low } else { &mut high }) = s;
             let slope = away.dot(normal) / distance;
             let room = radius - (distance - slope * s * s);
             let next = room / (root_radius + greater(radius - (1.0 - slope) * room, 0.0).sqrt());
-            let next = if (low..=high).contains(&next) { next } else { 0.5 * (low + high) };
-            if (next * next - std::mem::replace(&mut s, next).powi(2)).abs() <= 0.03 * self.fillet.tolerance {
+            let is_within = (low..=high).contains(&next);
+            let next = if is_within { next } else { 0.5 * (low + high) };
+            is_found = is_within && (next * next - s * s).abs() <= 0.5 * self.fillet.tolerance;
+            s = next;
+            if is_found {
                 break;
             }
             away = self.fillet.other.away(foot + normal * (s * s));
         }
-        (foot + normal * (s * s), self.tangent(normal, s, away))
+        let (point, tangent) = (foot + normal * (s * s), self.tangent(normal, s, away));
+        let tip = Tip { at, kinds: CURVED, foot, point, tangent, root: s, slack: 0.0, excess: 0.0 };
+        if is_found { Ok(tip) } else { Err(tip) }
     }
 
     /// Across the gradient of `√a + √b`.
@@ -192,28 +236,29 @@ impl Tracer<'_> {
     /// The tip between two that have no kind in common, at which a curved stretch starts or ends.
     fn transition(&self, a: &Tip, b: &Tip) -> Tip {
         let Fillet { radius, tolerance, other, .. } = *self.fillet;
+        let (excess, slack) = (|at| self.excess(self.normals.ray(at)), |at| self.slack(self.normals.ray(at)));
         if a.kinds == CAPPED || b.kinds == CAPPED {
-            let at = zero_between([a, b].map(|tip| (tip.at, tip.excess)), 1e-10 * radius, |at| {
-                self.excess(self.normals.ray(at))
-            });
-            let (Ray { foot, normal }, length) = (self.normals.ray(at), self.normals.length);
-            let point = foot + normal * length;
-            let (tangent, slack) =
-                (self.tangent(normal, length.sqrt(), other.away(point)), self.slack(Ray { foot, normal }));
-            return Tip { at, kinds: CURVED | CAPPED, foot, point, tangent, slack, excess: 0.0 };
+            let ends = [a, b].map(|tip| (tip.at, if tip.kinds & CAPPED != 0 { tip.excess } else { excess(tip.at) }));
+            let at = zero_between(ends, 1e-9 * radius, excess);
+            let (Ray { foot, normal }, root) = (self.normals.ray(at), self.normals.length.sqrt());
+            let point = foot + normal * self.normals.length;
+            let tangent = self.tangent(normal, root, other.away(point));
+            return Tip { at, kinds: CURVED | CAPPED, foot, point, tangent, root, slack: 0.0, excess: 0.0 };
         }
         // A fillet grows with the square of the slack, so this need not be close.
         let close = 0.02 * (radius * tolerance).sqrt();
-        let at = zero_between([a, b].map(|tip| (tip.at, tip.slack)), close, |at| self.slack(self.normals.ray(at)));
-        let ray @ Ray { foot, normal } = self.normals.ray(at);
+        let ends = [a, b].map(|tip| (tip.at, if tip.kinds & BARE != 0 { tip.slack } else { slack(tip.at) }));
+        let at = zero_between(ends, close, slack);
+        let Ray { foot, normal } = self.normals.ray(at);
         Tip {
             at,
             kinds: BARE | CURVED,
             foot,
             point: foot,
             tangent: normal.turn_90(),
+            root: 0.0,
             slack: 0.0,
-            excess: self.excess(ray),
+            excess: 0.0,
         }
     }
 
@@ -233,16 +278,17 @@ impl Tracer<'_> {
             self.add_samples([a, b]);
             return Ok(());
         }
-        // A distance dips below the line between two of its values by no more than its curvature allows.
-        let dip = || travel * travel * (0.25 / radius + 0.25 / self.normals.length);
-        let is_bare =
-            || a.slack + b.slack >= travel || lesser(a.slack, b.slack) - dip() >= -(radius * tolerance).sqrt();
-        if kinds & BARE != 0 && is_bare() {
+        let height = || 0.25 * travel * self.normals.turn(a.at, b.at);
+        // Along a line, a distance dips below two of its values by no more than its curvature allows.
+        let least_slack = || lesser(a.slack, b.slack) - 0.25 * travel * travel / radius - height();
+        // That from a convex region does not rise above them.
+        let is_held = || self.fillet.is_other_convex && greater(a.excess, b.excess) + height() <= 0.0;
+        if kinds & BARE != 0 && (a.slack + b.slack >= travel || least_slack() >= -(radius * tolerance).sqrt()) {
             self.add_exact(a, b, 0.0);
-        } else if kinds & CAPPED != 0 && a.excess + b.excess <= -travel {
+        } else if kinds & CAPPED != 0 && (a.excess + b.excess <= -travel || is_held()) {
             self.add_exact(a, b, self.normals.length);
         } else {
-            let middle = if kinds == 0 { self.transition(a, b) } else { self.tip(0.5 * (a.at + b.at)) };
+            let middle = if kinds == 0 { self.transition(a, b) } else { self.middle(a, b) };
             let (three, is_short) = ([a, &middle, b], travel <= 0.65 * radius);
             match kinds & middle.kinds {
                 CAPPED if is_short && self.stays_capped(three) => self.add_exact(a, b, self.normals.length),
@@ -263,12 +309,19 @@ impl Tracer<'_> {
             let away = other.away(tip.point);
             other.second_distance(tip.point, away, away.length() + 2.0 * lead) > away.length() + lead
         };
-        lead <= 4.0 * tolerance || tips.into_iter().all(leads)
+        self.fillet.is_other_convex || lead <= 4.0 * tolerance || tips.into_iter().all(leads)
     }
 
     fn stays_capped(&self, tips @ [a, middle, b]: [&Tip; 3]) -> bool {
         let bend = (middle.excess - 0.5 * (a.excess + b.excess)).abs();
-        tips.iter().all(|tip| tip.kinds != CAPPED || tip.excess + 2.0 * bend <= 0.0) && self.has_one_neighbour(tips)
+        // A normal that leaves the other operand behind is shortened by less than its excess, and any other by far more.
+        let leaves = || self.fillet.other.away(middle.point).dot(middle.point - middle.foot) > 0.0;
+        let peak = tips
+            .iter()
+            .filter(|tip| tip.kinds == CAPPED)
+            .fold(f64::NEG_INFINITY, |peak, tip| greater(tip.excess, peak))
+            + 2.0 * bend;
+        (peak <= 0.0 || (peak <= self.fillet.tolerance && leaves())) && self.has_one_neighbour(tips)
     }
 
     /// Whether a biarc, or a line of no length, follows the tips.
@@ -316,12 +369,13 @@ impl Tracer<'_> {
     }
 }
 
-/// The biarc from the first of some points with tangents to the last, if it passes the others.
+/// The biarc from the first of some points with tangents to the last, if it passes the others and is no speck.
 ///
 /// A biarc that is turned by an angle where it meets the curve strays by about 0.15 of that times its length.
 fn fitted(samples: &[(Point, Vec2)], tolerance: f64) -> Option<[Segment; 2]> {
     let [first, between @ .., last] = samples else { return None };
-    let (arcs, chord) = (biarc_through(*first, *last)?, last.0 - first.0);
+    let chord = Some(last.0 - first.0).filter(|chord| chord.hypot2() > 1e-4 * tolerance * tolerance)?;
+    let arcs = biarc_through(*first, *last)?;
     let passes = |&(point, tangent): &(Point, Vec2)| {
         let (arc, leaving) = match (point - arcs[0].to).dot(chord) < 0.0 {
             true => (arcs[0], first.1),

@@ -6,11 +6,13 @@
 //!
 //! A shader takes a cell as it is. The CPU engine, and an offset, first find the edges that bound the region (`sweep`).
 
+mod arrangement;
 mod build;
 mod cache;
 mod cell;
 mod confine;
 mod csg;
+mod few;
 mod fillet;
 mod fit;
 mod layers;
@@ -33,16 +35,18 @@ mod tolerance;
 mod trace;
 mod visibility;
 
+pub use arrangement::Arrangement;
 pub use build::Builder;
 pub use cache::PathCache;
 pub use cell::{Axis, Cell, cut_across, halves, wall_steps};
 pub use csg::{Csg, Leaf, Winding, winding_step};
+pub use few::plain_boundary;
 pub use layers::Layers;
 pub use moments::Moments;
 pub use nearest::EdgeTree;
 pub use outline::{Outline, boundary_edges};
 pub use reach::nearest_outline;
-pub use segment::{Segment, bounding_box, greater, lesser};
+pub use segment::{Segment, bounding_box, greater, lesser, rectangle};
 pub use sweep::{BARE, Overlay, Seen, contours, for_each_boundary_edge};
 pub use tolerance::{FIT, SLIVER, sliver_within};
 pub use visibility::{COVER, Cover, Visibility};

@@ -36,6 +36,7 @@ impl Moments {
         }
     }
 
+    #[inline]
     pub fn merge(&mut self, other: &Self) {
         self.area += other.area;
         self.first += other.first;

@@ -14,6 +14,8 @@ struct Sector {
     radius: f64,
     /// The parameter at its first and last rays.
     range: [f64; 2],
+    /// About how far the normals have turned at those, in all.
+    turned: [f64; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -57,8 +59,16 @@ impl Normals {
     }
 
     fn push(&mut self, feet: [Point; 2], normals: [Vec2; 2], radius: f64) {
-        let width = (feet[1] - feet[0]).length() + self.length * (normals[1] - normals[0]).length();
-        self.sectors.push(Sector { feet, normals, radius, range: [self.end(), self.end() + width] });
+        let (turn, before) =
+            ((normals[1] - normals[0]).length(), self.sectors.last().map_or(0.0, |last| last.turned[1]));
+        let width = (feet[1] - feet[0]).length() + self.length * turn;
+        self.sectors.push(Sector {
+            feet,
+            normals,
+            radius,
+            range: [self.end(), self.end() + width],
+            turned: [before, before + turn],
+        });
     }
 
     #[inline]
@@ -69,6 +79,16 @@ impl Normals {
     #[inline]
     pub fn ray(&self, at: f64) -> Ray {
         self.sectors[self.sector_at(at)].ray(at)
+    }
+
+    /// At least the angle that the normals turn through between two parameters, to either side.
+    #[inline]
+    pub fn turn(&self, start: f64, end: f64) -> f64 {
+        let turned = |at: f64| {
+            let Sector { range, turned, .. } = self.sectors[self.sector_at(at)];
+            turned[0] + (turned[1] - turned[0]) * (at - range[0]) / (range[1] - range[0] + 1e-300)
+        };
+        1.5 * (turned(end) - turned(start))
     }
 
     /// Draws the exact curve at `distance` along the rays from `start` to `end`.
@@ -85,7 +105,7 @@ impl Sector {
     /// The ray through a point of the chord. Its direction is a mixture of the two normals, so no angle is needed.
     #[inline]
     fn ray(&self, at: f64) -> Ray {
-        let Self { feet: [from, to], normals: [first, last], radius, range: [start, end] } = *self;
+        let Self { feet: [from, to], normals: [first, last], radius, range: [start, end], .. } = *self;
         if at >= end {
             return Ray { foot: to, normal: last };
         }

@@ -6,8 +6,9 @@ use kurbo::{Point, Rect};
 
 use super::cell::Cell;
 use super::csg::{Csg, Leaf, Winding};
+use super::few::plain_boundary;
 use super::moments::Moments;
-use super::segment::Segment;
+use super::segment::{Segment, rectangle};
 use super::sweep::{contours, for_each_boundary_edge, is_sliver, resolve};
 use super::tolerance::{FIT, sliver_within};
 use crate::base::error::Result;
@@ -31,6 +32,9 @@ impl Outline {
                 if is_sliver(&edges, sliver) { Vec::new() } else { vec![edges] }
             }
             csg => {
+                if let Some(edges) = plain_boundary(&csg, sliver) {
+                    return Ok(Self(contours(&edges, sliver)));
+                }
                 let mut edges = Vec::new();
                 let Cell { rect, csg } = if is_near { Cell { rect: extent, csg } } else { cut_off(csg, extent, view) };
                 resolve(&csg, rect, sliver, stop, &mut |_, found| match edges.is_empty() {
@@ -91,18 +95,22 @@ impl Outline {
     }
 }
 
-/// Edges that wind once round a region, which are right within `view`. They are in no order, and may lack level ones.
-pub fn boundary_edges(csg: Csg, view: Rect, stop: &Stop) -> Result<Vec<Segment>> {
+/// Edges that wind once round a region, which are right within `view`, and whether the level ones are among them.
+pub fn boundary_edges(csg: Csg, view: Rect, stop: &Stop) -> Result<(Vec<Segment>, bool)> {
     let (bounds, extent) = csg.bounds();
+    let sliver = sliver_within(extent.intersect(view));
     let Cell { rect, csg } = match csg {
-        _ if !(bounds.overlaps(view) && bounds.x0 < bounds.x1) => return Ok(Vec::new()),
-        Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => return Ok(edges),
+        _ if !(bounds.overlaps(view) && bounds.x0 < bounds.x1) => return Ok((Vec::new(), true)),
+        Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => return Ok((edges, true)),
         csg if is_near(extent, view) => Cell { rect: extent.inflate(1.0, 1.0), csg },
         csg => cut_off(csg, extent, view),
     };
-    let mut edges = Vec::with_capacity(csg.edge_count().min(256) + 8);
-    for_each_boundary_edge(&csg, rect, sliver_within(extent.intersect(view)), stop, |edge| edges.push(*edge))?;
-    Ok(edges)
+    if let Some(edges) = plain_boundary(&csg, sliver) {
+        return Ok((edges, true));
+    }
+    let mut edges = Vec::new();
+    for_each_boundary_edge(&csg, rect, sliver, stop, |edge| edges.push(*edge))?;
+    Ok((edges, false))
 }
 
 /// Whether edges need not be cut down to a view.
@@ -113,9 +121,7 @@ fn is_near(extent: Rect, view: Rect) -> bool {
 /// What a region has within `rect`, in a larger cell, so that its boundary closes.
 fn cut_off(csg: Csg, extent: Rect, rect: Rect) -> Cell {
     let rect = rect.intersect(extent.inflate(1.0, 1.0));
-    let corners = [(rect.x0, rect.y0), (rect.x1, rect.y0), (rect.x1, rect.y1), (rect.x0, rect.y1)];
-    let edges = (0..4).map(|side| Segment::line(corners[side].into(), corners[(side + 1) % 4].into())).collect();
-    let window = Csg::Leaf(Leaf { edges, rule: Winding::Simple, backdrop: 0 });
+    let window = Csg::whole(rectangle(rect).into(), Winding::Simple);
     let margin = 1.0 + 1e-3 * rect.size().max_side();
     Cell::clip(&Csg::boolean(Boolean::Intersect, [csg, window]), extent.union(rect), rect.inflate(margin, margin))
 }

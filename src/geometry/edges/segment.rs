@@ -211,6 +211,12 @@ impl Segment {
     }
 }
 
+/// The four edges round a rectangle.
+pub fn rectangle(Rect { x0, y0, x1, y1 }: Rect) -> [Segment; 4] {
+    let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)];
+    std::array::from_fn(|side| Segment::line(corners[side].into(), corners[(side + 1) % 4].into()))
+}
+
 /// Holds nothing, and is what a union of rectangles starts from.
 pub const NOWHERE: Rect = Rect::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
 

@@ -11,7 +11,7 @@ use kurbo::{Affine, Rect};
 use super::cell::halves;
 use super::confine::confined;
 use super::csg::{Csg, Winding};
-use super::fillet::Fillet;
+use super::fillet::{Fillet, is_convex};
 use super::fit::Fit;
 use super::nearest::EdgeTree;
 use super::offset::Offsetter;
@@ -87,9 +87,18 @@ impl<'a> Blob<'a> {
         }
         let mut sides = [near, operand].map(Offsetter::new);
         let trees = [0, 1].map(|side| EdgeTree::new(sides[side].contours(is_reversed[side])));
+        let convex = [0, 1].map(|side| is_convex(sides[side].contours(is_reversed[side])));
         let mut grown = |own: usize| {
             let (other, is_other_reversed) = (&trees[1 - own], is_reversed[1 - own]);
-            let fillet = Fillet { radius, other, is_other_reversed, tolerance, view: self.fit.view, stop: self.stop };
+            let fillet = Fillet {
+                radius,
+                other,
+                is_other_reversed,
+                is_other_convex: convex[1 - own],
+                tolerance,
+                view: self.fit.view,
+                stop: self.stop,
+            };
             let mut pen = Pen::new(Affine::IDENTITY, self.fit, 48);
             sides[own].contours(is_reversed[own]).iter().try_for_each(|contour| fillet.draw(contour, &mut pen))?;
             pen.finish(Winding::Positive, is_reversed[own])

@@ -31,5 +31,5 @@ pub const FINEST_FIT: f64 = SLIVER / 2.0;
 
 /// How far the arcs of a fillet may stray from it, where other curves get `fit`. Coverage is promised within 0.002 there.
 pub fn fillet_tolerance(fit: f64, radius: f64) -> f64 {
-    (5.0 * fit).max(1e-6) + 1e-10 * radius
+    (10.0 * fit).max(1e-6) + 1e-10 * radius
 }

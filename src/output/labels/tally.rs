@@ -7,13 +7,22 @@ use crate::geometry::edges::{Moments, Outline, Segment, contours};
 /// An object and its visible part differ by less than this share of the area only through rounding.
 const AREA_NOISE: f64 = 1e-9;
 
-/// Takes the edges in any order, without the level ones. Those that are `cut` lie where the work was divided, and cancel.
+/// Takes the edges in any order, with or without the level ones. Those that are `cut` lie where the work was divided, and cancel.
 pub trait Tally: Default + Clone + Send {
     const NEEDS_VISIBLE: bool;
 
     fn add_whole(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
     fn add_visible(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
     fn merge(&mut self, other: Self);
+
+    /// An edge of the whole object, which may be one of its visible part too.
+    #[inline]
+    fn add(&mut self, edge: &Segment, sliver: f64, shows: bool) {
+        self.add_whole(edge, sliver, false);
+        if shows {
+            self.add_visible(edge, sliver, false);
+        }
+    }
 }
 
 #[derive(Debug, Default, Clone, Copy)]
@@ -51,6 +60,16 @@ impl Tally for Measures {
         self.visible.add(edge, sliver);
     }
 
+    #[inline]
+    fn add(&mut self, edge: &Segment, sliver: f64, shows: bool) {
+        let mut own = Moments::default();
+        own.add(edge, sliver);
+        self.full.merge(&own);
+        if shows {
+            self.visible.merge(&own);
+        }
+    }
+
     fn merge(&mut self, other: Self) {
         self.visible.merge(&other.visible);
         self.full.merge(&other.full);
@@ -75,7 +94,7 @@ impl<const VISIBLE: bool> Tally for Edges<VISIBLE> {
     }
 
     fn add_visible(&mut self, edge: &Segment, _: f64, is_cut: bool) {
-        self.0.extend((!is_cut).then_some(edge));
+        self.0.extend((VISIBLE && !is_cut).then_some(edge));
     }
 
     fn merge(&mut self, other: Self) {

@@ -10,7 +10,9 @@ use super::tally::Tally;
 use crate::base::error::Result;
 use crate::base::runtime::memory::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{self, Axis, Builder, COVER, Cover, Layers, Overlay, PathCache, Segment, Visibility};
+use crate::geometry::edges::{
+    self, Arrangement, Axis, Builder, COVER, Cover, Layers, Overlay, PathCache, Segment, Visibility,
+};
 use crate::scene::{Call, Order};
 
 /// A part of an image with more draws than this is halved, if few of them reach both halves.
@@ -19,6 +21,8 @@ const MANY_DRAWS: usize = 1024;
 const BATCH_EDGES: usize = 1 << 13;
 /// In a batch of more layers than this, those that repeat a higher one are left out.
 const MANY_LAYERS: usize = 16;
+/// Up to this many draws, of up to this many edges each, are compared pair by pair if they allow it.
+const FEW: (usize, usize) = (24, 256);
 /// About how much work goes to a thread at a time, where a small disc is 1.
 const WORK_AT_ONCE: u64 = 256;
 
@@ -33,6 +37,12 @@ struct Draw {
 
 /// A rectangle of an image, and the draws that may reach it, from the top down.
 type Part = (Rect, Vec<Draw>);
+
+#[derive(Default)]
+struct Scratch {
+    overlay: Overlay,
+    arrangement: Arrangement,
+}
 
 struct Surveyor<'a> {
     annotator: &'a Annotator,
@@ -55,13 +65,13 @@ impl Annotator {
             (group, rest.split_off_mut(..count).unwrap_or_default())
         });
         threads::try_map(groups.collect(), |(mut group, mut rest)| {
-            let mut overlay = Overlay::default();
+            let mut scratch = Scratch::default();
             group.try_for_each(|image| {
                 let own = rest.split_off_mut(..self.objects.of_image(image).len()).unwrap_or_default();
                 if own.is_empty() || self.view.pixels() == 0 {
                     Ok(())
                 } else {
-                    surveyor.image(image, &mut overlay, own)
+                    surveyor.image(image, &mut scratch, own)
                 }
             })
         })?;
@@ -75,7 +85,7 @@ impl Surveyor<'_> {
     }
 
     /// `tallies` has one for each of the image's objects.
-    fn image<T: Tally>(&self, image: u32, overlay: &mut Overlay, tallies: &mut [T]) -> Result<()> {
+    fn image<T: Tally>(&self, image: u32, scratch: &mut Scratch, tallies: &mut [T]) -> Result<()> {
         let Annotator { scene, objects, .. } = self.annotator;
         let runs = self.order.stacked(image..image + 1);
         let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
@@ -91,13 +101,13 @@ impl Surveyor<'_> {
         }
         let parts = self.parts((self.annotator.frame(), draws))?;
         if let [(rect, draws)] = &parts[..] {
-            return self.survey(*rect, draws, overlay, tallies, |place| (draws[place].id as usize).checked_sub(1));
+            return self.survey(*rect, draws, scratch, tallies, |place| (draws[place].id as usize).checked_sub(1));
         }
         // Parts are added in their order, so that the sums do not depend on the threads.
         for some in parts.chunks(4 * threads::available()) {
             let found = threads::try_map(some.iter().collect(), |(rect, draws)| {
                 let mut own = filled_vec("the labels", draws.len(), T::default())?;
-                self.survey(*rect, draws, &mut Overlay::default(), &mut own, |place| {
+                self.survey(*rect, draws, &mut Scratch::default(), &mut own, |place| {
                     (draws[place].id > 0).then_some(place)
                 })?;
                 Ok(own)
@@ -147,7 +157,7 @@ impl Surveyor<'_> {
         &self,
         rect: Rect,
         draws: &[Draw],
-        overlay: &mut Overlay,
+        Scratch { overlay, arrangement }: &mut Scratch,
         tallies: &mut [T],
         row: impl Fn(usize) -> Option<usize>,
     ) -> Result<()> {
@@ -158,12 +168,30 @@ impl Surveyor<'_> {
             let x = edge.from.x;
             x == edge.to.x && (x == cell.x0 || x == cell.x1) && frame.x0 < x && x < frame.x1
         };
-        let (mut room, mut twins) = (BATCH_EDGES, FxHashMap::default());
-        for (place, draw) in draws.iter().enumerate() {
+        let boundary = |draw: &Draw| {
             let geometry = self.call(draw).painted_region(draw.element as usize);
             let csg = Builder::new(view.clip(), &self.paths, self.stop).region(&geometry, view.to_pixels)?;
-            if let Some(own) = batch.push(COVER + 1 + place as i32, edges::boundary_edges(csg, view.clip(), self.stop)?)
-            {
+            edges::boundary_edges(csg, view.clip(), self.stop)
+        };
+        let mut ready = Vec::new();
+        if draws.len() <= FEW.0 && rect == frame {
+            ready.reserve(draws.len());
+            arrangement.restart(sliver);
+            let mut is_plain = arrangement.push(&edges::rectangle(frame), true).is_some();
+            while is_plain && let Some(draw) = draws.get(ready.len()) {
+                let (edges, is_closed) = boundary(draw)?;
+                is_plain = is_closed && edges.len() <= FEW.1 && arrangement.push(&edges, true).is_some();
+                ready.push(edges);
+            }
+            if is_plain && add_pieces(arrangement, sliver, tallies, &row).is_some() {
+                return Ok(());
+            }
+        }
+        let mut ready = ready.into_iter();
+        let (mut room, mut twins) = (BATCH_EDGES, FxHashMap::default());
+        for (place, draw) in draws.iter().enumerate() {
+            let edges = ready.next().map_or_else(|| boundary(draw).map(|found| found.0), Ok)?;
+            if let Some(own) = batch.push(COVER + 1 + place as i32, edges) {
                 if let Some(row) = row(place) {
                     own.iter().for_each(|edge| tallies[row].add_whole(edge, sliver, is_cut(edge, rect)));
                 }
@@ -191,6 +219,34 @@ impl Surveyor<'_> {
         }
         Ok(())
     }
+}
+
+/// Tallies an arrangement of the frame and then the draws, from the top down, unless it declines.
+fn add_pieces<T: Tally>(
+    arrangement: &mut Arrangement,
+    sliver: f64,
+    tallies: &mut [T],
+    row: impl Fn(usize) -> Option<usize>,
+) -> Option<()> {
+    arrangement.for_each_piece(|piece, leaf, windings| {
+        // The draws on the outer side of the piece, by their places.
+        let mut outside = (0..windings.len() - 1).filter(|&place| windings[place + 1] > 0);
+        let Some(own) = leaf.checked_sub(1) else {
+            for (depth, place) in outside.enumerate() {
+                row(place).into_iter().for_each(|row| tallies[row].add(piece, sliver, depth == 0));
+            }
+            return;
+        };
+        if windings[0] > 0 {
+            let top = outside.next();
+            let shows = top.is_none_or(|top| top > own);
+            row(own).into_iter().for_each(|row| tallies[row].add(piece, sliver, shows));
+            top.filter(|_| shows)
+                .and_then(&row)
+                .into_iter()
+                .for_each(|row| tallies[row].add_visible(&piece.reversed(), sliver, false));
+        }
+    })
 }
 
 fn hashed(edges: &[Segment]) -> u64 {

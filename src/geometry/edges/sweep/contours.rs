@@ -61,16 +61,14 @@ fn successors(runs: &[&[Segment]], sliver: f64) -> Vec<Option<u32>> {
 fn bridged(contour: &[Segment], sliver: f64) -> Vec<Segment> {
     let is_near = |a: Point, b: Point| a.distance_squared(b) <= 16.0 * sliver * sliver;
     let mut kept: Vec<Segment> = Vec::with_capacity(contour.len() + 2);
-    for edge in contour.iter().filter(|edge| !is_near(edge.from, edge.to)) {
-        kept.extend(
-            kept.last().filter(|last| !is_near(last.to, edge.from)).map(|last| Segment::line(last.to, edge.from)),
-        );
-        kept.push(*edge);
-    }
-    if let [first, .., last] | [first @ last] = kept[..]
-        && !is_near(last.to, first.from)
-    {
-        kept.push(Segment::line(last.to, first.from));
+    let mut at = contour[0].from;
+    for edge in contour.iter().copied().chain([Segment::line(at, at)]) {
+        for next in [Segment::line(at, edge.from), edge] {
+            if !is_near(next.from, next.to) {
+                kept.push(next);
+                at = next.to;
+            }
+        }
     }
     kept
 }

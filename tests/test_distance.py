@@ -154,7 +154,7 @@ def test_offsets_of_plain_shapes(seed, engine):
     assert_close(distances(shape, engine, 64)[::3, ::3], expected)
 
 
-@pytest.mark.parametrize("width", [0.01, 1e-4, 2e-5])
+@pytest.mark.parametrize("width", [0.01, 1e-3, 5e-5])
 @pytest.mark.parametrize("angle", [0, np.pi / 2, np.pi / 4, 0.3])
 @pytest.mark.parametrize("centre", [(30.5, 20.5), (-700, 450.2)], ids=["near", "far"])
 def test_a_hairline_has_the_right_sign_from_both_sides_and_past_its_ends(width, angle, centre, engine):

@@ -1,4 +1,4 @@
-// Runs a tile's steps: one workgroup for each tile, one invocation for each pixel.
+// Runs a tile's steps: for each pixel, in order.
 
 override ANTIALIAS: u32 = EXACT;
 override SEAMLESS: bool = false;
@@ -71,16 +71,30 @@ fn counted(before: u32, mode: u32, partly: bool, hides: bool, under_alpha: f32) 
     return min((before + u32(partly)) << u32(bends), 2u);
 }
 
-@compute @workgroup_size(TILE_PIXELS)
+// A workgroup shades one or all of a tile's quarters. With all, four times as many tiles are under way at once, which
+// hides the wait for their records.
+@compute @workgroup_size(TILE_PIXELS / 4u)
 fn shade(
     @builtin(workgroup_id) group: vec3u,
     @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) index: u32,
+    @builtin(local_invocation_index) lane: u32,
 ) {
     let task_index = this_pass.first_task + group.x;
     let task = tasks[task_index];
     let tile = task.tile & ~RESUMES;
-    let pixel = locate(tile, index);
+    let first = locate(tile, lane);
+    for (var quarter = group.y; quarter < 4u; quarter += groups.y) {
+        let pixel = Pixel(first.origin, first.corner + vec2f(0.0, f32(4u * quarter)), lane + quarter * (TILE_PIXELS / 4u));
+        shade_pixel(task_index, task, pixel);
+    }
+    if !SEAMLESS && packing.fused == 1u && group.x == groups.x - 1u && lane == 0u {
+        status.serial = packing.serial;
+    }
+}
+
+fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
+    let tile = task.tile & ~RESUMES;
+    let index = pixel.index;
     let start = starting_bits(task, index);
     let under = working_color(start);
 
@@ -140,9 +154,6 @@ fn shade(
     let bits = select(canvas_bits(color), start, all(color == under));
     if !SEAMLESS && packing.fused == 1u {
         pack_tile(tile, pixel, bits);
-        if group.x == groups.x - 1u && index == 0u {
-            status.serial = packing.serial;
-        }
     } else if SEAMLESS && crossings > 1u {
         let slot = atomicAdd(&status.seam_count, 1u);
         status.scratch[slot] = task_index * TILE_PIXELS + index;

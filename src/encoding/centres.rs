@@ -35,7 +35,12 @@ pub fn inside(csg: &Csg, rect: Rect) -> Vec<Row> {
 fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<Row> {
     let digits = match leaf.rule {
         Winding::Simple | Winding::EvenOdd => 1,
-        _ => (leaf.backdrop.unsigned_abs() as usize + 2 * leaf.edges.len()).ilog2() as usize + 2,
+        // Each strand adds at most one, and so does each of its ends on the wall.
+        _ => {
+            (leaf.backdrop.unsigned_abs() as usize + leaf.strands().count() + wall_steps(&leaf.edges, rect).count())
+                .ilog2() as usize
+                + 2
+        }
     };
     let height = rect.height() as usize;
     let mut windings = vec![0; height * digits];
@@ -58,11 +63,19 @@ fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<Row> {
     for edge in &leaf.edges {
         let (bounds, step) = (edge.bounds(), winding_step(edge));
         let rows = first_row_from(bounds.y0)..first_row_from(bounds.y1);
-        let tangent = if rows.is_empty() || edge.curvature == 0.0 { Vec2::ZERO } else { edge.tangents()[0] };
-        for row in rows {
-            let y = rect.y0 + f64::from(row as u32) + (0.5 + NUDGE.y);
-            let x = if edge.curvature == 0.0 { edge.x_at(y) } else { edge.arc_x_at(tangent, y) };
-            add(row, Row::MAX.unbounded_shl((x - rect.x0 + (0.5 - NUDGE.x)) as u32), step);
+        let mut add_at = |x_at: &dyn Fn(f64) -> f64| {
+            for row in rows.clone() {
+                let x = x_at(rect.y0 + f64::from(row as u32) + (0.5 + NUDGE.y));
+                add(row, Row::MAX.unbounded_shl((x - rect.x0 + (0.5 - NUDGE.x)) as u32), step);
+            }
+        };
+        let (from, chord) = (edge.from, edge.chord());
+        if edge.curvature == 0.0 {
+            let slope = chord.x / chord.y;
+            add_at(&|y| from.x + (y - from.y) * slope);
+        } else if !rows.is_empty() {
+            let [tangent, _] = edge.tangents();
+            add_at(&|y| edge.arc_x_at(tangent, y));
         }
     }
     if digits == 1 {

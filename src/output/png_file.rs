@@ -15,6 +15,8 @@ pub fn encode(samples: &[u8], [width, height]: [usize; 2], channels: usize) -> R
     });
     encoder.set_depth(if deep { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     encoder.set_compression(png::Compression::Fast);
+    // Trying every filter on each row would take half of the time, for files that are little smaller.
+    encoder.set_filter(png::Filter::Paeth);
     let big_endian = deep.then(|| {
         samples.as_chunks().0.iter().flat_map(|&pair| u16::from_ne_bytes(pair).to_be_bytes()).collect::<Vec<_>>()
     });

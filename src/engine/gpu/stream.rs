@@ -22,6 +22,8 @@ const SCRATCH: usize = 16;
 const STATUS_BYTES: usize = 32;
 /// The start of `Status`, which shows that the shaders ran to their end.
 const RECEIPT_BYTES: usize = 8;
+/// From this many tiles in a pass on, a workgroup for each keeps a GPU busy.
+const MANY_TILES: usize = 2048;
 
 /// The fault of a missing receipt.
 pub const UNFINISHED: &str = "the driver did not run the shaders to their end";
@@ -130,7 +132,9 @@ impl GpuStream<'_> {
                 );
             }
             let shade = gpu.pipelines.shade(job.antialias, job.seamless);
-            begin(&mut encoder, shade, &group, offset).dispatch_workgroups(pass.tasks.len() as u32, 1, 1);
+            // lavapipe's cap on loop turns is for a whole invocation.
+            let groups_for_tile = if gpu.software || pass.tasks.len() < MANY_TILES { 4 } else { 1 };
+            begin(&mut encoder, shade, &group, offset).dispatch_workgroups(pass.tasks.len() as u32, groups_for_tile, 1);
             if job.seamless {
                 let groups = buffers.seam_groups.at_least(gpu, 12, Usage::INDIRECT | Usage::COPY_DST)?;
                 encoder.copy_buffer_to_buffer(&staging, seam_groups.offset, &groups, 0, 12);

@@ -207,9 +207,9 @@ impl Arrangement {
 
     /// Calls `visit` with each piece, its leaf, and all the winding numbers on its outer side, unless it declines.
     ///
-    /// On the inner side, that of its own leaf is one more. `visit` may change them, if it changes them back.
+    /// On the inner side, that of its own leaf is one more.
     #[inline]
-    pub fn for_each_piece(&mut self, mut visit: impl FnMut(&Segment, usize, &mut [i32])) -> Option<()> {
+    pub fn for_each_piece(&mut self, mut visit: impl FnMut(&Segment, usize, &[i32])) -> Option<()> {
         self.crossings.sort_unstable_by(|a, b| a.edge.cmp(&b.edge).then(a.along.total_cmp(&b.along)));
         let is_apart =
             |pair: &[Crossing]| pair[0].edge != pair[1].edge || pair[1].along - pair[0].along > self.clearance;

@@ -1,11 +1,12 @@
 //! The boundary of a boolean of a few small leaves, by way of their [arrangement](super::arrangement).
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use smallvec::SmallVec;
 
 use super::arrangement::Arrangement;
-use super::csg::{Csg, Leaf, Winding};
+use super::csg::{Csg, Winding};
 use super::segment::Segment;
 use crate::geometry::Boolean;
 
@@ -22,30 +23,50 @@ thread_local! {
 
 /// Edges that wind once round a region, with the level ones. `None` if it needs a sweep, as any cell that was cut does.
 pub fn plain_boundary(csg: &Csg, sliver: f64) -> Option<Vec<Segment>> {
-    let (mut leaves, mut edges) = (SmallVec::<[&Leaf; MAX_LEAVES]>::new(), 0);
+    let (mut leaves, mut edges, mut suits) = (0, 0, true);
     csg.for_each_leaf(&mut |leaf| {
-        edges += leaf.edges.len();
-        leaves.extend((leaves.len() <= MAX_LEAVES).then_some(leaf));
-    });
-    let is_whole = |leaf: &&Leaf| {
+        (leaves, edges) = (leaves + 1, edges + leaf.edges.len());
         let is_closed = |chain: &[Segment]| chain[0].from == chain[chain.len() - 1].to;
-        let suits = leaf.backdrop == 0 && (leaf.rule == Winding::Simple || leaf.edges.len() <= OWN_EDGES);
-        suits && leaf.edges.chunk_by(|edge, next| edge.to == next.from).all(is_closed)
+        suits = suits
+            && leaves <= MAX_LEAVES
+            && edges <= MAX_EDGES
+            && leaf.backdrop == 0
+            && (leaf.rule == Winding::Simple || leaf.edges.len() <= OWN_EDGES)
+            && leaf.edges.chunk_by(|edge, next| edge.to == next.from).all(is_closed);
+    });
+    suits.then(|| resolved(csg, sliver))?
+}
+
+/// Operands that are booleans themselves go first, so that their inner edges cross no others.
+fn resolved(csg: &Csg, sliver: f64) -> Option<Vec<Segment>> {
+    let (operation, operands) = match csg {
+        Csg::Leaf(_) => (Boolean::Union, std::slice::from_ref(csg)),
+        Csg::Boolean(operation, operands) => (*operation, &operands[..]),
     };
-    (leaves.len() <= MAX_LEAVES && edges <= MAX_EDGES && leaves.iter().all(is_whole)).then_some(())?;
+    let mut leaves = SmallVec::<[(Cow<[Segment]>, Winding); 8]>::new();
+    for operand in operands {
+        leaves.push(match operand {
+            Csg::Leaf(leaf) => (Cow::Borrowed(&leaf.edges), leaf.rule),
+            Csg::Boolean(..) => (Cow::Owned(resolved(operand, sliver)?), Winding::Simple),
+        });
+    }
     ARRANGEMENT.with_borrow_mut(|arrangement| {
         arrangement.restart(sliver);
-        leaves.iter().try_for_each(|leaf| arrangement.push(&leaf.edges, leaf.edges.len() > OWN_EDGES))?;
-        let (mut found, mut reversed) = (Vec::with_capacity(edges + 8), 0);
-        arrangement.for_each_piece(|piece, leaf, windings| {
-            let rule = leaves[leaf].rule;
-            let mut sides = [false; 2];
-            if rule.is_inside(windings[leaf]) != rule.is_inside(windings[leaf] + 1) {
-                sides[0] = is_inside(csg, &mut windings.iter());
-                windings[leaf] += 1;
-                sides[1] = is_inside(csg, &mut windings.iter());
-                windings[leaf] -= 1;
-            }
+        for (edges, _) in &leaves {
+            arrangement.push(edges, matches!(edges, Cow::Owned(_)) || edges.len() > OWN_EDGES)?;
+        }
+        let (mut found, mut reversed) =
+            (Vec::with_capacity(leaves.iter().map(|leaf| leaf.0.len()).sum::<usize>() + 8), 0);
+        arrangement.for_each_piece(|piece, own, windings| {
+            let inside = |leaf: usize| u32::from(leaves[leaf].1.is_inside(windings[leaf])) << leaf;
+            let outer = (0..leaves.len()).map(inside).sum::<u32>();
+            let inner = outer & !(1 << own) | u32::from(leaves[own].1.is_inside(windings[own] + 1)) << own;
+            let sides = [outer, inner].map(|bits| match operation {
+                Boolean::Union => bits != 0,
+                Boolean::Intersect => bits.count_ones() as usize == leaves.len(),
+                Boolean::Subtract => bits == 1,
+                Boolean::Xor => bits.count_ones() % 2 == 1,
+            });
             // A run of pieces that goes the other way is put in order when it ends.
             if sides != [true, false]
                 || found.get(reversed..).and_then(<[Segment]>::last).is_some_and(|last| last.from != piece.from)
@@ -54,7 +75,10 @@ pub fn plain_boundary(csg: &Csg, sliver: f64) -> Option<Vec<Segment>> {
                 reversed = found.len();
             }
             match sides {
-                [false, true] => (_, reversed) = (found.push(*piece), found.len()),
+                [false, true] => {
+                    found.push(*piece);
+                    reversed = found.len();
+                }
                 [true, false] => found.push(piece.reversed()),
                 _ => {}
             }
@@ -62,22 +86,4 @@ pub fn plain_boundary(csg: &Csg, sliver: f64) -> Option<Vec<Segment>> {
         found[reversed..].reverse();
         Some(found)
     })
-}
-
-/// Takes a winding number for each leaf, in order.
-#[inline]
-fn is_inside(csg: &Csg, windings: &mut std::slice::Iter<i32>) -> bool {
-    let mut of_leaf = |leaf: &Leaf| windings.next().is_some_and(|&winding| leaf.rule.is_inside(winding));
-    let (operation, operands) = match csg {
-        Csg::Leaf(leaf) => return of_leaf(leaf),
-        Csg::Boolean(operation, operands) => (operation, operands),
-    };
-    let each = operands.iter().map(|operand| is_inside(operand, windings));
-    let combined = each.reduce(|a, b| match operation {
-        Boolean::Union => a | b,
-        Boolean::Intersect => a & b,
-        Boolean::Subtract => a & !b,
-        Boolean::Xor => a ^ b,
-    });
-    combined.unwrap_or(false)
 }

@@ -53,6 +53,10 @@ pub fn present(instances: &[i32], objects: usize) -> Vec<bool> {
 /// A bit for each place where they differ.
 #[inline(always)]
 fn differences(a: &[i32], b: &[i32]) -> u32 {
+    // Most runs have none, and this test is vectorised.
+    if a.iter().zip(b).fold(0, |any, (a, b)| any | (a ^ b)) == 0 {
+        return 0;
+    }
     a.iter().zip(b).enumerate().fold(0, |bits, (at, (a, b))| bits | u32::from(a != b) << at)
 }
 

@@ -62,6 +62,9 @@ fn numbers(points: &[Point], size: Size) -> String {
 
 /// All pieces and holes as one polygon, joined by short bridges of no width.
 fn one_ring(mut rings: Vec<Polygon>) -> Polygon {
+    if rings.len() == 1 {
+        return rings.remove(0);
+    }
     let largest = (0..rings.len()).rev().max_by_key(|&ring| rings[ring].len()).unwrap_or(0);
     rings.swap(0, largest);
     rings[1..].sort_by_cached_key(|ring| z_order(ring[0]));

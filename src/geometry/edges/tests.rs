@@ -138,10 +138,23 @@ fn contains(geometry: &Geometry, point: Point) -> bool {
     }
 }
 
+fn region(geometry: &Geometry) -> Csg {
+    Builder::new(VIEW, &PathCache::default(), &Stop::for_new_job()).region(geometry, Affine::IDENTITY).unwrap()
+}
+
+fn random_points(seed: u64) -> impl Iterator<Item = Point> {
+    let mut rng = Rng::with_seed(seed);
+    (0..200).map(move |_| Point::new(32.0 * rng.f64(), 32.0 * rng.f64()))
+}
+
+fn winding(edges: &[Segment], point: Point) -> i32 {
+    let is_left = |edge: &&Segment| (edge.from.y < point.y) != (edge.to.y < point.y) && edge.x_at(point.y) < point.x;
+    edges.iter().filter(is_left).map(winding_step).sum()
+}
+
 /// Checks that the boundary winds once round just the points that `expected` picks. Returns how many it picked.
 fn check(geometry: &Geometry, seed: u64, expected: impl Fn(Point) -> bool) -> usize {
-    let (paths, stop, mut rng) = (PathCache::default(), Stop::for_new_job(), Rng::with_seed(seed));
-    let csg = Builder::new(VIEW, &paths, &stop).region(geometry, Affine::IDENTITY).unwrap();
+    let (csg, stop) = (region(geometry), Stop::for_new_job());
     let whole = Cell::clip(&csg, csg.bounds().1, VIEW);
     let mut parts = Vec::new();
     for Cell { rect, csg } in Cell::split(&whole.csg, VIEW, if seed % 4 < 2 { Axis::X } else { Axis::Y }, 16.0) {
@@ -149,14 +162,12 @@ fn check(geometry: &Geometry, seed: u64, expected: impl Fn(Point) -> bool) -> us
     }
     let is_inside = |&point: &Point| {
         let (_, boundary) = parts.iter().find(|(rect, _)| rect.contains(point)).unwrap();
-        let is_left =
-            |edge: &&Segment| (edge.from.y < point.y) != (edge.to.y < point.y) && edge.x_at(point.y) < point.x;
         let down_the_wall: i32 = boundary.walls[0].iter().filter(|step| step.0 < point.y).map(|step| step.1).sum();
-        let winding = down_the_wall + boundary.edges.iter().filter(is_left).map(winding_step).sum::<i32>();
+        let winding = down_the_wall + winding(&boundary.edges, point);
         assert_eq!(winding, i32::from(expected(point)), "seed {seed}, at {point}");
         winding == 1
     };
-    (0..200).map(|_| Point::new(32.0 * rng.f64(), 32.0 * rng.f64())).filter(is_inside).count()
+    random_points(seed).filter(is_inside).count()
 }
 
 #[test]
@@ -168,6 +179,69 @@ fn a_tree_holds_the_points_that_its_booleans_say() {
         check(&tree, seed, |point| contains(&tree, point))
     });
     assert!(inside.sum::<usize>() > 20_000);
+}
+
+#[test]
+fn an_arrangement_agrees_with_the_booleans_or_declines() {
+    let mut taken = [0; 2];
+    for seed in 0..4000 {
+        let mut dice = Dice::new(seed);
+        let polygon = dice.points();
+        let tree = dice.tree(2, &polygon);
+        let Some(edges) = plain_boundary(&region(&tree), SLIVER) else { continue };
+        taken[usize::from(dice.1)] += 1;
+        for point in random_points(seed) {
+            assert_eq!(winding(&edges, point), i32::from(contains(&tree, point)), "seed {seed}, at {point}");
+        }
+    }
+    assert!(taken.iter().all(|&count| count > 300), "{taken:?}");
+}
+
+#[test]
+fn a_smooth_boolean_holds_the_points_that_its_formula_says() {
+    let mut inside = 0;
+    for seed in 0..600 {
+        let mut dice = Dice::new(seed);
+        let polygon = [[2.0, 3.0], [30.0, 9.0], [14.0, 14.0], [9.0, 29.0]];
+        let (operands, radius) = ([(); 2].map(|()| dice.tree(0, &polygon)), 0.5 + dice.number(16.0));
+        // The signs that make each operation a union.
+        let (operation, signs) =
+            [(Boolean::Union, [1.0, 1.0]), (Boolean::Subtract, [-1.0, 1.0]), (Boolean::Intersect, [-1.0, -1.0])]
+                [seed as usize % 3];
+        let csg = region(&Geometry::smooth(operation, operands.clone(), radius, Affine::IDENTITY));
+        let (edges, _) = boundary_edges(csg, VIEW, &Stop::for_new_job()).unwrap();
+        for point in random_points(seed) {
+            let [a, b] = [0, 1].map(|side| match &operands[side] {
+                Geometry::Leaf(Figure::Box(shape), place) => {
+                    signs[side] * shape.signed_distance(place.inverse() * point)
+                }
+                other => {
+                    signs[side] * distance(ring(&polygon), point) * if contains(other, point) { -1.0 } else { 1.0 }
+                }
+            });
+            let value = signs[0] * (a.min(b) - (radius - (a - b).abs()).max(0.0).powi(2) / (4.0 * radius));
+            if value.abs() > 0.002 {
+                assert_eq!(winding(&edges, point), i32::from(value < 0.0), "seed {seed}, at {point}");
+                inside += usize::from(value < 0.0);
+            }
+        }
+    }
+    assert!(inside > 20_000, "{inside}");
+}
+
+#[test]
+fn moments_give_the_area_and_centroid_of_a_sector() {
+    let (centre, radius, start) = (Point::new(40.0, -7.0), 9.0, 0.3);
+    for sweep in [0.01, 0.06, 0.07, 0.5, 1.5] {
+        let (rim, mut moments) = (arc(centre, radius, start, sweep), Moments::default());
+        for side in [Segment::line(centre, rim.from), rim, Segment::line(rim.to, centre)] {
+            side.for_each_edge(|edge| moments.add(&edge, 0.0));
+        }
+        let reach = 4.0 * radius * (sweep / 2.0).sin() / (3.0 * sweep);
+        assert!((moments.area() - radius * radius * sweep / 2.0).abs() < 1e-9, "{sweep}");
+        let centroid = centre + Vec2::from_angle(start + sweep / 2.0) * reach;
+        assert!(moments.centroid().unwrap().distance(centroid) < 1e-8, "{sweep}");
+    }
 }
 
 #[test]

@@ -79,15 +79,11 @@ impl<F: FnMut(i32, &Segment, Rect)> Visibility<'_, F> {
         };
         let (edges, may_halve) =
             (covered.edge_count() + batch.edge_count(), batch.rect.size().max_side() > SMALLEST_CELL);
-        let mut parts = None;
-        let is_sparse = may_halve && edges > MANY_EDGES && {
-            parts
-                .insert(halves(batch.rect).map(|rect| within(batch, rect)))
-                .iter()
-                .map(Layers::edge_count)
-                .sum::<usize>()
-                <= batch.edge_count() / 8 * 9 + 32
-        };
+        let (cells, mut cut) = (halves(batch.rect), None);
+        let cut_up = || [&*covered, batch].map(|layers| cells.map(|rect| within(layers, rect)));
+        let is_sparse = may_halve
+            && edges > MANY_EDGES
+            && cut.insert(cut_up()).iter().flatten().map(Layers::edge_count).sum::<usize>() <= edges / 8 * 9 + 32;
         // Edges that run together stay together, however small the cell.
         let is_thinning = may_halve && edges <= above[1] / 4 * 3;
         if !is_sparse && self.overlay.run(&[covered, batch], Seen::Top, is_thinning || batch.len() > 1, self.stop)? {
@@ -95,8 +91,9 @@ impl<F: FnMut(i32, &Segment, Rect)> Visibility<'_, F> {
             return Ok(());
         }
         if is_sparse || is_thinning {
-            *cover = Cover::Halved(halves(batch.rect).map(|rect| (rect, covered_by(within(covered, rect)))).into());
-            return self.add_to_halves(cover, batch, parts, [edges, above[0]]);
+            let [covers, parts] = cut.unwrap_or_else(cut_up);
+            *cover = Cover::Halved(covers.map(|half| (half.rect, covered_by(half))).into());
+            return self.add_to_halves(cover, batch, Some(parts), [edges, above[0]]);
         }
         let has_more = std::mem::replace(&mut self.has_more, true);
         for range in [0..batch.len() / 2, batch.len() / 2..batch.len()] {

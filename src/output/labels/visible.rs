@@ -17,8 +17,8 @@ use crate::scene::{Call, Order};
 
 /// A part of an image with more draws than this is halved, if few of them reach both halves.
 const MANY_DRAWS: usize = 1024;
-/// A batch has this many edges, or as many as the cover that it goes under.
-const BATCH_EDGES: usize = 1 << 13;
+/// A batch has this many edges, or this many times those of the cover that it goes under, which is swept again with it.
+const BATCH_EDGES: (usize, usize) = (1 << 13, 4);
 /// In a batch of more layers than this, those that repeat a higher one are left out.
 const MANY_LAYERS: usize = 16;
 /// Up to this many draws, of up to this many edges each, are compared pair by pair if they allow it.
@@ -188,7 +188,7 @@ impl Surveyor<'_> {
             }
         }
         let mut ready = ready.into_iter();
-        let (mut room, mut twins) = (BATCH_EDGES, FxHashMap::default());
+        let (mut room, mut twins) = (BATCH_EDGES.0, FxHashMap::default());
         for (place, draw) in draws.iter().enumerate() {
             let edges = ready.next().map_or_else(|| boundary(draw).map(|found| found.0), Ok)?;
             if let Some(own) = batch.push(COVER + 1 + place as i32, edges) {
@@ -212,7 +212,7 @@ impl Surveyor<'_> {
                     }
                 };
                 Visibility { overlay, has_more, stop: self.stop, show }.add(&mut cover, &batch)?;
-                room = cover.edge_count().max(BATCH_EDGES);
+                room = BATCH_EDGES.0.max(BATCH_EDGES.1 * cover.edge_count());
                 batch.restart(rect);
                 twins.clear();
             }

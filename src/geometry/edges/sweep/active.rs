@@ -56,8 +56,12 @@ pub struct Sweep {
     events: Heights,
     /// Strands to compare with their right neighbours.
     pending: Vec<u32>,
+    /// The positions in `active` of the strands that end at this height.
+    ended: Vec<usize>,
     /// The positions in `active` that changed at this height.
     dirty: (usize, usize),
+    /// How far strands have been searched for since all positions were last noted.
+    searched: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +75,8 @@ pub struct Settings<'a> {
 const HIDDEN: [i32; 2] = [0; 2];
 /// A sweep may give up after this many crossings, and this many more for each strand that has started.
 const CROSSINGS: (usize, usize) = (256, 4);
+/// Noting all positions anew costs about as much as searching the whole list this many times.
+const SEARCHES: usize = 8;
 
 impl Sweep {
     pub fn clear(&mut self) {
@@ -112,6 +118,7 @@ impl Sweep {
         self.states.clear();
         self.states.resize(self.strands.len(), State::default());
         self.active.clear();
+        self.ended.clear();
         self.events.clear();
         let (mut started, mut walled, mut base, mut swaps) = (0, 0, 0, 0);
         loop {
@@ -127,14 +134,18 @@ impl Sweep {
                 self.events.pop();
                 self.states[strand].until = f64::NAN;
                 if self.strands[strand].bottom <= y {
-                    self.remove(strand, y, fill)
+                    let position = self.position(strand);
+                    self.ended.push(position);
+                    self.show(strand, HIDDEN, y, fill);
                 } else {
                     self.pending.push(strand as u32)
                 }
                 settings.stop.check().map_err(|_| Halt::Stopped)?;
             }
+            self.remove_ended();
+            let mut last = None;
             while self.strands.get(started).is_some_and(|strand| strand.top <= y) {
-                self.insert(started, y);
+                last = Some(self.insert(started, y, last));
                 started += 1;
                 settings.stop.check().map_err(|_| Halt::Stopped)?;
             }
@@ -156,10 +167,16 @@ impl Sweep {
         self.events.first(|strand| self.states[strand].until)
     }
 
-    /// How many active strands are left of `x`, or on it.
+    /// How many active strands are left of `x`, or on it. At least `known` are, if that is given.
     #[inline]
-    fn rank(&mut self, x: f64, y: f64) -> usize {
-        self.active.partition_point(|&other| self.strands[other as usize].x_at(&self.edges, y) <= x)
+    fn rank(&mut self, x: f64, y: f64, known: Option<usize>) -> usize {
+        let mut is_left = |&other: &u32| self.strands[other as usize].x_at(&self.edges, y) <= x;
+        let Some(mut first) = known else { return self.active.partition_point(is_left) };
+        let mut reach = 1;
+        while self.active.get(first + reach - 1).is_some_and(&mut is_left) {
+            (first, reach) = (first + reach, 2 * reach);
+        }
+        first + self.active[first..self.active.len().min(first + reach - 1)].partition_point(is_left)
     }
 
     /// Searches outward from where the strand was last seen.
@@ -180,10 +197,22 @@ impl Sweep {
                 let start = first + 16 * chunk;
                 let position = start + active[start..].iter().take_while(|&&other| other != wanted).count();
                 self.states[strand].position = position as u32;
+                self.searched += reach;
+                if self.searched > SEARCHES * active.len() {
+                    self.renumber();
+                }
                 return position;
             }
             assert!(reach < active.len() + guess, "the strand is active");
             reach *= 8;
+        }
+    }
+
+    #[cold]
+    fn renumber(&mut self) {
+        self.searched = 0;
+        for (position, &strand) in self.active.iter().enumerate() {
+            self.states[strand as usize].position = position as u32;
         }
     }
 
@@ -202,20 +231,28 @@ impl Sweep {
         }
     }
 
-    fn insert(&mut self, strand: usize, y: f64) {
-        let position = self.rank(self.edges[self.strands[strand].edge].from.x, y);
+    /// Returns its position. Strands of one height start from left to right, so it goes after the `last` of them.
+    fn insert(&mut self, strand: usize, y: f64, last: Option<usize>) -> usize {
+        let position = self.rank(self.edges[self.strands[strand].edge].from.x, y, last.map(|last| last + 1));
         self.dirty.1 += usize::from(position < self.dirty.1);
         self.active.insert(position, strand as u32);
         self.states[strand].until = f64::NAN;
         self.disturb(position);
         self.mark_at(position);
+        position
     }
 
-    fn remove(&mut self, strand: usize, y: f64, fill: &mut impl Fill) {
-        let position = self.position(strand);
-        self.active.remove(position);
-        self.disturb(position);
-        self.show(strand, HIDDEN, y, fill);
+    /// In one pass, since all may end together at the bottom of the cell.
+    #[inline]
+    fn remove_ended(&mut self) {
+        self.ended.sort_unstable();
+        for gone in 0..self.ended.len() {
+            let (position, next) = (self.ended[gone], self.ended.get(gone + 1).map_or(self.active.len(), |&next| next));
+            self.active.copy_within(position + 1..next, position - gone);
+            self.disturb(position - gone);
+        }
+        self.active.truncate(self.active.len() - self.ended.len());
+        self.ended.clear();
     }
 
     /// Compares a strand with its right neighbour, and returns whether they had to be swapped.

@@ -235,3 +235,34 @@ def test_the_distance_is_to_the_boundary_and_not_the_formula(seed, engine):
     shape, distance = random_measured(seed)
     x, y = (axis[::2, ::2] for axis in ref.centres())
     assert_close(sc.Canvas(32, 32).draw(shape).distance(engine=engine)[::2, ::2], distance(x, y))
+
+
+@pytest.mark.parametrize("angle", [0, np.pi / 2, 0.3])
+def test_a_gap_of_half_the_radius_closes_with_no_pinholes(angle, engine):
+    """The formula is 0 along x = 23 from y = 24 to 36, and the boundary has a notch at each end of that."""
+    shape = sc.Box(30, 32, 8, 20).smooth_union(sc.Box(16, 30, 8, 12), 12).rotate(angle, (23.5, 30.5))
+    assert len(shape.contours()) == 1
+    assert shape.distance(23.5, 30.5) == pytest.approx(-np.hypot(0.5, 5.5), abs=0.001)
+    assert sc.Canvas(48, 48).draw(shape).distance(engine=engine)[30, 23] == pytest.approx(
+        -np.hypot(0.5, 5.5), abs=0.001
+    )
+
+
+def test_a_gap_that_closes_in_one_step_of_a_chain_stays_closed():
+    first = (sc.Circle(0, 24, 8) ^ sc.Box(16, 8, 32, 32)).smooth_union(sc.Polygon([[32, 4], [20, 4], [0, 12]]), 8)
+    assert first.smooth_union(sc.Box(4, 0, 8, 16, angle=0.75 * np.pi), 0.01).distance(0, 14) < -1
+
+
+def test_a_wall_of_half_the_radius_leaves_no_specks(engine):
+    """The formula is 0 along y = 26 from x = 8 to 16, and positive beside that."""
+    canvas = sc.Canvas(48, 48).draw(sc.Box(16, 22, 20, 12).smooth_subtract(sc.Box(12, 20, 8, 8), 8))
+    np.testing.assert_allclose(canvas.annotate(engine=engine).box[0], [16, 16, 26, 28], atol=0.001)
+    assert canvas.distance(engine=engine)[26, 0] == pytest.approx(np.hypot(15.5, 0.5), abs=0.001)
+    nothing = sc.Box(24, 16, 12, 16).smooth_subtract(sc.Box(22, 22, 8, 12), 16)
+    assert not coverage(nothing, engine, stroke="red", stroke_width=2, stroke_align="center").any()
+
+
+@pytest.mark.parametrize("radius", [6, 7, 8, 9, 10, 11])
+def test_a_corner_where_the_nearest_side_changes_is_not_rounded(radius, engine):
+    shape, distance = measured(smooth("smooth_subtract", box(16, 18, 20, 20), disc(18, 16, 8), radius), levels=5)
+    assert_close(sc.Canvas(32, 32).draw(shape).distance(engine=engine), distance(*ref.centres()))

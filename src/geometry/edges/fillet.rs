@@ -7,6 +7,9 @@
 //!
 //! The curve through the tips of the normals is then drawn as an [offset](super::parallel) is, with its loops left in.
 //! Where the length is 0 or k/4 that curve is exact. In between it is sampled, and fitted with arcs.
+//!
+//! Across a gap of just k/2 the two halves only abut, and fitted arcs would leave pinholes between them. So all normals
+//! are drawn a little longer, which makes the halves overlap.
 
 use kurbo::{Point, Rect, Vec2};
 
@@ -25,6 +28,8 @@ const CURVED: u8 = 2;
 const CAPPED: u8 = 4;
 /// How much further than a step in their parameter a point of the rays may move.
 const PACE: f64 = 1.3;
+/// The longest normal is drawn longer by this share of the tolerance.
+const OVERLAP: f64 = 0.5;
 
 pub struct Fillet<'a> {
     /// The k of the formula.
@@ -72,8 +77,9 @@ impl Fillet<'_> {
     pub fn draw(&self, contour: &[Link], pen: &mut Pen) -> Result<()> {
         let longest = self.radius / 4.0;
         // No point past the centre of an arc is nearest to that arc.
-        let length = |link: &Link| {
-            if link.segment.curvature * longest < -1.0 { -link.segment.curvature.recip() } else { longest }
+        let length = |link: &Link| match link.segment.curvature {
+            curvature if curvature * longest * self.stretch() < -1.0 => -(curvature * self.stretch()).recip(),
+            _ => longest,
         };
         let mut tracer = Tracer {
             fillet: self,
@@ -110,6 +116,24 @@ impl Fillet<'_> {
         Ok(())
     }
 
+    /// The other operand counts as this much nearer, so that rounding does not decide between equal operands, or across
+    /// a gap of just k/2.
+    #[inline]
+    fn margin(&self) -> f64 {
+        1e-9 * (1.0 + self.radius)
+    }
+
+    /// What the length of each normal is multiplied by when it is drawn.
+    #[inline]
+    fn stretch(&self) -> f64 {
+        1.0 + OVERLAP * self.tolerance * 4.0 / self.radius
+    }
+
+    #[inline]
+    fn drawn(&self, tip: &Tip) -> Point {
+        tip.foot.lerp(tip.point, self.stretch())
+    }
+
     /// The signed distance from the other operand.
     #[inline]
     fn distance(&self, point: Point) -> f64 {
@@ -140,20 +164,20 @@ impl Tracer<'_> {
     fn run(&mut self) -> Result<()> {
         let (first, last) = (self.tip(0.0), self.tip(self.normals.end()));
         if std::mem::replace(&mut self.is_started, true) {
-            self.pen.line_to(first.point)
+            self.pen.line_to(self.fillet.drawn(&first))
         } else {
-            self.pen.move_to(first.point)
+            self.pen.move_to(self.fillet.drawn(&first))
         }
         self.trace(&first, &last)?;
         self.flush();
         Ok(())
     }
 
-    /// Not positive if the whole normal lies in the smooth union. Of two equal operands it does, but for rounding.
+    /// Not positive if the whole normal lies in the smooth union.
     #[inline]
     fn excess(&self, Ray { foot, normal }: Ray) -> f64 {
         let (radius, length) = (self.fillet.radius, self.normals.length);
-        self.fillet.distance(foot + normal * length) - (radius.sqrt() - length.sqrt()).powi(2) - 1e-9 * (1.0 + radius)
+        self.fillet.distance(foot + normal * length) - (radius.sqrt() - length.sqrt()).powi(2) - self.fillet.margin()
     }
 
     #[inline]
@@ -207,9 +231,9 @@ impl Tracer<'_> {
         let (radius, root_radius) = (self.fillet.radius, self.fillet.radius.sqrt());
         let (mut low, mut high, mut is_found) = (0.0, self.normals.length.sqrt(), false);
         for _ in 0..rounds {
-            let distance = away.length();
+            let distance = away.length() - self.fillet.margin();
             *(if distance < (root_radius - s).powi(2) { &mut low } else { &mut high }) = s;
-            let slope = away.dot(normal) / distance;
+            let slope = away.dot(normal) / away.length();
             let room = radius - (distance - slope * s * s);
             let next = room / (root_radius + greater(radius - (1.0 - slope) * room, 0.0).sqrt());
             let is_within = (low..=high).contains(&next);
@@ -239,7 +263,7 @@ impl Tracer<'_> {
         let (excess, slack) = (|at| self.excess(self.normals.ray(at)), |at| self.slack(self.normals.ray(at)));
         if a.kinds == CAPPED || b.kinds == CAPPED {
             let ends = [a, b].map(|tip| (tip.at, if tip.kinds & CAPPED != 0 { tip.excess } else { excess(tip.at) }));
-            let at = zero_between(ends, 1e-9 * radius, excess);
+            let at = zero_between(ends, 0.01 * self.fillet.margin(), excess);
             let (Ray { foot, normal }, root) = (self.normals.ray(at), self.normals.length.sqrt());
             let point = foot + normal * self.normals.length;
             let tangent = self.tangent(normal, root, other.away(point));
@@ -271,7 +295,7 @@ impl Tracer<'_> {
             self.flush();
             self.pen.line_to(a.foot);
             self.normals.draw_parallel(a.at, b.at, 0.0, self.pen);
-            self.pen.line_to(b.point);
+            self.pen.line_to(self.fillet.drawn(b));
             return Ok(());
         }
         if travel <= 1e-8 + 1e-14 * b.at {
@@ -299,17 +323,27 @@ impl Tracer<'_> {
         Ok(())
     }
 
-    /// Whether no other part of the other operand can become the nearest between three tips.
+    /// Whether one part of the other operand is the nearest all the way between three tips.
     fn has_one_neighbour(&self, tips: [&Tip; 3]) -> bool {
-        let Fillet { radius, tolerance, other, .. } = *self.fillet;
-        let point = tips[1].point;
-        let span = greater(point.distance_squared(tips[0].point), point.distance_squared(tips[2].point));
+        let Fillet { radius, tolerance, other, is_other_convex, .. } = *self.fillet;
+        if is_other_convex {
+            return true;
+        }
+        let (points, aways) = (tips.map(|tip| tip.point), tips.map(|tip| other.away(tip.point)));
+        let steps = [0, 2].map(|end| points[end] - points[1]);
+        let span = greater(steps[0].hypot2(), steps[1].hypot2());
+        // Where the nearest point jumps, the curve has a corner, which a biarc could round and still pass the tips.
+        let jumps = |half: usize| (steps[half] - aways[2 * half] + aways[1]).hypot2() > 2.0 * steps[half].hypot2();
+        let turn = |half: usize| (aways[2 * half].normalize() - aways[1].normalize()).length();
+        if (jumps(0) || jumps(1)) && (turn(0) - turn(1)).abs() * span.sqrt() > 8.0 * tolerance {
+            return false;
+        }
+        // A part that is nearly the nearest at a tip may be so between two.
         let lead = 4.0 * span / radius;
-        let leads = |tip: &Tip| {
-            let away = other.away(tip.point);
-            other.second_distance(tip.point, away, away.length() + 2.0 * lead) > away.length() + lead
+        let leads = |(point, away): (Point, Vec2)| {
+            other.second_distance(point, away, away.length() + 2.0 * lead) > away.length() + lead
         };
-        self.fillet.is_other_convex || lead <= 4.0 * tolerance || tips.into_iter().all(leads)
+        lead <= 4.0 * tolerance || points.into_iter().zip(aways).all(leads)
     }
 
     fn stays_capped(&self, tips @ [a, middle, b]: [&Tip; 3]) -> bool {
@@ -349,13 +383,13 @@ impl Tracer<'_> {
             self.flush();
         }
         self.samples.pop();
-        self.samples.extend(tips.map(|tip| (tip.point, tip.tangent)));
+        self.samples.extend(tips.map(|tip| (self.fillet.drawn(tip), tip.tangent)));
     }
 
     /// Draws what is waiting. Each biarc takes in as many samples as it can.
     fn flush(&mut self) {
         if let Some(([start, end], length)) = self.exact.take() {
-            self.normals.draw_parallel(start, end, length, self.pen);
+            self.normals.draw_parallel(start, end, length * self.fillet.stretch(), self.pen);
         }
         let mut rest = &self.samples[..];
         while rest.len() > 1 {

@@ -60,6 +60,20 @@ def test_crossed_hatching_hides_its_share(angle, engine):
     assert_close(seamless(canvas, engine)[1, 1], [0.49 * 0.3 * 0.6, 0.49 * 0.4, 0, 1])
 
 
+@pytest.mark.parametrize("alpha", [1, 0.5])
+def test_the_cracks_between_many_strips_do_not_add_up(alpha, engine):
+    x = np.linspace(0, 1, 50_001)
+    strips = sc.Canvas(1, 1).draw(sc.Box.from_corners(x[:-1], -2, x[1:], 2), fill=(0.0, 0.0, 0.0, alpha))
+    assert_close(seamless(strips, engine)[0, 0, 3], alpha)
+
+
+def test_many_draws_in_a_pixel_keep_their_order_among_those_that_fill_it(engine):
+    x, canvas = (np.arange(100) + 0.5) / 100, sc.Canvas(1, 1, background="black")
+    canvas.box(x[:60], 0.5, 0.01, 3, fill=(1.0, 0.0, 0.0)).box(0.5, 0.5, 3, 3, fill=(0.0, 1.0, 0.0, 0.5))
+    canvas.box(x[50:], 0.5, 0.01, 3, fill=(0.0, 0.0, 1.0))
+    assert_close(seamless(canvas, engine)[0, 0], [0.25, 0.25, 0.5, 1])
+
+
 def test_a_tiling_shows_no_background(engine):
     points = np.random.default_rng(0).uniform(0, 128, (255, 2))
     triangles = shapely.delaunay_triangles(shapely.MultiPoint([*points, (0, 0), (128, 0), (128, 128), (0, 128)]))

@@ -20,6 +20,10 @@ const HIDDEN: f32 = 1e-6;
 const FAINT: f32 = 0.014;
 /// So may those in a cell of less than this share of a pixel.
 const SMALLEST_CELL: f64 = 1e-7;
+/// Edges nearer than this coincide. Float32 parts those of abutting draws by less, and such cracks would add up.
+const ROUNDING: f64 = 2e-7;
+/// Of more draws than this, only those in a stack are composited for it.
+const MANY_DRAWS: usize = 64;
 
 /// The area of a draw, or of what its stroke holds, in one colour.
 #[derive(Clone, Copy, Default)]
@@ -65,8 +69,7 @@ impl Cell {
     pub fn restart(&mut self, rect: kurbo::Rect) {
         self.draws.clear();
         self.layers.restart(rect);
-        // Coincident edges differ by the rounding of f32, so this only spares the sweep that of f64.
-        self.layers.sliver = 1e-10;
+        self.layers.sliver = ROUNDING;
         (self.clearness, self.weight) = (1.0, 0.0);
     }
 
@@ -131,6 +134,33 @@ impl Cell {
     }
 }
 
+/// Places among a cell's draws.
+struct DrawIndex {
+    /// Of those whose outer coat covers the cell evenly.
+    even: Vec<usize>,
+    of_layer: Vec<usize>,
+}
+
+impl DrawIndex {
+    fn new(cell: &Cell) -> Self {
+        let mut index = Self { even: Vec::new(), of_layer: vec![0; cell.layers.len() + 1] };
+        for (place, Draw { outer, held, .. }) in cell.draws.iter().enumerate() {
+            index.even.extend((outer.layer == 0).then_some(place));
+            [outer, held].iter().for_each(|coat| index.of_layer[coat.layer as usize] = place);
+        }
+        index
+    }
+
+    /// The draws that reach a stack of some of `layers`, in their order.
+    fn draws(&self, cell: &Cell, layers: &[i32]) -> Vec<Draw> {
+        let mut places = self.even.clone();
+        places.extend(layers.iter().map(|&layer| self.of_layer[layer as usize]));
+        places.sort();
+        places.dedup();
+        places.into_iter().map(|place| cell.draws[place]).collect()
+    }
+}
+
 /// Keeps its memory from one pixel to the next.
 #[derive(Default)]
 pub struct Averager {
@@ -139,6 +169,8 @@ pub struct Averager {
     areas: Vec<f64>,
     /// For each layer, its coverage in each of the stacks that are composited together.
     lanes: Vec<Lanes>,
+    /// The layers in those stacks.
+    present: Vec<i32>,
     /// The last is that of the transparency, so that an opaque pixel stays exactly so.
     sums: [f64; 4],
 }
@@ -159,7 +191,7 @@ impl Averager {
             self.lanes.extend(
                 layers.iter().map(|(_, edges)| [(layers.area(edges) / rect.area()).clamp(0.0, 1.0) as f32; 16]),
             );
-            self.composite(cell, under, &[rect.area()]);
+            self.composite(&cell.draws, under, &[rect.area()]);
             return Ok(());
         }
         if !self.overlay.run(&[layers], Seen::Whole, rect.area() >= SMALLEST_CELL, stop)? {
@@ -175,14 +207,20 @@ impl Averager {
         }
         self.lanes.resize(layers.len(), [0.0; 16]);
         let (mut areas, mut count) = ([0.0; 16], 0);
+        let index = (cell.draws.len() > MANY_DRAWS).then(|| DrawIndex::new(cell));
         for stack in 0..self.areas.len() {
             if self.areas[stack] > 1e-12 * rect.area() {
-                self.overlay.stacks.layers(stack as i32).for_each(|layer| self.lanes[layer as usize - 1][count] = 1.0);
+                for layer in self.overlay.stacks.layers(stack as i32) {
+                    let lanes = &mut self.lanes[layer as usize - 1];
+                    self.present.extend((*lanes == [0.0; 16]).then_some(layer));
+                    lanes[count] = 1.0;
+                }
                 (areas[count], count) = (self.areas[stack], count + 1);
             }
             if count == 16 || stack + 1 == self.areas.len() {
-                self.composite(cell, under, &areas[..std::mem::take(&mut count)]);
-                self.lanes.fill([0.0; 16]);
+                let some = index.as_ref().map(|index| index.draws(cell, &self.present));
+                self.composite(some.as_ref().unwrap_or(&cell.draws), under, &areas[..std::mem::take(&mut count)]);
+                self.present.drain(..).for_each(|layer| self.lanes[layer as usize - 1] = [0.0; 16]);
                 stop.check()?;
             }
         }
@@ -190,8 +228,8 @@ impl Averager {
     }
 
     /// Adds the colour of each of the first lanes, times its area.
-    fn composite(&mut self, cell: &Cell, under: Rgba, areas: &[f64]) {
-        let colors = dispatch!(Level::new(), simd => composited(simd, &cell.draws, &self.lanes, under));
+    fn composite(&mut self, draws: &[Draw], under: Rgba, areas: &[f64]) {
+        let colors = dispatch!(Level::new(), simd => composited(simd, draws, &self.lanes, under));
         for (lane, area) in areas.iter().enumerate() {
             let [r, g, b, a] = colors.each_ref().map(|channel| f64::from(channel[lane]));
             self.sums.iter_mut().zip([r, g, b, 1.0 - a]).for_each(|(sum, value)| *sum += value * area);

@@ -127,6 +127,21 @@ def test_ctrl_c_stops_within_one_heavy_draw(shape, engine):
     assert run(program, engine) == f"{6 * 255}\n"
 
 
+def test_ctrl_c_stops_distances_that_each_need_every_edge():
+    program = """
+    import signal, threading
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    polygon = sc.RegularPolygon(0, 0, 500, 10**6)
+    signal.alarm(30)
+    threading.Timer(3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    try:
+        polygon.distance(np.zeros(10**6), 0)
+    except KeyboardInterrupt:
+        print("stopped")
+    """
+    assert run(program, "cpu") == "stopped\n"
+
+
 @pytest.mark.parametrize("delay", [0, 0.05, 1])
 def test_exit_in_the_middle_of_a_render_on_another_thread(delay, engine):
     program = f"""

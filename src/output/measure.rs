@@ -126,8 +126,7 @@ fn distances_from(
     let mut fill = |distance: &(dyn Fn(Point) -> f64 + Sync)| {
         let chunks = positions.chunks(POINTS_AT_ONCE).zip(out.chunks_mut(POINTS_AT_ONCE)).collect();
         let measure = |(positions, out): (&[u32], &mut [f64])| {
-            positions.iter().zip(out).for_each(|(&at, out)| *out = distance(point(at)));
-            stop.check()
+            positions.iter().zip(out).try_for_each(|(&at, out)| stop.check().map(|()| *out = distance(point(at))))
         };
         threads::try_map(chunks, measure).map(drop)
     };

@@ -154,6 +154,26 @@ def test_a_disc_under_half_of_itself_as_a_path(engine):
     assert_labels(found, [ref.pie(30, 32, 10, np.pi, 2 * np.pi), ref.pie(30, 32, 10, 0, np.pi)])
 
 
+@pytest.mark.parametrize("right", [32, 64])
+def test_ellipses_that_cross_on_an_edge_leave_no_specks(right, engine):
+    """They cross 4 px right of the smaller one's centre, where a box or the canvas ends."""
+    x, covers = right - 8, [(right - 12, 0, right - 4, 30), (right, 0, 99, 30)]
+    shapes = [sc.Ellipse(x, 14, 16, 4), sc.Ellipse(x + 4, 14, 8, 4), *(sc.Box.from_corners(*each) for each in covers)]
+    assert_visible(annotate(shapes, engine), 0, ref.ellipse(x, 14, 16, 4) & shapely.box(0, 0, right - 12, SIZE))
+    nothing = (shapes[0] - shapes[1]) & sc.Box.from_corners(right - 4, 0, right, 30)
+    assert_visible(annotate([nothing], engine), 0, NOTHING)
+    assert np.isnan(nothing.bounds()).all()
+
+
+@pytest.mark.parametrize("angle", np.linspace(0.1, 3, 12))
+def test_an_ellipse_under_its_bounding_box_is_hidden(angle, engine):
+    width, height = 2 * np.hypot(
+        20 * np.array([np.cos(angle), np.sin(angle)]), 7 * np.array([np.sin(angle), np.cos(angle)])
+    )
+    found = annotate([sc.Ellipse(32, 32, 20, 7, angle=angle), sc.Box(32, 32, width, height)], engine)
+    assert_labels(found, [NOTHING, ref.box(32, 32, width, height)])
+
+
 def test_a_part_that_only_touches_the_frame_is_not_in_the_full_box(engine):
     outside = sc.Box(-5, 40, 10, 10, angle=np.pi) | sc.Circle(40, -8, 8) | sc.Box(40, 69, 10, 10, angle=np.pi / 2)
     found = annotate([outside | sc.Box(20, 20, 8, 6)], engine)

@@ -14,7 +14,7 @@ use super::outline::Outline;
 use super::pen::{Pen, too_many_edges};
 use super::smooth::{self, Blob};
 use super::stroke::stroke;
-use super::sweep::simplified;
+use super::sweep::{is_sliver, simplified};
 use super::tolerance::{FINEST_FIT, FIT, SLIVER};
 use super::trace;
 use crate::base::error::Result;
@@ -48,9 +48,14 @@ impl<'a> Builder<'a> {
         Self { fit, stop, paths, fitted: false.into(), edges: 0.into() }
     }
 
-    /// Lets curves stray this far, where coverage is not what is wanted.
+    /// Lets curves stray this far.
     pub fn with_tolerance(self, tolerance: f64) -> Self {
         Self { fit: Fit { tolerance, ..self.fit }, ..self }
+    }
+
+    /// Whether any arcs that it has made stand for another kind of curve.
+    pub fn has_fitted(&self) -> bool {
+        self.fitted.get()
     }
 
     /// For the parts that another region is made from.
@@ -172,7 +177,10 @@ impl<'a> Builder<'a> {
             csg.for_each_leaf(&mut |leaf| vertices.extend(leaf.edges.iter().map(|edge| edge.from)));
             let outline = Outline::new(csg, false, frame.surroundings, self.stop)?;
             // Where curves cross at a small angle, an error across them moves the crossing far along them.
-            let wanted = (self.fit.tolerance * 1.5 * outline.sharpest_crossing(vertices)).max(FINEST_FIT);
+            // Where they only touch, it leaves a speck, which the finest fit tells from a true one.
+            let has_speck = outline.0.iter().any(|contour| is_sliver(contour, 2.0 * tolerance));
+            let sine = if has_speck { 0.0 } else { outline.sharpest_crossing(vertices) };
+            let wanted = (self.fit.tolerance * 1.5 * sine).max(FINEST_FIT);
             let affordable = tolerance * (edges as f64 / MAX_REFINED_EDGES).powi(3);
             if tolerance <= wanted.max(8.0 * affordable) {
                 return Ok(outline);

@@ -47,6 +47,6 @@ pub use nearest::EdgeTree;
 pub use outline::{Outline, boundary_edges};
 pub use reach::nearest_outline;
 pub use segment::{Segment, bounding_box, greater, lesser, rectangle};
-pub use sweep::{BARE, Overlay, Seen, contours, for_each_boundary_edge};
+pub use sweep::{BARE, Overlay, Seen, contours, for_each_boundary_edge, is_sliver};
 pub use tolerance::{FIT, SLIVER, sliver_within};
 pub use visibility::{COVER, Cover, Visibility};

@@ -96,9 +96,11 @@ impl Outline {
 }
 
 /// Edges that wind once round a region, which are right within `view`, and whether the level ones are among them.
-pub fn boundary_edges(csg: Csg, view: Rect, stop: &Stop) -> Result<(Vec<Segment>, bool)> {
+///
+/// Edges nearer than `sliver` coincide.
+pub fn boundary_edges(csg: Csg, view: Rect, sliver: f64, stop: &Stop) -> Result<(Vec<Segment>, bool)> {
     let (bounds, extent) = csg.bounds();
-    let sliver = sliver_within(extent.intersect(view));
+    let sliver = sliver.max(sliver_within(extent.intersect(view)));
     let Cell { rect, csg } = match csg {
         _ if !(bounds.overlaps(view) && bounds.x0 < bounds.x1) => return Ok((Vec::new(), true)),
         Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => return Ok((edges, true)),

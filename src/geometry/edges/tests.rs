@@ -209,7 +209,7 @@ fn a_smooth_boolean_holds_the_points_that_its_formula_says() {
             [(Boolean::Union, [1.0, 1.0]), (Boolean::Subtract, [-1.0, 1.0]), (Boolean::Intersect, [-1.0, -1.0])]
                 [seed as usize % 3];
         let csg = region(&Geometry::smooth(operation, operands.clone(), radius, Affine::IDENTITY));
-        let (edges, _) = boundary_edges(csg, VIEW, &Stop::for_new_job()).unwrap();
+        let (edges, _) = boundary_edges(csg, VIEW, SLIVER, &Stop::for_new_job()).unwrap();
         for point in random_points(seed) {
             let [a, b] = [0, 1].map(|side| match &operands[side] {
                 Geometry::Leaf(Figure::Box(shape), place) => {

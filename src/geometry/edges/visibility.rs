@@ -31,6 +31,8 @@ pub struct Visibility<'a, F> {
     pub overlay: &'a mut Overlay,
     /// Whether more batches will come.
     pub has_more: bool,
+    /// Whether a sweep has given up.
+    pub is_crowded: bool,
     pub stop: &'a Stop,
     /// Gets a layer, an edge of what shows of it, and the cell that the edge is in. Walls are among the edges.
     pub show: F,
@@ -90,6 +92,7 @@ impl<F: FnMut(i32, &Segment, Rect)> Visibility<'_, F> {
             *cover = self.report(batch);
             return Ok(());
         }
+        self.is_crowded |= !is_sparse;
         if is_sparse || is_thinning {
             let [covers, parts] = cut.unwrap_or_else(cut_up);
             *cover = Cover::Halved(covers.map(|half| (half.rect, covered_by(half))).into());

@@ -2,7 +2,7 @@
 
 use kurbo::{Point, Rect};
 
-use crate::geometry::edges::{Moments, Outline, Segment, contours};
+use crate::geometry::edges::{Moments, Outline, Segment, contours, is_sliver};
 
 /// An object and its visible part differ by less than this share of the area only through rounding.
 const AREA_NOISE: f64 = 1e-9;
@@ -78,26 +78,39 @@ impl Tally for Measures {
 
 /// The edges of the visible part, or else of the whole object.
 #[derive(Default, Clone)]
-pub struct Edges<const VISIBLE: bool>(Vec<Segment>);
+pub struct Edges<const VISIBLE: bool> {
+    edges: Vec<Segment>,
+    /// The widest that came with an edge.
+    sliver: f64,
+}
 
 impl<const VISIBLE: bool> Edges<VISIBLE> {
-    pub fn outline(self, sliver: f64) -> Outline {
-        Outline(contours(&self.0, sliver))
+    /// Heights within `rounding` count as one.
+    pub fn outline(self, rounding: f64) -> Outline {
+        let mut contours = contours(&self.edges, rounding);
+        contours.retain(|contour| self.sliver <= rounding || !is_sliver(contour, self.sliver));
+        Outline(contours)
+    }
+
+    fn keep(&mut self, edge: &Segment, sliver: f64, is_kept: bool) {
+        self.edges.extend(is_kept.then_some(edge));
+        self.sliver = self.sliver.max(sliver);
     }
 }
 
 impl<const VISIBLE: bool> Tally for Edges<VISIBLE> {
     const NEEDS_VISIBLE: bool = VISIBLE;
 
-    fn add_whole(&mut self, edge: &Segment, _: f64, is_cut: bool) {
-        self.0.extend((!VISIBLE && !is_cut).then_some(edge));
+    fn add_whole(&mut self, edge: &Segment, sliver: f64, is_cut: bool) {
+        self.keep(edge, sliver, !VISIBLE && !is_cut);
     }
 
-    fn add_visible(&mut self, edge: &Segment, _: f64, is_cut: bool) {
-        self.0.extend((VISIBLE && !is_cut).then_some(edge));
+    fn add_visible(&mut self, edge: &Segment, sliver: f64, is_cut: bool) {
+        self.keep(edge, sliver, VISIBLE && !is_cut);
     }
 
     fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
+        self.edges.extend(other.edges);
+        self.sliver = self.sliver.max(other.sliver);
     }
 }

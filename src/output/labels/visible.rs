@@ -11,14 +11,16 @@ use crate::base::error::Result;
 use crate::base::runtime::memory::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::edges::{
-    self, Arrangement, Axis, Builder, COVER, Cover, Layers, Overlay, PathCache, Segment, Visibility,
+    self, Arrangement, Axis, Builder, COVER, Cover, FIT, Layers, Overlay, PathCache, Segment, Visibility,
 };
 use crate::scene::{Call, Order};
 
 /// A part of an image with more draws than this is halved, if few of them reach both halves.
 const MANY_DRAWS: usize = 1024;
-/// A batch has this many edges, or this many times those of the cover that it goes under, which is swept again with it.
-const BATCH_EDGES: (usize, usize) = (1 << 13, 4);
+/// A batch has this many edges, or as many as the cover that it goes under, which is swept again with it.
+const BATCH_EDGES: usize = 1 << 13;
+/// While few edges cross, it has this many times as many.
+const BATCH_GROWTH: usize = 8;
 /// In a batch of more layers than this, those that repeat a higher one are left out.
 const MANY_LAYERS: usize = 16;
 /// Up to this many draws, of up to this many edges each, are compared pair by pair if they allow it.
@@ -163,34 +165,36 @@ impl Surveyor<'_> {
     ) -> Result<()> {
         let (view, frame) = (&self.annotator.view, self.annotator.frame());
         let mut batch = Layers::new(rect, edges::sliver_within(frame), true);
-        let (mut cover, sliver) = (Cover::Partial(batch.emptied(rect)), batch.sliver);
+        let mut cover = Cover::Partial(batch.emptied(rect));
         let is_cut = |edge: &Segment, cell: Rect| {
             let x = edge.from.x;
             x == edge.to.x && (x == cell.x0 || x == cell.x1) && frame.x0 < x && x < frame.x1
         };
-        let boundary = |draw: &Draw| {
+        // Where fitted curves only touch, they leave specks. So from the first of them on, slivers are as wide as those.
+        let boundary = |draw: &Draw, sliver: &mut f64| {
             let geometry = self.call(draw).painted_region(draw.element as usize);
-            let csg = Builder::new(view.clip(), &self.paths, self.stop).region(&geometry, view.to_pixels)?;
-            edges::boundary_edges(csg, view.clip(), self.stop)
+            let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
+            let csg = builder.region(&geometry, view.to_pixels)?;
+            *sliver = if builder.has_fitted() { FIT } else { *sliver };
+            edges::boundary_edges(csg, view.clip(), *sliver, self.stop)
         };
         let mut ready = Vec::new();
         if draws.len() <= FEW.0 && rect == frame {
-            ready.reserve(draws.len());
-            arrangement.restart(sliver);
-            let mut is_plain = arrangement.push(&edges::rectangle(frame), true).is_some();
-            while is_plain && let Some(draw) = draws.get(ready.len()) {
-                let (edges, is_closed) = boundary(draw)?;
-                is_plain = is_closed && edges.len() <= FEW.1 && arrangement.push(&edges, true).is_some();
-                ready.push(edges);
-            }
-            if is_plain && add_pieces(arrangement, sliver, tallies, &row).is_some() {
+            ready = draws.iter().map(|draw| boundary(draw, &mut batch.sliver)).collect::<Result<_>>()?;
+            arrangement.restart(batch.sliver);
+            let is_plain = arrangement.push(&edges::rectangle(frame), true).is_some()
+                && ready.iter().all(|(edges, is_closed)| {
+                    *is_closed && edges.len() <= FEW.1 && arrangement.push(edges, true).is_some()
+                });
+            if is_plain && add_pieces(arrangement, batch.sliver, tallies, &row).is_some() {
                 return Ok(());
             }
         }
         let mut ready = ready.into_iter();
-        let (mut room, mut twins) = (BATCH_EDGES.0, FxHashMap::default());
+        let (mut room, mut twins) = (BATCH_EDGES, FxHashMap::default());
         for (place, draw) in draws.iter().enumerate() {
-            let edges = ready.next().map_or_else(|| boundary(draw).map(|found| found.0), Ok)?;
+            let (edges, _) = ready.next().map_or_else(|| boundary(draw, &mut batch.sliver), Ok)?;
+            let sliver = batch.sliver;
             if let Some(own) = batch.push(COVER + 1 + place as i32, edges) {
                 if let Some(row) = row(place) {
                     own.iter().for_each(|edge| tallies[row].add_whole(edge, sliver, is_cut(edge, rect)));
@@ -211,8 +215,9 @@ impl Surveyor<'_> {
                         tallies[row].add_visible(edge, sliver, is_cut(edge, cell));
                     }
                 };
-                Visibility { overlay, has_more, stop: self.stop, show }.add(&mut cover, &batch)?;
-                room = BATCH_EDGES.0.max(BATCH_EDGES.1 * cover.edge_count());
+                let mut visibility = Visibility { overlay, has_more, is_crowded: false, stop: self.stop, show };
+                visibility.add(&mut cover, &batch)?;
+                room = BATCH_EDGES.max(cover.edge_count() * if visibility.is_crowded { 1 } else { BATCH_GROWTH });
                 batch.restart(rect);
                 twins.clear();
             }

@@ -28,8 +28,8 @@ impl Overlay {
             .flat_map(|some| some.iter())
             .for_each(|(layer, edges)| self.sweep.add(edges, std::iter::empty(), -layer));
         let mut fill = Layered { stacks: &mut self.stacks, seen, borders: &mut self.borders };
-        match self.sweep.run(&mut fill, Settings { rect: layers[0].rect, sliver: layers[0].sliver, may_give_up, stop })
-        {
+        let sliver = layers.iter().fold(0.0, |widest, some| some.sliver.max(widest));
+        match self.sweep.run(&mut fill, Settings { rect: layers[0].rect, sliver, may_give_up, stop }) {
             Ok(()) => Ok(true),
             Err(Halt::Crowded) => Ok(false),
             Err(Halt::Stopped) => Err(Error::Interrupted),

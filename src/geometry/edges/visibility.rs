@@ -83,9 +83,12 @@ impl<F: FnMut(i32, &Segment, Rect)> Visibility<'_, F> {
             (covered.edge_count() + batch.edge_count(), batch.rect.size().max_side() > SMALLEST_CELL);
         let (cells, mut cut) = (halves(batch.rect), None);
         let cut_up = || [&*covered, batch].map(|layers| cells.map(|rect| within(layers, rect)));
-        let is_sparse = may_halve
-            && edges > MANY_EDGES
-            && cut.insert(cut_up()).iter().flatten().map(Layers::edge_count).sum::<usize>() <= edges / 8 * 9 + 32;
+        // Later batches are cut there too, so a cut that parts little is not worth making.
+        let is_sparse = may_halve && edges > MANY_EDGES && {
+            let [covers, parts] = cut.insert(cut_up());
+            let [first, second] = [0, 1].map(|side| covers[side].edge_count() + parts[side].edge_count());
+            first + second <= edges / 8 * 9 + 32 && first.min(second) >= edges / 16
+        };
         // Edges that run together stay together, however small the cell.
         let is_thinning = may_halve && edges <= above[1] / 4 * 3;
         if !is_sparse && self.overlay.run(&[covered, batch], Seen::Top, is_thinning || batch.len() > 1, self.stop)? {

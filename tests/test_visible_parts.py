@@ -174,6 +174,18 @@ def test_an_ellipse_under_its_bounding_box_is_hidden(angle, engine):
     assert_labels(found, [NOTHING, ref.box(32, 32, width, height)])
 
 
+@pytest.mark.parametrize("slope", [1e-5, 1e-6, -1e-6, 1e-7, -1e-7, 1e-8, -1e-8])
+@pytest.mark.parametrize("beyond", [0.02, 0.3, 2])
+def test_a_nearly_level_edge_that_is_cut_near_its_end_leaves_no_whisker(slope, beyond, engine):
+    end = 20 + beyond, 10 + 20 * slope
+    whole, below = sc.Box.from_corners(2, 2, 30, 15), sc.Polygon([(0, 10), end, (end[0], 16), (0, 16)])
+    right, expected = sc.Box.from_corners(20, 0, 30, 16), shapely.box(2, 2, 20, 10)
+    for shapes in [whole, below, right], [whole - below - right]:
+        np.testing.assert_allclose(annotate(shapes, engine).box[0], expected.bounds, atol=0.001)
+    distances = sc.Canvas(32, 32).draw(whole - below - right).distance(engine=engine)
+    assert distances[9, 30] == pytest.approx(10.5, abs=0.001)
+
+
 def test_a_part_that_only_touches_the_frame_is_not_in_the_full_box(engine):
     outside = sc.Box(-5, 40, 10, 10, angle=np.pi) | sc.Circle(40, -8, 8) | sc.Box(40, 69, 10, 10, angle=np.pi / 2)
     found = annotate([outside | sc.Box(20, 20, 8, 6)], engine)

@@ -106,7 +106,11 @@ pub fn compare(strands: &mut [Strand], pair: [usize; 2], edges: &[Segment], y: f
 /// The heights between `top` and `bottom` at which two edges cross or touch, in order. A missing one is `bottom`.
 #[inline]
 fn crossing_heights(e: &Segment, g: &Segment, top: f64, bottom: f64, sliver: f64) -> [f64; 2] {
-    let kept = |y: f64| if top + sliver < y && y < bottom - sliver { y } else { bottom };
+    // A crossing within a sliver of an end is at that end. Along a nearly level edge, that is far less in height.
+    let steepness = |edge: &Segment| edge.chord().y / (edge.chord().x.abs() + edge.chord().y);
+    let margin = || sliver * lesser(steepness(e), steepness(g));
+    let is_clear = |room: f64| room > sliver || (room > 0.0 && room > margin());
+    let kept = |y: f64| if is_clear(y - top) && is_clear(bottom - y) { y } else { bottom };
     if e.curvature == 0.0 && g.curvature == 0.0 {
         let [above, below] = [top, bottom].map(|y| e.x_at(y) - g.x_at(y));
         return [kept(top + (bottom - top) * (above / (above - below))), bottom];

@@ -17,8 +17,8 @@ METHODS = list(FORMULAS)
 BANDS = {"inside": (-2, 0), "center": (-1, 1), "outside": (0, 2)}
 
 
-def assert_close(found, expected):
-    np.testing.assert_allclose(found, expected, rtol=0, atol=LOOSE_BOUND)
+def assert_close(found, expected, bound=LOOSE_BOUND):
+    np.testing.assert_allclose(found, expected, rtol=0, atol=bound)
 
 
 def test_two_stars(engine):
@@ -234,7 +234,7 @@ def test_a_stroke_follows_the_boundary_with_no_specks(case, align, engine):
 def test_the_distance_is_to_the_boundary_and_not_the_formula(seed, engine):
     shape, distance = random_measured(seed)
     x, y = (axis[::2, ::2] for axis in ref.centres())
-    assert_close(sc.Canvas(32, 32).draw(shape).distance(engine=engine)[::2, ::2], distance(x, y))
+    assert_close(sc.Canvas(32, 32).draw(shape).distance(engine=engine)[::2, ::2], distance(x, y), 0.001)
 
 
 @pytest.mark.parametrize("angle", [0, np.pi / 2, 0.3])
@@ -265,4 +265,4 @@ def test_a_wall_of_half_the_radius_leaves_no_specks(engine):
 @pytest.mark.parametrize("radius", [6, 7, 8, 9, 10, 11])
 def test_a_corner_where_the_nearest_side_changes_is_not_rounded(radius, engine):
     shape, distance = measured(smooth("smooth_subtract", box(16, 18, 20, 20), disc(18, 16, 8), radius), levels=5)
-    assert_close(sc.Canvas(32, 32).draw(shape).distance(engine=engine), distance(*ref.centres()))
+    assert_close(sc.Canvas(32, 32).draw(shape).distance(engine=engine), distance(*ref.centres()), 0.001)

@@ -21,6 +21,8 @@ pub fn nearest_outline(
     paths: &PathCache,
     stop: &Stop,
 ) -> Result<Outline> {
+    // Each step of a chain of smooth booleans can enlarge the errors of those before it.
+    let tolerance = if geometry.has_smooth_boolean() { tolerance / 8.0 } else { tolerance };
     let span = view.size().to_vec2().length() + 1.0;
     // Far parts of the boundary are only worked out if no nearer one turns up.
     let mut margin = (4.0 * span).min(reach + 1.0);

@@ -25,7 +25,7 @@ USUAL = {
 STROKE = ["stroke", "stroke_width", "stroke_align"]
 PAINT = ["fill", *STROKE, "opacity", "blend", "feather", "z", "where", "image", "label", "key"]
 DOCUMENTED = (TypeError, ValueError, MemoryError, IndexError)
-LEFT_OUT = ("EngineError", "Shape", "Gradient", "Annotations", "EngineInfo", "set_num_threads")
+LEFT_OUT = ("EngineError", "UsageWarning", "Shape", "Gradient", "Annotations", "EngineInfo", "set_num_threads")
 
 
 def public_calls():

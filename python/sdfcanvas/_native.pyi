@@ -42,6 +42,7 @@ __all__ = [
     "Shape",
     "Star",
     "Stroke",
+    "UsageWarning",
     "__version__",
     "_decode_png",
     "_encode_pngs",
@@ -111,6 +112,7 @@ class _PngOptions(TypedDict, total=False):
     engine: str
 
 class EngineError(RuntimeError): ...
+class UsageWarning(UserWarning): ...
 
 @final
 class EngineInfo:

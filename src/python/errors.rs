@@ -1,6 +1,6 @@
 //! The one place where errors become exceptions.
 
-use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyTypeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 
 use crate::base::error::Error;
@@ -10,6 +10,13 @@ pyo3::create_exception!(
     EngineError,
     PyRuntimeError,
     "No engine can do the job. The message says what to do."
+);
+
+pyo3::create_exception!(
+    sdfcanvas,
+    UsageWarning,
+    PyUserWarning,
+    "A call ran, but is likely a slip. The message says what to write."
 );
 
 impl From<Error> for PyErr {
@@ -30,5 +37,5 @@ pub fn wrong_type(name: &str, wanted: &str, given: &Bound<PyAny>) -> PyErr {
 }
 
 pub fn warn(py: Python, message: &str) -> PyResult<()> {
-    py.import("warnings")?.call_method1("warn", (message,)).map(drop)
+    py.import("sdfcanvas._warnings")?.call_method1("warn", (message,)).map(drop)
 }

@@ -33,7 +33,7 @@ mod _native {
             _inject_gpu_faults, _pinned_renders, _stage_seconds, EngineInfo, adapters, engine_info, get_num_threads,
             set_num_threads,
         },
-        errors::EngineError,
+        errors::{EngineError, UsageWarning},
         gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},
         leaves::{_load_shape, Arc, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke},
         rendering::{_decode_png, _encode_pngs},

@@ -283,3 +283,16 @@ def test_an_object_on_no_centre_is_measured_but_not_exported(engine):
 def test_an_unknown_task_lists_the_choices():
     with pytest.raises(ValueError, match=r"task.*detect.*segment.*obb.*pose"):
         sc.Canvas(8, 8).annotate().to_yolo("pose")
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("size", [(640, 480), (97, 333), (1920, 1080)])
+def test_corners_worked_out_from_yolo_text_lie_in_the_image(size, dtype):
+    sides = np.arange(1, 90)
+    canvas = sc.Canvas(*size).draw(sc.Box.from_corners(0, 0, sides, sides), z=-sides)
+    canvas.draw(sc.Box.from_corners(size[0] - sides / 3, size[1] - sides, *size), z=-sides)
+    canvas.box(size[0] - 0.5, 9, 1e-5, 4)
+    rows = np.loadtxt(canvas.annotate().to_yolo()[0].splitlines(), dtype)
+    low, high = rows[:, 1:3] - rows[:, 3:] / 2, rows[:, 1:3] + rows[:, 3:] / 2
+    assert (low >= 0).all() and (low < high).all() and (high <= 1).all()
+    np.testing.assert_allclose(np.c_[low, high][:89] * np.tile(size, 2), np.outer(sides, [0, 0, 1, 1]), atol=0.002)

@@ -21,7 +21,12 @@ const NEIGHBOURS: usize = 6;
 
 /// The centre and the size of a box. `frame` is the image, in the same pixels.
 pub fn upright(bounds: Rect, frame: Rect) -> String {
-    numbers(&[bounds.center() - frame.origin().to_vec2(), bounds.size().to_vec2().to_point()], frame.size())
+    let scale = Decimals::of(frame.size());
+    let [x, y] = scale.round(bounds.center() - frame.origin().to_vec2()).map(|steps| steps.clamp(1, scale.whole - 1));
+    let [width, height] = scale.round(bounds.size().to_vec2().to_point());
+    // Readers work the corners out from the rounded numbers, and refuse a box that is empty or leaves the image.
+    let fitted = |size: u64, centre: u64| size.clamp(1, 2 * centre.min(scale.whole - centre));
+    scale.text([x, y, fitted(width, x), fitted(height, y)])
 }
 
 /// The polygon or the oriented box of a visible part. `None` if nothing shows.
@@ -42,22 +47,38 @@ pub fn outlined(task: Task, visible: &Outline, frame: Rect) -> Option<String> {
             )
         }
     };
-    let points: Vec<_> = points.into_iter().map(|point| point - frame.origin().to_vec2()).collect();
-    Some(numbers(&points, frame.size()))
+    let scale = Decimals::of(frame.size());
+    Some(scale.text(points.into_iter().flat_map(|point| scale.round(point - frame.origin().to_vec2()))))
 }
 
-/// Coordinates as shares of the image's size, to a thousandth of a pixel or finer.
-fn numbers(points: &[Point], size: Size) -> String {
-    let digits = (size.max_side().log10().ceil() as usize + 3).max(6);
-    let whole = 10u64.pow(digits as u32);
-    let (mut text, mut buffer) = (String::with_capacity(2 * points.len() * (digits + 3)), itoa::Buffer::new());
-    for share in points.iter().flat_map(|point| [point.x / size.width, point.y / size.height]) {
-        // Ultralytics drops an image with any number outside 0 to 1. Integers print far faster.
-        let steps = (share.clamp(0.0, 1.0) * whole as f64 + 0.5) as u64;
-        text.push_str(if steps == whole { " 1." } else { " 0." });
-        text.push_str(&buffer.format(whole + steps)[1..]);
+/// Coordinates as shares of the image's size, in whole steps of a thousandth of a pixel or less.
+struct Decimals {
+    size: Size,
+    /// The steps in a share of 1: a power of ten.
+    whole: u64,
+}
+
+impl Decimals {
+    fn of(size: Size) -> Self {
+        Self { size, whole: 10u64.pow((size.max_side().log10().ceil() as u32 + 3).max(6)) }
     }
-    text
+
+    /// Ultralytics drops an image with any number outside 0 to 1.
+    fn round(&self, point: Point) -> [u64; 2] {
+        [point.x / self.size.width, point.y / self.size.height]
+            .map(|share| (share.clamp(0.0, 1.0) * self.whole as f64 + 0.5) as u64)
+    }
+
+    /// Integers print far faster than floats.
+    fn text(&self, numbers: impl IntoIterator<Item = u64>) -> String {
+        let (numbers, mut buffer) = (numbers.into_iter(), itoa::Buffer::new());
+        let mut text = String::with_capacity(12 * numbers.size_hint().0);
+        for steps in numbers {
+            text.push_str(if steps == self.whole { " 1." } else { " 0." });
+            text.push_str(&buffer.format(self.whole + steps)[1..]);
+        }
+        text
+    }
 }
 
 /// All pieces and holes as one polygon, joined by short bridges of no width.

@@ -17,10 +17,8 @@ pub fn run<T: Send>(py: Python, work: u64, job: impl FnOnce(&Stop) -> Result<T> 
             signal = Python::try_attach(|py| py.check_signals().err()).flatten();
             signal.is_some()
         };
-        let outcome = stop
-            .check()
-            .and_then(|()| if work < SMALL { job(&stop) } else { threads::run(&stop, interrupted, || job(&stop)) });
-        drop(stop);
+        let job = || stop.run(|| job(&stop));
+        let outcome = if work < SMALL { job() } else { threads::run(&stop, interrupted, job) };
         // A daemon thread must neither raise nor come back into an interpreter that is going away.
         while stop::is_abandoned() {
             std::thread::park();
@@ -30,7 +28,13 @@ pub fn run<T: Send>(py: Python, work: u64, job: impl FnOnce(&Stop) -> Result<T> 
     signal.map_or_else(|| Ok(outcome?), Err)
 }
 
-#[pyfunction]
-pub fn stop_other_threads(py: Python) {
-    py.detach(stop::before_exit);
+/// Has other threads' jobs stopped once Python has shut down, and before the drivers unload.
+///
+/// An `atexit` handler would be too early: a later one may still wait for a thread that renders.
+pub fn stop_at_exit(_: Python) {
+    extern "C" fn hook() {
+        stop::before_exit();
+    }
+    // SAFETY: the caller holds the GIL, and the hook does not use Python.
+    unsafe { pyo3::ffi::Py_AtExit(Some(hook)) };
 }

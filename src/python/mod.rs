@@ -19,7 +19,8 @@ mod shape;
 
 use pyo3::prelude::*;
 
-#[pymodule]
+// Without the GIL, another thread could write to an array while its values are being copied.
+#[pymodule(gil_used = true)]
 mod _native {
     use pyo3::prelude::*;
 
@@ -42,8 +43,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-        let hook = wrap_pyfunction!(super::jobs::stop_other_threads, module)?;
-        module.py().import("atexit")?.call_method1("register", (hook,)).map(drop)
+        super::jobs::stop_at_exit(module.py());
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
     }
 }

@@ -71,16 +71,16 @@ fn named(name: &str, py: Python, error: PyErr) -> PyErr {
 pub fn with_values<T: Element, U>(name: &str, array: &Untyped, read: impl FnOnce(&[T]) -> U) -> PyResult<U> {
     let py = array.py();
     let ready = array.cast::<PyArrayDyn<T>>().ok().filter(|array| array.is_c_contiguous() && array.is_aligned());
-    let converted = match ready {
-        Some(ready) => ready.clone(),
+    // An array that a render on another thread is filling cannot be borrowed, so NumPy copies that too.
+    let borrowed = match ready.and_then(|ready| ready.try_readonly().ok()) {
+        Some(borrowed) => borrowed,
         None => array
             .call_method1("astype", (T::get_dtype(py), "C"))
             .map_err(|error| named(name, py, error))?
-            .cast_into()?,
+            .cast_into::<PyArrayDyn<T>>()?
+            .try_readonly()?,
     };
-    // The crate's borrow tracking would refuse an array that a render on another thread is filling.
-    // SAFETY: this thread holds the GIL and runs no Python code while the slice lives.
-    Ok(read(unsafe { converted.as_slice() }?))
+    Ok(read(borrowed.as_slice()?))
 }
 
 /// An array of real numbers, with its dims checked against the limit before anything is copied.

@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 
 #[derive(Default)]
 struct Jobs {
-    running: Mutex<Vec<Weak<AtomicBool>>>,
+    running: Mutex<Vec<Weak<Stop>>>,
     exiting_thread: OnceLock<ThreadId>,
 }
 
@@ -21,11 +21,19 @@ pub struct Stop(Arc<AtomicBool>);
 
 impl Stop {
     pub fn for_new_job() -> Self {
-        let mut running = lock(&JOBS.get().running);
-        let flag = Arc::new(AtomicBool::new(is_abandoned()));
+        Self(Arc::default())
+    }
+
+    /// Runs the job, unless the process is ending. [`before_exit`] stops it and waits for it, so it must not need the GIL.
+    pub fn run<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (listed, mut running) = (Arc::new(Self(self.0.clone())), lock(&JOBS.get().running));
+        if is_abandoned() {
+            return Err(Error::Interrupted);
+        }
         running.retain(|job| job.strong_count() > 0);
-        running.push(Arc::downgrade(&flag));
-        Self(flag)
+        running.push(Arc::downgrade(&listed));
+        drop(running);
+        job()
     }
 
     pub fn request(&self) {
@@ -48,9 +56,7 @@ pub fn before_exit() {
     let jobs = JOBS.get();
     let _ = jobs.exiting_thread.set(thread::current().id());
     let running = std::mem::take(&mut *lock(&jobs.running));
-    for flag in running.iter().filter_map(Weak::upgrade) {
-        flag.store(true, Ordering::Relaxed);
-    }
+    running.iter().filter_map(Weak::upgrade).for_each(|stop| stop.request());
     while running.iter().any(|job| job.strong_count() > 0) {
         thread::sleep(Duration::from_millis(2));
     }

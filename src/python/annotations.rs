@@ -8,8 +8,9 @@ use numpy::{Element, PyArrayDyn, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
+use super::destination::Destination;
 use super::numbers::Any;
-use super::results::{Destination, axes};
+use super::results::axes;
 use super::{jobs, results};
 use crate::base::choice::Choice;
 use crate::base::error::{Result, refuse};

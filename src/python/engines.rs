@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use super::device_array::Place;
 use super::jobs;
 use super::numbers::{self, Any};
-use super::results::Destination;
+use super::destination::Destination;
 use crate::base::runtime::threads;
 use crate::engine::cpu;
 use crate::engine::gpu;

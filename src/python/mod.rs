@@ -3,6 +3,7 @@
 mod annotations;
 mod canvas;
 mod colors;
+mod destination;
 mod device_array;
 mod drawing;
 mod engines;

@@ -2,23 +2,18 @@
 
 use numpy::ndarray::{ArrayViewMut, IxDyn};
 use numpy::{Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use super::device_array::DeviceArray;
 use super::errors::wrong_type;
 use super::jobs;
 use super::numbers::Any;
 use crate::base::array::tuple;
 use crate::base::error::{Error, Result, refuse};
-use crate::base::format::{Dtype, Format};
+use crate::base::format::Format;
 use crate::base::limits;
 use crate::base::runtime::Stop;
 use crate::base::runtime::memory::Block;
 use crate::encoding::View;
-use crate::engine::Engine;
-use crate::engine::gpu::CudaDevice;
-use crate::output::render::Sink;
 use crate::scene::Scene;
 
 /// A smaller result takes NumPy's own memory.
@@ -82,54 +77,6 @@ pub fn filled<'py, T: Element + bytemuck::Pod>(
     jobs::run(py, work.saturating_add((size_of_val(values) / 1024) as u64), |stop| job(stop, values))?;
     drop(borrowed);
     Ok(array)
-}
-
-/// Where a result is wanted, and what renders it.
-#[derive(Clone, Copy)]
-pub enum Destination {
-    Host(Engine),
-    Cuda(CudaDevice),
-}
-
-impl Destination {
-    pub fn engine(self) -> Engine {
-        match self {
-            Self::Host(engine) => engine,
-            Self::Cuda(device) => Engine::Gpu(device.adapter),
-        }
-    }
-
-    /// Runs a job for an engine, as [`filled`] does. On CUDA it gives a `DeviceArray`.
-    pub fn render<'py>(
-        self,
-        py: Python<'py>,
-        (axes, dtype): (Vec<usize>, Dtype),
-        out: Option<&Any<'py>>,
-        work: u64,
-        job: impl FnOnce(&Stop, Sink) -> Result<()> + Send,
-    ) -> PyResult<Any<'py>> {
-        if let Self::Cuda(device) = self {
-            let mut block = None;
-            checked_bytes(&axes, dtype.bytes())?;
-            jobs::run(py, u64::MAX, |stop| job(stop, Sink::Cuda(device, &mut block)))?;
-            return block.map(|block| DeviceArray { block: block.into(), axes, dtype }).into_bound_py_any(py);
-        }
-        macro_rules! filled {
-            ($value:ty) => {{
-                let job = |stop: &Stop, out: &mut [$value]| {
-                    job(stop, Sink::Host(self.engine(), bytemuck::cast_slice_mut(out)))
-                };
-                filled(py, &axes, out, work, job).map(Bound::into_any)
-            }};
-        }
-        match dtype {
-            Dtype::U8 => filled!(u8),
-            Dtype::U16 => filled!(u16),
-            Dtype::F16 => filled!(half::f16),
-            Dtype::F32 => filled!(f32),
-            Dtype::I32 => filled!(i32),
-        }
-    }
 }
 
 /// The axes of a result in this format.

@@ -84,6 +84,23 @@ def test_pinned_memory_stays_private_across_fork():
     run(program)
 
 
+def test_an_array_that_is_written_after_a_fork_still_gets_later_renders():
+    """Before Linux 5.9 and under gVisor, that write parts the array from its pinned pages."""
+    program = """
+    white, black = (sc.Canvas(1024, 1024, background=color) for color in ("white", "black"))
+    out = white.render(engine="gpu", out=white.render(engine="gpu"))
+    wait, wake = os.pipe()
+    if not (child := os.fork()):
+        os.read(wait, 1)
+        os._exit(int((out != 255).any()))
+    out[:] = 7
+    black.render(engine="gpu", out=out)
+    os.write(wake, b"x")
+    assert os.waitpid(child, 0)[1] == 0 and (out == (0, 0, 0, 255)).all() and sc._native._pinned_renders() == 2
+    """
+    run(program)
+
+
 def test_the_device_may_be_the_cpu():
     assert (sc.Canvas(4, 4, background="white").render(device="CPU") == 255).all()
 
@@ -117,6 +134,7 @@ def test_a_cuda_result_has_the_bytes_of_the_array(scene, options):
     expected, pixels = canvas.render(engine="gpu", **options), canvas.render(device="cuda", **options)
     assert (pixels.shape, pixels.dtype, pixels.device) == (expected.shape, expected.dtype, "cuda:0")
     np.testing.assert_array_equal(torch.from_dlpack(pixels).cpu().numpy(), expected, strict=True)
+    np.testing.assert_array_equal(np.asarray(pixels), expected, strict=True)
 
 
 @needs_nvidia
@@ -132,17 +150,39 @@ def test_a_consumer_keeps_its_pixels(library, monkeypatch):
 
 
 @needs_nvidia
-def test_memory_is_not_reused_while_kernels_still_read_it():
+@pytest.mark.parametrize(("taken_on", "read_on"), [(0, 0), (1, 1), (0, 1)])
+def test_renders_overlap_kernels_and_leave_what_those_read(taken_on, read_on):
     import torch
 
+    streams = [torch.cuda.default_stream(), torch.cuda.Stream()]
     white, blank = sc.Canvas(512, 512, background="white"), sc.Canvas(512, 512)
+    # Loading a kernel and making room for its result would wait for the others.
+    with torch.cuda.stream(streams[read_on]):
+        torch.from_dlpack(white.render(device="cuda")).min()
     for _ in range(3):
-        pixels = torch.from_dlpack(white.render(device=torch.device("cuda")))
-        torch.cuda._sleep(10**8)
-        least = pixels.min()
-        del pixels
-        blank.render(device="cuda")
-        assert int(least) == 255
+        sc.release_memory()
+        with torch.cuda.stream(streams[taken_on]):
+            pixels = torch.from_dlpack(white.render(device=torch.device("cuda")))
+        with torch.cuda.stream(streams[read_on]):
+            torch.cuda._sleep(2 * 10**9)
+            least = pixels.min()
+            del pixels
+            for _ in range(4):
+                blank.render(device="cuda")
+            assert not streams[read_on].query()
+            assert int(least) == 255
+
+
+@needs_nvidia
+def test_a_result_may_outlive_its_consumers_stream():
+    import cupy
+
+    with cupy.cuda.Stream(non_blocking=True):
+        held = cupy.from_dlpack(sc.Canvas(512, 512, background="white").render(device="cuda"))
+    gc.collect()
+    assert int(held.min()) == 255
+    del held
+    assert not np.asarray(sc.Canvas(512, 512).render(device="cuda")).any()
 
 
 @needs_nvidia

@@ -35,10 +35,7 @@ def test_with_no_driver_the_cpu_renders_silently():
 
 
 def test_the_gpu_is_silent_with_no_desktop():
-    run(
-        "sc.Canvas(8, 8).render(engine='gpu'); assert 'NODEVICE_SELECT' not in os.popen('env').read()",
-        XDG_RUNTIME_DIR="",
-    )
+    run("sc.Canvas(8, 8).render(engine='gpu')", XDG_RUNTIME_DIR="")
 
 
 def test_variables_choose_the_adapter_and_the_threads():
@@ -62,8 +59,10 @@ def test_a_forked_child_renders_and_exits_cleanly(engine):
         if child := os.fork():
             assert os.waitpid(child, 0)[1] == 0
             continue
-        assert sc.engine_info().kind == "cpu" and (canvas.render() == expected).all()
-        pytest.raises(sc.EngineError, canvas.render, engine="gpu").match("spawn")
+        assert (canvas.render(engine="cpu") == expected).all()
+        if ENGINE == "gpu":
+            assert sc.engine_info().kind == "cpu" and (canvas.render() == expected).all()
+            pytest.raises(sc.EngineError, canvas.render, engine="gpu").match("spawn")
         ours[:] = 0
         del ours
         sys.exit(0)
@@ -73,10 +72,12 @@ def test_a_forked_child_renders_and_exits_cleanly(engine):
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_workers_of_a_parent_that_has_not_rendered_may_use_either_engine(method, engine):
+def test_workers_of_a_parent_that_has_used_only_the_cpu_may_use_either_engine(method, engine):
     program = f"""
     import multiprocessing, operator
     canvases = [sc.Canvas(16, 16).box(8, 8, 2 * side, 2) for side in range(4)]
+    canvases[1].render(), canvases[1].annotate(engine="cpu").area, sc.Canvas(999, 999).render(engine="cpu")
+    sc.release_memory()
     with multiprocessing.get_context("{method}").Pool(2) as pool:
         images = pool.map(operator.methodcaller("render", channels="alpha", engine=ENGINE), canvases)
     print([int(image.sum()) // 255 for image in images])
@@ -150,3 +151,53 @@ threading.Thread(target=endless.render, kwargs=dict(engine=ENGINE), daemon=True)
 time.sleep({delay})
 """
     run(ENDLESS + program, engine)
+
+
+def test_an_earlier_exit_handler_may_wait_for_a_thread_that_renders(engine):
+    program = """
+    import atexit, signal, threading
+    exiting, results = threading.Event(), []
+    def work():
+        while len(results) < 3:
+            image = sc.Canvas(512, 512).box(9, 9, 2, 2).render(channels="alpha", engine=sys.argv[1])
+            results.extend([int(image.sum())] * exiting.is_set())
+    worker = threading.Thread(target=work, daemon=True)
+    atexit.register(lambda: (signal.alarm(30), exiting.set(), worker.join(), print(results)))
+    import sdfcanvas as sc
+    worker.start()
+    """
+    assert run(program, engine, prelude="import sys\n") == f"{[4 * 255] * 3}\n"
+
+
+def test_a_forked_child_runs_other_libraries_exit_handlers_unless_a_driver_forbids_it():
+    program = """
+    import ctypes
+    libc = ctypes.CDLL(None)
+    libc.strdup.restype = ctypes.c_void_p
+    libc["__cxa_atexit"](libc.puts, ctypes.c_void_p(libc.strdup(b"handled")), None)
+    has_nvidia = any("NVIDIA" in adapter.name for adapter in sc.adapters())
+    if not (child := os.fork()):
+        sys.exit(0)
+    assert os.waitpid(child, 0)[1] == 0
+    os.write(1, b"handled\\n" * has_nvidia)
+    """
+    assert run(program) == "handled\n" * 2
+
+
+def test_release_memory_gives_the_pools_back_and_keeps_live_results(engine):
+    program = """
+    def resident():
+        return int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGESIZE") >> 20
+    canvas = sc.Canvas(1024, 1024, background="white").circle(99, 99, 9)
+    live = canvas.render(engine=ENGINE, out=canvas.render(engine=ENGINE))
+    expected = live.copy()
+    dead = [sc.Canvas(1024, 1024, batch=16, background="red").render(engine="cpu") for _ in range(4)]
+    del dead
+    held = resident()
+    assert sc.release_memory() is None
+    assert resident() <= held - 4 * 64
+    assert (live == expected).all()
+    live[:] = 0
+    assert (canvas.render(engine=ENGINE, out=live) == expected).all()
+    """
+    run(program, engine)

@@ -37,6 +37,7 @@ from sdfcanvas._native import (
     engine_info,
     get_num_threads,
     gray,
+    release_memory,
     set_num_threads,
 )
 
@@ -84,5 +85,6 @@ __all__ = [
     "engine_info",
     "get_num_threads",
     "gray",
+    "release_memory",
     "set_num_threads",
 ]

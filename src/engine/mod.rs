@@ -4,24 +4,24 @@ pub mod cpu;
 pub mod gpu;
 mod schedule;
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
-use self::gpu::{AdapterChoice, AdapterInfo, CudaDevice};
+use self::gpu::{AdapterChoice, AdapterInfo, CudaDevice, is_forked};
 use crate::base::error::{Error, Result, refuse};
+use crate::base::runtime::{Stop, memory};
 use crate::encoding::Job;
 
-/// The first process of this family to choose an engine. `fork` leaves a GPU driver unusable.
-static FIRST_USER: AtomicU32 = AtomicU32::new(0);
-
-fn is_forked() -> bool {
-    let own = std::process::id();
-    FIRST_USER.compare_exchange(0, own, Ordering::Relaxed, Ordering::Relaxed).is_err_and(|first| first != own)
+/// Frees all that is kept for later jobs.
+pub fn release_memory(stop: &Stop) -> Result<()> {
+    schedule::release_memory();
+    cpu::release_memory();
+    gpu::release_memory(stop)?;
+    memory::release();
+    Ok(())
 }
 
 fn after_fork() -> Error {
     Error::Engine(
-        "the GPU cannot be used in a process that was forked after its parent rendered. Start workers with \
-         the \"spawn\" method (for a DataLoader, multiprocessing_context=\"spawn\"), or pass engine=\"cpu\""
+        "the GPU cannot be used in a process that was forked after its parent used or looked for one. Start workers \
+         with the \"spawn\" method (for a DataLoader, multiprocessing_context=\"spawn\"), or pass engine=\"cpu\""
             .into(),
     )
 }

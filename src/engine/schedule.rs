@@ -58,6 +58,10 @@ struct Piece<'a, Byte> {
     runs: Option<Vec<Run>>,
 }
 
+pub fn release_memory() {
+    IDLE.get().clear();
+}
+
 pub fn run<L: Stream>(
     job: &Job,
     out: &mut [L::Byte],

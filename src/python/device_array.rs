@@ -13,6 +13,7 @@ use pyo3::types::PyTuple;
 
 use super::errors::wrong_type;
 use super::numbers::Any;
+use super::results;
 use crate::base::array::tuple;
 use crate::base::choice::Choice;
 use crate::base::error::refuse;
@@ -46,6 +47,7 @@ impl Place {
 /// Pixels in a GPU's memory, from `device="cuda"` in `render`, `distance` or `annotate`.
 ///
 /// Hand it to `torch.from_dlpack`, `cupy.from_dlpack` or `jax.numpy.from_dlpack`, which share its memory.
+/// `np.asarray` copies it to the host.
 /// The pixels are ready at once, and stay as they are for as long as anything holds them.
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct DeviceArray {
@@ -82,7 +84,20 @@ impl DeviceArray {
         (self.location().device_type.0, self.location().device_id)
     }
 
-    /// Rendering has ended, so no stream has anything to wait for.
+    /// Copies the pixels to the host.
+    #[pyo3(signature = (dtype=None, copy=None))]
+    fn __array__<'py>(&self, py: Python<'py>, dtype: Option<Any<'py>>, copy: Option<bool>) -> PyResult<Any<'py>> {
+        if copy == Some(false) {
+            refuse!("the pixels are on {}, and NumPy can only have a copy of them", self.device());
+        }
+        let bytes = self.axes.iter().product::<usize>() * self.dtype.bytes();
+        let pixels = results::filled::<u8>(py, &[bytes], None, 0, |_, out| self.block.read(out))?;
+        let pixels = pixels.call_method1("view", (self.dtype.name(),))?.call_method1("reshape", (self.shape(py)?,))?;
+        dtype.map_or(Ok(pixels.clone()), |dtype| pixels.call_method1("astype", (dtype,)))
+    }
+
+    /// Rendering has ended, so the pixels are ready on any stream. They stay until the kernels that are queued on any
+    /// stream when the last holder lets go have run.
     #[pyo3(signature = (*, stream=None, max_version=None, dl_device=None, copy=None))]
     fn __dlpack__(
         &self,
@@ -111,7 +126,7 @@ impl DeviceArray {
         let tensor = Dynamic::compact(&self.axes[..]).initialize_as::<M>(self.block.clone());
         let mut tensor = tensor.map_err(|error| PyBufferError::new_err(error.to_string()))?;
         tensor
-            .set_data(std::ptr::without_provenance_mut(self.block.address as usize))
+            .set_data(std::ptr::without_provenance_mut(self.block.lend() as usize))
             .set_device(self.location())
             .set_dtype(DLDataType::scalar(code, 8 * self.dtype.bytes() as u8));
         // SAFETY: the block has these axes in C order, and the tensor keeps it alive.

@@ -2,10 +2,10 @@
 
 use pyo3::prelude::*;
 
+use super::destination::Destination;
 use super::device_array::Place;
 use super::jobs;
 use super::numbers::{self, Any};
-use super::destination::Destination;
 use crate::base::runtime::threads;
 use crate::engine::cpu;
 use crate::engine::gpu;
@@ -106,6 +106,15 @@ pub fn set_num_threads(count: Option<&Any>) -> PyResult<()> {
 #[pyfunction]
 pub fn get_num_threads() -> PyResult<usize> {
     Ok(threads::count()?)
+}
+
+/// Lets go of the memory that is kept for later renders, on the host and on the GPU, and unpins live results.
+///
+/// Results stay valid, and the next renders are slower. It waits for kernels that still read a dead `DeviceArray`.
+#[pyfunction]
+pub fn release_memory(py: Python) -> PyResult<()> {
+    // Only a job on the pool heeds Ctrl-C.
+    jobs::run(py, if gpu::is_started() { u64::MAX } else { 0 }, crate::engine::release_memory)
 }
 
 /// For benchmarks: see `runtime::clock::switch`.

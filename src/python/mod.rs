@@ -33,7 +33,7 @@ mod _native {
         device_array::DeviceArray,
         engines::{
             _inject_gpu_faults, _pinned_renders, _stage_seconds, EngineInfo, adapters, engine_info, get_num_threads,
-            set_num_threads,
+            release_memory, set_num_threads,
         },
         errors::{EngineError, UsageWarning},
         gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},

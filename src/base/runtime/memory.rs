@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use memmap2::MmapMut;
 
 use super::pool::Pool;
-use super::{PerProcess, lock};
+use super::{PerProcess, fork_epoch, lock};
 use crate::base::error::{Error, Result};
 
 /// Blocks are whole multiples of this, as drivers ask of what they import.
@@ -25,7 +25,8 @@ static MAPPED: PerProcess<Mutex<BTreeMap<usize, Mapping>>> = PerProcess::new();
 struct Mapping {
     length: usize,
     was_filled: bool,
-    pin: Option<Arc<dyn Any + Send + Sync>>,
+    /// A driver's hold on the pages, and the [`fork_epoch`] in which it began.
+    pin: Option<(Arc<dyn Any + Send + Sync>, u64)>,
 }
 
 struct Pages(MmapMut);
@@ -96,24 +97,42 @@ pub fn reserved_vec<T>(what: &str, count: usize) -> Result<Vec<T>> {
 /// If `bytes` lie in a block: a driver's hold on all of it, which ends before it is unmapped, and their offset.
 ///
 /// Pinning costs about as much as one copy, so it waits until a block is filled a second time.
+///
+/// A fork ends all pins. Before Linux 5.9, the parent's next write after it gives the parent fresh pages, and leaves
+/// the driver holding the child's.
 pub fn pinned<P: Any + Send + Sync>(
     bytes: &mut [u8],
     still_serves: impl Fn(&P) -> bool,
     pin: impl FnOnce(*mut [u8]) -> Option<P>,
 ) -> Option<(Arc<P>, usize)> {
     let (address, mut mapped) = (bytes.as_ptr().addr(), lock(MAPPED.get()));
+    let epoch = fork_epoch();
+    mapped.values_mut().for_each(|mapping| drop(mapping.pin.take_if(|(_, began)| *began != epoch)));
     let (&start, mapping) = mapped.range_mut(..=address).next_back()?;
     if address + bytes.len() > start + mapping.length || !std::mem::replace(&mut mapping.was_filled, true) {
         return None;
     }
-    if let Some(held) = mapping.pin.take().and_then(|held| held.downcast().ok()).filter(|held| still_serves(held)) {
-        mapping.pin = Some(held.clone());
+    if let Some(held) = mapping.pin.take().and_then(|(held, _)| held.downcast().ok()).filter(|held| still_serves(held))
+    {
+        mapping.pin = Some((held.clone(), epoch));
         return Some((held, address - start));
     }
     let length = mapping.length;
     let taken: usize = mapped.values().filter(|other| other.pin.is_some()).map(|other| other.length).sum();
     let pages = std::ptr::slice_from_raw_parts_mut(std::ptr::with_exposed_provenance_mut(start), length);
     let held = Arc::new((taken + length <= PINNED_BYTES).then(|| pin(pages))??);
-    mapped.get_mut(&start)?.pin = Some(held.clone());
+    mapped.get_mut(&start)?.pin = Some((held.clone(), epoch));
     Some((held, address - start))
+}
+
+/// Unmaps the blocks of dead results, and unpins those of live ones.
+pub fn release() {
+    drop(IDLE.drain());
+    lock(MAPPED.get()).values_mut().for_each(|mapping| (mapping.pin, mapping.was_filled) = (None, false));
+    // glibc would keep most of what the other pools have freed.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this has no preconditions.
+    unsafe {
+        libc::malloc_trim(0)
+    };
 }

@@ -7,7 +7,7 @@ mod process;
 pub mod stop;
 pub mod threads;
 
-pub use process::{PerProcess, lock};
+pub use process::{PerProcess, fork_epoch, lock};
 pub use stop::Stop;
 
 /// Runs one level of a recursion over a shape's tree, on a new stack if this one runs low.

@@ -7,7 +7,7 @@ use super::{PerProcess, lock};
 
 /// The most that a pool keeps.
 pub const IDLE_BYTES: usize = 704 << 20;
-const IDLE_BLOCKS: usize = 8;
+pub const IDLE_BLOCKS: usize = 8;
 
 pub struct Pool<T>(PerProcess<Mutex<VecDeque<(usize, T)>>>);
 
@@ -36,6 +36,10 @@ impl<T: Send + 'static> Pool<T> {
         }
         surplus
     }
+
+    pub fn drain(&self) -> Vec<T> {
+        lock(self.0.get()).drain(..).map(|(_, block)| block).collect()
+    }
 }
 
 /// Workers' scratch memory, where any one serves as well as another.
@@ -45,6 +49,10 @@ pub struct Idle<T>(Mutex<VecDeque<T>>);
 impl<T: Default> Idle<T> {
     pub fn take(&self) -> T {
         lock(&self.0).pop_back().unwrap_or_default()
+    }
+
+    pub fn clear(&self) {
+        lock(&self.0).clear();
     }
 
     /// The oldest make room, since the latest suit the jobs that are being run.

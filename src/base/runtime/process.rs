@@ -1,7 +1,7 @@
 //! Globals that a forked child does not inherit.
 
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A value that each process makes for itself on first use.
@@ -34,6 +34,23 @@ impl<T: Default + Sync + 'static> PerProcess<T> {
             let _ = self.current.compare_exchange(seen, fresh, Ordering::AcqRel, Ordering::Acquire);
         }
     }
+}
+
+/// A number that changes whenever this process forks, from the first call on.
+pub fn fork_epoch() -> u64 {
+    static EPOCH: AtomicU64 = AtomicU64::new(0);
+    static IS_WATCHING: AtomicBool = AtomicBool::new(false);
+    if !IS_WATCHING.swap(true, Ordering::SeqCst) {
+        #[cfg(unix)]
+        {
+            extern "C" fn advance() {
+                EPOCH.fetch_add(1, Ordering::SeqCst);
+            }
+            // SAFETY: the handler only counts, and Python never unloads its code.
+            unsafe { libc::pthread_atfork(Some(advance), Some(advance), None) };
+        }
+    }
+    EPOCH.load(Ordering::SeqCst)
 }
 
 /// Locks a mutex whose contents stay valid if a holder panics.

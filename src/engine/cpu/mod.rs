@@ -27,6 +27,10 @@ pub fn instruction_set() -> String {
     level.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default().to_lowercase()
 }
 
+pub fn release_memory() {
+    IDLE.get().clear();
+}
+
 pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
     let plan = Plan {
         group_tiles: 512,

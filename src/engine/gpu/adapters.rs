@@ -1,12 +1,19 @@
 //! Finding adapters.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
 
+use super::libcuda::{Driver, Uuid};
 use super::shaders::STORAGE_BUFFERS;
+use super::visible::{self, Card};
 use super::{exit, vulkan};
 use crate::base::error::{Error, Result};
 use crate::base::runtime::{PerProcess, lock};
 
+const NVIDIA: u32 = 0x10de;
+
+/// The process of this family that loaded the drivers, or 0.
+static OWNER: AtomicU32 = AtomicU32::new(0);
 /// Never dropped: that can unload a driver whose code still has to run when a thread ends.
 static INSTANCE: PerProcess<OnceLock<wgpu::Instance>> = PerProcess::new();
 static FOUND: PerProcess<OnceLock<Vec<AdapterInfo>>> = PerProcess::new();
@@ -20,7 +27,8 @@ pub struct AdapterInfo {
     pub name: String,
     pub backend: &'static str,
     pub software: bool,
-    pub(super) uuid: Option<[u8; 16]>,
+    pub(super) is_nvidia: bool,
+    pub(super) uuid: Option<Uuid>,
     pub(super) opens: OnceLock<bool>,
 }
 
@@ -28,6 +36,16 @@ pub struct AdapterInfo {
 pub enum AdapterChoice {
     Best,
     Index(usize),
+}
+
+/// Whether this process has loaded the drivers.
+pub fn is_started() -> bool {
+    OWNER.load(Ordering::Relaxed) == std::process::id()
+}
+
+/// Whether an ancestor had. `fork` leaves them unusable.
+pub fn is_forked() -> bool {
+    ![0, std::process::id()].contains(&OWNER.load(Ordering::Relaxed))
 }
 
 /// The adapters that can run the shaders, best first.
@@ -41,6 +59,7 @@ pub fn adapters() -> &'static [AdapterInfo] {
                 name: info.name,
                 backend: info.backend.to_str(),
                 software: info.device_type == wgpu::DeviceType::Cpu,
+                is_nvidia: info.vendor == NVIDIA,
                 uuid: vulkan::uuid(adapter),
                 opens: OnceLock::new(),
             }
@@ -53,7 +72,10 @@ pub fn adapters() -> &'static [AdapterInfo] {
 
 pub(super) fn take(info: &AdapterInfo) -> Result<wgpu::Adapter> {
     let unopened = lock(UNOPENED.get()).get_mut(info.index).and_then(Option::take);
-    let again = || enumerate().into_iter().nth(info.index).filter(|adapter| adapter.get_info().name == info.name);
+    let is_same = |adapter: &wgpu::Adapter| adapter.get_info().name == info.name && vulkan::uuid(adapter) == info.uuid;
+    // Twins with no UUID are told apart by their places.
+    let again = || enumerate().into_iter().enumerate().filter(|(_, adapter)| is_same(adapter));
+    let again = || again().min_by_key(|(index, _)| *index != info.index).map(|(_, adapter)| adapter);
     unopened.or_else(again).ok_or_else(|| Error::Fault("the adapter has gone".into()))
 }
 
@@ -61,33 +83,52 @@ pub fn find(choice: AdapterChoice) -> Result<&'static AdapterInfo> {
     let all = adapters();
     let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
     let found = match choice {
-        AdapterChoice::Best => all.iter().find(|adapter| adapter.name.to_lowercase().contains(&wanted)),
+        AdapterChoice::Best => {
+            let mut named = all.iter().filter(|adapter| adapter.name.to_lowercase().contains(&wanted));
+            current(named.clone()).or_else(|| named.next())
+        }
         AdapterChoice::Index(index) => all.get(index),
     };
     found.ok_or_else(|| {
         let names: Vec<_> = all.iter().map(|adapter| format!("gpu:{} is {}", adapter.index, adapter.name)).collect();
         Error::Engine(match choice {
-            _ if all.is_empty() => "no GPU adapter was found. Pass engine=\"cpu\", or install a Vulkan driver and its \
-                 loader (on Debian and Ubuntu, libvulkan1; mesa-vulkan-drivers adds a software adapter)"
-                .into(),
+            _ if all.is_empty() => format!(
+                "no GPU adapter was found{}. Pass engine=\"cpu\", or install a Vulkan driver and its loader (on Debian \
+                 and Ubuntu, libvulkan1; mesa-vulkan-drivers adds a software adapter)",
+                hidden_note()
+            ),
             AdapterChoice::Best => format!("no adapter matches WGPU_ADAPTER_NAME={wanted:?}: {}", names.join(", ")),
-            AdapterChoice::Index(index) => format!("there is no gpu:{index}: {}", names.join(", ")),
+            AdapterChoice::Index(index) => format!("there is no gpu:{index}{}: {}", hidden_note(), names.join(", ")),
         })
     })
 }
 
+/// The calling thread's CUDA device, so that each rank of a training job renders on its own GPU.
+fn current(among: impl Iterator<Item = &'static AdapterInfo> + Clone) -> Option<&'static AdapterInfo> {
+    let mut cards = among.filter(|adapter| adapter.is_nvidia);
+    // With one card there is no choice, and no reason to load CUDA.
+    cards.clone().nth(1)?;
+    let uuid = Driver::load().ok()?.current()?;
+    cards.find(|adapter| adapter.uuid == Some(uuid))
+}
+
+/// For a message about a missing adapter.
+pub(super) fn hidden_note() -> String {
+    std::env::var(visible::VARIABLE).map_or(String::new(), |list| format!(" with {}={list:?}", visible::VARIABLE))
+}
+
 fn enumerate() -> Vec<wgpu::Adapter> {
+    OWNER.store(std::process::id(), Ordering::Relaxed);
     let descriptor = wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::empty(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
-    let mut found = without_desktop_probe(|| {
-        let instance = INSTANCE.get().get_or_init(|| wgpu::Instance::new(descriptor.with_env()));
-        pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
-    });
-    if !found.is_empty() {
+    let instance = INSTANCE.get().get_or_init(|| vulkan::instance(descriptor.with_env()));
+    let all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    if all.iter().any(|adapter| adapter.get_info().vendor == NVIDIA) {
         exit::skip_drivers_in_children();
     }
+    let mut found = without_hidden(all);
     let needed = wgpu::Limits { max_storage_buffers_per_shader_stage: STORAGE_BUFFERS, ..Default::default() };
     found.retain(|adapter| needed.check_limits(&adapter.limits()));
     let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
@@ -100,18 +141,13 @@ fn enumerate() -> Vec<wgpu::Adapter> {
     found
 }
 
-/// Mesa's device-selection layer looks for a Wayland display, and complains on stderr where there
-/// is no desktop. A variable, read when the instance is made, is the only way to turn it off.
-fn without_desktop_probe<T>(open: impl FnOnce() -> T) -> T {
-    const SWITCH: &str = "NODEVICE_SELECT";
-    let has_desktop = std::env::var("XDG_RUNTIME_DIR").is_ok_and(|folder| folder.starts_with('/'));
-    if !cfg!(target_os = "linux") || has_desktop || std::env::var_os(SWITCH).is_some() {
-        return open();
-    }
-    // SAFETY: this races only with another thread's `getenv` in C, as `os.environ` does in any Python program.
-    unsafe { std::env::set_var(SWITCH, "1") };
-    let opened = open();
-    // SAFETY: as above.
-    unsafe { std::env::remove_var(SWITCH) };
-    opened
+/// Leaves out the NVIDIA GPUs that this process was not given.
+fn without_hidden(all: Vec<wgpu::Adapter>) -> Vec<wgpu::Adapter> {
+    let card = |adapter: &wgpu::Adapter| {
+        let info = adapter.get_info();
+        Card { model: info.name, bus: info.device_pci_bus_id, uuid: vulkan::uuid(adapter) }
+    };
+    let (nvidia, others): (Vec<_>, Vec<_>) = all.iter().partition(|adapter| adapter.get_info().vendor == NVIDIA);
+    let cards: Vec<_> = nvidia.iter().copied().map(card).collect();
+    visible::given(&cards).into_iter().map(|position| nvidia[position]).chain(others).cloned().collect()
 }

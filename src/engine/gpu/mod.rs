@@ -8,14 +8,16 @@ mod device;
 mod exit;
 pub mod faults;
 mod host_tiles;
+mod libcuda;
 mod passes;
 mod shaders;
 mod shared;
 mod stopwatch;
 mod stream;
+mod visible;
 mod vulkan;
 
-pub use adapters::{AdapterChoice, AdapterInfo, adapters, find};
+pub use adapters::{AdapterChoice, AdapterInfo, adapters, find, is_forked, is_started};
 pub use cuda::{CudaBlock, CudaDevice};
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -24,7 +26,7 @@ use self::delivery::{DirectStream, Target};
 use self::shared::SharedGpu;
 use self::vulkan::RawBuffer;
 use crate::base::error::{Error, Result};
-use crate::base::runtime::memory;
+use crate::base::runtime::{Stop, fork_epoch, memory};
 use crate::encoding::Job;
 use crate::engine::schedule::{self, Plan};
 use crate::raster::records::TILE_PIXELS;
@@ -49,12 +51,16 @@ pub fn opens(adapter: &AdapterInfo) -> bool {
 pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
     with_retries(adapter, job, |shared, plan| {
         if let Some(courier) = shared.gpu.courier.as_ref().filter(|_| out.len() >= DIRECT_BYTES) {
-            // SAFETY: `pinned` drops the buffer before it unmaps the pages, and `out` keeps them until we return.
+            // SAFETY: a block drops its pin before it unmaps its pages, and `out` keeps it alive while we hold the pin too.
             let pin = |pages| unsafe { RawBuffer::over_pages(&courier.vulkan, pages) }.ok();
+            let epoch = fork_epoch();
             if let Some((buffer, offset)) = memory::pinned(out, |buffer| courier.reaches(buffer), pin) {
                 render_direct(shared, job, plan, Target { courier, buffer: &buffer, offset, for_shaders: None })?;
-                PINNED_RENDERS.fetch_add(1, Ordering::Relaxed);
-                return Ok(());
+                // After a fork meanwhile, the pixels may have gone to the child's pages.
+                if fork_epoch() == epoch {
+                    PINNED_RENDERS.fetch_add(1, Ordering::Relaxed);
+                    return Ok(());
+                }
             }
         }
         schedule::run(job, out, plan, || shared.take_stream(), |stream| shared.keep_stream(stream))
@@ -63,11 +69,18 @@ pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
 
 pub fn render_for_cuda(device: CudaDevice, job: &Job) -> Result<CudaBlock> {
     with_retries(device.adapter, job, |shared, plan| {
-        let block = CudaBlock::new(shared.gpu.courier.as_ref(), device.ordinal, job.result_bytes())?;
-        let target = shared.gpu.courier.as_ref().and_then(|courier| block.target(courier));
-        target.map(|target| render_direct(shared, job, plan, target)).transpose()?;
+        let courier = shared.gpu.courier.as_ref().filter(|courier| courier.vulkan.exports_memory);
+        let courier = courier.ok_or_else(|| libcuda::unusable("this Vulkan driver cannot share its memory"))?;
+        let block = CudaBlock::new(courier, device.ordinal, job.result_bytes(), job.stop)?;
+        render_direct(shared, job, plan, block.target(courier))?;
         Ok(block)
     })
+}
+
+pub fn release_memory(stop: &Stop) -> Result<()> {
+    cuda::release_idle(stop)?;
+    SharedGpu::release_memory();
+    Ok(())
 }
 
 fn render_direct(shared: &SharedGpu, job: &Job, plan: &Plan, target: Target) -> Result<()> {

@@ -34,6 +34,16 @@ impl SharedGpu {
         Ok(shared)
     }
 
+    /// Frees the buffers of all idle streams.
+    pub fn release_memory() {
+        let open: Vec<_> = lock(OPEN.get()).values().cloned().collect();
+        for shared in open {
+            shared.idle.clear();
+            // wgpu frees a buffer only once it has seen the last submission with it end.
+            drop(shared.gpu.device.poll(wgpu::PollType::Poll));
+        }
+    }
+
     /// Lets go of the device if `error` is its fault.
     pub fn discard_after(&self, error: &Error) {
         if let Error::Fault(fault) = error {

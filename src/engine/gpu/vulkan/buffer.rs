@@ -53,13 +53,14 @@ impl RawBuffer {
 
     /// Memory on the GPU, and a file descriptor for it that the caller owns.
     pub fn exported(vulkan: &Arc<Vulkan>, size: u64) -> Result<(Self, i32)> {
+        assert!(vulkan.exports_memory);
         let kind = Handle::OPAQUE_FD;
         let mut buffer = Self::unbound(vulkan, size, ON_DEVICE, kind)?;
         let mut export = vk::ExportMemoryAllocateInfo::default().handle_types(kind);
         buffer.bind(u32::MAX, Property::DEVICE_LOCAL, vk::MemoryAllocateInfo::default().push_next(&mut export))?;
         let functions = khr::external_memory_fd::Device::new(&vulkan.instance, &vulkan.raw);
         let wanted = vk::MemoryGetFdInfoKHR::default().memory(buffer.memory).handle_type(kind);
-        // SAFETY: wgpu turns the extension on wherever it exists, as it does beside CUDA, and the memory is for export.
+        // SAFETY: the extension is on, and the memory is for export.
         let descriptor = unsafe { functions.get_memory_fd(&wanted) }.map_err(fault)?;
         Ok((buffer, descriptor))
     }
@@ -98,7 +99,8 @@ impl RawBuffer {
 
 impl Drop for RawBuffer {
     fn drop(&mut self) {
-        // SAFETY: each handle is ours or null, and every copy has ended before its call returned.
+        // SAFETY: each handle is ours or null. Every copy has ended before its call returned, and wgpu holds a
+        // wrapped buffer until its submissions have ended.
         unsafe {
             self.vulkan.raw.destroy_buffer(self.handle, None);
             self.vulkan.raw.free_memory(self.memory, None);

@@ -2,11 +2,26 @@
 
 use std::sync::Arc;
 
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 use wgpu::hal::api::Vulkan as Api;
-use wgpu::hal::vulkan::{self as hal, CreateDeviceCallbackArgs};
+use wgpu::hal::vulkan::{self as hal, CreateDeviceCallbackArgs, CreateInstanceCallbackArgs};
 
 use super::{Courier, RawBuffer, Vulkan};
+
+/// An instance that knows no window system.
+///
+/// Mesa's device-selection layer would otherwise look for a display, and complain on stderr where there is none.
+pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    let headless = Box::new(|arguments: CreateInstanceCallbackArgs| {
+        let windows = [khr::wayland_surface::NAME, khr::xcb_surface::NAME, khr::xlib_surface::NAME];
+        arguments.extensions.retain(|name| !windows.contains(name));
+    });
+    let mut builder = wgpu::wgc::instance::InstanceBuilder::new("sdfcanvas", descriptor, None);
+    // SAFETY: wgpu asks that no extension be removed, but does without these three wherever a driver lacks them. It
+    // uses them only to make a surface, and then checks the list that the callback leaves.
+    builder.try_add_custom_hal(Api, |wanted| unsafe { hal::Instance::init_with_callback(wanted, Some(headless)) });
+    wgpu::Instance::from_core(builder.build())
+}
 
 /// What CUDA also knows the adapter by.
 pub fn uuid(adapter: &wgpu::Adapter) -> Option<[u8; 16]> {
@@ -46,9 +61,11 @@ pub fn open(adapter: &wgpu::Adapter, wanted: &wgpu::DeviceDescriptor) -> Option<
     let opened = unsafe { raw.open_with_callback(features, limits, &wanted.memory_hints, Some(extend)) }.ok()?;
     let families = [opened.device.queue_family_index()].into_iter().chain(copier).collect();
     let raw = opened.device.raw_device().clone();
+    let exports_memory = opened.device.enabled_device_extensions().contains(&khr::external_memory_fd::NAME);
     // SAFETY: this adapter opened it, with the features that are wanted.
     let (device, queue) = unsafe { adapter.create_device_from_hal::<Api>(opened, wanted) }.ok()?;
-    Some((device.clone(), queue, Courier::new(Arc::new(Vulkan { instance, physical, raw, families, device }))))
+    let vulkan = Vulkan { instance, physical, raw, families, exports_memory, device: device.clone() };
+    Some((device, queue, Courier::new(Arc::new(vulkan))))
 }
 
 /// A storage buffer as wgpu's, which keeps it alive for as long as a submission needs it.

@@ -8,7 +8,7 @@ mod hal;
 
 pub use buffer::RawBuffer;
 pub use courier::{Courier, Stretch};
-pub use hal::{open, uuid, wrap};
+pub use hal::{instance, open, uuid, wrap};
 
 use ash::vk;
 
@@ -21,6 +21,8 @@ pub struct Vulkan {
     raw: ash::Device,
     /// wgpu's queue family, and then the courier's if that is another.
     families: Vec<u32>,
+    /// Whether memory can be exported as a file descriptor.
+    pub exports_memory: bool,
     /// Keeps the handles alive.
     device: wgpu::Device,
 }

@@ -2,6 +2,10 @@
 
 use super::{Courier, RawBuffer};
 
+pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    wgpu::Instance::new(descriptor)
+}
+
 pub fn uuid(_: &wgpu::Adapter) -> Option<[u8; 16]> {
     None
 }

@@ -10,6 +10,7 @@ demo: build
 	$(BIN)/python examples/demo.py out
 
 test: lint adapter
+	-scripts/install-system.sh mesa-vulkan-drivers
 	cargo test --quiet
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 

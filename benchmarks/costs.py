@@ -42,6 +42,21 @@ def queueing() -> None:
     table(["queueing", "ns"], rows)
 
 
+def pinning() -> None:
+    """What the GPU gains by writing straight into a reused result. NumPy's own memory is never pinned."""
+    if "gpu" not in engines():
+        return
+    canvas, rows = ours.batch(workloads.batch()), []
+    for threads in sorted({2, sc.get_num_threads()}):
+        sc.set_num_threads(threads)
+        render = functools.partial(canvas.render, engine="gpu")
+        pinned = measure(render)
+        staged = measure(functools.partial(render, out=pinned.result.copy()))
+        rows.append([f"{threads} threads", milliseconds(pinned.warm), milliseconds(staged.warm)])
+    sc.set_num_threads(None)
+    table(["the batch job, ms", "pinned", "staged"], rows)
+
+
 def stages() -> None:
     """Streams work side by side on a batch, so its stages add up to more than its render."""
     jobs = {"batch": (ours.batch, workloads.batch()), "dots": (ours.discs, workloads.dots())}

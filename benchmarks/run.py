@@ -15,6 +15,7 @@ from label_growth import label_growth
 from many_labels import many_labels
 from questions import questions
 from tracks import tracks
+from training import training
 
 import sdfcanvas as sc
 
@@ -23,6 +24,8 @@ BENCHMARKS = [
     *(
         kinds,
         questions,
+        training,
+        costs.pinning,
         icons,
         tracks,
         clipped,

@@ -169,19 +169,19 @@ def test_an_earlier_exit_handler_may_wait_for_a_thread_that_renders(engine):
     assert run(program, engine, prelude="import sys\n") == f"{[4 * 255] * 3}\n"
 
 
-def test_a_forked_child_runs_other_libraries_exit_handlers_unless_a_driver_forbids_it():
+def test_a_forked_child_runs_other_libraries_exit_handlers_if_no_device_was_opened():
     program = """
     import ctypes
     libc = ctypes.CDLL(None)
     libc.strdup.restype = ctypes.c_void_p
     libc["__cxa_atexit"](libc.puts, ctypes.c_void_p(libc.strdup(b"handled")), None)
-    has_nvidia = any("NVIDIA" in adapter.name for adapter in sc.adapters())
-    if not (child := os.fork()):
-        sys.exit(0)
-    assert os.waitpid(child, 0)[1] == 0
-    os.write(1, b"handled\\n" * has_nvidia)
+    assert sc.adapters()
+    for _ in range(10):
+        if not (child := os.fork()):
+            sys.exit(0)
+        assert os.waitpid(child, 0)[1] == 0
     """
-    assert run(program) == "handled\n" * 2
+    assert run(program) == "handled\n" * 11
 
 
 def test_release_memory_gives_the_pools_back_and_keeps_live_results(engine):

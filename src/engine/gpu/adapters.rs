@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock};
 use super::libcuda::{Driver, Uuid};
 use super::shaders::STORAGE_BUFFERS;
 use super::visible::{self, Card};
-use super::{exit, vulkan};
+use super::vulkan;
 use crate::base::error::{Error, Result};
 use crate::base::runtime::{PerProcess, lock};
 
@@ -124,11 +124,7 @@ fn enumerate() -> Vec<wgpu::Adapter> {
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
     let instance = INSTANCE.get().get_or_init(|| vulkan::instance(descriptor.with_env()));
-    let all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    if all.iter().any(|adapter| adapter.get_info().vendor == NVIDIA) {
-        exit::skip_drivers_in_children();
-    }
-    let mut found = without_hidden(all);
+    let mut found = without_hidden(pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all())));
     let needed = wgpu::Limits { max_storage_buffers_per_shader_stage: STORAGE_BUFFERS, ..Default::default() };
     found.retain(|adapter| needed.check_limits(&adapter.limits()));
     let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);

@@ -165,6 +165,12 @@ impl<T: Copy> Array<T> {
         }
     }
 
+    /// The value for each element of `dims`.
+    pub fn from_fn(dims: Dims, value: impl FnMut(usize) -> T) -> Result<Self> {
+        let values = (0..dims.count).map(value).collect();
+        Self::new(dims, values)
+    }
+
     /// The values at some elements of `whole`, along one axis. A scalar stays one.
     pub fn gather(&self, whole: &Dims, elements: &[u32]) -> Result<Self> {
         if let Self::Scalar(_) = self {

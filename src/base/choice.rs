@@ -15,11 +15,13 @@ pub trait Choice: Copy + PartialEq + 'static {
         let named = |matches: &dyn Fn(&str) -> bool| Self::NAMES.iter().find(|(name, _)| matches(name));
         match named(&|name| name == text).or_else(|| named(&|name| letters(name) == letters(text))) {
             Some(&(_, choice)) => Ok(choice),
-            None => {
-                let names: Vec<_> = Self::NAMES.iter().map(|(name, _)| format!("{name:?}")).collect();
-                refuse!("{argument} must be one of {}, not {text:?}", names.join(", "))
-            }
+            None => refuse!("{argument} must be one of {}, not {text:?}", Self::listed()),
         }
+    }
+
+    /// All the names, for a message.
+    fn listed() -> String {
+        Self::NAMES.iter().map(|(name, _)| format!("{name:?}")).collect::<Vec<_>>().join(", ")
     }
 
     fn name(self) -> &'static str {

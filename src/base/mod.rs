@@ -6,5 +6,6 @@ pub mod color;
 pub mod error;
 pub mod format;
 pub mod limits;
+pub mod missing;
 pub mod rule;
 pub mod runtime;

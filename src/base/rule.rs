@@ -2,6 +2,7 @@
 
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
+use crate::base::missing::is_missing;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Rule {
@@ -55,5 +56,5 @@ impl Rule {
 
 /// A number as Python writes it.
 pub fn number(value: f64) -> String {
-    format!("{value:?}").to_lowercase()
+    if is_missing(value) { "masked".into() } else { format!("{value:?}").to_lowercase() }
 }

@@ -4,6 +4,7 @@ use kurbo::{Affine, Point, Rect};
 
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
+use crate::base::missing::is_missing;
 use crate::base::rule::{Rule, number};
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::edges::{Builder, EdgeTree, FIT, Outline, PathCache, nearest_outline};
@@ -59,13 +60,21 @@ pub fn bounds(geometry: &Geometry, stop: &Stop) -> Result<Option<Rect>> {
     }
 }
 
-/// Each element's x0, y0, x1 and y1; NaN for an empty one.
+/// An element whose values have been checked, or `None` if it is masked.
+fn checked(shape: &Shape, element: usize) -> Result<Option<Geometry<'_>>> {
+    match shape.check(element) {
+        Err(_) if shape.is_masked(element) => Ok(None),
+        outcome => outcome.map(|()| Some(shape.element(element))),
+    }
+}
+
+/// Each element's x0, y0, x1 and y1; NaN for an empty or a masked one.
 pub fn all_bounds(shape: &Shape, stop: &Stop, out: &mut [[f64; 4]]) -> Result<()> {
     let together = (4096 / shape.work() as usize).max(1);
     threads::try_map(out.chunks_mut(together).enumerate().collect(), |(chunk, rows)| {
         (chunk * together..).zip(rows).try_for_each(|(element, row)| {
-            shape.check(element)?;
-            *row = bounds(&shape.element(element), stop)?.map_or([f64::NAN; 4], |r| [r.x0, r.y0, r.x1, r.y1]);
+            let geometry = checked(shape, element)?.unwrap_or(Geometry::Empty);
+            *row = bounds(&geometry, stop)?.map_or([f64::NAN; 4], |r| [r.x0, r.y0, r.x1, r.y1]);
             stop.check()
         })
     })
@@ -82,8 +91,7 @@ pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Vec<Polygo
     if !(tolerance > 0.0 && tolerance.is_finite()) {
         refuse!("tolerance must be finite and positive, not {}", number(tolerance));
     }
-    shape.check(0)?;
-    let geometry = shape.element(0);
+    let geometry = checked(shape, 0)?.unwrap_or(Geometry::Empty);
     let size = geometry.rough_bounds(Affine::IDENTITY).map_or(0.0, |bounds| bounds.size().max_side());
     if tolerance < FINEST * size {
         refuse!("tolerance must be at least {FINEST:e} of the shape's size, not {}", number(tolerance));
@@ -95,21 +103,29 @@ pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Vec<Polygo
     Ok(polygons.map(|polygon| polygon.into_iter().map(|point| back * point).collect()).collect())
 }
 
-/// The signed distance at each element of `dims`, to which the shape and the points broadcast.
+/// The signed distance at each element of `dims`, to which the shape and the points broadcast. NaN where any is masked.
 pub fn distances(shape: &Shape, [x, y]: [&Array<f64>; 2], dims: &Dims, stop: &Stop, out: &mut [f64]) -> Result<()> {
-    Rule::Finite.check_all("x", x)?;
-    Rule::Finite.check_all("y", y)?;
+    if let Err(error) = Rule::Finite.check_all("x", x).and_then(|()| Rule::Finite.check_all("y", y)) {
+        if ![x, y].iter().any(|array| array.values().iter().copied().any(is_missing)) {
+            return Err(error);
+        }
+        let [some_x, some_y] = [x, y].map(|array| array.map(|value| if is_missing(value) { 0.0 } else { value }));
+        distances(shape, [&some_x, &some_y], dims, stop, out)?;
+        let is_masked = |at| is_missing(x.at(dims, at)) || is_missing(y.at(dims, at));
+        out.iter_mut().enumerate().filter(|(at, _)| is_masked(*at)).for_each(|(_, distance)| *distance = f64::NAN);
+        return Ok(());
+    }
     let point = |at: u32| Point::new(x.at(dims, at as usize), y.at(dims, at as usize));
     let element = |at: u32| shape.dims().source(dims, at as usize);
     let mut order: Vec<u32> = (0..out.len() as u32).collect();
     order.sort_by_key(|&at| element(at));
-    let mut sorted = vec![0.0; out.len()];
+    let mut sorted = vec![f64::NAN; out.len()];
     let each = (out.len() / shape.dims().count().max(1)).max(1);
     let together = each * (POINTS_AT_ONCE / (each + shape.work() as usize)).max(1);
     threads::try_map(order.chunks(together).zip(sorted.chunks_mut(together)).collect(), |(positions, found)| {
         positions.chunks(each).zip(found.chunks_mut(each)).try_for_each(|(positions, found)| {
-            shape.check(element(positions[0]))?;
-            distances_from(&shape.element(element(positions[0])), positions, point, stop, found)
+            let geometry = checked(shape, element(positions[0]))?;
+            geometry.map_or(Ok(()), |geometry| distances_from(&geometry, positions, point, stop, found))
         })
     })?;
     order.iter().zip(sorted).for_each(|(&at, distance)| out[at as usize] = distance);

@@ -33,7 +33,7 @@ pub struct Call {
 }
 
 impl Call {
-    pub(super) fn new(shape: Shape, paint: Paint, batch: Option<usize>) -> Result<Self> {
+    pub fn new(shape: Shape, paint: Paint, batch: Option<usize>) -> Result<Self> {
         let named = || [("the shape's arguments", shape.dims())].into_iter().chain(paint.dims());
         // Where one image is named for all, no axis is the image's.
         if batch.is_some() && !matches!(paint.image, Some(Array::Scalar(_))) {
@@ -47,7 +47,12 @@ impl Call {
         let placement = Placement::Everywhere;
         let mut call = Self { shape, paint, dims, draws: 0, work, colors_in_range: true, placement };
         let images = batch.unwrap_or(1);
-        call.colors_in_range = call.check_values(images)?;
+        // A masked value is a NaN, so only a call that fails its check can have one.
+        call.colors_in_range = call.check_values(images).or_else(|_| {
+            let is_masked = |at| call.shape.is_masked(call.shape_element(at)) || call.paint.is_masked(&call.dims, at);
+            call.paint.mask = Array::from_fn(call.dims.clone(), |at| call.is_used(at) && !is_masked(at))?;
+            call.check_values(images)
+        })?;
         call.placement = call.place(batch)?;
         let used = match call.paint.mask {
             Array::Scalar(used) => usize::from(used) * call.dims.count(),

@@ -103,11 +103,15 @@ impl Scene {
 
     /// Queues each element as a draw, or none if any is wrong.
     pub fn draw(&mut self, shape: Shape, paint: Paint) -> Result<()> {
-        let call = Call::new(shape, paint, self.sheet.batch)?;
+        self.push(Call::new(shape, paint, self.sheet.batch)?);
+        Ok(())
+    }
+
+    /// Queues a call that was made for a batch of this scene's length.
+    pub fn push(&mut self, call: Call) {
         if call.draws > 0 {
             self.calls.push(Arc::new(call));
         }
-        Ok(())
     }
 
     pub fn clear(&mut self) {

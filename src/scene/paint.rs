@@ -7,6 +7,7 @@ use crate::base::array::{Array, Dims};
 use crate::base::choice::choices;
 use crate::base::color::Colors;
 use crate::base::error::Result;
+use crate::base::missing::{is_missing, is_missing_color};
 use crate::base::rule::Rule;
 use crate::geometry::Align;
 
@@ -31,7 +32,7 @@ pub enum Ink {
 }
 
 impl Ink {
-    fn dims(&self) -> &Dims {
+    pub fn dims(&self) -> &Dims {
         match self {
             Self::Colors(colors) => colors.dims(),
             Self::Gradient(gradient) => gradient.dims(),
@@ -48,6 +49,17 @@ impl Ink {
         match self {
             Self::Colors(colors) => colors.check(name, whole, element),
             Self::Gradient(gradient) => gradient.check(gradient.dims().source(whole, element)),
+        }
+    }
+
+    fn is_masked(&self, whole: &Dims, element: usize) -> bool {
+        match self {
+            Self::Colors(colors) => is_missing_color(colors.rgba.at(whole, element)),
+            Self::Gradient(gradient) => {
+                let (colors, stops) = gradient.colors_and_stops(gradient.dims().source(whole, element));
+                let numbers = gradient.arguments().iter().map(|array| array.at(whole, element));
+                numbers.chain(stops.iter().copied()).any(is_missing) || colors.iter().copied().any(is_missing_color)
+            }
         }
     }
 
@@ -103,7 +115,7 @@ impl Default for Paint {
 }
 
 impl Paint {
-    pub(super) fn inks(&self) -> impl Iterator<Item = (&'static str, &Ink)> {
+    pub fn inks(&self) -> impl Iterator<Item = (&'static str, &Ink)> {
         [("fill", &self.fill), ("stroke", &self.stroke)]
             .into_iter()
             .filter_map(|(name, ink)| Some((name, ink.as_ref()?)))
@@ -121,8 +133,13 @@ impl Paint {
         always.into_iter().chain(image).chain(label)
     }
 
+    pub(super) fn is_masked(&self, whole: &Dims, element: usize) -> bool {
+        self.numbers(0).any(|(_, _, array)| is_missing(array.at(whole, element)))
+            || self.inks().any(|(_, ink)| ink.is_masked(whole, element))
+    }
+
     /// The name and dims of each option that broadcasts.
-    pub(super) fn dims(&self) -> impl Iterator<Item = (&'static str, &Dims)> {
+    pub fn dims(&self) -> impl Iterator<Item = (&'static str, &Dims)> {
         let inks = self.inks().map(|(name, ink)| (name, ink.dims()));
         let numbers = self.numbers(0).map(|(name, _, array)| (name, array.dims()));
         inks.chain(numbers).chain([("where", self.mask.dims()), ("key", self.key.dims())])

@@ -5,6 +5,7 @@
 mod check;
 mod element;
 mod kind;
+mod masked;
 mod path_data;
 
 use std::sync::Arc;

@@ -8,11 +8,11 @@ use numpy::{Element, PyArrayDyn, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
+use super::arrays::Any;
 use super::destination::Destination;
-use super::numbers::Any;
+use super::options::{Flag, Name, not_one_of};
 use super::results::axes;
 use super::{jobs, results};
-use crate::base::choice::Choice;
 use crate::base::error::{Result, refuse};
 use crate::base::format::{Dtype, Format};
 use crate::base::runtime::{Stop, threads};
@@ -238,8 +238,9 @@ impl Annotations {
     /// float32 (objects, H, W): the share of each pixel that each object covers.
     ///
     /// With `visible`, only where nothing hides it, so that an image's masks sum to at most 1.
-    #[pyo3(signature = (visible=true))]
-    fn masks<'py>(&self, py: Python<'py>, visible: bool) -> PyResult<Any<'py>> {
+    #[pyo3(signature = (visible=Flag::Default(true)), text_signature = "($self, visible=True)")]
+    fn masks<'py>(&self, py: Python<'py>, visible: Flag) -> PyResult<Any<'py>> {
+        let visible = visible.get("visible")?;
         let axes = vec![self.__len__(), self.annotator.view.rows.len(), self.annotator.view.columns.len()];
         let job = |stop: &Stop, sink: Sink| self.annotator.masks(visible, stop, sink);
         self.destination.render(py, (axes, Dtype::F32), None, self.outline_work(), job)
@@ -250,7 +251,10 @@ impl Annotations {
     /// `category_id` is the label plus 1, and an image's `id` is its index. `area` and `bbox` are
     /// those of the visible part, finer than a pixel. `names` has a name for each label.
     #[pyo3(signature = (names=None))]
-    fn to_coco<'py>(&self, py: Python<'py>, names: Option<Vec<String>>) -> PyResult<Bound<'py, PyDict>> {
+    fn to_coco<'py>(&self, py: Python<'py>, names: Option<&Any>) -> PyResult<Bound<'py, PyDict>> {
+        let wanted = "a list of strings, in the order of the labels";
+        let names = names.map(|names| names.extract::<Vec<String>>().map_err(|_| not_one_of("names", wanted, names)));
+        let names = names.transpose()?;
         macro_rules! dict {
             ($($key:literal: $value:expr),*) => {{
                 let dict = PyDict::new(py);
@@ -306,9 +310,9 @@ impl Annotations {
     /// `task` is "detect", "segment" (one polygon for each object, its pieces and holes joined by
     /// bridges of no width) or "obb" (the least rectangle round the visible part that lies in the
     /// image). Objects with no pixel in `instances` are left out.
-    #[pyo3(signature = (task="detect"))]
-    fn to_yolo(&self, py: Python, task: &str) -> PyResult<Vec<String>> {
-        let (task, Annotator { scene, objects, .. }) = (Choice::parse("task", task)?, &self.annotator);
+    #[pyo3(signature = (task=Name::Default("detect")), text_signature = "($self, task='detect')")]
+    fn to_yolo(&self, py: Python, task: Name) -> PyResult<Vec<String>> {
+        let (task, Annotator { scene, objects, .. }) = (task.choice("task")?, &self.annotator);
         let lines = if task == yolo::Task::Detect {
             let line = |measures: &Measures| Some(yolo::upright(measures.visible().bounds()?, self.annotator.frame()));
             self.measures(py)?.iter().map(line).collect()

@@ -6,12 +6,16 @@ use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
 
+use super::arrays::{Any, Meaning, read, with_values};
 use super::colors::colors;
-use super::numbers::{Any, as_array, count, fixed, with_values};
+use super::numbers::{count, fixed};
+use super::options::Flag;
 use super::shape::pick;
+use super::slips;
 use crate::base::array::{Dims, tuple};
 use crate::base::color::Colors;
 use crate::base::error::refuse;
+use crate::base::missing::is_missing_color;
 use crate::base::runtime::lock;
 use crate::scene::{Picture, Samples, Scene, Sheet};
 use crate::stored;
@@ -48,6 +52,16 @@ impl Canvas {
     }
 }
 
+/// A masked colour is transparent.
+fn background(given: &Any, batch: Option<usize>) -> PyResult<Colors> {
+    let mut colors = colors("background", given)?;
+    slips::check_one_color("background", given, &colors, batch, None)?;
+    if colors.rgba.values().iter().copied().any(is_missing_color) {
+        colors.rgba = colors.rgba.map(|color| if is_missing_color(color) { [0.0; 4] } else { color });
+    }
+    Ok(colors)
+}
+
 fn extent_or_pixels(extent: Option<&Any>, width: usize, height: usize) -> PyResult<[f64; 4]> {
     extent.map_or(Ok([0.0, width as f64, height as f64, 0.0]), |extent| {
         fixed("extent", "(left, right, bottom, top)", extent)
@@ -57,18 +71,20 @@ fn extent_or_pixels(extent: Option<&Any>, width: usize, height: usize) -> PyResu
 #[pymethods]
 impl Canvas {
     #[new]
-    #[pyo3(signature = (width, height, *, background=None, batch=None, extent=None, linear_light=false))]
+    #[pyo3(signature = (width, height, *, background=None, batch=None, extent=None, linear_light=Flag::Default(false)),
+        text_signature = "(width, height, *, background=None, batch=None, extent=None, linear_light=False)")]
     fn new(
         width: &Any,
         height: &Any,
         background: Option<&Any>,
         batch: Option<&Any>,
         extent: Option<&Any>,
-        linear_light: bool,
+        linear_light: Flag,
     ) -> PyResult<Self> {
         let (width, height) = (count("width", width)?, count("height", height)?);
         let batch = batch.map(|batch| count("batch", batch)).transpose()?;
-        let background = background.map_or(Ok(Colors::TRANSPARENT), |background| colors("background", background))?;
+        let background = background.map_or(Ok(Colors::TRANSPARENT), |given| self::background(given, batch))?;
+        let linear_light = linear_light.get("linear_light")?;
         let extent = extent_or_pixels(extent, width, height)?;
         Ok(Scene::new(Sheet { width, height, batch, extent, background, picture: None, linear_light })?.into())
     }
@@ -77,15 +93,20 @@ impl Canvas {
     ///
     /// Args:
     ///     image: (H, W) or (H, W, C) of uint8, uint16 or floats, with straight alpha. C is 1 to 4:
-    ///         grey, grey and alpha, RGB or RGBA. It is copied.
+    ///         grey, grey and alpha, RGB or RGBA. Or a Pillow image. It is copied, and masked pixels
+    ///         become transparent.
     ///     batch: Whether there is an image axis in front.
     ///     extent: As for `Canvas`.
     ///     linear_light: As for `Canvas`.
     #[staticmethod]
-    #[pyo3(signature = (image, *, batch=false, extent=None, linear_light=false))]
-    fn from_array(image: &Any, batch: bool, extent: Option<&Any>, linear_light: bool) -> PyResult<Self> {
-        let array = as_array("image", image)?;
-        let axes = array.shape();
+    #[pyo3(
+        signature = (image, *, batch=Flag::Default(false), extent=None, linear_light=Flag::Default(false)),
+        text_signature = "(image, *, batch=False, extent=None, linear_light=False)"
+    )]
+    fn from_array(image: &Any, batch: Flag, extent: Option<&Any>, linear_light: Flag) -> PyResult<Self> {
+        let (batch, linear_light) = (batch.get("batch")?, linear_light.get("linear_light")?);
+        let found = read("image", image, Meaning::Colors)?;
+        let axes = found.array.shape();
         let (height, width, channels) = match axes.get(usize::from(batch)..) {
             Some(&[height, width]) => (height, width, 1),
             Some(&[height, width, channels @ 1..=4]) => (height, width, channels),
@@ -93,10 +114,17 @@ impl Canvas {
                 refuse!("image must have shape (N, H, W) or (N, H, W, C) with C from 1 to 4, not {}", tuple(axes))
             }
             _ => refuse!(
-                "image must have shape (H, W) or (H, W, C) with C from 1 to 4, not {}; for many images, pass batch=True",
+                "image must have shape (H, W) or (H, W, C) with C from 1 to 4, not {}; for many images, pass batch=True, \
+                 and for (C, H, W), move the channels last",
                 tuple(axes)
             ),
         };
+        let (mut array, mut channels) = (found.array.clone(), channels);
+        if let Some(mask) = &found.mask {
+            let helpers = image.py().import("sdfcanvas._arrays")?;
+            array = helpers.call_method1("with_alpha", (array, mask, channels))?.cast_into()?;
+            channels = channels.next_multiple_of(2);
+        }
         let samples = match (array.dtype().kind(), array.dtype().itemsize()) {
             (b'u', 1) => Samples::U8(with_values("image", &array, copied)??),
             (b'u', 2) => Samples::U16(with_values("image", &array, copied)??),

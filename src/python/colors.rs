@@ -4,11 +4,13 @@ use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString, PyTuple};
 
+use super::arrays::{Any, Meaning, Untyped, Values, as_array, read, with_values};
 use super::errors::{warn, wrong_type};
-use super::numbers::{Any, Untyped, as_array, real_array, with_values};
-use crate::base::array::Dims;
+use super::numbers::checked_dims;
+use crate::base::array::{Array, Dims};
 use crate::base::color::{Colors, parse_css};
 use crate::base::error::refuse;
+use crate::base::missing::{MISSING_COLOR, is_missing_color};
 
 const FORMS: &str = "a CSS colour, a number, or numbers with a last axis of 3 or 4";
 
@@ -35,8 +37,13 @@ impl Gray {
 /// A plain array cannot say this, since its last axis is read as the channels of one colour.
 #[pyfunction]
 pub fn gray(values: &Any) -> PyResult<Gray> {
-    let array = as_array("values", values)?;
-    Ok(Gray { colors: from_numbers("values", values, &array, true)?, values: array.call_method0("copy")?.unbind() })
+    let found = read("values", values, Meaning::Greys)?;
+    let colors = masked(from_numbers("values", values, &found.array, true)?, &found)?;
+    let mut kept = found.array.call_method0("copy")?;
+    if let Some(mask) = &found.mask {
+        kept = values.py().import("numpy.ma")?.call_method1("masked_array", (kept, mask.call_method0("copy")?))?;
+    }
+    Ok(Gray { colors, values: kept.unbind() })
 }
 
 pub fn colors(name: &str, given: &Any) -> PyResult<Colors> {
@@ -50,18 +57,30 @@ fn unmixed(name: &str, given: &Any) -> PyResult<Colors> {
     if let Ok(gray) = given.cast::<Gray>() {
         return Ok(gray.get().colors.clone());
     }
-    let array = as_array(name, given)?;
-    if let Some(names) = names(&array)? {
-        return Ok(Colors::from_names(Dims::new(array.shape())?, names)?);
+    let found = read(name, given, Meaning::Colors)?;
+    let array = &found.array;
+    let colors = match names(array)? {
+        Some(names) => Colors::from_names(Dims::new(array.shape())?, names)?,
+        None => from_numbers(name, given, array, array.ndim() == 0)?,
+    };
+    masked(colors, &found)
+}
+
+/// A colour with a masked channel is masked.
+fn masked(mut colors: Colors, found: &Values) -> PyResult<Colors> {
+    if found.mask.is_some() {
+        let mut rgba = colors.rgba.values().to_vec();
+        found.mark(&mut rgba, MISSING_COLOR)?;
+        colors.rgba = Array::new(colors.dims().clone(), rgba)?;
     }
-    from_numbers(name, given, &array, array.ndim() == 0)
+    Ok(colors)
 }
 
 /// The colours of a gradient, where a flat list of numbers can only be greys.
 pub fn color_list(name: &str, given: &Any) -> PyResult<Colors> {
-    match as_array(name, given) {
-        Ok(array) if array.ndim() == 1 && b"iuf".contains(&array.dtype().kind()) => {
-            from_numbers(name, given, &array, true)
+    match read(name, given, Meaning::Colors) {
+        Ok(found) if found.array.ndim() == 1 && b"iuf".contains(&found.array.dtype().kind()) => {
+            masked(from_numbers(name, given, &found.array, true)?, &found)
         }
         _ => colors(name, given),
     }
@@ -79,13 +98,13 @@ fn one_by_one(name: &str, given: &Any) -> PyResult<Option<Colors>> {
         if color.dims().rank() > 0 {
             refuse!("{label} must be one colour, not colours of shape {}", color.dims());
         }
-        color.check(&label, &Dims::SCALAR, 0)?;
-        Ok(color.rgba.values()[0])
+        let rgba = color.rgba.values()[0];
+        if !is_missing_color(rgba) {
+            color.check(&label, &Dims::SCALAR, 0)?;
+        }
+        Ok(rgba)
     });
-    Ok(Some(Colors::from_rgba(crate::base::array::Array::new(
-        Dims::new(&[items.len()])?,
-        each.collect::<PyResult<_>>()?,
-    )?)))
+    Ok(Some(Colors::from_rgba(Array::new(Dims::new(&[items.len()])?, each.collect::<PyResult<_>>()?)?)))
 }
 
 /// The usual scalar forms, without a trip through NumPy.
@@ -151,7 +170,7 @@ fn from_numbers(name: &str, given: &Any, array: &Untyped, greys: bool) -> PyResu
         ),
     };
     let (dims, integers) = (Dims::new(each)?, kind != b'f');
-    real_array(name, &array)?;
+    checked_dims(name, &array)?;
     check_literals(name, given, integers)?;
     Ok(match (kind, array.dtype().itemsize()) {
         (b'u', 1) => {

@@ -3,9 +3,9 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
+use super::arrays::Any;
 use super::device_array::DeviceArray;
 use super::jobs;
-use super::numbers::Any;
 use super::results::{checked_bytes, filled};
 use crate::base::error::Result;
 use crate::base::format::Dtype;

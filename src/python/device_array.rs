@@ -11,8 +11,8 @@ use pyo3::exceptions::PyBufferError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
+use super::arrays::Any;
 use super::errors::wrong_type;
-use super::numbers::Any;
 use super::results;
 use crate::base::array::tuple;
 use crate::base::choice::Choice;

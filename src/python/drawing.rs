@@ -4,20 +4,25 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
+use super::arrays::Any;
 use super::canvas::Canvas;
-use super::numbers::Any;
 use super::paint::{self, Options};
 use super::shape::as_shape;
+use super::slips;
 use crate::base::choice::Choice;
 use crate::geometry::Boolean;
+use crate::scene::Call;
 use crate::scene::shape::Shape;
 
 type This<'py> = Bound<'py, Canvas>;
 
 impl Canvas {
     pub fn queue<'py>(this: This<'py>, shape: Shape, options: Option<&Options>, is_line: bool) -> PyResult<This<'py>> {
-        let paint = paint::paint(options, is_line)?;
-        this.get().change(|scene| scene.draw(shape, paint))?;
+        let (paint, batch) = (paint::paint(options, is_line)?, this.get().scene().sheet().batch);
+        let call = Call::new(shape, paint, batch)?;
+        // A warning may be set to raise, and then nothing is queued.
+        slips::check_call(this.py(), &call, batch, options)?;
+        this.get().change(|scene| scene.push(call));
         Ok(this)
     }
 
@@ -53,7 +58,7 @@ impl Canvas {
     ///     blend: "normal", "add", "multiply", "screen", "darken", "lighten" or "erase".
     ///     feather: A soft edge: alpha is the normal distribution function of `-distance / feather`.
     ///     z: Higher is on top; ties keep the order of queueing.
-    ///     where: False elements are skipped, and not checked.
+    ///     where: False elements are skipped, and not checked. So are those with a masked value.
     ///     image: On a batch, the index of each element's image, in place of the first axis.
     ///     label: For `annotate`: a class from 0, -1 for no object, or None for a draw that it does not see.
     ///     key: For `annotate`: any int64, to join its rows to your own arrays.

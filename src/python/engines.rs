@@ -2,10 +2,12 @@
 
 use pyo3::prelude::*;
 
+use super::arrays::Any;
 use super::destination::Destination;
 use super::device_array::Place;
 use super::jobs;
-use super::numbers::{self, Any};
+use super::numbers::{self};
+use super::options::Name;
 use crate::base::runtime::threads;
 use crate::engine::cpu;
 use crate::engine::gpu;
@@ -64,9 +66,13 @@ impl EngineInfo {
     }
 }
 
+fn request(name: &Name) -> PyResult<Request> {
+    Ok(Request::parse(name.text("engine", "one of \"auto\", \"cpu\", \"gpu\", \"gpu:0\", \"gpu:1\" and so on")?)?)
+}
+
 /// The engine that a name stands for, in a job of this much work. Finding out may open a device.
-fn engine(py: Python, name: &str, work: u64) -> PyResult<Engine> {
-    let request = Request::parse(name)?;
+fn engine(py: Python, name: &Name, work: u64) -> PyResult<Engine> {
+    let request = request(name)?;
     if request == Request::Cpu || (request == Request::Auto && work < SMALL_WORK) {
         return Ok(Request::Cpu.engine()?);
     }
@@ -74,17 +80,17 @@ fn engine(py: Python, name: &str, work: u64) -> PyResult<Engine> {
 }
 
 /// What the arguments `engine` and `device` ask for.
-pub fn destination(py: Python, name: &str, place: Place, work: u64) -> PyResult<Destination> {
+pub fn destination(py: Python, name: &Name, place: Place, work: u64) -> PyResult<Destination> {
     let Place::Cuda(ordinal) = place else { return engine(py, name, work).map(Destination::Host) };
-    let request = Request::parse(name)?;
+    let request = request(name)?;
     jobs::run(py, 0, |_| request.cuda_device(ordinal)).map(Destination::Cuda)
 }
 
 /// Describes the engine that `render(engine=...)` would use. With "auto", a small job goes to the CPU all the same.
 #[pyfunction]
-#[pyo3(signature = (engine="auto"))]
-pub fn engine_info(py: Python, engine: &str) -> PyResult<EngineInfo> {
-    self::engine(py, engine, u64::MAX).map(EngineInfo::from)
+#[pyo3(signature = (engine=Name::Default("auto")), text_signature = "(engine='auto')")]
+pub fn engine_info(py: Python, engine: Name) -> PyResult<EngineInfo> {
+    self::engine(py, &engine, u64::MAX).map(EngineInfo::from)
 }
 
 /// Lists the GPU adapters, best first: `engine="gpu:1"` is the second. The CPU engine is always there besides.

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 
+use super::arrays::Any;
 use super::colors::color_list;
-use super::numbers::{Any, Number, numbers};
+use super::numbers::{Number, numbers};
 use crate::base::array::{Array, Dims};
 use crate::base::choice::Choice;
 use crate::scene::{Gradient, GradientKind};

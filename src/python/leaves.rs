@@ -2,15 +2,18 @@
 
 use pyo3::prelude::*;
 
+use super::arrays::Any;
 use super::canvas::Canvas;
 use super::errors::wrong_type;
 use super::numbers::Number::Plain;
-use super::numbers::{Any, Number, arguments};
+use super::numbers::{Number, arguments};
+use super::options::{Flag, Name, text};
 use super::paint::Options;
-use super::points;
 use super::shape::PyShape;
-use crate::base::choice::Choice;
-use crate::geometry::FillRule;
+use super::{points, slips};
+use crate::base::array::Array;
+use crate::base::error::refuse;
+use crate::geometry::{Cap, FillRule};
 use crate::scene::shape::{Kind, Operands, Shape, StrokeLine, parse_path_data};
 use crate::stored;
 
@@ -81,9 +84,9 @@ shape! {
     ///
     /// `cap` is "butt", "round" or "square", as in SVG, also when the line has no length.
     Line, line as "line", is_line: true, "x0, y0, x1, y1, width=1, *, cap='butt'",
-    (x0, y0, x1, y1, width = Plain(1.0), *, cap = "butt"),
-    |x0: Number, y0: Number, x1: Number, y1: Number, width: Number, cap: &str|
-    leaf(Kind::Line(Choice::parse("cap", cap)?), [x0, y0, x1, y1, width])
+    (x0, y0, x1, y1, width = Plain(1.0), *, cap = Name::Default("butt")),
+    |x0: Number, y0: Number, x1: Number, y1: Number, width: Number, cap: Name|
+    leaf(Kind::Line(cap.choice("cap")?), [x0, y0, x1, y1, width])
 }
 
 shape! {
@@ -94,15 +97,17 @@ shape! {
     /// `lengths` gives the number of points that each row uses.
     Stroke, stroke as "stroke", is_line: true,
     "points, width=1, *, cap='butt', join='round', closed=False, miter_limit=4, dash=None, dash_offset=0, lengths=None",
-    (points, width = Plain(1.0), *, cap = "butt", join = "round", closed = false, miter_limit = Plain(4.0),
+    (points, width = Plain(1.0), *, cap = Name::Default("butt"), join = Name::Default("round"), closed = Flag::Default(false), miter_limit = Plain(4.0),
         dash = None, dash_offset = Plain(0.0), lengths = None),
-    |points: &Any, width: Number, cap: &str, join: &str, closed: bool, miter_limit: Number, dash: Option<Any>,
+    |points: &Any, width: Number, cap: Name, join: Name, closed: Flag, miter_limit: Number, dash: Option<Any>,
         dash_offset: Number, lengths: Option<Any>|
     {
-        let (cap, join, dash) = (Choice::parse("cap", cap)?, Choice::parse("join", join)?, points::dash(dash)?);
-        let kind = Kind::Stroke { line: centerline(points)?.into(), cap, join, closed, dash };
-        let lengths = points::lengths(lengths, kind.points())?;
-        leaf(kind, [lengths, width, miter_limit, dash_offset])
+        let (cap, join, dash) = (cap.choice("cap")?, join.choice("join")?, points::dash(dash)?);
+        let ((line, lengths), closed) = (centerline(points, lengths)?, closed.get("closed")?);
+        let kind = Kind::Stroke { line: line.into(), cap, join, closed, dash };
+        // A cap makes a dot of a lone point.
+        slips::check_points(points.py(), &kind, cap != Cap::Butt && !closed && !is_from_opencv(points))?;
+        leaf(kind, [Number::Read(lengths), width, miter_limit, dash_offset])
     }
 }
 
@@ -145,9 +150,9 @@ shape! {
     ///
     /// Its colour is `fill`. A sweep of a full turn or more is the whole ring.
     Arc, arc as "arc", is_line: true, "x, y, radius, start, stop, width=1, *, cap='butt'",
-    (x, y, radius, start, stop, width = Plain(1.0), *, cap = "butt"),
-    |x: Number, y: Number, radius: Number, start: Number, stop: Number, width: Number, cap: &str|
-    leaf(Kind::Arc(Choice::parse("cap", cap)?), [x, y, radius, start, stop, width])
+    (x, y, radius, start, stop, width = Plain(1.0), *, cap = Name::Default("butt")),
+    |x: Number, y: Number, radius: Number, start: Number, stop: Number, width: Number, cap: Name|
+    leaf(Kind::Arc(cap.choice("cap")?), [x, y, radius, start, stop, width])
 }
 
 shape! {
@@ -155,12 +160,13 @@ shape! {
     ///
     /// `fill_rule` is "nonzero" or "evenodd". `lengths` gives the number of points that each row uses.
     Polygon, polygon as "polygon", is_line: false, "points, *, fill_rule='nonzero', lengths=None",
-    (points, *, fill_rule = "nonzero", lengths = None),
-    |points: &Any, fill_rule: &str, lengths: Option<Any>|
+    (points, *, fill_rule = Name::Default("nonzero"), lengths = None),
+    |points: &Any, fill_rule: Name, lengths: Option<Any>|
     {
-        let kind = Kind::Polygon(points::points(points)?.into(), Choice::parse("fill_rule", fill_rule)?);
-        let lengths = points::lengths(lengths, kind.points())?;
-        leaf(kind, [lengths])
+        let (lists, lengths) = points::points(points, lengths)?;
+        let kind = Kind::Polygon(lists.into(), fill_rule.choice("fill_rule")?);
+        slips::check_points(points.py(), &kind, false)?;
+        leaf(kind, [Number::Read(lengths)])
     }
 }
 
@@ -168,8 +174,9 @@ shape! {
     /// The region inside SVG path data, such as "M 0 0 L 8 0 A 8 8 0 0 1 0 8 Z".
     ///
     /// `fill_rule` is "nonzero" or "evenodd". To draw along the path instead, pass it to `Stroke`.
-    Path, path as "path", is_line: false, "d, *, fill_rule='nonzero'", (d, *, fill_rule = "nonzero"),
-    |d: &str, fill_rule: &str| leaf(Kind::Path(parse_path_data(d)?, Choice::parse("fill_rule", fill_rule)?), [])
+    Path, path as "path", is_line: false, "d, *, fill_rule='nonzero'", (d, *, fill_rule = Name::Default("nonzero")),
+    |d: &Any, fill_rule: Name|
+    leaf(Kind::Path(parse_path_data(text("d", "a string of SVG path data", d)?)?, fill_rule.choice("fill_rule")?), [])
 }
 
 #[pymethods]
@@ -204,14 +211,20 @@ impl Polygon {
     }
 }
 
-fn centerline(given: &Any) -> PyResult<StrokeLine> {
+/// The line, and its `lengths`.
+fn centerline(given: &Any, lengths: Option<Any>) -> PyResult<(StrokeLine, Array<f64>)> {
     match given.cast::<PyShape>().map(|shape| shape.get().0.kind()) {
-        Ok(Kind::Path(path, _)) => Ok(StrokeLine::Path(path.clone())),
+        Ok(Kind::Path(..)) if lengths.is_some() => refuse!("lengths is for point lists, not for a Path"),
+        Ok(Kind::Path(path, _)) => Ok((StrokeLine::Path(path.clone()), Array::Scalar(0.0))),
         Ok(_) => {
             Err(wrong_type("points", "a list of points or a Path (for another shape, use its outline method)", given))
         }
-        Err(_) => points::points(given).map(StrokeLine::Points),
+        Err(_) => points::points(given, lengths).map(|(points, lengths)| (StrokeLine::Points(points), lengths)),
     }
+}
+
+fn is_from_opencv(points: &Any) -> bool {
+    points.is_instance_of::<numpy::PyArray3<i32>>()
 }
 
 fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {

@@ -1,6 +1,7 @@
 //! The Python module `sdfcanvas._native`. Its doc comments are what `help()` shows.
 
 mod annotations;
+mod arrays;
 mod canvas;
 mod colors;
 mod destination;
@@ -12,11 +13,13 @@ mod gradients;
 mod jobs;
 mod leaves;
 mod numbers;
+mod options;
 mod paint;
 mod points;
 mod rendering;
 mod results;
 mod shape;
+mod slips;
 
 use pyo3::prelude::*;
 

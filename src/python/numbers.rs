@@ -1,25 +1,23 @@
-//! Python's numbers, arrays and options, as ours. Values are copied.
+//! Python's numbers and arrays of them, as ours. Values are copied.
 
 use std::convert::Infallible;
 
-use numpy::{Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
-use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyTypeError, PyValueError};
+use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBool, PyFloat, PyString};
+use pyo3::types::{PyBool, PyFloat};
 
+use super::arrays::{Any, Meaning, Untyped, Values, read, with_values};
 use super::errors::wrong_type;
 use crate::base::array::{Array, Dims};
-use crate::base::choice::Choice;
 use crate::base::error::refuse;
+use crate::base::missing::{MISSING, is_missing};
 use crate::scene::shape::{Arguments, Kind};
-
-pub type Any<'py> = Bound<'py, PyAny>;
-pub type Untyped<'py> = Bound<'py, PyUntypedArray>;
 
 /// A numeric argument, or its default.
 pub enum Number<'py> {
     Plain(f64),
+    Read(Array<f64>),
     Other(Any<'py>),
 }
 
@@ -35,6 +33,7 @@ impl Number<'_> {
     pub fn array(&self, name: &str) -> PyResult<Array<f64>> {
         match self {
             Self::Plain(value) => Ok(Array::Scalar(*value)),
+            Self::Read(array) => Ok(array.clone()),
             Self::Other(given) => numbers(name, given),
         }
     }
@@ -45,48 +44,14 @@ pub fn arguments<const N: usize>(kind: &Kind, given: [Number; N]) -> PyResult<Ar
     kind.parameters().iter().zip(given).map(|(parameter, number)| number.array(parameter.0)).collect()
 }
 
-/// `np.asarray`, with the argument's name in its complaints.
-pub fn as_array<'py>(name: &str, given: &Any<'py>) -> PyResult<Untyped<'py>> {
-    static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let py = given.py();
-    if let Ok(array) = given.cast_exact::<PyUntypedArray>() {
-        return Ok(array.clone());
-    }
-    let array = AS_ARRAY.import(py, "numpy", "asarray")?.call1((given,)).map_err(|error| named(name, py, error))?;
-    Ok(array.cast_into()?)
+/// The dims of an array, checked against the limit before anything is copied.
+pub fn checked_dims(name: &str, array: &Untyped) -> PyResult<Dims> {
+    Dims::new(array.shape()).map_err(|error| PyValueError::new_err(format!("{name}: {error}")))
 }
 
-fn named(name: &str, py: Python, error: PyErr) -> PyErr {
-    let message = format!("{name} cannot be read as an array: {}", error.value(py));
-    if error.is_instance_of::<PyValueError>(py) || error.is_instance_of::<PyOverflowError>(py) {
-        PyValueError::new_err(message)
-    } else if error.is_instance_of::<pyo3::exceptions::PyException>(py) && !error.is_instance_of::<PyMemoryError>(py) {
-        PyTypeError::new_err(message)
-    } else {
-        error
-    }
-}
-
-/// Calls `read` with the values in C order, converted only if need be.
-pub fn with_values<T: Element, U>(name: &str, array: &Untyped, read: impl FnOnce(&[T]) -> U) -> PyResult<U> {
-    let py = array.py();
-    let ready = array.cast::<PyArrayDyn<T>>().ok().filter(|array| array.is_c_contiguous() && array.is_aligned());
-    // An array that a render on another thread is filling cannot be borrowed, so NumPy copies that too.
-    let borrowed = match ready.and_then(|ready| ready.try_readonly().ok()) {
-        Some(borrowed) => borrowed,
-        None => array
-            .call_method1("astype", (T::get_dtype(py), "C"))
-            .map_err(|error| named(name, py, error))?
-            .cast_into::<PyArrayDyn<T>>()?
-            .try_readonly()?,
-    };
-    Ok(read(borrowed.as_slice()?))
-}
-
-/// An array of real numbers, with its dims checked against the limit before anything is copied.
-pub fn real_array<'py>(name: &str, given: &Any<'py>) -> PyResult<(Untyped<'py>, Dims)> {
-    let array = as_array(name, given)?;
-    let dims = Dims::new(array.shape()).map_err(|error| PyValueError::new_err(format!("{name}: {error}")))?;
+fn real_array<'py>(name: &str, given: &Any<'py>) -> PyResult<(Values<'py>, Dims)> {
+    let values = read(name, given, Meaning::Numbers)?;
+    let (array, dims) = (&values.array, checked_dims(name, &values.array)?);
     let is_real = match array.dtype().kind() {
         b'b' | b'i' | b'u' | b'f' => true,
         // Such as Fractions. NumPy would also turn None into NaN, and parse strings.
@@ -99,7 +64,15 @@ pub fn real_array<'py>(name: &str, given: &Any<'py>) -> PyResult<(Untyped<'py>, 
     if !is_real {
         return Err(wrong_type(name, "a real number or an array of them", given));
     }
-    Ok((array, dims))
+    Ok((values, dims))
+}
+
+/// Real numbers in C order, with [`MISSING`] for the masked ones.
+pub fn floats(name: &str, given: &Any) -> PyResult<(Vec<f64>, Dims)> {
+    let (values, dims) = real_array(name, given)?;
+    let mut floats = with_values(name, &values.array, <[f64]>::to_vec)?;
+    values.mark(&mut floats, MISSING)?;
+    Ok((floats, dims))
 }
 
 pub fn numbers(name: &str, given: &Any) -> PyResult<Array<f64>> {
@@ -111,8 +84,8 @@ pub fn numbers(name: &str, given: &Any) -> PyResult<Array<f64>> {
     {
         return Ok(Array::Scalar(whole as f64));
     }
-    let (array, dims) = real_array(name, given)?;
-    Ok(Array::new(dims, with_values(name, &array, <[f64]>::to_vec)?)?)
+    let (values, dims) = floats(name, given)?;
+    Ok(Array::new(dims, values)?)
 }
 
 pub fn scalar(name: &str, given: &Number) -> PyResult<f64> {
@@ -145,31 +118,33 @@ pub fn fixed<const N: usize>(name: &str, wanted: &str, given: &Any) -> PyResult<
     }
 }
 
+/// A masked flag is false.
 pub fn flags(name: &str, given: &Any) -> PyResult<Array<bool>> {
     if let Ok(flag) = given.cast::<PyBool>() {
         return Ok(Array::Scalar(flag.is_true()));
     }
     let array = numbers(name, given)?;
-    if let Some(at) = array.values().iter().position(|&value| value != 0.0 && value != 1.0) {
+    if let Some(at) = array.values().iter().position(|&value| value != 0.0 && value != 1.0 && !is_missing(value)) {
         refuse!("{} must be True or False, not {}", array.dims().label(name, at), array.values()[at]);
     }
     Ok(array.map(|value| value == 1.0))
 }
 
-/// Integers with all 64 bits kept.
-pub fn integers(name: &str, given: &Any) -> PyResult<Array<i64>> {
-    let (array, dims) = real_array(name, given)?;
+/// Integers with all 64 bits kept, and if some are masked, which are not.
+pub fn integers(name: &str, given: &Any) -> PyResult<(Array<i64>, Option<Array<bool>>)> {
+    let (values, dims) = real_array(name, given)?;
+    let array = &values.array;
     let fits = |value: &f64| value.fract() == 0.0 && (-(2f64.powi(63))..2f64.powi(63)).contains(value);
     if array.dtype().kind() != b'i'
         && let Some((at, value)) =
-            with_values(name, &array, |values| values.iter().copied().enumerate().find(|(_, v)| !fits(v)))?
+            with_values(name, array, |values| values.iter().copied().enumerate().find(|(_, v)| !fits(v)))?
     {
         refuse!("{} must be a whole number that fits int64, not {value}", dims.label(name, at));
     }
-    Ok(Array::new(dims, with_values(name, &array, <[i64]>::to_vec)?)?)
-}
-
-pub fn choice<T: Choice>(name: &str, given: &Any) -> PyResult<T> {
-    let text = given.cast::<PyString>().map_err(|_| wrong_type(name, "a string", given))?;
-    Ok(T::parse(name, &text.to_cow()?)?)
+    let present = values.mask.as_ref().map(|_| {
+        let mut present = vec![true; dims.count()];
+        values.mark(&mut present, false)?;
+        PyResult::Ok(Array::new(dims.clone(), present)?)
+    });
+    Ok((Array::new(dims.clone(), with_values(name, array, <[i64]>::to_vec)?)?, present.transpose()?))
 }

@@ -4,9 +4,12 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
+use super::arrays::Any;
 use super::colors::colors;
 use super::gradients::PyGradient;
-use super::numbers::{Any, choice, flags, integers, numbers};
+use super::numbers::{flags, integers, numbers};
+use super::options::choice;
+use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
 use crate::scene::{Ink, Paint};
 
@@ -16,7 +19,7 @@ const NAMES: &str = "fill, stroke, stroke_width, stroke_align, opacity, blend, f
 
 /// `is_line` is for the methods whose shapes look like strokes already.
 pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
-    let (mut paint, mut has_fill) = (Paint::default(), false);
+    let (mut paint, mut has_fill, mut has_key) = (Paint::default(), false, None);
     for (name, value) in options.into_iter().flatten() {
         let (name, value) = (name.cast::<PyString>()?.to_cow()?, &value);
         let given = || Some(value).filter(|value| !value.is_none());
@@ -32,13 +35,17 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
             "where" => paint.mask = flags(&name, value)?,
             "image" => paint.image = given().map(|value| numbers("image", value)).transpose()?,
             "label" => paint.label = given().map(|value| numbers("label", value)).transpose()?,
-            "key" => paint.key = integers(&name, value)?,
+            "key" => (paint.key, has_key) = integers(&name, value)?,
             _ => {
                 return Err(PyTypeError::new_err(format!(
                     "unexpected keyword argument {name:?}; the paint options are {NAMES}"
                 )));
             }
         }
+    }
+    if let Some(has_key) = has_key {
+        let dims = Dims::broadcast([("where", paint.mask.dims()), ("key", has_key.dims())].into_iter())?;
+        paint.mask = Array::from_fn(dims.clone(), |at| paint.mask.at(&dims, at) && has_key.at(&dims, at))?;
     }
     if paint.stroke.is_some() && !has_fill {
         if is_line {

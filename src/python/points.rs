@@ -1,33 +1,47 @@
 //! Point lists, matrices and other arguments with axes of their own.
 
-use numpy::PyUntypedArrayMethods;
 use pyo3::prelude::*;
 use pyo3::types::{PyMapping, PyString};
 
+use super::arrays::Any;
 use super::errors::wrong_type;
-use super::numbers::{Any, Number, numbers, real_array, with_values};
+use super::numbers::{floats, numbers};
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
+use crate::base::missing::{MISSING, is_missing};
+use crate::base::rule::Rule;
 use crate::scene::shape::Points;
 
-pub fn points(given: &Any) -> PyResult<Points> {
-    let (array, dims) = real_array("points", given)?;
-    let (lists, length) = match array.shape() {
+/// Point lists, and how many points of each are used. That is all of them unless `lengths` is given.
+pub fn points(given: &Any, lengths: Option<Any>) -> PyResult<(Points, Array<f64>)> {
+    let (values, dims) = floats("points", given)?;
+    let (lists, length) = match dims.axes() {
         [0] => (&[][..], 0),
         [lists @ .., length, 2] => (lists, *length),
         _ => refuse!("points must have shape (..., P, 2), with an x and a y for each point, not {dims}"),
     };
-    let values = with_values("points", &array, |values: &[f64]| values.as_chunks().0.to_vec())?;
-    Ok(Points { lists: Dims::new(lists)?, length, values })
+    let is_masked = !given.is_exact_instance_of::<numpy::PyUntypedArray>() && values.iter().copied().any(is_missing);
+    let values = bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| values.as_chunks().0.to_vec());
+    let points = Points { lists: Dims::new(lists)?, length, values };
+    let lengths = lengths.map_or(Ok(Array::Scalar(length as f64)), |lengths| numbers("lengths", &lengths))?;
+    if is_masked { without_masked(points, &lengths) } else { Ok((points, lengths)) }
 }
 
-/// `lengths`, which is all the points unless given.
-pub fn lengths<'py>(given: Option<Any<'py>>, points: Option<&Points>) -> PyResult<Number<'py>> {
-    match (given, points) {
-        (Some(_), None) => refuse!("lengths is for point lists, not for a Path"),
-        (Some(given), _) => Ok(Number::Other(given)),
-        (None, points) => Ok(Number::Plain(points.map_or(0.0, |points| points.length as f64))),
-    }
+/// Closes each list up over its masked points. A list with no other points is masked itself.
+fn without_masked(mut points: Points, lengths: &Array<f64>) -> PyResult<(Points, Array<f64>)> {
+    let is_masked = |point: &[f64; 2]| point.iter().copied().any(is_missing);
+    let named = [("points (without its last two axes)", &points.lists), ("lengths", lengths.dims())];
+    let dims = Dims::broadcast(named.into_iter())?;
+    let lengths = Array::from_fn(dims.clone(), |element| match lengths.at(&dims, element) {
+        length if Rule::Whole(1, points.length as i64).allows(length) => {
+            let left = points.list(&dims, element, length as usize).iter().filter(|point| !is_masked(point)).count();
+            if left == 0 { MISSING } else { left as f64 }
+        }
+        // Zero, or a wrong one, which is refused when it is used.
+        length => length,
+    })?;
+    points.values.chunks_mut(points.length).for_each(|list| list.sort_by_key(is_masked));
+    Ok((points, lengths))
 }
 
 /// As in SVG, a list of odd length is repeated.
@@ -41,13 +55,12 @@ pub fn dash(given: Option<Any>) -> PyResult<Vec<f64>> {
 }
 
 pub fn matrices(given: &Any) -> PyResult<Array<[f64; 9]>> {
-    let (array, dims) = real_array("matrix", given)?;
-    let [each @ .., rows @ (2 | 3), 3] = array.shape() else {
+    let (values, dims) = floats("matrix", given)?;
+    let [each @ .., rows @ (2 | 3), 3] = dims.axes() else {
         refuse!("matrix must have shape (..., 2, 3) or (..., 3, 3), not {dims}");
     };
     let full = |given: &[f64]| std::array::from_fn(|i| given.get(i).copied().unwrap_or(f64::from(i == 8)));
-    let values = with_values("matrix", &array, |values: &[f64]| values.chunks(3 * rows).map(full).collect())?;
-    Ok(Array::new(Dims::new(each)?, values)?)
+    Ok(Array::new(Dims::new(each)?, values.chunks(3 * rows).map(full).collect())?)
 }
 
 /// `about`: a pair (x, y) whose members broadcast, or an array with a last axis of 2.

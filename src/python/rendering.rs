@@ -5,13 +5,14 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 
 use super::annotations::Annotations;
+use super::arrays::{Any, as_array};
 use super::canvas::Canvas;
 use super::device_array::Place;
 use super::errors::warn;
-use super::numbers::{Any, Number, as_array, fixed, scalar};
+use super::numbers::{Number, fixed, scalar};
+use super::options::{Flag, Name, not_one_of};
 use super::results::axes;
 use super::{engines, jobs};
-use crate::base::choice::Choice;
 use crate::base::error::refuse;
 use crate::base::format::{Dtype, Format};
 use crate::base::runtime::{Stop, threads};
@@ -36,13 +37,16 @@ fn tiles(scene: &Scene, view: &View) -> u64 {
 }
 
 fn dtype(given: &Any) -> PyResult<Dtype> {
-    let descr = PyArrayDescr::new(given.py(), given)?;
+    const WANTED: &str = "one of uint8, uint16, float16 and float32";
+    let of_torch = || PyArrayDescr::new(given.py(), given.to_string().strip_prefix("torch.")?).ok();
+    let descr = PyArrayDescr::new(given.py(), given).ok().or_else(of_torch);
+    let descr = descr.ok_or_else(|| not_one_of("dtype", WANTED, given))?;
     match (descr.kind(), descr.itemsize(), descr.is_native_byteorder()) {
         (b'u', 1, _) => Ok(Dtype::U8),
         (b'u', 2, Some(true)) => Ok(Dtype::U16),
         (b'f', 2, Some(true)) => Ok(Dtype::F16),
         (b'f', 4, Some(true)) => Ok(Dtype::F32),
-        _ => refuse!("dtype must be one of uint8, uint16, float16 and float32, not {descr}"),
+        _ => refuse!("dtype must be {WANTED}, not {descr}"),
     }
 }
 
@@ -66,14 +70,15 @@ impl Canvas {
     ///     out: A C-contiguous array of the result's shape to fill and return, such as a `np.memmap`.
     ///     engine: "auto", "cpu", "gpu", or "gpu:1" and so on for one of `adapters()`. "auto" takes the
     ///         CPU for a small job, and otherwise a GPU if there is one.
-    ///     device: "cuda", or "cuda:1" and so on, leaves the pixels on an NVIDIA GPU.
+    ///     device: "cuda" leaves the pixels on the current NVIDIA GPU, and "cuda:1" and so on name one.
     ///
     /// Returns:
     ///     An array of shape (H, W, C) by default, behind an image axis on a batch. With
     ///     `device="cuda"`, a `DeviceArray` for `torch.from_dlpack` and the like.
     #[pyo3(
-        signature = (*, dtype=None, channels="rgba", layout="hwc", antialias="exact", seamless=false,
-            premultiplied=false, scale=Number::Plain(1.0), region=None, out=None, engine="auto", device=None),
+        signature = (*, dtype=None, channels=Name::Default("rgba"), layout=Name::Default("hwc"),
+            antialias=Name::Default("exact"), seamless=Flag::Default(false), premultiplied=Flag::Default(false),
+            scale=Number::Plain(1.0), region=None, out=None, engine=Name::Default("auto"), device=None),
         text_signature = "($self, *, dtype='uint8', channels='rgba', layout='hwc', antialias='exact', seamless=False, \
             premultiplied=False, scale=1, region=None, out=None, engine='auto', device=None)"
     )]
@@ -82,27 +87,27 @@ impl Canvas {
         &self,
         py: Python<'py>,
         dtype: Option<Any>,
-        channels: &str,
-        layout: &str,
-        antialias: &str,
-        seamless: bool,
-        premultiplied: bool,
+        channels: Name,
+        layout: Name,
+        antialias: Name,
+        seamless: Flag,
+        premultiplied: Flag,
         scale: Number,
         region: Option<&Any>,
         out: Option<&Any<'py>>,
-        engine: &str,
+        engine: Name,
         device: Option<&Any>,
     ) -> PyResult<Any<'py>> {
         let of_out = || out?.cast::<numpy::PyUntypedArray>().ok().map(|out| out.dtype().into_any());
         let dtype = dtype.or_else(of_out).map_or(Ok(Dtype::U8), |given| self::dtype(&given))?;
         let format = Format {
             dtype,
-            channels: Choice::parse("channels", channels)?,
-            layout: Choice::parse("layout", layout)?,
-            premultiplied,
+            channels: channels.choice("channels")?,
+            layout: layout.choice("layout")?,
+            premultiplied: premultiplied.get("premultiplied")?,
         };
-        let (options, scene) =
-            (Options { format, antialias: Choice::parse("antialias", antialias)?, seamless }, self.scene());
+        let seamless = seamless.get("seamless")?;
+        let (options, scene) = (Options { format, antialias: antialias.choice("antialias")?, seamless }, self.scene());
         let view = view(&scene, &scale, region)?;
         options.check(&scene)?;
         if matches!(dtype, Dtype::U8 | Dtype::U16) && !scene.colors_in_range() {
@@ -116,7 +121,7 @@ impl Canvas {
             refuse!("out is a NumPy array, and cannot be used with device=\"cuda\"");
         }
         let work = render::work(&scene, &view).saturating_mul(if seamless { 16 } else { 1 });
-        let destination = engines::destination(py, engine, place, work.saturating_add(tiles(&scene, &view)))?;
+        let destination = engines::destination(py, &engine, place, work.saturating_add(tiles(&scene, &view)))?;
         let job = |stop: &Stop, sink: Sink| render::picture(&scene, &view, options, stop, sink);
         destination.render(py, (axes(&scene, &view, format), dtype), out, work, job)
     }
@@ -130,7 +135,7 @@ impl Canvas {
     ///     float32 of shape (H, W) or (N, H, W), in the canvas's units: negative inside, and inf where
     ///     nothing is drawn. With `device="cuda"`, a `DeviceArray`.
     #[pyo3(
-        signature = (*, scale=Number::Plain(1.0), region=None, engine="auto", device=None),
+        signature = (*, scale=Number::Plain(1.0), region=None, engine=Name::Default("auto"), device=None),
         text_signature = "($self, *, scale=1, region=None, engine='auto', device=None)"
     )]
     fn distance<'py>(
@@ -138,13 +143,13 @@ impl Canvas {
         py: Python<'py>,
         scale: Number,
         region: Option<&Any>,
-        engine: &str,
+        engine: Name,
         device: Option<&Any>,
     ) -> PyResult<Any<'py>> {
         let scene = self.scene();
         let view = view(&scene, &scale, region)?;
         let work = scene.work().saturating_add(tiles(&scene, &view)).saturating_mul(8);
-        let destination = engines::destination(py, engine, Place::parse(device)?, work)?;
+        let destination = engines::destination(py, &engine, Place::parse(device)?, work)?;
         let job = |stop: &Stop, sink: Sink| render::distance(&scene, &view, stop, sink);
         destination.render(py, (axes(&scene, &view, Format::NUMBERS), Dtype::F32), None, work, job)
     }
@@ -154,7 +159,7 @@ impl Canvas {
     /// The arguments are as for `render`. All results are in the pixels of that picture. With
     /// `device="cuda"`, `instances`, `classes` and `masks()` are each a `DeviceArray`.
     #[pyo3(
-        signature = (*, scale=Number::Plain(1.0), region=None, engine="auto", device=None),
+        signature = (*, scale=Number::Plain(1.0), region=None, engine=Name::Default("auto"), device=None),
         text_signature = "($self, *, scale=1, region=None, engine='auto', device=None)"
     )]
     fn annotate(
@@ -162,13 +167,13 @@ impl Canvas {
         py: Python,
         scale: Number,
         region: Option<&Any>,
-        engine: &str,
+        engine: Name,
         device: Option<&Any>,
     ) -> PyResult<Annotations> {
         let scene = self.scene();
         let view = view(&scene, &scale, region)?;
         let work = render::work(&scene, &view).saturating_add(tiles(&scene, &view));
-        let destination = engines::destination(py, engine, Place::parse(device)?, work)?;
+        let destination = engines::destination(py, &engine, Place::parse(device)?, work)?;
         Ok(Annotations::new(jobs::run(py, 0, |_| Annotator::new(scene, view))?, destination))
     }
 
@@ -195,6 +200,17 @@ impl Canvas {
         let pixels = as_array("the picture", &this.call_method("render", (), options)?)?;
         if pixels.dtype().kind() != b'u' {
             refuse!("dtype must be uint8 or uint16 for a PNG, not {}", pixels.dtype());
+        }
+        let (scene, premultiplied) = (this.get().scene(), options.and_then(|o| o.get_item("premultiplied").ok()?));
+        if pixels.shape().get(2) == Some(&4)
+            && premultiplied.map_or(Ok(false), |flag| flag.is_truthy())?
+            && (!scene.is_opaque() || scene.erases())
+        {
+            warn(
+                py,
+                "a PNG is never premultiplied, so this one will show too dark; leave premultiplied out, or pass \
+                 channels=\"rgb\" for the picture over black",
+            )?;
         }
         let (axes, bytes) = (pixels.shape(), pixels.call_method0("tobytes")?.cast_into::<PyBytes>()?);
         let samples = bytes.as_bytes();

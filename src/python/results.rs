@@ -4,9 +4,9 @@ use numpy::ndarray::{ArrayViewMut, IxDyn};
 use numpy::{Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
+use super::arrays::Any;
 use super::errors::wrong_type;
 use super::jobs;
-use super::numbers::Any;
 use crate::base::array::tuple;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::format::Format;

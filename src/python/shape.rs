@@ -5,8 +5,10 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyTuple};
 
+use super::arrays::{Any, as_array, with_values};
 use super::errors::wrong_type;
-use super::numbers::{Any, Number, arguments, as_array, choice, flags, scalar, with_values};
+use super::numbers::{Number, arguments, flags, scalar};
+use super::options::{choice, not_one_of};
 use super::{jobs, points, results};
 use crate::base::array::{Array, Dims};
 use crate::base::choice::Choice;
@@ -84,11 +86,17 @@ impl PyShape {
 
     /// Merges the shapes along an axis, which must be given if there is more than one.
     ///
-    /// Elements where `where` is false are left out, and not checked.
+    /// Elements where `where` is false are left out, and not checked. So are masked ones.
     #[pyo3(signature = (axis=None, r#where=None), text_signature = "($self, axis=None, where=True)")]
-    fn union_all(&self, axis: Option<isize>, r#where: Option<&Any>) -> PyResult<Self> {
-        let mask = r#where.map_or(Ok(Array::Scalar(true)), |mask| flags("where", mask))?;
+    fn union_all(&self, axis: Option<&Any>, r#where: Option<&Any>) -> PyResult<Self> {
+        let axis = axis.map(|axis| axis.extract::<isize>().map_err(|_| not_one_of("axis", "an integer", axis)));
+        let axis = axis.transpose()?;
+        let mut mask = r#where.map_or(Ok(Array::Scalar(true)), |mask| flags("where", mask))?;
         let dims = Dims::broadcast([("the shape", self.0.dims()), ("where", mask.dims())].into_iter())?;
+        if !self.0.is_valid() && (0..self.0.dims().count()).any(|element| self.0.is_masked(element)) {
+            let is_used = |at| mask.at(&dims, at) && !self.0.is_masked(self.0.dims().source(&dims, at));
+            mask = Array::from_fn(dims.clone(), is_used)?;
+        }
         let (rank, mut base) = (dims.rank() as isize, self.0.clone());
         let axis = match axis {
             None if rank > 1 => refuse!("axis must be given for shapes of shape {dims}"),

@@ -1,0 +1,151 @@
+//! Warnings for calls that are valid, but hardly what their authors meant.
+//!
+//! Each check starts from the arrays' shapes, so that other calls do not pay for a look at their values.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString, PyTuple};
+
+use super::arrays::Any;
+use super::errors::warn;
+use super::paint::Options;
+use crate::base::array::{Array, Dims};
+use crate::base::color::Colors;
+use crate::scene::shape::Kind;
+use crate::scene::{Blend, Call, Ink, Paint};
+
+pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option<&Options>) -> PyResult<()> {
+    // With `image=`, no axis is the image's.
+    let images = batch.filter(|_| call.paint.image.is_none());
+    if call.draws == 0 || (call.dims.count() == 1 && images.is_none()) {
+        return Ok(());
+    }
+    let draws = call.dims.axes().last().copied();
+    for (name, ink) in call.paint.inks() {
+        if let (Ink::Colors(colors), Some(options)) = (ink, options)
+            && could_be_greys(colors, images, draws)
+            && let Some(given) = options.get_item(name)?
+        {
+            check_one_color(name, &given, colors, images, draws)?;
+        }
+    }
+    repeats(call, usize::from(images.is_some())).map_or(Ok(()), |message| warn(py, &message))
+}
+
+fn could_be_greys(colors: &Colors, images: Option<usize>, draws: Option<usize>) -> bool {
+    colors.dims().rank() == 0 && [images, draws].iter().any(|count| matches!(count, Some(3 | 4)))
+}
+
+/// Three or four numbers are one colour, also where there are as many images or draws to take one each.
+///
+/// A tuple is how a colour is written. So is a list of valid channels, and an array of them unless it matches a batch.
+pub fn check_one_color(
+    name: &str,
+    given: &Any,
+    colors: &Colors,
+    images: Option<usize>,
+    draws: Option<usize>,
+) -> PyResult<()> {
+    if !could_be_greys(colors, images, draws) || given.is_instance_of::<PyTuple>() || given.is_instance_of::<PyString>()
+    {
+        return Ok(());
+    }
+    let Ok(count) = given.len() else { return Ok(()) };
+    let is_odd = !colors.all_in_range() || given.hasattr("iloc")?;
+    let each = match (images == Some(count), draws == Some(count)) {
+        (true, _) if is_odd || !given.is_instance_of::<PyList>() => "image",
+        (_, true) if is_odd => "draw",
+        _ => return Ok(()),
+    };
+    let message = format!(
+        "{name} has {count} numbers, which are read as one colour for all {count} {each}s; for a grey for each {each} \
+         write sc.gray(values), and for one colour tuple(values)"
+    );
+    warn(given.py(), &message)
+}
+
+/// OpenCV's contours are (P, 1, 2), which reads as P lists of one point.
+pub fn check_points(py: Python, kind: &Kind, dots_may_be_meant: bool) -> PyResult<()> {
+    match kind.points().filter(|points| points.length == 1 && !dots_may_be_meant).and_then(|p| p.lists.axes().last()) {
+        Some(count @ 2..) => warn(
+            py,
+            &format!(
+                "points ends in the shape ({count}, 1, 2), which is {count} lists of one point each; for an OpenCV \
+                 contour write points.reshape(-1, 2)"
+            ),
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// The length that an argument has along an axis of the broadcast.
+fn length_along(own: &Dims, whole: &Dims, axis: usize) -> usize {
+    (axis + own.rank()).checked_sub(whole.rank()).map_or(1, |own_axis| own.axes()[own_axis])
+}
+
+/// What to say if draws of the call hide each other wholly. Axes before `first_axis` run over images.
+fn repeats(call: &Call, first_axis: usize) -> Option<String> {
+    let Call { shape, paint, dims, .. } = call;
+    if shape.dims().count() == dims.count() && !matches!(shape.kind(), Kind::Stroke { .. }) {
+        return None;
+    }
+    let varies = |own: &Dims, axis| length_along(own, dims, axis) > 1;
+    // These make the draws of one shape differ in what they cover.
+    let reach = [paint.stroke_width.dims(), paint.feather.dims(), paint.mask.dims()];
+    let reach = reach.into_iter().chain(paint.image.iter().map(Array::dims));
+    let mut axes =
+        (first_axis..dims.rank()).filter(|&axis| varies(dims, axis) && !reach.clone().any(|own| varies(own, axis)));
+    let repeated: Vec<_> = axes.clone().filter(|&axis| !varies(shape.dims(), axis)).collect();
+    let count: usize = repeated.iter().map(|&axis| dims.axes()[axis]).product();
+    let spanned = |own: &Dims| repeated.iter().filter(|&&axis| varies(own, axis)).count();
+    if let Some((name, ink)) = paint.inks().find(|(_, ink)| matches!(ink, Ink::Colors(_)) && spanned(ink.dims()) >= 2) {
+        return Some(format!(
+            "{name} has colours of shape {}, so one shape is drawn {count} times, each in one flat colour. Textures \
+             are not supported; to draw over an image, write sc.Canvas.from_array(image)",
+            ink.dims()
+        ));
+    }
+    if let Some((name, _)) = paint.dims().find(|(_, own)| spanned(own) > 0) {
+        return is_opaque(paint).then(|| {
+            format!(
+                "{name} has {count} values for one shape, which is drawn {count} times in one place, so only the top one \
+                 shows; give each value a shape of its own (for GeoJSON, sc.Polygon.from_geo(feature) for each feature)"
+            )
+        });
+    }
+    let count = dims.axes()[axes.find(|&axis| widths_hide_each_other(call, axis))?];
+    is_opaque(paint).then(|| {
+        format!(
+            "width has {count} values for one line, which is drawn {count} times in one place, so only the widest \
+             shows; for a width for each segment write line(x[:-1], y[:-1], x[1:], y[1:], width, cap=\"round\")"
+        )
+    })
+}
+
+/// Whether one line is stroked with several widths along this axis, and not as a road's casing is: narrower on wider,
+/// in another colour.
+fn widths_hide_each_other(Call { shape, paint, dims, .. }: &Call, axis: usize) -> bool {
+    let (Kind::Stroke { .. }, [lengths, width, rest @ ..]) = (shape.kind(), shape.arguments()) else { return false };
+    let varies = |own: &Dims| length_along(own, dims, axis) > 1;
+    let line = rest.iter().chain([lengths]).map(Array::dims).chain(shape.kind().points().map(|points| &points.lists));
+    if { line }.any(varies) || varies(paint.z.dims()) {
+        return false;
+    }
+    let stride: usize = dims.axes()[axis + 1..].iter().product();
+    let mut widths = (0..dims.axes()[axis]).map(|index| width.at(dims, index * stride));
+    let top = widths.next_back().unwrap_or_default();
+    widths.all(|under| under <= top) || !paint.dims().any(|(_, own)| varies(own))
+}
+
+fn is_opaque(paint: &Paint) -> bool {
+    let is_solid = |ink: &Ink| {
+        let colors = match ink {
+            Ink::Colors(colors) => colors,
+            Ink::Gradient(gradient) => gradient.colors(),
+        };
+        colors.rgba.values().iter().all(|color| color[3] == 1.0)
+    };
+    paint.blend == Blend::Normal
+        && paint.opacity.values().iter().all(|&opacity| opacity == 1.0)
+        && paint.feather.values().iter().all(|&feather| feather == 0.0)
+        && paint.inks().all(|(_, ink)| is_solid(ink))
+}

@@ -186,6 +186,16 @@ def test_a_result_may_outlive_its_consumers_stream():
 
 
 @needs_nvidia
+@pytest.mark.parametrize("library", ["torch", "cupy", "jax.numpy"])
+def test_arguments_may_live_on_the_gpu(library, monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    pixels = sc.Canvas(2, 1).box(0, 0, 1, 2).render(device="cuda", dtype=np.float32, channels="alpha")
+    x = importlib.import_module(library).from_dlpack(pixels)[0]
+    for given in (x, [x[0], x[1]], pixels):
+        assert sc.Circle(given, 0, 1).bounds()[..., 0].ravel().tolist() == [-0.5, -1]
+
+
+@needs_nvidia
 def test_cuda_refusals():
     with pytest.raises(sc.EngineError, match="no cuda:99"):
         sc.Canvas(4, 4).render(device="cuda:99")

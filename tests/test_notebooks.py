@@ -17,7 +17,9 @@ def has_picture(cell):
 
 @each_notebook
 def test_runs_with_no_error_or_warning(path, tmp_path):
-    client = nbclient.NotebookClient(nbformat.read(path, as_version=4), timeout=600)
+    notebook = nbformat.read(path, as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell("import warnings; warnings.simplefilter('error')"))
+    client = nbclient.NotebookClient(notebook, timeout=600)
     # Without nbclient's imitation of widgets, which can stall, what they show lands in the cell.
     client.widget_registry.clear()
     cells = [cell for cell in client.execute(cwd=str(tmp_path)).cells if cell.cell_type == "code"]

@@ -93,7 +93,7 @@ def test_shapes_and_paints_keep_their_class(value):
     copy = pickle.loads(pickle.dumps(value))
     assert type(copy) is type(value)
     drawn = [
-        sc.Canvas(8, 8).draw(v) if isinstance(v, sc.Shape) else sc.Canvas(8, 8).circle(4, 4, 3, fill=v)
+        sc.Canvas(8, 8).draw(v) if isinstance(v, sc.Shape) else sc.Canvas(8, 8).circle([3, 5], 4, 3, fill=v)
         for v in (value, copy)
     ]
     assert_same(*drawn)

@@ -7,6 +7,7 @@ for each format, once to the end and once as far as the first shard. Never write
 import functools
 import json
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -53,7 +54,14 @@ def test_the_same_function_is_recognised(folder, format, state, speck, tmp_path)
     """The speck covers a pixel's centre, and so changes the hash as another release's rounding would."""
     data = generated(speck=speck)
     expected = contents(folder if state == "finished" else write(data, tmp_path / "new", format, SHARD_SIZE))
-    assert contents(write(data, folder, format, SHARD_SIZE)) == expected
+    with pytest.warns(sc.UsageWarning, match="kept") if state == "finished" else nullcontext():
+        assert contents(write(data, folder, format, SHARD_SIZE)) == expected
+
+
+@every_folder
+def test_it_can_be_overwritten(folder, format, tmp_path):
+    data = generated(radius=5)[:2]
+    assert contents(write(data, folder, "npy", overwrite=True)) == contents(write(data, tmp_path / "new", "npy"))
 
 
 @every_folder

@@ -14,8 +14,7 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
 import pytest
-from distributed import Client, LocalCluster
-from folders import FORMATS, contents, small, write
+from folders import FORMATS, contents, dask_client, interrupt, small, write
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import Generated
@@ -31,25 +30,6 @@ def assert_nothing_broken(folder, expected):
     return final
 
 
-def interrupt(data, folder, format, monkeypatch, step, **options):
-    """Fills the disk as the file numbered `step` is about to get its name. Returns whether the run got that far."""
-    steps, replace = itertools.count(), os.replace
-
-    def failing(source, destination):
-        if next(steps) >= step:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        replace(source, destination)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "replace", failing)
-        try:
-            write(data, folder, format, **options)
-        except OSError as error:
-            assert error.errno == errno.ENOSPC
-            return True
-    return False
-
-
 @every_format
 def test_a_run_can_stop_at_any_step(tmp_path, monkeypatch, format):
     data = small()[:6]
@@ -59,7 +39,7 @@ def test_a_run_can_stop_at_any_step(tmp_path, monkeypatch, format):
             break
         assert_nothing_broken(folder, expected)
         assert contents(write(data, folder, format)) == expected
-        assert not list(folder.glob(".*"))
+        assert not list(folder.glob(".sdfcanvas*"))
     assert step > 6
 
 
@@ -168,8 +148,7 @@ def test_a_workers_error_reaches_the_caller(tmp_path):
 
 @pytest.fixture(scope="module")
 def client():
-    local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster) as client:
+    with dask_client() as client:
         yield client
 
 

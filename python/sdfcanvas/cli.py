@@ -4,12 +4,14 @@ import argparse
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._formats import FORMATS, TASKS
 from sdfcanvas.datasets._kinds import KINDS
+from sdfcanvas.datasets._writing import carry_out, planned
 
 __all__ = ["main"]
 
@@ -58,6 +60,7 @@ def _parser() -> _Parser:
     add("--shard-size", type=_count, default=1000, metavar="N", help="images in a WebDataset archive (default: 1000)")
     add("--dataset", type=_checks.plain, choices=_OPTIONS_OF, default="shapes", help="the scenes (default: shapes)")
     add("--engine", default="auto", help="auto, cpu, gpu, or gpu:1 and so on (default: auto)")
+    add("--overwrite", action="store_true", help="replace a dataset that sdfcanvas wrote to OUT, with any settings")
     add("--quiet", action="store_true", help="show no progress bar and no summary")
     add = generate.add_argument_group("scenes").add_argument
     add("--kinds", nargs="+", metavar="KIND", help=f"the classes, from: {', '.join(KINDS)}")
@@ -98,17 +101,18 @@ def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
 
 def _generate(arguments: argparse.Namespace) -> None:
     data = _dataset(arguments)
-    sc.datasets.write(
-        data,
-        arguments.out,
-        format=arguments.format,
-        task=arguments.task,
-        validation=arguments.validation,
-        shard_size=arguments.shard_size,
-        progress=not arguments.quiet and sys.stderr.isatty(),
-    )
+    path = Path(arguments.out).expanduser()
+    plan, settings = planned(data, path, arguments.format, arguments.task, arguments.validation, arguments.shard_size)
+    progress = not arguments.quiet and sys.stderr.isatty()
+    is_written = carry_out(plan, settings, None, progress=progress, overwrite=arguments.overwrite)
     if not arguments.quiet:
-        print(f"{arguments.out} holds {len(data)} images as {arguments.format}")
+        kept = "" if is_written else "; kept the finished run (--overwrite writes it again)"
+        print(f"{arguments.out} holds {len(data)} images as {arguments.format}{kept}")
+
+
+def _report(kind: str, problem: object) -> None:
+    text = " ".join(str(problem).split()).replace("overwrite=True", "--overwrite")
+    print(f"sdfcanvas: {kind}: {text or type(problem).__name__}", file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -120,9 +124,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             _generate(arguments)
     except (ValueError, OSError, MemoryError, sc.EngineError) as error:
-        print("sdfcanvas: error:", " ".join(str(error).split()) or type(error).__name__, file=sys.stderr)
+        _report("error", error)
         return 1
     except KeyboardInterrupt:
-        print("sdfcanvas: interrupted; the same command will finish the run", file=sys.stderr)
+        command = "the same command" + " without --overwrite" * getattr(arguments, "overwrite", False)
+        print(f"sdfcanvas: interrupted; {command} will finish the run", file=sys.stderr)
         return 130
     return 0

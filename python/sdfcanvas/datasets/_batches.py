@@ -1,5 +1,7 @@
 """Making batches, a few ahead of the one that is being written."""
 
+import hashlib
+import pickle
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +18,7 @@ AHEAD = 2
 
 
 def drawn(plan: Plan, places: range) -> Canvas:
+    plan.run.check()
     canvas = plan.data.canvas(places)
     if (canvas.width, canvas.height) != plan.size:
         raise ValueError(
@@ -23,6 +26,11 @@ def drawn(plan: Plan, places: range) -> Canvas:
             f"and scene {plan.data._scenes[places[0]]} is {canvas.width}x{canvas.height}"
         )
     return canvas
+
+
+def fingerprint(plan: Plan, canvas: Canvas) -> bytes:
+    """Of all that was drawn, which costs far less than to render it again."""
+    return b"" if plan.data._is_fixed_by_settings else hashlib.sha256(pickle.dumps(canvas, protocol=4)).digest()
 
 
 def encoded(layout: Format, places: range, canvas: Canvas) -> Batch:
@@ -34,6 +42,7 @@ def encoded(layout: Format, places: range, canvas: Canvas) -> Batch:
     return Batch(
         places=places,
         scenes=scenes.tolist(),
+        fingerprint=fingerprint(layout.plan, canvas),
         classes=np.unique(found.label).tolist(),
         images=layout.encode_images(data._render(canvas, engine)),
         labels=layout.encode_labels(found, scenes.tolist()),

@@ -42,6 +42,8 @@ class Dataset(ABC):
     """
 
     _has_one_object = False
+    # If not, a manifest cannot tell whether a folder holds these scenes.
+    _is_fixed_by_settings = True
 
     def __init__(
         self, length: int, names: tuple[str, ...] | None, *, channels: str, antialias: str, masks: bool, engine: str

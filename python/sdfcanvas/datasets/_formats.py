@@ -27,6 +27,8 @@ class Batch:
     places: range
     """Indices into the dataset."""
     scenes: list[int]
+    fingerprint: bytes
+    """Of the scenes, where the settings do not decide them."""
     classes: list[int]
     """The labels that occur."""
     images: Any
@@ -40,6 +42,15 @@ def stem(scene: int) -> str:
     return f"{scene:08}"
 
 
+def is_scene_file(name: str, pattern: str, settings: dict[str, Any]) -> bool:
+    """Whether the name is the pattern, with the stem of one of the dataset's scenes for its star."""
+    if not (found := re.fullmatch(pattern.replace("*", "([0-9]{8}|[1-9][0-9]{8,})"), name)):
+        return False
+    scenes = settings["scenes"]
+    place, rest = divmod(int(found[1]) - scenes["start"], scenes["step"])
+    return not rest and 0 <= place < scenes["length"]
+
+
 def compact(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":"), check_circular=False).encode()
 
@@ -47,10 +58,22 @@ def compact(value: Any) -> bytes:
 class Format(ABC):
     """Shards are written in any order and by any process. Then one process finishes."""
 
-    folders: tuple[str, ...] = ()
+    FOLDERS: tuple[str, ...] = ()
+    """All that the format may have, each after its parent."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.folder = plan, plan.folder
+        self.plan, self.run, self.folder = plan, plan.run, plan.folder
+        self.folders = self.FOLDERS
+
+    @staticmethod
+    @abstractmethod
+    def owns(name: str, settings: dict[str, Any]) -> bool:
+        """Whether a dataset with a manifest's settings has a file of this name."""
+
+    def begin(self, first: Batch) -> None:
+        """Makes what the shards are written into. The batch shows the types and shapes."""
+        for name in self.folders:
+            (self.folder.path / name).mkdir(parents=True, exist_ok=True)
 
     def encode_images(self, images: Pixels) -> Any:
         return _encode_pngs(images.reshape(*images.shape[:3], -1))
@@ -59,8 +82,12 @@ class Format(ABC):
         return found.to_coco()["annotations"]
 
     @abstractmethod
-    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> None:
-        """Writes the shard's own files, and to `records` whatever `finish` needs."""
+    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
+        """Writes the shard's own files, and to `records` whatever `finish` needs. Returns the size of the former."""
+
+    @abstractmethod
+    def stored_size(self, shard: int) -> int:
+        """The size that the shard's own files have now."""
 
     @abstractmethod
     def finish(self, labels: list[int]) -> None:
@@ -71,8 +98,14 @@ class Format(ABC):
             with self.folder.records(shard).open("rb") as records:
                 yield records
 
-    def put_images(self, folder: str, batch: Batch) -> None:
-        self.folder.put(zip([f"{folder}/{stem(scene)}.png" for scene in batch.scenes], batch.images))
+    def put_images(self, folder: str, batch: Batch) -> int:
+        return self.run.put(zip([f"{folder}/{stem(scene)}.png" for scene in batch.scenes], batch.images))
+
+    def size_of(self, names: Iterable[str]) -> int:
+        return sum(os.path.getsize(os.path.join(self.folder.path, name)) for name in names)
+
+    def size_of_images(self, folder: str, shard: int) -> int:
+        return self.size_of(f"{folder}/{stem(scene)}.png" for scene in self.plan.scenes(self.plan.places(shard)))
 
     def descriptions(self, batch: Batch) -> list[dict[str, Any]]:
         """For each image, its objects as columns, the way Hugging Face's detection datasets have them."""
@@ -92,16 +125,25 @@ class Format(ABC):
 
 
 class Coco(Format):
-    folders = ("images",)
+    FOLDERS = ("images",)
+
+    @staticmethod
+    def owns(name: str, settings: dict[str, Any]) -> bool:
+        return name == "annotations.json" or is_scene_file(name, r"images/*\.png", settings)
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> bytes:
         """One object to a line. Ids run through all the shards, so `finish` gives them."""
         return found._coco_lines(scenes).encode()
 
-    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> None:
+    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
+        size = 0
         for batch in batches:
-            self.put_images("images", batch)
+            size += self.put_images("images", batch)
             records.write(batch.labels)
+        return size
+
+    def stored_size(self, shard: int) -> int:
+        return self.size_of_images("images", shard)
 
     def finish(self, labels: list[int]) -> None:
         width, height = self.plan.size
@@ -114,7 +156,7 @@ class Coco(Format):
             ),
             b"annotations": (b'{"id":%d,%b' % (number, line[:-1]) for number, line in enumerate(lines, 1)),
         }
-        with self.folder.creating("annotations.json") as file:
+        with self.run.creating("annotations.json") as file:
             file.write(b'{"info":{"description":"Made with sdfcanvas"},"licenses":[]')
             for name, items in sections.items():
                 file.write(b',\n"%b":[' % name)
@@ -129,6 +171,13 @@ def yaml_text(text: str) -> str:
 
 
 class Yolo(Format):
+    FOLDERS = ("images", "images/train", "images/val", "labels", "labels/train", "labels/val")
+
+    @staticmethod
+    def owns(name: str, settings: dict[str, Any]) -> bool:
+        patterns = (r"images/(?:train|val)/*\.png", r"labels/(?:train|val)/*\.txt")
+        return name == "data.yaml" or any(is_scene_file(name, pattern, settings) for pattern in patterns)
+
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         length, share = len(plan.data), plan.options["validation"]
@@ -140,25 +189,39 @@ class Yolo(Format):
     def encode_labels(self, found: Annotations, scenes: list[int]) -> list[str]:
         return found.to_yolo(self.plan.options["task"])
 
-    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> None:
+    def stems(self, places: range) -> list[str]:
+        """Each with its split."""
+        return [
+            f"{'train' if place < self.training else 'val'}/{stem(scene)}"
+            for place, scene in zip(places, self.plan.scenes(places))
+        ]
+
+    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
+        size = 0
         for batch in batches:
-            names = [
-                f"{'train' if place < self.training else 'val'}/{stem(scene)}"
-                for place, scene in zip(batch.places, batch.scenes)
-            ]
+            names = self.stems(batch.places)
             # Labels go first, since an image without its file would pass for one with no objects.
-            self.folder.put((f"labels/{name}.txt", text.encode()) for name, text in zip(names, batch.labels))
-            self.folder.put((f"images/{name}.png", png) for name, png in zip(names, batch.images))
+            size += self.run.put((f"labels/{name}.txt", text.encode()) for name, text in zip(names, batch.labels))
+            size += self.run.put((f"images/{name}.png", png) for name, png in zip(names, batch.images))
+        return size
+
+    def stored_size(self, shard: int) -> int:
+        names = self.stems(self.plan.places(shard))
+        return self.size_of(file for name in names for file in (f"labels/{name}.txt", f"images/{name}.png"))
 
     def finish(self, labels: list[int]) -> None:
         # With no `path`, Ultralytics looks beside this file, so the folder can be moved.
         lines = ["train: images/train", f"val: images/{self.splits[-1]}", "names:"]
         lines += [f"  {label}: {yaml_text(self.plan.name(label))}" for label in range(max(labels, default=0) + 1)]
-        self.folder.put([("data.yaml", "\n".join([*lines, ""]).encode())])
+        self.run.put([("data.yaml", "\n".join([*lines, ""]).encode())])
 
 
 class ImageFolder(Format):
-    folders = ("train",)
+    FOLDERS = ("train",)
+
+    @staticmethod
+    def owns(name: str, settings: dict[str, Any]) -> bool:
+        return name == "train/metadata.jsonl" or is_scene_file(name, r"train/*\.png", settings)
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
@@ -169,31 +232,48 @@ class ImageFolder(Format):
                 "add a word to them, or use another format"
             )
 
-    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> None:
+    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
+        size = 0
         for batch in batches:
-            self.put_images("train", batch)
+            size += self.put_images("train", batch)
             for scene, row in zip(batch.scenes, self.descriptions(batch)):
                 records.write(compact({"file_name": f"{stem(scene)}.png", **row}) + b"\n")
+        return size
+
+    def stored_size(self, shard: int) -> int:
+        return self.size_of_images("train", shard)
 
     def finish(self, labels: list[int]) -> None:
-        with self.folder.creating("train/metadata.jsonl") as file:
+        with self.run.creating("train/metadata.jsonl") as file:
             for records in self.open_records():
                 shutil.copyfileobj(records, file)
 
 
 class WebDataset(Format):
-    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> None:
+    @staticmethod
+    def archive(shard: int) -> str:
         # Unless the shards are named for a split, Hugging Face takes the manifest for one of them.
-        with (
-            self.folder.creating(f"train-{shard:06}.tar") as file,
-            tarfile.open(fileobj=file, mode="w", format=tarfile.USTAR_FORMAT) as archive,
-        ):
-            for batch in batches:
-                for scene, png, row in zip(batch.scenes, batch.images, self.descriptions(batch)):
-                    for suffix, content in (("png", png), ("json", compact(row))):
-                        member = tarfile.TarInfo(f"{stem(scene)}.{suffix}")
-                        member.size = len(content)
-                        archive.addfile(member, io.BytesIO(content))
+        return f"train-{shard:06}.tar"
+
+    @staticmethod
+    def owns(name: str, settings: dict[str, Any]) -> bool:
+        if found := re.fullmatch(r"train-([0-9]{6}|[1-9][0-9]{6,})\.tar", name):
+            return bool(int(found[1]) * settings["shard_size"] < settings["scenes"]["length"])
+        return False
+
+    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
+        with self.run.creating(self.archive(shard)) as file:
+            with tarfile.open(fileobj=file, mode="w", format=tarfile.USTAR_FORMAT) as archive:
+                for batch in batches:
+                    for scene, png, row in zip(batch.scenes, batch.images, self.descriptions(batch)):
+                        for suffix, content in (("png", png), ("json", compact(row))):
+                            member = tarfile.TarInfo(f"{stem(scene)}.{suffix}")
+                            member.size = len(content)
+                            archive.addfile(member, io.BytesIO(content))
+            return file.tell()
+
+    def stored_size(self, shard: int) -> int:
+        return self.size_of([self.archive(shard)])
 
     def finish(self, labels: list[int]) -> None:
         """The shards are all there is."""
@@ -219,7 +299,33 @@ def npy_header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
 class Npy(Format):
     """Shards fill their own stretches of the large arrays, so the disk never holds those twice."""
 
-    ARRAYS = ("images.npy", "instances.npy", "factors.npy")
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        # For each array, the size of its header and that of one image's row.
+        self.sizes: dict[str, tuple[int, int]] = {}
+
+    @staticmethod
+    def owns(name: str, settings: dict[str, Any]) -> bool:
+        has_factors = settings["type"] == "Sprites"
+        return name in ("images.npy", "instances.npy", "objects.npy") or (has_factors and name == "factors.npy")
+
+    @staticmethod
+    def arrays(batch: Batch) -> dict[str, NDArray[Any]]:
+        factors = {} if batch.factors is None else {"factors.npy": batch.factors}
+        return {"images.npy": batch.images, "instances.npy": batch.labels[0], **factors}
+
+    def begin(self, first: Batch) -> None:
+        for name, rows in self.arrays(first).items():
+            array, final = self.folder.unfinished / name, self.folder.path / name
+            if final.exists():
+                # The last run was stopped while it finished.
+                self.run.move(final, array)
+            elif not array.exists():
+                with self.run.creating(array):
+                    pass
+            header = npy_header(rows.dtype, (len(self.plan.data), *rows.shape[1:]))
+            self.run.fill(array, 0, header)
+            self.sizes[name] = len(header), rows[0].nbytes
 
     def encode_images(self, images: Pixels) -> Pixels:
         return images
@@ -230,35 +336,34 @@ class Npy(Format):
             objects[field] = getattr(found, field)
         return found.instances, objects
 
-    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> None:
+    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
+        size = 0
         for batch in batches:
-            instances, objects = batch.labels
-            for name, rows in zip(self.ARRAYS, (batch.images, instances, batch.factors)):
-                if rows is not None:
-                    self.fill(name, batch.places.start, rows)
+            for name, rows in self.arrays(batch).items():
+                header, row = self.sizes[name]
+                content = np.ascontiguousarray(rows).reshape(-1).view(np.uint8).data
+                self.run.fill(self.folder.unfinished / name, header + batch.places.start * row, content)
+                size += len(content)
+            objects = batch.labels[1]
             objects["image"] += batch.places.start
             records.write(objects.tobytes())
+        return size
 
-    def fill(self, name: str, start: int, rows: NDArray[Any]) -> None:
-        header = npy_header(rows.dtype, (len(self.plan.data), *rows.shape[1:]))
-        # No mode of `open` creates a file without either emptying it or forcing writes to its end.
-        with open(
-            self.folder.unfinished / name, "r+b", opener=lambda path, flags: os.open(path, flags | os.O_CREAT, 0o666)
-        ) as file:
-            if start == 0:
-                file.write(header)
-            file.seek(len(header) + start * rows[0].nbytes)
-            file.write(np.ascontiguousarray(rows).data)
+    def stored_size(self, shard: int) -> int:
+        places, size = self.plan.places(shard), 0
+        for name, (header, row) in self.sizes.items():
+            end = min((self.folder.unfinished / name).stat().st_size, header + places.stop * row)
+            size += max(0, end - header - places.start * row)
+        return size
 
     def finish(self, labels: list[int]) -> None:
         size = sum(self.folder.records(shard).stat().st_size for shard in self.plan.shards)
-        with self.folder.creating("objects.npy") as file:
+        with self.run.creating("objects.npy") as file:
             file.write(npy_header(OBJECT_ROW, (size // OBJECT_ROW.itemsize,)))
             for records in self.open_records():
                 shutil.copyfileobj(records, file)
-        for name in self.ARRAYS:
-            if (filled := self.folder.unfinished / name).exists():
-                os.replace(filled, self.folder.path / name)
+        for name in self.sizes:
+            os.replace(self.folder.unfinished / name, self.folder.path / name)
 
 
 FORMATS: dict[str, type[Format]] = {

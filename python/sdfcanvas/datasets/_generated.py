@@ -28,6 +28,8 @@ class Generated(Dataset):
     See `Dataset` for the other arguments.
     """
 
+    _is_fixed_by_settings = False
+
     def __init__(
         self,
         build: Callable[[np.random.Generator], Canvas],

@@ -5,6 +5,7 @@ from typing import Any
 
 from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._folder import Folder
+from sdfcanvas.datasets._run import Run
 
 BATCH_PIXELS = 1 << 22
 BATCH_SHAPES = 1 << 15
@@ -14,7 +15,7 @@ BATCH_IMAGES = 1024
 @dataclass(frozen=True)
 class Plan:
     data: Dataset
-    folder: Folder
+    run: Run
     engine: str
     size: tuple[int, int]
     shard_size: int
@@ -23,12 +24,19 @@ class Plan:
     """Those of the format."""
 
     @property
+    def folder(self) -> Folder:
+        return self.run.folder
+
+    @property
     def shards(self) -> range:
         return range(-(-len(self.data) // self.shard_size))
 
     def places(self, shard: int) -> range:
         """Indices into the dataset."""
         return range(len(self.data))[shard * self.shard_size : (shard + 1) * self.shard_size]
+
+    def scenes(self, places: range) -> range:
+        return self.data._scenes[places.start : places.stop]
 
     def batches(self, shard: int) -> list[range]:
         places = self.places(shard)

@@ -1,6 +1,6 @@
 """Writing shards, in this process or on an executor."""
 
-import json
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
@@ -8,8 +8,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from sdfcanvas.datasets._batches import batches
+from sdfcanvas.datasets._batches import batches, drawn, fingerprint
 from sdfcanvas.datasets._formats import Batch, Format
+from sdfcanvas.datasets._plan import Plan
+from sdfcanvas.datasets._receipts import Receipt, read_receipt, write_receipt
 
 # Enough to keep a large cluster busy, while memory stays flat for any number of shards.
 MOST_SUBMITTED = 1024
@@ -18,30 +20,67 @@ Advance = Callable[[int], object]
 
 
 def write_shard(layout: Format, shard: int, source: Iterator[Batch], advance: Advance) -> None:
-    folder, classes = layout.folder, set[int]()
+    run, classes, scenes = layout.run, set[int](), hashlib.sha256()
 
     def own_batches() -> Iterator[Batch]:
         for batch in islice(source, len(layout.plan.batches(shard))):
+            run.check()
             classes.update(batch.classes)
+            scenes.update(batch.fingerprint)
             yield batch
             advance(len(batch.places))
 
-    with folder.creating(folder.records(shard)) as records:
-        layout.write_shard(shard, own_batches(), records)
-    with folder.creating(folder.receipt(shard)) as receipt:
-        receipt.write(json.dumps(sorted(classes)).encode())
+    with run.creating(run.folder.records(shard)) as records:
+        files_size = layout.write_shard(shard, own_batches(), records)
+        records_size = records.tell()
+    write_receipt(run, shard, Receipt(sorted(classes), scenes.hexdigest(), files_size, records_size))
+
+
+def is_intact(layout: Format, shard: int) -> bool:
+    """Whether the shard was finished, and none of its files has been deleted or cut short since."""
+    receipt = read_receipt(layout.folder, shard)
+    try:
+        return receipt is not None and layout.stored_size(shard) == receipt.files_size
+    except FileNotFoundError:
+        return False
+
+
+def has_same_scenes(plan: Plan, shard: int) -> bool:
+    """Whether an earlier run finished the shard with the scenes that `build` makes now."""
+    if (receipt := read_receipt(plan.folder, shard)) is None:
+        return False
+    scenes = hashlib.sha256()
+    for places in plan.batches(shard):
+        scenes.update(fingerprint(plan, drawn(plan, places)))
+    return scenes.hexdigest() == receipt.scenes
+
+
+def shards_to_do(layout: Format) -> list[int]:
+    """Those to write, and those whose scenes have to be compared, which is work for the workers."""
+    plan = layout.plan
+    missing = [shard for shard in plan.shards if not is_intact(layout, shard)]
+    # At once, since writing a later shard of an array makes an earlier one that was cut off look whole.
+    layout.run.delete(map(plan.folder.receipt, missing))
+    return missing if plan.data._is_fixed_by_settings else list(plan.shards)
 
 
 def write_here(layout: Format, shards: Sequence[int], advance: Advance) -> None:
-    with closing(batches(layout, (places for shard in shards for places in layout.plan.batches(shard)))) as source:
-        for shard in shards:
+    plan, missing = layout.plan, []
+    for shard in shards:
+        if not plan.data._is_fixed_by_settings and has_same_scenes(plan, shard):
+            advance(len(plan.places(shard)))
+        else:
+            missing.append(shard)
+    with closing(batches(layout, (places for shard in missing for places in plan.batches(shard)))) as source:
+        for shard in missing:
+            # An old receipt must not vouch for a shard that is half rewritten.
+            layout.run.delete([plan.folder.receipt(shard)])
             write_shard(layout, shard, source, advance)
 
 
 def write_as_worker(layout: Format, shard: int) -> int:
     """Returns the number of the shard's images."""
-    if not layout.folder.unfinished.is_dir():
-        raise FileNotFoundError(f"a worker cannot see {layout.folder.path}; it must be on a file system that all share")
+    layout.run.check()
     write_here(layout, [shard], lambda _: None)
     return len(layout.plan.places(shard))
 
@@ -69,5 +108,6 @@ def write_on(executor: Executor, layout: Format, shards: Iterable[int], advance:
             for future in done:
                 advance(future.result())
     finally:
-        # After an error, shards that have begun end before the caller can start another run.
-        wait([future for future in submitted if not future.cancel()])
+        # Shards that have begun stop by themselves once the run has ended.
+        for future in submitted:
+            future.cancel()

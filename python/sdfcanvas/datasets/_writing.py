@@ -3,18 +3,30 @@
 import dataclasses
 import json
 import os
+import shutil
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sdfcanvas._native import __version__, engine_info
+from sdfcanvas._native import EngineError, __version__, engine_info
+from sdfcanvas._warnings import warn
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._batches import encoded
 from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._earlier import holds_first_scenes
 from sdfcanvas.datasets._folder import Folder
 from sdfcanvas.datasets._formats import FORMATS, TASKS, Format
+from sdfcanvas.datasets._generated import FINGERPRINT_SCENES
+from sdfcanvas.datasets._locks import in_use, only_writer
+from sdfcanvas.datasets._manifest import Manifest, read_manifest, write_manifest
+from sdfcanvas.datasets._overwriting import delete_dataset, files_to_replace
 from sdfcanvas.datasets._plan import Plan, batch_size
-from sdfcanvas.datasets._shards import as_executor, write_here, write_on
+from sdfcanvas.datasets._receipts import read_receipt
+from sdfcanvas.datasets._run import Run
+from sdfcanvas.datasets._shards import as_executor, shards_to_do, write_here, write_on
+
+ADVICE = "give a new or empty folder, or replace it with overwrite=True"
 
 
 def write(
@@ -27,11 +39,13 @@ def write(
     shard_size: int = 1000,
     executor: Any = None,
     progress: bool = True,
+    overwrite: bool = False,
 ) -> Path:
     """Writes a dataset to a folder, and returns the folder.
 
     A run that is killed or fills the disk leaves no broken file under a final name. The same call
-    then finishes it, with the same bytes as an unbroken run.
+    then finishes it, with the same bytes as an unbroken run. A finished run with the same settings
+    is kept.
 
     Args:
         data: A dataset, or a slice of one.
@@ -43,10 +57,32 @@ def write(
         executor: A `concurrent.futures` executor or a Dask `Client`, whose workers see `path` too.
             Without one, this process uses all cores.
         progress: Whether to show a progress bar.
+        overwrite: Whether to replace a dataset that `write` put in the folder, finished or not and
+            with any settings. No other file is deleted.
 
     Raises:
-        FileExistsError: If the folder holds anything else. Nothing in it is then changed.
+        FileExistsError: If the folder holds anything else, or another run is writing to it.
+            Nothing in it is then changed.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path must be a string or a path, not {path!r}")
+    path = Path(path).expanduser()
+    plan, settings = planned(data, path, format, task, validation, shard_size)
+    if not carry_out(plan, settings, executor, progress=progress, overwrite=overwrite):
+        if not data._is_fixed_by_settings:
+            warn(
+                f"kept the finished dataset in {path}, and compared only its settings and first {FINGERPRINT_SCENES} "
+                "scenes; if build has changed since, pass overwrite=True to write it again"
+            )
+        elif progress:
+            print(f"kept the finished dataset in {path}, which has these settings", file=sys.stderr)
+    return path
+
+
+def planned(
+    data: Dataset, path: Path, format: str, task: str | None, validation: float | None, shard_size: int
+) -> tuple[Plan, dict[str, Any]]:
+    """Also returns the settings, as a manifest holds them."""
     if not isinstance(data, Dataset):
         raise TypeError(f"data must be a dataset from sdfcanvas.datasets, not {type(data).__name__}")
     if not len(data):
@@ -54,9 +90,7 @@ def write(
     format = _checks.choice("format", format, FORMATS)
     options = format_options(format, task, validation)
     shard_size = _checks.at_least_one("shard_size", shard_size)
-    executor = None if executor is None else as_executor(executor)
-    path = Path(path).expanduser()
-    folder, first = Folder(path.absolute()), data.canvas(0)
+    run, first = Run(Folder(path.absolute())), data.canvas(0)
     size = (first.width, first.height)
     settings = {
         "format": format,
@@ -69,36 +103,80 @@ def write(
         "names": data.names,
         **data._settings(),
     }
-    plan = Plan(data, folder, data.engine, size, shard_size, batch_size(size, data._shapes_per_scene()), options)
+    plan = Plan(data, run, data.engine, size, shard_size, batch_size(size, data._shapes_per_scene()), options)
+    return plan, json.loads(json.dumps(settings))
 
-    earlier = folder.read_manifest()
-    if earlier:
-        refuse_other_dataset(plan, earlier, json.loads(json.dumps(settings)))
-        if earlier["complete"]:
-            folder.drop_unfinished()
-            return path
-    engine = settle_engine(data.engine, earlier and earlier["engine"], is_spread=executor is not None)
+
+def carry_out(plan: Plan, settings: dict[str, Any], executor: Any, *, progress: bool, overwrite: bool) -> bool:
+    """Returns False if the folder already held the finished dataset."""
+    executor = None if executor is None else as_executor(executor)
+    overwrite, folder = _checks.flag("overwrite", overwrite), plan.folder
+
+    def is_finished(manifest: Manifest | None) -> bool:
+        if overwrite or not manifest or not manifest["complete"]:
+            return False
+        refuse_other_dataset(plan, manifest, settings)
+        return True
+
+    # Keeping a finished dataset takes no lock: its folder may be read-only, and every process of a job may ask at once.
+    if is_finished(read_manifest(folder)):
+        drop_leftovers(folder)
+        return False
+    with only_writer(folder):
+        earlier = read_manifest(folder)
+        if is_needed := not is_finished(earlier):
+            write_dataset(plan, settings, earlier, executor, progress=progress, overwrite=overwrite)
+        shutil.rmtree(folder.unfinished, ignore_errors=True)
+    return is_needed
+
+
+def drop_leftovers(folder: Folder) -> None:
+    """Those of a run that was killed just after it had finished."""
+    if folder.unfinished.exists() or folder.lock.exists():
+        with suppress(OSError), only_writer(folder):
+            if (manifest := read_manifest(folder)) and manifest["complete"]:
+                shutil.rmtree(folder.unfinished)
+
+
+def write_dataset(
+    plan: Plan, settings: dict[str, Any], earlier: Manifest | None, executor: Any, *, progress: bool, overwrite: bool
+) -> None:
+    run, folder = plan.run, plan.folder
+    replaced, resumed = (earlier, None) if overwrite else (None, earlier)
+    if resumed:
+        refuse_other_dataset(plan, resumed, settings)
+    old_files = files_to_replace(folder, replaced["settings"], settings) if replaced else []
+    engine = settle_engine(plan, resumed and resumed["engine"], is_spread=executor is not None)
     manifest = {"sdfcanvas": __version__, "complete": False, "engine": engine, "settings": settings}
-    layout = FORMATS[format](dataclasses.replace(plan, engine=engine["engine"]))
-    # A mistake that shows in the first image then leaves no folder behind.
-    encoded(layout, range(1), data.canvas([0]))
+    layout = FORMATS[settings["format"]](dataclasses.replace(plan, engine=engine["engine"]))
+    # A mistake that shows in the first image then changes nothing.
+    first = encoded(layout, range(1), plan.data.canvas([0]))
 
-    # Another release has the same scenes, but may round or compress them differently.
-    if not earlier or earlier["sdfcanvas"] != __version__:
-        folder.drop_unfinished()
-    folder.unfinished.mkdir(parents=True, exist_ok=True)
-    folder.drop_temporaries()
-    folder.write_manifest(manifest)
-    for name in layout.folders:
-        (folder.path / name).mkdir(parents=True, exist_ok=True)
-    write_missing_shards(layout, executor, progress)
-    labels = set(range(len(data.names or ())))
+    with run.started():
+        # Where the file system has no locks, another run may have gone on until this one ended it.
+        if read_manifest(folder) != earlier:
+            raise in_use(folder)
+        if replaced:
+            delete_dataset(run, replaced, old_files)
+        # Another release has the same scenes, but may round or compress them differently.
+        elif not resumed or resumed["sdfcanvas"] != __version__:
+            run.forget_shards()
+        write_manifest(run, manifest)
+        layout.begin(first)
+        write_missing_shards(layout, executor, progress)
+        layout.finish(all_labels(plan))
+        write_manifest(run, {**manifest, "complete": True})
+
+
+def all_labels(plan: Plan) -> list[int]:
+    labels = set(range(len(plan.data.names or ())))
     for shard in plan.shards:
-        labels.update(json.loads(folder.receipt(shard).read_bytes()))
-    layout.finish(sorted(labels))
-    folder.write_manifest({**manifest, "complete": True})
-    folder.drop_unfinished()
-    return path
+        if (receipt := read_receipt(plan.folder, shard)) is None:
+            raise FileNotFoundError(
+                f"{plan.folder.receipt(shard)} or its records were lost during the run; the same call will finish it"
+            )
+        labels.update(receipt.labels)
+    return sorted(labels)
 
 
 def format_options(format: str, task: str | None, validation: float | None) -> dict[str, Any]:
@@ -112,7 +190,7 @@ def format_options(format: str, task: str | None, validation: float | None) -> d
     return {}
 
 
-def refuse_other_dataset(plan: Plan, manifest: dict[str, Any], wanted: dict[str, Any]) -> None:
+def refuse_other_dataset(plan: Plan, manifest: Manifest, wanted: dict[str, Any]) -> None:
     folder, earlier, release = plan.folder, manifest["settings"], manifest["sdfcanvas"]
     differing = [name for name in {**wanted, **earlier} if earlier.get(name) != wanted.get(name)]
     if differing == ["first_scenes"] and release != __version__:
@@ -120,28 +198,31 @@ def refuse_other_dataset(plan: Plan, manifest: dict[str, Any], wanted: dict[str,
         if has_scenes and not holds_first_scenes(plan, wanted["format"]):
             raise FileExistsError(
                 f"{folder.path} holds another dataset: its first scenes are missing or differ from these. Either build "
-                f"has changed, or sdfcanvas {release} drew them wrongly; give a new or empty folder"
+                f"has changed, or sdfcanvas {release} drew them wrongly; {ADVICE}"
             )
     elif differing:
         name = differing[0]
         raise FileExistsError(
             f"{folder.path} holds another dataset, whose {name} is {earlier.get(name)!r}, "
-            f"not {wanted.get(name)!r}; give a new or empty folder"
+            f"not {wanted.get(name)!r}; {ADVICE}"
         )
 
 
-def settle_engine(asked: str, recorded: dict[str, str] | None, *, is_spread: bool) -> dict[str, str]:
+def settle_engine(plan: Plan, recorded: dict[str, str] | None, *, is_spread: bool) -> dict[str, str]:
     """One engine for the whole run, since engines differ in their last bits."""
+    asked = plan.data.engine
     if asked == "auto" and recorded:
-        asked = recorded.get("engine", asked)
-    elif asked == "auto" and is_spread:
-        asked = "cpu"
-    info = engine_info(asked)
+        try:
+            info = engine_info(recorded["engine"])
+        except (ValueError, EngineError) as error:
+            raise type(error)(f"{plan.folder.manifest} names an engine that cannot be used: {error}") from None
+    else:
+        info = engine_info("cpu" if asked == "auto" and is_spread else asked)
     engine = {"engine": info.engine, "name": info.name}
     if recorded and recorded != engine:
         raise FileExistsError(
-            f"this run began on the engine {recorded.get('engine')} ({recorded.get('name')}) and cannot end on "
-            f"{info.engine} ({info.name}); use that engine, or give a new or empty folder"
+            f"the run in {plan.folder.manifest} began on the engine {recorded['engine']} ({recorded['name']}) and "
+            f"cannot end on {info.engine} ({info.name}); use that engine, {ADVICE}"
         )
     return engine
 
@@ -149,8 +230,7 @@ def settle_engine(asked: str, recorded: dict[str, str] | None, *, is_spread: boo
 def write_missing_shards(layout: Format, executor: Any, progress: bool) -> None:
     from tqdm import tqdm  # Only writing needs it, and it is slow to import.
 
-    plan = layout.plan
-    missing = [shard for shard in plan.shards if not layout.folder.receipt(shard).exists()]
+    plan, missing = layout.plan, shards_to_do(layout)
     done = len(plan.data) - sum(len(plan.places(shard)) for shard in missing)
     with tqdm(total=len(plan.data), initial=done, unit=" images", disable=not progress) as bar:
         if executor is None:

@@ -1,0 +1,121 @@
+"""`sdfcanvas.json`, which says what a folder holds and whether it is complete."""
+
+import json
+import os
+import reprlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from sdfcanvas.datasets._folder import LITTER, LOCK, MANIFEST, UNFINISHED, Folder
+from sdfcanvas.datasets._formats import FORMATS
+from sdfcanvas.datasets._run import Run
+
+FORMAT_VERSION = 1
+
+Manifest = dict[str, Any]
+Rule = tuple[str, Callable[[Any], bool]]
+"""What a field must be, in words and as a test."""
+
+
+def of_type(words: str, *types: type) -> Rule:
+    return words, lambda value: type(value) in types
+
+
+TEXT, WHOLE, NUMBER = of_type("a string", str), of_type("an integer", int), of_type("a number", int, float)
+FLAG, LIST, OBJECT = of_type("true or false", bool), of_type("a list", list), of_type("an object", dict)
+POSITIVE: Rule = "a positive integer", lambda value: type(value) is int and value > 0
+FIELDS: dict[str, Any] = {
+    "sdfcanvas": TEXT,
+    "complete": FLAG,
+    "engine": {"engine": TEXT, "name": TEXT},
+    "settings": {
+        "format": (f"one of {', '.join(FORMATS)}", lambda value: type(value) is str and value in FORMATS),
+        "shard_size": POSITIVE,
+        "scenes": {
+            "start": WHOLE,
+            "step": ("an integer other than 0", lambda value: type(value) is int and value != 0),
+            "length": POSITIVE,
+        },
+        "size": LIST,
+        "channels": TEXT,
+        "antialias": TEXT,
+        "names": of_type("a list or null", list, type(None)),
+        "type": TEXT,
+    },
+}
+# Settings that only some formats or datasets have.
+OPTIONAL_SETTINGS = {
+    **dict.fromkeys(["task", "first_scenes"], TEXT),
+    **dict.fromkeys(["seed", "shuffle_seed"], WHOLE),
+    **dict.fromkeys(["validation", "min_contrast", "min_visible", "exponent"], NUMBER),
+    **dict.fromkeys(["count", "radius"], of_type("a number or a list", int, float, list)),
+    **dict.fromkeys(["colors", "background"], of_type("a string or a list", str, list)),
+    "overlap": FLAG,
+    "grid": LIST,
+}
+
+
+def faults(found: dict[str, Any], fields: dict[str, Any], within: str = "") -> Iterator[str]:
+    for name, rule in fields.items():
+        words, is_valid = OBJECT if isinstance(rule, dict) else rule
+        if name not in found:
+            yield f"has no valid {within + name!r}: it is missing"
+        elif not is_valid(found[name]):
+            yield f"has no valid {within + name!r}: it must be {words}, not {reprlib.repr(found[name])}"
+        elif isinstance(rule, dict):
+            yield from faults(found[name], rule, f"{within}{name}.")
+
+
+def parsed(content: bytes) -> Manifest:
+    """Raises a `ValueError` that says why this is no manifest."""
+    if not content.strip(b"\0 \t\r\n"):
+        raise ValueError("it is empty")
+    try:
+        manifest = json.loads(content)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg})") from None
+    except UnicodeDecodeError as error:
+        raise ValueError(f"it is not {error.encoding.upper()} text at byte {error.start}") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if not isinstance(manifest, dict):
+        raise ValueError(f"it must be a JSON object, not {reprlib.repr(manifest)}")
+    if fault := next(faults(manifest, {"format_version": NUMBER}), None):
+        raise ValueError(f"it {fault}")
+    return manifest
+
+
+def read_manifest(folder: Folder) -> Manifest | None:
+    """None for a folder that is new or empty. Any other without a valid manifest is refused."""
+    try:
+        entries = set(os.listdir(folder.path))
+    except FileNotFoundError:
+        return None
+    except NotADirectoryError:
+        file = next(path for path in (folder.path, *folder.path.parents) if path.exists())
+        raise NotADirectoryError(f"{file} is a file; give a new or empty folder") from None
+    if MANIFEST not in entries:
+        if other := min(entries - LITTER - {LOCK, UNFINISHED}, default=None):
+            raise FileExistsError(f"{folder.path} holds other files, such as {other!r}; give a new or empty folder")
+        return None
+
+    file, advice = folder.manifest, "restore it, or give a new or empty folder"
+    try:
+        manifest = parsed(file.read_bytes())
+    except ValueError as error:
+        raise FileExistsError(f"{file} is not a dataset's manifest: {error}; {advice}") from None
+    if (version := manifest["format_version"]) != FORMAT_VERSION:
+        raise FileExistsError(
+            f"{file} has format version {version!r}, and this release knows only {FORMAT_VERSION}; "
+            "upgrade sdfcanvas, or give a new or empty folder"
+        )
+    if not (fault := next(faults(manifest, FIELDS), None)):
+        present = {name: rule for name, rule in OPTIONAL_SETTINGS.items() if name in manifest["settings"]}
+        fault = next(faults(manifest["settings"], present, "settings."), None)
+    if fault:
+        raise FileExistsError(f"{file} {fault}; {advice}")
+    return manifest
+
+
+def write_manifest(run: Run, manifest: Manifest) -> None:
+    run.put([(MANIFEST, json.dumps({"format_version": FORMAT_VERSION, **manifest}, indent=2).encode() + b"\n")])

@@ -1,0 +1,133 @@
+"""A run: the time in which one call of `write`, with its workers, may change a folder.
+
+Workers can outlive the call: Dask cannot stop a running task, and a pool survives a killed parent. So each run has a
+uniquely named directory, and every change passes through it. A file is written there and renamed out, and one that
+is deleted is first renamed in. Ending a run removes the directory, after which the system itself refuses its workers.
+"""
+
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from sdfcanvas.datasets._folder import BINARY, Folder
+from sdfcanvas.datasets._locks import locked_stretch
+
+PREFIX = "run-"
+# A run's workers go on while this file is in its directory.
+LIVE = "live"
+# As `open(name, "wb")`, whose file object adds a fifth to the cost of a small file.
+WRITE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY
+SECONDS_TO_STOP = 120
+
+
+def write_all(file: int, content: bytes | memoryview) -> None:
+    written = 0
+    while written < len(content):
+        written += os.write(file, content[written:])
+
+
+def end_run(directory: Path) -> None:
+    (directory / LIVE).unlink(missing_ok=True)
+    deadline = time.monotonic() + SECONDS_TO_STOP
+    while directory.exists():
+        try:
+            shutil.rmtree(directory)
+        except OSError:
+            # A worker has just added a file. Or it has one open, which on Windows and NFS stays until it stops.
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+    # A worker that is in the middle of `fill` has the lock.
+    for array in directory.parent.glob("*.npy"):
+        with suppress(FileNotFoundError), locked_stretch(array, 0, 0):
+            pass
+
+
+class Run:
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self.directory = folder.unfinished / f"{PREFIX}{uuid.uuid4().hex}"
+
+    @contextmanager
+    def started(self) -> Iterator[None]:
+        """Ends all other runs. Of two that start at once where there are no locks, at least one sees the other."""
+        try:
+            self.directory.mkdir(parents=True)
+            (self.directory / LIVE).touch()
+            for other in self.folder.unfinished.glob(f"{PREFIX}*"):
+                if other != self.directory and other.is_dir():
+                    end_run(other)
+            try:
+                yield
+            except OSError:
+                # If the run was ended from outside, say so, rather than name a temporary file.
+                self.check()
+                raise
+        finally:
+            end_run(self.directory)
+
+    def check(self) -> None:
+        """Raises if the run has ended."""
+        try:
+            # NFS asks its server about a file that is opened, but may answer `stat` from its cache.
+            os.close(os.open(self.directory / LIVE, os.O_RDONLY))
+        except FileNotFoundError:
+            raise FileNotFoundError(
+                f"the run in {self.folder.path} cannot go on: another has taken over, the folder was deleted, "
+                "or a worker cannot see it; it must be on a file system that all share"
+            ) from None
+
+    def _temporary(self) -> str:
+        # Unique, as a worker that was given up for dead may still be writing the same shard.
+        return os.path.join(self.directory, f"{uuid.uuid4().hex}.tmp")
+
+    @contextmanager
+    def creating(self, name: str | Path) -> Iterator[BinaryIO]:
+        """A file that gets its name only once it is whole."""
+        temporary = self._temporary()
+        with open(temporary, "wb") as file:
+            yield file
+        os.replace(temporary, self.folder.path / name)
+
+    def put(self, files: Iterable[tuple[str, bytes]]) -> int:
+        """Like `creating`, for many small files. Returns their total size."""
+        temporary, root, size = self._temporary(), os.path.join(self.folder.path, ""), 0
+        for name, content in files:
+            file = os.open(temporary, WRITE_FLAGS, 0o666)
+            try:
+                write_all(file, content)
+            finally:
+                os.close(file)
+            os.replace(temporary, root + name)
+            size += len(content)
+        return size
+
+    def fill(self, path: Path, start: int, content: bytes | memoryview) -> None:
+        """Writes a stretch of a file that workers share.
+
+        No rename guards this, so the run is checked under the stretch's lock, which `end_run` waits for.
+        """
+        with locked_stretch(path, start, len(content)) as file:
+            self.check()
+            write_all(file, content)
+
+    def move(self, source: Path, destination: Path) -> None:
+        temporary = self._temporary()
+        os.replace(source, temporary)
+        os.replace(temporary, destination)
+
+    def delete(self, names: Iterable[str | Path]) -> None:
+        temporary = self._temporary()
+        for name in names:
+            with suppress(FileNotFoundError):
+                os.replace(os.path.join(self.folder.path, name), temporary)
+                os.unlink(temporary)
+
+    def forget_shards(self) -> None:
+        """Deletes the receipts, records and arrays of earlier runs."""
+        self.delete([file for file in self.folder.unfinished.iterdir() if file.is_file()])

@@ -1,0 +1,314 @@
+"""A folder has one writer at a time, and nothing of a run is written once it has ended."""
+
+import errno
+import fcntl
+import functools
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+from folders import FORMATS, contents, dask_client, is_complete, small, write
+
+import sdfcanvas as sc
+from sdfcanvas.datasets import Generated
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+
+# Scenes this large come four to a batch.
+SIZE = 1024
+
+
+def wait_for(file):
+    deadline = time.monotonic() + 120
+    while not file.exists():
+        assert time.monotonic() < deadline, f"{file} never appeared"
+        time.sleep(0.005)
+
+
+def pause(gate):
+    (gate / "reached").touch()
+    wait_for(gate / "open")
+
+
+def gated_disc(gate, size, rng):
+    """Scene 5 waits until `gate` has the file "open". Scene 10 then fails if it has "fail"."""
+    scene = rng.bit_generator.state["state"]["key"][1]
+    (gate / f"built-{scene}").touch()
+    if scene == 5:
+        pause(gate)
+    if scene == 10 and (gate / "fail").exists():
+        wait_for(gate / "reached")
+        raise ZeroDivisionError
+    return sc.Canvas(size, size, background="white").circle(*rng.uniform(4, 20, 2), 5)
+
+
+def gated(gate, length=8, size=24):
+    return Generated(functools.partial(gated_disc, Path(gate), size), length, engine="cpu")
+
+
+@pytest.fixture
+def gate(tmp_path):
+    (gate := tmp_path / "gate").mkdir()
+    yield gate
+    (gate / "open").touch()
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@contextmanager
+def paused_thread(gate, *arguments, **options):
+    with ThreadPoolExecutor(1) as thread:
+        future = thread.submit(write, *arguments, **options)
+        try:
+            wait_for(gate / "reached")
+            yield future
+        finally:
+            (gate / "open").touch()
+
+
+@contextmanager
+def paused_process(gate, statement):
+    command = [sys.executable, "-c", f"from test_writing_alone import *; {statement}"]
+    with subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.PIPE, start_new_session=True) as child:
+        try:
+            wait_for(gate / "reached")
+            yield child
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+
+
+def listing(folder):
+    """It opens no file, as that would drop this process's lock."""
+    return {file: (file.stat().st_ino, file.stat().st_size) for file in folder.rglob("*")}
+
+
+def assert_second_writers_are_refused(gate, out):
+    before = listing(out)
+    (link := gate / "link").symlink_to(out)
+    for data, path, options in [(gated(gate), out, {}), (small(), link, {}), (small(), out, {"overwrite": True})]:
+        with pytest.raises(FileExistsError, match="another run is writing to"):
+            write(data, path, "coco", **options)
+    assert listing(out) == before
+
+
+def test_a_second_thread_is_refused_and_the_lock_stays(gate, out, tmp_path):
+    with paused_thread(gate, gated(gate), out, "coco") as first:
+        assert_second_writers_are_refused(gate, out)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+            assert "another run" in str(child.submit(write, small(), out, "coco").exception())
+    assert contents(first.result()) == contents(write(gated(gate), tmp_path / "alone", "coco"))
+
+
+def test_a_second_process_is_refused_until_the_first_is_killed(gate, out, tmp_path):
+    with paused_process(gate, f"write(gated({str(gate)!r}), {str(out)!r}, 'coco')"):
+        assert_second_writers_are_refused(gate, out)
+    (gate / "open").touch()
+    assert contents(write(gated(gate), out, "coco")) == contents(write(gated(gate), tmp_path / "alone", "coco"))
+    assert sorted(os.listdir(out)) == ["annotations.json", "images", "sdfcanvas.json"]
+
+
+def race(barrier, seed, out):
+    barrier.wait()
+    with suppress(FileExistsError):
+        write(small(seed=seed), out, "coco")
+        os._exit(0)
+    os._exit(3)
+
+
+def test_of_writers_that_start_at_once_one_wins(tmp_path):
+    fork = multiprocessing.get_context("fork")
+    expected = [contents(write(small(seed=seed), tmp_path / f"alone-{seed}", "coco")) for seed in range(3)]
+    for attempt in range(8):
+        barrier, out = fork.Barrier(3), tmp_path / str(attempt) / "out"
+        writers = [fork.Process(target=race, args=(barrier, seed, out)) for seed in range(3)]
+        for writer in writers:
+            writer.start()
+        statuses = [writer.join() or writer.exitcode for writer in writers]
+        assert sorted(statuses) == [0, 3, 3]
+        assert contents(out) == expected[statuses.index(0)]
+
+
+def test_a_finished_folder_is_only_read(out, monkeypatch):
+    """So it may be read-only, and any number of processes may ask for it at once."""
+    expected = contents(write(small(), out, "coco"))
+
+    def refuse(*_):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    for name in ("open", "mkdir", "replace"):
+        monkeypatch.setattr(os, name, refuse)
+    assert contents(write(small(), out, "coco")) == expected
+    (out / ".sdfcanvas-lock").write_bytes(b"")
+    assert write(small(), out, "coco") == out
+
+
+def test_what_a_kill_leaves_in_a_finished_folder_goes(out):
+    expected = contents(write(small(), out, "coco"))
+    (out / ".sdfcanvas-unfinished/run-1").mkdir(parents=True)
+    (out / ".sdfcanvas-unfinished/run-1/live").touch()
+    (out / ".sdfcanvas-lock").touch()
+    assert contents(write(small(), out, "coco")) == expected
+
+
+def test_a_mistake_in_the_first_image_leaves_no_folders(tmp_path):
+    data = Generated(lambda rng: sc.Canvas(8, 8).circle(4, 4, 2, label=1), 2, names=["one"])
+    with pytest.raises(ValueError, match="no name"):
+        write(data, tmp_path / "a/b/out", "coco")
+    assert os.listdir(tmp_path) == []
+
+
+@pytest.fixture
+def no_locks(monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+    return lambda: monkeypatch.setattr(fcntl, "lockf", refuse)
+
+
+@pytest.mark.parametrize("format", ["coco", "npy"])
+def test_without_locks_the_later_writer_takes_over(gate, out, tmp_path, no_locks, format):
+    expected = contents(write(small(), tmp_path / "alone", format))
+    no_locks()
+    with (
+        ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child,
+        paused_thread(gate, gated(gate), out, format) as first,
+    ):
+        child.submit(write, small(), out, format, overwrite=True).result()
+    assert "another has taken over" in str(first.exception())
+    assert contents(out) == expected
+
+
+@pytest.mark.parametrize("has_locks", [True, False])
+def test_arrays_are_written_under_a_lock_or_synchronously(out, monkeypatch, no_locks, has_locks):
+    """Either keeps NFS from widening a write to whole pages, but a lock on the whole file would not."""
+    if not has_locks:
+        no_locks()
+    locks, written, lockf, os_write = {}, [], fcntl.lockf, os.write
+
+    def noting_lock(file, command, length, start):
+        lockf(file, command, length, start)
+        locks[file] = start, length
+
+    def noting_write(file, content):
+        if any(os.path.samestat(os.fstat(file), array.stat()) for array in out.rglob("*.npy")):
+            is_locked = locks.pop(file, None) == (os.lseek(file, 0, os.SEEK_CUR), len(content))
+            is_synchronous = bool(fcntl.fcntl(file, fcntl.F_GETFL) & os.O_DSYNC)
+            assert (is_locked, is_synchronous) == (has_locks, not has_locks)
+            written.append(len(content))
+        return os_write(file, content)
+
+    monkeypatch.setattr(fcntl, "lockf", noting_lock)
+    monkeypatch.setattr(os, "write", noting_write)
+    write(small(), out, "npy")
+    assert sum(written) == (out / "images.npy").stat().st_size + (out / "instances.npy").stat().st_size
+
+
+@pytest.fixture(scope="module")
+def client():
+    with dask_client() as client:
+        yield client
+
+
+def let_workers_end(client, gate):
+    (gate / "open").touch()
+    # Each worker has one thread, so these run after whatever it is doing.
+    for worker in client.nthreads():
+        client.submit(os.getpid, workers=[worker], pure=False).result()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_dask_writes_nothing_after_an_error(client, gate, out, format):
+    (gate / "fail").touch()
+    with pytest.raises(ZeroDivisionError):
+        write(gated(gate, 16), out, format, 8, executor=client)
+    before = contents(out)
+    let_workers_end(client, gate)
+    assert contents(out) == before and not is_complete(out)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_dask_writes_nothing_into_the_next_dataset_after_ctrl_c(client, gate, out, tmp_path, format):
+    def press_ctrl_c():
+        wait_for(gate / "reached")
+        os.kill(os.getpid(), signal.SIGINT)
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with ThreadPoolExecutor(1) as thread, pytest.raises(KeyboardInterrupt):
+            thread.submit(press_ctrl_c)
+            write(gated(gate), out, format, 8, executor=client)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    # The stale shard goes on while the next run is under way at the same path.
+    out.rename(tmp_path / "abandoned")
+
+    def next_scene(rng):
+        if rng.bit_generator.state["state"]["key"][1] == 39:
+            let_workers_end(client, gate)
+        return sc.Canvas(24, 24, background="red").box(*rng.uniform(4, 20, 2), 5, 5)
+
+    data = Generated(next_scene, 40, engine="cpu")
+    assert contents(write(data, out, format, 8)) == contents(write(data, tmp_path / "alone", format, 8))
+
+
+def test_a_stale_worker_does_not_finish_its_shard(client, gate, out):
+    (gate / "fail").touch()
+    with pytest.raises(ZeroDivisionError):
+        write(gated(gate, 20, SIZE), out, "webdataset", 10, executor=client)
+    let_workers_end(client, gate)
+    assert (gate / "built-5").exists() and not (gate / "built-8").exists()
+
+
+class TellingPool(ProcessPoolExecutor):
+    """Its forked workers print a line when a job ends, which a killed parent cannot."""
+
+    def submit(self, job, *arguments):
+        return super().submit(run_and_tell, job, *arguments)
+
+
+def run_and_tell(job, *arguments):
+    try:
+        return job(*arguments)
+    finally:
+        print("ended", flush=True)
+
+
+def pause_with_an_array_open(gate):
+    sys.addaudithook(lambda event, _: event == "fcntl.lockf" and pause(gate))
+
+
+def write_on_forks(gate, out, format, is_paused_in_build):
+    start = None if is_paused_in_build else functools.partial(pause_with_an_array_open, Path(gate))
+    data = gated(gate, 8 if is_paused_in_build else 5)
+    write(data, out, format, 8, executor=TellingPool(1, multiprocessing.get_context("fork"), start))
+
+
+@pytest.mark.parametrize(("format", "is_paused_in_build"), [("yolo", True), ("webdataset", True), ("npy", False)])
+def test_orphans_of_a_killed_writer_block_nobody_and_write_nothing(gate, out, tmp_path, format, is_paused_in_build):
+    def edited(rng):
+        """It differs from scene 4 on, so the run is resumed, in the very files that the orphan has open."""
+        canvas = sc.Canvas(24, 24, background="white").circle(*rng.uniform(4, 20, 2), 5)
+        return canvas.box(12, 12, 9, 9, fill="red", where=rng.bit_generator.state["state"]["key"][1] >= 4)
+
+    data = Generated(edited, 8 if is_paused_in_build else 5, engine="cpu")
+    expected = contents(write(data, tmp_path / "alone", format, 8))
+    with paused_process(
+        gate, f"write_on_forks({str(gate)!r}, {str(out)!r}, {format!r}, {is_paused_in_build})"
+    ) as first:
+        first.kill()
+        first.wait()
+        assert contents(write(data, out, format, 8)) == expected
+        (gate / "open").touch()
+        assert first.stdout.readline() == b"ended\n"
+    assert contents(out) == expected

@@ -3,13 +3,46 @@
 import math
 import numbers
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from contextlib import suppress
 from typing import Any, TypeVar
+
+import numpy as np
+
+from sdfcanvas._warnings import warn
 
 Number = TypeVar("Number", int, float)
 
 
+def scalar(value: Any) -> Any:
+    """The Python value in an array or a tensor of no axes, unless it is masked. Anything else is left as it is."""
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "tolist") and not np.ma.is_masked(value):
+        return value.tolist()
+    return value
+
+
+def items(value: Any) -> list[Any] | None:
+    """None for a single value."""
+    if isinstance(value, str) or not isinstance(value, Iterable) or getattr(value, "ndim", None) == 0:
+        return None
+    return [scalar(item) for item in value]
+
+
+def readable(name: str, value: Any) -> Any:
+    """The values of a tensor, a table or a masked array, in a form that NumPy reads."""
+    if isinstance(value, np.ma.MaskedArray):
+        if np.ma.is_masked(value):
+            warn(f"the mask of {name} is ignored, so its masked values are used; leave them out, as in a[~a.mask]")
+        return value.data
+    if hasattr(value, "detach"):
+        return value.detach().cpu()
+    # Iterating over a table gives the names of its columns, which may well be "red", "green" and "blue".
+    return value.to_numpy().tolist() if hasattr(value, "columns") and hasattr(value, "to_numpy") else value
+
+
 def whole(name: str, value: Any, least: int = 0, most: int = 2**63 - 1) -> int:
+    value = scalar(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an integer, not {value!r}")
     if int(value) < least:
@@ -20,15 +53,17 @@ def whole(name: str, value: Any, least: int = 0, most: int = 2**63 - 1) -> int:
 
 
 def real(name: str, value: Any, least: float, most: float) -> float:
+    value = scalar(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not least <= float(value) <= most:
+    if value < least or value > most or math.isnan(value):
         raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value}")
     return float(value)
 
 
 def positive(name: str, value: Any) -> float:
-    if isinstance(value, numbers.Real) and not 0 < float(value) < math.inf:
+    value = scalar(value)
+    if isinstance(value, numbers.Real) and (value <= 0 or not value <= sys.float_info.max):
         raise ValueError(f"{name} must be positive and finite, not {value}")
     return real(name, value, 0, math.inf)
 
@@ -43,7 +78,7 @@ def seed(value: Any) -> int:
 
 def pair(name: str, value: Any, check: Callable[[str, Any], Number]) -> tuple[Number, Number]:
     """One number stands for both."""
-    values = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value, value]
+    values = [value, value] if (listed := items(value)) is None else listed
     if len(values) != 2:
         raise ValueError(f"{name} must be one number or two, not {value!r}")
     return check(name, values[0]), check(name, values[1])
@@ -57,9 +92,17 @@ def interval(name: str, value: Any, check: Callable[[str, Any], Number]) -> tupl
 
 
 def flag(name: str, value: Any) -> bool:
-    if value not in (False, True):
-        raise TypeError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
+    # Arrays and pandas' NA refuse to be compared.
+    with suppress(TypeError, ValueError, RuntimeError):
+        if value in (False, True):
+            return bool(value)
+    raise TypeError(f"{name} must be True or False, not {value!r}")
+
+
+def text(name: str, value: Any) -> str:
+    if not isinstance(value := scalar(value), str):
+        raise TypeError(f"{name} must be a string, not {value!r}")
+    return value
 
 
 def plain(option: str) -> str:
@@ -68,9 +111,7 @@ def plain(option: str) -> str:
 
 
 def choice(name: str, value: Any, choices: Collection[str]) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"{name} must be a string, not {value!r}")
-    if (found := plain(value)) not in choices:
+    if (found := plain(text(name, value))) not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return found
 
@@ -78,8 +119,8 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
 def distinct_texts(name: str, value: Any) -> tuple[str, ...]:
     if isinstance(value, Set | Mapping):
         raise TypeError(f"{name} must be a list in the order of the labels, not a {type(value).__name__}")
-    texts = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
-    if not all(isinstance(text, str) for text in texts):
+    texts = [scalar(value)] if (listed := items(value)) is None else listed
+    if not all(isinstance(one, str) for one in texts):
         raise TypeError(f"{name} must be strings, not {value!r}")
     if not texts or len(set(texts)) < len(texts):
         raise ValueError(f"{name} must hold at least one name and none twice, not {value!r}")

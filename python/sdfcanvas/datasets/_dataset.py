@@ -4,6 +4,7 @@ import copy
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, SupportsIndex, TypeVar, overload
 
@@ -24,6 +25,20 @@ Self = TypeVar("Self", bound="Dataset")
 ITERATION_BATCH = 16
 PREVIEW_IMAGES = 12
 NAMES_SHOWN = 6
+
+
+def index_array(indices: Any) -> NDArray[np.integer[Any]]:
+    with suppress(TypeError, ValueError, RuntimeError):
+        given = np.asarray(_checks.readable("indices", indices))
+        # Nullable columns give Python objects in some versions of pandas.
+        given = np.asarray(given.tolist()) if given.dtype == object else given
+        if given.ndim <= 1 and (given.dtype.kind in "iu" or not given.size):
+            return given
+    raise TypeError(f"indices must be an integer, a slice or a sequence of integers, not {indices!r}")
+
+
+def is_one(indices: Indices) -> bool:
+    return not isinstance(indices, slice | Sequence) and np.ndim(indices) == 0  # type: ignore[arg-type]
 
 
 class Dataset(ABC):
@@ -53,9 +68,7 @@ class Dataset(ABC):
         self._asked_channels = _checks.choice("channels", channels, ("auto", "rgb", "rgba", "gray", "alpha"))
         self._antialias: Any = _checks.choice("antialias", antialias, ("exact", "linear", "smoothstep", "none"))
         self._masks = _checks.flag("masks", masks)
-        if not isinstance(engine, str):
-            raise TypeError(f"engine must be a string, not {engine!r}")
-        self._engine = engine.strip().lower()
+        self._engine = _checks.text("engine", engine).strip().lower()
 
     @abstractmethod
     def _draw(self, scenes: Integers) -> Canvas:
@@ -89,10 +102,7 @@ class Dataset(ABC):
         """The numbers of the scenes, which differ from their indices in a slice. Always with one axis."""
         if isinstance(indices, slice):
             return np.array(self._scenes[indices], np.int64)
-        given = np.asarray(indices)
-        if given.ndim > 1 or (given.size and given.dtype.kind not in "iu"):
-            raise TypeError(f"indices must be an integer, a slice or a sequence of integers, not {indices!r}")
-        given = given.ravel()
+        given = index_array(indices).ravel()
         if (outside := given[(given >= len(self)) | (given < -len(self))]).size:
             raise self._out_of_range(outside[0])
         places = given.astype(np.int64)
@@ -114,7 +124,7 @@ class Dataset(ABC):
     def canvas(self, indices: Indices) -> Canvas:
         """These scenes as one batch, or for an integer that scene as a single canvas."""
         batch = self._draw(self._scenes_at(indices))
-        return batch if isinstance(indices, slice) or np.asarray(indices).ndim else batch[0]
+        return batch[0] if is_one(indices) else batch
 
     def __len__(self) -> int:
         return len(self._scenes)
@@ -129,7 +139,7 @@ class Dataset(ABC):
             part._scenes = self._scenes[index]
             return part
         try:
-            place = operator.index(index)
+            place = operator.index(_checks.readable("index", index))
         except TypeError:
             raise TypeError(
                 f"a dataset's index must be an integer or a slice, not {index!r}; for a batch, use canvas(indices)"

@@ -42,18 +42,25 @@ def opaque_rgb(name: str, color: Any) -> list[int]:
     return list(rgb)
 
 
+def is_whole_color(item: Any) -> bool:
+    """As opposed to one channel of a colour."""
+    return isinstance(_checks.scalar(item), str | list | tuple) or np.ndim(item) > 0
+
+
 class Palette:
     """All colours, for "random"; or one colour; or a sequence of them."""
 
     def __init__(self, name: str, colors: Any) -> None:
         self.listed: Integers | None = None
-        if isinstance(colors, str) and _checks.plain(colors) == "random":
+        colors = _checks.readable(name, colors)
+        if isinstance(word := _checks.scalar(colors), str) and _checks.plain(word) == "random":
             return
         is_sequence = isinstance(colors, list | tuple) or np.ndim(colors) > 0
         if is_sequence and len(colors) == 0:
             raise ValueError(f"{name} must hold at least one colour")
-        is_many = is_sequence and any(isinstance(color, str) or np.ndim(color) > 0 for color in colors)
-        self.listed = np.array([opaque_rgb(name, color) for color in (colors if is_many else [colors])], np.int64)
+        is_many = is_sequence and any(map(is_whole_color, colors))
+        listed = [_checks.readable(name, color) for color in colors] if is_many else [colors]
+        self.listed = np.array([opaque_rgb(name, color) for color in listed], np.int64)
 
     @property
     def setting(self) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sdfcanvas._native import Canvas
 from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._dataset import PREVIEW_IMAGES, Dataset, Indices
+from sdfcanvas.datasets._dataset import PREVIEW_IMAGES, Dataset, Indices, is_one
 from sdfcanvas.datasets._kinds import KINDS, checked_kinds
 from sdfcanvas.datasets._random import Floats, Integers, Random
 
@@ -80,7 +80,7 @@ class Sprites(Dataset):
     def factors(self, indices: Indices) -> Integers:
         """The indices into `factor_values` of these images: (N, 5), or (5,) for an integer."""
         found = self._factors(self._scenes_at(indices))
-        return found if isinstance(indices, slice) or np.asarray(indices).ndim else found[0]
+        return found[0] if is_one(indices) else found
 
     def _factors(self, scenes: Integers) -> Integers:
         return np.stack(np.unravel_index(scenes, self._grid), axis=-1).astype(np.int64)

@@ -150,6 +150,24 @@ def test_unnamed_classes_get_their_numbers_as_text(tmp_path):
     assert names == {0: "0", 1: "1", 2: "2", 3: "3"}
 
 
+def labelled(label, **options):
+    return Generated(lambda rng: sc.Canvas(12, 12).circle(6, 6, 4, label=label), 2, **options)
+
+
+def test_a_label_that_bloats_yolos_names_is_a_warning(tmp_path):
+    with pytest.warns(sc.UsageWarning, match="label 30000 makes data.yaml list 30,001 classes") as caught:
+        sc.datasets.write(labelled(30_000), tmp_path / "ids", "yolo", progress=False)
+    assert caught[0].filename == __file__
+    assert (tmp_path / "ids/data.yaml").read_text().endswith('  29999: "29999"\n  30000: "30000"\n')
+    write(labelled(30_000, names=[f"class {label}" for label in range(30_001)]), tmp_path / "named", "yolo")
+
+
+def test_a_label_that_yolo_cannot_hold_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="label 2000000000, in scene 0"):
+        write(labelled(2_000_000_000), tmp_path / "out", "yolo")
+    assert not any(tmp_path.iterdir())
+
+
 def test_the_manifest_records_the_version_and_the_settings(engine, tmp_path):
     write(RandomShapes(3, size=(20, 10), seed=9, colors="red", engine=engine), tmp_path, "yolo", task="obb")
     manifest = json.loads((tmp_path / "sdfcanvas.json").read_bytes())

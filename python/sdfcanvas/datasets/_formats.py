@@ -15,11 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdfcanvas._native import Annotations, _encode_pngs
+from sdfcanvas._warnings import warn
 from sdfcanvas.datasets._dataset import Pixels
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._random import Integers
 
 TASKS = ("detect", "segment", "obb")
+# Ultralytics reads classes as float32, which holds no larger ones exactly.
+MAX_YOLO_LABEL = 2**24
+# More unused classes than this suggest that the labels are ids.
+MAX_UNUSED_CLASSES = 10_000
 
 
 @dataclass(frozen=True)
@@ -187,6 +192,11 @@ class Yolo(Format):
         self.folders = tuple(f"{kind}/{split}" for kind in ("images", "labels") for split in self.splits)
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> list[str]:
+        if (large := np.flatnonzero(found.label > MAX_YOLO_LABEL)).size:
+            raise ValueError(
+                f"label {found.label[large[0]]}, in scene {scenes[found.image[large[0]]]}, is more than YOLO's largest "
+                f"class, {MAX_YOLO_LABEL}; number the classes from 0, and pass ids as key="
+            )
         return found.to_yolo(self.plan.options["task"])
 
     def stems(self, places: range) -> list[str]:
@@ -210,10 +220,16 @@ class Yolo(Format):
         return self.size_of(file for name in names for file in (f"labels/{name}.txt", f"images/{name}.png"))
 
     def finish(self, labels: list[int]) -> None:
-        # With no `path`, Ultralytics looks beside this file, so the folder can be moved.
-        lines = ["train: images/train", f"val: images/{self.splits[-1]}", "names:"]
-        lines += [f"  {label}: {yaml_text(self.plan.name(label))}" for label in range(max(labels, default=0) + 1)]
-        self.run.put([("data.yaml", "\n".join([*lines, ""]).encode())])
+        largest = max(labels, default=0)
+        if largest + 1 - len(labels) > MAX_UNUSED_CLASSES:
+            warn(
+                f"label {largest} makes data.yaml list {largest + 1:,} classes, of which {len(labels):,} occur, and a "
+                "model gets an output for each; number the classes from 0, and pass ids as key="
+            )
+        with self.run.creating("data.yaml") as file:
+            # With no `path`, Ultralytics looks beside this file, so the folder can be moved.
+            file.write(f"train: images/train\nval: images/{self.splits[-1]}\nnames:\n".encode())
+            file.writelines(f"  {label}: {yaml_text(self.plan.name(label))}\n".encode() for label in range(largest + 1))
 
 
 class ImageFolder(Format):

@@ -7,12 +7,15 @@ import sys
 import sysconfig
 import time
 
+import numpy as np
 import pytest
+import scipy.stats
 from folders import FORMATS, contents, write
 
 import sdfcanvas as sc
 from sdfcanvas.cli import main
 from sdfcanvas.datasets import DeadLeaves, RandomShapes, Sprites
+from sdfcanvas.datasets._sprites import ShuffledSprites
 
 
 @pytest.fixture
@@ -77,7 +80,8 @@ def test_generate_writes_what_the_library_does(run, tmp_path, engine, format):
 )
 def test_options_reach_the_dataset(run, tmp_path, line, data):
     common = "--count 5 --size 32X32 --format YOLO --task obb --validation 0.4 --shard-size 2 --quiet"
-    assert run(f"generate out {common} {line}") == (0, "", "")
+    status, out, err = run(f"generate out {common} {line}")
+    assert (status, out, bool(err)) == (0, "", isinstance(data, Sprites))
     expected = write(data, tmp_path / "own", "yolo", 2, task="obb", validation=0.4)
     assert contents(tmp_path / "out") == contents(expected)
 
@@ -103,6 +107,7 @@ def test_options_reach_the_dataset(run, tmp_path, line, data):
         ("generate out --objects 90 90 --radius 30 30 --no-overlap", "no room"),
         ("generate out --dataset leaves --kinds star", "--kinds"),
         ("generate out --dataset sprites --seed 1", "--seed"),
+        ("generate out --shuffle", "--shuffle"),
         ("generate out --dataset sprites --count 999999", "737280"),
         ("generate .", "notes.txt"),
         ("generate notes.txt", "is a file"),
@@ -115,6 +120,43 @@ def test_an_error_is_one_line_that_names_its_cause(run, tmp_path, line, cause):
     assert status in (1, 2) and out == "" and len(err.splitlines()) == 1
     assert err.startswith("sdfcanvas") and cause in err
     assert list(contents(tmp_path)) == ["notes.txt"]
+
+
+def test_a_finished_run_is_kept_or_overwritten(run, tmp_path):
+    run("generate out --count 3")
+    assert "kept the finished run (--overwrite" in run("generate out --count 3")[1]
+    assert run("generate out --count 2")[2].endswith("replace it with --overwrite\n")
+    assert run("generate out --count 2 --overwrite") == (0, "out holds 2 images as coco\n", "")
+    assert contents(tmp_path / "out") == contents(write(RandomShapes(2), tmp_path / "own", "coco", 1000))
+
+
+def test_the_first_sprites_are_a_warning_of_one_line(run):
+    status, _, err = run("generate out --dataset sprites --count 20 --size 8")
+    assert status == 0 and len(err.splitlines()) == 1
+    assert err.startswith("sdfcanvas: warning: --count 20") and "--shuffle" in err
+
+
+def test_shuffled_sprites_sample_the_grid(run, tmp_path):
+    line, grid = "generate out --dataset sprites --size 8 --format npy --shuffle --quiet", (3, 6, 40, 32, 32)
+    assert run(f"{line} --count 1000") == (0, "", "")
+    factors = np.load(tmp_path / "out/factors.npy")
+    cells = np.ravel_multi_index(factors.T, grid)
+    assert len(set(cells)) == 1000
+    for column, count in zip(factors.T, grid):
+        assert scipy.stats.chisquare(np.bincount(column, minlength=count)).pvalue > 0.001
+    pictures = Sprites(size=8).canvas(cells).render(channels="gray")
+    np.testing.assert_allclose(np.load(tmp_path / "out/images.npy"), pictures, atol=1)
+    # Every release must give these, or it would finish an earlier one's run with other sprites.
+    assert cells[:4].tolist() == [575098, 574478, 581214, 609362]
+    assert "shuffle_seed is 0, not 1" in run(f"{line} --count 1000 --seed 1")[2]
+    run(f"{line} --count 4 --seed 1 --overwrite")
+    assert (np.load(tmp_path / "out/factors.npy") != factors[:4]).any(axis=1).all()
+
+
+@pytest.mark.parametrize("length", [1, 2, 3, 16, 17, 1000])
+def test_a_shuffle_has_every_sprite_once(length):
+    data = ShuffledSprites(kinds="heart", scales=1, angles=length, positions=1)
+    assert sorted(data.factors(slice(None))[:, 2]) == list(range(length))
 
 
 def test_ctrl_c_says_how_to_go_on(tmp_path):

@@ -3,14 +3,17 @@
 import argparse
 import re
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
 import sdfcanvas as sc
+from sdfcanvas._warnings import warn
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._formats import FORMATS, TASKS
 from sdfcanvas.datasets._kinds import KINDS
+from sdfcanvas.datasets._sprites import ShuffledSprites
 from sdfcanvas.datasets._writing import carry_out, planned
 
 __all__ = ["main"]
@@ -18,7 +21,7 @@ __all__ = ["main"]
 _OPTIONS_OF = {
     "shapes": ("seed", "kinds", "objects", "radius", "colors", "background", "overlap", "min_contrast", "min_visible"),
     "leaves": ("seed", "radius", "colors"),
-    "sprites": ("kinds",),
+    "sprites": ("seed", "kinds"),
 }
 
 
@@ -64,6 +67,7 @@ def _parser() -> _Parser:
     add("--quiet", action="store_true", help="show no progress bar and no summary")
     add = generate.add_argument_group("scenes").add_argument
     add("--kinds", nargs="+", metavar="KIND", help=f"the classes, from: {', '.join(KINDS)}")
+    add("--shuffle", action="store_true", help="take sprites from all over their grid, in an order that --seed decides")
     add("--objects", nargs=2, type=int, metavar=("LEAST", "MOST"), help="shapes in each image (default: 3 12)")
     add("--radius", nargs=2, type=float, metavar=("LEAST", "MOST"), help="of a shape, in pixels")
     add("--colors", nargs="+", metavar="COLOR", help="CSS colours for the shapes (default: random)")
@@ -84,7 +88,10 @@ def _info() -> None:
 
 def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
     options = {name: value for name in _OPTIONS_OF["shapes"] if (value := getattr(arguments, name)) is not None}
-    if unused := [name for name in options if name not in _OPTIONS_OF[arguments.dataset]]:
+    unused = [name for name in options if name not in _OPTIONS_OF[arguments.dataset]]
+    if arguments.shuffle and arguments.dataset != "sprites":
+        unused.append("shuffle")
+    if unused:
         raise ValueError(f"--{unused[0].replace('_', '-')} does not apply to --dataset {arguments.dataset}")
     if "objects" in options:
         options["count"] = _checks.interval("--objects", options.pop("objects"), _checks.whole)
@@ -93,9 +100,16 @@ def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
     if arguments.dataset != "sprites":
         make = sc.datasets.RandomShapes if arguments.dataset == "shapes" else sc.datasets.DeadLeaves
         return make(arguments.count or 1000, engine=arguments.engine, **options)
-    grid = sc.datasets.Sprites(engine=arguments.engine, **options)
+    if "seed" in options and not arguments.shuffle:
+        raise ValueError("--seed does not apply to --dataset sprites without --shuffle")
+    grid = (ShuffledSprites if arguments.shuffle else sc.datasets.Sprites)(engine=arguments.engine, **options)
     if (arguments.count or 0) > len(grid):
         raise ValueError(f"--count is {arguments.count}, but the grid has only {len(grid)} sprites")
+    if arguments.count and arguments.count < len(grid) and not arguments.shuffle:
+        warn(
+            f"--count {arguments.count} takes the first of {len(grid)} sprites, and position changes fastest, then "
+            "angle, scale and shape; add --shuffle to sample the whole grid"
+        )
     return grid[: arguments.count]
 
 
@@ -119,10 +133,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
     arguments = _parser().parse_args(argv)
     try:
-        if arguments.command == "info":
-            _info()
-        else:
-            _generate(arguments)
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", sc.UsageWarning)
+            warnings.showwarning = lambda message, *_, **__: _report("warning", message)
+            if arguments.command == "info":
+                _info()
+            else:
+                _generate(arguments)
     except (ValueError, OSError, MemoryError, sc.EngineError) as error:
         _report("error", error)
         return 1

@@ -10,7 +10,7 @@ from sdfcanvas._native import Canvas
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._dataset import PREVIEW_IMAGES, Dataset, Indices, is_one
 from sdfcanvas.datasets._kinds import KINDS, checked_kinds
-from sdfcanvas.datasets._random import Floats, Integers, Random
+from sdfcanvas.datasets._random import Floats, Integers, Random, shuffled
 
 
 def spread(least: float, most: float, count: int, alone: float) -> Floats:
@@ -102,3 +102,17 @@ class Sprites(Dataset):
             shape = KINDS[name].make(x[at], y[at], self._radius * scale[at], angle[at])
             canvas.draw(shape, fill="white", image=at, label=label)
         return canvas
+
+
+class ShuffledSprites(Sprites):
+    """The grid in a random order, so that its first images are a sample of it. For the command's `--shuffle`."""
+
+    def __init__(self, *, seed: int = 0, **options: Any) -> None:
+        super().__init__(**options)
+        self._seed = _checks.seed(seed)
+
+    def _factors(self, scenes: Integers) -> Integers:
+        return super()._factors(shuffled(scenes, math.prod(self._grid), self._seed))
+
+    def _settings(self) -> dict[str, Any]:
+        return {**super()._settings(), "shuffle_seed": self._seed}

@@ -8,6 +8,7 @@ SCRATCH = tempfile.TemporaryDirectory()
 os.environ.update(
     HF_HOME=SCRATCH.name,
     HF_HUB_OFFLINE="1",
+    NO_ALBUMENTATIONS_UPDATE="1",
     YOLO_AUTOINSTALL="0",
     YOLO_CONFIG_DIR=SCRATCH.name,
     YOLO_OFFLINE="1",

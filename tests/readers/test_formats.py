@@ -2,6 +2,7 @@
 
 import functools
 
+import albumentations
 import datasets
 import numpy as np
 import pytest
@@ -147,3 +148,103 @@ def test_hugging_face_loads_the_shards(data, tmp_path):
     assert len(loaded) == 30
     for row in loaded:
         assert_sample(row["png"], row["json"], data)
+
+
+@pytest.mark.parametrize("data", [DATASETS["shapes"], sc.datasets.Sprites()[::200_000]], ids=["shapes", "sprites"])
+def test_the_declared_features_are_those_that_hugging_face_infers(data, tmp_path):
+    folder = str(write(data, tmp_path, "webdataset"))
+    inferred = datasets.load_dataset("webdataset", data_dir=folder, split="train")
+    assert datasets.load_dataset_builder(folder).info.features == inferred.features
+    assert list(datasets.load_dataset(folder, split="train")["json"]) == list(inferred["json"])
+
+
+@pytest.mark.parametrize("format", ["imagefolder", "webdataset"])
+def test_hugging_face_sees_that_a_folder_was_overwritten(format, tmp_path):
+    for length in (3, 2):
+        folder = write(DATASETS["shapes"][:length], tmp_path, format, overwrite=True)
+        assert len(datasets.load_dataset(str(folder), split="train")) == length
+
+
+def sparse(filled, length):
+    def build(rng):
+        is_filled = rng.bit_generator.state["state"]["key"][1] in filled
+        return sc.Canvas(16, 16, background="white").box(8, 8, 4, 6, where=is_filled)
+
+    return sc.datasets.Generated(build, length, names=["box"]), [int(scene in filled) for scene in range(length)]
+
+
+mostly_empty = pytest.mark.parametrize(
+    ("data", "counts"), [sparse([0], 130), sparse([305, 318], 320), sparse([], 20)], ids=["first", "late", "none"]
+)
+
+
+@mostly_empty
+def test_mostly_empty_coco(data, counts, tmp_path):
+    write(data, tmp_path, "coco", 100)
+    assert [len(objects) for _, objects in CocoDetection(tmp_path / "images", tmp_path / "annotations.json")] == counts
+
+
+@mostly_empty
+@pytest.mark.parametrize("task", ["detect", "segment", "obb"])
+def test_mostly_empty_yolo(data, counts, task, tmp_path, monkeypatch):
+    monkeypatch.setattr(yolo, "check_font", lambda name: None)
+    settings = yolo.check_det_dataset(write(data, tmp_path, "yolo", 100, task=task) / "data.yaml", autodownload=False)
+    load = functools.partial(YOLODataset, data=settings, task=task, imgsz=32, augment=False)
+    splits = [load(img_path=settings[split]) for split in ("train", "val")]
+    assert [len(split[index]["cls"]) for split in splits for index in range(len(split))] == counts
+
+
+@mostly_empty
+def test_mostly_empty_image_folder(data, counts, tmp_path):
+    folder = str(write(data, tmp_path, "imagefolder", 100))
+    for loaded in (datasets.load_dataset("imagefolder", data_dir=folder), datasets.load_dataset(folder)):
+        assert [len(objects["bbox"]) for objects in loaded["train"]["objects"]] == counts
+
+
+def test_an_image_folder_too_empty_for_arrow_is_a_warning(tmp_path):
+    """Its first block of rows has no object. The format that the warning names loads."""
+    data, counts = sparse([2999], 3000)
+    with pytest.warns(sc.UsageWarning, match="webdataset"):
+        write(data, tmp_path / "images", "imagefolder", 1000)
+    loaded = datasets.load_dataset(str(write(data, tmp_path / "shards", "webdataset", 1000)), split="train")
+    assert [len(row["objects"]["bbox"]) for row in loaded["json"]] == counts
+
+
+@mostly_empty
+def test_mostly_empty_shards(data, counts, tmp_path):
+    folder = str(write(data, tmp_path, "webdataset", 100))
+    features = datasets.load_dataset_builder(folder).info.features
+    samples = webdataset.WebDataset(sorted(map(str, tmp_path.glob("*.tar"))), shardshuffle=False).decode()
+    for loaded in (
+        datasets.load_dataset(folder, split="train"),
+        datasets.load_dataset(folder, split="train", streaming=True),
+        datasets.load_dataset("webdataset", data_dir=folder, split="train", features=features),
+        samples,
+    ):
+        assert [len(sample["json"]["objects"]["bbox"]) for sample in loaded] == counts
+
+
+@mostly_empty
+def test_mostly_empty_arrays(data, counts, tmp_path):
+    write(data, tmp_path, "npy", 100)
+    objects, instances = (np.load(tmp_path / name, mmap_mode="r") for name in ("objects.npy", "instances.npy"))
+    assert np.bincount(objects["image"], minlength=len(counts)).tolist() == counts
+    assert instances.sum(axis=(1, 2)).tolist() == [24 * count for count in counts]
+
+
+def test_albumentations_takes_yolo_boxes_on_the_borders(tmp_path):
+    corners = [[0, 0, 20, 20]]
+    for side in range(1, 60):
+        corners += [[0, 99, side, 119], [99, 0, 119, side], [640 - side, 99, 640, 119], [99, 480 - side, 119, 480]]
+
+    def build(rng):
+        return sc.Canvas(640, 480).draw(sc.Box.from_corners(*corners[rng.bit_generator.state["state"]["key"][1]]))
+
+    write(sc.datasets.Generated(build, len(corners)), tmp_path, "yolo", validation=0)
+    boxes = np.array([file.read_text().split()[1:] for file in sorted(tmp_path.glob("labels/train/*"))], float)
+    options = albumentations.BboxParams("yolo", label_fields=["labels"])
+    flip = albumentations.Compose([albumentations.HorizontalFlip(p=1)], bbox_params=options)
+    flipped = flip(image=np.zeros((480, 640, 3), np.uint8), bboxes=boxes, labels=[0] * len(boxes))["bboxes"]
+    x0, y0, x1, y1 = np.transpose(corners)
+    expected = np.c_[640 - (x0 + x1) / 2, (y0 + y1) / 2, x1 - x0, y1 - y0]
+    np.testing.assert_allclose(flipped * [640, 480, 640, 480], expected, atol=0.01)

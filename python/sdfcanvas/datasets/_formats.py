@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from sdfcanvas._native import Annotations, _encode_pngs
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets._dataset import Pixels
+from sdfcanvas.datasets._hugging_face import CARD, has_untyped_block, webdataset_card
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._random import Integers
 
@@ -260,6 +261,11 @@ class ImageFolder(Format):
         return self.size_of_images("train", shard)
 
     def finish(self, labels: list[int]) -> None:
+        if has_untyped_block(row for records in self.open_records() for row in records):
+            warn(
+                "so few images have objects that Hugging Face may fail to infer the types in metadata.jsonl; "
+                'the format "webdataset" declares them'
+            )
         with self.run.creating("train/metadata.jsonl") as file:
             for records in self.open_records():
                 shutil.copyfileobj(records, file)
@@ -275,7 +281,7 @@ class WebDataset(Format):
     def owns(name: str, settings: dict[str, Any]) -> bool:
         if found := re.fullmatch(r"train-([0-9]{6}|[1-9][0-9]{6,})\.tar", name):
             return bool(int(found[1]) * settings["shard_size"] < settings["scenes"]["length"])
-        return False
+        return name == CARD
 
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
         with self.run.creating(self.archive(shard)) as file:
@@ -292,7 +298,8 @@ class WebDataset(Format):
         return self.size_of([self.archive(shard)])
 
     def finish(self, labels: list[int]) -> None:
-        """The shards are all there is."""
+        has_factors = self.plan.data._factors(np.zeros(0, np.int64)) is not None
+        self.run.put([(CARD, webdataset_card(has_factors=has_factors))])
 
 
 OBJECT_ROW = np.dtype(

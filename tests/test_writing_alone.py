@@ -5,6 +5,7 @@ import fcntl
 import functools
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -116,6 +117,18 @@ def test_a_second_process_is_refused_until_the_first_is_killed(gate, out, tmp_pa
     (gate / "open").touch()
     assert contents(write(gated(gate), out, "coco")) == contents(write(gated(gate), tmp_path / "alone", "coco"))
     assert sorted(os.listdir(out)) == ["annotations.json", "images", "sdfcanvas.json"]
+
+
+def test_a_writer_whose_folder_was_deleted_leaves_the_next_one_alone(gate, out, tmp_path):
+    (next_gate := tmp_path / "next").mkdir()
+    with paused_thread(gate, gated(gate), out, "coco") as first:
+        shutil.rmtree(out)
+        with paused_thread(next_gate, gated(next_gate), out, "yolo") as second:
+            before = listing(out)
+            (gate / "open").touch()
+            assert "the folder was deleted" in str(first.exception())
+            assert listing(out) == before
+    assert contents(second.result()) == contents(write(gated(gate), tmp_path / "alone", "yolo"))
 
 
 def race(barrier, seed, out):
@@ -289,26 +302,30 @@ def pause_with_an_array_open(gate):
 
 
 def write_on_forks(gate, out, format, is_paused_in_build):
-    start = None if is_paused_in_build else functools.partial(pause_with_an_array_open, Path(gate))
-    data = gated(gate, 8 if is_paused_in_build else 5)
-    write(data, out, format, 8, executor=TellingPool(1, multiprocessing.get_context("fork"), start))
+    start = None
+    if not is_paused_in_build:
+        start = functools.partial(pause_with_an_array_open, Path(gate))
+        (gate := Path(gate) / "passed").mkdir()
+        (gate / "open").touch()
+    write(gated(gate, 40), out, format, 8, executor=TellingPool(1, multiprocessing.get_context("fork"), start))
 
 
-@pytest.mark.parametrize(("format", "is_paused_in_build"), [("yolo", True), ("webdataset", True), ("npy", False)])
+@pytest.mark.parametrize(("format", "is_paused_in_build"), [("yolo", True), ("npy", True), ("npy", False)])
 def test_orphans_of_a_killed_writer_block_nobody_and_write_nothing(gate, out, tmp_path, format, is_paused_in_build):
-    def edited(rng):
-        """It differs from scene 4 on, so the run is resumed, in the very files that the orphan has open."""
+    def edited(orphans, rng):
+        """It differs from scene 4 on, so the run is resumed. The orphan goes on once its shard has been rewritten."""
+        scene = rng.bit_generator.state["state"]["key"][1]
+        if scene == 39 and orphans:
+            (gate / "open").touch()
+            assert orphans.readline() == b"ended\n"
         canvas = sc.Canvas(24, 24, background="white").circle(*rng.uniform(4, 20, 2), 5)
-        return canvas.box(12, 12, 9, 9, fill="red", where=rng.bit_generator.state["state"]["key"][1] >= 4)
+        return canvas.box(12, 12, 9, 9, fill="red", where=scene >= 4)
 
-    data = Generated(edited, 8 if is_paused_in_build else 5, engine="cpu")
-    expected = contents(write(data, tmp_path / "alone", format, 8))
-    with paused_process(
-        gate, f"write_on_forks({str(gate)!r}, {str(out)!r}, {format!r}, {is_paused_in_build})"
-    ) as first:
+    def written(folder, orphans=None):
+        return contents(write(Generated(functools.partial(edited, orphans), 40, engine="cpu"), folder, format, 8))
+
+    statement = f"write_on_forks({str(gate)!r}, {str(out)!r}, {format!r}, {is_paused_in_build})"
+    with paused_process(gate, statement) as first:
         first.kill()
         first.wait()
-        assert contents(write(data, out, format, 8)) == expected
-        (gate / "open").touch()
-        assert first.stdout.readline() == b"ended\n"
-    assert contents(out) == expected
+        assert written(out, first.stdout) == written(tmp_path / "alone")

@@ -129,13 +129,16 @@ def _try_to_lock_folder(folder: Folder) -> ExitStack:
             if error.errno in HELD_BY_ANOTHER:
                 raise in_use(folder) from None
             raise
-        if not os.path.samestat(os.fstat(file), folder.lock.stat()):
+        locked = os.fstat(file)
+        if not os.path.samestat(locked, folder.lock.stat()):
             raise FileNotFoundError(f"{folder.lock} was replaced while it was being locked")
         # Unix must delete the file while it is locked. Windows can only once nobody has it open, which is as safe.
-        (after_closing if sys.platform == "win32" else stack).callback(_delete, folder.lock)
+        (after_closing if sys.platform == "win32" else stack).callback(_delete, folder.lock, locked)
         return stack.pop_all()
 
 
-def _delete(path: Path) -> None:
+def _delete(path: Path, locked: os.stat_result) -> None:
+    """If the folder was deleted and made again meanwhile, the file is another writer's."""
     with suppress(OSError):
-        path.unlink()
+        if os.path.samestat(locked, path.stat()):
+            path.unlink()

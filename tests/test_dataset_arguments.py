@@ -54,7 +54,8 @@ def test_a_missing_value_is_named(name):
             samples(**{name: value})
 
 
-@pytest.mark.parametrize(("name", "value"), [("radius", 10**400), ("min_visible", -(10**400)), ("overlap", np.ones(2))])
+@pytest.mark.parametrize("name", ["radius", "min_visible", "overlap"])
+@pytest.mark.parametrize("value", [10**400, np.ones(3)], ids=["huge", "array"])
 def test_odd_values_are_named(name, value):
     with pytest.raises((TypeError, ValueError), match=name):
         samples(**{name: value})

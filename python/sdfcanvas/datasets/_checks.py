@@ -63,9 +63,9 @@ def real(name: str, value: Any, least: float, most: float) -> float:
 
 def positive(name: str, value: Any) -> float:
     value = scalar(value)
-    if isinstance(value, numbers.Real) and (value <= 0 or not value < math.inf):
+    if isinstance(value, int | float) and not 0 < value < math.inf:
         raise ValueError(f"{name} must be positive and finite, not {value}")
-    return real(name, value, 0, sys.float_info.max)
+    return real(name, value, math.ulp(0), sys.float_info.max)
 
 
 def at_least_one(name: str, value: Any) -> int:

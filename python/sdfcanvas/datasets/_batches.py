@@ -1,10 +1,10 @@
 """Making batches, a few ahead of the one that is being written."""
 
-import hashlib
-import pickle
+import zlib
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
@@ -29,8 +29,11 @@ def drawn(plan: Plan, places: range) -> Canvas:
 
 
 def fingerprint(plan: Plan, canvas: Canvas) -> bytes:
-    """Of all that was drawn, which costs far less than to render it again."""
-    return b"" if plan.data._is_fixed_by_settings else hashlib.sha256(pickle.dumps(canvas, protocol=4)).digest()
+    """A checksum of the bytes that a pickle would hold, which are all that was drawn. It needs no rendering."""
+    if plan.data._is_fixed_by_settings:
+        return b""
+    stored: Any = canvas.__reduce__()[1]
+    return zlib.crc32(stored[0]).to_bytes(4, "little")
 
 
 def encoded(layout: Format, places: range, canvas: Canvas) -> Batch:

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from folders import contents, write
+from folders import contents, is_complete, write
 
 import sdfcanvas as sc
 
@@ -40,6 +40,11 @@ def edited(field, value, **others):
 def test_it_may_be_saved_on_windows(tmp_path, encoding):
     before = contents(folder := stored(tmp_path, TEXT.replace("\n", "\r\n").encode(encoding)))
     assert contents(write_again(folder)) == before
+
+
+@pytest.mark.parametrize(("field", "value"), [("settings.shard_size", 2.0), ("engine.note", "mine")])
+def test_harmless_edits_still_resume(tmp_path, field, value):
+    assert is_complete(write_again(stored(tmp_path, edited(field, value, complete=False), "dataset-v1-unfinished")))
 
 
 DAMAGE = {

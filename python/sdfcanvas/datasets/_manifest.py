@@ -66,12 +66,17 @@ def faults(found: dict[str, Any], fields: dict[str, Any], within: str = "") -> I
             yield from faults(found[name], rule, f"{within}{name}.")
 
 
+def number(text: str) -> float:
+    """Some tools write 2 as 2.0."""
+    return int(value) if (value := float(text)).is_integer() else value
+
+
 def parsed(content: bytes) -> Manifest:
     """Raises a `ValueError` that says why this is no manifest."""
     if not content.strip(b"\0 \t\r\n"):
         raise ValueError("it is empty")
     try:
-        manifest = json.loads(content)
+        manifest = json.loads(content, parse_float=number)
     except json.JSONDecodeError as error:
         raise ValueError(f"it is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg})") from None
     except UnicodeDecodeError as error:

@@ -204,7 +204,7 @@ def refuse_other_dataset(plan: Plan, manifest: Manifest, wanted: dict[str, Any])
         name = differing[0]
         raise FileExistsError(
             f"{folder.path} holds another dataset, whose {name} is {earlier.get(name)!r}, "
-            f"not {wanted.get(name)!r}; {ADVICE}"
+            f"not {wanted.get(name)!r}, by its {folder.manifest.name}; {ADVICE}"
         )
 
 
@@ -219,10 +219,10 @@ def settle_engine(plan: Plan, recorded: dict[str, str] | None, *, is_spread: boo
     else:
         info = engine_info("cpu" if asked == "auto" and is_spread else asked)
     engine = {"engine": info.engine, "name": info.name}
-    if recorded and recorded != engine:
+    if recorded and not engine.items() <= recorded.items():
         raise FileExistsError(
-            f"the run in {plan.folder.manifest} began on the engine {recorded['engine']} ({recorded['name']}) and "
-            f"cannot end on {info.engine} ({info.name}); use that engine, {ADVICE}"
+            f"the run in {plan.folder.manifest} began on the engine {recorded['engine']} ({recorded['name']!r}) and "
+            f"cannot end on {info.engine} ({info.name!r}); use that engine, {ADVICE}"
         )
     return engine
 

@@ -56,16 +56,16 @@ def real(name: str, value: Any, least: float, most: float) -> float:
     value = scalar(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if value < least or value > most or math.isnan(value):
+    if value < least or not value <= most:
         raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value}")
     return float(value)
 
 
 def positive(name: str, value: Any) -> float:
     value = scalar(value)
-    if isinstance(value, int | float) and not 0 < value < math.inf:
+    if isinstance(value, numbers.Real) and (value <= 0 or not value < math.inf):
         raise ValueError(f"{name} must be positive and finite, not {value}")
-    return real(name, value, math.ulp(0), sys.float_info.max)
+    return real(name, value, 0, sys.float_info.max)
 
 
 def at_least_one(name: str, value: Any) -> int:

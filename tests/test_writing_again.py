@@ -169,6 +169,19 @@ def test_overwriting_refuses_a_folder_that_is_not_ours(tmp_path, name):
     assert contents(tmp_path) == {name: b"mine"}
 
 
+def test_overwriting_deletes_what_the_old_run_wrote_up_to_its_end(tmp_path):
+    """Where there are no locks, it goes on while the new run tries its first image."""
+    out = unfinished(tmp_path / "out", "coco")
+
+    def build(rng):
+        if (out / ".sdfcanvas-lock").exists() and (out / "images").exists():
+            add_file(out, "images/00000027.png")
+        return sc.Canvas(8, 8)
+
+    data = Generated(build, 1, engine="cpu")
+    assert tree(write(data, out, "npy", overwrite=True)) == tree(write(data, tmp_path / "new", "npy"))
+
+
 def test_a_mistake_in_the_first_image_spares_the_old_dataset(tmp_path):
     before = tree(write(small(), tmp_path, "coco"))
     data = Generated(lambda rng: sc.Canvas(8, 8).circle(4, 4, 2, label=1), 2, names=["one"])

@@ -22,28 +22,29 @@ def entries(path: Path, folders: Collection[str], within: str = "") -> Iterator[
                 yield name, entry.is_file(follow_symlinks=False)
 
 
-def files_to_replace(folder: Folder, earlier: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
-    """From the settings of both datasets. Refuses if the new one would replace another file, or mix with it."""
+def refuse_other_files(folder: Folder, earlier: dict[str, Any], wanted: dict[str, Any]) -> None:
+    """Those that the new dataset would replace or mix with, going by the settings of both datasets."""
     old, new = FORMATS[earlier["format"]], FORMATS[wanted["format"]]
-    files = []
     for name, is_file in entries(folder.path, {*old.FOLDERS, *new.FOLDERS}):
         if is_file and old.owns(name, earlier):
-            files.append(name)
+            continue
         # File systems may ignore letter case.
-        elif new.owns(name.lower(), wanted) or name.lower().partition("/")[0] in new.FOLDERS:
+        if new.owns(name.lower(), wanted) or name.lower().partition("/")[0] in new.FOLDERS:
             raise FileExistsError(
                 f"{folder.path} holds {name!r}, which sdfcanvas did not write and which would be replaced by the new "
                 "dataset or be read with it; move or delete it first"
             )
-    # What describes the whole dataset goes first, so that no reader takes half of one for all of it.
-    return sorted(files, key=lambda name: name.endswith((".png", ".txt", ".tar")))
 
 
-def delete_dataset(run: Run, manifest: Manifest, files: list[str]) -> None:
+def delete_dataset(run: Run, manifest: Manifest) -> None:
     """At any step this leaves a run of the old settings, which can be finished or overwritten."""
+    path, settings = run.folder.path, manifest["settings"]
+    old = FORMATS[settings["format"]]
+    files = [name for name, is_file in entries(path, old.FOLDERS) if is_file and old.owns(name, settings)]
     run.forget_shards()
     write_manifest(run, {**manifest, "complete": False})
-    run.delete(files)
-    for name in reversed(FORMATS[manifest["settings"]["format"]].FOLDERS):
+    # What describes the whole dataset goes first, so that no reader takes half of one for all of it.
+    run.delete(sorted(files, key=lambda name: name.endswith((".png", ".txt", ".tar"))))
+    for name in reversed(old.FOLDERS):
         with suppress(OSError):
-            (run.folder.path / name).rmdir()
+            (path / name).rmdir()

@@ -20,7 +20,7 @@ from sdfcanvas.datasets._formats import FORMATS, TASKS, Format
 from sdfcanvas.datasets._generated import FINGERPRINT_SCENES
 from sdfcanvas.datasets._locks import in_use, only_writer
 from sdfcanvas.datasets._manifest import Manifest, read_manifest, write_manifest
-from sdfcanvas.datasets._overwriting import delete_dataset, files_to_replace
+from sdfcanvas.datasets._overwriting import delete_dataset, refuse_other_files
 from sdfcanvas.datasets._plan import Plan, batch_size
 from sdfcanvas.datasets._receipts import read_receipt
 from sdfcanvas.datasets._run import Run
@@ -145,7 +145,8 @@ def write_dataset(
     replaced, resumed = (earlier, None) if overwrite else (None, earlier)
     if resumed:
         refuse_other_dataset(plan, resumed, settings)
-    old_files = files_to_replace(folder, replaced["settings"], settings) if replaced else []
+    if replaced:
+        refuse_other_files(folder, replaced["settings"], settings)
     engine = settle_engine(plan, resumed and resumed["engine"], is_spread=executor is not None)
     manifest = {"sdfcanvas": __version__, "complete": False, "engine": engine, "settings": settings}
     layout = FORMATS[settings["format"]](dataclasses.replace(plan, engine=engine["engine"]))
@@ -157,7 +158,7 @@ def write_dataset(
         if read_manifest(folder) != earlier:
             raise in_use(folder)
         if replaced:
-            delete_dataset(run, replaced, old_files)
+            delete_dataset(run, replaced)
         # Another release has the same scenes, but may round or compress them differently.
         elif not resumed or resumed["sdfcanvas"] != __version__:
             run.forget_shards()

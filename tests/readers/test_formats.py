@@ -16,6 +16,7 @@ from ultralytics.data import utils as yolo
 from ultralytics.data.dataset import YOLODataset
 
 import sdfcanvas as sc
+from sdfcanvas.datasets._hugging_face import has_untyped_block, padded
 
 # Of the readers' own code.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
@@ -199,6 +200,28 @@ def test_mostly_empty_image_folder(data, counts, tmp_path):
     folder = str(write(data, tmp_path, "imagefolder", 100))
     for loaded in (datasets.load_dataset("imagefolder", data_dir=folder), datasets.load_dataset(folder)):
         assert [len(objects["bbox"]) for objects in loaded["train"]["objects"]] == counts
+
+
+@pytest.mark.parametrize(("length", "every"), [(2900, 500), (5700, 1200), (90_000, 11), (180_000, 1000)])
+def test_hugging_face_parses_metadata_whose_last_blocks_would_have_no_objects(length, every, tmp_path):
+    """The rows of two images are repeated, since so many images would take minutes to load."""
+    rows = (write(sparse([1], 2)[0], tmp_path, "imagefolder") / "train/metadata.jsonl").read_bytes().splitlines(True)
+    counts = [int(index % every == 5) for index in range(length)]
+    plain, builder = [rows[count] for count in counts], datasets.load_dataset_builder(str(tmp_path))
+    assert has_untyped_block(plain) and not has_untyped_block(padded(plain))
+    (file := tmp_path / "long.jsonl").write_bytes(b"".join(padded(plain)))
+    # Whether Arrow fails depends on the order in which its threads finish.
+    for _ in range(10):
+        tables = builder._read_metadata(str(file), ".jsonl")
+        boxes = [table["objects"].combine_chunks().field("bbox").value_lengths() for table in tables]
+        assert np.concatenate(boxes).tolist() == counts
+
+
+def test_an_image_folder_whose_last_images_are_empty(tmp_path):
+    data, counts = sparse(range(0, 2500, 50), 2900)
+    loaded = datasets.load_dataset("imagefolder", data_dir=str(write(data, tmp_path, "imagefolder", 1000)))
+    assert not has_untyped_block((tmp_path / "train/metadata.jsonl").read_bytes().splitlines(True))
+    assert [len(objects["bbox"]) for objects in loaded["train"]["objects"]] == counts
 
 
 def test_an_image_folder_too_empty_for_arrow_is_a_warning(tmp_path):

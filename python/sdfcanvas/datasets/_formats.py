@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from sdfcanvas._native import Annotations, _encode_pngs
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets._dataset import Pixels
-from sdfcanvas.datasets._hugging_face import CARD, has_untyped_block, webdataset_card
+from sdfcanvas.datasets._hugging_face import CARD, has_untyped_block, padded, webdataset_card
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._random import Integers
 
@@ -261,14 +261,18 @@ class ImageFolder(Format):
         return self.size_of_images("train", shard)
 
     def finish(self, labels: list[int]) -> None:
-        if has_untyped_block(row for records in self.open_records() for row in records):
+        def rows() -> Iterator[bytes]:
+            return (row for records in self.open_records() for row in records)
+
+        is_at_risk = has_untyped_block(rows())
+        is_mended = is_at_risk and not has_untyped_block(padded(rows()))
+        if is_at_risk and not is_mended:
             warn(
-                "so few images have objects that Hugging Face may fail to infer the types in metadata.jsonl; "
-                'the format "webdataset" declares them'
+                "so many images in a row have no objects that Hugging Face may fail to infer the types in "
+                'metadata.jsonl; the format "webdataset" declares them'
             )
         with self.run.creating("train/metadata.jsonl") as file:
-            for records in self.open_records():
-                shutil.copyfileobj(records, file)
+            file.writelines(padded(rows()) if is_mended else rows())
 
 
 class WebDataset(Format):

@@ -169,13 +169,14 @@ def test_an_earlier_exit_handler_may_wait_for_a_thread_that_renders(engine):
     assert run(program, engine, prelude="import sys\n") == f"{[4 * 255] * 3}\n"
 
 
-def test_a_forked_child_runs_other_libraries_exit_handlers_if_no_device_was_opened():
+def test_a_forked_child_runs_other_libraries_exit_handlers_if_no_hardware_was_opened():
     program = """
     import ctypes
     libc = ctypes.CDLL(None)
     libc.strdup.restype = ctypes.c_void_p
     libc["__cxa_atexit"](libc.puts, ctypes.c_void_p(libc.strdup(b"handled")), None)
-    assert sc.adapters()
+    if software := [adapter.engine for adapter in sc.adapters() if adapter.software]:
+        sc.Canvas(8, 8).circle(4, 4, 2).render(engine=software[0])
     for _ in range(10):
         if not (child := os.fork()):
             sys.exit(0)

@@ -48,7 +48,9 @@ impl Gpu {
                 .map(|(device, queue)| (device, queue, None))
                 .map_err(|error| Error::Fault(error.to_string()))?,
         };
-        exit::skip_drivers_in_children();
+        if !info.software {
+            exit::skip_drivers_in_children();
+        }
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));

@@ -1,6 +1,7 @@
 //! Lets a forked child exit.
 //!
 //! The exit handlers of NVIDIA's driver hang or crash in a child, which has neither its threads nor its mappings.
+//! They do so only once a device has been opened. Other hardware is treated alike, and lavapipe has no such fault.
 
 /// From now on a child ends, once Python has shut down, without the exit handlers of what is loaded so far.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -153,6 +153,33 @@ time.sleep({delay})
     run(ENDLESS + program, engine)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "canvas.save(File())",
+        "canvas.circle(Values(), 1, 1)",
+        "sc.Circle([1, 2], 1, 1)[Index()]",
+        "sc.Polygon.from_geo(Geometry())",
+    ],
+)
+def test_exit_while_a_daemon_thread_is_in_python_code_that_we_called(call):
+    """The thread wants the GIL back once shutdown has begun. Python before 3.14 then ends it by unwinding."""
+    program = f"""
+    import threading
+    canvas, entered = sc.Canvas(8, 8), threading.Event()
+    def wait(*arguments, **options):
+        entered.set()
+        while True:
+            time.sleep(0.001)
+    File, Values, Index = (type("", (), {{name: wait}}) for name in ("write", "__array__", "__index__"))
+    Geometry = type("", (), {{"__geo_interface__": property(wait)}})
+    threading.Thread(target=lambda: {call}, daemon=True).start()
+    entered.wait()
+    sys.slow = type("", (), {{"__del__": lambda _, sleep=time.sleep: sleep(0.2)}})()
+    """
+    run(program)
+
+
 def test_an_earlier_exit_handler_may_wait_for_a_thread_that_renders(engine):
     program = """
     import atexit, signal, threading

@@ -3,6 +3,7 @@
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyTypeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 
+use super::exit::guard_thread;
 use crate::base::error::Error;
 
 pyo3::create_exception!(
@@ -37,5 +38,6 @@ pub fn wrong_type(name: &str, wanted: &str, given: &Bound<PyAny>) -> PyErr {
 }
 
 pub fn warn(py: Python, message: &str) -> PyResult<()> {
+    guard_thread();
     py.import("sdfcanvas._warnings")?.call_method1("warn", (message,)).map(drop)
 }

@@ -2,6 +2,7 @@
 
 use pyo3::prelude::*;
 
+use super::exit::guard_thread;
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, stop, threads};
 
@@ -10,6 +11,7 @@ const SMALL: u64 = 1500;
 
 /// `work` is as in [`SMALL`].
 pub fn run<T: Send>(py: Python, work: u64, job: impl FnOnce(&Stop) -> Result<T> + Send) -> PyResult<T> {
+    guard_thread();
     let mut signal = None;
     let outcome = py.detach(|| {
         let stop = Stop::for_new_job();
@@ -26,15 +28,4 @@ pub fn run<T: Send>(py: Python, work: u64, job: impl FnOnce(&Stop) -> Result<T> 
         outcome
     });
     signal.map_or_else(|| Ok(outcome?), Err)
-}
-
-/// Has other threads' jobs stopped once Python has shut down, and before the drivers unload.
-///
-/// An `atexit` handler would be too early: a later one may still wait for a thread that renders.
-pub fn stop_at_exit(_: Python) {
-    extern "C" fn hook() {
-        stop::before_exit();
-    }
-    // SAFETY: the caller holds the GIL, and the hook does not use Python.
-    unsafe { pyo3::ffi::Py_AtExit(Some(hook)) };
 }

@@ -9,6 +9,7 @@ mod device_array;
 mod drawing;
 mod engines;
 mod errors;
+mod exit;
 mod gradients;
 mod jobs;
 mod leaves;
@@ -47,7 +48,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        super::jobs::stop_at_exit(module.py());
+        super::exit::stop_jobs_at_exit(module.py());
         module.add("__version__", env!("CARGO_PKG_VERSION"))
     }
 }

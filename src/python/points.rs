@@ -5,6 +5,7 @@ use pyo3::types::{PyMapping, PyString};
 
 use super::arrays::Any;
 use super::errors::wrong_type;
+use super::exit::guard_thread;
 use super::numbers::{floats, numbers};
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
@@ -80,6 +81,7 @@ pub fn about(given: Option<Any>) -> PyResult<[Array<f64>; 2]> {
 
 /// The rings of a GeoJSON-like object, as a path that winds positively round each polygon.
 pub fn add_geo(given: &Any, depth: usize, path: &mut kurbo::BezPath) -> PyResult<()> {
+    guard_thread();
     let described = given.getattr_opt("__geo_interface__")?.unwrap_or_else(|| given.clone());
     let mapping = described
         .cast::<PyMapping>()

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 
 use super::arrays::Any;
 use super::errors::wrong_type;
+use super::exit::guard_thread;
 use super::jobs;
 use crate::base::array::tuple;
 use crate::base::error::{Error, Result, refuse};
@@ -71,6 +72,7 @@ pub fn filled<'py, T: Element + bytemuck::Pod>(
     work: u64,
     job: impl FnOnce(&Stop, &mut [T]) -> Result<()> + Send,
 ) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    guard_thread();
     let array = out.map_or_else(|| allocate(py, axes), |out| checked_out(out, axes))?;
     let Ok(mut borrowed) = array.try_readwrite() else { refuse!("out is being filled by another thread") };
     let values = borrowed.as_slice_mut()?;

@@ -7,6 +7,7 @@ use pyo3::types::{PyBytes, PyInt, PyTuple};
 
 use super::arrays::{Any, as_array, with_values};
 use super::errors::wrong_type;
+use super::exit::guard_thread;
 use super::numbers::{Number, arguments, flags, scalar};
 use super::options::{choice, not_one_of};
 use super::{jobs, points, results};
@@ -265,6 +266,7 @@ pub fn pick(dims: &Dims, index: &Any) -> PyResult<(Vec<u32>, Dims)> {
         let first = row.rem_euclid(length as isize) as usize * rest.count();
         return Ok(((first as u32..).take(rest.count()).collect(), rest));
     }
+    guard_thread();
     let numpy = index.py().import("numpy")?;
     let mut positions = 0i64.into_pyobject(index.py())?.into_any();
     // An axis at a time, through broadcast views, so that taking a few elements does not number them all.

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from astropy.utils.masked import Masked
 
 import sdfcanvas as sc
 
@@ -29,6 +30,17 @@ def nullable(values):
 
 def listed(values):
     return list(mask(values))
+
+
+def nested(values):
+    return [tuple(row) if np.ndim(row) else row for row in mask(values)]
+
+
+def from_astropy(values):
+    return Masked(np.asarray(values), mask=mask(values).mask)
+
+
+HOLDERS = [mask, nullable, listed, nested, from_astropy]
 
 
 def shifts(x):
@@ -68,7 +80,7 @@ def assert_same(canvas, expected, engine="cpu"):
             np.testing.assert_array_equal(getattr(each.annotate(), field), getattr(expected.annotate(), field))
 
 
-@pytest.mark.parametrize("holder", [mask, nullable, listed])
+@pytest.mark.parametrize("holder", HOLDERS)
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 def test_a_masked_value_skips_its_draw(call, holder):
     for batch in (None, 3):
@@ -77,7 +89,7 @@ def test_a_masked_value_skips_its_draw(call, holder):
         assert_same(call(sc.Canvas(32, 16, batch=batch), holder), expected)
 
 
-@pytest.mark.parametrize("holder", [mask, nullable, listed])
+@pytest.mark.parametrize("holder", HOLDERS)
 def test_a_masked_flag_or_image_skips_its_draw(holder, engine):
     expected = disc(sc.Canvas(32, 16), where=KEPT)
     assert_same(disc(sc.Canvas(32, 16), where=holder([True] * 3)), expected, engine)
@@ -91,6 +103,14 @@ def test_masks_broadcast_and_hide_any_value():
     np.testing.assert_allclose(found.centroid, [[6, 6], [6, 26]], atol=1e-6)
     assert sc.Canvas(8, 8).circle(np.ma.masked, 1, 1).circle(np.ma.masked_all(5), 1, 1).draw_count == 0
     assert sc.Canvas(8, 8).draw(sc.Circle(0, 4, 1).transform(mask(shifts(X)))).draw_count == 2
+
+
+def test_masks_count_deep_in_lists_and_in_columns_of_objects():
+    assert sc.Canvas(8, 8).circle([[mask(X)], [mask(X)]], 1, 1).draw_count == 4
+    assert disc(sc.Canvas(8, 8), fill=pd.Series(["red", None, "blue"], dtype=object)).draw_count == 2
+    (endless := []).append(endless)
+    with pytest.raises(ValueError, match="x cannot be read"):
+        sc.Circle(endless, 1, 1)
 
 
 def test_a_wrong_value_beside_a_masked_one_is_still_refused():
@@ -112,7 +132,7 @@ def test_measures_of_masked_shapes():
     assert shapes[1].contours() == [] and shapes[1]._repr_png_().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("holder", [mask, nullable, listed])
+@pytest.mark.parametrize("holder", HOLDERS)
 def test_a_masked_point_is_left_out_of_its_list(holder):
     points = holder([[0, 0], [99, -99], [4, 0], [4, 3], [0, 3]])
     assert sc.Canvas(8, 8).polygon(points).annotate().area == pytest.approx([12])

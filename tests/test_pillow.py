@@ -48,12 +48,22 @@ def test_a_canvas_starts_from_the_true_colours(mode):
     np.testing.assert_allclose(sc.Canvas.from_array([image, image], batch=True).render()[1], expected, atol=1)
 
 
+@pytest.mark.parametrize("mode", PIXELS)
+def test_an_image_gives_a_colour_or_a_grey_for_each_pixel(mode):
+    image, color, (y, x) = image_of(mode), PIXELS[mode][1], np.indices((2, 3)) + 0.5
+    np.testing.assert_allclose(sc.Canvas(3, 2).box(x, y, 1, 1, fill=image).render(), np.tile(color, (2, 3, 1)), atol=1)
+    greys = sc.Canvas(3, 2).box(x, y, 1, 1, fill=sc.gray(image)).render()[..., 0]
+    np.testing.assert_allclose(greys, np.dot(color[:3], [0.299, 0.587, 0.114]), atol=1)
+
+
 def test_32_bit_integers_have_no_full_scale():
     with pytest.raises(ValueError, match="full scales are known, not int32"):
         sc.Canvas.from_array(Image.new("I", (3, 2)))
 
 
-@pytest.mark.parametrize(("mode", "format"), [("P", "PNG"), ("P", "GIF"), ("RGB", "PNG"), ("L", "PNG")])
+@pytest.mark.parametrize(
+    ("mode", "format"), [("P", "PNG"), ("P", "GIF"), ("RGB", "PNG"), ("L", "PNG"), ("I;16", "PNG")]
+)
 def test_a_files_transparent_colour_is_transparent(mode, format):
     image, file = image_of(mode), io.BytesIO()
     key = (0, 0, 0) if mode == "RGB" else 0
@@ -67,4 +77,3 @@ def test_a_palette_gives_colours_to_a_fill_and_indices_to_a_label():
     y, x = np.indices((2, 3)) + 0.5
     canvas = sc.Canvas(3, 2).box(x, y, 1, 1, fill=image_of("P"), label=image_of("P"))
     assert (canvas.render() == RED).all() and (canvas.annotate().classes == 1).all()
-    assert (sc.Canvas(3, 2).box(x, y, 1, 1, fill=sc.gray(image_of("P"))).render() == (76, 76, 76, 255)).all()

@@ -39,7 +39,7 @@ SLIPS = [
     (lambda: single().box([*X, 1], 8, 2, 2, stroke=np.array([2.1, 11.7, 4.0, 1])), 4, "stroke has 4"),
     (lambda: single().box(X, 8, 2, 2, fill=pd.Series(GREYS)), 3, r"sc\.gray"),
     (lambda: batch().circle(8, 8, 4, fill=GREYS), 3, r"all 3 images.*sc\.gray"),
-    (lambda: batch(4).circle(np.ones((4, 9)), 8, 4, fill=np.uint8([9, 9, 9, 9])), 36, "all 4 images"),
+    (lambda: batch(4).circle(np.ones((4, 9)), 8, 4, fill=np.uint8([9, 9, 9, 9])), 36, r"\(values\)\[:, None\]"),
     (lambda: sc.Canvas(4, 4, batch=3, background=GREYS), 0, r"background has.*sc\.gray"),
     (lambda: single().stroke(LINE, width=[1, 3, 5]), 3, "width has 3 values for one line"),
     (lambda: single().stroke(LINE, width=[5, 3, 1]), 3, "only the widest"),
@@ -49,10 +49,12 @@ SLIPS = [
     (lambda: single().draw(MERGED, label=[1, 2, 3]), 3, "label has 3"),
     (lambda: single().circle(np.c_[X], 8, 2, fill=NAMES), 9, "only the top one"),
     (lambda: single().polygon(CONTOUR), 3, r"points\.reshape\(-1, 2\)"),
+    (lambda: single().polygon(np.stack([CONTOUR] * 2)), 6, r"points\.squeeze\(-2\)"),
     (lambda: single().polygon((CONTOUR,)), 3, "OpenCV"),
     (lambda: single().stroke(CONTOUR.astype(float), 2), 3, "OpenCV"),
     (lambda: single().stroke(CONTOUR, 2, cap="round"), 3, "OpenCV"),
     (lambda: single().circle(8, 8, 4, fill=(1, 0, 0)), 1, "nearly black"),
+    (lambda: single().circle(X, 8, 4, fill=pd.DataFrame({"r": X, "g": X, "b": X, "a": GREYS})), 3, "mixes columns"),
     (lambda: single().save(io.BytesIO(), premultiplied=True) or single(), 0, "PNG is never premultiplied"),
 ]
 
@@ -78,7 +80,7 @@ INTENDED = [
     lambda: single().circle(8, 8, 4, fill=["#f008", "#00f8"]),
     lambda: single().stroke(CONTOUR.astype(float), 2, cap="round").polygon(CONTOUR.reshape(-1, 2)),
     lambda: single().save(io.BytesIO(), premultiplied=True, channels="rgb"),
-    lambda: sc.Canvas(4, 4, background="red").save(io.BytesIO(), premultiplied=True),
+    lambda: single().box(8, 8, 99, 99).save(io.BytesIO(), premultiplied=True, dtype=np.uint16),
 ]
 
 

@@ -5,47 +5,88 @@ whoever holds one of its objects has done that.
 """
 
 import sys
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sdfcanvas._warnings import warn
 
-# Pillow's modes whose samples are greys or RGB, with straight alpha.
-PLAIN_MODES = ("1", "L", "LA", "RGB", "RGBA", "I", "F")
+Meaning = Literal["numbers", "pixels", "colors", "greys"]
 
 
-def read(name: str, given: Any, mode: str | None) -> NDArray[Any]:
-    """The values, as a masked array if any are missing. A Pillow image becomes `mode`, "RGB" or "L", if need be."""
+def read(name: str, given: Any, meaning: Meaning) -> NDArray[Any]:
+    """The values, as a masked array if any are missing."""
     pandas, torch, pillow = map(sys.modules.get, ("pandas", "torch", "PIL.Image"))
     if isinstance(given, list | tuple):
-        return stacked([read(name, item, mode) for item in given], axis=0)
+        return stacked([read(name, item, meaning) for item in given], axis=0)
     if given is np.ma.masked or (pandas and given is pandas.NA):
         # This dtype leaves that of its neighbours in a list as it is.
         return np.ma.array(0, np.uint8, mask=True)
     if isinstance(given, np.ma.MaskedArray):
-        missing = np.ma.getmaskarray(given)
-        return with_gaps(np.asarray(given)[~missing], missing) if np.ma.is_masked(given) else np.asarray(given)
-    if pandas and isinstance(given, pandas.DataFrame) and not all(isinstance(each, np.dtype) for each in given.dtypes):
-        return stacked([read(name, column, mode) for _, column in given.items()], axis=-1)
-    if pandas and isinstance(getattr(given, "dtype", None), pandas.api.extensions.ExtensionDtype):
-        # With a missing value among them, pandas would turn integers into floats.
-        missing = np.asarray(given.isna())
-        return with_gaps(np.asarray(given[~missing]), missing) if missing.any() else np.asarray(given)
+        return with_mask(np.asarray(given), np.ma.getmaskarray(given))
+    # astropy's masked arrays and quantities.
+    if isinstance(given, np.ndarray) and (unmasked := getattr(given, "unmasked", None)) is not None:
+        return with_mask(np.asarray(unmasked), np.asarray(given.mask))  # type: ignore[attr-defined]
+    if pandas and isinstance(given, pandas.DataFrame) and given.size:
+        return from_table(name, given, meaning)
+    # With a missing value among them, pandas, Polars and Arrow would turn integers into floats.
+    if pandas and isinstance(given, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray):
+        if not (isinstance(given.dtype, np.dtype) and given.dtype.kind != "O") and given.isna().any():
+            return with_gaps(np.asarray(given.dropna()), np.asarray(given.isna()))
+    elif hasattr(given, "is_null") and hasattr(given, "null_count") and (missing := np.asarray(given.is_null())).any():
+        return with_gaps(np.asarray(given.filter(~missing)), missing)
     if torch and isinstance(given, torch.Tensor):
         if given.requires_grad and torch.is_grad_enabled():
             warn(f"{name} requires gradients, but none flow back through sdfcanvas; pass it with .detach()")
         # NumPy has no bfloat16.
         given = given.detach().cpu()
         return np.asarray(given.float() if given.is_floating_point() and given.element_size() < 4 else given)
-    if pillow and mode and isinstance(given, pillow.Image):
-        return np.asarray(in_plain_mode(given, mode))
+    if pillow and meaning != "numbers" and isinstance(given, pillow.Image):
+        return from_image(given, meaning)
     if hasattr(given, "__cuda_array_interface__") and hasattr(given, "get"):
         return np.asarray(given.get())
     array = np.asarray(given)
     # Such as JAX's bfloat16.
     return array.astype(np.float32) if array.dtype.kind == "V" and np.can_cast(array.dtype, np.float32) else array
+
+
+def from_table(name: str, table: Any, meaning: Meaning) -> NDArray[Any]:
+    if len(dtypes := set(table.dtypes)) == 1 and isinstance(dtypes.pop(), np.dtype):
+        return np.asarray(table)
+    columns = [read(name, column, meaning) for _, column in table.items()]
+    values = stacked(columns, axis=-1)
+    has_bytes = (column.dtype.kind in "iu" and (column > 1).any() for column in columns)
+    if meaning == "colors" and values.dtype.kind == "f" and any(has_bytes):
+        warn(
+            f"{name} mixes columns of integers, which run from 0 to 255, with floats, so all are read as floats, "
+            "which run from 0 to 1; divide the integers by 255"
+        )
+    return values
+
+
+def from_image(image: Any, meaning: Meaning) -> NDArray[Any]:
+    """(H, W) for greys, (H, W, 3 or 4) for colours, and for pixels whichever has all that the image shows."""
+    key = image.info.get("transparency")
+    if image.mode.startswith(("I", "F")):
+        # Pillow would clip these to 8 bits.
+        values = np.asarray(image)
+        if meaning == "pixels":
+            return values if key is None else with_mask(values, values == key)
+        values = values / 65535 if image.mode.startswith("I;16") else values
+        return values if meaning == "greys" else np.dstack([values] * 3)
+    if image.mode == "La":
+        image = image.convert("LA")
+    if meaning == "pixels" and image.mode in ("1", "L", "LA") and key is None:
+        return np.asarray(image)
+    has_alpha = key is not None or image.mode[-1] in "Aa" or getattr(image.palette, "mode", None) == "RGBA"
+    mode = "RGBA" if has_alpha else "RGB"
+    image = image if image.mode == mode else image.convert(mode)
+    return np.asarray(image.convert("L") if meaning == "greys" else image)
+
+
+def with_mask(values: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:
+    return with_gaps(values[~missing], missing) if missing.any() else values
 
 
 def stacked(parts: list[NDArray[Any]], axis: int) -> NDArray[Any]:
@@ -61,16 +102,6 @@ def with_gaps(present: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]
     if present.size:
         values[~missing], values[missing] = present, present[:1]
     return np.ma.array(values, mask=missing)
-
-
-def in_plain_mode(image: Any, mode: str) -> Any:
-    is_keyed = "transparency" in image.info
-    if image.mode.startswith("I") or (image.mode in PLAIN_MODES and not (is_keyed and mode == "RGB")):
-        return image
-    if image.mode == "La":
-        return image.convert("LA")
-    has_alpha = is_keyed or image.mode in ("PA", "RGBa") or getattr(image.palette, "mode", None) == "RGBA"
-    return image.convert("RGBA" if has_alpha and mode == "RGB" else "RGB").convert(None if mode == "RGB" else mode)
 
 
 def with_alpha(values: NDArray[Any], missing: NDArray[np.bool_], channels: int) -> NDArray[Any]:

@@ -6,6 +6,11 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
 
+use super::exit::guard_thread;
+
+/// Lists are searched this deep for masked values and the like. A list may contain itself.
+const MAX_NESTING: u32 = 8;
+
 pub type Any<'py> = Bound<'py, PyAny>;
 pub type Untyped<'py> = Bound<'py, PyUntypedArray>;
 
@@ -19,6 +24,8 @@ pub struct Values<'py> {
 #[derive(Clone, Copy)]
 pub enum Meaning {
     Numbers,
+    /// With any number of channels.
+    Pixels,
     Colors,
     Greys,
 }
@@ -28,28 +35,20 @@ pub fn read<'py>(name: &str, given: &Any<'py>, meaning: Meaning) -> PyResult<Val
     static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     static READ: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let py = given.py();
+    guard_thread();
     if let Ok(array) = given.cast_exact::<PyUntypedArray>() {
         return Ok(Values { array: array.clone(), mask: None });
     }
-    let is_simple = match (given.cast::<PyList>(), given.cast::<PyTuple>()) {
-        (Ok(list), _) => list.iter().all(|item| is_plain(&item)),
-        (_, Ok(tuple)) => tuple.iter().all(|item| is_plain(&item)),
-        _ => is_plain(given),
+    let meaning = match meaning {
+        Meaning::Numbers => "numbers",
+        Meaning::Pixels => "pixels",
+        Meaning::Colors => "colors",
+        Meaning::Greys => "greys",
     };
-    if is_simple {
-        match AS_ARRAY.import(py, "numpy", "asarray")?.call1((given,)) {
-            Ok(array) => return Ok(Values { array: array.cast_into()?, mask: None }),
-            // A tensor or a masked value lies deeper in it.
-            Err(error) if error.is_instance_of::<PyException>(py) && !error.is_instance_of::<PyValueError>(py) => {}
-            Err(error) => return Err(named(name, py, error)),
-        }
-    }
-    let mode = match meaning {
-        Meaning::Numbers => None,
-        Meaning::Colors => Some("RGB"),
-        Meaning::Greys => Some("L"),
+    let array = match is_plain(given, MAX_NESTING) {
+        true => AS_ARRAY.import(py, "numpy", "asarray")?.call1((given,)),
+        false => READ.import(py, "sdfcanvas._arrays", "read")?.call1((name, given, meaning)),
     };
-    let array = READ.import(py, "sdfcanvas._arrays", "read")?.call1((name, given, mode));
     let array = array.map_err(|error| named(name, py, error))?;
     Ok(match array.is_exact_instance_of::<PyUntypedArray>() {
         true => Values { array: array.cast_into()?, mask: None },
@@ -62,15 +61,22 @@ pub fn as_array<'py>(name: &str, given: &Any<'py>) -> PyResult<Untyped<'py>> {
     read(name, given, Meaning::Numbers).map(|values| values.array)
 }
 
-fn is_plain(item: &Any) -> bool {
+/// Whether `np.asarray` alone reads it right.
+fn is_plain(given: &Any, depth: u32) -> bool {
     static SCALAR: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-    item.is_exact_instance_of::<PyFloat>()
-        || item.is_instance_of::<PyInt>()
-        || item.is_instance_of::<PyTuple>()
-        || item.is_instance_of::<PyList>()
-        || item.is_instance_of::<PyString>()
-        || item.is_exact_instance_of::<PyUntypedArray>()
-        || SCALAR.import(item.py(), "numpy", "generic").and_then(|scalar| item.is_instance(scalar)).unwrap_or(false)
+    if given.is_exact_instance_of::<PyFloat>() || given.is_exact_instance_of::<PyInt>() || depth == 0 {
+        true
+    } else if let Ok(tuple) = given.cast::<PyTuple>() {
+        tuple.iter_borrowed().all(|item| is_plain(&item, depth - 1))
+    } else if let Ok(list) = given.cast::<PyList>() {
+        list.iter().all(|item| is_plain(&item, depth - 1))
+    } else {
+        let is_scalar = || SCALAR.import(given.py(), "numpy", "generic").and_then(|scalar| given.is_instance(scalar));
+        given.is_exact_instance_of::<PyUntypedArray>()
+            || given.is_instance_of::<PyString>()
+            || given.is_instance_of::<PyInt>()
+            || is_scalar().unwrap_or(false)
+    }
 }
 
 fn named(name: &str, py: Python, error: PyErr) -> PyErr {

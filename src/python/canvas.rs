@@ -55,7 +55,7 @@ impl Canvas {
 /// A masked colour is transparent.
 fn background(given: &Any, batch: Option<usize>) -> PyResult<Colors> {
     let mut colors = colors("background", given)?;
-    slips::check_one_color("background", given, &colors, batch, None)?;
+    slips::check_one_color("background", given, &colors, batch, &Dims::SCALAR)?;
     if colors.rgba.values().iter().copied().any(is_missing_color) {
         colors.rgba = colors.rgba.map(|color| if is_missing_color(color) { [0.0; 4] } else { color });
     }
@@ -105,7 +105,7 @@ impl Canvas {
     )]
     fn from_array(image: &Any, batch: Flag, extent: Option<&Any>, linear_light: Flag) -> PyResult<Self> {
         let (batch, linear_light) = (batch.get("batch")?, linear_light.get("linear_light")?);
-        let found = read("image", image, Meaning::Colors)?;
+        let found = read("image", image, Meaning::Pixels)?;
         let axes = found.array.shape();
         let (height, width, channels) = match axes.get(usize::from(batch)..) {
             Some(&[height, width]) => (height, width, 1),

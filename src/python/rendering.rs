@@ -2,13 +2,15 @@
 
 use numpy::{PyArrayDescr, PyArrayDescrMethods, PyReadonlyArray4, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use pyo3::pyclass::CompareOp;
 use pyo3::types::{PyBytes, PyDict};
 
 use super::annotations::Annotations;
-use super::arrays::{Any, as_array};
+use super::arrays::{Any, Untyped, as_array};
 use super::canvas::Canvas;
 use super::device_array::Place;
 use super::errors::warn;
+use super::exit::guard_thread;
 use super::numbers::{Number, fixed, scalar};
 use super::options::{Flag, Name, not_one_of};
 use super::results::axes;
@@ -48,6 +50,15 @@ fn dtype(given: &Any) -> PyResult<Dtype> {
         (b'f', 4, Some(true)) => Ok(Dtype::F32),
         _ => refuse!("dtype must be {WANTED}, not {descr}"),
     }
+}
+
+/// Of an image of unsigned integers.
+fn has_transparency(pixels: &Untyped) -> PyResult<bool> {
+    if pixels.shape().get(2) != Some(&4) {
+        return Ok(false);
+    }
+    let opaque = (1u32 << (8 * pixels.dtype().itemsize())) - 1;
+    pixels.get_item((pixels.py().Ellipsis(), 3))?.rich_compare(opaque, CompareOp::Lt)?.call_method0("any")?.is_truthy()
 }
 
 #[pymethods]
@@ -113,7 +124,7 @@ impl Canvas {
         if matches!(dtype, Dtype::U8 | Dtype::U16) && !scene.colors_in_range() {
             warn(
                 py,
-                "colours outside 0 to 1 are clipped in integer output; floats run from 0 to 1, and dtype=np.float32 keeps others",
+                "colours outside 0 to 1 are clipped in integer output; floats run from 0 to 1, and render(dtype=np.float32) keeps others",
             )?;
         }
         let place = Place::parse(device)?;
@@ -180,6 +191,7 @@ impl Canvas {
     /// Writes a PNG to a path, or to a binary file. `options` are those of `render`, with uint8 or uint16.
     #[pyo3(signature = (path, **options))]
     fn save(this: &Bound<Self>, path: &Any, options: Option<&Bound<PyDict>>) -> PyResult<()> {
+        guard_thread();
         let py = this.py();
         if this.get().scene().sheet().batch.is_some() {
             refuse!("a PNG holds one image; save one of a batch with c[i].save(path)");
@@ -201,11 +213,8 @@ impl Canvas {
         if pixels.dtype().kind() != b'u' {
             refuse!("dtype must be uint8 or uint16 for a PNG, not {}", pixels.dtype());
         }
-        let (scene, premultiplied) = (this.get().scene(), options.and_then(|o| o.get_item("premultiplied").ok()?));
-        if pixels.shape().get(2) == Some(&4)
-            && premultiplied.map_or(Ok(false), |flag| flag.is_truthy())?
-            && (!scene.is_opaque() || scene.erases())
-        {
+        let premultiplied = options.and_then(|options| options.get_item("premultiplied").ok()?);
+        if premultiplied.map_or(Ok(false), |flag| flag.is_truthy())? && has_transparency(&pixels)? {
             warn(
                 py,
                 "a PNG is never premultiplied, so this one will show too dark; leave premultiplied out, or pass \

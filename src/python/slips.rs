@@ -19,7 +19,7 @@ pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option
     if call.draws == 0 || (call.dims.count() == 1 && images.is_none()) {
         return Ok(());
     }
-    let draws = call.dims.axes().last().copied();
+    let draws = &call.dims;
     for (name, ink) in call.paint.inks() {
         if let (Ink::Colors(colors), Some(options)) = (ink, options)
             && could_be_greys(colors, images, draws)
@@ -31,50 +31,47 @@ pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option
     repeats(call, usize::from(images.is_some())).map_or(Ok(()), |message| warn(py, &message))
 }
 
-fn could_be_greys(colors: &Colors, images: Option<usize>, draws: Option<usize>) -> bool {
-    colors.dims().rank() == 0 && [images, draws].iter().any(|count| matches!(count, Some(3 | 4)))
+fn could_be_greys(colors: &Colors, images: Option<usize>, draws: &Dims) -> bool {
+    colors.dims().rank() == 0 && [images, draws.axes().last().copied()].iter().any(|count| matches!(count, Some(3 | 4)))
 }
 
 /// Three or four numbers are one colour, also where there are as many images or draws to take one each.
 ///
 /// A tuple is how a colour is written. So is a list of valid channels, and an array of them unless it matches a batch.
-pub fn check_one_color(
-    name: &str,
-    given: &Any,
-    colors: &Colors,
-    images: Option<usize>,
-    draws: Option<usize>,
-) -> PyResult<()> {
+pub fn check_one_color(name: &str, given: &Any, colors: &Colors, images: Option<usize>, draws: &Dims) -> PyResult<()> {
     if !could_be_greys(colors, images, draws) || given.is_instance_of::<PyTuple>() || given.is_instance_of::<PyString>()
     {
         return Ok(());
     }
     let Ok(count) = given.len() else { return Ok(()) };
     let is_odd = !colors.all_in_range() || given.hasattr("iloc")?;
-    let each = match (images == Some(count), draws == Some(count)) {
-        (true, _) if is_odd || !given.is_instance_of::<PyList>() => "image",
-        (_, true) if is_odd => "draw",
+    // On a batch, all arguments must have as many axes.
+    let more_axes = if images.is_some() { draws.rank().saturating_sub(1) } else { 0 };
+    let (each, index) = match (images == Some(count), draws.axes().last() == Some(&count)) {
+        (true, _) if is_odd || !given.is_instance_of::<PyList>() => {
+            ("image", format!(":{}", ", None".repeat(more_axes)))
+        }
+        (_, true) if is_odd => ("draw", format!("{}:", "None, ".repeat(more_axes))),
         _ => return Ok(()),
     };
+    let greys = if more_axes == 0 { "values".into() } else { format!("np.asarray(values)[{index}]") };
     let message = format!(
         "{name} has {count} numbers, which are read as one colour for all {count} {each}s; for a grey for each {each} \
-         write sc.gray(values), and for one colour tuple(values)"
+         write sc.gray({greys}), and for one colour tuple(values)"
     );
     warn(given.py(), &message)
 }
 
 /// OpenCV's contours are (P, 1, 2), which reads as P lists of one point.
 pub fn check_points(py: Python, kind: &Kind, dots_may_be_meant: bool) -> PyResult<()> {
-    match kind.points().filter(|points| points.length == 1 && !dots_may_be_meant).and_then(|p| p.lists.axes().last()) {
-        Some(count @ 2..) => warn(
-            py,
-            &format!(
-                "points ends in the shape ({count}, 1, 2), which is {count} lists of one point each; for an OpenCV \
-                 contour write points.reshape(-1, 2)"
-            ),
-        ),
-        _ => Ok(()),
-    }
+    let Some(points) = kind.points().filter(|points| points.length == 1 && !dots_may_be_meant) else { return Ok(()) };
+    let Some(&count @ 2..) = points.lists.axes().last() else { return Ok(()) };
+    let mended = if points.lists.count() == count { "reshape(-1, 2)" } else { "squeeze(-2)" };
+    let message = format!(
+        "points ends in the shape ({count}, 1, 2), which is {count} lists of one point each; for OpenCV's contours \
+         write points.{mended}"
+    );
+    warn(py, &message)
 }
 
 /// The length that an argument has along an axis of the broadcast.

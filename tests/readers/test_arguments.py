@@ -1,7 +1,8 @@
-"""PyTorch's tensors and OpenCV's contours as arguments."""
+"""PyTorch's tensors, Arrow's columns and OpenCV's contours as arguments."""
 
 import cv2
 import numpy as np
+import pyarrow
 import pytest
 import torch
 
@@ -29,6 +30,12 @@ def test_a_tensor_that_needs_gradients_is_read_with_a_warning():
         assert sc.Polygon([(0, 0), (x[0], 0), (0, x[1])]).bounds() == pytest.approx([0, 0, 4, 12])
     with torch.no_grad():
         assert centres(x) == pytest.approx(X)
+
+
+@pytest.mark.parametrize("column", [pyarrow.array([51, None, 255]), pyarrow.chunked_array([[51, None], [255]])])
+def test_a_null_is_skipped_and_leaves_the_others_integers(column):
+    image = sc.Canvas(24, 8).circle(X, 4, 2, fill=sc.gray(column)).render(dtype=np.float32)
+    np.testing.assert_allclose(image[4, X, ::3], [[0.2, 1], [0, 0], [1, 1]])
 
 
 def test_torchs_dtypes_name_the_result():

@@ -202,7 +202,7 @@ def test_mostly_empty_image_folder(data, counts, tmp_path):
         assert [len(objects["bbox"]) for objects in loaded["train"]["objects"]] == counts
 
 
-@pytest.mark.parametrize(("length", "every"), [(2900, 500), (5700, 1200), (90_000, 11), (180_000, 1000)])
+@pytest.mark.parametrize(("length", "every"), [(2900, 500), (5700, 1200), (90_000, 100), (180_000, 1000)])
 def test_hugging_face_parses_metadata_whose_last_blocks_would_have_no_objects(length, every, tmp_path):
     """The rows of two images are repeated, since so many images would take minutes to load."""
     rows = (write(sparse([1], 2)[0], tmp_path, "imagefolder") / "train/metadata.jsonl").read_bytes().splitlines(True)

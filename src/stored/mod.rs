@@ -52,5 +52,8 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
             v1::VERSION
         );
     }
-    postcard::from_bytes(data).map_err(read::damaged)
+    match postcard::take_from_bytes(data).map_err(read::damaged)? {
+        (value, []) => Ok(value),
+        _ => Err(read::damaged("it goes on after its end")),
+    }
 }

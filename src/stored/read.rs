@@ -92,8 +92,10 @@ fn points(stored: v1::Points) -> Result<Points> {
 }
 
 fn path(stored: Vec<v1::PathElement>) -> Result<BezPath> {
-    if !matches!(stored.first(), None | Some(v1::PathElement::Move(_))) {
-        return Err(damaged("a path does not start with a move"));
+    // Strokes tell subpaths apart by their moves.
+    let mut subpaths = stored.split_inclusive(|element| matches!(element, v1::PathElement::Close));
+    if !subpaths.all(|subpath| matches!(subpath[0], v1::PathElement::Move(_))) {
+        return Err(damaged("a subpath does not start with a move"));
     }
     let point = |[x, y]: v1::Point| Point::new(x, y);
     let elements = stored.into_iter().map(|element| match element {

@@ -12,6 +12,9 @@ use crate::base::error::{Error, Result};
 use crate::scene::shape::{Kind, Operands, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet};
 
+/// The most axes that an array of NumPy has.
+const NUMPY_AXES: usize = 64;
+
 pub fn damaged(cause: impl Display) -> Error {
     Error::Value(format!("the pickle is damaged: {cause}"))
 }
@@ -88,7 +91,7 @@ fn kind(stored: v1::Kind) -> Result<Kind> {
 }
 
 fn points(stored: v1::Points) -> Result<Points> {
-    Ok(Points { lists: Dims::new(&stored.axes)?, length: stored.length, values: stored.values.into_owned() })
+    Ok(Points { lists: dims(&stored.axes)?, length: stored.length, values: stored.values.into_owned() })
 }
 
 fn path(stored: Vec<v1::PathElement>) -> Result<BezPath> {
@@ -148,8 +151,14 @@ fn colors(stored: v1::Array<v1::Rgba>) -> Result<Colors> {
 fn array<T: Copy>(stored: v1::Array<T>) -> Result<Array<T>> {
     match stored {
         v1::Array::Scalar(value) => Ok(Array::Scalar(value)),
-        v1::Array::Dense { axes, values } => {
-            Dims::new(&axes).and_then(|dims| Array::new(dims, values.into_owned())).map_err(damaged)
-        }
+        v1::Array::Dense { axes, values } => Array::new(dims(&axes)?, values.into_owned()).map_err(damaged),
     }
+}
+
+/// All axes came from NumPy, and must be able to go back there.
+fn dims(axes: &[usize]) -> Result<Dims> {
+    if axes.len() > NUMPY_AXES || axes.iter().any(|&length| isize::try_from(length).is_err()) {
+        return Err(damaged("an array has more axes, or a longer one, than NumPy allows"));
+    }
+    Dims::new(axes).map_err(damaged)
 }

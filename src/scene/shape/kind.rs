@@ -165,15 +165,17 @@ impl Kind {
         // A value that is out of range is refused later, unless it is masked.
         let largest = |position: usize| arguments[position].values().iter().fold(0.0, |most, count| count.max(most));
         let with_corners = |position| 32 + 4 * (largest(position) as u64).clamp(8, limits::REPEATS as u64);
+        // An empty array of lists can claim any length.
+        let length = |points: &Points| points.length.min(points.values.len());
         match self {
             Self::Circle | Self::Box | Self::BoxFromCorners | Self::Line(_) | Self::Ellipse => 1,
             _ if self.only_places() => 1,
             Self::RegularPolygon => with_corners(3),
             Self::Star => with_corners(4),
             Self::Pie => 64,
-            Self::Polygon(points, _) => 32 + 4 * points.length as u64,
+            Self::Polygon(points, _) => 32 + 4 * length(points) as u64,
             _ => {
-                let points = self.points().map_or(self.path().map_or(0, |p| p.elements().len()), |p| p.length);
+                let points = self.points().map_or(self.path().map_or(0, |p| p.elements().len()), length);
                 // Two points can make a million dashes.
                 let is_dashed = matches!(self, Self::Stroke { dash, .. } if !dash.is_empty());
                 1024 * (1 + u64::from(is_dashed)) + 64 * points as u64

@@ -78,7 +78,8 @@ impl Shape {
             operand.0.depth + u32::from(!continues)
         });
         let depth = depths.max().unwrap_or(0);
-        let size = 1 + copies * operands.iter().map(|operand| operand.0.size).sum::<u64>();
+        // An axis of an empty array can have any length.
+        let size = copies.saturating_mul(operands.iter().map(|operand| operand.0.size).sum()).saturating_add(1);
         if depth > limits::DEPTH {
             refuse!("the shape is nested deeper than the limit of {} changes of operator", limits::DEPTH);
         }

@@ -65,9 +65,8 @@ impl Sheet {
         if !to_pixels.is_finite() || !to_pixels.determinant().is_normal() {
             refuse!("extent must be finite (left, right, bottom, top) with sides that differ, not {:?}", self.extent);
         }
-        if let Some(picture) = &self.picture {
-            return picture.check([self.images(), self.height, self.width]);
-        }
+        let size = [self.images(), self.height, self.width];
+        let picture_in_range = self.picture.as_ref().map_or(Ok(true), |picture| picture.check(size))?;
         let dims = self.background.dims();
         match (dims.axes(), self.batch) {
             ([], _) | ([1], Some(_)) => {}
@@ -77,7 +76,8 @@ impl Sheet {
                 refuse!("background must be one colour or one for each of {images} images, not colours of shape {dims}")
             }
         }
-        (0..dims.count()).try_fold(true, |all, image| Ok(self.background.check("background", dims, image)? && all))
+        (0..dims.count())
+            .try_fold(picture_in_range, |all, image| Ok(self.background.check("background", dims, image)? && all))
     }
 }
 

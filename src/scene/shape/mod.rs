@@ -7,6 +7,7 @@ mod element;
 mod kind;
 mod masked;
 mod path_data;
+mod svg_arc;
 
 use std::sync::Arc;
 

@@ -2,13 +2,11 @@
 //!
 //! Its own simplifier, and kurbo's, turn arcs into curves too coarsely for exact coverage.
 
-use kurbo::{Arc, BezPath, PathEl, Point, SvgArc, Vec2};
+use kurbo::{BezPath, PathEl, Point, SvgArc, Vec2};
 use svgtypes::{PathParser, PathSegment};
 
+use super::svg_arc;
 use crate::base::error::{Result, refuse};
-
-/// How far an arc's curves may stray from it, as a share of its radius.
-const ARC_TOLERANCE: f64 = 1e-9;
 
 pub fn parse_path_data(data: &str) -> Result<BezPath> {
     let mut builder = Builder::default();
@@ -58,23 +56,12 @@ impl Builder {
             S::SmoothQuadratic { x, y, .. } => self.push(PathEl::QuadTo(mirrored(quadratic), point(x, y))),
             S::EllipticalArc { rx, ry, x_axis_rotation, large_arc, sweep, x, y, .. } => {
                 let (to, x_rotation) = (point(x, y), x_axis_rotation.to_radians());
-                self.arc(SvgArc { from: at, to, radii: Vec2::new(rx, ry), x_rotation, large_arc, sweep });
+                let arc = SvgArc { from: at, to, radii: Vec2::new(rx, ry), x_rotation, large_arc, sweep };
+                svg_arc::for_each_element(arc, |element| self.push(element));
+                self.controls = (None, None);
             }
             S::ClosePath { .. } => self.push(PathEl::ClosePath),
         }
-    }
-
-    fn arc(&mut self, given: SvgArc) {
-        let arc = centered(given).filter(|arc| arc.radii.is_finite() && arc.sweep_angle.is_finite());
-        let mut curves: Vec<_> =
-            arc.iter().flat_map(|arc| arc.append_iter(ARC_TOLERANCE * arc.radii.x.max(arc.radii.y))).collect();
-        match curves.last_mut() {
-            Some(PathEl::CurveTo(.., end)) => *end = given.to,
-            _ if given.to != given.from => curves.push(PathEl::LineTo(given.to)),
-            _ => {}
-        }
-        curves.into_iter().for_each(|curve| self.push(curve));
-        self.controls = (None, None);
     }
 
     fn push(&mut self, element: PathEl) {
@@ -93,14 +80,4 @@ impl Builder {
         self.at = element.end_point().unwrap_or(self.start);
         self.path.push(element);
     }
-}
-
-/// An arc by its centre and angles, or `None` if it is a straight line.
-fn centered(arc: SvgArc) -> Option<Arc> {
-    // kurbo takes any radius up to 1e-5 for 0, so a small arc is enlarged first. A power of two rounds nothing.
-    let radius = arc.radii.x.abs().min(arc.radii.y.abs());
-    let unit = if radius > 0.0 { radius.log2().floor().min(0.0).exp2() } else { 1.0 };
-    let [from, to] = [arc.from, arc.to].map(|point| (point.to_vec2() / unit).to_point());
-    let large = Arc::from_svg_arc(&SvgArc { from, to, radii: arc.radii / unit, ..arc })?;
-    Some(Arc { center: (large.center.to_vec2() * unit).to_point(), radii: large.radii * unit, ..large })
 }

@@ -1,10 +1,9 @@
 //! The line that a stroke follows: closed, cleared of segments that only rounding made, and dashed.
 
-use kurbo::{BezPath, PathEl, Point, Shape};
+use kurbo::{BezPath, PathEl, Point};
 
 use super::dash;
-use crate::base::error::{Result, refuse};
-use crate::base::limits;
+use crate::base::error::Result;
 use crate::geometry::{Centerline, StrokeStyle, is_same_point};
 
 pub fn prepare(line: Centerline, style: &StrokeStyle) -> Result<BezPath> {
@@ -15,22 +14,14 @@ pub fn prepare(line: Centerline, style: &StrokeStyle) -> Result<BezPath> {
             points.peek().copied().map(PathEl::MoveTo).into_iter().chain(points.map(PathEl::LineTo)).collect()
         }
     };
-    let period: f64 = style.dash.iter().sum();
-    let (mut path, mut dashes) = (BezPath::new(), 0.0);
     // As in SVG, a move alone draws nothing.
-    for subpath in elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).filter(|s| s.len() > 1) {
-        let subpath = cleared(subpath, style);
-        if period == 0.0 {
-            path.extend(subpath);
-            continue;
-        }
-        dashes += subpath.as_slice().perimeter(1e-3) / period * style.dash.len() as f64 / 2.0;
-        if dashes.is_nan() || dashes > limits::REPEATS as f64 {
-            refuse!("dash cuts a stroke into more than the limit of {} dashes", limits::REPEATS);
-        }
-        dash::add_dashes(&subpath, style, &mut path);
+    let subpaths = elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).filter(|s| s.len() > 1);
+    let subpaths = subpaths.map(|subpath| cleared(subpath, style));
+    if style.dash.iter().all(|&length| length == 0.0) {
+        Ok(subpaths.flatten().collect())
+    } else {
+        dash::dashed(subpaths, style)
     }
-    Ok(path)
 }
 
 /// The points of a solid line, without those that only rounding made. If it is closed, the last is the first.

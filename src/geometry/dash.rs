@@ -3,15 +3,36 @@
 //! kurbo's `dash` is not used because a dash of no length must keep its direction, for square caps.
 
 use kurbo::{BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Point};
+use smallvec::SmallVec;
 
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
 use crate::geometry::{StrokeStyle, rounding_length};
 
-/// Adds the dashes of one subpath to `dashes`.
+/// Where a dash starts and ends along its line.
+type Span = (f64, f64);
+
+/// The dashes of some subpaths. All are counted before any is cut out, so that too many are refused quickly.
 ///
 /// The pattern has an even number of lengths, on and off in turn, and a positive sum.
-pub fn add_dashes(subpath: &[PathEl], style: &StrokeStyle, dashes: &mut BezPath) {
-    let line = Measured::new(subpath);
-    let mut spans = spans(&line, style);
+pub fn dashed(subpaths: impl Iterator<Item = Vec<PathEl>>, style: &StrokeStyle) -> Result<BezPath> {
+    let (mut counted, mut room) = (SmallVec::<[_; 1]>::new(), limits::REPEATS);
+    for subpath in subpaths {
+        // The part dashes at a subpath's two ends do not count.
+        room += 2;
+        let line = Measured::new(&subpath);
+        let Some(spans) = spans(&line, style, room) else {
+            refuse!("dash cuts a stroke into more than the limit of {} dashes", limits::REPEATS);
+        };
+        room -= spans.len();
+        counted.push((subpath, line, spans));
+    }
+    let mut dashes = BezPath::new();
+    counted.into_iter().for_each(|(subpath, line, spans)| add_dashes(&subpath, &line, spans, &mut dashes));
+    Ok(dashes)
+}
+
+fn add_dashes(subpath: &[PathEl], line: &Measured, mut spans: Vec<Span>, dashes: &mut BezPath) {
     let closed = subpath.last() == Some(&PathEl::ClosePath);
     let wraps = closed && spans.first().is_some_and(|s| s.0 == 0.0) && spans[spans.len() - 1].1 == line.length;
     if line.length == 0.0 || (wraps && spans.len() == 1) {
@@ -27,9 +48,13 @@ pub fn add_dashes(subpath: &[PathEl], style: &StrokeStyle, dashes: &mut BezPath)
     }
 }
 
-/// Where each dash starts and ends along the line.
-fn spans(line: &Measured, style: &StrokeStyle) -> Vec<(f64, f64)> {
+/// The dashes of a line, or `None` if there are more than `room`.
+fn spans(line: &Measured, style: &StrokeStyle, room: usize) -> Option<Vec<Span>> {
     let period = style.dash.iter().sum::<f64>().min(f64::MAX);
+    let in_whole_repeats = (line.length / period).floor() * (style.dash.len() / 2) as f64;
+    if in_whole_repeats.is_nan() || in_whole_repeats > room as f64 {
+        return None;
+    }
     // A negative phase stays negative, since adding a long period would round it away.
     let (phase, mut spans) = (style.dash_offset % period, Vec::new());
     // How far each length of the pattern starts from its start, and from its end.
@@ -44,15 +69,19 @@ fn spans(line: &Measured, style: &StrokeStyle) -> Vec<(f64, f64)> {
         };
         for index in (0..style.dash.len()).step_by(2) {
             let [start, end] = [index, index + 1].map(|index| line.snapped(place(index), style.width));
-            if place(index) > 0.0 && start >= line.length {
-                return spans;
+            // Far from the origin, a place long past the end may still snap back onto the line.
+            if place(index) > 0.0 && start.max(place(index)) >= line.length {
+                return Some(spans);
             }
             if end > 0.0 || start == 0.0 {
                 spans.push((start.max(0.0), end.min(line.length)));
             }
+            if spans.len() > room {
+                return None;
+            }
         }
     }
-    spans
+    None
 }
 
 struct Measured {

@@ -2,12 +2,15 @@
 //!
 //! kurbo's `dash` is not used because a dash of no length must keep its direction, for square caps.
 
-use kurbo::{BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Point};
+use kurbo::{Affine, BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Point};
 use smallvec::SmallVec;
 
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::geometry::{StrokeStyle, rounding_length};
+
+/// The error of a curve's length, as a share of its size.
+const ACCURACY: f64 = 1e-9;
 
 /// Where a dash starts and ends along its line.
 type Span = (f64, f64);
@@ -94,7 +97,8 @@ impl Measured {
     fn new(subpath: &[PathEl]) -> Self {
         let (mut segments, mut length) = (Vec::new(), 0.0);
         for segment in kurbo::segments(subpath.iter().copied()) {
-            let end = length + segment.arclen(accuracy(segment));
+            let (unit, size) = normalized(segment);
+            let end = length + unit.arclen(ACCURACY) * size;
             if end > length {
                 segments.push((segment, length, end));
             }
@@ -118,10 +122,11 @@ impl Measured {
         let to = to.max(from + self.length * 1e-10);
         let first = self.segments.partition_point(|&(.., end)| end <= from);
         for &(segment, start, end) in self.segments[first..].iter().take_while(|&&(_, start, _)| start < to) {
+            let (unit, size) = normalized(segment);
             let parameter = |at: f64| match at {
                 _ if at <= start => 0.0,
                 _ if at >= end => 1.0,
-                _ => segment.inv_arclen(at - start, accuracy(segment)),
+                _ => unit.inv_arclen((at - start) / size, ACCURACY),
             };
             let (t0, t1) = (parameter(from), parameter(to));
             let piece = segment.subsegment(t0..t1.max(t0 + 1e-10));
@@ -133,7 +138,18 @@ impl Measured {
     }
 }
 
-fn accuracy(segment: PathSeg) -> f64 {
-    let curve = segment.to_cubic();
-    1e-9 * ((curve.p1 - curve.p0).hypot() + (curve.p2 - curve.p1).hypot() + (curve.p3 - curve.p2).hypot())
+/// A curve moved to the origin and scaled to a size of 1, and the size that it had. A line stays as it is.
+///
+/// kurbo halves a curve until its estimate of the error is small. Where squares overflow or underflow, that never is.
+fn normalized(segment: PathSeg) -> (PathSeg, f64) {
+    // Halved first, so that no difference overflows.
+    let half = Affine::scale(0.5) * segment;
+    let moved = Affine::translate(-half.start().to_vec2()) * half;
+    let points = match moved {
+        PathSeg::Cubic(curve) => [curve.p1, curve.p2, curve.p3],
+        PathSeg::Quad(curve) => [curve.p1, curve.p2, curve.p2],
+        PathSeg::Line(_) => return (segment, 1.0),
+    };
+    let size = points.iter().fold(f64::MIN_POSITIVE, |size, point| size.max(point.x.abs()).max(point.y.abs()));
+    (Affine::scale(size.recip()) * moved, 2.0 * size)
 }

@@ -78,6 +78,23 @@ impl Dims {
         source
     }
 
+    /// The first element of `whole` at which our `element` stands when we are broadcast to it.
+    fn first_in(&self, whole: &Dims, element: usize) -> usize {
+        let (mut rest, mut first, mut stride) = (element, 0, 1);
+        for (&own, &length) in self.axes.iter().rev().zip(whole.axes.iter().rev()) {
+            first += rest % own * stride;
+            (rest, stride) = (rest / own, stride * length);
+        }
+        first
+    }
+
+    /// The axes along which both vary. The two must broadcast together, and not be empty.
+    fn shared(&self, other: &Dims) -> Self {
+        let lengths = self.axes.iter().rev().zip(other.axes.iter().rev()).map(|(own, other)| *own.min(other));
+        let axes: SmallVec<_> = lengths.rev().collect();
+        Self { count: axes.iter().product(), axes }
+    }
+
     /// An element's index on each axis.
     pub fn unravel(&self, mut element: usize) -> Vec<usize> {
         let mut index = vec![0; self.rank()];
@@ -181,6 +198,27 @@ impl<T: Copy> Array<T> {
     }
 }
 
+/// Masks. These take time by the size of the arrays, and not by that of their broadcast, which may be far larger.
+impl Array<bool> {
+    /// How many elements of `whole` the mask keeps.
+    pub fn count_in(&self, whole: &Dims) -> usize {
+        self.values().iter().filter(|&&kept| kept).count() * (whole.count / self.dims().count.max(1))
+    }
+
+    /// For each element of `part` that the mask keeps anywhere in `whole`, an element of `whole` where it stands.
+    pub fn representatives<'a>(&self, part: &'a Dims, whole: &'a Dims) -> impl Iterator<Item = usize> + use<'a> {
+        let kept = (whole.count > 0).then(|| {
+            let shared = self.dims().shared(part);
+            let mut kept: SmallVec<[bool; 16]> = smallvec::smallvec![false; shared.count];
+            for (element, &value) in self.values().iter().enumerate() {
+                kept[shared.source(self.dims(), element)] |= value;
+            }
+            (0..part.count).filter(move |&element| kept[shared.source(part, element)])
+        });
+        kept.into_iter().flatten().map(|e| if part.count == whole.count { e } else { part.first_in(whole, e) })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -194,5 +232,26 @@ mod tests {
         assert_eq!(sources(&column), [0, 0, 0, 1, 1, 1]);
         assert_eq!(sources(&row), [0, 1, 2, 0, 1, 2]);
         assert_eq!(table.label("x", 5), "x[1, 2]");
+    }
+
+    #[test]
+    fn representatives_stand_for_all_that_a_mask_keeps() {
+        let (whole, mut rng) = (Dims::new(&[3, 2, 4]).unwrap(), fastrand::Rng::with_seed(0));
+        for _ in 0..500 {
+            let [part, mask] = [(); 2].map(|()| {
+                let axes: Vec<_> = whole.axes().iter().map(|&length| if rng.bool() { length } else { 1 }).collect();
+                Dims::new(&axes[rng.usize(..=3)..]).unwrap()
+            });
+            let mask = Array::new(mask.clone(), (0..mask.count()).map(|_| rng.u8(..3) == 0).collect()).unwrap();
+            let mut expected: Vec<_> =
+                (0..24).filter(|&e| mask.at(&whole, e)).map(|e| part.source(&whole, e)).collect();
+            assert_eq!(mask.count_in(&whole), expected.len());
+            expected.sort_unstable();
+            expected.dedup();
+            assert_eq!(
+                mask.representatives(&part, &whole).map(|e| part.source(&whole, e)).collect::<Vec<_>>(),
+                expected
+            );
+        }
     }
 }

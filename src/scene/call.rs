@@ -54,10 +54,7 @@ impl Call {
             call.check_values(images)
         })?;
         call.placement = call.place(batch)?;
-        let used = match call.paint.mask {
-            Array::Scalar(used) => usize::from(used) * call.dims.count(),
-            Array::Dense(_) => call.used_elements().count(),
-        };
+        let used = call.paint.mask.count_in(&call.dims);
         let copies = if let Placement::Everywhere = call.placement { images } else { 1 };
         call.draws = used as u64 * copies as u64;
         Ok(call)
@@ -111,15 +108,17 @@ impl Call {
 
     /// Returns whether all colours in use are in range. Only suspect arrays are gone through.
     fn check_values(&self, images: usize) -> Result<bool> {
-        if !self.shape.is_valid() {
-            self.used_elements().try_for_each(|element| self.shape.check(self.shape_element(element)))?;
+        let used = |part| self.paint.mask.representatives(part, &self.dims);
+        if let Some(part) = self.shape.suspect_dims() {
+            used(part).try_for_each(|element| self.shape.check(self.shape_element(element)))?;
         }
         for (name, rule, array) in self.paint.numbers(images).filter(|(_, rule, array)| !rule.allows_all(array)) {
-            self.used_elements().try_for_each(|element| rule.check(name, array, &self.dims, element))?;
+            used(array.dims()).try_for_each(|element| rule.check(name, array, &self.dims, element))?;
         }
         let mut in_range = true;
-        for (name, ink) in self.paint.inks().filter(|(_, ink)| !ink.is_plainly_valid()) {
-            for element in self.used_elements() {
+        for (name, ink) in self.paint.inks() {
+            let Some(part) = ink.suspect_dims() else { continue };
+            for element in self.paint.mask.representatives(&part, &self.dims) {
                 in_range &= ink.check(name, &self.dims, element)?;
             }
         }

@@ -105,14 +105,29 @@ impl Gradient {
         (&self.colors.rgba.values()[colors..][..self.length], &self.stops.values()[stops..][..self.length])
     }
 
+    fn stops_rule(&self) -> Rule {
+        if self.kind == GradientKind::Distance { Rule::Finite } else { Rule::Share }
+    }
+
+    /// The axes along which elements may differ in whether they are valid and in range, or `None` if all are.
+    pub(super) fn suspect_dims(&self) -> Option<Dims> {
+        let numbers = self.kind.parameters().iter().zip(&self.arguments).map(|(p, array)| p.1.allows_all(array));
+        let stops_rise = self.stops.values().chunks(self.length).all(<[f64]>::is_sorted);
+        let sound =
+            numbers.chain([self.colors.all_in_range(), stops_rise && self.stops_rule().allows_all(&self.stops)]);
+        let mut parts = self.named_dims().zip(sound).filter_map(|(dims, sound)| (!sound).then_some(dims)).peekable();
+        parts.peek()?;
+        // Only the parts of an empty broadcast can be past the limit.
+        Some(Dims::broadcast(parts).unwrap_or_else(|_| self.dims.clone()))
+    }
+
     /// Checks one element, and returns whether its colours are in range.
     pub(super) fn check(&self, element: usize) -> Result<bool> {
         for ((name, rule), array) in self.kind.parameters().iter().zip(&self.arguments) {
             rule.check(name, array, &self.dims, element)?;
         }
         let [first_color, first_stop] = self.starts(element);
-        let (name, stops) = (self.kind.stops_name(), self.stops.values());
-        let rule = if self.kind == GradientKind::Distance { Rule::Finite } else { Rule::Share };
+        let (name, rule, stops) = (self.kind.stops_name(), self.stops_rule(), self.stops.values());
         let mut in_range = true;
         for (color, stop) in (first_color..).zip(first_stop..).take(self.length) {
             in_range &= self.colors.check("colors", self.colors.dims(), color)?;

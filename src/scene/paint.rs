@@ -39,9 +39,12 @@ impl Ink {
         }
     }
 
-    /// Whether it is quick to see that every element is valid and in range.
-    pub(super) fn is_plainly_valid(&self) -> bool {
-        matches!(self, Self::Colors(colors) if colors.all_in_range())
+    /// The axes along which elements may differ in whether they are valid and in range, or `None` if all are.
+    pub(super) fn suspect_dims(&self) -> Option<Dims> {
+        match self {
+            Self::Colors(colors) => (!colors.all_in_range()).then(|| colors.dims().clone()),
+            Self::Gradient(gradient) => gradient.suspect_dims(),
+        }
     }
 
     /// Checks the ink at `element` of `whole`, and returns whether its colours are in range.

@@ -1,20 +1,11 @@
 //! Finds the wrong value in a shape, and says where it is.
 
+use smallvec::SmallVec;
+
 use super::{Kind, Node, Shape};
-use crate::base::array::Array;
+use crate::base::array::Dims;
 use crate::base::error::{Result, refuse};
 use crate::base::rule::{Rule, number};
-
-/// Whether all of one node's values are valid, whichever elements are used.
-pub(super) fn all_valid(kind: &Kind, arguments: &[Array<f64>]) -> bool {
-    kind.rules().zip(arguments).all(|((_, rule), array)| rule.allows_all(array))
-        && kind.points().is_none_or(|points| points.values.as_flattened().iter().all(|value| value.is_finite()))
-        && match kind {
-            Kind::Matrix(matrices) => matrices.values().iter().all(is_affine),
-            Kind::Stroke { dash, .. } => dash.iter().all(|&length| Rule::SIZE.allows(length)),
-            _ => true,
-        }
-}
 
 /// The last row may carry the rounding of an inversion.
 fn is_affine(matrix: &[f64; 9]) -> bool {
@@ -25,9 +16,9 @@ fn is_affine(matrix: &[f64; 9]) -> bool {
 impl Shape {
     /// Checks the values that one element is made of.
     pub fn check(&self, element: usize) -> Result<()> {
-        let mut pending: smallvec::SmallVec<[_; 8]> = smallvec::smallvec![(&*self.0, element)];
+        let mut pending: SmallVec<[_; 8]> = smallvec::smallvec![(&*self.0, element)];
         while let Some((node, element)) = pending.pop() {
-            if !node.valid {
+            if node.suspect.is_some() {
                 node.check_own(element)?;
                 node.for_each_operand(element, |operand, at| pending.push((operand, at)));
             }
@@ -37,6 +28,37 @@ impl Shape {
 }
 
 impl Node {
+    /// Broadcasts the dims of the arrays that hold a wrong value, and of those that decide whether it is used.
+    pub(super) fn find_suspect_dims(&self) -> Option<Dims> {
+        let wrong = self.kind.rules().zip(&self.arguments).filter(|((_, rule), array)| !rule.allows_all(array));
+        let mut parts: SmallVec<[&Dims; 4]> = wrong.map(|(_, array)| array.dims()).collect();
+        parts.extend(self.operands.iter().filter_map(Shape::suspect_dims));
+        if let Some(points) = self.kind.points()
+            && !points.values.as_flattened().iter().all(|value| value.is_finite())
+        {
+            parts.extend([&points.lists, self.arguments[0].dims()]);
+        }
+        match &self.kind {
+            Kind::Matrix(matrices) if !matrices.values().iter().all(is_affine) => parts.push(matrices.dims()),
+            // A wrong pattern spoils all elements alike.
+            Kind::Stroke { dash, .. } if !dash.iter().all(|&length| Rule::SIZE.allows(length)) => {
+                return Some(Dims::SCALAR);
+            }
+            _ if parts.is_empty() => return None,
+            Kind::Pick(_) => return Some(self.dims.clone()),
+            Kind::UnionAll { mask, .. } => parts.push(mask.dims()),
+            _ => {}
+        }
+        let mut suspect = Dims::broadcast(parts.into_iter().map(|dims| ("", dims)));
+        if let (Kind::UnionAll { axis, .. }, Ok(unmerged)) = (&self.kind, &suspect)
+            && let Some(axis) = (axis + unmerged.rank()).checked_sub(self.dims.rank() + 1)
+        {
+            suspect = Dims::new(&[&unmerged.axes()[..axis], &unmerged.axes()[axis + 1..]].concat());
+        }
+        // Only the parts of an empty broadcast can be past the limit.
+        Some(suspect.unwrap_or_else(|_| self.dims.clone()))
+    }
+
     fn check_own(&self, element: usize) -> Result<()> {
         for ((name, rule), array) in self.kind.rules().zip(&self.arguments) {
             rule.check(name, array, &self.dims, element)?;

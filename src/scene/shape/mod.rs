@@ -35,8 +35,8 @@ struct Node {
     dims: Dims,
     /// For `UnionAll`, the dims before the axis is merged.
     unmerged: Option<Box<Dims>>,
-    /// Whether every value in the tree is valid, so that no element needs a check.
-    valid: bool,
+    /// See [`Shape::suspect_dims`].
+    suspect: Option<Box<Dims>>,
     /// An argument in the tree that is not scalar and has fewer axes than its neighbours, and their dims.
     shorter: Option<Arc<[(&'static str, Dims); 2]>>,
     /// The operator at the top of the tree, below any transforms.
@@ -91,8 +91,10 @@ impl Shape {
             );
         }
         let work = kind.work(&arguments) + copies * operands.iter().map(Shape::work).sum::<u64>();
-        let valid = check::all_valid(&kind, &arguments) && operands.iter().all(Shape::is_valid);
-        Ok(Self(Arc::new(Node { kind, arguments, operands, dims, unmerged, valid, shorter, chain, depth, size, work })))
+        let mut node =
+            Node { kind, arguments, operands, dims, unmerged, suspect: None, shorter, chain, depth, size, work };
+        node.suspect = node.find_suspect_dims().map(Box::new);
+        Ok(Self(Arc::new(node)))
     }
 
     /// Applies an operation that has one operand.
@@ -125,8 +127,9 @@ impl Shape {
         &self.0.dims
     }
 
-    pub fn is_valid(&self) -> bool {
-        self.0.valid
+    /// The axes along which elements may differ in whether they are valid, or `None` if all values are valid.
+    pub fn suspect_dims(&self) -> Option<&Dims> {
+        self.0.suspect.as_deref()
     }
 
     /// An argument that only broadcasts by gaining leading axes, and what it broadcasts to; or nothing.

@@ -1,6 +1,7 @@
 //! One call of `draw`: a shape and its paint, broadcast together and checked.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use kurbo::Affine;
 
@@ -16,8 +17,8 @@ pub(super) enum Placement {
     Everywhere,
     /// This many elements on each image in turn.
     Rows(u32),
-    /// Pairs of an image and an element, sorted.
-    Listed(Vec<(u32, u32)>),
+    /// See [`Call::listed`].
+    Listed(OnceLock<Vec<(u32, u32)>>),
 }
 
 pub struct Call {
@@ -126,10 +127,8 @@ impl Call {
     }
 
     fn place(&self, batch: Option<usize>) -> Result<Placement> {
-        if let Some(image) = &self.paint.image {
-            let mut pairs: Vec<_> = self.used_elements().map(|e| (image.at(&self.dims, e) as u32, e as u32)).collect();
-            pairs.sort_unstable();
-            return Ok(Placement::Listed(pairs));
+        if self.paint.image.is_some() {
+            return Ok(Placement::Listed(OnceLock::new()));
         }
         match (batch, self.dims.axes().first()) {
             (None, _) | (_, None | Some(1)) => Ok(Placement::Everywhere),
@@ -145,6 +144,19 @@ impl Call {
         }
     }
 
+    /// Sorted pairs of an image and an element, if the call lists its images.
+    ///
+    /// They are made on first use, since a short pickle can stand for billions.
+    pub(super) fn listed(&self) -> Option<&[(u32, u32)]> {
+        let (Placement::Listed(kept), Some(image)) = (&self.placement, &self.paint.image) else { return None };
+        Some(kept.get().unwrap_or_else(|| {
+            // Outside the lock, which a fork would leave held.
+            let mut pairs: Vec<_> = self.used_elements().map(|e| (image.at(&self.dims, e) as u32, e as u32)).collect();
+            pairs.sort_unstable();
+            kept.get_or_init(|| pairs)
+        }))
+    }
+
     /// The elements on one image, skipped ones too, unless the call lists its images.
     pub(super) fn row(&self, image: u32) -> Option<Range<u32>> {
         match self.placement {
@@ -157,7 +169,7 @@ impl Call {
     /// A call of a single canvas, for one image of a batch.
     pub(super) fn on_image(&self, image: u32) -> Self {
         let paint = Paint { image: Some(Array::Scalar(image.into())), ..self.paint.clone() };
-        let placement = Placement::Listed(self.used_elements().map(|element| (image, element as u32)).collect());
+        let placement = Placement::Listed(OnceLock::new());
         Self { shape: self.shape.clone(), paint, dims: self.dims.clone(), placement, ..*self }
     }
 
@@ -165,8 +177,7 @@ impl Call {
     pub(super) fn select(&self, images: &[u32], single: bool) -> Result<Option<(Shape, Paint)>> {
         let listed = match &self.placement {
             Placement::Everywhere => return Ok(Some((self.shape.clone(), self.paint.clone()))),
-            Placement::Rows(_) => &[][..],
-            Placement::Listed(pairs) => pairs,
+            _ => self.listed().unwrap_or_default(),
         };
         let (mut elements, mut targets) = (Vec::new(), Vec::new());
         for (target, &image) in images.iter().enumerate() {

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::Scene;
-use super::call::Placement;
 
 /// Consecutive elements of one call on one image. `where` may skip some.
 #[derive(Debug, Clone)]
@@ -38,11 +37,11 @@ impl<'a> Order<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         let (mut rows, mut listed) = (Vec::new(), Vec::new());
         for (index, call) in (0..).zip(&scene.calls) {
-            match &call.placement {
-                Placement::Listed(pairs) => {
+            match call.listed() {
+                Some(pairs) => {
                     pairs.iter().for_each(|&(image, element)| Run::push_draw(&mut listed, image, index, element));
                 }
-                _ => rows.push(index),
+                None => rows.push(index),
             }
         }
         listed.sort_by_key(|run| run.image);

@@ -205,17 +205,19 @@ impl Array<bool> {
         self.values().iter().filter(|&&kept| kept).count() * (whole.count / self.dims().count.max(1))
     }
 
-    /// For each element of `part` that the mask keeps anywhere in `whole`, an element of `whole` where it stands.
-    pub fn representatives<'a>(&self, part: &'a Dims, whole: &'a Dims) -> impl Iterator<Item = usize> + use<'a> {
-        let kept = (whole.count > 0).then(|| {
-            let shared = self.dims().shared(part);
-            let mut kept: SmallVec<[bool; 16]> = smallvec::smallvec![false; shared.count];
-            for (element, &value) in self.values().iter().enumerate() {
-                kept[shared.source(self.dims(), element)] |= value;
-            }
-            (0..part.count).filter(move |&element| kept[shared.source(part, element)])
-        });
-        kept.into_iter().flatten().map(|e| if part.count == whole.count { e } else { part.first_in(whole, e) })
+    /// For each element of `part` that the mask keeps anywhere, visits an element of `whole` where it stands.
+    #[inline]
+    pub fn for_each_kept(&self, part: &Dims, whole: &Dims, visit: impl FnMut(usize) -> Result<()>) -> Result<()> {
+        if part.count == whole.count || whole.count == 0 {
+            return (0..whole.count).filter(|&element| self.at(whole, element)).try_for_each(visit);
+        }
+        let shared = self.dims().shared(part);
+        let mut kept = vec![false; shared.count];
+        for (element, &value) in self.values().iter().enumerate() {
+            kept[shared.source(self.dims(), element)] |= value;
+        }
+        let elements = (0..part.count).filter(|&element| kept[shared.source(part, element)]);
+        elements.map(|element| part.first_in(whole, element)).try_for_each(visit)
     }
 }
 
@@ -235,7 +237,7 @@ mod tests {
     }
 
     #[test]
-    fn representatives_stand_for_all_that_a_mask_keeps() {
+    fn each_element_that_a_mask_keeps_is_visited_once() {
         let (whole, mut rng) = (Dims::new(&[3, 2, 4]).unwrap(), fastrand::Rng::with_seed(0));
         for _ in 0..500 {
             let [part, mask] = [(); 2].map(|()| {
@@ -248,10 +250,13 @@ mod tests {
             assert_eq!(mask.count_in(&whole), expected.len());
             expected.sort_unstable();
             expected.dedup();
-            assert_eq!(
-                mask.representatives(&part, &whole).map(|e| part.source(&whole, e)).collect::<Vec<_>>(),
-                expected
-            );
+            let mut visited = Vec::new();
+            let visit = |element| {
+                visited.push(part.source(&whole, element));
+                Ok(())
+            };
+            mask.for_each_kept(&part, &whole, visit).unwrap();
+            assert_eq!(visited, expected);
         }
     }
 }

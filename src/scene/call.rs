@@ -109,19 +109,17 @@ impl Call {
 
     /// Returns whether all colours in use are in range. Only suspect arrays are gone through.
     fn check_values(&self, images: usize) -> Result<bool> {
-        let used = |part| self.paint.mask.representatives(part, &self.dims);
+        let (mask, whole) = (&self.paint.mask, &self.dims);
         if let Some(part) = self.shape.suspect_dims() {
-            used(part).try_for_each(|element| self.shape.check(self.shape_element(element)))?;
+            mask.for_each_kept(part, whole, |element| self.shape.check(self.shape_element(element)))?;
         }
         for (name, rule, array) in self.paint.numbers(images).filter(|(_, rule, array)| !rule.allows_all(array)) {
-            used(array.dims()).try_for_each(|element| rule.check(name, array, &self.dims, element))?;
+            mask.for_each_kept(array.dims(), whole, |element| rule.check(name, array, whole, element))?;
         }
         let mut in_range = true;
         for (name, ink) in self.paint.inks() {
             let Some(part) = ink.suspect_dims() else { continue };
-            for element in self.paint.mask.representatives(&part, &self.dims) {
-                in_range &= ink.check(name, &self.dims, element)?;
-            }
+            mask.for_each_kept(&part, whole, |element| ink.check(name, whole, element).map(|own| in_range &= own))?;
         }
         Ok(in_range)
     }

@@ -85,3 +85,50 @@ impl Node {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+    use crate::base::array::Array;
+    use crate::geometry::Boolean;
+
+    /// All axes are 3 or 1 long, so that any two arrays broadcast.
+    fn array<T: Copy>(rng: &mut Rng, mut value: impl FnMut(&mut Rng) -> T) -> Array<T> {
+        let dims = Dims::new(&(0..rng.usize(..4)).map(|_| 1 + 2 * rng.usize(..2)).collect::<Vec<_>>()).unwrap();
+        Array::new(dims.clone(), (0..dims.count()).map(|_| value(rng)).collect()).unwrap()
+    }
+
+    fn tree(rng: &mut Rng, depth: u32) -> Shape {
+        if depth == 0 {
+            let arguments = (0..3).map(|_| array(rng, |rng| if rng.u8(..20) == 0 { f64::NAN } else { 1.0 })).collect();
+            return Shape::new(Kind::Circle, arguments, Default::default()).unwrap();
+        }
+        let below = tree(rng, depth - 1);
+        let (rank, count) = (below.dims().rank(), below.dims().count() as u32);
+        let kind = match rng.u8(..4) {
+            0 => Kind::Pick(array(rng, |rng| rng.u32(..count))),
+            1 | 2 if rank > 0 => Kind::UnionAll { axis: rng.usize(..rank), mask: array(rng, Rng::bool) },
+            _ => return below.combine(Boolean::Xor, &tree(rng, 0)).unwrap(),
+        };
+        below.apply(kind, Default::default()).unwrap()
+    }
+
+    #[test]
+    fn validity_varies_only_along_the_suspect_axes() {
+        for seed in 0..3000 {
+            let shape = tree(&mut Rng::with_seed(seed), seed as u32 % 4);
+            let Some(suspect) = shape.suspect_dims() else { continue };
+            let mut verdicts = vec![None; suspect.count()];
+            for element in 0..shape.dims().count() {
+                let is_valid = shape.check(element).is_ok();
+                assert_eq!(
+                    *verdicts[suspect.source(shape.dims(), element)].get_or_insert(is_valid),
+                    is_valid,
+                    "{seed}"
+                );
+            }
+        }
+    }
+}

@@ -34,7 +34,7 @@ pub fn nearest_outline(
         let builder = Builder::new(surroundings, paths, stop).with_tolerance(tolerance.max(margin * 1e-9));
         let outline = builder.outline(geometry, then)?;
         let mut edges = outline.0.iter().flatten();
-        if margin > reach || edges.any(|edge| edge.away(edge.tangents(), view.center()).length() + span < margin) {
+        if margin >= reach || edges.any(|edge| edge.away(edge.tangents(), view.center()).length() + span < margin) {
             return Ok(outline);
         }
         let Some(bounds) =

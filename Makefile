@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: demo test lint bench notebooks test-notebooks docs pictures wheel test-install lint-workflows build adapter
+.PHONY: demo test lint fuzz bench notebooks test-notebooks docs pictures wheel test-install lint-workflows build adapter
 
 demo: build
 	-scripts/ensure-adapter.sh $(BIN)/python
@@ -16,11 +16,18 @@ test: lint adapter
 
 lint: build .venv/has-test
 	cargo fmt --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	PYO3_PYTHON=$(BIN)/python cargo clippy --quiet --all-targets --features python -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
-	$(BIN)/mypy python examples scripts
+	$(BIN)/mypy python examples scripts fuzz
 	$(BIN)/python -m mypy.stubtest sdfcanvas
+
+# `make fuzz FUZZ_TARGETS=path FUZZ_SECONDS=60` runs only that one, for a minute.
+FUZZ_TARGETS ?= pickle path
+FUZZ_SECONDS ?= 600
+fuzz:
+	for target in $(FUZZ_TARGETS); do PYTHON=$(PYTHON) fuzz/run.sh $$target -max_total_time=$(FUZZ_SECONDS) || exit; done
 
 # `make bench JOBS="batch dots"` runs only those.
 bench: build .venv/has-bench

@@ -44,7 +44,7 @@ def test_the_source_distribution_holds_only_sources():
     assert built("*.tar.gz").stat().st_size < 2 * MEGABYTE
     with tarfile.open(built("*.tar.gz")) as archive:
         found = {member.name.partition("/")[2] for member in archive if member.isfile()}
-    tracked = {name for name in run("git", "ls-files", cwd=ROOT).splitlines() if not name.startswith(".")}
+    tracked = {name for name in run("git", "ls-files", cwd=ROOT).splitlines() if not name.startswith((".", "fuzz/"))}
     assert found == {*tracked, "PKG-INFO"}
 
 

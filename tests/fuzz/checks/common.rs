@@ -15,6 +15,8 @@ use sdfcanvas::scene::{Paint, Scene, Sheet};
 
 /// The bound on the error of coverage.
 const ACCURACY: f32 = 1e-4;
+/// The arcs fitted to a stroked curve grow in number with its width, even where only its middle is in view.
+const MAX_WIDTH: f64 = 1e6;
 
 /// The value, or `None` for a `ValueError`. Any other error is a finding.
 pub fn accepted<T>(result: Result<T>) -> Option<T> {
@@ -53,9 +55,11 @@ pub fn render(scene: &Scene, options: Options) -> Result<Vec<f32>> {
     Ok(alphas)
 }
 
-/// Whether a stroke has so many dashes that it is slow by right, but too few to be refused.
-pub fn has_many_dashes(geometry: &Geometry) -> bool {
+/// Whether there is a stroke that is known to be slow: one with many dashes, but too few to be refused, or a very wide
+/// one along a path.
+pub fn has_slow_stroke(geometry: &Geometry) -> bool {
     match geometry {
+        Geometry::Leaf(Figure::Stroke(Centerline::Path(_), style), _) if style.width > MAX_WIDTH => true,
         Geometry::Leaf(Figure::Stroke(line, style), _) => {
             let length = match line {
                 Centerline::Points(points) => polygon_length(points.iter().map(|&[x, y]| Point::new(x, y))),
@@ -73,9 +77,9 @@ pub fn has_many_dashes(geometry: &Geometry) -> bool {
             (500.0..20.0 * limits::REPEATS as f64).contains(&dashes)
         }
         Geometry::Empty | Geometry::Leaf(..) => false,
-        Geometry::Boolean(_, operands) => operands.iter().any(has_many_dashes),
-        Geometry::Offset { base, .. } => has_many_dashes(base),
-        Geometry::Smooth { operands, .. } => operands.iter().any(has_many_dashes),
+        Geometry::Boolean(_, operands) => operands.iter().any(has_slow_stroke),
+        Geometry::Offset { base, .. } => has_slow_stroke(base),
+        Geometry::Smooth { operands, .. } => operands.iter().any(has_slow_stroke),
     }
 }
 

@@ -12,7 +12,7 @@ use sdfcanvas::scene::{Gradient, GradientKind, Ink, Paint, Picture, Samples, Sce
 use sdfcanvas::stored::{read_scene, read_shape, write_scene, write_shape};
 
 use crate::assert_refused;
-use crate::checks::common::{canvas, render};
+use crate::checks::common::{accepted, canvas, render};
 use crate::checks::pickle::check;
 use crate::memory::within_megabytes;
 
@@ -110,6 +110,21 @@ fn the_search_for_a_far_boundary_ends_at_the_reach_of_a_huge_feather() {
     let far = leaf(Kind::Circle, [2.0, 2e215, 1.5].map(Array::Scalar));
     let scene = canvas(far, Paint { feather: Array::Scalar(1e140), ..Paint::default() }).unwrap();
     assert_eq!(render(&scene, Options::DEFAULT).unwrap(), [0.0; 24 * 24]);
+}
+
+#[test]
+fn the_tip_of_a_huge_ellipse_is_not_fitted_finer_than_its_rounding() {
+    let mut scene = Scene::new(Sheet { extent: [0.0, 24.0, -2.3999999999999992e-178, 0.0], ..sheet() }).unwrap();
+    scene.draw(leaf(Kind::Circle, [9.0, 10.0, 10.0].map(Array::Scalar)), Paint::default()).unwrap();
+    within_megabytes(16, || accepted(render(&scene, Options::DEFAULT)));
+}
+
+#[test]
+fn a_curve_whose_squares_overflow_is_not_halved_for_ever() {
+    // The band brings all of the ellipse into view.
+    let ellipse = leaf(Kind::Ellipse, [0.0, 0.0, 1e170, 2e170, 0.0].map(Array::Scalar));
+    let paint = Paint { stroke: Paint::default().fill, stroke_width: Array::Scalar(1e171), ..Paint::default() };
+    assert_refused(within_megabytes(16, || render(&canvas(ellipse, paint)?, Options::DEFAULT)), "overflow");
 }
 
 /// Four arrays of 100 along these axes broadcast to the limit of 100 million elements.

@@ -30,6 +30,8 @@ pub trait Curve {
     fn point(&self, t: f64) -> Point;
     /// The control polygon of the stretch between two parameters. Its legs give the tangents at the ends.
     fn hull(&self, start: f64, end: f64) -> [Point; 4];
+    /// The size of the terms that add up to the point at `t`. If they cancel, its rounding is still theirs.
+    fn magnitude(&self, t: f64) -> f64;
 }
 
 impl Curve for CubicBez {
@@ -40,6 +42,12 @@ impl Curve for CubicBez {
     fn hull(&self, start: f64, end: f64) -> [Point; 4] {
         let CubicBez { p0, p1, p2, p3 } = self.subsegment(start..end);
         [p0, p1, p2, p3]
+    }
+
+    fn magnitude(&self, t: f64) -> f64 {
+        let [a, b, c, d] = [self.p0, self.p1, self.p2, self.p3].map(|point| greater(point.x.abs(), point.y.abs()));
+        let s = 1.0 - t;
+        s * s * (s * a + 3.0 * t * b) + t * t * (3.0 * s * c + t * d)
     }
 }
 
@@ -78,10 +86,16 @@ impl Curve for Conic {
         let control = self.blossom(start, end);
         [self.point(start), control, control, self.point(end)]
     }
+
+    fn magnitude(&self, _: f64) -> f64 {
+        greater(self.points[0].x.abs(), self.points[0].y.abs())
+    }
 }
 
 impl Fit {
     /// Adds segments that follow `curve`. They meet smoothly, except at a cusp and outside the view.
+    ///
+    /// If the curve is too large for f64, some are not finite.
     pub fn add(&self, curve: &impl Curve, segments: &mut Vec<Segment>) {
         let bounds = hull_bounds(curve.hull(0.0, 1.0));
         // Many tiny curves may share a pixel, so each gets a share of the tolerance.
@@ -94,9 +108,15 @@ impl Fit {
         let bounds = hull_bounds(hull);
         // Far from the origin, rounding is coarser than any tolerance.
         let noise = 1e-14 * (hull[0].x.abs() + hull[0].y.abs());
-        let is_speck = bounds.size().max_side() <= 0.1 * self.tolerance + noise;
+        let speck = 0.1 * self.tolerance + greater(2e-15 * curve.magnitude(start), noise);
+        let is_speck = bounds.size().max_side() <= speck;
         if is_speck || depth == MAX_DEPTH || !bounds.is_finite() || !self.view.overlaps(bounds) {
             return segments.extend((hull[0] != hull[3]).then_some(Segment::line(hull[0], hull[3])));
+        }
+        // No biarc can be worked out where squares overflow, and halving would drop nothing that is all in view.
+        if !bounds.size().to_vec2().hypot2().is_finite() && self.view.contains_rect(bounds) {
+            let nowhere = Point::new(f64::NAN, f64::NAN);
+            return segments.extend([Segment::line(hull[0], nowhere), Segment::line(nowhere, hull[3])]);
         }
         let pieces = match biarc(hull) {
             Some(biarc) => {

@@ -129,7 +129,7 @@ def test_measures_of_masked_shapes():
     np.testing.assert_allclose(shapes.distance(16, 8), [6, np.nan, 6])
     np.testing.assert_allclose(shapes.union_all().distance(16, 8), 6, atol=1e-6)
     np.testing.assert_allclose(sc.Star(0, 0, 2, 1).distance(0, mask([-3, -4, -5])), [1, np.nan, 3], atol=1e-6)
-    assert shapes[1].contours() == [] and shapes[1]._repr_png_().startswith(b"\x89PNG")
+    assert shapes[1].contours() == [] and shapes[1]._repr_png_()[:4] == shapes._repr_png_()[:4] == b"\x89PNG"
 
 
 @pytest.mark.parametrize("holder", HOLDERS)

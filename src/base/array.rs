@@ -79,7 +79,7 @@ impl Dims {
     }
 
     /// The first element of `whole` at which our `element` stands when we are broadcast to it.
-    fn first_in(&self, whole: &Dims, element: usize) -> usize {
+    pub fn first_in(&self, whole: &Dims, element: usize) -> usize {
         let (mut rest, mut first, mut stride) = (element, 0, 1);
         for (&own, &length) in self.axes.iter().rev().zip(whole.axes.iter().rev()) {
             first += rest % own * stride;

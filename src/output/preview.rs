@@ -13,7 +13,7 @@ use crate::output::measure;
 use crate::output::png_file;
 use crate::output::render::{self, Options, Sink};
 use crate::scene::shape::{Arguments, Kind, Shape};
-use crate::scene::{Ink, Paint, Scene, Sheet};
+use crate::scene::{Call, Ink, Paint, Scene, Sheet};
 
 /// One image is enlarged to at least about the first of these sides, and reduced to at most the second.
 const SINGLE_SIDES: (usize, usize) = (256, 1024);
@@ -80,7 +80,7 @@ pub fn of_shape(shape: &Shape, stop: &Stop) -> Result<Vec<u8>> {
     let is_thin =
         count == 1 && !shown.is_masked(0) && measure::area(&shown.element(0), stop)? < all.size().max_side() * unit;
     let stroke = is_thin.then(|| Ink::Colors(blue.clone()));
-    scene.draw(
+    let call = Call::new(
         shown,
         Paint {
             stroke,
@@ -89,6 +89,8 @@ pub fn of_shape(shape: &Shape, stop: &Stop) -> Result<Vec<u8>> {
             fill: Some(Ink::Colors(blue)),
             ..Paint::default()
         },
+        None,
     )?;
+    scene.push(call);
     of_scene(&scene, stop)
 }

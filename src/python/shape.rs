@@ -94,7 +94,7 @@ impl PyShape {
         let axis = axis.transpose()?;
         let mut mask = r#where.map_or(Ok(Array::Scalar(true)), |mask| flags("where", mask))?;
         let dims = Dims::broadcast([("the shape", self.0.dims()), ("where", mask.dims())].into_iter())?;
-        if !self.0.is_valid() && (0..self.0.dims().count()).any(|element| self.0.is_masked(element)) {
+        if self.0.suspect_dims().is_some() && (0..self.0.dims().count()).any(|element| self.0.is_masked(element)) {
             let is_used = |at| mask.at(&dims, at) && !self.0.is_masked(self.0.dims().source(&dims, at));
             mask = Array::from_fn(dims.clone(), is_used)?;
         }

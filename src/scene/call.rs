@@ -34,7 +34,17 @@ pub struct Call {
 }
 
 impl Call {
+    /// Elements with a masked value join those that `where` skips.
     pub fn new(shape: Shape, paint: Paint, batch: Option<usize>) -> Result<Self> {
+        Self::checked(shape, paint, batch, true)
+    }
+
+    /// A call that was made before, so that its `where` already skips them.
+    pub(super) fn again(shape: Shape, paint: Paint, batch: Option<usize>) -> Result<Self> {
+        Self::checked(shape, paint, batch, false)
+    }
+
+    fn checked(shape: Shape, paint: Paint, batch: Option<usize>, may_be_masked: bool) -> Result<Self> {
         let named = || [("the shape's arguments", shape.dims())].into_iter().chain(paint.dims());
         // Where one image is named for all, no axis is the image's.
         if batch.is_some() && !matches!(paint.image, Some(Array::Scalar(_))) {
@@ -49,11 +59,13 @@ impl Call {
         let mut call = Self { shape, paint, dims, draws: 0, work, colors_in_range: true, placement };
         let images = batch.unwrap_or(1);
         // A masked value is a NaN, so only a call that fails its check can have one.
-        call.colors_in_range = call.check_values(images).or_else(|_| {
-            let is_masked = |at| call.shape.is_masked(call.shape_element(at)) || call.paint.is_masked(&call.dims, at);
-            call.paint.mask = Array::from_fn(call.dims.clone(), |at| call.is_used(at) && !is_masked(at))?;
-            call.check_values(images)
-        })?;
+        call.colors_in_range = match call.check_values(images) {
+            Err(_) if may_be_masked => {
+                call.paint.mask = call.without_masked(images)?;
+                call.check_values(images)?
+            }
+            outcome => outcome?,
+        };
         call.placement = call.place(batch)?;
         let used = call.paint.mask.count_in(&call.dims);
         let copies = if let Placement::Everywhere = call.placement { images } else { 1 };
@@ -122,6 +134,21 @@ impl Call {
             mask.for_each_kept(&part, whole, |element| ink.check(name, whole, element).map(|own| in_range &= own))?;
         }
         Ok(in_range)
+    }
+
+    /// `where`, less the masked elements. It varies only along the axes of suspect arrays.
+    fn without_masked(&self, images: usize) -> Result<Array<bool>> {
+        let Self { shape, paint, dims: whole, .. } = self;
+        let numbers = paint.numbers(images).filter(|(_, rule, array)| !rule.allows_all(array));
+        let inks: Vec<_> = paint.inks().filter_map(|(_, ink)| ink.suspect_dims()).collect();
+        let parts = numbers.map(|(_, _, array)| array.dims()).chain(&inks).chain(shape.suspect_dims());
+        // All axes are there, as a batch asks.
+        let all_axes = Dims::new(&vec![1; whole.rank()])?;
+        let dims = Dims::broadcast(parts.chain([paint.mask.dims(), &all_axes]).map(|dims| ("", dims)))?;
+        Array::from_fn(dims.clone(), |own| {
+            let at = dims.first_in(whole, own);
+            self.is_used(at) && !shape.is_masked(self.shape_element(at)) && !paint.is_masked(whole, at)
+        })
     }
 
     fn place(&self, batch: Option<usize>) -> Result<Placement> {

@@ -101,9 +101,9 @@ impl Scene {
         &self.calls
     }
 
-    /// Queues each element as a draw, or none if any is wrong.
+    /// Queues each element of a stored or selected call as a draw, or none if any is wrong.
     pub fn draw(&mut self, shape: Shape, paint: Paint) -> Result<()> {
-        self.push(Call::new(shape, paint, self.sheet.batch)?);
+        self.push(Call::again(shape, paint, self.sheet.batch)?);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ impl Shape {
     pub fn is_masked(&self, element: usize) -> bool {
         let mut pending: smallvec::SmallVec<[_; 8]> = smallvec::smallvec![(&*self.0, element)];
         while let Some((node, element)) = pending.pop() {
-            if !node.valid {
+            if node.suspect.is_some() {
                 if node.has_masked_value(element) {
                     return true;
                 }

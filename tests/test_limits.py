@@ -73,3 +73,14 @@ thread.start()
 thread.join()
 """
     assert run(CAPPED + program) == "[4, 4]\n[4, 4]\n"
+
+
+def test_fillets_that_are_too_long_for_their_radius_are_refused():
+    def bounds(length):
+        box = sc.Box(0, 0, 12, length)
+        return box.smooth_intersect(box, 3).bounds()
+
+    # A shape's smooth intersection with itself is that shape, shrunk by a quarter of the radius.
+    np.testing.assert_allclose(bounds(3e4), [-5.25, -14_999.25, 5.25, 14_999.25], atol=1e-3)
+    with pytest.raises(ValueError, match="limit of 500000 times its radius"):
+        bounds(3e10)

@@ -18,6 +18,8 @@ pub const EDGES: usize = 16_000_000;
 pub const REPEATS: usize = 1_000_000;
 /// Pixels to the boundary of a shape that is itself larger than this. Rounding tangles a farther one.
 pub const DISTANCE: f64 = 1e10;
+/// The length of the fillets along one contour of a smooth boolean, in radii. They are traced in steps shorter than one.
+pub const FILLET_RADII: usize = 500_000;
 /// Colours in one gradient.
 pub const STOPS: usize = 1024;
 /// Annotated objects in one image. Their ids pass through f32.

@@ -19,7 +19,8 @@ use super::normals::{Normals, Ray};
 use super::parallel::Link;
 use super::pen::Pen;
 use super::segment::{Segment, greater, lesser};
-use crate::base::error::Result;
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
 use crate::base::runtime::Stop;
 
 /// How long a normal is: nothing, anything in between, or the most. A tip at which that changes has two of these bits.
@@ -87,6 +88,7 @@ impl Fillet<'_> {
             samples: Vec::new(),
             exact: None,
             is_started: false,
+            long_halvings: 0,
             pen,
         };
         tracer.normals.restart(length(&contour[0]));
@@ -148,6 +150,8 @@ struct Tracer<'a> {
     samples: Vec<(Point, Vec2)>,
     exact: Option<([f64; 2], f64)>,
     is_started: bool,
+    /// How many stretches were halved that were long for the radius: up to four for each radius of fillet.
+    long_halvings: usize,
     pen: &'a mut Pen,
 }
 
@@ -314,6 +318,13 @@ impl Tracer<'_> {
         } else {
             let middle = if kinds == 0 { self.transition(a, b) } else { self.middle(a, b) };
             let (three, is_short) = ([a, &middle, b], travel <= 0.65 * radius);
+            self.long_halvings += usize::from(!is_short && kinds & middle.kinds != 0);
+            if self.long_halvings > 4 * limits::FILLET_RADII {
+                refuse!(
+                    "the operands of a smooth boolean run side by side for more than the limit of {} times its radius",
+                    limits::FILLET_RADII
+                );
+            }
             match kinds & middle.kinds {
                 CAPPED if is_short && self.stays_capped(three) => self.add_exact(a, b, self.normals.length),
                 CURVED if is_short && self.is_gentle(three) => self.add_samples(three),

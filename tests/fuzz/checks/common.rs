@@ -1,6 +1,6 @@
 //! The checks that both targets make.
 
-use kurbo::{PathEl, Point};
+use kurbo::{Affine, PathEl, Point};
 use sdfcanvas::base::color::Colors;
 use sdfcanvas::base::error::{Error, Result};
 use sdfcanvas::base::format::{Dtype, Format};
@@ -55,9 +55,9 @@ pub fn render(scene: &Scene, options: Options) -> Result<Vec<f32>> {
     Ok(alphas)
 }
 
-/// Whether there is a stroke that is known to be slow: one with many dashes, but too few to be refused, or a very wide
-/// one along a path.
-pub fn has_slow_stroke(geometry: &Geometry) -> bool {
+/// Whether a part is known to be slow: a stroke with many dashes, but too few to be refused, a very wide one along a
+/// path, or a smooth boolean whose fillets could be very long for their radius.
+pub fn has_slow_part(geometry: &Geometry) -> bool {
     match geometry {
         Geometry::Leaf(Figure::Stroke(Centerline::Path(_), style), _) if style.width > MAX_WIDTH => true,
         Geometry::Leaf(Figure::Stroke(line, style), _) => {
@@ -77,9 +77,12 @@ pub fn has_slow_stroke(geometry: &Geometry) -> bool {
             (500.0..20.0 * limits::REPEATS as f64).contains(&dashes)
         }
         Geometry::Empty | Geometry::Leaf(..) => false,
-        Geometry::Boolean(_, operands) => operands.iter().any(has_slow_stroke),
-        Geometry::Offset { base, .. } => has_slow_stroke(base),
-        Geometry::Smooth { operands, .. } => operands.iter().any(has_slow_stroke),
+        Geometry::Boolean(_, operands) => operands.iter().any(has_slow_part),
+        Geometry::Offset { base, .. } => has_slow_part(base),
+        Geometry::Smooth { operands, radius, .. } => operands.iter().any(|operand| {
+            let size = operand.rough_bounds(Affine::IDENTITY).map_or(0.0, |bounds| bounds.size().max_side());
+            has_slow_part(operand) || (1e4..1e12).contains(&(size / radius))
+        }),
     }
 }
 

@@ -9,7 +9,7 @@ use sdfcanvas::output::render::Options;
 use sdfcanvas::scene::Paint;
 use sdfcanvas::scene::shape::{Kind, Shape, StrokeLine, parse_path_data};
 
-use super::common::{accepted, canvas, has_slow_stroke, render};
+use super::common::{accepted, canvas, has_slow_part, render};
 
 const WIDTHS: [f64; 6] = [1.0, 3.0, 40.0, 1e-3, 1e-12, 1e4];
 const DASHES: [&[f64]; 6] = [&[], &[3.0, 1.5], &[0.0, 2.0], &[1.0, 0.0, 0.0, 5.0], &[1e-15, 1e-15], &[1e300, 1.0]];
@@ -23,7 +23,7 @@ pub fn check(input: &[u8]) {
     let Some(path) = accepted(parse_path_data(&String::from_utf8_lossy(data))) else { return };
     let shape = shape(path, u16::from_le_bytes(choices).into());
     let geometry = shape.element(0);
-    if has_slow_stroke(&geometry) {
+    if has_slow_part(&geometry) {
         return;
     }
     let (paths, stop) = (PathCache::default(), Stop::for_new_job());

@@ -11,7 +11,7 @@ use sdfcanvas::scene::shape::{Kind, Shape, parse_path_data};
 use sdfcanvas::scene::{Gradient, Ink, Objects, Paint, Scene};
 use sdfcanvas::stored;
 
-use super::common::{accepted, canvas, has_slow_stroke, render};
+use super::common::{accepted, canvas, has_slow_part, render};
 
 /// What is larger than these is only read and written, since it may be slow by right.
 const MAX_ELEMENTS: usize = 64;
@@ -63,7 +63,7 @@ fn is_small(shape: &Shape) -> bool {
     let count = shape.dims().count();
     count <= MAX_ELEMENTS
         && shape.work().saturating_mul(count as u64) <= MAX_WORK
-        && !(0..count).any(|element| shape.check(element).is_ok() && has_slow_stroke(&shape.element(element)))
+        && !(0..count).any(|element| shape.check(element).is_ok() && has_slow_part(&shape.element(element)))
 }
 
 fn use_scene(scene: &Scene, options: Options) {

@@ -111,7 +111,7 @@ def test_abutting_rings_show_no_background(engine):
 @pytest.mark.parametrize("kind", pairs.LEAVES)
 def test_a_hidden_draw_leaves_no_fringe(kind, engine):
     shape, region = kind(np.random.default_rng(1))
-    found = seamless(sc.Canvas(32, 32, background="black").draw(shape, fill=["red", "blue"]), engine)
+    found = seamless(sc.Canvas(32, 32, background="black").draw(shape, fill="red").draw(shape, fill="blue"), engine)
     assert_close(found[..., :3], ref.areas(region)[..., None] * [0, 0, 1])
 
 

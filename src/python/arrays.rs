@@ -11,6 +11,9 @@ use super::exit::guard_thread;
 /// Lists are searched this deep for masked values and the like. A list may contain itself.
 const MAX_NESTING: u32 = 8;
 
+/// Up to this many values are copied in less time than it takes to register a borrow.
+const COPIED_VALUES: usize = 1024;
+
 pub type Any<'py> = Bound<'py, PyAny>;
 pub type Untyped<'py> = Bound<'py, PyUntypedArray>;
 
@@ -96,6 +99,9 @@ fn named(name: &str, py: Python, error: PyErr) -> PyErr {
 pub fn with_values<T: Element, U>(name: &str, array: &Untyped, read: impl FnOnce(&[T]) -> U) -> PyResult<U> {
     let py = array.py();
     let ready = array.cast::<PyArrayDyn<T>>().ok().filter(|array| array.is_c_contiguous() && array.is_aligned());
+    if let Some(small) = ready.filter(|ready| ready.len() <= COPIED_VALUES) {
+        return Ok(read(&small.to_vec()?));
+    }
     // An array that a render on another thread is filling cannot be borrowed, so NumPy copies that too.
     let borrowed = match ready.and_then(|ready| ready.try_readonly().ok()) {
         Some(borrowed) => borrowed,

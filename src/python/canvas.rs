@@ -153,8 +153,8 @@ impl Canvas {
 
     /// The number of images, or None for a single canvas.
     #[getter]
-    fn batch(&self) -> Option<usize> {
-        self.scene().sheet().batch
+    pub fn batch(&self) -> Option<usize> {
+        lock(&self.0).sheet().batch
     }
 
     /// (left, right, bottom, top), ready for `plt.imshow(image, extent=c.extent)`.

@@ -18,8 +18,8 @@ type This<'py> = Bound<'py, Canvas>;
 
 impl Canvas {
     pub fn queue<'py>(this: This<'py>, shape: Shape, options: Option<&Options>, is_line: bool) -> PyResult<This<'py>> {
-        let (paint, batch) = (paint::paint(options, is_line)?, this.get().scene().sheet().batch);
-        let call = Call::new(shape, paint, batch)?;
+        let batch = this.get().batch();
+        let call = Call::new(shape, paint::paint(options, is_line)?, batch)?;
         // A warning may be set to raise, and then nothing is queued.
         slips::check_call(this.py(), &call, batch, options)?;
         this.get().change(|scene| scene.push(call));

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyFloat};
+use pyo3::types::{PyBool, PyFloat, PyInt, PyList};
 
 use super::arrays::{Any, Meaning, Untyped, Values, read, with_values};
 use super::errors::wrong_type;
@@ -69,20 +69,30 @@ fn real_array<'py>(name: &str, given: &Any<'py>) -> PyResult<(Values<'py>, Dims)
 
 /// Real numbers in C order, with [`MISSING`] for the masked ones.
 pub fn floats(name: &str, given: &Any) -> PyResult<(Vec<f64>, Dims)> {
+    // One pass, where looking for masked values and then calling NumPy would take two.
+    if let Ok(list) = given.cast_exact::<PyList>()
+        && let Ok(dims) = Dims::new(&[list.len()])
+        && let Some(floats) = list.iter().map(|item| plain_number(&item)).collect()
+    {
+        return Ok((floats, dims));
+    }
     let (values, dims) = real_array(name, given)?;
     let mut floats = with_values(name, &values.array, <[f64]>::to_vec)?;
     values.mark(&mut floats, MISSING)?;
     Ok((floats, dims))
 }
 
-pub fn numbers(name: &str, given: &Any) -> PyResult<Array<f64>> {
-    if let Ok(float) = given.cast::<PyFloat>() {
-        return Ok(Array::Scalar(float.value()));
+#[inline]
+fn plain_number(given: &Any) -> Option<f64> {
+    match given.cast::<PyFloat>() {
+        Ok(float) => Some(float.value()),
+        Err(_) => given.cast_exact::<PyInt>().ok()?.extract::<i64>().ok().map(|whole| whole as f64),
     }
-    if let Some(whole) =
-        given.is_exact_instance_of::<pyo3::types::PyInt>().then(|| given.extract::<i64>().ok()).flatten()
-    {
-        return Ok(Array::Scalar(whole as f64));
+}
+
+pub fn numbers(name: &str, given: &Any) -> PyResult<Array<f64>> {
+    if let Some(number) = plain_number(given) {
+        return Ok(Array::Scalar(number));
     }
     let (values, dims) = floats(name, given)?;
     Ok(Array::new(dims, values)?)

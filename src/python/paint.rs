@@ -19,7 +19,8 @@ const NAMES: &str = "fill, stroke, stroke_width, stroke_align, opacity, blend, f
 
 /// `is_line` is for the methods whose shapes look like strokes already.
 pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
-    let (mut paint, mut has_fill, mut has_key) = (Paint::default(), false, None);
+    let mut paint = Paint::default();
+    let (mut has_fill, mut has_key) = (false, None);
     for (name, value) in options.into_iter().flatten() {
         let (name, value) = (name.cast::<PyString>()?.to_cow()?, &value);
         let given = || Some(value).filter(|value| !value.is_none());

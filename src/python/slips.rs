@@ -16,7 +16,7 @@ use crate::scene::{Blend, Call, Ink, Paint};
 pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option<&Options>) -> PyResult<()> {
     // With `image=`, no axis is the image's.
     let images = batch.filter(|_| call.paint.image.is_none());
-    if call.draws == 0 || (call.dims.count() == 1 && images.is_none()) {
+    if call.draws == 0 || (call.dims.count() == 1 && !matches!(images, Some(3 | 4))) {
         return Ok(());
     }
     let draws = &call.dims;

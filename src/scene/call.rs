@@ -1,7 +1,7 @@
 //! One call of `draw`: a shape and its paint, broadcast together and checked.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use kurbo::Affine;
 
@@ -35,16 +35,17 @@ pub struct Call {
 
 impl Call {
     /// Elements with a masked value join those that `where` skips.
-    pub fn new(shape: Shape, paint: Paint, batch: Option<usize>) -> Result<Self> {
+    #[inline]
+    pub fn new(shape: Shape, paint: Paint, batch: Option<usize>) -> Result<Arc<Self>> {
         Self::checked(shape, paint, batch, true)
     }
 
     /// A call that was made before, so that its `where` already skips them.
-    pub(super) fn again(shape: Shape, paint: Paint, batch: Option<usize>) -> Result<Self> {
+    pub(super) fn again(shape: Shape, paint: Paint, batch: Option<usize>) -> Result<Arc<Self>> {
         Self::checked(shape, paint, batch, false)
     }
 
-    fn checked(shape: Shape, paint: Paint, batch: Option<usize>, may_be_masked: bool) -> Result<Self> {
+    fn checked(shape: Shape, paint: Paint, batch: Option<usize>, may_be_masked: bool) -> Result<Arc<Self>> {
         let named = || [("the shape's arguments", shape.dims())].into_iter().chain(paint.dims());
         // Where one image is named for all, no axis is the image's.
         if batch.is_some() && !matches!(paint.image, Some(Array::Scalar(_))) {
@@ -56,7 +57,9 @@ impl Call {
         let closed_form = matches!(shape.kind(), Kind::Circle | Kind::Box | Kind::BoxFromCorners | Kind::Line(_));
         let work = shape.work() + if paint.needs_distances() && !closed_form { 2048 } else { 0 };
         let placement = Placement::Everywhere;
-        let mut call = Self { shape, paint, dims, draws: 0, work, colors_in_range: true, placement };
+        // It is finished in place, since each move of it adds a twentieth to the cost of a scalar call.
+        let mut shared = Arc::new(Self { shape, paint, dims, draws: 0, work, colors_in_range: true, placement });
+        let call = Arc::get_mut(&mut shared).expect("it is new");
         let images = batch.unwrap_or(1);
         // A masked value is a NaN, so only a call that fails its check can have one.
         call.colors_in_range = match call.check_values(images) {
@@ -70,7 +73,7 @@ impl Call {
         let used = call.paint.mask.count_in(&call.dims);
         let copies = if let Placement::Everywhere = call.placement { images } else { 1 };
         call.draws = used as u64 * copies as u64;
-        Ok(call)
+        Ok(shared)
     }
 
     #[inline]

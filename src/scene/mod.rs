@@ -108,9 +108,9 @@ impl Scene {
     }
 
     /// Queues a call that was made for a batch of this scene's length.
-    pub fn push(&mut self, call: Call) {
+    pub fn push(&mut self, call: Arc<Call>) {
         if call.draws > 0 {
-            self.calls.push(Arc::new(call));
+            self.calls.push(call);
         }
     }
 

@@ -30,9 +30,13 @@ impl Shape {
 impl Node {
     /// Broadcasts the dims of the arrays that hold a wrong value, and of those that decide whether it is used.
     pub(super) fn find_suspect_dims(&self) -> Option<Dims> {
-        let wrong = self.kind.rules().zip(&self.arguments).filter(|((_, rule), array)| !rule.allows_all(array));
-        let mut parts: SmallVec<[&Dims; 4]> = wrong.map(|(_, array)| array.dims()).collect();
-        parts.extend(self.operands.iter().filter_map(Shape::suspect_dims));
+        let mut parts = SmallVec::<[&Dims; 4]>::new();
+        for ((_, rule), array) in self.kind.rules().zip(&self.arguments) {
+            if !rule.allows_all(array) {
+                parts.push(array.dims());
+            }
+        }
+        self.operands.iter().filter_map(Shape::suspect_dims).for_each(|dims| parts.push(dims));
         if let Some(points) = self.kind.points()
             && !points.values.as_flattened().iter().all(|value| value.is_finite())
         {

@@ -91,10 +91,12 @@ impl Shape {
             );
         }
         let work = kind.work(&arguments) + copies * operands.iter().map(Shape::work).sum::<u64>();
-        let mut node =
-            Node { kind, arguments, operands, dims, unmerged, suspect: None, shorter, chain, depth, size, work };
-        node.suspect = node.find_suspect_dims().map(Box::new);
-        Ok(Self(Arc::new(node)))
+        let node = Node { kind, arguments, operands, dims, unmerged, suspect: None, shorter, chain, depth, size, work };
+        let mut shared = Arc::new(node);
+        if let Some(suspect) = shared.find_suspect_dims() {
+            Arc::get_mut(&mut shared).expect("it is new").suspect = Some(Box::new(suspect));
+        }
+        Ok(Self(shared))
     }
 
     /// Applies an operation that has one operand.

@@ -1,5 +1,6 @@
 """Each stated limit is refused with a clear error, in a process that has little memory."""
 
+import numpy as np
 import pytest
 from processes import run
 

@@ -95,23 +95,30 @@ fn named(name: &str, py: Python, error: PyErr) -> PyErr {
     }
 }
 
-/// Calls `read` with the values in C order, converted only if need be.
-pub fn with_values<T: Element, U>(name: &str, array: &Untyped, read: impl FnOnce(&[T]) -> U) -> PyResult<U> {
+/// The array as `T` in C order, converted only if need be.
+fn contiguous<'py, T: Element>(name: &str, array: &Untyped<'py>) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
     let py = array.py();
-    let ready = array.cast::<PyArrayDyn<T>>().ok().filter(|array| array.is_c_contiguous() && array.is_aligned());
-    if let Some(small) = ready.filter(|ready| ready.len() <= COPIED_VALUES) {
-        return Ok(read(&small.to_vec()?));
+    if let Some(ready) =
+        array.cast::<PyArrayDyn<T>>().ok().filter(|array| array.is_c_contiguous() && array.is_aligned())
+    {
+        return Ok(ready.clone());
     }
-    // An array that a render on another thread is filling cannot be borrowed, so NumPy copies that too.
-    let borrowed = match ready.and_then(|ready| ready.try_readonly().ok()) {
-        Some(borrowed) => borrowed,
-        None => array
-            .call_method1("astype", (T::get_dtype(py), "C"))
-            .map_err(|error| named(name, py, error))?
-            .cast_into::<PyArrayDyn<T>>()?
-            .try_readonly()?,
-    };
-    Ok(read(borrowed.as_slice()?))
+    Ok(array.call_method1("astype", (T::get_dtype(py), "C")).map_err(|error| named(name, py, error))?.cast_into()?)
+}
+
+/// A copy of the values, in C order.
+pub fn to_vec<T: Element>(name: &str, array: &Untyped) -> PyResult<Vec<T>> {
+    Ok(contiguous(name, array)?.to_vec()?)
+}
+
+/// Calls `read` with the values in C order.
+pub fn with_values<T: Element, U>(name: &str, array: &Untyped, read: impl FnOnce(&[T]) -> U) -> PyResult<U> {
+    let array = contiguous::<T>(name, array)?;
+    // An array that a render on another thread is filling cannot be borrowed.
+    match (array.len() > COPIED_VALUES).then(|| array.try_readonly()) {
+        Some(Ok(borrowed)) => Ok(read(borrowed.as_slice()?)),
+        _ => Ok(read(&array.to_vec()?)),
+    }
 }
 
 impl Values<'_> {

@@ -7,7 +7,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList};
 
-use super::arrays::{Any, Meaning, Untyped, Values, read, with_values};
+use super::arrays::{Any, Meaning, Untyped, Values, read, to_vec, with_values};
 use super::errors::wrong_type;
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
@@ -77,7 +77,7 @@ pub fn floats(name: &str, given: &Any) -> PyResult<(Vec<f64>, Dims)> {
         return Ok((floats, dims));
     }
     let (values, dims) = real_array(name, given)?;
-    let mut floats = with_values(name, &values.array, <[f64]>::to_vec)?;
+    let mut floats = to_vec(name, &values.array)?;
     values.mark(&mut floats, MISSING)?;
     Ok((floats, dims))
 }
@@ -156,5 +156,5 @@ pub fn integers(name: &str, given: &Any) -> PyResult<(Array<i64>, Option<Array<b
         values.mark(&mut present, false)?;
         PyResult::Ok(Array::new(dims.clone(), present)?)
     });
-    Ok((Array::new(dims.clone(), with_values(name, array, <[i64]>::to_vec)?)?, present.transpose()?))
+    Ok((Array::new(dims.clone(), to_vec(name, array)?)?, present.transpose()?))
 }

@@ -5,7 +5,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyTuple};
 
-use super::arrays::{Any, as_array, with_values};
+use super::arrays::{Any, as_array, to_vec};
 use super::errors::wrong_type;
 use super::exit::guard_thread;
 use super::numbers::{Number, arguments, flags, scalar};
@@ -281,8 +281,5 @@ pub fn pick(dims: &Dims, index: &Any) -> PyResult<(Vec<u32>, Dims)> {
         positions = as_array("index", &positions)?.get_item(index)?;
     }
     let positions = as_array("index", &positions)?;
-    Ok((
-        with_values("index", &positions, <[u32]>::to_vec)?,
-        Dims::new(numpy::PyUntypedArrayMethods::shape(&positions))?,
-    ))
+    Ok((to_vec("index", &positions)?, Dims::new(numpy::PyUntypedArrayMethods::shape(&positions))?))
 }

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from processes import run
 
+import sdfcanvas as sc
+
 CAPPED = """
 import resource
 used = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")

@@ -4,18 +4,21 @@ The extension reads plain arrays and lists itself, and hands anything else to `r
 whoever holds one of its objects has done that.
 """
 
+from __future__ import annotations
+
 import sys
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sdfcanvas._warnings import warn
 
-Meaning = Literal["numbers", "pixels", "colors", "greys"]
+if TYPE_CHECKING:
+    _Meaning = Literal["numbers", "pixels", "colors", "greys"]
 
 
-def read(name: str, given: Any, meaning: Meaning) -> NDArray[Any]:
+def read(name: str, given: Any, meaning: _Meaning) -> NDArray[Any]:
     """The values, as a masked array if any are missing."""
     pandas, torch, pillow = map(sys.modules.get, ("pandas", "torch", "PIL.Image"))
     if isinstance(given, list | tuple):
@@ -51,7 +54,7 @@ def read(name: str, given: Any, meaning: Meaning) -> NDArray[Any]:
     return array.astype(np.float32) if array.dtype.kind == "V" and np.can_cast(array.dtype, np.float32) else array
 
 
-def from_table(name: str, table: Any, meaning: Meaning) -> NDArray[Any]:
+def from_table(name: str, table: Any, meaning: _Meaning) -> NDArray[Any]:
     if len(dtypes := set(table.dtypes)) == 1 and isinstance(dtypes.pop(), np.dtype):
         return np.asarray(table)
     columns = [read(name, column, meaning) for _, column in table.items()]
@@ -65,7 +68,7 @@ def from_table(name: str, table: Any, meaning: Meaning) -> NDArray[Any]:
     return values
 
 
-def from_image(image: Any, meaning: Meaning) -> NDArray[Any]:
+def from_image(image: Any, meaning: _Meaning) -> NDArray[Any]:
     """(H, W) for greys, (H, W, 3 or 4) for colours, and for pixels whichever has all that the image shows."""
     key = image.info.get("transparency")
     if image.mode.startswith(("I", "F")):

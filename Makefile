@@ -12,7 +12,7 @@ demo: build
 test: lint adapter
 	-scripts/install-system.sh mesa-vulkan-drivers
 	cargo test --quiet
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	scripts/with-new-lavapipe.sh $(CURDIR)/.venv $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: build .venv/has-test
 	cargo fmt --check

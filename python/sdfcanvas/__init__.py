@@ -12,6 +12,7 @@ import typing as _typing
 from sdfcanvas._native import (
     Annotations,
     Arc,
+    Bezier,
     Box,
     Canvas,
     Circle,
@@ -59,6 +60,7 @@ else:
 __all__ = [
     "Annotations",
     "Arc",
+    "Bezier",
     "Box",
     "Canvas",
     "Circle",

@@ -22,6 +22,7 @@ from typing_extensions import Self, Unpack, disjoint_base
 __all__ = [
     "Annotations",
     "Arc",
+    "Bezier",
     "Box",
     "Canvas",
     "Circle",
@@ -221,7 +222,7 @@ class Line(Shape):
 class Stroke(Shape):
     def __new__(
         cls,
-        points: _Rows | Path,
+        points: _Rows | Path | Bezier,
         width: ArrayLike = 1,
         *,
         cap: _Cap = "butt",
@@ -231,6 +232,7 @@ class Stroke(Shape):
         dash: ArrayLike | None = None,
         dash_offset: ArrayLike = 0,
         lengths: ArrayLike | None = None,
+        gaps: bool = False,
     ) -> Self: ...
 
 @final
@@ -292,6 +294,10 @@ class Path(Shape):
     def __new__(cls, d: str, *, fill_rule: _FillRule = "nonzero") -> Self: ...
 
 @final
+class Bezier(Shape):
+    def __new__(cls, points: _Rows, *, closed: bool = False, fill_rule: _FillRule = "nonzero") -> Self: ...
+
+@final
 class Canvas:
     def __new__(
         cls,
@@ -345,7 +351,7 @@ class Canvas:
     ) -> Self: ...
     def stroke(
         self,
-        points: _Rows | Path,
+        points: _Rows | Path | Bezier,
         width: ArrayLike = 1,
         *,
         cap: _Cap = "butt",
@@ -355,6 +361,7 @@ class Canvas:
         dash: ArrayLike | None = None,
         dash_offset: ArrayLike = 0,
         lengths: ArrayLike | None = None,
+        gaps: bool = False,
         **paint: Unpack[_Paint],
     ) -> Self: ...
     def ellipse(
@@ -404,6 +411,9 @@ class Canvas:
         fill_rule: _FillRule = "nonzero",
         lengths: ArrayLike | None = None,
         **paint: Unpack[_Paint],
+    ) -> Self: ...
+    def bezier(
+        self, points: _Rows, *, closed: bool = False, fill_rule: _FillRule = "nonzero", **paint: Unpack[_Paint]
     ) -> Self: ...
     def path(self, d: str, *, fill_rule: _FillRule = "nonzero", **paint: Unpack[_Paint]) -> Self: ...
     def union(self, *shapes: Shape, **paint: Unpack[_Paint]) -> Self: ...

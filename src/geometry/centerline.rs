@@ -8,7 +8,7 @@ use crate::geometry::{Centerline, StrokeStyle, is_same_point};
 
 pub fn prepare(line: Centerline, style: &StrokeStyle) -> Result<BezPath> {
     let elements = match line {
-        Centerline::Path(path) => path.elements().to_vec(),
+        Centerline::Curve(curve) => curve.elements(),
         Centerline::Points(points) => {
             let mut points = points.iter().map(|&[x, y]| Point::new(x, y)).peekable();
             points.peek().copied().map(PathEl::MoveTo).into_iter().chain(points.map(PathEl::LineTo)).collect()

@@ -1,7 +1,8 @@
 //! The leaves of a region, each in a frame of its own.
 
-use kurbo::{Affine, BezPath, Point, Rect, Vec2};
+use kurbo::{Affine, Point, Rect, Vec2};
 
+use super::curve::{Curve, hull};
 use super::linear::length;
 use crate::base::choice::choices;
 
@@ -71,8 +72,9 @@ impl RoundedBox {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Centerline<'a> {
+    /// A NaN among them lifts the pen.
     Points(&'a [[f64; 2]]),
-    Path(&'a BezPath),
+    Curve(Curve<'a>),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -122,7 +124,7 @@ pub enum Figure<'a> {
         cap: Cap,
     },
     Polygon(&'a [[f64; 2]], FillRule),
-    Path(&'a BezPath, FillRule),
+    Curve(Curve<'a>, FillRule),
     Stroke(Centerline<'a>, StrokeStyle<'a>),
 }
 
@@ -137,9 +139,10 @@ impl Figure<'_> {
             Self::Pie { radius, sweep } => radius == 0.0 || sweep == 0.0,
             Self::Arc { sweep, width, cap, .. } => width == 0.0 || (sweep == 0.0 && cap == Cap::Butt),
             Self::Polygon(points, _) => points.len() < 3,
-            Self::Path(path, _) => path.is_empty(),
+            Self::Curve(Curve::Path(path), _) => path.is_empty(),
+            Self::Curve(curve, _) => curve.element_count() < 2,
             Self::Stroke(Centerline::Points(points), style) => points.is_empty() || style.width == 0.0,
-            Self::Stroke(Centerline::Path(path), style) => path.elements().len() < 2 || style.width == 0.0,
+            Self::Stroke(Centerline::Curve(curve), style) => curve.element_count() < 2 || style.width == 0.0,
         }
     }
 
@@ -158,7 +161,7 @@ impl Figure<'_> {
     pub fn is_long(&self) -> bool {
         let count = match *self {
             Self::Polygon(points, _) | Self::Stroke(Centerline::Points(points), _) => points.len(),
-            Self::Path(path, _) | Self::Stroke(Centerline::Path(path), _) => path.elements().len(),
+            Self::Curve(curve, _) | Self::Stroke(Centerline::Curve(curve), _) => curve.element_count(),
             _ => 0,
         };
         count > 128
@@ -171,22 +174,11 @@ impl Figure<'_> {
             Self::Regular { radius, .. } | Self::Pie { radius, .. } => around(radius),
             Self::Star { radius, inner_radius, .. } => around(radius.max(inner_radius)),
             Self::Arc { radius, width, .. } => around(radius + width),
-            Self::Polygon(points, _) => Centerline::Points(points).hull(),
-            Self::Path(path, _) => path.control_box(),
-            Self::Stroke(line, style) => line.hull().inflate(style.reach(), style.reach()),
+            Self::Polygon(points, _) => hull(points),
+            Self::Curve(curve, _) => curve.hull(),
+            Self::Stroke(Centerline::Points(points), style) => hull(points).inflate(style.reach(), style.reach()),
+            Self::Stroke(Centerline::Curve(curve), style) => curve.hull().inflate(style.reach(), style.reach()),
         };
         transform.transform_rect_bbox(own)
-    }
-}
-
-impl Centerline<'_> {
-    fn hull(&self) -> Rect {
-        match self {
-            Self::Path(path) => path.control_box(),
-            Self::Points(points) => {
-                let dots = points.iter().map(|&[x, y]| Rect::new(x, y, x, y));
-                dots.reduce(|a, b| a.union(b)).unwrap_or_default()
-            }
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod centerline;
+mod curve;
 mod dash;
 pub mod edges;
 mod figure;
@@ -11,6 +12,7 @@ mod rounding;
 
 use kurbo::Affine;
 
+pub use curve::{Curve, cubics, is_gap};
 pub use figure::{Cap, Centerline, Figure, FillRule, Join, RoundedBox, StrokeStyle};
 pub use linear::{length, similarity_scale, stretches};
 pub use rounding::{is_same_point, rounding_length};

@@ -90,20 +90,23 @@ shape! {
 }
 
 shape! {
-    /// A line of some width along `points`, of shape (..., P, 2), or along a `Path`. Its colour is `fill`.
+    /// A line of some width along `points`, or along a `Path` or a `Bezier`. Its colour is `fill`.
+    ///
+    /// `points` has shape (..., P, 2), or is a list of (P, 2) arrays of different lengths. With
+    /// `gaps=True`, a NaN or a masked point lifts the pen.
     ///
     /// It is one region, so a translucent stroke does not darken where it crosses itself. `cap`,
     /// `join` ("round", "miter" or "bevel"), `miter_limit`, `dash` and `dash_offset` are as in SVG.
     /// `lengths` gives the number of points that each row uses.
     Stroke, stroke as "stroke", is_line: true,
-    "points, width=1, *, cap='butt', join='round', closed=False, miter_limit=4, dash=None, dash_offset=0, lengths=None",
+    "points, width=1, *, cap='butt', join='round', closed=False, miter_limit=4, dash=None, dash_offset=0, lengths=None, gaps=False",
     (points, width = Plain(1.0), *, cap = Name::Default("butt"), join = Name::Default("round"), closed = Flag::Default(false), miter_limit = Plain(4.0),
-        dash = None, dash_offset = Plain(0.0), lengths = None),
+        dash = None, dash_offset = Plain(0.0), lengths = None, gaps = Flag::Default(false)),
     |points: &Any, width: Number, cap: Name, join: Name, closed: Flag, miter_limit: Number, dash: Option<Any>,
-        dash_offset: Number, lengths: Option<Any>|
+        dash_offset: Number, lengths: Option<Any>, gaps: Flag|
     {
         let (cap, join, dash) = (cap.choice("cap")?, join.choice("join")?, points::dash(dash)?);
-        let ((line, lengths), closed) = (centerline(points, lengths)?, closed.get("closed")?);
+        let ((line, lengths), closed) = (centerline(points, lengths, gaps.get("gaps")?)?, closed.get("closed")?);
         let kind = Kind::Stroke { line: line.into(), cap, join, closed, dash };
         // A cap makes a dot of a lone point.
         slips::check_points(points.py(), &kind, cap != Cap::Butt && !closed && !is_from_opencv(points))?;
@@ -158,12 +161,13 @@ shape! {
 shape! {
     /// A polygon through `points`, of shape (..., P, 2). It may be concave or cross itself.
     ///
+    /// `points` may also be a list of (P, 2) arrays of different lengths, for one polygon each.
     /// `fill_rule` is "nonzero" or "evenodd". `lengths` gives the number of points that each row uses.
     Polygon, polygon as "polygon", is_line: false, "points, *, fill_rule='nonzero', lengths=None",
     (points, *, fill_rule = Name::Default("nonzero"), lengths = None),
     |points: &Any, fill_rule: Name, lengths: Option<Any>|
     {
-        let (lists, lengths) = points::points(points, lengths)?;
+        let (lists, lengths) = points::points(points, lengths, false)?;
         let kind = Kind::Polygon(lists.into(), fill_rule.choice("fill_rule")?);
         slips::check_points(points.py(), &kind, false)?;
         leaf(kind, [Number::Read(lengths)])
@@ -177,6 +181,22 @@ shape! {
     Path, path as "path", is_line: false, "d, *, fill_rule='nonzero'", (d, *, fill_rule = Name::Default("nonzero")),
     |d: &Any, fill_rule: Name|
     leaf(Kind::Path(parse_path_data(text("d", "a string of SVG path data", d)?)?, fill_rule.choice("fill_rule")?), [])
+}
+
+shape! {
+    /// The region inside cubic Bézier curves that lie end to end.
+    ///
+    /// For k curves, `points` has shape (..., 3k + 1, 2): the start, and then two control points and an
+    /// end for each. With `closed=True` it has shape (..., 3k, 2), and the last curve ends at the start.
+    /// It may also be a list of such arrays of different lengths. To draw along the curves, pass the
+    /// shape to `Stroke`.
+    Bezier, bezier as "bezier", is_line: false, "points, *, closed=False, fill_rule='nonzero'",
+    (points, *, closed = Flag::Default(false), fill_rule = Name::Default("nonzero")),
+    |points: &Any, closed: Flag, fill_rule: Name|
+    {
+        let (curves, lengths) = points::curves(points, closed.get("closed")?)?;
+        leaf(Kind::Bezier(curves.into(), fill_rule.choice("fill_rule")?), [Number::Read(lengths)])
+    }
 }
 
 #[pymethods]
@@ -212,14 +232,26 @@ impl Polygon {
 }
 
 /// The line, and its `lengths`.
-fn centerline(given: &Any, lengths: Option<Any>) -> PyResult<(StrokeLine, Array<f64>)> {
-    match given.cast::<PyShape>().map(|shape| shape.get().0.kind()) {
-        Ok(Kind::Path(..)) if lengths.is_some() => refuse!("lengths is for point lists, not for a Path"),
-        Ok(Kind::Path(path, _)) => Ok((StrokeLine::Path(path.clone()), Array::Scalar(0.0))),
-        Ok(_) => {
-            Err(wrong_type("points", "a list of points or a Path (for another shape, use its outline method)", given))
+fn centerline(given: &Any, lengths: Option<Any>, gaps: bool) -> PyResult<(StrokeLine, Array<f64>)> {
+    let Ok(shape) = given.cast::<PyShape>().map(|shape| &shape.get().0) else {
+        let (points, lengths) = points::points(given, lengths, gaps)?;
+        return Ok((if gaps { StrokeLine::Gapped(points) } else { StrokeLine::Points(points) }, lengths));
+    };
+    match shape.kind() {
+        Kind::Path(..) | Kind::Bezier(..) if lengths.is_some() || gaps => {
+            refuse!(
+                "{} is for point lists, not for a {}",
+                if gaps { "gaps" } else { "lengths" },
+                given.get_type().name()?
+            )
         }
-        Err(_) => points::points(given, lengths).map(|(points, lengths)| (StrokeLine::Points(points), lengths)),
+        Kind::Path(path, _) => Ok((StrokeLine::Path(path.clone()), Array::Scalar(0.0))),
+        Kind::Bezier(curves, _) => Ok((StrokeLine::Bezier((**curves).clone()), shape.arguments()[0].clone())),
+        _ => Err(wrong_type(
+            "points",
+            "a list of points, a Path or a Bezier (for another shape, use its outline method)",
+            given,
+        )),
     }
 }
 
@@ -239,7 +271,8 @@ fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {
     by_kind!(
         Kind::Circle => Circle, Kind::Box | Kind::BoxFromCorners => Box, Kind::Line(_) => Line,
         Kind::Stroke { .. } => Stroke, Kind::Ellipse => Ellipse, Kind::RegularPolygon => RegularPolygon,
-        Kind::Star => Star, Kind::Pie => Pie, Kind::Arc(_) => Arc, Kind::Polygon(..) => Polygon, Kind::Path(..) => Path
+        Kind::Star => Star, Kind::Pie => Pie, Kind::Arc(_) => Arc, Kind::Polygon(..) => Polygon, Kind::Path(..) => Path,
+        Kind::Bezier(..) => Bezier
     )
 }
 

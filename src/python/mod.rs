@@ -17,6 +17,7 @@ mod numbers;
 mod options;
 mod paint;
 mod points;
+mod ragged;
 mod rendering;
 mod results;
 mod shape;
@@ -41,7 +42,9 @@ mod _native {
         },
         errors::{EngineError, UsageWarning},
         gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},
-        leaves::{_load_shape, Arc, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke},
+        leaves::{
+            _load_shape, Arc, Bezier, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke,
+        },
         rendering::{_decode_png, _encode_pngs},
         shape::PyShape,
     };

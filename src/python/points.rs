@@ -7,41 +7,78 @@ use super::arrays::Any;
 use super::errors::wrong_type;
 use super::exit::guard_thread;
 use super::numbers::{floats, numbers};
+use super::ragged;
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
 use crate::base::missing::{MISSING, is_missing};
 use crate::base::rule::Rule;
-use crate::scene::shape::Points;
+use crate::scene::shape::{Curves, Points};
 
 /// Point lists, and how many points of each are used. That is all of them unless `lengths` is given.
-pub fn points(given: &Any, lengths: Option<Any>) -> PyResult<(Points, Array<f64>)> {
+///
+/// With `gaps`, a masked point stays in its place, as the NaN that it is.
+pub fn points(given: &Any, lengths: Option<Any>, gaps: bool) -> PyResult<(Points, Array<f64>)> {
+    let points = lists(given)?;
+    if points.starts.is_some() && lengths.is_some() {
+        refuse!("lengths is for padded arrays, but points is a list whose members have lengths of their own");
+    }
+    let lengths = lengths.map_or(Ok(Array::Scalar(points.length as f64)), |lengths| numbers("lengths", &lengths))?;
+    if !gaps && has_masked(given, &points) { without_masked(points, &lengths) } else { Ok((points, lengths)) }
+}
+
+/// Control points, and a length for each list. A list with a masked point is masked itself.
+pub fn curves(given: &Any, closed: bool) -> PyResult<(Curves, Array<f64>)> {
+    let points = lists(given)?;
+    let Points { lists, length, .. } = &points;
+    let lengths = match has_masked(given, &points) {
+        true => Array::from_fn(lists.clone(), |list| {
+            if points.list(lists, list, *length).iter().any(is_masked) { MISSING } else { *length as f64 }
+        })?,
+        false => Array::Scalar(*length as f64),
+    };
+    Ok((Curves::new(points, closed)?, lengths))
+}
+
+fn lists(given: &Any) -> PyResult<Points> {
+    if let Some(points) = ragged::points(given)? {
+        return Ok(points);
+    }
     let (values, dims) = floats("points", given)?;
     let (lists, length) = match dims.axes() {
         [0] => (&[][..], 0),
         [lists @ .., length, 2] => (lists, *length),
         _ => refuse!("points must have shape (..., P, 2), with an x and a y for each point, not {dims}"),
     };
-    let is_masked = !given.is_exact_instance_of::<numpy::PyUntypedArray>() && values.iter().copied().any(is_missing);
     let values = bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| values.as_chunks().0.to_vec());
-    let points = Points { lists: Dims::new(lists)?, length, values };
-    let lengths = lengths.map_or(Ok(Array::Scalar(length as f64)), |lengths| numbers("lengths", &lengths))?;
-    if is_masked { without_masked(points, &lengths) } else { Ok((points, lengths)) }
+    Ok(Points { lists: Dims::new(lists)?, length, values, starts: None })
+}
+
+fn is_masked(point: &[f64; 2]) -> bool {
+    point.iter().copied().any(is_missing)
+}
+
+fn has_masked(given: &Any, points: &Points) -> bool {
+    (points.starts.is_some() || !given.is_exact_instance_of::<numpy::PyUntypedArray>())
+        && points.values.iter().any(is_masked)
 }
 
 /// Closes each list up over its masked points. A list with no other points is masked itself.
 fn without_masked(mut points: Points, lengths: &Array<f64>) -> PyResult<(Points, Array<f64>)> {
-    let is_masked = |point: &[f64; 2]| point.iter().copied().any(is_missing);
     let named = [("points (without its last two axes)", &points.lists), ("lengths", lengths.dims())];
     let dims = Dims::broadcast(named.into_iter())?;
     let lengths = Array::from_fn(dims.clone(), |element| match lengths.at(&dims, element) {
         length if Rule::Whole(1, points.length as i64).allows(length) => {
-            let left = points.list(&dims, element, length as usize).iter().filter(|point| !is_masked(point)).count();
-            if left == 0 { MISSING } else { left as f64 }
+            let list = points.list(&dims, element, length as usize);
+            let left = list.iter().filter(|point| !is_masked(point)).count();
+            if left == 0 && !list.is_empty() { MISSING } else { left as f64 }
         }
         // Zero, or a wrong one, which is refused when it is used.
         length => length,
     })?;
-    points.values.chunks_mut(points.length).for_each(|list| list.sort_by_key(is_masked));
+    match &points.starts {
+        Some(starts) => starts.windows(2).for_each(|ends| points.values[ends[0]..ends[1]].sort_by_key(is_masked)),
+        None => points.values.chunks_mut(points.length).for_each(|list| list.sort_by_key(is_masked)),
+    }
     Ok((points, lengths))
 }
 

@@ -236,7 +236,9 @@ impl PyShape {
             Kind::Offset => ": offset".into(),
             Kind::Outline(_) => ": outline".into(),
             Kind::UnionAll { .. } => ": union".into(),
-            kind => kind.points().map_or_else(String::new, |points| format!(" of {} points", points.length)),
+            kind => kind.points().map_or_else(String::new, |points| {
+                format!(" of {}{} points", if points.starts.is_some() { "up to " } else { "" }, points.length)
+            }),
         };
         Ok(match shape.dims().rank() {
             0 if class != "Shape" && detail.is_empty() && !listed.is_empty() => {

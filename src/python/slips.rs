@@ -64,7 +64,11 @@ pub fn check_one_color(name: &str, given: &Any, colors: &Colors, images: Option<
 
 /// OpenCV's contours are (P, 1, 2), which reads as P lists of one point.
 pub fn check_points(py: Python, kind: &Kind, dots_may_be_meant: bool) -> PyResult<()> {
-    let Some(points) = kind.points().filter(|points| points.length == 1 && !dots_may_be_meant) else { return Ok(()) };
+    let Some(points) =
+        kind.points().filter(|points| points.length == 1 && points.starts.is_none() && !dots_may_be_meant)
+    else {
+        return Ok(());
+    };
     let Some(&count @ 2..) = points.lists.axes().last() else { return Ok(()) };
     let mended = if points.lists.count() == count { "reshape(-1, 2)" } else { "squeeze(-2)" };
     let message = format!(

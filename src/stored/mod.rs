@@ -1,17 +1,19 @@
 //! The bytes inside a pickled canvas, shape or gradient: a format version, then the data in postcard.
 //!
-//! The format has types of its own, in `v1`, so that the live types can change without breaking what
+//! The format has types of its own, in `v1` and `v2`, so that the live types can change without breaking what
 //! users have stored. `write` converts to those types, and `read` converts back through the usual
 //! constructors, which check a pickle like any other input.
 
 mod choices;
 mod read;
 mod v1;
+mod v2;
 mod write;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::v2::Additions;
 use crate::base::error::{Error, Result, refuse};
 use crate::scene::shape::Shape;
 use crate::scene::{Gradient, Scene};
@@ -25,7 +27,7 @@ pub fn write_shape(shape: &Shape) -> Result<Vec<u8>> {
 }
 
 pub fn write_gradient(gradient: &Gradient) -> Result<Vec<u8>> {
-    encode(write::gradient(gradient))
+    encode((write::gradient(gradient), Additions::default()))
 }
 
 pub fn read_scene(bytes: &[u8]) -> Result<Scene> {
@@ -37,23 +39,29 @@ pub fn read_shape(bytes: &[u8]) -> Result<Shape> {
 }
 
 pub fn read_gradient(bytes: &[u8]) -> Result<Gradient> {
-    read::gradient(decode(bytes)?)
+    read::gradient(decode(bytes)?.0)
 }
 
-fn encode(data: impl Serialize) -> Result<Vec<u8>> {
-    postcard::to_stdvec(&(v1::VERSION, data)).map_err(|error| Error::Memory(format!("cannot pickle: {error}")))
+fn encode((value, additions): (impl Serialize, Additions)) -> Result<Vec<u8>> {
+    let bytes = match additions.is_empty() {
+        true => postcard::to_stdvec(&(v1::VERSION, value)),
+        false => postcard::to_stdvec(&(v2::VERSION, value, additions)),
+    };
+    bytes.map_err(|error| Error::Memory(format!("cannot pickle: {error}")))
 }
 
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Additions)> {
     let (version, data): (u32, _) = postcard::take_from_bytes(bytes).map_err(read::damaged)?;
-    if version != v1::VERSION {
-        refuse!(
-            "the pickle has format version {version}, and this sdfcanvas reads version {}; upgrade it",
-            v1::VERSION
-        );
-    }
-    match postcard::take_from_bytes(data).map_err(read::damaged)? {
-        (value, []) => Ok(value),
+    let read = match version {
+        v1::VERSION => postcard::take_from_bytes(data).map(|(value, rest)| ((value, Additions::default()), rest)),
+        v2::VERSION => postcard::take_from_bytes(data),
+        _ => refuse!(
+            "the pickle has format version {version}, and this sdfcanvas reads versions up to {}; upgrade it",
+            v2::VERSION
+        ),
+    };
+    match read.map_err(read::damaged)? {
+        (both, []) => Ok(both),
         _ => Err(read::damaged("it goes on after its end")),
     }
 }

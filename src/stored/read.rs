@@ -6,10 +6,11 @@ use std::sync::Arc;
 use kurbo::{BezPath, PathEl, Point};
 
 use super::v1;
+use super::v2::{Additions, ShapeAddition};
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::{Error, Result};
-use crate::scene::shape::{Kind, Operands, Points, Shape, StrokeLine};
+use crate::scene::shape::{Curves, Kind, Operands, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet};
 
 /// The most axes that an array of NumPy has.
@@ -19,7 +20,7 @@ pub fn damaged(cause: impl Display) -> Error {
     Error::Value(format!("the pickle is damaged: {cause}"))
 }
 
-pub fn scene(stored: v1::Scene) -> Result<Scene> {
+pub fn scene((stored, additions): (v1::Scene, Additions)) -> Result<Scene> {
     let mut scene = Scene::new(Sheet {
         width: stored.width,
         height: stored.height,
@@ -29,15 +30,15 @@ pub fn scene(stored: v1::Scene) -> Result<Scene> {
         picture: stored.picture.map(picture).map(Arc::new),
         linear_light: stored.linear_light,
     })?;
-    let shapes = shapes(stored.shapes)?;
+    let shapes = shapes(stored.shapes, additions.shapes)?;
     for (row, options) in stored.calls {
         scene.draw(shapes.get(row).ok_or_else(|| damaged("a draw lacks its shape"))?.clone(), paint(options)?)?;
     }
     Ok(scene)
 }
 
-pub fn shape(rows: Vec<v1::Shape>) -> Result<Shape> {
-    shapes(rows)?.pop().ok_or_else(|| damaged("it holds no shape"))
+pub fn shape((rows, additions): (Vec<v1::Shape>, Additions)) -> Result<Shape> {
+    shapes(rows, additions.shapes)?.pop().ok_or_else(|| damaged("it holds no shape"))
 }
 
 pub fn gradient(stored: v1::Gradient) -> Result<Gradient> {
@@ -46,15 +47,46 @@ pub fn gradient(stored: v1::Gradient) -> Result<Gradient> {
 }
 
 /// The shape of each row.
-fn shapes(rows: Vec<v1::Shape>) -> Result<Vec<Shape>> {
+fn shapes(rows: Vec<v1::Shape>, additions: Vec<(usize, ShapeAddition)>) -> Result<Vec<Shape>> {
     let mut shapes: Vec<Shape> = Vec::with_capacity(rows.len());
+    let mut additions = additions.into_iter().peekable();
     for row in rows {
         let operands: Option<Operands> = row.operands.iter().map(|&i| shapes.get(i).cloned()).collect();
         let operands = operands.ok_or_else(|| damaged("a shape lacks one of its parts"))?;
         let arguments = row.arguments.into_iter().map(array).collect::<Result<_>>()?;
-        shapes.push(Shape::new(kind(row.kind)?, arguments, operands)?);
+        let mut kind = kind(row.kind)?;
+        while let Some((_, addition)) = additions.next_if(|addition| addition.0 == shapes.len()) {
+            kind = with_addition(kind, addition)?;
+        }
+        shapes.push(Shape::new(kind, arguments, operands)?);
     }
-    Ok(shapes)
+    additions.next().map_or(Ok(shapes), |_| Err(misplaced()))
+}
+
+fn misplaced() -> Error {
+    damaged("an addition does not fit what it adds to")
+}
+
+fn with_addition(kind: Kind, addition: ShapeAddition) -> Result<Kind> {
+    let line = |points: Points, addition| match addition {
+        ShapeAddition::Ragged(starts) => Ok(StrokeLine::Points(Points { starts: Some(starts), ..points })),
+        ShapeAddition::Gaps => Ok(StrokeLine::Gapped(points)),
+        ShapeAddition::Bezier { closed } => Curves::new(points, closed).map(StrokeLine::Bezier),
+    };
+    match (kind, addition) {
+        (Kind::Polygon(points, rule), addition) => match line(*points, addition)? {
+            StrokeLine::Points(points) => Ok(Kind::Polygon(points.into(), rule)),
+            StrokeLine::Bezier(curves) => Ok(Kind::Bezier(curves.into(), rule)),
+            _ => Err(misplaced()),
+        },
+        (Kind::Stroke { line: plain, cap, join, closed, dash }, addition) => match *plain {
+            StrokeLine::Points(points) => {
+                Ok(Kind::Stroke { line: line(points, addition)?.into(), cap, join, closed, dash })
+            }
+            _ => Err(misplaced()),
+        },
+        _ => Err(misplaced()),
+    }
 }
 
 fn kind(stored: v1::Kind) -> Result<Kind> {
@@ -91,7 +123,7 @@ fn kind(stored: v1::Kind) -> Result<Kind> {
 }
 
 fn points(stored: v1::Points) -> Result<Points> {
-    Ok(Points { lists: dims(&stored.axes)?, length: stored.length, values: stored.values.into_owned() })
+    Ok(Points { lists: dims(&stored.axes)?, length: stored.length, values: stored.values.into_owned(), starts: None })
 }
 
 fn path(stored: Vec<v1::PathElement>) -> Result<BezPath> {

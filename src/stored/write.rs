@@ -5,14 +5,15 @@ use std::collections::HashMap;
 use kurbo::{BezPath, PathEl, Point};
 
 use super::v1;
+use super::v2::{Additions, ShapeAddition};
 use crate::base::array::Array;
 use crate::scene::shape::{Kind, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene};
 
-pub fn scene(scene: &Scene) -> v1::Scene<'_> {
+pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions) {
     let (sheet, mut table) = (scene.sheet(), Table::default());
     let calls = scene.calls().iter().map(|call| (table.add(&call.shape), paint(&call.paint))).collect();
-    v1::Scene {
+    let stored = v1::Scene {
         width: sheet.width,
         height: sheet.height,
         batch: sheet.batch,
@@ -22,13 +23,14 @@ pub fn scene(scene: &Scene) -> v1::Scene<'_> {
         linear_light: sheet.linear_light,
         shapes: table.rows,
         calls,
-    }
+    };
+    (stored, table.additions)
 }
 
-pub fn shape(shape: &Shape) -> Vec<v1::Shape<'_>> {
+pub fn shape(shape: &Shape) -> (Vec<v1::Shape<'_>>, Additions) {
     let mut table = Table::default();
     table.add(shape);
-    table.rows
+    (table.rows, table.additions)
 }
 
 pub fn gradient(gradient: &Gradient) -> v1::Gradient<'_> {
@@ -45,6 +47,7 @@ struct Table<'a> {
     rows: Vec<v1::Shape<'a>>,
     /// By [`Shape::id`].
     row_of: HashMap<usize, usize>,
+    additions: Additions,
 }
 
 impl<'a> Table<'a> {
@@ -59,6 +62,7 @@ impl<'a> Table<'a> {
             let operands = shape.operands().iter().map(|operand| self.row_of[&operand.id()]).collect();
             self.row_of.entry(shape.id()).or_insert_with(|| {
                 let arguments = shape.arguments().iter().map(array).collect();
+                self.additions.shapes.extend(shape_additions(shape.kind()).map(|addition| (self.rows.len(), addition)));
                 self.rows.push(v1::Shape { kind: kind(shape.kind()), arguments, operands });
                 self.rows.len() - 1
             });
@@ -66,6 +70,20 @@ impl<'a> Table<'a> {
         }
         self.row_of[&root.id()]
     }
+}
+
+fn shape_additions(kind: &Kind) -> impl Iterator<Item = ShapeAddition> {
+    let ragged = kind.points().and_then(|points| points.starts.clone()).map(ShapeAddition::Ragged);
+    let own = match kind {
+        Kind::Bezier(curves, _) => Some(ShapeAddition::Bezier { closed: curves.closed }),
+        Kind::Stroke { line, .. } => match &**line {
+            StrokeLine::Gapped(_) => Some(ShapeAddition::Gaps),
+            StrokeLine::Bezier(curves) => Some(ShapeAddition::Bezier { closed: curves.closed }),
+            StrokeLine::Points(_) | StrokeLine::Path(_) => None,
+        },
+        _ => None,
+    };
+    ragged.into_iter().chain(own)
 }
 
 fn kind(kind: &Kind) -> v1::Kind<'_> {
@@ -81,9 +99,11 @@ fn kind(kind: &Kind) -> v1::Kind<'_> {
         Kind::Arc(cap) => v1::Kind::Arc(cap.into()),
         Kind::Polygon(ref lists, rule) => v1::Kind::Polygon(points(lists), rule.into()),
         Kind::Path(ref elements, rule) => v1::Kind::Path(path(elements), rule.into()),
+        Kind::Bezier(ref curves, rule) => v1::Kind::Polygon(points(&curves.points), rule.into()),
         Kind::Stroke { ref line, cap, join, closed, ref dash } => {
             let line = match &**line {
-                StrokeLine::Points(lists) => v1::StrokeLine::Points(points(lists)),
+                StrokeLine::Points(lists) | StrokeLine::Gapped(lists) => v1::StrokeLine::Points(points(lists)),
+                StrokeLine::Bezier(curves) => v1::StrokeLine::Points(points(&curves.points)),
                 StrokeLine::Path(elements) => v1::StrokeLine::Path(path(elements)),
             };
             v1::Kind::Stroke { line, cap: cap.into(), join: join.into(), closed, dash: dash.clone() }

@@ -90,7 +90,7 @@ fn a_union_along_a_huge_axis_of_an_empty_array_is_past_the_limit() {
 #[test]
 fn no_lists_of_a_huge_length_are_little_work() {
     // The work came to 0 by overflow, and bounds divide by it.
-    let points = Points { lists: Dims::new(&[0]).unwrap(), length: (1 << 62) - 8, values: Vec::new() };
+    let points = Points { lists: Dims::new(&[0]).unwrap(), length: (1 << 62) - 8, values: Vec::new(), starts: None };
     let shape = leaf(Kind::Polygon(Box::new(points), FillRule::NonZero), [Array::Scalar(0.0)]);
     assert!((1..100).contains(&shape.work()));
     check(&write_shape(&shape).unwrap());

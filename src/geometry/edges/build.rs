@@ -20,7 +20,7 @@ use super::trace;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper};
-use crate::geometry::{Boolean, Centerline, Figure, Geometry, similarity_scale, stretches};
+use crate::geometry::{Boolean, Centerline, Curve, Figure, Geometry, similarity_scale, stretches};
 
 /// A larger path is fitted for each draw, and only where it is in view.
 const LARGEST_KEPT_PATH: f64 = 4096.0;
@@ -234,7 +234,8 @@ impl<'a> Builder<'a> {
 
     /// Paths are fitted once for each size, in steps of half an octave, and then placed.
     fn figure(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
-        let is_path = matches!(figure, Figure::Path(..) | Figure::Stroke(Centerline::Path(_), _));
+        let is_path =
+            matches!(figure, Figure::Curve(Curve::Path(_), _) | Figure::Stroke(Centerline::Curve(Curve::Path(_)), _));
         let Some(scale) = is_path.then(|| similarity_scale(transform)).flatten().filter(|scale| scale.is_normal())
         else {
             return self.traced(figure, transform);
@@ -279,8 +280,8 @@ impl<'a> Builder<'a> {
                 trace::polygon(&mut pen, points);
                 rule = fill_rule.into();
             }
-            Figure::Path(data, fill_rule) => {
-                trace::path(&mut pen, data, self.stop)?;
+            Figure::Curve(curve, fill_rule) => {
+                trace::path(&mut pen, &curve.elements(), self.stop)?;
                 rule = fill_rule.into();
             }
             Figure::Stroke(line, style) => {

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use kurbo::{Affine, BezPath, Rect};
+use kurbo::{Affine, Rect};
 
 use super::csg::Csg;
 use super::fit::Fit;
 use crate::base::error::Result;
 use crate::base::runtime::lock;
-use crate::geometry::{Centerline, Figure};
+use crate::geometry::{Centerline, Curve, Figure};
 
 /// All is forgotten when the paths have more edges than this.
 const MAX_EDGES: usize = 1 << 21;
@@ -50,14 +50,17 @@ pub struct Key([u64; 7], [u64; 6], [u64; 6], Option<[u64; 4]>);
 impl Key {
     /// For a figure of points or of a path, or for its part in a rectangle.
     pub fn new(figure: &Figure, transform: Affine, fit: Fit, part: Option<Rect>) -> Self {
-        let of_path = |path: &BezPath| (std::ptr::from_ref(path).addr(), 0);
         let of_points = |points: &[[f64; 2]]| (points.as_ptr().addr(), points.len());
+        let of_curve = |curve| match curve {
+            Curve::Path(path) => (std::ptr::from_ref(path).addr(), 0),
+            Curve::Cubics(points) => of_points(points),
+        };
         let ((address, length), [options, dash, width, miter_limit, dash_offset]) = match *figure {
-            Figure::Path(path, rule) => (of_path(path), [rule as u64, 0, 0, 0, 0]),
+            Figure::Curve(curve, rule) => (of_curve(curve), [rule as u64, 0, 0, 0, 0]),
             Figure::Polygon(points, rule) => (of_points(points), [rule as u64, 0, 0, 0, 0]),
             Figure::Stroke(line, style) => {
                 let line = match line {
-                    Centerline::Path(path) => of_path(path),
+                    Centerline::Curve(curve) => of_curve(curve),
                     Centerline::Points(points) => of_points(points),
                 };
                 let options = 1 << 8 | (style.cap as u64) << 4 | (style.join as u64) << 1 | u64::from(style.closed);

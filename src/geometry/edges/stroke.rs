@@ -11,10 +11,16 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::Stop;
 use crate::geometry::centerline;
-use crate::geometry::{Cap, Centerline, Figure, Join, StrokeStyle};
+use crate::geometry::{Cap, Centerline, Figure, Join, StrokeStyle, is_gap};
 
 /// Draws the stroke enlarged by `scale`, which brings its units to about a pixel. `fit` is in those units.
 pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
+    let Centerline::Points(points) = line else { return unbroken(line, style, scale, fit, pen, stop) };
+    let mut runs = points.split(is_gap).filter(|run| !run.is_empty());
+    runs.try_for_each(|run| unbroken(Centerline::Points(run), style, scale, fit, pen, stop))
+}
+
+fn unbroken(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
     let beside = Parallel { distance: style.width / 2.0 * scale, join: style.join, miter_limit: style.miter_limit };
     let mut chain = Vec::new();
     if let (Centerline::Points(points), []) = (line, style.dash) {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use kurbo::{BezPath, PathEl, PathSeg, Point, Vec2};
+use kurbo::{PathEl, PathSeg, Point, Vec2};
 
 use super::csg::Winding;
 use super::parallel::cap;
@@ -97,8 +97,8 @@ pub fn polygon(pen: &mut Pen, points: &[[f64; 2]]) {
     points[1..].iter().for_each(|&[x, y]| pen.line_to(Point::new(x, y)));
 }
 
-pub fn path(pen: &mut Pen, data: &BezPath, stop: &Stop) -> Result<()> {
-    for subpath in data.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
+pub fn path(pen: &mut Pen, elements: &[PathEl], stop: &Stop) -> Result<()> {
+    for subpath in elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
         pen.move_to(subpath[0].end_point().unwrap_or_default());
         for segment in kurbo::segments(subpath.iter().copied()) {
             stop.check()?;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Kind, Node, Shape};
+use super::{Kind, Node, Shape, StrokeLine};
 use crate::base::array::Dims;
 use crate::base::error::{Result, refuse};
 use crate::base::rule::{Rule, number};
@@ -11,6 +11,14 @@ use crate::base::rule::{Rule, number};
 fn is_affine(matrix: &[f64; 9]) -> bool {
     let off = matrix[6].abs() + matrix[7].abs() + (matrix[8] - 1.0).abs();
     matrix.iter().all(|value| value.is_finite()) && off < 1e-6
+}
+
+impl Kind {
+    /// Whether a coordinate of its points may have this value.
+    fn allows_coordinate(&self) -> impl Fn(f64) -> bool {
+        let has_gaps = matches!(self, Self::Stroke { line, .. } if matches!(**line, StrokeLine::Gapped(_)));
+        move |value| value.is_finite() | (has_gaps & value.is_nan())
+    }
 }
 
 impl Shape {
@@ -38,7 +46,7 @@ impl Node {
         }
         self.operands.iter().filter_map(Shape::suspect_dims).for_each(|dims| parts.push(dims));
         if let Some(points) = self.kind.points()
-            && !points.values.as_flattened().iter().all(|value| value.is_finite())
+            && !points.values.as_flattened().iter().copied().all(self.kind.allows_coordinate())
         {
             parts.extend([&points.lists, self.arguments[0].dims()]);
         }
@@ -69,10 +77,15 @@ impl Node {
         }
         if let Some(points) = self.kind.points() {
             let used = points.list(&self.dims, element, self.arguments[0].at(&self.dims, element) as usize);
-            if let Some(at) = used.as_flattened().iter().position(|value| !value.is_finite()) {
+            let allows = self.kind.allows_coordinate();
+            if let Some(at) = used.as_flattened().iter().position(|&value| !allows(value)) {
                 let mut index = points.lists.unravel(points.lists.source(&self.dims, element));
                 index.extend([at / 2, at % 2]);
-                refuse!("points{index:?} must be finite, not {}", number(used[at / 2][at % 2]));
+                let value = used[at / 2][at % 2];
+                let is_track =
+                    matches!(&self.kind, Kind::Stroke { line, .. } if matches!(**line, StrokeLine::Points(_)));
+                let hint = if is_track && value.is_nan() { "; to lift the pen there, pass gaps=True" } else { "" };
+                refuse!("points{index:?} must be finite, not {}{hint}", number(value));
             }
         }
         match &self.kind {

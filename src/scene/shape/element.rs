@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use kurbo::{Affine, Point, Rect, Vec2};
 use smallvec::SmallVec;
 
-use super::{Kind, Node, Shape, StrokeLine, continues_chain};
+use super::{Curves, Kind, Node, Shape, StrokeLine, continues_chain};
 use crate::base::runtime::deeper;
-use crate::geometry::{Boolean, Cap, Centerline, Figure, Geometry, RoundedBox, StrokeStyle, is_same_point};
+use crate::geometry::{Boolean, Cap, Centerline, Curve, Figure, Geometry, RoundedBox, StrokeStyle, is_same_point};
 
 /// An element of a node, and the transforms above it.
 #[derive(Clone, Copy)]
@@ -185,12 +185,16 @@ impl<'a> Placed<'a> {
                 let [used] = self.numbers();
                 (Figure::Polygon(points.list(&node.dims, element, used as usize), *rule), Affine::IDENTITY)
             }
-            Kind::Path(path, rule) => (Figure::Path(path, *rule), Affine::IDENTITY),
+            Kind::Path(path, rule) => (Figure::Curve(Curve::Path(path), *rule), Affine::IDENTITY),
+            Kind::Bezier(curves, rule) => (Figure::Curve(self.curve(curves), *rule), Affine::IDENTITY),
             Kind::Stroke { line, cap, join, closed, dash } => {
                 let [used, width, miter_limit, dash_offset] = self.numbers();
                 let line = match &**line {
-                    StrokeLine::Points(points) => Centerline::Points(points.list(&node.dims, element, used as usize)),
-                    StrokeLine::Path(path) => Centerline::Path(path),
+                    StrokeLine::Points(points) | StrokeLine::Gapped(points) => {
+                        Centerline::Points(points.list(&node.dims, element, used as usize))
+                    }
+                    StrokeLine::Bezier(curves) => Centerline::Curve(self.curve(curves)),
+                    StrokeLine::Path(path) => Centerline::Curve(Curve::Path(path)),
                 };
                 let style =
                     StrokeStyle { width, cap: *cap, join: *join, closed: *closed, miter_limit, dash, dash_offset };
@@ -198,6 +202,11 @@ impl<'a> Placed<'a> {
             }
             operation => unreachable!("{operation:?} is no leaf"),
         }
+    }
+
+    fn curve(&self, Curves { points, path, .. }: &'a Curves) -> Curve<'a> {
+        let own = || Curve::Cubics(points.list(&self.node.dims, self.element, points.length));
+        path.as_ref().map_or_else(own, Curve::Path)
     }
 }
 

@@ -2,30 +2,19 @@
 
 use kurbo::BezPath;
 
-use super::Shape;
+use super::{Curves, Points, Shape};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::rule::Rule;
 use crate::geometry::{Align, Boolean, Cap, FillRule, Join};
 
-/// An array of point lists that all have room for `length` points.
-#[derive(Debug, Clone)]
-pub struct Points {
-    pub lists: Dims,
-    pub length: usize,
-    pub values: Vec<[f64; 2]>,
-}
-
-impl Points {
-    pub fn list(&self, whole: &Dims, element: usize, used: usize) -> &[[f64; 2]] {
-        &self.values[self.lists.source(whole, element) * self.length..][..used]
-    }
-}
-
 #[derive(Debug, Clone)]
 pub enum StrokeLine {
     Points(Points),
+    /// A NaN among these lifts the pen.
+    Gapped(Points),
+    Bezier(Curves),
     Path(BezPath),
 }
 
@@ -42,6 +31,7 @@ pub enum Kind {
     Arc(Cap),
     Polygon(Box<Points>, FillRule),
     Path(BezPath, FillRule),
+    Bezier(Box<Curves>, FillRule),
     /// `dash` has an even number of lengths.
     Stroke {
         line: Box<StrokeLine>,
@@ -98,7 +88,7 @@ impl Kind {
             Self::Star => const { &[any("x"), any("y"), size("radius"), size("inner_radius"), count("points", 2), any("angle")] },
             Self::Pie => const { &[any("x"), any("y"), size("radius"), any("start"), any("stop")] },
             Self::Arc(_) => const { &[any("x"), any("y"), size("radius"), any("start"), any("stop"), size("width")] },
-            Self::Polygon(..) => &[LENGTHS],
+            Self::Polygon(..) | Self::Bezier(..) => &[LENGTHS],
             Self::Stroke { .. } => const { &[LENGTHS, size("width"), ("miter_limit", Rule::AtLeast(1.0)), any("dash_offset")] },
             Self::Translate => const { &[any("dx"), any("dy")] },
             Self::Rotate => const { &[any("angle"), any("about[0]"), any("about[1]")] },
@@ -119,8 +109,10 @@ impl Kind {
     pub fn points(&self) -> Option<&Points> {
         match self {
             Self::Polygon(points, _) => Some(points),
+            Self::Bezier(curves, _) => Some(&curves.points),
             Self::Stroke { line, .. } => match &**line {
-                StrokeLine::Points(points) => Some(points),
+                StrokeLine::Points(points) | StrokeLine::Gapped(points) => Some(points),
+                StrokeLine::Bezier(curves) => Some(&curves.points),
                 StrokeLine::Path(_) => None,
             },
             _ => None,
@@ -132,7 +124,7 @@ impl Kind {
             Self::Path(path, _) => Some(path),
             Self::Stroke { line, .. } => match &**line {
                 StrokeLine::Path(path) => Some(path),
-                StrokeLine::Points(_) => None,
+                _ => None,
             },
             _ => None,
         }
@@ -165,17 +157,15 @@ impl Kind {
         // A value that is out of range is refused later, unless it is masked.
         let largest = |position: usize| arguments[position].values().iter().fold(0.0, |most, count| count.max(most));
         let with_corners = |position| 32 + 4 * (largest(position) as u64).clamp(8, limits::REPEATS as u64);
-        // An empty array of lists can claim any length.
-        let length = |points: &Points| points.length.min(points.values.len());
         match self {
             Self::Circle | Self::Box | Self::BoxFromCorners | Self::Line(_) | Self::Ellipse => 1,
             _ if self.only_places() => 1,
             Self::RegularPolygon => with_corners(3),
             Self::Star => with_corners(4),
             Self::Pie => 64,
-            Self::Polygon(points, _) => 32 + 4 * length(points) as u64,
+            Self::Polygon(points, _) => 32 + 4 * points.mean_length() as u64,
             _ => {
-                let points = self.points().map_or(self.path().map_or(0, |p| p.elements().len()), length);
+                let points = self.points().map_or(self.path().map_or(0, |p| p.elements().len()), Points::mean_length);
                 // Two points can make a million dashes.
                 let is_dashed = matches!(self, Self::Stroke { dash, .. } if !dash.is_empty());
                 1024 * (1 + u64::from(is_dashed)) + 64 * points as u64
@@ -192,7 +182,7 @@ impl Kind {
         };
         let sound = arguments == self.parameters().len()
             && operands.len() == wanted
-            && self.points().is_none_or(|p| p.lists.count().checked_mul(p.length) == Some(p.values.len()))
+            && self.points().is_none_or(Points::is_sound)
             && self.path().is_none_or(BezPath::is_finite)
             && match self {
                 Self::Pick(indices) => indices.values().iter().all(|&i| (i as usize) < operands[0].dims().count()),

@@ -7,14 +7,16 @@ mod element;
 mod kind;
 mod masked;
 mod path_data;
+mod points;
 mod svg_arc;
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-pub use kind::{Kind, Points, StrokeLine};
+pub use kind::{Kind, StrokeLine};
 pub use path_data::parse_path_data;
+pub use points::{Curves, Points};
 
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};

@@ -59,12 +59,13 @@ pub fn render(scene: &Scene, options: Options) -> Result<Vec<f32>> {
 /// path, or a smooth boolean whose fillets could be very long for their radius.
 pub fn has_slow_part(geometry: &Geometry) -> bool {
     match geometry {
-        Geometry::Leaf(Figure::Stroke(Centerline::Path(_), style), _) if style.width > MAX_WIDTH => true,
+        Geometry::Leaf(Figure::Stroke(Centerline::Curve(_), style), _) if style.width > MAX_WIDTH => true,
         Geometry::Leaf(Figure::Stroke(line, style), _) => {
             let length = match line {
                 Centerline::Points(points) => polygon_length(points.iter().map(|&[x, y]| Point::new(x, y))),
-                Centerline::Path(path) => {
-                    let subpaths = path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+                Centerline::Curve(curve) => {
+                    let elements = curve.elements();
+                    let subpaths = elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
                     let curves = subpaths.flat_map(|subpath| kurbo::segments(subpath.iter().copied()));
                     curves
                         .map(|curve| curve.to_cubic())

@@ -1,0 +1,57 @@
+//! Outlines and centre lines that have Bézier curves in them.
+
+use std::borrow::Cow;
+
+use kurbo::{BezPath, PathEl, Point, Rect};
+
+#[derive(Debug, Clone, Copy)]
+pub enum Curve<'a> {
+    Path(&'a BezPath),
+    /// See [`cubics`].
+    Cubics(&'a [[f64; 2]]),
+}
+
+impl<'a> Curve<'a> {
+    pub fn elements(self) -> Cow<'a, [PathEl]> {
+        match self {
+            Self::Path(path) => path.elements().into(),
+            Self::Cubics(points) => cubics(points).collect(),
+        }
+    }
+
+    pub fn element_count(self) -> usize {
+        match self {
+            Self::Path(path) => path.elements().len(),
+            Self::Cubics(points) => points.len().min(1) + points.len() / 3,
+        }
+    }
+
+    /// The bounding box of the control points.
+    pub fn hull(self) -> Rect {
+        match self {
+            Self::Path(path) => path.control_box(),
+            Self::Cubics(points) => hull(points),
+        }
+    }
+}
+
+/// The path of cubic curves that lie end to end: 3k + 1 control points, or 3k if the last curve returns to the first.
+pub fn cubics(points: &[[f64; 2]]) -> impl Iterator<Item = PathEl> {
+    let point = |index: usize| Point::from(<(f64, f64)>::from(points[index % points.len()]));
+    let curves =
+        (0..points.len() / 3).map(move |k| PathEl::CurveTo(point(3 * k + 1), point(3 * k + 2), point(3 * k + 3)));
+    let start = points.first().map(|_| PathEl::MoveTo(point(0)));
+    start.into_iter().chain(curves).chain(start.filter(|_| points.len().is_multiple_of(3)).map(|_| PathEl::ClosePath))
+}
+
+/// Whether a point of a line stands for a lift of the pen.
+#[inline]
+pub fn is_gap(&[x, y]: &[f64; 2]) -> bool {
+    x.is_nan() | y.is_nan()
+}
+
+/// The bounding box of the points that are not gaps.
+pub fn hull(points: &[[f64; 2]]) -> Rect {
+    let dots = points.iter().filter(|point| !is_gap(point)).map(|&[x, y]| Rect::new(x, y, x, y));
+    dots.reduce(|a, b| a.union(b)).unwrap_or_default()
+}

@@ -31,6 +31,7 @@ __all__ = [
     "Ellipse",
     "EngineError",
     "EngineInfo",
+    "Font",
     "Gradient",
     "Gray",
     "Line",
@@ -43,12 +44,14 @@ __all__ = [
     "Shape",
     "Star",
     "Stroke",
+    "Text",
     "UsageWarning",
     "__version__",
     "_decode_png",
     "_encode_pngs",
     "_inject_gpu_faults",
     "_load_canvas",
+    "_load_font",
     "_load_gradient",
     "_load_shape",
     "_pinned_renders",
@@ -77,6 +80,7 @@ _Colors: TypeAlias = ArrayLike | Gray | Sequence[ArrayLike]
 _Point: TypeAlias = ArrayLike | tuple[ArrayLike, ArrayLike]
 # With `ArrayLike` alone, mypy rejects nested lists that mix integers and floats.
 _Rows: TypeAlias = ArrayLike | Sequence[Any]
+_Strings: TypeAlias = str | ArrayLike | Sequence[Any]
 _Sample = TypeVar("_Sample", np.uint8, np.uint16, np.float16, np.float32)
 _Map_co = TypeVar("_Map_co", covariant=True)
 _Masks_co = TypeVar("_Masks_co", covariant=True)
@@ -298,6 +302,33 @@ class Bezier(Shape):
     def __new__(cls, points: _Rows, *, closed: bool = False, fill_rule: _FillRule = "nonzero") -> Self: ...
 
 @final
+class Font:
+    def __new__(
+        cls,
+        source: str | PathLike[str] | bytes | bytearray | memoryview,
+        *,
+        index: int = 0,
+        variations: Mapping[str, float] | None = None,
+    ) -> Self: ...
+
+@final
+class Text(Shape):
+    def __new__(
+        cls,
+        text: _Strings,
+        x: ArrayLike,
+        y: ArrayLike,
+        size: ArrayLike,
+        *,
+        font: Font | str | PathLike[str] | None = None,
+        align: Literal["left", "center", "right"] = "left",
+        baseline: Literal["alphabetic", "top", "middle", "bottom"] = "alphabetic",
+        angle: ArrayLike = 0,
+        line_height: ArrayLike = 1.2,
+    ) -> Self: ...
+    def glyphs(self) -> Shape: ...
+
+@final
 class Canvas:
     def __new__(
         cls,
@@ -410,6 +441,20 @@ class Canvas:
         *,
         fill_rule: _FillRule = "nonzero",
         lengths: ArrayLike | None = None,
+        **paint: Unpack[_Paint],
+    ) -> Self: ...
+    def text(
+        self,
+        text: _Strings,
+        x: ArrayLike,
+        y: ArrayLike,
+        size: ArrayLike,
+        *,
+        font: Font | str | PathLike[str] | None = None,
+        align: Literal["left", "center", "right"] = "left",
+        baseline: Literal["alphabetic", "top", "middle", "bottom"] = "alphabetic",
+        angle: ArrayLike = 0,
+        line_height: ArrayLike = 1.2,
         **paint: Unpack[_Paint],
     ) -> Self: ...
     def bezier(
@@ -629,6 +674,7 @@ def release_memory() -> None: ...
 def set_num_threads(count: int | None) -> None: ...
 def get_num_threads() -> int: ...
 def _load_canvas(data: bytes) -> Canvas: ...
+def _load_font(data: bytes) -> Font: ...
 def _load_gradient(data: bytes) -> Gradient: ...
 def _load_shape(data: bytes) -> Shape: ...
 def _stack(canvases: Sequence[Canvas]) -> Canvas: ...

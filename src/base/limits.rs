@@ -20,6 +20,8 @@ pub const REPEATS: usize = 1_000_000;
 pub const DISTANCE: f64 = 1e10;
 /// The length of the fillets along one contour of a smooth boolean, in radii. They are traced in steps shorter than one.
 pub const FILLET_RADII: usize = 500_000;
+/// Bytes of UTF-8 in all the strings of one shape. Each character takes about 40 when it is set.
+pub const TEXT_BYTES: usize = 100_000_000;
 /// Colours in one gradient.
 pub const STOPS: usize = 1024;
 /// Annotated objects in one image. Their ids pass through f32.

@@ -4,6 +4,7 @@ use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::curve::{Curve, hull};
 use super::linear::length;
+use super::text::Text;
 use crate::base::choice::choices;
 
 choices! {
@@ -126,6 +127,7 @@ pub enum Figure<'a> {
     Polygon(&'a [[f64; 2]], FillRule),
     Curve(Curve<'a>, FillRule),
     Stroke(Centerline<'a>, StrokeStyle<'a>),
+    Text(Text<'a>),
 }
 
 impl Figure<'_> {
@@ -139,6 +141,7 @@ impl Figure<'_> {
             Self::Pie { radius, sweep } => radius == 0.0 || sweep == 0.0,
             Self::Arc { sweep, width, cap, .. } => width == 0.0 || (sweep == 0.0 && cap == Cap::Butt),
             Self::Polygon(points, _) => points.len() < 3,
+            Self::Text(text) => text.placed.is_empty(),
             Self::Curve(Curve::Path(path), _) => path.is_empty(),
             Self::Curve(curve, _) => curve.element_count() < 2,
             Self::Stroke(Centerline::Points(points), style) => points.is_empty() || style.width == 0.0,
@@ -176,6 +179,7 @@ impl Figure<'_> {
             Self::Arc { radius, width, .. } => around(radius + width),
             Self::Polygon(points, _) => hull(points),
             Self::Curve(curve, _) => curve.hull(),
+            Self::Text(text) => text.bounds(),
             Self::Stroke(Centerline::Points(points), style) => hull(points).inflate(style.reach(), style.reach()),
             Self::Stroke(Centerline::Curve(curve), style) => curve.hull().inflate(style.reach(), style.reach()),
         };

@@ -9,6 +9,7 @@ mod figure;
 mod linear;
 pub mod polygon;
 mod rounding;
+mod text;
 
 use kurbo::Affine;
 
@@ -16,6 +17,7 @@ pub use curve::{Curve, cubics, is_gap};
 pub use figure::{Cap, Centerline, Figure, FillRule, Join, RoundedBox, StrokeStyle};
 pub use linear::{length, similarity_scale, stretches};
 pub use rounding::{is_same_point, rounding_length};
+pub use text::{Glyph, PlacedGlyph, Text, clear_line_height};
 
 use crate::base::choice::choices;
 use crate::base::runtime::deeper;

@@ -10,6 +10,7 @@ use super::numbers::{Number, arguments};
 use super::options::{Flag, Name, text};
 use super::paint::Options;
 use super::shape::PyShape;
+use super::text::Text;
 use super::{points, slips};
 use crate::base::array::Array;
 use crate::base::error::refuse;
@@ -272,7 +273,7 @@ fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {
         Kind::Circle => Circle, Kind::Box | Kind::BoxFromCorners => Box, Kind::Line(_) => Line,
         Kind::Stroke { .. } => Stroke, Kind::Ellipse => Ellipse, Kind::RegularPolygon => RegularPolygon,
         Kind::Star => Star, Kind::Pie => Pie, Kind::Arc(_) => Arc, Kind::Polygon(..) => Polygon, Kind::Path(..) => Path,
-        Kind::Bezier(..) => Bezier
+        Kind::Bezier(..) => Bezier, Kind::Text(..) => Text
     )
 }
 

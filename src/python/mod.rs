@@ -10,6 +10,7 @@ mod drawing;
 mod engines;
 mod errors;
 mod exit;
+mod font;
 mod gradients;
 mod jobs;
 mod leaves;
@@ -22,6 +23,7 @@ mod rendering;
 mod results;
 mod shape;
 mod slips;
+mod text;
 
 use pyo3::prelude::*;
 
@@ -41,12 +43,14 @@ mod _native {
             release_memory, set_num_threads,
         },
         errors::{EngineError, UsageWarning},
+        font::{_load_font, PyFont},
         gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},
         leaves::{
             _load_shape, Arc, Bezier, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke,
         },
         rendering::{_decode_png, _encode_pngs},
         shape::PyShape,
+        text::Text,
     };
 
     #[pymodule_init]

@@ -233,6 +233,10 @@ impl PyShape {
             Kind::Boolean(operation) => format!(": {}", operation.name()),
             Kind::Smooth(operation) => format!(": smooth {}", operation.name()),
             Kind::Translate | Kind::Rotate | Kind::Scale | Kind::Matrix(_) => ": transformed".into(),
+            Kind::Text(typeset, _) if typeset.dims().rank() == 0 => {
+                let start: String = typeset.string(0).chars().take(40).collect();
+                format!(" {start:?}{}", if start.len() < typeset.string(0).len() { "..." } else { "" })
+            }
             Kind::Offset => ": offset".into(),
             Kind::Outline(_) => ": outline".into(),
             Kind::UnionAll { .. } => ": union".into(),

@@ -7,6 +7,7 @@ mod order;
 mod paint;
 mod picture;
 pub mod shape;
+pub mod text;
 
 use std::sync::Arc;
 
@@ -49,6 +50,12 @@ impl Sheet {
         let [left, right, bottom, top] = self.extent;
         let (x, y) = (width as f64 / (right - left), height as f64 / (bottom - top));
         Affine::new([x, 0.0, 0.0, y, -left * x, -top * y])
+    }
+
+    /// What x and y are multiplied by to give text its own proportions, upright. Its size is then measured along y.
+    pub fn text_axes(&self) -> [f64; 2] {
+        let [x, _, _, y, ..] = self.to_pixels(self.width, self.height).as_coeffs();
+        [y.abs() / x, y.signum()]
     }
 
     /// Returns whether the background is in range.

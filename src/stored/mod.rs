@@ -1,4 +1,4 @@
-//! The bytes inside a pickled canvas, shape or gradient: a format version, then the data in postcard.
+//! The bytes inside a pickled canvas, shape, font or paint: a format version, then the data in postcard.
 //!
 //! The format has types of its own, in `v1` and `v2`, so that the live types can change without breaking what
 //! users have stored. `write` converts to those types, and `read` converts back through the usual
@@ -6,9 +6,12 @@
 
 mod choices;
 mod read;
+mod text;
 mod v1;
 mod v2;
 mod write;
+
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,6 +19,7 @@ use serde::de::DeserializeOwned;
 use self::v2::Additions;
 use crate::base::error::{Error, Result, refuse};
 use crate::scene::shape::Shape;
+use crate::scene::text::Font;
 use crate::scene::{Gradient, Scene};
 
 pub fn write_scene(scene: &Scene) -> Result<Vec<u8>> {
@@ -28,6 +32,18 @@ pub fn write_shape(shape: &Shape) -> Result<Vec<u8>> {
 
 pub fn write_gradient(gradient: &Gradient) -> Result<Vec<u8>> {
     encode((write::gradient(gradient), Additions::default()))
+}
+
+pub fn write_font(font: &Font) -> Result<Vec<u8>> {
+    let Font { name, data, index, variations, .. } = font;
+    let stored =
+        v2::Font { name: name.clone(), file: (**data).as_ref().into(), index: *index, variations: variations.clone() };
+    serialized(&(v2::VERSION, stored, Additions::default()))
+}
+
+pub fn read_font(bytes: &[u8]) -> Result<Font> {
+    let (v2::Font { name, file, index, variations }, _) = decode(bytes)?;
+    Font::new(Some(name), Arc::new(file.into_owned()), index, variations)
 }
 
 pub fn read_scene(bytes: &[u8]) -> Result<Scene> {
@@ -43,11 +59,11 @@ pub fn read_gradient(bytes: &[u8]) -> Result<Gradient> {
 }
 
 fn encode((value, additions): (impl Serialize, Additions)) -> Result<Vec<u8>> {
-    let bytes = match additions.is_empty() {
-        true => postcard::to_stdvec(&(v1::VERSION, value)),
-        false => postcard::to_stdvec(&(v2::VERSION, value, additions)),
-    };
-    bytes.map_err(|error| Error::Memory(format!("cannot pickle: {error}")))
+    if additions.is_empty() { serialized(&(v1::VERSION, value)) } else { serialized(&(v2::VERSION, value, additions)) }
+}
+
+fn serialized(data: &impl Serialize) -> Result<Vec<u8>> {
+    postcard::to_stdvec(data).map_err(|error| Error::Memory(format!("cannot pickle: {error}")))
 }
 
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Additions)> {

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use kurbo::{BezPath, PathEl, Point};
 
+use super::text::{read_glyphs, read_text};
 use super::v1;
 use super::v2::{Additions, ShapeAddition};
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::{Error, Result};
+use crate::geometry::Glyph;
 use crate::scene::shape::{Curves, Kind, Operands, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet};
 
@@ -30,7 +32,7 @@ pub fn scene((stored, additions): (v1::Scene, Additions)) -> Result<Scene> {
         picture: stored.picture.map(picture).map(Arc::new),
         linear_light: stored.linear_light,
     })?;
-    let shapes = shapes(stored.shapes, additions.shapes)?;
+    let shapes = shapes(stored.shapes, additions.shapes, &read_glyphs(additions.glyphs)?)?;
     for (row, options) in stored.calls {
         scene.draw(shapes.get(row).ok_or_else(|| damaged("a draw lacks its shape"))?.clone(), paint(options)?)?;
     }
@@ -38,7 +40,7 @@ pub fn scene((stored, additions): (v1::Scene, Additions)) -> Result<Scene> {
 }
 
 pub fn shape((rows, additions): (Vec<v1::Shape>, Additions)) -> Result<Shape> {
-    shapes(rows, additions.shapes)?.pop().ok_or_else(|| damaged("it holds no shape"))
+    shapes(rows, additions.shapes, &read_glyphs(additions.glyphs)?)?.pop().ok_or_else(|| damaged("it holds no shape"))
 }
 
 pub fn gradient(stored: v1::Gradient) -> Result<Gradient> {
@@ -47,7 +49,7 @@ pub fn gradient(stored: v1::Gradient) -> Result<Gradient> {
 }
 
 /// The shape of each row.
-fn shapes(rows: Vec<v1::Shape>, additions: Vec<(usize, ShapeAddition)>) -> Result<Vec<Shape>> {
+fn shapes(rows: Vec<v1::Shape>, additions: Vec<(usize, ShapeAddition)>, glyphs: &[Arc<Glyph>]) -> Result<Vec<Shape>> {
     let mut shapes: Vec<Shape> = Vec::with_capacity(rows.len());
     let mut additions = additions.into_iter().peekable();
     for row in rows {
@@ -56,7 +58,7 @@ fn shapes(rows: Vec<v1::Shape>, additions: Vec<(usize, ShapeAddition)>) -> Resul
         let arguments = row.arguments.into_iter().map(array).collect::<Result<_>>()?;
         let mut kind = kind(row.kind)?;
         while let Some((_, addition)) = additions.next_if(|addition| addition.0 == shapes.len()) {
-            kind = with_addition(kind, addition)?;
+            kind = with_addition(kind, addition, glyphs)?;
         }
         shapes.push(Shape::new(kind, arguments, operands)?);
     }
@@ -67,13 +69,15 @@ fn misplaced() -> Error {
     damaged("an addition does not fit what it adds to")
 }
 
-fn with_addition(kind: Kind, addition: ShapeAddition) -> Result<Kind> {
+fn with_addition(kind: Kind, addition: ShapeAddition, glyphs: &[Arc<Glyph>]) -> Result<Kind> {
     let line = |points: Points, addition| match addition {
         ShapeAddition::Ragged(starts) => Ok(StrokeLine::Points(Points { starts: Some(starts), ..points })),
         ShapeAddition::Gaps => Ok(StrokeLine::Gapped(points)),
         ShapeAddition::Bezier { closed } => Curves::new(points, closed).map(StrokeLine::Bezier),
+        ShapeAddition::Text(_) => Err(misplaced()),
     };
     match (kind, addition) {
+        (Kind::Path(..), ShapeAddition::Text(text)) => read_text(text, glyphs),
         (Kind::Polygon(points, rule), addition) => match line(*points, addition)? {
             StrokeLine::Points(points) => Ok(Kind::Polygon(points.into(), rule)),
             StrokeLine::Bezier(curves) => Ok(Kind::Bezier(curves.into(), rule)),
@@ -126,7 +130,7 @@ fn points(stored: v1::Points) -> Result<Points> {
     Ok(Points { lists: dims(&stored.axes)?, length: stored.length, values: stored.values.into_owned(), starts: None })
 }
 
-fn path(stored: Vec<v1::PathElement>) -> Result<BezPath> {
+pub fn path(stored: Vec<v1::PathElement>) -> Result<BezPath> {
     // Strokes tell subpaths apart by their moves.
     let mut subpaths = stored.split_inclusive(|element| matches!(element, v1::PathElement::Close));
     if !subpaths.all(|subpath| matches!(subpath[0], v1::PathElement::Move(_))) {
@@ -188,7 +192,7 @@ fn array<T: Copy>(stored: v1::Array<T>) -> Result<Array<T>> {
 }
 
 /// All axes came from NumPy, and must be able to go back there.
-fn dims(axes: &[usize]) -> Result<Dims> {
+pub fn dims(axes: &[usize]) -> Result<Dims> {
     if axes.len() > NUMPY_AXES || axes.iter().any(|&length| isize::try_from(length).is_err()) {
         return Err(damaged("an array has more axes, or a longer one, than NumPy allows"));
     }

@@ -3,12 +3,18 @@
 //! What needs no additions is still written as version 1, which earlier releases read. The rules of [`v1`](super::v1)
 //! hold here too, except that a variant may be added to the end of an enum until the version is released.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
+
+use super::v1::{PathElement, Point};
 
 pub const VERSION: u32 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Additions {
+    /// The outlines of the glyphs of all text, in ems.
+    pub glyphs: Vec<Vec<PathElement>>,
     /// By row of the shapes, in rising order.
     pub shapes: Vec<(usize, ShapeAddition)>,
 }
@@ -27,4 +33,35 @@ pub enum ShapeAddition {
     Gaps,
     /// The points of a polygon or a stroke control cubic curves.
     Bezier { closed: bool },
+    /// In place of an empty path. The row's arguments are x, y, size, angle and line_height.
+    Text(Text),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Text {
+    pub axes: Vec<usize>,
+    /// In C order.
+    pub strings: Vec<(String, Vec<PlacedGlyph>)>,
+    /// What makes it upright on its canvas: a factor for x, and one for y.
+    pub stretch: [f64; 2],
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PlacedGlyph {
+    /// Into [`Additions::glyphs`].
+    pub glyph: usize,
+    /// The first of the characters that it shows.
+    pub character: u32,
+    /// Its origin in ems, and how many line heights lower it lies.
+    pub at: Point,
+    pub row: f32,
+}
+
+/// A pickle of its own, with no value of version 1 in it.
+#[derive(Serialize, Deserialize)]
+pub struct Font<'a> {
+    pub name: String,
+    pub file: Cow<'a, [u8]>,
+    pub index: u32,
+    pub variations: Vec<(String, f64)>,
 }

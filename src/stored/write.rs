@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use kurbo::{BezPath, PathEl, Point};
 
+use super::text::GlyphTable;
 use super::v1;
 use super::v2::{Additions, ShapeAddition};
 use crate::base::array::Array;
@@ -24,13 +25,13 @@ pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions) {
         shapes: table.rows,
         calls,
     };
-    (stored, table.additions)
+    (stored, Additions { glyphs: table.glyphs.outlines, ..table.additions })
 }
 
 pub fn shape(shape: &Shape) -> (Vec<v1::Shape<'_>>, Additions) {
     let mut table = Table::default();
     table.add(shape);
-    (table.rows, table.additions)
+    (table.rows, Additions { glyphs: table.glyphs.outlines, ..table.additions })
 }
 
 pub fn gradient(gradient: &Gradient) -> v1::Gradient<'_> {
@@ -48,6 +49,7 @@ struct Table<'a> {
     /// By [`Shape::id`].
     row_of: HashMap<usize, usize>,
     additions: Additions,
+    glyphs: GlyphTable,
 }
 
 impl<'a> Table<'a> {
@@ -62,7 +64,9 @@ impl<'a> Table<'a> {
             let operands = shape.operands().iter().map(|operand| self.row_of[&operand.id()]).collect();
             self.row_of.entry(shape.id()).or_insert_with(|| {
                 let arguments = shape.arguments().iter().map(array).collect();
-                self.additions.shapes.extend(shape_additions(shape.kind()).map(|addition| (self.rows.len(), addition)));
+                self.additions.shapes.extend(
+                    shape_additions(shape.kind(), &mut self.glyphs).map(|addition| (self.rows.len(), addition)),
+                );
                 self.rows.push(v1::Shape { kind: kind(shape.kind()), arguments, operands });
                 self.rows.len() - 1
             });
@@ -72,9 +76,10 @@ impl<'a> Table<'a> {
     }
 }
 
-fn shape_additions(kind: &Kind) -> impl Iterator<Item = ShapeAddition> {
+fn shape_additions(kind: &Kind, glyphs: &mut GlyphTable) -> impl Iterator<Item = ShapeAddition> {
     let ragged = kind.points().and_then(|points| points.starts.clone()).map(ShapeAddition::Ragged);
     let own = match kind {
+        Kind::Text(typeset, stretch) => Some(ShapeAddition::Text(glyphs.text(typeset, *stretch))),
         Kind::Bezier(curves, _) => Some(ShapeAddition::Bezier { closed: curves.closed }),
         Kind::Stroke { line, .. } => match &**line {
             StrokeLine::Gapped(_) => Some(ShapeAddition::Gaps),
@@ -108,6 +113,7 @@ fn kind(kind: &Kind) -> v1::Kind<'_> {
             };
             v1::Kind::Stroke { line, cap: cap.into(), join: join.into(), closed, dash: dash.clone() }
         }
+        Kind::Text(..) => v1::Kind::Path(Vec::new(), v1::FillRule::NonZero),
         Kind::Boolean(operation) => v1::Kind::Boolean(operation.into()),
         Kind::UnionAll { axis, ref mask } => v1::Kind::UnionAll { axis, mask: array(mask) },
         Kind::Pick(ref indices) => v1::Kind::Pick(array(indices)),
@@ -125,7 +131,7 @@ fn points(points: &Points) -> v1::Points<'_> {
     v1::Points { axes: points.lists.axes().to_vec(), length: points.length, values: (&points.values).into() }
 }
 
-fn path(path: &BezPath) -> Vec<v1::PathElement> {
+pub fn path(path: &BezPath) -> Vec<v1::PathElement> {
     let point = |point: Point| [point.x, point.y];
     let elements = path.iter().map(|element| match element {
         PathEl::MoveTo(to) => v1::PathElement::Move(point(to)),

@@ -7,8 +7,16 @@ mod process;
 pub mod stop;
 pub mod threads;
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 pub use process::{PerProcess, fork_epoch, lock};
 pub use stop::Stop;
+
+/// A number that no other call returns. Unlike an address, it is not used again when its owner dies.
+pub fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
 
 /// Runs one level of a recursion over a shape's tree, on a new stack if this one runs low.
 pub fn deeper<T>(level: impl FnOnce() -> T) -> T {

@@ -2,13 +2,14 @@
 
 use std::cell::Cell;
 
-use kurbo::{Affine, Point, Rect};
+use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::cache::{Entry, Key, PathCache};
 use super::cell::PLANE;
 use super::confine::confined;
 use super::csg::{Csg, Leaf, Winding};
 use super::fit::Fit;
+use super::glyphs::FitSize;
 use super::offset::{Frame, Offsetter};
 use super::outline::Outline;
 use super::pen::{Pen, too_many_edges};
@@ -20,7 +21,7 @@ use super::trace;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper};
-use crate::geometry::{Boolean, Centerline, Curve, Figure, Geometry, similarity_scale, stretches};
+use crate::geometry::{Boolean, Centerline, Curve, Figure, FillRule, Geometry, Text, similarity_scale, stretches};
 
 /// A larger path is fitted for each draw, and only where it is in view.
 const LARGEST_KEPT_PATH: f64 = 4096.0;
@@ -260,9 +261,38 @@ impl<'a> Builder<'a> {
         })?;
         let Some((Csg::Leaf(leaf), fitted)) = &*kept else { return self.traced(figure, transform) };
         let mut pen = Pen::new(transform * Affine::scale(step.recip()), self.fit, leaf.edges.len() + 16);
-        pen.place(&leaf.edges);
+        pen.place(&leaf.edges, Vec2::ZERO);
         pen.fitted |= fitted;
         self.finish(pen, leaf.rule, false)
+    }
+
+    /// Glyphs that are out of view are left out.
+    fn text(&self, text: Text, transform: Affine) -> Result<Csg> {
+        let in_view = text.iter().filter(|&(glyph, at)| {
+            let bounds = transform.transform_rect_bbox(glyph.bounds + at);
+            !bounds.is_finite() || bounds.overlaps(self.fit.view)
+        });
+        // The glyphs' own fits serve for their areas, but not for curves beside them.
+        let em = similarity_scale(transform).filter(|_| self.fit.lever == 0.0);
+        let Some(size) = em.and_then(|em| FitSize::at_least(em * FIT / self.fit.tolerance)) else {
+            let each = in_view.map(|(glyph, at)| {
+                self.figure(
+                    &Figure::Curve(Curve::Path(&glyph.outline), FillRule::NonZero),
+                    transform * Affine::translate(at),
+                )
+            });
+            return Ok(Csg::boolean(Boolean::Union, each.collect::<Result<Vec<_>>>()?));
+        };
+        let mut pen = Pen::new(transform * Affine::scale(size.em().recip()), self.fit, 96 * text.placed.len().min(256));
+        for (glyph, at) in in_view {
+            self.stop.check()?;
+            pen.place(&glyph.fit(size, self.paths, self.stop)?.edges, at * size.em());
+            pen.fitted = true;
+            if pen.is_full() {
+                break;
+            }
+        }
+        self.finish(pen, if text.is_apart { Winding::Simple } else { Winding::Count }, false)
     }
 
     fn traced(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
@@ -271,6 +301,7 @@ impl<'a> Builder<'a> {
         let capacity = if let Figure::Stroke(..) | Figure::Polygon(..) = figure { 0 } else { 12 };
         let (mut pen, mut rule) = (Pen::new(transform, self.fit, capacity), Winding::Simple);
         match *figure {
+            Figure::Text(text) => return self.text(text, transform),
             Figure::Box(shape) => trace::rounded_box(&mut pen, shape),
             Figure::Regular { radius, sides, corner_radius } => trace::regular(&mut pen, radius, sides, corner_radius),
             Figure::Star { radius, inner_radius, points } => trace::star(&mut pen, radius, inner_radius, points),

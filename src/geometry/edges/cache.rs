@@ -7,9 +7,10 @@ use kurbo::{Affine, Rect};
 
 use super::csg::Csg;
 use super::fit::Fit;
+use super::glyphs::{FitSize, GlyphFit};
 use crate::base::error::Result;
 use crate::base::runtime::lock;
-use crate::geometry::{Centerline, Curve, Figure};
+use crate::geometry::{Centerline, Curve, Figure, Glyph};
 
 /// All is forgotten when the paths have more edges than this.
 const MAX_EDGES: usize = 1 << 21;
@@ -24,6 +25,8 @@ pub struct PathCache(Mutex<Paths>);
 #[derive(Default)]
 struct Paths {
     entries: HashMap<Key, Entry>,
+    /// By address.
+    glyphs: HashMap<(usize, FitSize), Arc<GlyphFit>>,
     edges: usize,
 }
 
@@ -34,13 +37,33 @@ impl PathCache {
             return Ok(entry.clone());
         }
         let entry = Arc::new(trace()?);
-        let (mut paths, edges) = (lock(&self.0), 8 + entry.as_ref().as_ref().map_or(0, |(csg, _)| csg.edge_count()));
-        if paths.edges + edges > MAX_EDGES {
-            *paths = Paths::default();
-        }
-        paths.edges += edges;
-        paths.entries.insert(key, entry.clone());
+        let edges = entry.as_ref().as_ref().map_or(0, |(csg, _)| csg.edge_count());
+        lock(&self.0).with_room_for(edges).entries.insert(key, entry.clone());
         Ok(entry)
+    }
+
+    pub(super) fn glyph(
+        &self,
+        glyph: &Glyph,
+        size: FitSize,
+        fit: impl FnOnce() -> Result<GlyphFit>,
+    ) -> Result<Arc<GlyphFit>> {
+        let key = (std::ptr::from_ref(glyph).addr(), size);
+        if let Some(fit) = lock(&self.0).glyphs.get(&key) {
+            return Ok(fit.clone());
+        }
+        let fit = Arc::new(fit()?);
+        Ok(lock(&self.0).with_room_for(fit.edges.len()).glyphs.entry(key).or_insert(fit).clone())
+    }
+}
+
+impl Paths {
+    fn with_room_for(&mut self, edges: usize) -> &mut Self {
+        if self.edges + 8 + edges > MAX_EDGES {
+            *self = Self::default();
+        }
+        self.edges += 8 + edges;
+        self
     }
 }
 

@@ -44,6 +44,11 @@ impl Pen {
         self.edges.reserve(edges.min(limits::EDGES));
     }
 
+    /// Whether it has passed the limit of edges.
+    pub fn is_full(&self) -> bool {
+        self.edges.len() > limits::EDGES
+    }
+
     /// Closes the contour, and starts another.
     #[inline]
     pub fn move_to(&mut self, point: Point) {
@@ -137,13 +142,15 @@ impl Pen {
         }
     }
 
-    /// Draws closed chains of edges. The transform must keep circles round.
-    pub fn place(&mut self, edges: &[Segment]) {
-        let (transform, bend) = (self.transform, self.bend.unwrap_or(0.0));
+    /// Draws closed chains of edges, moved by `shift`. The transform must keep circles round.
+    pub fn place(&mut self, edges: &[Segment], shift: Vec2) {
+        let (transform, bend) = (self.transform * Affine::translate(shift), self.bend.unwrap_or(0.0));
         let mut end = Point::new(f64::NAN, f64::NAN);
         for edge in edges {
             if edge.from != end {
-                self.move_to(edge.from);
+                self.push(self.start, 0.0);
+                self.start = transform * edge.from;
+                self.at = self.start;
             }
             end = edge.to;
             let segment = Segment { from: self.at, to: transform * end, curvature: edge.curvature * bend };
@@ -194,7 +201,7 @@ impl Pen {
     #[inline]
     pub fn finish(mut self, rule: Winding, negated: bool) -> Result<Csg> {
         self.push(self.start, 0.0);
-        if self.edges.len() > limits::EDGES {
+        if self.is_full() {
             return Err(too_many_edges());
         }
         let is_finite = |edge: &Segment| {

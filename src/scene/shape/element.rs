@@ -200,6 +200,14 @@ impl<'a> Placed<'a> {
                     StrokeStyle { width, cap: *cap, join: *join, closed: *closed, miter_limit, dash, dash_offset };
                 (Figure::Stroke(line, style), Affine::IDENTITY)
             }
+            Kind::Text(typeset, [along_x, along_y]) => {
+                let [x, y, size, angle, line_height] = self.numbers();
+                let text = typeset.text(typeset.dims().source(&node.dims, element), line_height);
+                // It is mirrored before it turns, so that its angle has the same sense as any shape's.
+                let mirror = Affine::scale_non_uniform(size.copysign(*along_x), size.copysign(*along_y));
+                let stretch = Affine::new([along_x.abs(), 0.0, 0.0, along_y.abs(), x, y]);
+                (Figure::Text(text), stretch * pose(0.0, 0.0, angle) * mirror)
+            }
             operation => unreachable!("{operation:?} is no leaf"),
         }
     }

@@ -1,5 +1,7 @@
 //! The kinds of shape and operation, and the arguments of each.
 
+use std::sync::Arc;
+
 use kurbo::BezPath;
 
 use super::{Curves, Points, Shape};
@@ -8,6 +10,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::rule::Rule;
 use crate::geometry::{Align, Boolean, Cap, FillRule, Join};
+use crate::scene::text::Typeset;
 
 #[derive(Debug, Clone)]
 pub enum StrokeLine {
@@ -40,6 +43,8 @@ pub enum Kind {
         closed: bool,
         dash: Vec<f64>,
     },
+    /// With [`Sheet::text_axes`](crate::scene::Sheet::text_axes), or ones.
+    Text(Arc<Typeset>, [f64; 2]),
     Boolean(Boolean),
     UnionAll {
         axis: usize,
@@ -90,6 +95,7 @@ impl Kind {
             Self::Arc(_) => const { &[any("x"), any("y"), size("radius"), any("start"), any("stop"), size("width")] },
             Self::Polygon(..) | Self::Bezier(..) => &[LENGTHS],
             Self::Stroke { .. } => const { &[LENGTHS, size("width"), ("miter_limit", Rule::AtLeast(1.0)), any("dash_offset")] },
+            Self::Text(..) => const { &[any("x"), any("y"), size("size"), any("angle"), size("line_height")] },
             Self::Translate => const { &[any("dx"), any("dy")] },
             Self::Rotate => const { &[any("angle"), any("about[0]"), any("about[1]")] },
             Self::Scale => const { &[any("sx"), any("sy"), any("about[0]"), any("about[1]")] },
@@ -135,6 +141,7 @@ impl Kind {
         match self {
             Self::UnionAll { mask, .. } => Some(("where", mask.dims())),
             Self::Pick(indices) => Some(("the index", indices.dims())),
+            Self::Text(typeset, _) => Some(("text", typeset.dims())),
             Self::Matrix(matrix) => Some(("matrix", matrix.dims())),
             _ => self.points().map(|points| ("points (without its last two axes)", &points.lists)),
         }
@@ -163,6 +170,7 @@ impl Kind {
             Self::RegularPolygon => with_corners(3),
             Self::Star => with_corners(4),
             Self::Pie => 64,
+            Self::Text(typeset, _) => 16 + 48 * typeset.mean_glyph_count() as u64,
             Self::Polygon(points, _) => 32 + 4 * points.mean_length() as u64,
             _ => {
                 let points = self.points().map_or(self.path().map_or(0, |p| p.elements().len()), Points::mean_length);
@@ -187,6 +195,7 @@ impl Kind {
             && match self {
                 Self::Pick(indices) => indices.values().iter().all(|&i| (i as usize) < operands[0].dims().count()),
                 Self::Stroke { dash, .. } => dash.len() % 2 == 0,
+                Self::Text(_, axes) => axes.iter().all(|factor| factor.is_normal()),
                 _ => true,
             };
         if !sound {

@@ -1,0 +1,99 @@
+//! Fits each glyph with edges once for each half octave of size. The fits stay with the glyph, for all later jobs.
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use kurbo::{Affine, Point};
+
+use super::build::Builder;
+use super::cache::PathCache;
+use super::cell::PLANE;
+use super::csg::{Csg, Leaf, Winding};
+use super::outline::Outline;
+use super::segment::Segment;
+use crate::base::error::Result;
+use crate::base::runtime::{Stop, unique_id};
+use crate::geometry::{Curve, Figure, FillRule, Geometry, Glyph};
+
+/// The em of the smallest fit, in pixels, and how many sizes there are.
+const SMALLEST_EM: f64 = 8.0;
+const SIZES: usize = 11;
+/// The fits of all glyphs together keep up to this many edges, of 40 bytes each. Further ones last for one job.
+const MAX_KEPT_EDGES: usize = 1 << 21;
+
+static KEPT_EDGES: AtomicUsize = AtomicUsize::new(0);
+
+/// One of the sizes at which glyphs are fitted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FitSize(usize);
+
+impl FitSize {
+    /// The least that serves for an em of so many pixels. A larger glyph is fitted as any path is.
+    #[inline]
+    pub fn at_least(em: f64) -> Option<Self> {
+        let size = (2.0 * (em / SMALLEST_EM).log2() - 1e-9).ceil().max(0.0);
+        (em.is_normal() && size < SIZES as f64).then_some(Self(size as usize))
+    }
+
+    /// In pixels.
+    #[inline]
+    pub fn em(self) -> f64 {
+        SMALLEST_EM * f64::from(1 << (self.0 / 2)) * if self.0 % 2 == 1 { std::f64::consts::SQRT_2 } else { 1.0 }
+    }
+}
+
+/// A glyph at one [`FitSize`].
+#[derive(Debug)]
+pub struct GlyphFit {
+    pub id: u64,
+    /// They wind once round the glyph, even if its contours overlap.
+    pub edges: Vec<Segment>,
+    /// The middle of its bounding box.
+    pub centre: Point,
+}
+
+#[derive(Debug, Default)]
+pub struct GlyphFits([OnceLock<Arc<GlyphFit>>; SIZES]);
+
+impl Drop for GlyphFits {
+    fn drop(&mut self) {
+        KEPT_EDGES.fetch_sub(self.0.iter().filter_map(|fit| Some(fit.get()?.edges.len())).sum(), Ordering::Relaxed);
+    }
+}
+
+impl Glyph {
+    #[inline]
+    pub fn fit(&self, size: FitSize, paths: &PathCache, stop: &Stop) -> Result<Cow<'_, Arc<GlyphFit>>> {
+        self.fits.0[size.0]
+            .get()
+            .map_or_else(|| self.new_fit(size, paths, stop).map(Cow::Owned), |fit| Ok(Cow::Borrowed(fit)))
+    }
+
+    /// Two threads may both fit what neither finds. Waiting instead would hang a child that was forked meanwhile.
+    #[cold]
+    fn new_fit(&self, size: FitSize, paths: &PathCache, stop: &Stop) -> Result<Arc<GlyphFit>> {
+        let fit = paths.glyph(self, size, || {
+            let (figure, scale) =
+                (Figure::Curve(Curve::Path(&self.outline), FillRule::NonZero), Affine::scale(size.em()));
+            let csg = Builder::new(PLANE, &PathCache::default(), stop)
+                .region(&Geometry::leaf(figure, scale), Affine::IDENTITY)?;
+            Ok(GlyphFit { id: unique_id(), edges: boundary(csg, stop)?, centre: scale * self.bounds.center() })
+        })?;
+        let has_room = KEPT_EDGES.load(Ordering::Relaxed) + fit.edges.len() <= MAX_KEPT_EDGES;
+        if has_room && self.fits.0[size.0].set(fit.clone()).is_ok() {
+            KEPT_EDGES.fetch_add(fit.edges.len(), Ordering::Relaxed);
+        }
+        Ok(fit)
+    }
+}
+
+fn boundary(csg: Csg, stop: &Stop) -> Result<Vec<Segment>> {
+    match csg {
+        Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => Ok(edges),
+        csg => {
+            let view = csg.bounds().1.inflate(1.0, 1.0);
+            Ok(Outline::new(csg, false, view, stop)?.into_edges())
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The `Text` class, and the method of `Canvas` that draws it.
+
+use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString};
+
+use super::arrays::{Any, Meaning, read};
+use super::canvas::Canvas;
+use super::errors::wrong_type;
+use super::font::font;
+use super::jobs;
+use super::numbers::Number::Plain;
+use super::numbers::{Number, arguments, checked_dims};
+use super::options::Name;
+use super::paint::Options;
+use super::shape::PyShape;
+use crate::base::array::{Array, Dims};
+use crate::base::error::{Error, refuse};
+use crate::base::limits;
+use crate::base::missing::MISSING;
+use crate::scene::shape::{Kind, Operands, Shape};
+use crate::scene::text::{Strings, Typeset};
+
+/// Text(text, x, y, size, *, font=None, align='left', baseline='alphabetic', angle=0, line_height=1.2)
+/// --
+///
+/// The region that a string covers, or an array of them.
+///
+/// It is shaped, with kerning, ligatures and right-to-left scripts, and is not hinted. Up is -y;
+/// `Canvas.text` draws it upright under any extent.
+///
+/// Args:
+///     text: A string, or an array of them. A newline starts a line.
+///     x: Where each line starts, or see `align`.
+///     y: The height of the first baseline, or see `baseline`.
+///     size: The em, as CSS's `font-size`.
+///     font: A `Font` or the path of one. None is DejaVu Sans, which comes with sdfcanvas.
+///     align: "left", "center" or "right".
+///     baseline: "alphabetic", or the "top", "middle" or "bottom" of all the lines, each of which
+///         reaches from the font's ascent to its descent.
+///     angle: Radians, round (x, y).
+///     line_height: From one baseline to the next, in ems.
+#[pyclass(frozen, extends = PyShape, module = "sdfcanvas")]
+pub struct Text;
+
+#[pymethods]
+impl Text {
+    #[new]
+    #[pyo3(
+        signature = (text, x, y, size, *, font=None, align=Name::Default("left"), baseline=Name::Default("alphabetic"),
+            angle=Plain(0.0), line_height=Plain(1.2)),
+        text_signature = None
+    )]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's")]
+    fn new<'py>(
+        text: &Any,
+        x: Number<'py>,
+        y: Number<'py>,
+        size: Number<'py>,
+        font: Option<&Any>,
+        align: Name,
+        baseline: Name,
+        angle: Number<'py>,
+        line_height: Number<'py>,
+    ) -> PyResult<PyClassInitializer<Self>> {
+        let shape = shape(text, [x, y, size, angle, line_height], font, [align, baseline], [1.0; 2])?;
+        Ok(PyClassInitializer::from(PyShape(shape)).add_subclass(Self))
+    }
+
+    /// A shape for each character, in its place, along a new last axis. Together they are the text.
+    ///
+    /// Spaces and newlines are empty, and so are the elements past the end of a shorter string of an
+    /// array. A ligature is cut into slices of equal width, one for each of its characters.
+    fn glyphs(this: &Bound<Self>) -> PyResult<PyShape> {
+        let shape = &this.as_super().get().0;
+        let Kind::Text(typeset, axes) = shape.kind() else { unreachable!("a Text has no other kind") };
+        let work = typeset.dims().count() * typeset.mean_glyph_count();
+        let kind =
+            Kind::Text(jobs::run(this.py(), work as u64, |_| typeset.characters(shape.dims().rank()))?.into(), *axes);
+        let arguments = shape.arguments().iter().map(|array| match array {
+            Array::Scalar(_) => Ok(array.clone()),
+            Array::Dense(_) => Array::new(Dims::new(&[array.dims().axes(), &[1]].concat())?, array.values().to_vec()),
+        });
+        Ok(PyShape(Shape::new(kind, arguments.collect::<Result<_, Error>>()?, Operands::new())?))
+    }
+}
+
+#[pymethods]
+impl Canvas {
+    /// text($self, text, x, y, size, *, font=None, align='left', baseline='alphabetic', angle=0, line_height=1.2, **paint)
+    /// --
+    ///
+    /// Draws a `Text` with the paint options of `draw`, and returns the canvas.
+    ///
+    /// Under any extent it is upright, unmirrored and unstretched, and `size` is in the units of y.
+    #[pyo3(
+        signature = (text, x, y, size, *, font=None, align=Name::Default("left"), baseline=Name::Default("alphabetic"),
+            angle=Plain(0.0), line_height=Plain(1.2), **paint),
+        text_signature = None
+    )]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's")]
+    fn text<'py>(
+        this: Bound<'py, Self>,
+        text: &Any,
+        x: Number<'py>,
+        y: Number<'py>,
+        size: Number<'py>,
+        font: Option<&Any>,
+        align: Name,
+        baseline: Name,
+        angle: Number<'py>,
+        line_height: Number<'py>,
+        paint: Option<&Options>,
+    ) -> PyResult<Bound<'py, Self>> {
+        let axes = this.get().scene().sheet().text_axes();
+        Self::queue(this, shape(text, [x, y, size, angle, line_height], font, [align, baseline], axes)?, paint, false)
+    }
+}
+
+fn shape(
+    text: &Any,
+    numbers: [Number; 5],
+    given: Option<&Any>,
+    [align, baseline]: [Name; 2],
+    axes: [f64; 2],
+) -> PyResult<Shape> {
+    let (font, anchor) = (font(given)?, (align.choice("align")?, baseline.choice("baseline")?));
+    let (strings, masked) = strings(text)?;
+    let dims = masked.dims();
+    let typeset = jobs::run(text.py(), strings.bytes() as u64 / 2, |stop| {
+        Typeset::new(dims.clone(), &strings, &font, anchor, stop)
+    })?;
+    let kind = Kind::Text(typeset.into(), axes);
+    let mut arguments = arguments(&kind, numbers)?;
+    if masked.values().contains(&true) {
+        let whole = Dims::broadcast([("text", dims), ("x", arguments[0].dims())].into_iter())?;
+        let x = |at| if masked.at(&whole, at) { MISSING } else { arguments[0].at(&whole, at) };
+        arguments[0] = Array::from_fn(whole.clone(), x)?;
+    }
+    Ok(Shape::new(kind, arguments, Operands::new())?)
+}
+
+/// The strings in C order, and which of them are masked. Those are empty.
+fn strings(given: &Any) -> PyResult<(Strings, Array<bool>)> {
+    const WANTED: &str = "a string or an array of them (for numbers, use str or np.char.mod)";
+    let is_string = |item: Any| item.is_instance_of::<PyString>();
+    let (items, masked) = match given.cast::<PyList>() {
+        _ if is_string(given.clone()) => (PyList::new(given.py(), [given])?, Array::Scalar(false)),
+        Ok(list) if list.iter().all(is_string) => (list.clone(), Array::from_fn(Dims::new(&[list.len()])?, |_| false)?),
+        _ => {
+            let found = read("text", given, Meaning::Numbers)?;
+            let dims = checked_dims("text", &found.array)?;
+            let mut masked = vec![false; dims.count()];
+            found.mark(&mut masked, true)?;
+            if !b"UOT".contains(&found.array.dtype().kind()) && masked.contains(&false) {
+                return Err(wrong_type("text", WANTED, given));
+            }
+            (found.array.call_method0("ravel")?.call_method0("tolist")?.cast_into()?, Array::new(dims, masked)?)
+        }
+    };
+    let mut strings = Strings::default();
+    for (index, (item, &is_masked)) in items.iter().zip(masked.values()).enumerate() {
+        let label = || masked.dims().label("text", index);
+        match item.cast::<PyString>().map(|text| text.to_str()) {
+            _ if is_masked => strings.push(""),
+            Ok(Ok(text)) if strings.bytes() + text.len() <= limits::TEXT_BYTES => strings.push(text),
+            Ok(Ok(_)) => refuse!("text has more than the limit of {} bytes in all", limits::TEXT_BYTES),
+            Ok(Err(_)) => refuse!("{} has a lone surrogate, which is no character", label()),
+            Err(_) => {
+                return Err(wrong_type(&label(), if masked.dims().rank() == 0 { WANTED } else { "a string" }, &item));
+            }
+        }
+    }
+    Ok((strings, masked))
+}

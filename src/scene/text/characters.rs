@@ -1,0 +1,122 @@
+//! Takes set text apart into its characters. A ligature is cut into upright slices of equal width, one for each.
+
+use std::sync::Arc;
+
+use kurbo::{BezPath, Line, ParamCurve, PathEl, PathSeg, Point};
+use unicode_bidi::{BidiClass, bidi_class};
+
+use super::{Page, Typeset};
+use crate::base::array::Dims;
+use crate::base::error::Result;
+use crate::geometry::{Glyph, PlacedGlyph};
+
+impl Typeset {
+    /// With a last axis for the characters, as long as the longest string. Shorter ones end in empty elements.
+    ///
+    /// Axes of length 1 are put in front until there are `rank` before it.
+    pub fn characters(&self, rank: usize) -> Result<Self> {
+        let longest = (0..self.dims.count()).map(|element| self.string(element).chars().count()).max().unwrap_or(0);
+        Self::from_pages(
+            Dims::new(&[&vec![1; rank - self.dims.rank()], self.dims.axes(), &[longest]].concat())?,
+            |elements, page| {
+                let mut split = None;
+                for element in elements {
+                    split.take_if(|_| element % longest == 0);
+                    split.get_or_insert_with(|| Split::new(self, element / longest)).add(element % longest, page);
+                }
+                Ok(())
+            },
+        )
+    }
+}
+
+/// One string.
+struct Split<'a> {
+    characters: Vec<char>,
+    glyphs: &'a [Arc<Glyph>],
+    /// By character.
+    placed: Vec<PlacedGlyph>,
+}
+
+impl<'a> Split<'a> {
+    fn new(typeset: &'a Typeset, element: usize) -> Self {
+        let text = typeset.text(element, 0.0);
+        let mut placed = text.placed.to_vec();
+        placed.sort_by_key(|placed| placed.character);
+        Self { characters: typeset.string(element).chars().collect(), glyphs: text.glyphs, placed }
+    }
+
+    fn add(&self, index: usize, page: &mut Page) {
+        let Some(&character) = self.characters.get(index) else { return page.end_string("") };
+        // A cluster is the characters from one that has glyphs to the next that has.
+        let after = self.placed.partition_point(|placed| placed.character as usize <= index);
+        let cluster = self.placed[..after].chunk_by(|a, b| a.character == b.character).next_back().unwrap_or_default();
+        let first = cluster.first().map_or(index, |placed| placed.character as usize);
+        let end = self.placed.get(after).map_or(usize::MAX, |next| next.character as usize).min(self.characters.len());
+        let shares = |own: &usize| *own == first || is_spacing(self.characters[*own]);
+        if shares(&index) && !cluster.is_empty() {
+            let (count, before) = ((first..end).filter(shares).count(), (first..index).filter(shares).count());
+            let is_reversed = matches!(bidi_class(self.characters[first]), BidiClass::R | BidiClass::AL);
+            self.add_slice(cluster, if is_reversed { count - 1 - before } else { before }, count, page);
+        }
+        page.end_string(character.encode_utf8(&mut [0; 4]));
+    }
+
+    /// Adds one of `count` slices of a cluster, counted from the left.
+    fn add_slice(&self, cluster: &[PlacedGlyph], slice: usize, count: usize, page: &mut Page) {
+        let glyph = |placed: &PlacedGlyph| &self.glyphs[placed.glyph as usize];
+        let all =
+            cluster.iter().map(|placed| glyph(placed).bounds + placed.at).reduce(|a, b| a.union(b)).unwrap_or_default();
+        let [left, right] = [slice, slice + 1].map(|cut| all.x0 + all.width() * cut as f64 / count as f64);
+        for placed in cluster {
+            let part = || Arc::new(Glyph::new(sliced(&glyph(placed).outline, left - placed.at.x, right - placed.at.x)));
+            page.place(
+                &if count == 1 { glyph(placed).clone() } else { part() },
+                PlacedGlyph { character: 0, ..*placed },
+            );
+        }
+    }
+}
+
+/// Whether a character takes up room of its own, as spaces, accents and joiners do not.
+fn is_spacing(character: char) -> bool {
+    let is_mark =
+        matches!(character, '\u{200e}' | '\u{200f}' | '\u{61c}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    !(character.is_whitespace() || is_mark || matches!(bidi_class(character), BidiClass::NSM | BidiClass::BN))
+}
+
+/// What an outline encloses between two upright lines. Where a contour leaves them, it runs along one instead.
+fn sliced(outline: &BezPath, left: f64, right: f64) -> BezPath {
+    let mut path = BezPath::new();
+    let within = |point: Point| Point::new(point.x.max(left).min(right), point.y);
+    for contour in outline.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
+        let mut is_started = false;
+        for segment in kurbo::segments(contour.iter().copied()) {
+            let hull = kurbo::Shape::bounding_box(&segment).inflate(1.0, 1.0);
+            let crossings = [left, right].map(|x| segment.intersect_line(Line::new((x, hull.y0), (x, hull.y1))));
+            let mut cuts: Vec<_> =
+                crossings.iter().flatten().map(|at| at.segment_t.clamp(0.0, 1.0)).chain([0.0, 1.0]).collect();
+            cuts.sort_by(f64::total_cmp);
+            for piece in
+                cuts.windows(2).filter(|ends| ends[0] < ends[1]).map(|ends| segment.subsegment(ends[0]..ends[1]))
+            {
+                if !(left..=right).contains(&piece.eval(0.5).x) {
+                    continue;
+                }
+                let (from, to) = (within(piece.start()), within(piece.end()));
+                path.push(if std::mem::replace(&mut is_started, true) {
+                    PathEl::LineTo(from)
+                } else {
+                    PathEl::MoveTo(from)
+                });
+                path.push(match piece {
+                    PathSeg::Line(_) => PathEl::LineTo(to),
+                    PathSeg::Quad(curve) => PathEl::QuadTo(curve.p1, to),
+                    PathSeg::Cubic(curve) => PathEl::CurveTo(curve.p1, curve.p2, to),
+                });
+            }
+        }
+        path.extend(is_started.then_some(PathEl::ClosePath));
+    }
+    path
+}

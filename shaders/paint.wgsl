@@ -27,16 +27,20 @@ fn gradient_color(index: u32, pixel: Pixel, measured: f32) -> vec4f {
 }
 
 // See `PaintRecord`.
-fn is_gradient(paint: vec4f) -> bool {
+fn is_pattern(paint: vec4f) -> bool {
     return paint.a < 0.0;
 }
 
 fn step_color(current: Decoded, pixel: Pixel, measured: f32) -> vec4f {
     let paint = paints[current.paint];
-    if is_gradient(paint) {
-        return gradient_color(current.first_word + u32(paint.x), pixel, measured);
+    if !is_pattern(paint) {
+        return paint;
     }
-    return paint;
+    let index = current.first_word + u32(paint.x);
+    if u32(words[index].x) == TEXTURE {
+        return texture_color(index, current.first_word, pixel);
+    }
+    return gradient_color(index, pixel, measured);
 }
 
 // What a source adds to a pixel, which is in proportion to its coverage in every mode.

@@ -53,6 +53,7 @@ const GRADIENT_HEADER = 3u;
 const LINEAR_RAMP = 0u;
 const RADIAL_RAMP = 1u;
 const RAW_DISTANCE = 3u;
+const TEXTURE = 4u;
 
 // In a task's tile: start from what the canvas holds, not from the background.
 const RESUMES = 0x80000000u;
@@ -135,6 +136,18 @@ struct Status {
 @group(0) @binding(9) var<storage, read_write> status: Status;
 @group(0) @binding(10) var<uniform> packing: Packing;
 @group(0) @binding(11) var<storage, read_write> packed: array<u32>;
+// Images and glyphs: see `src/raster/residents.rs`.
+@group(0) @binding(12) var<storage, read> residents: array<u32>;
+
+// Where a slot's resident starts. That is in a table before the part's words: see `src/engine/gpu/arena.rs`.
+fn resident_place(first_word: u32, slot: f32) -> u32 {
+    let halves = vec2u(words[first_word - 1u - u32(slot)].xy);
+    return halves.x << 16u | halves.y;
+}
+
+fn resident_word(place: u32) -> vec4f {
+    return bitcast<vec4f>(vec4u(residents[place], residents[place + 1u], residents[place + 2u], residents[place + 3u]));
+}
 
 // A step with its bits taken apart, and its indices into the whole buffers.
 struct Decoded {

@@ -22,6 +22,8 @@ pub const DISTANCE: f64 = 1e10;
 pub const FILLET_RADII: usize = 500_000;
 /// Bytes of UTF-8 in all the strings of one shape. Each character takes about 40 when it is set.
 pub const TEXT_BYTES: usize = 100_000_000;
+/// Texels in one image of a texture. Shaders count its words in 32 bits.
+pub const TEXELS: usize = 1 << 28;
 /// Colours in one gradient.
 pub const STOPS: usize = 1024;
 /// Annotated objects in one image. Their ids pass through f32.

@@ -11,6 +11,7 @@ use super::part::{Marks, Part};
 use super::region::{Region, Regions, closed_form};
 use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
+use crate::base::error::Result;
 use crate::geometry::Figure;
 use crate::raster::records::{Action, Antialias, Paint, Records, Source, Step, TILE};
 use crate::scene::Blend;
@@ -90,14 +91,14 @@ fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: Cell) -> 
     }
 }
 
-/// Encodes a draw of a call that [`Call::is_plain`](crate::scene::Call::is_plain), unless it has no closed form.
+/// Encodes a draw of a call that [`Call::is_plain`](crate::scene::Call::is_plain), unless it has no closed form or fails.
 ///
 /// This is what [`encode`] would do, in a third of the time.
 #[inline(always)]
 pub fn encode_plain(settings: &Settings, draw: &Draw, grid: &Grid, Part { records, marks }: &mut Part) -> Option<()> {
     let (shape, own) = draw.call.shape.plain_element(draw.call.shape_element(draw.element))?;
     let placed = closed_form(settings, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
-    let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records);
+    let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records).ok()?;
     placed.cells(
         grid,
         records,
@@ -114,7 +115,7 @@ pub fn encode_plain(settings: &Settings, draw: &Draw, grid: &Grid, Part { record
 }
 
 #[inline]
-pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) {
+pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) -> Result<()> {
     let (Part { records, marks }, call) = (part, draw.call);
     let blend = match call.paint.blend {
         _ if draw.number.is_some() => Action::Normal,
@@ -127,26 +128,47 @@ pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, 
         Blend::Erase => Action::Erase,
     };
     let mut writer = Writer { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
-    paint_regions(settings, draw, regions, &mut writer, records);
+    paint_regions(settings, draw, regions, &mut writer, records)?;
     if let Some(distances) = &regions.distances {
         writer.measure(settings, records, distances);
     }
+    Ok(())
 }
 
 #[inline]
-fn paint_regions(settings: &Settings, draw: &Draw, regions: &Regions, writer: &mut Writer, records: &mut Records) {
+fn paint_regions(
+    settings: &Settings,
+    draw: &Draw,
+    regions: &Regions,
+    writer: &mut Writer,
+    records: &mut Records,
+) -> Result<()> {
+    let fill = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records)?;
+    match &regions.inner {
+        None => writer.fill(settings, records, &regions.outer, fill),
+        Some(inner) => {
+            let stroke = ink::store(settings, draw, draw.call.paint.stroke.as_ref(), records)?;
+            paint_band(settings, draw, [(&regions.outer, stroke), (inner, fill)], writer, records);
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn paint_band(
+    settings: &Settings,
+    draw: &Draw,
+    [(outer, stroke), (inner, fill)]: [(&Region, Stored); 2],
+    writer: &mut Writer,
+    records: &mut Records,
+) {
     let (call, grid) = (draw.call, writer.grid);
-    let fill = ink::store(settings, draw, call.paint.fill.as_ref(), records);
-    let Some(inner) = &regions.inner else {
-        return writer.fill(settings, records, &regions.outer, fill);
-    };
-    let stroke = ink::store(settings, draw, call.paint.stroke.as_ref(), records);
     let mut paint = |records: &mut Records, spot, outer, inner| match inner {
         Some(Cell::Solid) if call.paint.fill.is_some() => writer.paint(records, spot, None, outer, fill),
         Some(Cell::Solid) => {}
         inner => writer.paint(records, spot, inner.map(|inner| (inner, fill)), outer, stroke),
     };
-    if let (Region::Primitive(outer), Region::Primitive(inner)) = (&regions.outer, inner) {
+    if let (Region::Primitive(outer), Region::Primitive(inner)) = (outer, inner) {
         let mut stored = None;
         return outer.cells(grid, records, |records, spot, cell| {
             let within = inner.cell(spot, &mut stored, records).map(|cell| ready(settings, records, spot, cell));
@@ -158,7 +180,7 @@ fn paint_regions(settings: &Settings, draw: &Draw, regions: &Regions, writer: &m
     inner
         .cells(settings, grid, records, |records, spot, cell| cells.push((spot, ready(settings, records, spot, cell))));
     let mut cells = cells.into_iter().peekable();
-    regions.outer.cells(settings, grid, records, |records, spot, cell| {
+    outer.cells(settings, grid, records, |records, spot, cell| {
         while cells.next_if(|inner| inner.0 < spot).is_some() {}
         let (outer, inner) = (ready(settings, records, spot, cell), cells.next_if(|inner| inner.0 == spot));
         paint(records, spot, outer, inner.map(|inner| inner.1));

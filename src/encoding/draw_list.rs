@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashSet;
+
 use super::job::Job;
 use super::part::{GROUPS, Part};
 use super::runs::split;
@@ -10,6 +12,7 @@ use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::threads;
 use crate::raster::records::{Action, MAX_PARTS, Records, Step, Task};
+use crate::raster::residents::Resident;
 use crate::scene::Run;
 
 /// A part stops at the draw that takes it past this, which also keeps its paints within a step's 18 bits.
@@ -60,18 +63,20 @@ impl Encoder {
     pub fn next(&mut self, job: &Job, unit: &WorkUnit, bytes: usize) -> Result<DrawList<'_>> {
         self.spare.extend(self.parts.drain(..).rev());
         let shift = (unit.tiles().div_ceil(GROUPS).next_power_of_two().ilog2()).max(MIN_GROUP_BITS);
-        let mut taken = 0;
+        let (mut taken, mut residents, mut resident_bytes) = (0, FxHashSet::default(), 0);
         while let Some(slot) = self.queue.pop_front() {
             match slot {
-                Slot::Encoded(part)
-                    if self.parts.is_empty() || (taken + part.bytes() <= bytes && self.parts.len() < MAX_PARTS) =>
-                {
-                    taken += part.bytes();
+                Slot::Encoded(part) => {
+                    let new = part.records.residents.slots.iter().filter(|resident| residents.insert(resident.key()));
+                    (taken, resident_bytes) =
+                        (taken + part.bytes(), resident_bytes + new.map(Resident::bytes).sum::<usize>());
+                    let fits =
+                        taken <= bytes && self.parts.len() < MAX_PARTS && resident_bytes <= job.resident_budget(unit);
+                    if !fits && !self.parts.is_empty() {
+                        self.queue.push_front(Slot::Encoded(part));
+                        break;
+                    }
                     self.parts.push(part);
-                }
-                Slot::Encoded(_) => {
-                    self.queue.push_front(slot);
-                    break;
                 }
                 Slot::Waiting(_) => {
                     self.queue.push_front(slot);
@@ -147,6 +152,11 @@ impl Encoder {
                 }
             }
         });
+    }
+
+    /// Lets go of the job's images, so that an idle encoder does not keep them alive.
+    pub fn finish(&mut self) {
+        self.parts.iter_mut().chain(&mut self.spare).for_each(|part| part.records.residents.clear());
     }
 
     pub fn reserved_bytes(&self) -> usize {

@@ -1,11 +1,13 @@
 //! Writes the paints of a draw.
 
-use kurbo::{Point, Vec2};
+use kurbo::{Point, Rect, Vec2};
 
 use super::settings::Settings;
+use super::texture;
 use crate::base::color::working;
-use crate::raster::records::{Anchored, FAR, Paint, PaintRecord, Ramp, Records};
-use crate::scene::{Call, Gradient, GradientKind, Ink};
+use crate::base::error::Result;
+use crate::raster::records::{Anchored, FAR, Paint, PaintRecord, Pattern, Records};
+use crate::scene::{Call, Gradient, GradientKind, Ink, Texture};
 
 /// A paint among a part's records.
 #[derive(Clone, Copy)]
@@ -20,16 +22,18 @@ pub struct Draw<'a> {
     pub element: usize,
     /// In a map of ids or labels, what stands in for all of its paint.
     pub number: Option<f32>,
+    /// See [`texture::Placed::window`].
+    pub window: Option<Rect>,
 }
 
 /// No ink is transparent.
 #[inline(always)]
 pub fn store(
     settings: &Settings,
-    &Draw { call, element, number }: &Draw,
+    draw @ &Draw { call, element, number, .. }: &Draw,
     ink: Option<&Ink>,
     records: &mut Records,
-) -> Stored {
+) -> Result<Stored> {
     let opacity = call.paint.opacity.at(&call.dims, element) as f32;
     let paint = match (ink, number) {
         (None, _) => Paint::Color([0.0; 4]),
@@ -40,10 +44,27 @@ pub fn store(
         (Some(Ink::Gradient(gradient)), _) => {
             let place = records.words.len();
             store_gradient(settings, gradient, gradient.dims().source(&call.dims, element), opacity, records);
-            Paint::Gradient(place)
+            Paint::Pattern(place)
         }
+        (Some(Ink::Texture(texture)), _) => return store_texture(settings, draw, texture, opacity, records),
     };
-    store_paint(paint, records)
+    Ok(store_paint(paint, records))
+}
+
+fn store_texture(
+    settings: &Settings,
+    draw: &Draw,
+    texture: &Texture,
+    opacity: f32,
+    records: &mut Records,
+) -> Result<Stored> {
+    let (image, transform) = texture.at(&draw.call.dims, draw.element);
+    Ok(
+        match (texture::Placed { texture, image, transform, opacity, window: draw.window }).store(settings, records)? {
+            Some((place, opaque)) => Stored { opaque, ..store_paint(Paint::Pattern(place), records) },
+            None => store_paint(Paint::Color([0.0; 4]), records),
+        },
+    )
 }
 
 #[inline]
@@ -53,8 +74,8 @@ pub fn store_paint(paint: Paint, records: &mut Records) -> Stored {
 }
 
 pub fn store_raw_distance(records: &mut Records) -> Stored {
-    records.words.push([Ramp::RawDistance as u32 as f32, 0.0, 0.0, 0.0]);
-    store_paint(Paint::Gradient(records.words.len() - 1), records)
+    records.words.push([Pattern::RawDistance as u32 as f32, 0.0, 0.0, 0.0]);
+    store_paint(Paint::Pattern(records.words.len() - 1), records)
 }
 
 fn store_gradient(settings: &Settings, gradient: &Gradient, element: usize, opacity: f32, records: &mut Records) {
@@ -64,13 +85,13 @@ fn store_gradient(settings: &Settings, gradient: &Gradient, element: usize, opac
         GradientKind::Linear => {
             let [x0, y0, x1, y1] = gradient.numbers(element);
             let step = Vec2::new(x1 - x0, y1 - y0);
-            (Ramp::Linear, Point::new(x0, y0), step / step.hypot2())
+            (Pattern::Linear, Point::new(x0, y0), step / step.hypot2())
         }
         GradientKind::Radial => {
             let [x, y, radius] = gradient.numbers(element);
-            (Ramp::Radial, Point::new(x, y), Vec2::splat(radius.recip()))
+            (Pattern::Radial, Point::new(x, y), Vec2::splat(radius.recip()))
         }
-        GradientKind::Distance => (Ramp::Distance, Point::ZERO, Vec2::ZERO),
+        GradientKind::Distance => (Pattern::Distance, Point::ZERO, Vec2::ZERO),
     };
     if !factors.is_finite() {
         // As in SVG, a gradient of no length has its last colour.

@@ -12,6 +12,7 @@ use super::ink::Draw;
 use super::part::Part;
 use super::region::{Region, Regions};
 use super::settings::Settings;
+use super::texture::Reductions;
 use super::work_unit::{Grid, View, WorkUnit};
 use crate::base::array::Array;
 use crate::base::color::{Rgba, working};
@@ -40,6 +41,7 @@ pub struct Job<'a> {
     pub format: Format,
     pub stop: &'a Stop,
     pub paths: PathCache,
+    pub reductions: Reductions,
 }
 
 pub enum Content<'a> {
@@ -55,6 +57,7 @@ pub struct Draws<'a> {
     pub(super) order: Order<'a>,
     cache: Mutex<Cache>,
     target: Target<'a>,
+    texture_bytes: usize,
 }
 
 /// What the pixels of a scene stand for.
@@ -92,7 +95,8 @@ struct Cache {
 
 impl<'a> Content<'a> {
     pub fn draws(scene: &'a Scene, target: Target<'a>) -> Self {
-        Self::Draws(Draws { scene, order: Order::new(scene), cache: Mutex::default(), target })
+        let texture_bytes = if target.is_map() { 0 } else { scene.texture_bytes() };
+        Self::Draws(Draws { scene, order: Order::new(scene), cache: Mutex::default(), target, texture_bytes })
     }
 }
 
@@ -128,8 +132,25 @@ impl Job<'_> {
 
     #[inline]
     fn settings(&self) -> Settings<'_> {
-        let Self { view, antialias, seamless, linear_light, stop, ref paths, .. } = *self;
-        Settings { view, antialias, seamless, linear_light, stop, paths }
+        let Self { view, antialias, seamless, linear_light, stop, ref paths, ref reductions, .. } = *self;
+        Settings { view, antialias, seamless, linear_light, stop, paths, reductions }
+    }
+
+    /// The memory of all the stacks that it may show.
+    pub fn texture_bytes(&self) -> usize {
+        if let Content::Draws(draws) = &self.content { draws.texture_bytes } else { 0 }
+    }
+
+    /// Whether the engine cannot keep all the textures. Each draw then takes only the texels that it shows.
+    fn crops_textures(&self, unit: &WorkUnit) -> bool {
+        self.texture_bytes() > unit.resident_bytes / 8 * 7
+    }
+
+    /// The bytes of residents past which a draw list takes no more draws.
+    pub(super) fn resident_budget(&self, unit: &WorkUnit) -> usize {
+        // A seamless image cannot be painted in several lists.
+        let is_divisible = !self.seamless || unit.images.len() > 1;
+        if self.crops_textures(unit) && is_divisible { unit.resident_bytes / 16 } else { unit.resident_bytes }
     }
 
     /// Pixels that hold all that a draw can change.
@@ -145,16 +166,19 @@ impl Job<'_> {
     /// Encodes from the front of `run` until the part has `bytes`, and leaves the rest of it.
     pub(super) fn encode(&self, run: &mut Run, unit: &WorkUnit, bytes: usize, part: &mut Part) -> Result<()> {
         let (grid, position) = (unit.grid(run.image), (run.image - self.images.start) as usize);
-        let settings = &self.settings();
+        let (settings, crops, budget) = (&self.settings(), self.crops_textures(unit), self.resident_budget(unit));
         let plain = match &self.content {
             Content::Draws(draws) if draws.target.is_map() && draws.call(run).paint.label.is_none() => {
                 run.elements = 0..0;
                 None
             }
-            Content::Draws(draws) => Some((draws.call(run), draws.target)).filter(|(call, _)| call.is_plain()),
+            Content::Draws(draws) => {
+                Some((draws.call(run), draws.target)).filter(|(call, _)| call.is_plain() && !crops)
+            }
             _ => None,
         };
         while part.bytes() < bytes
+            && part.records.residents.bytes < budget
             && let Some(element) = run.elements.next()
         {
             self.stop.check()?;
@@ -162,7 +186,12 @@ impl Job<'_> {
                 && (!call.is_used(element as usize)
                     || draw::encode_plain(
                         settings,
-                        &Draw { call, element: element as usize, number: target.number(call, run, element as usize) },
+                        &Draw {
+                            call,
+                            element: element as usize,
+                            number: target.number(call, run, element as usize),
+                            window: None,
+                        },
                         &grid,
                         part,
                     )
@@ -171,7 +200,7 @@ impl Job<'_> {
                 continue;
             }
             match &self.content {
-                Content::Draws(draws) => self.encode_draw(draws, run, element as usize, &grid, part)?,
+                Content::Draws(draws) => self.encode_draw(draws, run, element as usize, &grid, crops, part)?,
                 Content::Distances(all) => {
                     let (strip, height) = (element as i32, SceneDistances::strip_rows(self.view));
                     let rows = grid.rows.start.max(strip * height)..grid.rows.end.min((strip + 1) * height);
@@ -185,12 +214,21 @@ impl Job<'_> {
     }
 
     #[inline(never)]
-    fn encode_draw(&self, draws: &Draws, run: &Run, element: usize, grid: &Grid, part: &mut Part) -> Result<()> {
+    fn encode_draw(
+        &self,
+        draws: &Draws,
+        run: &Run,
+        element: usize,
+        grid: &Grid,
+        crops: bool,
+        part: &mut Part,
+    ) -> Result<()> {
         let (call, settings) = (draws.call(run), &self.settings());
         if !call.is_used(element) || (call.paint.fill.is_none() && call.band(element).is_none()) {
             return Ok(());
         }
-        let draw = Draw { call, element, number: draws.target.number(call, run, element) };
+        let window = crops.then(|| self.rough_bounds(call, element).unwrap_or_default().intersect(grid.rect()));
+        let draw = Draw { call, element, number: draws.target.number(call, run, element), window };
         if call.work >= WORTH_KEEPING {
             let misses = |bounds: Rect| bounds.is_finite() && !bounds.overlaps(grid.rect());
             let is_quick = call.work < WORTH_BOUNDING
@@ -200,17 +238,14 @@ impl Job<'_> {
                 return Ok(());
             }
             if let Some(regions) = Regions::of_crowd(settings, call, element, grid)? {
-                draw::encode(settings, &draw, &regions, grid, part);
-                return Ok(());
+                return draw::encode(settings, &draw, &regions, grid, part);
             }
             let is_band = grid.rows.len() * crate::raster::records::TILE < self.view.rows.len();
             if is_band || call.draws > call.shape.dims().count() as u64 {
-                draw::encode(settings, &draw, &*draws.kept_regions(settings, run, element)?, grid, part);
-                return Ok(());
+                return draw::encode(settings, &draw, &*draws.kept_regions(settings, run, element)?, grid, part);
             }
         }
-        draw::encode(settings, &draw, &Regions::of(settings, call, element, draws.target.is_map())?, grid, part);
-        Ok(())
+        draw::encode(settings, &draw, &Regions::of(settings, call, element, draws.target.is_map())?, grid, part)
     }
 
     /// The premultiplied colour that an image starts from, unless it starts from a picture.

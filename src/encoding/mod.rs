@@ -21,6 +21,7 @@ mod region;
 mod runs;
 mod settings;
 mod tape;
+mod texture;
 mod underlay;
 mod work_unit;
 
@@ -28,4 +29,5 @@ pub use distances::SceneDistances;
 pub use draw_list::{DrawList, Encoder};
 pub use job::{Content, Job, Target};
 pub use region::Region;
+pub use texture::Reductions;
 pub use work_unit::{View, WorkUnit};

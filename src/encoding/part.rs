@@ -27,7 +27,8 @@ pub struct Marks {
 
 impl Part {
     pub fn reset(&mut self, shift: u32) {
-        let Records { discs, boxes, words, paints } = &mut self.records;
+        let Records { discs, boxes, words, paints, residents } = &mut self.records;
+        residents.clear();
         discs.clear();
         boxes.clear();
         words.clear();
@@ -43,7 +44,7 @@ impl Part {
     }
 
     pub fn reserved_bytes(&self) -> usize {
-        let Records { discs, boxes, words, paints } = &self.records;
+        let Records { discs, boxes, words, paints, .. } = &self.records;
         let marks: usize = self.marks.groups.iter().map(Vec::capacity).sum();
         24 * discs.capacity() + 48 * boxes.capacity() + 16 * (words.capacity() + paints.capacity()) + 12 * marks
     }

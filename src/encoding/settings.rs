@@ -1,5 +1,6 @@
 //! What a draw's steps depend on, besides the draw.
 
+use super::texture::Reductions;
 use super::work_unit::View;
 use crate::base::runtime::Stop;
 use crate::geometry::edges::PathCache;
@@ -13,6 +14,7 @@ pub struct Settings<'a> {
     pub linear_light: bool,
     pub stop: &'a Stop,
     pub paths: &'a PathCache,
+    pub reductions: &'a Reductions,
 }
 
 impl Settings<'_> {

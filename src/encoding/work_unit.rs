@@ -70,6 +70,8 @@ pub struct WorkUnit {
     pub rows: Range<usize>,
     /// Whether the engine takes programs of edges. If not, encoding sweeps them into masks.
     pub sweeps_in_shader: bool,
+    /// The bytes of [residents](crate::raster::residents) that the engine can hold at once.
+    pub resident_bytes: usize,
 }
 
 fn tiles_over(pixels: &Range<usize>) -> Range<i32> {

@@ -50,6 +50,8 @@ pub struct Plan {
     pub streams: usize,
     /// See [`WorkUnit::sweeps_in_shader`].
     pub sweeps_in_shader: bool,
+    /// See [`WorkUnit::resident_bytes`].
+    pub resident_bytes: usize,
 }
 
 struct Piece<'a, Byte> {
@@ -77,6 +79,7 @@ pub fn run<L: Stream>(
         columns: job.view.columns.clone(),
         rows: job.view.rows.clone(),
         sweeps_in_shader: plan.sweeps_in_shader,
+        resident_bytes: plan.resident_bytes,
     };
     let (tiles, image_bytes) = (whole(0..1).tiles(), out.len() / job.images.len());
     // Four images together are whole words, which a shader can write in place.
@@ -116,6 +119,7 @@ fn run_pieces<L: Stream>(
         // Also after an error, so that nothing writes to the result once the job has ended.
         painted.inspect_err(|_| lock(&waiting).clear()).and(stream.flush())?;
         close(stream);
+        encoder.finish();
         IDLE.get().keep(encoder, Encoder::reserved_bytes, IDLE_BYTES);
         Ok(())
     });

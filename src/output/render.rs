@@ -66,7 +66,18 @@ fn images(scene: &Scene) -> Range<u32> {
 /// A job whose grey is a plain number.
 fn numbers_job<'a>(content: Content<'a>, images: Range<u32>, view: &'a View, stop: &'a Stop) -> Job<'a> {
     let (antialias, format, paths) = (Antialias::Exact, Format::NUMBERS, PathCache::default());
-    Job { content, images, view, antialias, seamless: false, linear_light: false, format, stop, paths }
+    Job {
+        content,
+        images,
+        view,
+        antialias,
+        seamless: false,
+        linear_light: false,
+        format,
+        stop,
+        paths,
+        reductions: Default::default(),
+    }
 }
 
 pub fn picture(scene: &Scene, view: &View, options: Options, stop: &Stop, sink: Sink) -> Result<()> {

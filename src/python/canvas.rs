@@ -2,19 +2,18 @@
 
 use std::sync::{Arc, Mutex};
 
-use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
 
-use super::arrays::{Any, Meaning, read, with_values};
+use super::arrays::Any;
 use super::colors::colors;
 use super::numbers::{count, fixed};
 use super::options::Flag;
+use super::pixels::Pixels;
 use super::shape::pick;
 use super::slips;
-use crate::base::array::{Dims, tuple};
+use crate::base::array::Dims;
 use crate::base::color::Colors;
-use crate::base::error::refuse;
 use crate::base::missing::is_missing_color;
 use crate::base::runtime::lock;
 use crate::scene::{Picture, Samples, Scene, Sheet};
@@ -105,35 +104,14 @@ impl Canvas {
     )]
     fn from_array(image: &Any, batch: Flag, extent: Option<&Any>, linear_light: Flag) -> PyResult<Self> {
         let (batch, linear_light) = (batch.get("batch")?, linear_light.get("linear_light")?);
-        let found = read("image", image, Meaning::Pixels)?;
-        let axes = found.array.shape();
-        let (height, width, channels) = match axes.get(usize::from(batch)..) {
-            Some(&[height, width]) => (height, width, 1),
-            Some(&[height, width, channels @ 1..=4]) => (height, width, channels),
-            _ if batch => {
-                refuse!("image must have shape (N, H, W) or (N, H, W, C) with C from 1 to 4, not {}", tuple(axes))
-            }
-            _ => refuse!(
-                "image must have shape (H, W) or (H, W, C) with C from 1 to 4, not {}; for many images, pass batch=True, \
-                 and for (C, H, W), move the channels last",
-                tuple(axes)
-            ),
-        };
-        let (mut array, mut channels) = (found.array.clone(), channels);
-        if let Some(mask) = &found.mask {
-            let helpers = image.py().import("sdfcanvas._arrays")?;
-            array = helpers.call_method1("with_alpha", (array, mask, channels))?.cast_into()?;
-            channels = channels.next_multiple_of(2);
-        }
-        let samples = match (array.dtype().kind(), array.dtype().itemsize()) {
-            (b'u', 1) => Samples::U8(with_values("image", &array, copied)??),
-            (b'u', 2) => Samples::U16(with_values("image", &array, copied)??),
-            (b'f' | b'b', _) => Samples::F32(with_values("image", &array, copied)??),
-            _ => {
-                refuse!("image must be of uint8, uint16 or floats, whose full scales are known, not {}", array.dtype())
-            }
-        };
-        let (batch, picture) = (batch.then(|| axes[0]), Some(Arc::new(Picture { channels, samples })));
+        let pixels = Pixels::read("image", image, batch, "batch=True")?;
+        let samples = pixels.with_samples(
+            |samples| copied(samples).map(Samples::U8),
+            |samples| copied(samples).map(Samples::U16),
+            |samples| copied(samples).map(Samples::F32),
+        )?;
+        let Pixels { size: [images, height, width], channels, .. } = pixels;
+        let (batch, picture) = (batch.then_some(images), Some(Arc::new(Picture { channels, samples })));
         let extent = extent_or_pixels(extent, width, height)?;
         Ok(Scene::new(Sheet { width, height, batch, extent, background: Colors::TRANSPARENT, picture, linear_light })?
             .into())

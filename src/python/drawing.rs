@@ -50,8 +50,8 @@ impl Canvas {
     /// A call that fails queues nothing.
     ///
     /// Keyword Args:
-    ///     fill: A colour, a gradient or None. If neither `fill` nor `stroke` is given, black.
-    ///     stroke: The colour or gradient of a band along the true boundary, which replaces the fill there.
+    ///     fill: A colour, a gradient, a `Texture` or None. If neither `fill` nor `stroke` is given, black.
+    ///     stroke: The same, for a band along the true boundary, which replaces the fill there.
     ///     stroke_width: The band's width, 1 by default.
     ///     stroke_align: "inside" (the default), "center" or "outside".
     ///     opacity: Of the whole draw, from 0 to 1.

@@ -136,6 +136,12 @@ pub fn _inject_gpu_faults(losses: u64, largest_buffer: Option<u64>) -> u64 {
     gpu::faults::inject(losses, largest_buffer.unwrap_or(u64::MAX))
 }
 
+/// For tests: the bytes of images and glyphs that have gone to GPUs.
+#[pyfunction]
+pub fn _uploaded_bytes() -> usize {
+    crate::engine::gpu::uploaded_bytes()
+}
+
 /// For tests: how many results the GPU has written straight into pinned pages.
 #[pyfunction]
 pub fn _pinned_renders() -> u64 {

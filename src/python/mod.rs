@@ -17,6 +17,7 @@ mod leaves;
 mod numbers;
 mod options;
 mod paint;
+mod pixels;
 mod points;
 mod ragged;
 mod rendering;
@@ -24,6 +25,7 @@ mod results;
 mod shape;
 mod slips;
 mod text;
+mod texture;
 
 use pyo3::prelude::*;
 
@@ -39,8 +41,8 @@ mod _native {
         colors::{Gray, gray},
         device_array::DeviceArray,
         engines::{
-            _inject_gpu_faults, _pinned_renders, _stage_seconds, EngineInfo, adapters, engine_info, get_num_threads,
-            release_memory, set_num_threads,
+            _inject_gpu_faults, _pinned_renders, _stage_seconds, _uploaded_bytes, EngineInfo, adapters, engine_info,
+            get_num_threads, release_memory, set_num_threads,
         },
         errors::{EngineError, UsageWarning},
         font::{_load_font, PyFont},
@@ -51,6 +53,7 @@ mod _native {
         rendering::{_decode_png, _encode_pngs},
         shape::PyShape,
         text::Text,
+        texture::{_load_texture, PyTexture},
     };
 
     #[pymodule_init]

@@ -9,6 +9,7 @@ use super::colors::colors;
 use super::gradients::PyGradient;
 use super::numbers::{flags, integers, numbers};
 use super::options::choice;
+use super::texture::PyTexture;
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
 use crate::scene::{Ink, Paint};
@@ -60,8 +61,11 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
 }
 
 fn ink(name: &str, given: &Any) -> PyResult<Ink> {
-    match given.cast::<PyGradient>() {
-        Ok(gradient) => Ok(Ink::Gradient(gradient.get().0.clone())),
-        Err(_) => colors(name, given).map(Ink::Colors),
+    if let Ok(gradient) = given.cast::<PyGradient>() {
+        Ok(Ink::Gradient(gradient.get().0.clone()))
+    } else if let Ok(texture) = given.cast_exact::<PyTexture>() {
+        Ok(Ink::Texture(texture.get().0.clone()))
+    } else {
+        colors(name, given).map(Ink::Colors)
     }
 }

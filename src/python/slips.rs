@@ -11,7 +11,7 @@ use super::paint::Options;
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::scene::shape::Kind;
-use crate::scene::{Blend, Call, Ink, Paint};
+use crate::scene::{Blend, Call, Ink, Paint, Wrap};
 
 pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option<&Options>) -> PyResult<()> {
     // With `image=`, no axis is the image's.
@@ -100,8 +100,8 @@ fn repeats(call: &Call, first_axis: usize) -> Option<String> {
     let spanned = |own: &Dims| repeated.iter().filter(|&&axis| varies(own, axis)).count();
     if let Some((name, ink)) = paint.inks().find(|(_, ink)| matches!(ink, Ink::Colors(_)) && spanned(ink.dims()) >= 2) {
         return Some(format!(
-            "{name} has colours of shape {}, so one shape is drawn {count} times, each in one flat colour. Textures \
-             are not supported; to draw over an image, write sc.Canvas.from_array(image)",
+            "{name} has colours of shape {}, so one shape is drawn {count} times, each in one flat colour. To fill \
+             it with an image write {name}=sc.Texture(image), and to draw over one sc.Canvas.from_array(image)",
             ink.dims()
         ));
     }
@@ -142,6 +142,7 @@ fn is_opaque(paint: &Paint) -> bool {
         let colors = match ink {
             Ink::Colors(colors) => colors,
             Ink::Gradient(gradient) => gradient.colors(),
+            Ink::Texture(texture) => return texture.stack.is_opaque && texture.wrap != Wrap::None,
         };
         colors.rgba.values().iter().all(|color| color[3] == 1.0)
     };

@@ -5,8 +5,8 @@ use fearless_simd::prelude::*;
 use super::blend::{Color, splat};
 use super::distance::{self, Sample};
 use super::lanes::{Coverage, F, P, each};
-use super::{arcs, area, field, gradient};
-use crate::raster::records::{Action, Antialias, POLYGON_HEADER, Paint, Records, Source, Step};
+use super::{arcs, area, field, gradient, texture};
+use crate::raster::records::{Action, Antialias, POLYGON_HEADER, Paint, Pattern, Records, Source, Step, TextureRecord};
 
 /// One tile's work.
 #[derive(Clone, Copy)]
@@ -133,9 +133,15 @@ impl<'a, S: Simd> Machine<'a, S> {
     #[inline(always)]
     pub fn color(&self, step: Step, block: usize) -> Color<S> {
         match self.tile.paint_of(step) {
-            Paint::Gradient(place) => {
-                let words = &self.tile.parts[step.part()].words[place..];
-                gradient::color(words, self.tile.origin, block, self.measured[block])
+            Paint::Pattern(place) => {
+                let (Records { words, residents, .. }, origin) = (self.tile.parts[step.part()], self.tile.origin);
+                let words = &words[place..];
+                if words[0][0] == Pattern::Texture as u32 as f32 {
+                    let record = bytemuck::from_bytes(bytemuck::cast_slice(&words[..TextureRecord::WORDS]));
+                    texture::color(self.simd, record, residents, origin, block)
+                } else {
+                    gradient::color(words, origin, block, self.measured[block])
+                }
             }
             Paint::Color(flat) => splat(self.simd, flat),
         }

@@ -18,7 +18,9 @@ mod lanes;
 mod machine;
 mod pixels;
 pub mod records;
+pub mod residents;
 mod seam;
+mod texture;
 mod tile;
 
 use fearless_simd::{Level, dispatch};

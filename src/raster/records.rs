@@ -5,6 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::residents::Residents;
 use crate::base::choice::choices;
 use crate::base::color::Rgba;
 
@@ -246,8 +247,8 @@ pub const MAX_SOFT_SAMPLES: u32 = 32;
 pub enum Paint {
     /// Premultiplied.
     Color(Rgba),
-    /// Its place in `words`: see [`GRADIENT_HEADER`].
-    Gradient(usize),
+    /// Its place in `words`, where its first number is its [`Pattern`].
+    Pattern(usize),
 }
 
 impl Paint {
@@ -262,7 +263,7 @@ impl Paint {
     }
 }
 
-/// A [`Paint`] in sixteen bytes. No colour has a negative alpha, so that marks a gradient.
+/// A [`Paint`] in sixteen bytes. No colour has a negative alpha, so that marks a pattern.
 #[repr(transparent)]
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 pub struct PaintRecord(Word);
@@ -272,13 +273,13 @@ impl PaintRecord {
     pub fn new(paint: Paint) -> Self {
         Self(match paint {
             Paint::Color(color) => color,
-            Paint::Gradient(place) => [place as f32, 0.0, 0.0, -1.0],
+            Paint::Pattern(place) => [place as f32, 0.0, 0.0, -1.0],
         })
     }
 
     #[inline]
     pub fn get(self) -> Paint {
-        if self.0[3] < 0.0 { Paint::Gradient(self.0[0] as usize) } else { Paint::Color(self.0) }
+        if self.0[3] < 0.0 { Paint::Pattern(self.0[0] as usize) } else { Paint::Color(self.0) }
     }
 }
 
@@ -286,13 +287,63 @@ impl PaintRecord {
 /// axis, and for each stop (position, 1 / distance to the next, 0, 0) and a colour.
 pub const GRADIENT_HEADER: usize = 3;
 
+/// A paint that varies from pixel to pixel. The first four are gradients.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Ramp {
+pub enum Pattern {
     Linear,
     Radial,
     Distance,
     /// No stops: the measured distance itself, as an opaque grey.
     RawDistance,
+    /// See [`TextureRecord`].
+    Texture,
+}
+
+/// Along each axis of a texture, a pixel reads at most this many texels.
+pub const MAX_TAPS: usize = 17;
+
+/// Six words. Lengths are in texels.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+pub struct TextureRecord {
+    pub pattern: f32,
+    /// Among the part's residents.
+    pub slot: f32,
+    /// A [`Wrap`](crate::scene::Wrap).
+    pub wrap: f32,
+    /// The [`TexelFormat`](crate::scene::TexelFormat), plus the constants below.
+    pub flags: f32,
+    /// The corner of a pixel, and where that lies in the texture.
+    pub anchor: [f32; 2],
+    pub at_anchor: [f32; 2],
+    /// One pixel along x, and along y.
+    pub step_x: [f32; 2],
+    pub step_y: [f32; 2],
+    pub size: [f32; 2],
+    /// The box that a pixel averages, which is 0 for the nearest texel.
+    pub footprint: [f32; 2],
+    /// The most texels that the box meets.
+    pub taps: [f32; 2],
+    pub opacity: f32,
+    /// The width, the left and the top of what a GPU has of the image.
+    pub crop_width: f32,
+    pub crop_corner: [f32; 2],
+    pub padding: [f32; 2],
+}
+
+impl TextureRecord {
+    /// Texels are multiplied by their alpha when they are read.
+    pub const STRAIGHT: u32 = 4;
+    /// They are decoded to linear light.
+    pub const DECODES: u32 = 8;
+    /// Every pixel has an alpha of 1, before `opacity`.
+    pub const OPAQUE: u32 = 16;
+    pub const WORDS: usize = size_of::<Self>() / size_of::<Word>();
+
+    #[inline(always)]
+    pub fn has(&self, flag: u32) -> bool {
+        self.flags as u32 & flag != 0
+    }
 }
 
 /// The records that one part's steps point into.
@@ -302,6 +353,7 @@ pub struct Records {
     pub boxes: Vec<BoxRecord>,
     pub words: Vec<Word>,
     pub paints: Vec<PaintRecord>,
+    pub residents: Residents,
 }
 
 impl Records {

@@ -7,11 +7,14 @@ mod order;
 mod paint;
 mod picture;
 pub mod shape;
+mod stack;
 pub mod text;
+mod texture;
 
 use std::sync::Arc;
 
 use kurbo::Affine;
+use rustc_hash::FxHashMap;
 
 pub use call::Call;
 pub use gradient::{Gradient, GradientKind};
@@ -19,6 +22,8 @@ pub use objects::{Object, Objects};
 pub use order::{Order, Run};
 pub use paint::{Blend, Ink, Paint};
 pub use picture::{Picture, Samples};
+pub use stack::{Stack, TexelFormat};
+pub use texture::{Filter, Texture, Wrap};
 
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
@@ -138,6 +143,12 @@ impl Scene {
     /// Whether integer output holds every colour without clipping.
     pub fn colors_in_range(&self) -> bool {
         self.background_in_range && self.calls.iter().all(|call| call.colors_in_range)
+    }
+
+    /// The memory of all the stacks that textures draw from.
+    pub fn texture_bytes(&self) -> usize {
+        let stacks = self.calls.iter().flat_map(|call| call.paint.textures()).map(|texture| &texture.stack);
+        stacks.map(|stack| (stack.id, stack.bytes())).collect::<FxHashMap<_, _>>().into_values().sum()
     }
 
     pub fn is_opaque(&self) -> bool {

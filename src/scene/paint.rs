@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Gradient, GradientKind};
+use super::{Gradient, GradientKind, Texture};
 use crate::base::array::{Array, Dims};
 use crate::base::choice::choices;
 use crate::base::color::Colors;
@@ -25,10 +25,11 @@ choices! {
 }
 
 /// What a fill or a stroke is painted with.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub enum Ink {
     Colors(Colors),
     Gradient(Arc<Gradient>),
+    Texture(Arc<Texture>),
 }
 
 impl Ink {
@@ -36,6 +37,7 @@ impl Ink {
         match self {
             Self::Colors(colors) => colors.dims(),
             Self::Gradient(gradient) => gradient.dims(),
+            Self::Texture(texture) => texture.dims(),
         }
     }
 
@@ -44,6 +46,7 @@ impl Ink {
         match self {
             Self::Colors(colors) => (!colors.all_in_range()).then(|| colors.dims().clone()),
             Self::Gradient(gradient) => gradient.suspect_dims(),
+            Self::Texture(texture) => texture.suspect_dims(),
         }
     }
 
@@ -52,12 +55,14 @@ impl Ink {
         match self {
             Self::Colors(colors) => colors.check(name, whole, element),
             Self::Gradient(gradient) => gradient.check(gradient.dims().source(whole, element)),
+            Self::Texture(texture) => texture.check(whole, element),
         }
     }
 
     fn is_masked(&self, whole: &Dims, element: usize) -> bool {
         match self {
             Self::Colors(colors) => is_missing_color(colors.rgba.at(whole, element)),
+            Self::Texture(texture) => texture.is_masked(whole, element),
             Self::Gradient(gradient) => {
                 let (colors, stops) = gradient.colors_and_stops(gradient.dims().source(whole, element));
                 let numbers = gradient.arguments().iter().map(|array| array.at(whole, element));
@@ -69,7 +74,8 @@ impl Ink {
     fn gather(&self, whole: &Dims, elements: &[u32]) -> Result<Self> {
         Ok(match self {
             Self::Colors(colors) => Self::Colors(colors.gather(whole, elements)?),
-            Self::Gradient(gradient) if gradient.dims().rank() == 0 => self.clone(),
+            _ if self.dims().rank() == 0 => self.clone(),
+            Self::Texture(texture) => Self::Texture(Arc::new(texture.gather(whole, elements)?)),
             Self::Gradient(gradient) => Self::Gradient(Arc::new(gradient.gather(whole, elements)?)),
         })
     }
@@ -80,7 +86,7 @@ impl Ink {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Paint {
     pub fill: Option<Ink>,
     pub stroke: Option<Ink>,
@@ -124,6 +130,10 @@ impl Paint {
             .filter_map(|(name, ink)| Some((name, ink.as_ref()?)))
     }
 
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        self.inks().filter_map(|(_, ink)| if let Ink::Texture(texture) = ink { Some(&**texture) } else { None })
+    }
+
     pub(super) fn numbers(&self, images: usize) -> impl Iterator<Item = (&'static str, Rule, &Array<f64>)> {
         let image = self.image.as_ref().map(|image| ("image", Rule::Whole(0, images as i64 - 1), image));
         let label = self.label.as_ref().map(|label| ("label", Rule::Whole(-1, i64::from(i32::MAX) - 1), label));
@@ -148,10 +158,11 @@ impl Paint {
         inks.chain(numbers).chain([("where", self.mask.dims()), ("key", self.key.dims())])
     }
 
-    /// A gradient's argument that only broadcasts by gaining leading axes.
+    /// An argument of a gradient or a texture that only broadcasts by gaining leading axes.
     pub(super) fn shorter_argument(&self) -> Option<(&'static str, &Dims)> {
         self.inks().find_map(|(_, ink)| match ink {
             Ink::Gradient(gradient) => gradient.shorter_argument(),
+            Ink::Texture(texture) => texture.shorter_argument(),
             Ink::Colors(_) => None,
         })
     }

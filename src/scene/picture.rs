@@ -1,6 +1,5 @@
 //! The pixels that a canvas starts from.
 
-use crate::base::array::Dims;
 use crate::base::color::Rgba;
 use crate::base::error::{Result, refuse};
 use crate::base::rule::number;
@@ -50,10 +49,6 @@ impl Picture {
         }
     }
 
-    fn is_alpha(&self, index: usize) -> bool {
-        self.channels.is_multiple_of(2) && index % self.channels == self.channels - 1
-    }
-
     pub(super) fn is_opaque(&self) -> bool {
         let mut alphas = (self.channels - 1..self.length()).step_by(self.channels);
         self.channels % 2 == 1 || alphas.all(|index| self.sample(index) == 1.0)
@@ -67,19 +62,7 @@ impl Picture {
             refuse!("image does not have the size of its canvas");
         }
         let Samples::F32(samples) = &self.samples else { return Ok(true) };
-        let mut in_range = true;
-        for (index, &value) in samples.iter().enumerate().filter(|(_, value)| !(0.0..=1.0).contains(*value)) {
-            if !value.is_finite() || self.is_alpha(index) {
-                let wanted = if value.is_finite() { "an alpha from 0 to 1" } else { "finite" };
-                let (row, rest) = (index / (width * self.channels), index % (width * self.channels));
-                let mut at = vec![row / height, row % height];
-                at.extend(Dims::new(&[width, self.channels])?.unravel(rest));
-                let at = &at[usize::from(images == 1)..if self.channels == 1 { 3 } else { 4 }];
-                refuse!("image{at:?} must be {wanted}, not {}", number(value.into()));
-            }
-            in_range = false;
-        }
-        Ok(in_range)
+        check_floats("image", samples, [images, height, width], self.channels)
     }
 
     /// Pictures of the same kind can be joined.
@@ -112,4 +95,25 @@ impl Picture {
         };
         Self { channels: self.channels, samples }
     }
+}
+
+/// Returns whether all values are from 0 to 1. Others must be finite, and no alpha.
+pub(super) fn check_floats(
+    name: &str,
+    samples: &[f32],
+    [images, height, width]: [usize; 3],
+    channels: usize,
+) -> Result<bool> {
+    let mut in_range = true;
+    for (index, &value) in samples.iter().enumerate().filter(|(_, value)| !(0.0..=1.0).contains(*value)) {
+        if !value.is_finite() || (channels.is_multiple_of(2) && index % channels == channels - 1) {
+            let wanted = if value.is_finite() { "an alpha from 0 to 1" } else { "finite" };
+            let (row, rest) = (index / (width * channels), index % (width * channels));
+            let at = [row / height, row % height, rest / channels, rest % channels];
+            let at = &at[usize::from(images == 1)..if channels == 1 { 3 } else { 4 }];
+            refuse!("{name}{at:?} must be {wanted}, not {}", number(value.into()));
+        }
+        in_range = false;
+    }
+    Ok(in_range)
 }

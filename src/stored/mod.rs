@@ -20,7 +20,7 @@ use self::v2::Additions;
 use crate::base::error::{Error, Result, refuse};
 use crate::scene::shape::Shape;
 use crate::scene::text::Font;
-use crate::scene::{Gradient, Scene};
+use crate::scene::{Gradient, Scene, Texture};
 
 pub fn write_scene(scene: &Scene) -> Result<Vec<u8>> {
     encode(write::scene(scene))
@@ -32,6 +32,14 @@ pub fn write_shape(shape: &Shape) -> Result<Vec<u8>> {
 
 pub fn write_gradient(gradient: &Gradient) -> Result<Vec<u8>> {
     encode((write::gradient(gradient), Additions::default()))
+}
+
+pub fn write_texture(texture: &Texture) -> Result<Vec<u8>> {
+    encode(write::texture(texture))
+}
+
+pub fn read_texture(bytes: &[u8]) -> Result<Texture> {
+    read::texture(decode(bytes)?)
 }
 
 pub fn write_font(font: &Font) -> Result<Vec<u8>> {
@@ -66,7 +74,7 @@ fn serialized(data: &impl Serialize) -> Result<Vec<u8>> {
     postcard::to_stdvec(data).map_err(|error| Error::Memory(format!("cannot pickle: {error}")))
 }
 
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Additions)> {
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Additions<'static>)> {
     let (version, data): (u32, _) = postcard::take_from_bytes(bytes).map_err(read::damaged)?;
     let read = match version {
         v1::VERSION => postcard::take_from_bytes(data).map(|(value, rest)| ((value, Additions::default()), rest)),

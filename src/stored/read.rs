@@ -7,13 +7,13 @@ use kurbo::{BezPath, PathEl, Point};
 
 use super::text::{read_glyphs, read_text};
 use super::v1;
-use super::v2::{Additions, ShapeAddition};
+use super::v2::{self, Additions, PaintAddition, ShapeAddition};
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::{Error, Result};
 use crate::geometry::Glyph;
 use crate::scene::shape::{Curves, Kind, Operands, Points, Shape, StrokeLine};
-use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet};
+use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet, Stack, Texture};
 
 /// The most axes that an array of NumPy has.
 const NUMPY_AXES: usize = 64;
@@ -22,7 +22,7 @@ pub fn damaged(cause: impl Display) -> Error {
     Error::Value(format!("the pickle is damaged: {cause}"))
 }
 
-pub fn scene((stored, additions): (v1::Scene, Additions)) -> Result<Scene> {
+pub fn scene((stored, mut additions): (v1::Scene, Additions)) -> Result<Scene> {
     let mut scene = Scene::new(Sheet {
         width: stored.width,
         height: stored.height,
@@ -32,15 +32,61 @@ pub fn scene((stored, additions): (v1::Scene, Additions)) -> Result<Scene> {
         picture: stored.picture.map(picture).map(Arc::new),
         linear_light: stored.linear_light,
     })?;
-    let shapes = shapes(stored.shapes, additions.shapes, &read_glyphs(additions.glyphs)?)?;
-    for (row, options) in stored.calls {
-        scene.draw(shapes.get(row).ok_or_else(|| damaged("a draw lacks its shape"))?.clone(), paint(options)?)?;
+    let mut paints = std::mem::take(&mut additions.paints).into_iter().peekable();
+    let table = Table::new(stored.shapes, additions)?;
+    for (call, (row, options)) in stored.calls.into_iter().enumerate() {
+        let mut paint = paint(options)?;
+        while let Some((_, addition)) = paints.next_if(|addition| addition.0 == call) {
+            match addition {
+                PaintAddition::Fill(texture) => paint.fill = Some(Ink::Texture(table.texture(texture)?.into())),
+                PaintAddition::Stroke(texture) => paint.stroke = Some(Ink::Texture(table.texture(texture)?.into())),
+            }
+        }
+        scene.draw(table.shape(row)?, paint)?;
     }
-    Ok(scene)
+    paints.next().map_or(Ok(scene), |_| Err(misplaced()))
 }
 
 pub fn shape((rows, additions): (Vec<v1::Shape>, Additions)) -> Result<Shape> {
-    shapes(rows, additions.shapes, &read_glyphs(additions.glyphs)?)?.pop().ok_or_else(|| damaged("it holds no shape"))
+    Table::new(rows, additions)?.shapes.pop().ok_or_else(|| damaged("it holds no shape"))
+}
+
+pub fn texture(((rows, stored), additions): ((Vec<v1::Shape>, v2::Texture), Additions)) -> Result<Texture> {
+    Table::new(rows, additions)?.texture(stored)
+}
+
+/// What calls and textures refer to by number.
+struct Table {
+    shapes: Vec<Shape>,
+    stacks: Vec<Arc<Stack>>,
+}
+
+impl Table {
+    fn new(rows: Vec<v1::Shape>, additions: Additions) -> Result<Self> {
+        let stacks = additions
+            .stacks
+            .into_iter()
+            .map(|stack| Stack::of_picture(&picture(stack.picture), stack.size).map(Arc::new));
+        Ok(Self {
+            stacks: stacks.collect::<Result<_>>()?,
+            shapes: shapes(rows, additions.shapes, &read_glyphs(additions.glyphs)?)?,
+        })
+    }
+
+    fn shape(&self, row: usize) -> Result<Shape> {
+        self.shapes.get(row).cloned().ok_or_else(|| damaged("a draw lacks its shape"))
+    }
+
+    fn texture(&self, stored: v2::Texture) -> Result<Texture> {
+        let stack = self.stacks.get(stored.stack).ok_or_else(|| damaged("a texture lacks its images"))?.clone();
+        Texture::new(
+            stack,
+            array(stored.index)?,
+            self.shape(stored.placement)?,
+            stored.wrap.into(),
+            stored.filter.into(),
+        )
+    }
 }
 
 pub fn gradient(stored: v1::Gradient) -> Result<Gradient> {

@@ -7,21 +7,25 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::v1::{PathElement, Point};
+use super::v1::{Array, PathElement, Picture, Point};
 
 pub const VERSION: u32 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Additions {
+pub struct Additions<'a> {
     /// The outlines of the glyphs of all text, in ems.
     pub glyphs: Vec<Vec<PathElement>>,
     /// By row of the shapes, in rising order.
     pub shapes: Vec<(usize, ShapeAddition)>,
+    /// The images of all textures.
+    pub stacks: Vec<Stack<'a>>,
+    /// By call, in rising order.
+    pub paints: Vec<(usize, PaintAddition<'a>)>,
 }
 
-impl Additions {
+impl Additions<'_> {
     pub fn is_empty(&self) -> bool {
-        self.shapes.is_empty()
+        self.shapes.is_empty() && self.stacks.is_empty() && self.paints.is_empty()
     }
 }
 
@@ -55,6 +59,47 @@ pub struct PlacedGlyph {
     /// Its origin in ems, and how many line heights lower it lies.
     pub at: Point,
     pub row: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum PaintAddition<'a> {
+    /// In place of no fill.
+    Fill(Texture<'a>),
+    /// In place of no stroke.
+    Stroke(Texture<'a>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Stack<'a> {
+    /// The number of images, their height and their width.
+    pub size: [usize; 3],
+    pub picture: Picture<'a>,
+}
+
+/// The value in a texture's own pickle is a list of shape rows, and then this.
+#[derive(Serialize, Deserialize)]
+pub struct Texture<'a> {
+    /// Into [`Additions::stacks`].
+    pub stack: usize,
+    pub index: Array<'a, f64>,
+    /// The row of a shape that has the texture's transforms at the top of its tree.
+    pub placement: usize,
+    pub wrap: Wrap,
+    pub filter: Filter,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+    None,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Filter {
+    Linear,
+    Nearest,
 }
 
 /// A pickle of its own, with no value of version 1 in it.

@@ -6,14 +6,19 @@ use kurbo::{BezPath, PathEl, Point};
 
 use super::text::GlyphTable;
 use super::v1;
-use super::v2::{Additions, ShapeAddition};
+use super::v2::{self, Additions, PaintAddition, ShapeAddition};
 use crate::base::array::Array;
 use crate::scene::shape::{Kind, Points, Shape, StrokeLine};
-use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene};
+use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Texture};
 
-pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions) {
+pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions<'_>) {
     let (sheet, mut table) = (scene.sheet(), Table::default());
-    let calls = scene.calls().iter().map(|call| (table.add(&call.shape), paint(&call.paint))).collect();
+    let calls = scene.calls().iter().enumerate().map(|(index, call)| {
+        table.add_paint(index, &call.paint);
+        (table.add(&call.shape), paint(&call.paint))
+    });
+    let calls = calls.collect();
+    let (shapes, additions) = table.finish();
     let stored = v1::Scene {
         width: sheet.width,
         height: sheet.height,
@@ -22,16 +27,23 @@ pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions) {
         background: array(&sheet.background.rgba),
         picture: sheet.picture.as_deref().map(picture),
         linear_light: sheet.linear_light,
-        shapes: table.rows,
+        shapes,
         calls,
     };
-    (stored, Additions { glyphs: table.glyphs.outlines, ..table.additions })
+    (stored, additions)
 }
 
-pub fn shape(shape: &Shape) -> (Vec<v1::Shape<'_>>, Additions) {
+pub fn shape(shape: &Shape) -> (Vec<v1::Shape<'_>>, Additions<'_>) {
     let mut table = Table::default();
     table.add(shape);
-    (table.rows, Additions { glyphs: table.glyphs.outlines, ..table.additions })
+    table.finish()
+}
+
+pub fn texture(texture: &Texture) -> ((Vec<v1::Shape<'_>>, v2::Texture<'_>), Additions<'_>) {
+    let mut table = Table::default();
+    let stored = table.texture(texture);
+    let (rows, additions) = table.finish();
+    ((rows, stored), additions)
 }
 
 pub fn gradient(gradient: &Gradient) -> v1::Gradient<'_> {
@@ -48,11 +60,48 @@ struct Table<'a> {
     rows: Vec<v1::Shape<'a>>,
     /// By [`Shape::id`].
     row_of: HashMap<usize, usize>,
-    additions: Additions,
+    /// By the stack's id.
+    stack_of: HashMap<u64, usize>,
+    additions: Additions<'a>,
     glyphs: GlyphTable,
 }
 
 impl<'a> Table<'a> {
+    fn finish(self) -> (Vec<v1::Shape<'a>>, Additions<'a>) {
+        (self.rows, Additions { glyphs: self.glyphs.outlines, ..self.additions })
+    }
+
+    /// Adds what version 1 cannot hold of a call's paint.
+    fn add_paint(&mut self, call: usize, paint: &'a Paint) {
+        let mut texture =
+            |ink: &'a Option<Ink>| if let Some(Ink::Texture(own)) = ink { Some(self.texture(own)) } else { None };
+        let additions =
+            [texture(&paint.fill).map(PaintAddition::Fill), texture(&paint.stroke).map(PaintAddition::Stroke)];
+        self.additions.paints.extend(additions.into_iter().flatten().map(|addition| (call, addition)));
+    }
+
+    fn texture(&mut self, texture: &'a Texture) -> v2::Texture<'a> {
+        let Texture { stack, index, placement, wrap, filter, .. } = texture;
+        let stack = *self.stack_of.entry(stack.id).or_insert_with(|| {
+            let Picture { channels, samples } = stack.picture();
+            let samples = match samples {
+                Samples::U8(samples) => v1::Samples::U8(samples.into()),
+                Samples::U16(samples) => v1::Samples::U16(samples.into()),
+                Samples::F32(samples) => v1::Samples::F32(samples.into()),
+            };
+            let size = [stack.images, stack.height, stack.width];
+            self.additions.stacks.push(v2::Stack { size, picture: v1::Picture { channels, samples } });
+            self.additions.stacks.len() - 1
+        });
+        v2::Texture {
+            stack,
+            index: array(index),
+            placement: self.add(placement),
+            wrap: (*wrap).into(),
+            filter: (*filter).into(),
+        }
+    }
+
     /// Adds a shape after its operands, and returns its row. A chain may be too long for recursion.
     fn add(&mut self, root: &'a Shape) -> usize {
         let mut pending = vec![root];
@@ -145,8 +194,8 @@ pub fn path(path: &BezPath) -> Vec<v1::PathElement> {
 
 fn paint(paint: &Paint) -> v1::Paint<'_> {
     v1::Paint {
-        fill: paint.fill.as_ref().map(ink),
-        stroke: paint.stroke.as_ref().map(ink),
+        fill: paint.fill.as_ref().and_then(ink),
+        stroke: paint.stroke.as_ref().and_then(ink),
         stroke_width: array(&paint.stroke_width),
         stroke_align: paint.stroke_align.into(),
         opacity: array(&paint.opacity),
@@ -160,10 +209,11 @@ fn paint(paint: &Paint) -> v1::Paint<'_> {
     }
 }
 
-fn ink(ink: &Ink) -> v1::Ink<'_> {
+fn ink(ink: &Ink) -> Option<v1::Ink<'_>> {
     match ink {
-        Ink::Colors(colors) => v1::Ink::Colors(array(&colors.rgba)),
-        Ink::Gradient(live) => v1::Ink::Gradient(Box::new(gradient(live))),
+        Ink::Colors(colors) => Some(v1::Ink::Colors(array(&colors.rgba))),
+        Ink::Gradient(live) => Some(v1::Ink::Gradient(Box::new(gradient(live)))),
+        Ink::Texture(_) => None,
     }
 }
 

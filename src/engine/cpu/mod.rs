@@ -37,6 +37,7 @@ pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
         image_tiles: 1 << 14,
         streams: if job.view.pixels() > 1 << 18 { 4 } else { usize::MAX },
         sweeps_in_shader: false,
+        resident_bytes: usize::MAX,
     };
     let keep = |stream| IDLE.get().keep(stream, |stream| size_of::<Pixels>() * stream.carried.capacity(), IDLE_BYTES);
     schedule::run(job, out, &plan, || IDLE.get().take(), keep)
@@ -99,7 +100,7 @@ impl Strip<'_> {
                 [] => Some(background),
                 [step] if step.is(Action::Cover) => match tile.paint_of(step) {
                     Paint::Color(color) => Some(color),
-                    Paint::Gradient(_) => None,
+                    Paint::Pattern(_) => None,
                 },
                 _ => None,
             };

@@ -1,6 +1,7 @@
 //! The wgpu engine.
 
 mod adapters;
+mod arena;
 mod buffers;
 mod cuda;
 mod delivery;
@@ -23,6 +24,7 @@ pub use cuda::{CudaBlock, CudaDevice};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use self::delivery::{DirectStream, Target};
+use self::device::Gpu;
 use self::shared::SharedGpu;
 use self::vulkan::RawBuffer;
 use crate::base::error::{Error, Result};
@@ -42,6 +44,11 @@ const ATTEMPTS: u32 = 3;
 
 /// How many results the GPU has written straight into pinned pages. The tests read it.
 pub static PINNED_RENDERS: AtomicU64 = AtomicU64::new(0);
+
+/// The bytes of images and glyphs that have gone to GPUs. The tests read it.
+pub fn uploaded_bytes() -> usize {
+    SharedGpu::uploaded_bytes()
+}
 
 /// Whether the adapter gave a device when first asked. A GPU whose memory is full does not.
 pub fn opens(adapter: &AdapterInfo) -> bool {
@@ -98,9 +105,10 @@ fn with_retries<T>(
     for attempt in 0..ATTEMPTS {
         // lavapipe may give up on a pixel in which very many edges cross. The last attempt then sweeps on the host.
         let sweeps_in_shader = attempt + 1 < ATTEMPTS || cause != stream::UNFINISHED;
-        let plan = Plan { sweeps_in_shader, ..plan(adapter, job, attempt) };
-        let outcome = SharedGpu::of(adapter)
-            .and_then(|shared| render(&shared, &plan).inspect_err(|error| shared.discard_after(error)));
+        let outcome = SharedGpu::of(adapter).and_then(|shared| {
+            let plan = Plan { sweeps_in_shader, ..plan(&shared.gpu, job, attempt) };
+            render(&shared, &plan).inspect_err(|error| shared.discard_after(error))
+        });
         match outcome {
             Err(Error::Fault(fault)) => cause = fault,
             outcome => return outcome,
@@ -113,15 +121,22 @@ fn with_retries<T>(
     )))
 }
 
-fn plan(adapter: &AdapterInfo, job: &Job, attempt: u32) -> Plan {
+fn plan(gpu: &Gpu, job: &Job, attempt: u32) -> Plan {
     let image_tiles = job.view.pixels().div_ceil(TILE_PIXELS);
     // Each submission has a fixed cost, so a large batch goes in large groups.
-    let group_tiles = if adapter.software { 0 } else { image_tiles * job.images.len() / MAX_STREAMS };
+    let group_tiles = if gpu.software { 0 } else { image_tiles * job.images.len() / MAX_STREAMS };
     let group_tiles = group_tiles.clamp(MAX_TILES / 4, MAX_TILES);
     let tiles = image_tiles.clamp(group_tiles, MAX_TILES);
     let stream_bytes = tiles * TILE_PIXELS * (if job.seamless { 24 } else { 16 } + job.format.pixel_bytes());
     // A software adapter has threads of its own.
-    let streams = if adapter.software || attempt > 0 { 2 } else { (PIXEL_BYTES / stream_bytes).clamp(1, MAX_STREAMS) };
+    let streams = if gpu.software || attempt > 0 { 2 } else { (PIXEL_BYTES / stream_bytes).clamp(1, MAX_STREAMS) };
     let shrink = 8usize.pow(attempt);
-    Plan { group_tiles: group_tiles / shrink, image_tiles: MAX_TILES / shrink, streams, sweeps_in_shader: true }
+    let resident_bytes = arena::capacity(gpu) / shrink;
+    Plan {
+        group_tiles: group_tiles / shrink,
+        image_tiles: MAX_TILES / shrink,
+        streams,
+        sweeps_in_shader: true,
+        resident_bytes,
+    }
 }

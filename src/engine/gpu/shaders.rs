@@ -14,6 +14,7 @@ const SHADE: &str = concat!(
     include_str!("../../../shaders/sweep.wgsl"),
     include_str!("../../../shaders/distance.wgsl"),
     include_str!("../../../shaders/field.wgsl"),
+    include_str!("../../../shaders/texture.wgsl"),
     include_str!("../../../shaders/paint.wgsl"),
     include_str!("../../../shaders/finish.wgsl"),
     include_str!("../../../shaders/fuse.wgsl"),
@@ -26,8 +27,8 @@ const PACK: &str = concat!(
     include_str!("../../../shaders/pack.wgsl")
 );
 
-/// One more than WebGPU promises, and fewer than any desktop driver has.
-pub const STORAGE_BUFFERS: u32 = 9;
+/// Two more than WebGPU promises, and fewer than any desktop driver has.
+pub const STORAGE_BUFFERS: u32 = 10;
 /// The seam stage's invocations lie in rows of this many, and in workgroups of this many.
 pub const SEAM_COLUMNS: u32 = 256;
 pub const SEAM_GROUP: u32 = 64;
@@ -142,7 +143,7 @@ impl Pipelines {
             shading: Stage::new(
                 device,
                 SHADE,
-                &[Uniform, Uniform, read, read, read, read, read, read, write, write, Uniform, write],
+                &[Uniform, Uniform, read, read, read, read, read, read, write, write, Uniform, write, read],
             ),
             packing: Stage::new(device, PACK, &[Uniform, read, write, write]),
             shade: Default::default(),

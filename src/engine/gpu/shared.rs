@@ -34,14 +34,20 @@ impl SharedGpu {
         Ok(shared)
     }
 
-    /// Frees the buffers of all idle streams.
+    /// Frees the buffers of all idle streams, and the copies of images and glyphs.
     pub fn release_memory() {
         let open: Vec<_> = lock(OPEN.get()).values().cloned().collect();
         for shared in open {
             shared.idle.clear();
+            shared.gpu.arena.clear();
             // wgpu frees a buffer only once it has seen the last submission with it end.
             drop(shared.gpu.device.poll(wgpu::PollType::Poll));
         }
+    }
+
+    /// The bytes of images and glyphs that the open devices have been sent.
+    pub fn uploaded_bytes() -> usize {
+        lock(OPEN.get()).values().map(|shared| shared.gpu.arena.uploaded_bytes()).sum()
     }
 
     /// Lets go of the device if `error` is its fault.

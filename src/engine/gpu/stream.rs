@@ -13,7 +13,7 @@ use crate::base::error::{Error, Result, refuse};
 use crate::base::format::{Format, Layout};
 use crate::base::runtime::clock::{Stage, timed};
 use crate::encoding::{DrawList, Job, WorkUnit};
-use crate::raster::records::{BoxRecord, Disc, MAX_PARTS, TILE, TILE_PIXELS};
+use crate::raster::records::{BoxRecord, Disc, MAX_PARTS, TILE, TILE_PIXELS, Word};
 
 /// Where `Status` has its count of seams, its rows of workgroups, and its scratch.
 const SEAM_COUNT: u64 = 8;
@@ -64,7 +64,8 @@ impl GpuStream<'_> {
             serial: buffers.serial,
             ..packing(job, unit)
         };
-        let starts = part_starts(list, backgrounds.len());
+        let residents = timed(Stage::Upload, || gpu.arena.place(gpu, job, unit, list))?;
+        let starts = part_starts(list, &residents.tables, backgrounds.len());
         let uniforms: Vec<_> =
             passes.passes.iter().map(|pass| pass_uniform(job, unit, pass, passes.tasks.len() as u32)).collect();
 
@@ -80,7 +81,7 @@ impl GpuStream<'_> {
             upload.section([cast_slice(list.steps)]),
             upload.section(array(0)),
             upload.section(array(1)),
-            upload.section(array(2)),
+            upload.section(residents.tables.iter().zip(array(2)).flat_map(|(table, words)| [cast_slice(table), words])),
             upload.section([cast_slice(&backgrounds)].into_iter().chain(array(3))),
         ];
         let record_bytes = upload.bytes;
@@ -120,8 +121,11 @@ impl GpuStream<'_> {
         };
         let shared = || [canvas.as_entire_binding(), status.as_entire_binding()];
         let (settings, packed) = (packing_section.binding(&records), packed.binding(&to.buffer));
+        // Any buffer will do where none is read.
+        let arena = residents.buffer.as_ref().map_or(sections[3].binding(&records), wgpu::Buffer::as_entire_binding);
         let bindings = sections.iter().map(|section| section.binding(&records));
-        let group = gpu.pipelines.shading.bind(bindings.chain(shared()).chain([settings.clone(), packed.clone()]));
+        let group =
+            gpu.pipelines.shading.bind(bindings.chain(shared()).chain([settings.clone(), packed.clone(), arena]));
         for (index, pass) in passes.passes.iter().enumerate() {
             let offset = (index * ALIGNMENT) as u32;
             if !pass.sweeps.is_empty() {
@@ -225,11 +229,12 @@ fn read(readback: &wgpu::Buffer, bytes: usize, take: impl FnOnce(&[u8]) -> Resul
     Ok(())
 }
 
-/// Where each part's discs, boxes, words and paints start in the joined arrays.
-fn part_starts(list: &DrawList, backgrounds: usize) -> [[u32; 4]; MAX_PARTS] {
+/// Where each part's discs, boxes, words and paints start in the joined arrays. Its table precedes its words.
+fn part_starts(list: &DrawList, tables: &[Vec<Word>], backgrounds: usize) -> [[u32; 4]; MAX_PARTS] {
     let sizes = [size_of::<Disc>(), size_of::<BoxRecord>(), 16, 16];
     let (mut starts, mut next) = ([[0; 4]; MAX_PARTS], [0, 0, 0, backgrounds as u32]);
-    for (start, part) in starts.iter_mut().zip(&list.parts) {
+    for ((start, part), table) in starts.iter_mut().zip(&list.parts).zip(tables) {
+        next[2] += table.len() as u32;
         *start = next;
         next = std::array::from_fn(|kind| next[kind] + (part.arrays()[kind].len() / sizes[kind]) as u32);
     }

@@ -24,7 +24,13 @@ impl Shape {
         Placed { node: &self.0, element, transform: Affine::IDENTITY }.geometry()
     }
 
-    /// The same, in less time, if this is a circle or a box itself. It may be empty.
+    /// The transforms at the top of one element's tree, together.
+    #[inline]
+    pub fn transform(&self, element: usize) -> Affine {
+        Placed { node: &self.0, element, transform: Affine::IDENTITY }.below_transforms().transform
+    }
+
+    /// The same as [`Self::element`], in less time, if this is a circle or a box itself. It may be empty.
     #[inline(always)]
     pub fn plain_element(&self, element: usize) -> Option<(RoundedBox, Affine)> {
         Placed { node: &self.0, element, transform: Affine::IDENTITY }.circle_or_box()

@@ -106,6 +106,15 @@ impl Shape {
         Self::new(kind, arguments, [self.clone()].into_iter().collect())
     }
 
+    /// The shapes at some elements of `whole`, along one axis. A single shape stays one.
+    pub fn gather(&self, whole: &Dims, elements: &[u32]) -> Result<Self> {
+        if self.dims().rank() == 0 {
+            return Ok(self.clone());
+        }
+        let picks = elements.iter().map(|&element| self.dims().source(whole, element as usize) as u32).collect();
+        self.apply(Kind::Pick(Array::new(Dims::new(&[elements.len()])?, picks)?), Arguments::new())
+    }
+
     pub fn combine(&self, operation: Boolean, other: &Self) -> Result<Self> {
         Self::new(Kind::Boolean(operation), Arguments::new(), [self.clone(), other.clone()].into())
     }

@@ -7,7 +7,7 @@ use naga::{Expression, Literal, Module, TypeInner};
 
 use super::*;
 use crate::base::format::{Channels, Dtype};
-use crate::raster::records::{self, Action, Anchored, BoxRecord, Disc, Ramp, Source, Step, Task};
+use crate::raster::records::{self, Action, Anchored, BoxRecord, Disc, Pattern, Source, Step, Task};
 
 fn validated(source: &str) -> (Module, ModuleInfo) {
     let module =
@@ -71,8 +71,8 @@ fn constants_have_the_same_values_in_rust_and_wgsl() {
         ("SOFT_FIELD", Source::SoftField as u32), ("SEAM_GROUP", SEAM_GROUP),
         ("PROGRAM_HEADER", records::PROGRAM_HEADER as u32), ("MAX_LEAVES", records::MAX_LEAVES as u32),
         ("MAX_POINTS", records::MAX_POINTS as u32), ("MAX_STRANDS", records::MAX_STRANDS as u32),
-        ("GRADIENT_HEADER", records::GRADIENT_HEADER as u32), ("LINEAR_RAMP", Ramp::Linear as u32),
-        ("RADIAL_RAMP", Ramp::Radial as u32), ("RAW_DISTANCE", Ramp::RawDistance as u32),
+        ("GRADIENT_HEADER", records::GRADIENT_HEADER as u32), ("LINEAR_RAMP", Pattern::Linear as u32),
+        ("RADIAL_RAMP", Pattern::Radial as u32), ("RAW_DISTANCE", Pattern::RawDistance as u32),
         ("RESUMES", crate::engine::gpu::passes::RESUMES), ("SEAM_COLUMNS", SEAM_COLUMNS),
     ] {
         assert_eq!(constant(&shade, name), value, "{name}");

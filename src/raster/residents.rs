@@ -1,0 +1,124 @@
+//! What records point to but do not hold, because many draw lists and jobs share it: images and fitted glyphs.
+//!
+//! The host reads them where they are. A GPU gets a copy of each, and keeps it while there is room.
+
+use std::sync::Arc;
+
+use kurbo::Point;
+use rustc_hash::FxHashMap;
+
+use super::records::Word;
+use crate::geometry::edges::GlyphFit;
+use crate::scene::Stack;
+
+/// The lines of a glyph are cut to about this length in pixels, so that a shader's lanes have equal work.
+const LONGEST_LINE: f64 = 3.0;
+
+#[derive(Clone)]
+pub enum Resident {
+    /// On a GPU: the texels of `crop`, row by row.
+    Image { stack: Arc<Stack>, image: usize, crop: Crop },
+    /// On a GPU: the number of points, and each as (x, y, curvature, 1 if it ends an edge) from the glyph's centre.
+    Glyph(Arc<GlyphFit>),
+}
+
+/// The left, the top, the width and the height of the texels that are needed.
+pub type Crop = [u32; 4];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key(u64, u32, Crop);
+
+impl Resident {
+    pub fn key(&self) -> Key {
+        match self {
+            Self::Image { stack, image, crop } => Key(stack.id, *image as u32, *crop),
+            Self::Glyph(fit) => Key(fit.id, 0, [0; 4]),
+        }
+    }
+
+    /// What a GPU's copy takes. For a glyph, about that.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Image { stack, crop: [.., width, height], .. } => {
+                4 * stack.format.words() * *width as usize * *height as usize
+            }
+            Self::Glyph(fit) => 2 * size_of::<Word>() * fit.edges.len(),
+        }
+    }
+
+    /// Calls `write` with the pieces of a GPU's copy, in order.
+    pub fn copy(&self, mut write: impl FnMut(&[u32])) {
+        match self {
+            Self::Image { stack, image, crop } => {
+                let ([left, top, width, height], words) = (crop.map(|length| length as usize), stack.format.words());
+                let rows = &stack.image(*image)[top * stack.width * words..][..height * stack.width * words];
+                match width == stack.width {
+                    true => write(rows),
+                    false => {
+                        rows.chunks(stack.width * words).for_each(|row| write(&row[left * words..][..width * words]))
+                    }
+                }
+            }
+            Self::Glyph(fit) => {
+                let points = glyph_points(fit);
+                write(&[points.len() as u32]);
+                write(bytemuck::cast_slice(&points));
+            }
+        }
+    }
+}
+
+fn glyph_points(GlyphFit { edges, centre, .. }: &GlyphFit) -> Vec<Word> {
+    let word = |point: Point, curvature: f64, ends_edge| {
+        [point.x - centre.x, point.y - centre.y, curvature, ends_edge].map(|value| value as f32)
+    };
+    let mut points = Vec::new();
+    for chain in edges.chunk_by(|edge, next| edge.to == next.from) {
+        points.push(word(chain[0].from, 0.0, 0.0));
+        for edge in chain {
+            let pieces =
+                if edge.curvature == 0.0 { (edge.chord().length() / LONGEST_LINE).ceil().min(64.0) } else { 1.0 };
+            points.extend(
+                (1..pieces as u32).map(|piece| word(edge.from.lerp(edge.to, f64::from(piece) / pieces), 0.0, 1.0)),
+            );
+            points.push(word(edge.to, edge.curvature, 1.0));
+        }
+    }
+    points
+}
+
+/// Those of one part. Records name them by their slots.
+#[derive(Default)]
+pub struct Residents {
+    pub slots: Vec<Resident>,
+    by_key: FxHashMap<Key, usize>,
+    pub bytes: usize,
+}
+
+impl Residents {
+    #[inline]
+    pub fn image(&mut self, stack: &Arc<Stack>, image: usize, crop: Crop) -> usize {
+        self.slot(Key(stack.id, image as u32, crop), || Resident::Image { stack: stack.clone(), image, crop })
+    }
+
+    #[inline]
+    pub fn glyph(&mut self, fit: &Arc<GlyphFit>) -> usize {
+        self.slot(Key(fit.id, 0, [0; 4]), || Resident::Glyph(fit.clone()))
+    }
+
+    #[inline]
+    fn slot(&mut self, key: Key, make: impl FnOnce() -> Resident) -> usize {
+        *self.by_key.entry(key).or_insert_with(|| {
+            let resident = make();
+            self.bytes += resident.bytes();
+            self.slots.push(resident);
+            self.slots.len() - 1
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        self.by_key.clear();
+        self.bytes = 0;
+    }
+}

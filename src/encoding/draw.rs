@@ -95,7 +95,12 @@ fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: Cell) -> 
 ///
 /// This is what [`encode`] would do, in a third of the time.
 #[inline(always)]
-pub fn encode_plain(settings: &Settings, draw: &Draw, grid: &Grid, Part { records, marks }: &mut Part) -> Option<()> {
+pub fn encode_plain(
+    settings: &Settings,
+    draw: &Draw,
+    grid: &Grid,
+    Part { records, marks, .. }: &mut Part,
+) -> Option<()> {
     let (shape, own) = draw.call.shape.plain_element(draw.call.shape_element(draw.element))?;
     let placed = closed_form(settings, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
     let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records).ok()?;
@@ -116,7 +121,7 @@ pub fn encode_plain(settings: &Settings, draw: &Draw, grid: &Grid, Part { record
 
 #[inline]
 pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) -> Result<()> {
-    let (Part { records, marks }, call) = (part, draw.call);
+    let (Part { records, marks, .. }, call) = (part, draw.call);
     let blend = match call.paint.blend {
         _ if draw.number.is_some() => Action::Normal,
         Blend::Normal => Action::Normal,
@@ -189,7 +194,7 @@ fn paint_band(
 
 /// Paints some rows of tiles with the distance itself.
 pub fn encode_distances(settings: &Settings, distances: &Distances, rows: Range<i32>, grid: &Grid, part: &mut Part) {
-    let (Part { records, marks }, strip) = (part, grid.part(rows, grid.columns.clone()));
+    let (Part { records, marks, .. }, strip) = (part, grid.part(rows, grid.columns.clone()));
     if matches!(distances, Distances::Edges(field, _) if field.is_empty()) {
         let infinity = ink::store_paint(Paint::number(f32::MAX), records);
         return strip.for_each_within(grid.rect(), |spot| {
@@ -213,7 +218,7 @@ pub fn encode_distances(settings: &Settings, distances: &Distances, rows: Range<
 }
 
 pub fn encode_white(settings: &Settings, region: &Region, grid: &Grid, part: &mut Part) {
-    let Part { records, marks } = part;
+    let Part { records, marks, .. } = part;
     let white = ink::store_paint(Paint::number(1.0), records);
     Writer { grid, marks, blend: Action::Normal, waiting: None }.fill(settings, records, region, white);
 }

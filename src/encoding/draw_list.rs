@@ -15,7 +15,7 @@ use crate::raster::records::{Action, MAX_PARTS, Records, Step, Task};
 use crate::raster::residents::Resident;
 use crate::scene::Run;
 
-/// A part stops at the draw that takes it past this, which also keeps its paints within a step's 18 bits.
+/// A part stops at the draw that takes it past this.
 const PART_BYTES: usize = 2 << 20;
 /// A work unit with fewer tiles than this is sorted in one piece.
 const MIN_GROUP_BITS: u32 = 9;

@@ -9,6 +9,7 @@ mod crowd;
 mod distances;
 mod draw;
 mod draw_list;
+mod draws;
 mod exact;
 mod field;
 mod ink;
@@ -27,7 +28,8 @@ mod work_unit;
 
 pub use distances::SceneDistances;
 pub use draw_list::{DrawList, Encoder};
-pub use job::{Content, Job, Target};
+pub use draws::Target;
+pub use job::{Content, Job};
 pub use region::Region;
 pub use texture::Reductions;
 pub use work_unit::{View, WorkUnit};

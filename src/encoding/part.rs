@@ -5,6 +5,8 @@ use crate::raster::records::{Action, Records, Source, Step};
 
 /// A work unit's tiles are sorted in up to this many groups of neighbours, each on a thread of its own.
 pub const GROUPS: usize = 32;
+/// A step has 17 bits for its paint, and one more draw may have a paint for each tile of its work unit.
+const MAX_PAINTS: usize = 1 << 16;
 
 /// Aligned, so that two threads' parts share no cache line.
 #[derive(Default)]
@@ -12,6 +14,8 @@ pub const GROUPS: usize = 32;
 pub struct Part {
     pub records: Records,
     pub marks: Marks,
+    /// It is full with this many bytes of its own, or of residents.
+    limits: [usize; 2],
 }
 
 /// Steps with their tiles, in the order of the draws.
@@ -35,6 +39,17 @@ impl Part {
         paints.clear();
         self.marks.groups.iter_mut().for_each(Vec::clear);
         (self.marks.shift, self.marks.count, self.marks.work, self.marks.has_sweeps) = (shift, 0, 0, false);
+    }
+
+    pub fn set_limits(&mut self, bytes: usize, resident_bytes: usize) {
+        self.limits = [bytes, resident_bytes];
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        (self.bytes() >= self.limits[0])
+            | (self.records.residents.bytes >= self.limits[1])
+            | (self.records.paints.len() >= MAX_PAINTS)
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Finds the draws of a work unit, and divides them among threads.
 
 use super::distances::SceneDistances;
+use super::draws::rough_bounds;
 use super::job::{Content, Job};
 use super::work_unit::WorkUnit;
 use crate::base::error::Result;
@@ -34,7 +35,7 @@ impl Job<'_> {
                 let call = draws.call(&run);
                 for element in run.elements.clone().filter(|&element| call.is_used(element as usize)) {
                     self.stop.check()?;
-                    let Some(bounds) = self.rough_bounds(call, element as usize) else { continue };
+                    let Some(bounds) = rough_bounds(self.view, call, element as usize) else { continue };
                     // Bounds that are not finite must reach a work unit, where they are reported.
                     let first = bands.partition_point(|band| (band.rows.end as f64) < bounds.y0);
                     let end =

@@ -1,0 +1,168 @@
+//! Goes through a scene's draws, and chooses the way in which each is encoded.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use kurbo::Rect;
+
+use super::draw;
+use super::ink::Draw;
+use super::part::Part;
+use super::region::Regions;
+use super::settings::Settings;
+use super::work_unit::{Grid, View};
+use crate::base::array::Array;
+use crate::base::error::Result;
+use crate::base::runtime::lock;
+use crate::raster::SOFT_REACH;
+use crate::raster::records::TILE;
+use crate::scene::{Call, Objects, Order, Run, Scene};
+
+/// The most memory that goes to outlines which are needed again.
+const CACHE_BYTES: usize = 192 << 20;
+/// From this work on, a draw's regions are worth keeping.
+const WORTH_KEEPING: u64 = 256;
+/// Below this work, making a draw's edges takes little longer than finding that it is out of view.
+const WORTH_BOUNDING: u64 = 4096;
+
+/// What the pixels of a scene stand for.
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    Colors,
+    /// The id of the object on top. Draws that annotations do not see are left out.
+    Ids(&'a Objects),
+    /// Its label, in the same way.
+    Labels,
+}
+
+impl Target<'_> {
+    fn is_map(self) -> bool {
+        !matches!(self, Self::Colors)
+    }
+
+    /// What a draw paints on a map.
+    #[inline]
+    fn number(self, call: &Call, run: &Run, element: usize) -> Option<f32> {
+        match self {
+            Self::Colors => None,
+            Self::Ids(objects) => Some(objects.id(run.image, run.call, element as u32) as f32),
+            Self::Labels => call.paint.label.as_ref().map(|labels| labels.at(&call.dims, element) as f32),
+        }
+    }
+}
+
+pub struct Draws<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) order: Order<'a>,
+    pub(super) target: Target<'a>,
+    pub(super) texture_bytes: usize,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    /// By call, element of the shape, stroke width and feather.
+    regions: HashMap<(u32, usize, u64, u64), Arc<Regions>>,
+    bytes: usize,
+}
+
+/// Pixels that hold all that a draw can change.
+pub fn rough_bounds(view: &View, call: &Call, element: usize) -> Option<Rect> {
+    let [per_x, _, _, per_y, ..] = view.to_pixels.as_coeffs().map(f64::abs);
+    let reach = call.band(element).map_or(0.0, |band| band.outer)
+        + f64::from(SOFT_REACH) * call.paint.feather.at(&call.dims, element);
+    let (geometry, then) = (call.geometry(element), view.to_pixels);
+    let bounds = geometry.bounds_beside_long_operand(then).or_else(|| geometry.rough_bounds(then))?;
+    Some(bounds.inflate(reach * per_x + 1.0, reach * per_y + 1.0))
+}
+
+impl<'a> Draws<'a> {
+    pub(super) fn new(scene: &'a Scene, target: Target<'a>) -> Self {
+        let texture_bytes = if target.is_map() { 0 } else { scene.texture_bytes() };
+        Self { scene, order: Order::new(scene), target, texture_bytes, cache: Mutex::default() }
+    }
+
+    pub(super) fn call(&self, run: &Run) -> &Call {
+        &self.scene.calls()[run.call as usize]
+    }
+
+    /// Encodes from the front of `run` until the part is full. With `crops`, a draw takes only the texels that it shows.
+    pub(super) fn encode(
+        &self,
+        settings: &Settings,
+        run: &mut Run,
+        grid: &Grid,
+        crops: bool,
+        part: &mut Part,
+    ) -> Result<()> {
+        let call = self.call(run);
+        if self.target.is_map() && call.paint.label.is_none() {
+            run.elements = 0..0;
+        }
+        let (is_plain, crops) = (call.is_plain(), crops && call.paint.textures().next().is_some());
+        while !part.is_full()
+            && let Some(element) = run.elements.next().map(|element| element as usize)
+        {
+            settings.stop.check()?;
+            if !call.is_used(element) {
+                continue;
+            }
+            let window =
+                crops.then(|| rough_bounds(settings.view, call, element).unwrap_or_default().intersect(grid.rect()));
+            let draw = Draw { call, element, number: self.target.number(call, run, element), window };
+            if !is_plain || draw::encode_plain(settings, &draw, grid, part).is_none() {
+                self.encode_draw(settings, run.call, &draw, grid, part)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `index` is that of the draw's call.
+    #[inline(never)]
+    fn encode_draw(&self, settings: &Settings, index: u32, draw: &Draw, grid: &Grid, part: &mut Part) -> Result<()> {
+        let Draw { call, element, .. } = *draw;
+        if call.paint.fill.is_none() && call.band(element).is_none() {
+            return Ok(());
+        }
+        if call.work >= WORTH_KEEPING {
+            let misses = |bounds: Rect| bounds.is_finite() && !bounds.overlaps(grid.rect());
+            let is_quick = call.work < WORTH_BOUNDING
+                && settings.takes_edges()
+                && matches!(call.paint.feather, Array::Scalar(0.0));
+            if !is_quick && rough_bounds(settings.view, call, element).is_none_or(misses) {
+                return Ok(());
+            }
+            if let Some(regions) = Regions::of_crowd(settings, call, element, grid)? {
+                return draw::encode(settings, draw, &regions, grid, part);
+            }
+            let is_band = grid.rows.len() * TILE < settings.view.rows.len();
+            if is_band || call.draws > call.shape.dims().count() as u64 {
+                return draw::encode(settings, draw, &*self.kept_regions(settings, index, draw)?, grid, part);
+            }
+        }
+        draw::encode(settings, draw, &Regions::of(settings, call, element, self.target.is_map())?, grid, part)
+    }
+
+    /// Two threads may both work out what neither finds. Waiting instead could deadlock the pool.
+    fn kept_regions(
+        &self,
+        settings: &Settings,
+        index: u32,
+        &Draw { call, element, .. }: &Draw,
+    ) -> Result<Arc<Regions>> {
+        let [width, feather] =
+            [&call.paint.stroke_width, &call.paint.feather].map(|a| a.at(&call.dims, element).to_bits());
+        let key = (index, call.shape_element(element), width, feather);
+        if let Some(regions) = lock(&self.cache).regions.get(&key) {
+            return Ok(regions.clone());
+        }
+        let regions = Arc::new(Regions::of(settings, call, element, self.target.is_map())?);
+        let mut cache = lock(&self.cache);
+        if cache.bytes + regions.bytes() > CACHE_BYTES {
+            *cache = Cache::default();
+        }
+        cache.bytes += regions.bytes();
+        cache.regions.insert(key, regions.clone());
+        Ok(regions)
+    }
+}

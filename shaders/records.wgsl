@@ -24,10 +24,11 @@ const SOFT = 7u;
 const FIELD = 8u;
 const SOFT_FIELD = 9u;
 const EDGES = 10u;
-const UNION = 11u;
-const INTERSECT = 12u;
-const SUBTRACT = 13u;
-const XOR = 14u;
+const GLYPHS = 11u;
+const UNION = 12u;
+const INTERSECT = 13u;
+const SUBTRACT = 14u;
+const XOR = 15u;
 
 const NORMAL = 0u;
 const ADD = 1u;
@@ -45,6 +46,7 @@ const PROGRAM_HEADER = 4u;
 const MAX_LEAVES = 8u;
 const MAX_POINTS = 256u;
 const MAX_STRANDS = 32u;
+const PLACED_GLYPH = 2u;
 const POLYGON_HEADER = 1u;
 const ARCS_HEADER = 1u;
 const FIELD_HEADER = 2u;
@@ -160,10 +162,10 @@ struct Decoded {
 
 fn decoded(position: u32) -> Decoded {
     let raw = steps[position];
-    let source = raw.head & 15u;
-    let starts = parts.starts[(raw.head >> 8u) & 63u];
+    let source = raw.head & 31u;
+    let starts = parts.starts[(raw.head >> 9u) & 63u];
     let start = select(select(starts.z, starts.y, source == BOX || source == SOFT), starts.x, source == DISC);
-    return Decoded(source, (raw.head >> 4u) & 15u, start + raw.index, starts.w + (raw.head >> 14u), starts.z);
+    return Decoded(source, (raw.head >> 5u) & 15u, start + raw.index, starts.w + (raw.head >> 15u), starts.z);
 }
 
 // See `Source` in Rust.
@@ -172,7 +174,7 @@ fn has_edges(source: u32) -> bool {
 }
 
 fn is_swept(source: u32) -> bool {
-    return source == EDGES || source == SOFT_FIELD;
+    return source >= SOFT_FIELD && source < UNION;
 }
 
 // A pixel: the corner of its tile on the canvas, its corner in the tile, and its number there.
@@ -187,6 +189,11 @@ fn locate(tile: u32, index: u32) -> Pixel {
     let spot = vec2u(within % this_pass.tile_columns, within / this_pass.tile_columns);
     let corner = vec2u((index >> 4u & 3u) * 4u + (index & 3u), (index >> 6u) * 4u + (index >> 2u & 3u));
     return Pixel(this_pass.origin + vec2i(spot * TILE), vec2f(corner), index);
+}
+
+// The number of a pixel of a tile.
+fn pixel_index(at: vec2u) -> u32 {
+    return (at.y & 12u) * 16u + (at.x & 12u) * 4u + (at.y & 3u) * 4u + (at.x & 3u);
 }
 
 // The pixel's top left corner, seen from `point`.

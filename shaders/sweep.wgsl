@@ -283,7 +283,8 @@ fn check_loops(count: u32) {
     }
 }
 
-// One workgroup for each quarter of a tile that has a step which is swept. The task names the step, and `end` is 2.
+// One workgroup for each quarter of a tile that has a step which is swept. Some sources have stages of their own.
+// The task names the step, and `end` is 2.
 @compute @workgroup_size(TILE_PIXELS / 4u)
 fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let task = tasks[this_pass.first_sweep + group.y];
@@ -292,8 +293,10 @@ fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     var coverage: f32;
     if current.source == EDGES {
         coverage = program_area(current.index, pixel);
-    } else {
+    } else if current.source == SOFT_FIELD {
         coverage = soft_field(current.index, pixel);
+    } else {
+        return;
     }
     status.scratch[this_pass.first_mask + group.y * TILE_PIXELS + pixel.index] = bitcast<u32>(coverage);
     check_loops(task.end);

@@ -6,13 +6,14 @@ use kurbo::Rect;
 
 use super::cells::{Cell, Cells};
 use super::distances::Distances;
+use super::glyphs;
 use super::ink::{self, Draw, Stored};
 use super::part::{Marks, Part};
 use super::region::{Region, Regions, closed_form};
 use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
 use crate::base::error::Result;
-use crate::geometry::Figure;
+use crate::geometry::{Figure, Geometry};
 use crate::raster::records::{Action, Antialias, Paint, Records, Source, Step, TILE};
 use crate::scene::Blend;
 
@@ -119,10 +120,23 @@ pub fn encode_plain(
     Some(())
 }
 
+/// Encodes a text with a fill and nothing else, unless a shader cannot take its glyphs as they are.
+pub fn encode_text(
+    settings: &Settings,
+    draw: &Draw,
+    grid: &Grid,
+    Part { records, marks, .. }: &mut Part,
+) -> Result<Option<()>> {
+    let Geometry::Leaf(Figure::Text(text), transform) = draw.call.geometry(draw.element) else { return Ok(None) };
+    let Some(cells) = glyphs::cells(settings, text, transform, grid, records)? else { return Ok(None) };
+    let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records)?;
+    cells.into_iter().for_each(|(spot, cell)| marks.add(records, grid.number(spot), cell, blend(draw), paint.index));
+    Ok(Some(()))
+}
+
 #[inline]
-pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) -> Result<()> {
-    let (Part { records, marks, .. }, call) = (part, draw.call);
-    let blend = match call.paint.blend {
+pub fn blend(draw: &Draw) -> Action {
+    match draw.call.paint.blend {
         _ if draw.number.is_some() => Action::Normal,
         Blend::Normal => Action::Normal,
         Blend::Add => Action::Add,
@@ -131,7 +145,12 @@ pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, 
         Blend::Darken => Action::Darken,
         Blend::Lighten => Action::Lighten,
         Blend::Erase => Action::Erase,
-    };
+    }
+}
+
+#[inline]
+pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) -> Result<()> {
+    let (Part { records, marks, .. }, blend) = (part, blend(draw));
     let mut writer = Writer { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
     paint_regions(settings, draw, regions, &mut writer, records)?;
     if let Some(distances) = &regions.distances {

@@ -28,8 +28,8 @@ pub struct DrawList<'a> {
     pub tasks: &'a [Task],
     /// About how many loop turns one pixel of every tile takes, together.
     pub work: u64,
-    /// Whether any step [`is_swept`](crate::raster::records::Source::is_swept).
-    pub has_sweeps: bool,
+    /// A bit for each source in use that [`is_swept`](crate::raster::records::Source::is_swept).
+    pub swept: u32,
     pub is_first: bool,
     pub is_last: bool,
 }
@@ -91,7 +91,7 @@ impl Encoder {
             steps: &self.steps,
             tasks: &self.tasks,
             work: self.parts.iter().map(|part| part.marks.work).sum(),
-            has_sweeps: self.parts.iter().any(|part| part.marks.has_sweeps),
+            swept: self.parts.iter().fold(0, |swept, part| swept | part.marks.swept),
             is_first: !std::mem::replace(&mut self.started, true),
             is_last: self.queue.is_empty(),
         })

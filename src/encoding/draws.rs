@@ -124,6 +124,9 @@ impl<'a> Draws<'a> {
         if call.paint.fill.is_none() && call.band(element).is_none() {
             return Ok(());
         }
+        if grid.sweeps_in_shader && call.is_plain_text() && draw::encode_text(settings, draw, grid, part)?.is_some() {
+            return Ok(());
+        }
         if call.work >= WORTH_KEEPING {
             let misses = |bounds: Rect| bounds.is_finite() && !bounds.overlaps(grid.rect());
             let is_quick = call.work < WORTH_BOUNDING

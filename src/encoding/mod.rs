@@ -12,6 +12,7 @@ mod draw_list;
 mod draws;
 mod exact;
 mod field;
+mod glyphs;
 mod ink;
 mod job;
 mod part;

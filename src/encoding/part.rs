@@ -26,7 +26,8 @@ pub struct Marks {
     shift: u32,
     pub count: usize,
     pub work: u64,
-    pub has_sweeps: bool,
+    /// A bit for each source in use that [`is_swept`](Source::is_swept).
+    pub swept: u32,
 }
 
 impl Part {
@@ -38,7 +39,7 @@ impl Part {
         words.clear();
         paints.clear();
         self.marks.groups.iter_mut().for_each(Vec::clear);
-        (self.marks.shift, self.marks.count, self.marks.work, self.marks.has_sweeps) = (shift, 0, 0, false);
+        (self.marks.shift, self.marks.count, self.marks.work, self.marks.swept) = (shift, 0, 0, 0);
     }
 
     pub fn set_limits(&mut self, bytes: usize, resident_bytes: usize) {
@@ -77,7 +78,7 @@ impl Marks {
                 (last.source(), 0)
             }
         };
-        self.has_sweeps |= source.is_swept();
+        self.swept |= u32::from(source.is_swept()) << source as u32;
         self.push(records, tile, source, Step::new(source, index, action, paint));
     }
 

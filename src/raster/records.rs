@@ -55,6 +55,8 @@ pub enum Source {
     SoftField,
     /// Edges and a boolean tree, in `words`: see [`PROGRAM_HEADER`]. Only shaders get these.
     Edges,
+    /// Glyphs that do not touch, in `words`: see [`PLACED_GLYPH`]. Only shaders get these.
+    Glyphs,
     /// These four take two signed distances off the stack.
     Union,
     Intersect,
@@ -72,7 +74,7 @@ impl Source {
     /// Whether the GPU finds its coverage in a pass of its own.
     #[inline]
     pub fn is_swept(self) -> bool {
-        matches!(self, Self::SoftField | Self::Edges)
+        matches!(self, Self::SoftField | Self::Edges | Self::Glyphs)
     }
 }
 
@@ -99,7 +101,7 @@ pub enum Action {
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 pub struct Step {
-    /// From the low bits up: the source (4), the action (4), the part (6) and the paint (18).
+    /// From the low bits up: the source (5), the action (4), the part (6) and the paint (17).
     pub head: u32,
     /// Into the part's records of that source.
     pub index: u32,
@@ -108,46 +110,48 @@ pub struct Step {
 impl Step {
     #[inline]
     pub fn new(source: Source, index: usize, action: Action, paint: usize) -> Self {
-        Self { head: source as u32 | (action as u32) << 4 | (paint as u32) << 14, index: index as u32 }
+        Self { head: source as u32 | (action as u32) << 5 | (paint as u32) << 15, index: index as u32 }
     }
 
     #[inline]
     pub fn in_part(self, part: usize) -> Self {
-        Self { head: self.head | (part as u32) << 8, ..self }
+        Self { head: self.head | (part as u32) << 9, ..self }
     }
 
     #[inline]
     pub fn source(self) -> Source {
         use Source::*;
-        [Solid, Disc, Box, Arcs, Polygon, Mask, Centres, Soft, Field, SoftField, Edges, Union, Intersect, Subtract, Xor]
-            [self.head as usize & 15]
+        [
+            Solid, Disc, Box, Arcs, Polygon, Mask, Centres, Soft, Field, SoftField, Edges, Glyphs, Union, Intersect,
+            Subtract, Xor,
+        ][self.head as usize & 31]
     }
 
     #[inline]
     pub fn action(self) -> Action {
         use Action::*;
         [Normal, Add, Multiply, Screen, Darken, Lighten, Erase, Cover, Hold, Push, Measure]
-            [self.head as usize >> 4 & 15]
+            [self.head as usize >> 5 & 15]
     }
 
     #[inline]
     pub fn is(self, action: Action) -> bool {
-        self.head >> 4 & 15 == action as u32
+        self.head >> 5 & 15 == action as u32
     }
 
     #[inline]
     pub fn ends_draw(self) -> bool {
-        self.head >> 4 & 15 <= Action::Cover as u32
+        self.head >> 5 & 15 <= Action::Cover as u32
     }
 
     #[inline]
     pub fn part(self) -> usize {
-        self.head as usize >> 8 & 63
+        self.head as usize >> 9 & 63
     }
 
     #[inline]
     pub fn paint(self) -> usize {
-        self.head as usize >> 14
+        self.head as usize >> 15
     }
 }
 
@@ -224,6 +228,13 @@ pub const MAX_POINTS: usize = 256;
 /// Runs of edges that all go up or all go down. No height has more edges than there are of these.
 pub const MAX_STRANDS: usize = 32;
 pub const PEN_UP: f32 = MAX_LEAVES as f32;
+
+/// The words of a glyph in its place: the left, top, right and bottom of the pixels that it touches, and then (slot
+/// among the residents, x and y of its centre from that corner, 0).
+///
+/// A text is the matrix from its glyphs' fits to pixels, by columns, and then its glyphs. A step has one word: (where
+/// that matrix is, the first glyph that touches the tile, the one after the last, 0).
+pub const PLACED_GLYPH: usize = 2;
 
 /// A polygon starts with the number of its lines. Each follows as (x0, y0, x1, y1), from the tile's corner and within
 /// the tile. Lines along the left side stand for all that lies further left.
@@ -370,6 +381,7 @@ impl Records {
             Source::Arcs | Source::Polygon | Source::Field => 2 + self.words[index][0] as u32,
             Source::SoftField => 32 + 4 * self.words[index][0] as u32,
             Source::Edges => self.words[index][1] as u32,
+            Source::Glyphs => 16 + (self.words[index][2] - self.words[index][1]) as u32,
             Source::Soft => 2 + self.boxes[index].samples.pow(2),
             _ => 2,
         }

@@ -89,6 +89,14 @@ impl Call {
             && !self.paint.needs_distances()
     }
 
+    /// Whether the draws are lone texts, with a fill and no stroke or soft edge.
+    #[inline]
+    pub fn is_plain_text(&self) -> bool {
+        matches!(self.shape.kind_below_transforms(), Kind::Text(..))
+            && self.paint.fill.is_some()
+            && !self.paint.needs_distances()
+    }
+
     /// Which element of the shape a draw has.
     #[inline]
     pub fn shape_element(&self, element: usize) -> usize {

@@ -48,7 +48,7 @@ impl<'a> Passes<'a> {
         let short = |task: &Task| (task.end - task.first) as usize <= STEPS_AT_ONCE;
         let is_whole = !resumes && !job.seamless && list.tasks.iter().all(short);
         let (fits, mut sweeps) = (!job.seamless && list.work <= budget, Vec::new());
-        if is_whole && fits && !list.has_sweeps {
+        if is_whole && fits && list.swept == 0 {
             let pass = Pass { tasks: 0..list.tasks.len() as u32, sweeps: 0..0, ends_submission: false };
             return Self { tasks: list.tasks.into(), sweeps, passes: vec![pass], for_host: Vec::new(), is_whole };
         }

@@ -5,13 +5,14 @@ use std::sync::OnceLock;
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferBindingType::{Storage, Uniform};
 
-use crate::raster::records::Antialias;
+use crate::raster::records::{Antialias, Source};
 
 const SHADE: &str = concat!(
     include_str!("../../../shaders/records.wgsl"),
     include_str!("../../../shaders/color.wgsl"),
     include_str!("../../../shaders/area.wgsl"),
     include_str!("../../../shaders/sweep.wgsl"),
+    include_str!("../../../shaders/glyphs.wgsl"),
     include_str!("../../../shaders/distance.wgsl"),
     include_str!("../../../shaders/field.wgsl"),
     include_str!("../../../shaders/texture.wgsl"),
@@ -26,6 +27,12 @@ const PACK: &str = concat!(
     include_str!("../../../shaders/finish.wgsl"),
     include_str!("../../../shaders/pack.wgsl")
 );
+
+/// The entry points that make masks, each with a bit for each of its sources, and its workgroups for one step.
+const SWEEPS: [(&str, u32, u32); 2] = [
+    ("sweep", 1 << Source::Edges as u32 | 1 << Source::SoftField as u32, 4),
+    ("place_glyphs", 1 << Source::Glyphs as u32, 1),
+];
 
 /// Two more than WebGPU promises, and fewer than any desktop driver has.
 pub const STORAGE_BUFFERS: u32 = 10;
@@ -131,7 +138,7 @@ pub struct Pipelines {
     pub packing: Stage,
     /// By kind of antialiasing, and then the seamless one.
     shade: [OnceLock<wgpu::ComputePipeline>; 5],
-    sweep: OnceLock<wgpu::ComputePipeline>,
+    sweeps: [OnceLock<wgpu::ComputePipeline>; SWEEPS.len()],
     mend: OnceLock<wgpu::ComputePipeline>,
     pack: OnceLock<wgpu::ComputePipeline>,
 }
@@ -147,7 +154,7 @@ impl Pipelines {
             ),
             packing: Stage::new(device, PACK, &[Uniform, read, write, write]),
             shade: Default::default(),
-            sweep: OnceLock::new(),
+            sweeps: Default::default(),
             mend: OnceLock::new(),
             pack: OnceLock::new(),
         }
@@ -159,8 +166,12 @@ impl Pipelines {
             .get_or_init(|| self.shading.compile("shade", &constants))
     }
 
-    pub fn sweep(&self) -> &wgpu::ComputePipeline {
-        self.sweep.get_or_init(|| self.shading.compile("sweep", &[]))
+    /// Those that make the masks of the sources with these bits, each with its workgroups for one step.
+    pub fn sweeps(&self, sources: u32) -> impl Iterator<Item = (&wgpu::ComputePipeline, u32)> {
+        let needed = SWEEPS.iter().zip(&self.sweeps).filter(move |((_, own, _), _)| own & sources != 0);
+        needed.map(|(&(entry_point, _, groups), kept)| {
+            (kept.get_or_init(|| self.shading.compile(entry_point, &[])), groups)
+        })
     }
 
     pub fn mend(&self) -> &wgpu::ComputePipeline {

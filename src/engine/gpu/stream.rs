@@ -128,12 +128,8 @@ impl GpuStream<'_> {
             gpu.pipelines.shading.bind(bindings.chain(shared()).chain([settings.clone(), packed.clone(), arena]));
         for (index, pass) in passes.passes.iter().enumerate() {
             let offset = (index * ALIGNMENT) as u32;
-            if !pass.sweeps.is_empty() {
-                begin(&mut encoder, gpu.pipelines.sweep(), &group, offset).dispatch_workgroups(
-                    4,
-                    pass.sweeps.len() as u32,
-                    1,
-                );
+            for (sweep, groups) in gpu.pipelines.sweeps(if pass.sweeps.is_empty() { 0 } else { list.swept }) {
+                begin(&mut encoder, sweep, &group, offset).dispatch_workgroups(groups, pass.sweeps.len() as u32, 1);
             }
             let shade = gpu.pipelines.shade(job.antialias, job.seamless);
             // lavapipe's cap on loop turns is for a whole invocation.

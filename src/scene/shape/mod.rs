@@ -123,6 +123,15 @@ impl Shape {
         &self.0.kind
     }
 
+    #[inline]
+    pub fn kind_below_transforms(&self) -> &Kind {
+        let mut shape = self;
+        while shape.kind().only_places() {
+            shape = &shape.operands()[0];
+        }
+        shape.kind()
+    }
+
     pub fn arguments(&self) -> &[Array<f64>] {
         &self.0.arguments
     }

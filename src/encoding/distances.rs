@@ -116,18 +116,34 @@ impl<'a> SceneDistances<'a> {
             0 | 1 => operands.pop().unwrap_or(Geometry::Empty),
             _ => Geometry::Boolean(operation, operands),
         };
-        let (mut operation, mut operands, mut depth) = (Boolean::Union, Vec::new(), 0);
+        let (mut operation, mut operands, mut depth, mut count) = (Boolean::Union, Vec::new(), 0, 0);
         for run in self.order.stacked(image..image + 1) {
             let call = &self.scene.calls()[run.call as usize];
             let own = if call.paint.blend == Blend::Erase { Boolean::Subtract } else { Boolean::Union };
-            for element in
-                run.elements.map(|element| element as usize).filter(|&e| call.paint.label.is_some() && call.is_used(e))
-            {
+            let elements =
+                run.elements.map(|element| element as usize).filter(|&e| call.paint.label.is_some() && call.is_used(e));
+            let mut elements = elements.peekable();
+            while let Some(element) = elements.next() {
                 if own != operation {
                     (operands, operation, depth) = (vec![joined(operation, operands)], own, depth + 1);
+                    count = 1;
                 }
-                operands.push(call.painted_region(element));
-                if depth > limits::DEPTH || operands.len() as u64 > limits::TREE_SIZE {
+                let mut regions = vec![call.painted_region(element)];
+                // Draws in a row that share a clip are cut by it together.
+                if let Some(clip) = &call.paint.clip {
+                    let shares = |other: &usize| {
+                        clip.dims().source(&call.dims, *other) == clip.dims().source(&call.dims, element)
+                    };
+                    let more = std::iter::from_fn(|| elements.next_if(shares)).take(limits::TREE_SIZE as usize);
+                    regions.extend(more.map(|other| call.painted_region(other)));
+                }
+                count += regions.len() as u64;
+                let union = joined(Boolean::Union, regions);
+                operands.push(match call.clip(element) {
+                    Some(clip) => Geometry::boolean(Boolean::Intersect, [union, clip].into_iter()),
+                    None => union,
+                });
+                if depth > limits::DEPTH || count > limits::TREE_SIZE {
                     refuse!(
                         "distance takes up to the limits of {} draws in an image, and {} changes between drawing and erasing",
                         limits::TREE_SIZE,

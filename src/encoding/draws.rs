@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use kurbo::Rect;
 
+use super::clips::Clips;
 use super::draw;
 use super::ink::Draw;
 use super::part::Part;
@@ -57,12 +58,15 @@ pub struct Draws<'a> {
     pub(super) target: Target<'a>,
     pub(super) texture_bytes: usize,
     cache: Mutex<Cache>,
+    clips: Clips,
 }
+
+/// A call, the elements of its shape and its clip, and the stroke width and the feather.
+type Key = (u32, [usize; 2], [u64; 2]);
 
 #[derive(Default)]
 struct Cache {
-    /// By call, element of the shape, stroke width and feather.
-    regions: HashMap<(u32, usize, u64, u64), Arc<Regions>>,
+    regions: HashMap<Key, Arc<Regions>>,
     bytes: usize,
 }
 
@@ -79,7 +83,14 @@ pub fn rough_bounds(view: &View, call: &Call, element: usize) -> Option<Rect> {
 impl<'a> Draws<'a> {
     pub(super) fn new(scene: &'a Scene, target: Target<'a>) -> Self {
         let texture_bytes = if target.is_map() { 0 } else { scene.texture_bytes() };
-        Self { scene, order: Order::new(scene), target, texture_bytes, cache: Mutex::default() }
+        Self {
+            scene,
+            order: Order::new(scene),
+            target,
+            texture_bytes,
+            cache: Mutex::default(),
+            clips: Clips::default(),
+        }
     }
 
     pub(super) fn call(&self, run: &Run) -> &Call {
@@ -100,6 +111,7 @@ impl<'a> Draws<'a> {
             run.elements = 0..0;
         }
         let (is_plain, crops) = (call.is_plain(), crops && call.paint.textures().next().is_some());
+        let mut clipper = self.clips.clipper(settings.view);
         while !part.is_full()
             && let Some(element) = run.elements.next().map(|element| element as usize)
         {
@@ -109,7 +121,19 @@ impl<'a> Draws<'a> {
             }
             let window =
                 crops.then(|| rough_bounds(settings.view, call, element).unwrap_or_default().intersect(grid.rect()));
-            let draw = Draw { call, element, number: self.target.number(call, run, element), window };
+            let draw = Draw { call, element, number: self.target.number(call, run, element), window, clip: None };
+            if call.paint.clip.is_some() {
+                let clip =
+                    clipper.near(call, element, rough_bounds(settings.view, call, element), &settings.builder())?;
+                match clip.as_constant() {
+                    Some(true) => {}
+                    Some(false) => continue,
+                    None => {
+                        self.encode_draw(settings, run.call, &Draw { clip: Some(&clip), ..draw }, grid, part)?;
+                        continue;
+                    }
+                }
+            }
             if !is_plain || draw::encode_plain(settings, &draw, grid, part).is_none() {
                 self.encode_draw(settings, run.call, &draw, grid, part)?;
             }
@@ -120,11 +144,15 @@ impl<'a> Draws<'a> {
     /// `index` is that of the draw's call.
     #[inline(never)]
     fn encode_draw(&self, settings: &Settings, index: u32, draw: &Draw, grid: &Grid, part: &mut Part) -> Result<()> {
-        let Draw { call, element, .. } = *draw;
+        let Draw { call, element, clip, .. } = *draw;
         if call.paint.fill.is_none() && call.band(element).is_none() {
             return Ok(());
         }
-        if grid.sweeps_in_shader && call.is_plain_text() && draw::encode_text(settings, draw, grid, part)?.is_some() {
+        if grid.sweeps_in_shader
+            && clip.is_none()
+            && call.is_plain_text()
+            && draw::encode_text(settings, draw, grid, part)?.is_some()
+        {
             return Ok(());
         }
         if call.work >= WORTH_KEEPING {
@@ -135,7 +163,9 @@ impl<'a> Draws<'a> {
             if !is_quick && rough_bounds(settings.view, call, element).is_none_or(misses) {
                 return Ok(());
             }
-            if let Some(regions) = Regions::of_crowd(settings, call, element, grid)? {
+            if clip.is_none()
+                && let Some(regions) = Regions::of_crowd(settings, call, element, grid)?
+            {
                 return draw::encode(settings, draw, &regions, grid, part);
             }
             let is_band = grid.rows.len() * TILE < settings.view.rows.len();
@@ -143,7 +173,7 @@ impl<'a> Draws<'a> {
                 return draw::encode(settings, draw, &*self.kept_regions(settings, index, draw)?, grid, part);
             }
         }
-        draw::encode(settings, draw, &Regions::of(settings, call, element, self.target.is_map())?, grid, part)
+        draw::encode(settings, draw, &Regions::of(settings, call, element, self.target.is_map(), clip)?, grid, part)
     }
 
     /// Two threads may both work out what neither finds. Waiting instead could deadlock the pool.
@@ -151,15 +181,16 @@ impl<'a> Draws<'a> {
         &self,
         settings: &Settings,
         index: u32,
-        &Draw { call, element, .. }: &Draw,
+        &Draw { call, element, clip, .. }: &Draw,
     ) -> Result<Arc<Regions>> {
         let [width, feather] =
             [&call.paint.stroke_width, &call.paint.feather].map(|a| a.at(&call.dims, element).to_bits());
-        let key = (index, call.shape_element(element), width, feather);
+        let of_clip = call.paint.clip.as_ref().map_or(0, |clip| clip.dims().source(&call.dims, element));
+        let key = (index, [call.shape_element(element), of_clip], [width, feather]);
         if let Some(regions) = lock(&self.cache).regions.get(&key) {
             return Ok(regions.clone());
         }
-        let regions = Arc::new(Regions::of(settings, call, element, self.target.is_map())?);
+        let regions = Arc::new(Regions::of(settings, call, element, self.target.is_map(), clip)?);
         let mut cache = lock(&self.cache);
         if cache.bytes + regions.bytes() > CACHE_BYTES {
             *cache = Cache::default();

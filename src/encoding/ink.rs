@@ -6,6 +6,7 @@ use super::settings::Settings;
 use super::texture;
 use crate::base::color::working;
 use crate::base::error::Result;
+use crate::geometry::edges::Csg;
 use crate::raster::records::{Anchored, FAR, Paint, PaintRecord, Pattern, Records};
 use crate::scene::{Call, Gradient, GradientKind, Ink, Texture};
 
@@ -24,6 +25,8 @@ pub struct Draw<'a> {
     pub number: Option<f32>,
     /// See [`texture::Placed::window`].
     pub window: Option<Rect>,
+    /// The part of its clip that is near it, if that cuts it.
+    pub clip: Option<&'a Csg>,
 }
 
 /// No ink is transparent.

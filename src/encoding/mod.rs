@@ -5,6 +5,7 @@
 
 mod cells;
 mod centres;
+mod clips;
 mod crowd;
 mod distances;
 mod draw;
@@ -27,6 +28,7 @@ mod texture;
 mod underlay;
 mod work_unit;
 
+pub use clips::Clips;
 pub use distances::SceneDistances;
 pub use draw_list::{DrawList, Encoder};
 pub use draws::Target;

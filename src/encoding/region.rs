@@ -5,6 +5,7 @@ use std::sync::Arc;
 use kurbo::Affine;
 
 use super::cells::{Cell, Cells, Cut};
+use super::clips;
 use super::crowd::{Crowd, MANY_LEAVES};
 use super::distances::Distances;
 use super::exact::Exact;
@@ -31,6 +32,8 @@ pub enum Region {
     /// The tiles of one work unit.
     Cut(Cut),
     Field(Arc<Field>, Reading),
+    /// Coverage that is no area of edges, times that of a clip.
+    Clipped(Box<Region>, Arc<Exact>),
     /// Only where coverage comes from a distance.
     Tape(Boolean, Vec<Region>),
 }
@@ -63,18 +66,19 @@ pub fn closed_form(settings: &Settings, shape: &RoundedBox, own: Affine) -> Opti
 }
 
 impl Regions {
-    /// With `plain`, leaves out all that only colours need.
+    /// With `plain`, leaves out all that only colours need. `clip` is the draw's, if it cuts the draw.
     #[inline]
-    pub fn of(settings: &Settings, call: &Call, element: usize, plain: bool) -> Result<Self> {
+    pub fn of(settings: &Settings, call: &Call, element: usize, plain: bool, clip: Option<&Csg>) -> Result<Self> {
         let (geometry, band) = (call.geometry(element), call.band(element));
         let geometry = settings.takes_edges().then(|| geometry.uncut()).flatten().unwrap_or(&geometry);
         let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
-        let (outer, inner) = match band {
-            _ if feather > 0.0 && feather * stretches(settings.view.to_pixels).0 >= FINEST_FEATHER => {
-                soft(settings, geometry, band, feather)?
-            }
-            None => (Region::of(settings, geometry)?, None),
-            Some(band) => banded(settings, geometry, band)?,
+        let is_soft = feather > 0.0 && feather * stretches(settings.view.to_pixels).0 >= FINEST_FEATHER;
+        let (outer, inner) = match (band, clip) {
+            _ if is_soft => times_clip(settings, soft(settings, geometry, band, feather)?, clip),
+            (_, Some(clip)) if settings.takes_edges() => intersected(settings, geometry, band, clip)?,
+            (None, None) => (Region::of(settings, geometry)?, None),
+            (None, _) => times_clip(settings, (Region::of(settings, geometry)?, None), clip),
+            (Some(band), _) => times_clip(settings, banded(settings, geometry, band)?, clip),
         };
         let reach = band.map_or(0.0, |band| band.outer) + f64::from(SOFT_REACH) * feather;
         let distances =
@@ -113,7 +117,7 @@ impl Regions {
 
 /// What turns geometry into edges, unless distances are needed.
 fn builder<'a>(settings: &'a Settings) -> Option<Builder<'a>> {
-    settings.takes_edges().then(|| Builder::new(settings.view.clip(), settings.paths, settings.stop))
+    settings.takes_edges().then(|| settings.builder())
 }
 
 fn banded(settings: &Settings, geometry: &Geometry, band: Band) -> Result<(Region, Option<Region>)> {
@@ -133,6 +137,34 @@ fn banded(settings: &Settings, geometry: &Geometry, band: Band) -> Result<(Regio
         Region::classic(settings, &Geometry::Offset { base, inner: None, outer: level, transform: Affine::IDENTITY })
     };
     Ok((grown(band.outer)?, Some(grown(band.inner)?)))
+}
+
+/// A draw's outer and inner regions within a clip, as edges, so that their coverage is exact.
+fn intersected(
+    settings: &Settings,
+    geometry: &Geometry,
+    band: Option<Band>,
+    clip: &Csg,
+) -> Result<(Region, Option<Region>)> {
+    let (builder, then) = (settings.builder(), settings.view.to_pixels);
+    let clipped = |csg| Region::exact(settings.view, Csg::boolean(Boolean::Intersect, [csg, clip.clone()]));
+    let Some(band) = band else { return Ok((clipped(builder.region(geometry, then)?), None)) };
+    let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], then)?.map(clipped);
+    Ok((outer, Some(inner)))
+}
+
+#[inline]
+pub(super) fn times_clip(
+    settings: &Settings,
+    regions: (Region, Option<Region>),
+    clip: Option<&Csg>,
+) -> (Region, Option<Region>) {
+    let Some(clip) = clip else { return regions };
+    let Some(clip) = Exact::new(clip.clone(), settings.view.tiles()).map(Arc::new) else {
+        return (Region::Empty, None);
+    };
+    let clipped = |region| Region::Clipped(Box::new(region), clip.clone());
+    (clipped(regions.0), regions.1.map(clipped))
 }
 
 fn soft(
@@ -197,6 +229,7 @@ impl Region {
             Self::Exact(exact) => exact.bytes(),
             Self::Cut(cut) => size_of_val(&cut.records.words[..]),
             Self::Field(field, _) => field.bytes(),
+            Self::Clipped(region, clip) => region.bytes() + clip.bytes(),
             Self::Tape(_, operands) => {
                 operands.iter().map(|operand| size_of::<Self>() + deeper(|| operand.bytes())).sum()
             }
@@ -232,6 +265,11 @@ impl Region {
             Self::Exact(exact) => exact.cells(settings, grid, records, &mut emit),
             Self::Cut(cut) => cut.copy_to(records, emit),
             Self::Field(field, reading) => field.cells(*reading, settings, grid, records, emit),
+            Self::Clipped(region, clip) => {
+                let mut cells = Cells::new();
+                region.other_cells(settings, grid, records, &mut |_, spot, cell| cells.push((spot, cell)));
+                clips::multiply(settings, cells, clip, grid, records, emit);
+            }
             Self::Tape(operation, operands) => {
                 let lists = operands.iter().map(|operand| {
                     let mut cells = Cells::new();

@@ -3,7 +3,7 @@
 use super::texture::Reductions;
 use super::work_unit::View;
 use crate::base::runtime::Stop;
-use crate::geometry::edges::PathCache;
+use crate::geometry::edges::{Builder, PathCache};
 use crate::raster::records::Antialias;
 
 #[derive(Clone, Copy)]
@@ -17,7 +17,13 @@ pub struct Settings<'a> {
     pub reductions: &'a Reductions,
 }
 
-impl Settings<'_> {
+impl<'a> Settings<'a> {
+    /// What turns geometry into edges that are right all over the view.
+    #[inline]
+    pub fn builder(&self) -> Builder<'a> {
+        Builder::new(self.view.clip(), self.paths, self.stop)
+    }
+
     /// Whether regions can stay edges and a tree. The classic kinds of coverage need the distance from each leaf.
     pub fn takes_edges(&self) -> bool {
         matches!(self.antialias, Antialias::Exact | Antialias::Off)

@@ -171,6 +171,11 @@ impl Grid {
         Self { rows, columns, ..*self }
     }
 
+    /// The same tiles, for steps that the host is to run.
+    pub fn on_host(&self) -> Self {
+        Self { sweeps_in_shader: false, ..self.clone() }
+    }
+
     pub fn rect(&self) -> Rect {
         let [x0, x1, y0, y1] = [self.columns.start, self.columns.end, self.rows.start, self.rows.end].map(f64::from);
         Rect::new(x0, y0, x1, y1).scale_from_origin(TILE as f64)

@@ -57,6 +57,7 @@ impl Canvas {
     ///     opacity: Of the whole draw, from 0 to 1.
     ///     blend: "normal", "add", "multiply", "screen", "darken", "lighten" or "erase".
     ///     feather: A soft edge: alpha is the normal distribution function of `-distance / feather`.
+    ///     clip: A shape. The draw shows only within it, and its stroke follows its own boundary.
     ///     z: Higher is on top; ties keep the order of queueing.
     ///     where: False elements are skipped, and not checked. So are those with a masked value.
     ///     image: On a batch, the index of each element's image, in place of the first axis.

@@ -9,6 +9,7 @@ use super::colors::colors;
 use super::gradients::PyGradient;
 use super::numbers::{flags, integers, numbers};
 use super::options::choice;
+use super::shape::as_shape;
 use super::texture::PyTexture;
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
@@ -16,7 +17,8 @@ use crate::scene::{Ink, Paint};
 
 pub type Options<'py> = Bound<'py, PyDict>;
 
-const NAMES: &str = "fill, stroke, stroke_width, stroke_align, opacity, blend, feather, z, where, image, label and key";
+const NAMES: &str =
+    "fill, stroke, stroke_width, stroke_align, opacity, blend, feather, clip, z, where, image, label and key";
 
 /// `is_line` is for the methods whose shapes look like strokes already.
 pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
@@ -33,6 +35,7 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
             "opacity" => paint.opacity = numbers(&name, value)?,
             "blend" => paint.blend = choice(&name, value)?,
             "feather" => paint.feather = numbers(&name, value)?,
+            "clip" => paint.clip = given().map(|value| as_shape("clip", value).cloned()).transpose()?,
             "z" => paint.z = numbers(&name, value)?,
             "where" => paint.mask = flags(&name, value)?,
             "image" => paint.image = given().map(|value| numbers("image", value)).transpose()?,

@@ -10,7 +10,7 @@ use super::errors::warn;
 use super::paint::Options;
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
-use crate::scene::shape::Kind;
+use crate::scene::shape::{Kind, Shape};
 use crate::scene::{Blend, Call, Ink, Paint, Wrap};
 
 pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option<&Options>) -> PyResult<()> {
@@ -92,7 +92,7 @@ fn repeats(call: &Call, first_axis: usize) -> Option<String> {
     let varies = |own: &Dims, axis| length_along(own, dims, axis) > 1;
     // These make the draws of one shape differ in what they cover.
     let reach = [paint.stroke_width.dims(), paint.feather.dims(), paint.mask.dims()];
-    let reach = reach.into_iter().chain(paint.image.iter().map(Array::dims));
+    let reach = reach.into_iter().chain(paint.image.iter().map(Array::dims)).chain(paint.clip.iter().map(Shape::dims));
     let mut axes =
         (first_axis..dims.rank()).filter(|&axis| varies(dims, axis) && !reach.clone().any(|own| varies(own, axis)));
     let repeated: Vec<_> = axes.clone().filter(|&axis| !varies(shape.dims(), axis)).collect();

@@ -7,8 +7,8 @@ use kurbo::Affine;
 
 use super::{Blend, Paint};
 use crate::base::array::{Array, Dims};
-use crate::base::error::{Result, refuse};
-use crate::geometry::{Band, Geometry};
+use crate::base::error::{Error, Result, refuse};
+use crate::geometry::{Band, Boolean, Geometry};
 use crate::scene::shape::{Arguments, Kind, Shape};
 
 /// Which images a call's elements are drawn on.
@@ -49,13 +49,15 @@ impl Call {
         let named = || [("the shape's arguments", shape.dims())].into_iter().chain(paint.dims());
         // Where one image is named for all, no axis is the image's.
         if batch.is_some() && !matches!(paint.image, Some(Array::Scalar(_))) {
-            check_ranks(shape.uneven_arguments().chain(paint.shorter_argument()).chain(named()))?;
+            let of_clip = paint.clip.iter().flat_map(Shape::uneven_arguments);
+            check_ranks(shape.uneven_arguments().chain(of_clip).chain(paint.shorter_argument()).chain(named()))?;
         } else if batch.is_none() && paint.image.is_some() {
             refuse!("image needs a batch: make the canvas with batch=N");
         }
         let dims = Dims::broadcast(named())?;
         let closed_form = matches!(shape.kind(), Kind::Circle | Kind::Box | Kind::BoxFromCorners | Kind::Line(_));
         let work = shape.work() + if paint.needs_distances() && !closed_form { 2048 } else { 0 };
+        let work = work + paint.clip.as_ref().map_or(0, |clip| clip.work().clamp(8, 128));
         let placement = Placement::Everywhere;
         // It is finished in place, since each move of it adds a twentieth to the cost of a scalar call.
         let mut shared = Arc::new(Self { shape, paint, dims, draws: 0, work, colors_in_range: true, placement });
@@ -81,7 +83,7 @@ impl Call {
         self.paint.mask.at(&self.dims, element)
     }
 
-    /// Whether the draws are lone circles or boxes, with a fill and nothing else. Most are.
+    /// Whether the draws are lone circles or boxes, with a fill and nothing else, except perhaps a clip. Most are.
     pub fn is_plain(&self) -> bool {
         matches!(self.shape.kind(), Kind::Circle | Kind::Box)
             && self.paint.fill.is_some()
@@ -115,7 +117,16 @@ impl Call {
         width.filter(|&width| width > 0.0).map(|width| self.paint.stroke_align.band(width))
     }
 
-    /// All that a draw paints, fill and band together, whatever their colours.
+    /// All that a draw paints within its clip.
+    pub fn clipped_region(&self, element: usize) -> Geometry<'_> {
+        Geometry::boolean(Boolean::Intersect, [self.painted_region(element)].into_iter().chain(self.clip(element)))
+    }
+
+    pub fn clip(&self, element: usize) -> Option<Geometry<'_>> {
+        self.paint.clip.as_ref().map(|clip| clip.element(clip.dims().source(&self.dims, element)))
+    }
+
+    /// All that a draw paints but for its clip, fill and band together, whatever their colours.
     pub fn painted_region(&self, element: usize) -> Geometry<'_> {
         match (self.paint.fill.is_some(), self.band(element)) {
             (false, None) => Geometry::Empty,
@@ -136,6 +147,10 @@ impl Call {
         if let Some(part) = self.shape.suspect_dims() {
             mask.for_each_kept(part, whole, |element| self.shape.check(self.shape_element(element)))?;
         }
+        if let Some((clip, part)) = self.paint.clip.as_ref().and_then(|clip| Some((clip, clip.suspect_dims()?))) {
+            let checked = mask.for_each_kept(part, whole, |element| clip.check(clip.dims().source(whole, element)));
+            checked.map_err(|error| Error::Value(format!("in clip, {error}")))?;
+        }
         for (name, rule, array) in self.paint.numbers(images).filter(|(_, rule, array)| !rule.allows_all(array)) {
             mask.for_each_kept(array.dims(), whole, |element| rule.check(name, array, whole, element))?;
         }
@@ -153,6 +168,7 @@ impl Call {
         let numbers = paint.numbers(images).filter(|(_, rule, array)| !rule.allows_all(array));
         let inks: Vec<_> = paint.inks().filter_map(|(_, ink)| ink.suspect_dims()).collect();
         let parts = numbers.map(|(_, _, array)| array.dims()).chain(&inks).chain(shape.suspect_dims());
+        let parts = parts.chain(paint.clip.as_ref().and_then(Shape::suspect_dims));
         // All axes are there, as a batch asks.
         let all_axes = Dims::new(&vec![1; whole.rank()])?;
         let dims = Dims::broadcast(parts.chain([paint.mask.dims(), &all_axes]).map(|dims| ("", dims)))?;

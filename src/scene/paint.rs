@@ -10,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::missing::{is_missing, is_missing_color};
 use crate::base::rule::Rule;
 use crate::geometry::Align;
+use crate::scene::shape::Shape;
 
 choices! {
     /// How a draw mixes with what is under it, as in W3C Compositing.
@@ -95,6 +96,7 @@ pub struct Paint {
     pub opacity: Array<f64>,
     pub blend: Blend,
     pub feather: Array<f64>,
+    pub clip: Option<Shape>,
     pub z: Array<f64>,
     /// `where`.
     pub mask: Array<bool>,
@@ -114,6 +116,7 @@ impl Default for Paint {
             opacity: Array::Scalar(1.0),
             blend: Blend::Normal,
             feather: Array::Scalar(0.0),
+            clip: None,
             z: Array::Scalar(0.0),
             mask: Array::Scalar(true),
             image: None,
@@ -149,13 +152,15 @@ impl Paint {
     pub(super) fn is_masked(&self, whole: &Dims, element: usize) -> bool {
         self.numbers(0).any(|(_, _, array)| is_missing(array.at(whole, element)))
             || self.inks().any(|(_, ink)| ink.is_masked(whole, element))
+            || self.clip.as_ref().is_some_and(|clip| clip.is_masked(clip.dims().source(whole, element)))
     }
 
     /// The name and dims of each option that broadcasts.
     pub fn dims(&self) -> impl Iterator<Item = (&'static str, &Dims)> {
         let inks = self.inks().map(|(name, ink)| (name, ink.dims()));
         let numbers = self.numbers(0).map(|(name, _, array)| (name, array.dims()));
-        inks.chain(numbers).chain([("where", self.mask.dims()), ("key", self.key.dims())])
+        let clip = self.clip.as_ref().map(|clip| ("clip", clip.dims()));
+        inks.chain(numbers).chain(clip).chain([("where", self.mask.dims()), ("key", self.key.dims())])
     }
 
     /// An argument of a gradient or a texture that only broadcasts by gaining leading axes.
@@ -188,6 +193,7 @@ impl Paint {
             opacity: self.opacity.gather(whole, elements)?,
             blend: self.blend,
             feather: self.feather.gather(whole, elements)?,
+            clip: self.clip.as_ref().map(|clip| clip.gather(whole, elements)).transpose()?,
             z: self.z.gather(whole, elements)?,
             mask: Array::Scalar(true),
             image,

@@ -67,6 +67,8 @@ pub enum PaintAddition<'a> {
     Fill(Texture<'a>),
     /// In place of no stroke.
     Stroke(Texture<'a>),
+    /// A row of the shapes.
+    Clip(usize),
 }
 
 #[derive(Serialize, Deserialize)]

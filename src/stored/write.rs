@@ -77,7 +77,8 @@ impl<'a> Table<'a> {
             |ink: &'a Option<Ink>| if let Some(Ink::Texture(own)) = ink { Some(self.texture(own)) } else { None };
         let additions =
             [texture(&paint.fill).map(PaintAddition::Fill), texture(&paint.stroke).map(PaintAddition::Stroke)];
-        self.additions.paints.extend(additions.into_iter().flatten().map(|addition| (call, addition)));
+        let clip = paint.clip.as_ref().map(|clip| PaintAddition::Clip(self.add(clip)));
+        self.additions.paints.extend(additions.into_iter().chain([clip]).flatten().map(|addition| (call, addition)));
     }
 
     fn texture(&mut self, texture: &'a Texture) -> v2::Texture<'a> {

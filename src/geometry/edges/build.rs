@@ -6,6 +6,7 @@ use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::cache::{Entry, Key, PathCache};
 use super::cell::PLANE;
+use super::clip::Clip;
 use super::confine::confined;
 use super::csg::{Csg, Leaf, Winding};
 use super::fit::Fit;
@@ -91,6 +92,20 @@ impl<'a> Builder<'a> {
             }
             Geometry::Smooth { transform, .. } => deeper(|| self.smooth(geometry, then * *transform)),
         }
+    }
+
+    /// The region after `then`, ready to cut many others.
+    pub fn clip(&self, geometry: &Geometry, then: Affine) -> Result<Clip> {
+        let builder = self.nested(self.fit);
+        Ok(Clip::new(builder.region(geometry, then)?, self.fit.view, builder.fitted.get()))
+    }
+
+    /// A clip as far as it matters within `rect`. It is a constant if it does not cut that.
+    #[inline]
+    pub fn part_of_clip(&self, clip: &Clip, rect: Rect) -> Csg {
+        let csg = clip.near(rect);
+        self.fitted.set(self.fitted.get() | (clip.is_fitted && csg.as_constant().is_none()));
+        csg
     }
 
     /// A chain of smooth booleans, whose radii are measured before `then`.

@@ -4,7 +4,25 @@
 
 use kurbo::{Point, Rect};
 
+use super::csg::{Leaf, winding_step};
 use super::segment::Segment;
+
+/// A whole leaf that is right only within `rect`. If it is the same all over that, it has no edges.
+pub fn leaf_within(leaf: &Leaf, rect: Rect) -> Leaf {
+    let constant = |edges: &[Segment]| {
+        let left = edges.iter().filter(|edge| edge.is_left_of(rect.center()));
+        Leaf { edges: Vec::new(), backdrop: leaf.backdrop + left.map(winding_step).sum::<i32>(), ..*leaf }
+    };
+    if !leaf.edges.iter().any(|edge| edge.bounds().overlaps(rect)) {
+        return constant(&leaf.edges);
+    }
+    let edges = confined(&leaf.edges, rect);
+    let is_on_side = |edge: &Segment| {
+        let bounds = edge.bounds();
+        bounds.x1 <= rect.x0 || bounds.x0 >= rect.x1 || bounds.y1 <= rect.y0 || bounds.y0 >= rect.y1
+    };
+    if edges.iter().all(is_on_side) { constant(&edges) } else { Leaf { edges, ..*leaf } }
+}
 
 pub fn confined(edges: &[Segment], rect: Rect) -> Vec<Segment> {
     let transposed = |edges: Vec<Segment>| edges.iter().map(Segment::transposed).collect::<Vec<_>>();

@@ -9,8 +9,7 @@ use kurbo::{Affine, Point};
 use super::build::Builder;
 use super::cache::PathCache;
 use super::cell::PLANE;
-use super::csg::{Csg, Leaf, Winding};
-use super::outline::Outline;
+use super::outline::closed_boundary;
 use super::segment::Segment;
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, unique_id};
@@ -78,22 +77,16 @@ impl Glyph {
                 (Figure::Curve(Curve::Path(&self.outline), FillRule::NonZero), Affine::scale(size.em()));
             let csg = Builder::new(PLANE, &PathCache::default(), stop)
                 .region(&Geometry::leaf(figure, scale), Affine::IDENTITY)?;
-            Ok(GlyphFit { id: unique_id(), edges: boundary(csg, stop)?, centre: scale * self.bounds.center() })
+            Ok(GlyphFit {
+                id: unique_id(),
+                edges: closed_boundary(csg, PLANE, stop)?,
+                centre: scale * self.bounds.center(),
+            })
         })?;
         let has_room = KEPT_EDGES.load(Ordering::Relaxed) + fit.edges.len() <= MAX_KEPT_EDGES;
         if has_room && self.fits.0[size.0].set(fit.clone()).is_ok() {
             KEPT_EDGES.fetch_add(fit.edges.len(), Ordering::Relaxed);
         }
         Ok(fit)
-    }
-}
-
-fn boundary(csg: Csg, stop: &Stop) -> Result<Vec<Segment>> {
-    match csg {
-        Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => Ok(edges),
-        csg => {
-            let view = csg.bounds().1.inflate(1.0, 1.0);
-            Ok(Outline::new(csg, false, view, stop)?.into_edges())
-        }
     }
 }

@@ -115,6 +115,14 @@ pub fn boundary_edges(csg: Csg, view: Rect, sliver: f64, stop: &Stop) -> Result<
     Ok((edges, false))
 }
 
+/// Closed chains that wind once round a region, which are right within `view`.
+pub fn closed_boundary(csg: Csg, view: Rect, stop: &Stop) -> Result<Vec<Segment>> {
+    match csg {
+        Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => Ok(edges),
+        csg => Ok(Outline::new(csg, false, view, stop)?.into_edges()),
+    }
+}
+
 /// Whether edges need not be cut down to a view.
 fn is_near(extent: Rect, view: Rect) -> bool {
     view.inflate(4096.0, 4096.0).contains_rect(extent)

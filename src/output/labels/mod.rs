@@ -91,11 +91,13 @@ impl Annotator {
         let rows = self.objects.rows.chunks(256).zip(measures.chunks(256)).zip(out.chunks_mut(256));
         let some = threads::try_map(rows.collect(), |((objects, measures), out)| {
             objects.iter().zip(measures).zip(out).try_for_each(|((object, measures), out)| {
-                let geometry = self.scene.calls()[object.call as usize].painted_region(object.element as usize);
-                let whole = match geometry.rough_bounds(to_pixels).is_none_or(|bounds| frame.contains_rect(bounds)) {
-                    true => 0.0,
-                    false => measure::area(&geometry, stop)? * to_pixels.determinant().abs(),
-                };
+                let (call, element) = (&self.scene.calls()[object.call as usize], object.element as usize);
+                if call.painted_region(element).rough_bounds(to_pixels).is_none_or(|bounds| frame.contains_rect(bounds))
+                {
+                    return stop.check();
+                }
+                let geometry = call.clipped_region(element);
+                let whole = measure::area(&geometry, stop)? * to_pixels.determinant().abs();
                 let outside = whole - measures.full.area();
                 // An object that no side of the view cuts may still have a piece wholly outside.
                 let is_clear =

@@ -10,8 +10,10 @@ use super::tally::Tally;
 use crate::base::error::Result;
 use crate::base::runtime::memory::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
+use crate::encoding::Clips;
+use crate::geometry::Boolean;
 use crate::geometry::edges::{
-    self, Arrangement, Axis, Builder, COVER, Cover, FIT, Layers, Overlay, PathCache, Segment, Visibility,
+    self, Arrangement, Axis, Builder, COVER, Cover, Csg, FIT, Layers, Overlay, PathCache, Segment, Visibility,
 };
 use crate::scene::{Call, Order};
 
@@ -50,13 +52,20 @@ struct Surveyor<'a> {
     annotator: &'a Annotator,
     order: Order<'a>,
     paths: PathCache,
+    clips: Clips,
     stop: &'a Stop,
 }
 
 impl Annotator {
     /// One for each object, in the pixels of the whole canvas.
     pub(super) fn tally<T: Tally>(&self, stop: &Stop) -> Result<Vec<T>> {
-        let surveyor = Surveyor { annotator: self, order: Order::new(&self.scene), paths: PathCache::default(), stop };
+        let surveyor = Surveyor {
+            annotator: self,
+            order: Order::new(&self.scene),
+            paths: PathCache::default(),
+            clips: Clips::default(),
+            stop,
+        };
         let mut tallies = filled_vec("the labels", self.objects.rows.len(), T::default())?;
         let images = self.images();
         let together = (WORK_AT_ONCE * images.len() as u64 / self.scene.work().max(1)).clamp(1, 1024) as u32;
@@ -171,10 +180,16 @@ impl Surveyor<'_> {
             x == edge.to.x && (x == cell.x0 || x == cell.x1) && frame.x0 < x && x < frame.x1
         };
         // Where fitted curves only touch, they leave specks. So from the first of them on, slivers are as wide as those.
-        let boundary = |draw: &Draw, sliver: &mut f64| {
-            let geometry = self.call(draw).painted_region(draw.element as usize);
+        let mut clipper = self.clips.clipper(view);
+        let mut boundary = |draw: &Draw, sliver: &mut f64| {
+            let (call, element) = (self.call(draw), draw.element as usize);
+            let geometry = call.painted_region(element);
             let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
-            let csg = builder.region(&geometry, view.to_pixels)?;
+            let mut csg = builder.region(&geometry, view.to_pixels)?;
+            if call.paint.clip.is_some() && csg.as_constant().is_none() {
+                let clip = clipper.near(call, element, Some(csg.bounds().1.inflate(1.0, 1.0)), &builder)?;
+                csg = Csg::boolean(Boolean::Intersect, [csg, clip]);
+            }
             *sliver = if builder.has_fitted() { FIT } else { *sliver };
             edges::boundary_edges(csg, view.clip(), *sliver, self.stop)
         };

@@ -40,6 +40,9 @@ fn step_color(current: Decoded, pixel: Pixel, measured: f32) -> vec4f {
     if u32(words[index].x) == TEXTURE {
         return texture_color(index, current.first_word, pixel);
     }
+    if u32(words[index].x) == READY {
+        return words[index + 1u + pixel.index];
+    }
     return gradient_color(index, pixel, measured);
 }
 

@@ -25,10 +25,11 @@ const FIELD = 8u;
 const SOFT_FIELD = 9u;
 const EDGES = 10u;
 const GLYPHS = 11u;
-const UNION = 12u;
-const INTERSECT = 13u;
-const SUBTRACT = 14u;
-const XOR = 15u;
+const BLURRED = 12u;
+const UNION = 13u;
+const INTERSECT = 14u;
+const SUBTRACT = 15u;
+const XOR = 16u;
 
 const NORMAL = 0u;
 const ADD = 1u;
@@ -47,6 +48,9 @@ const MAX_LEAVES = 8u;
 const MAX_POINTS = 256u;
 const MAX_STRANDS = 32u;
 const PLACED_GLYPH = 2u;
+const BLURRED_HEADER = 2u;
+const DOT = 0u;
+const CORNER = 2u;
 const POLYGON_HEADER = 1u;
 const ARCS_HEADER = 1u;
 const FIELD_HEADER = 2u;
@@ -56,6 +60,7 @@ const LINEAR_RAMP = 0u;
 const RADIAL_RAMP = 1u;
 const RAW_DISTANCE = 3u;
 const TEXTURE = 4u;
+const READY = 5u;
 
 // In a task's tile: start from what the canvas holds, not from the background.
 const RESUMES = 0x80000000u;

@@ -103,6 +103,7 @@ class _Paint(TypedDict, total=False):
     opacity: ArrayLike
     blend: _Blend
     feather: ArrayLike
+    blur: ArrayLike
     clip: Shape | None
     z: ArrayLike
     where: ArrayLike

@@ -24,6 +24,8 @@ pub const FILLET_RADII: usize = 500_000;
 pub const TEXT_BYTES: usize = 100_000_000;
 /// Texels in one image of a texture. Shaders count its words in 32 bits.
 pub const TEXELS: usize = 1 << 28;
+/// The standard deviation of a blur, in pixels.
+pub const BLUR: f64 = 10_000.0;
 /// Colours in one gradient.
 pub const STOPS: usize = 1024;
 /// Annotated objects in one image. Their ids pass through f32.

@@ -85,7 +85,7 @@ impl Writer<'_> {
 
 /// Seamless pixels need the edges themselves, however many.
 #[inline]
-fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: Cell) -> Cell {
+pub fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: Cell) -> Cell {
     match cell {
         Cell::Solid | Cell::One(Source::Disc | Source::Box | Source::Arcs | Source::Edges, _) => cell,
         _ => cell.lightened(records, spot, settings.antialias, Action::Normal),
@@ -150,7 +150,19 @@ pub fn blend(draw: &Draw) -> Action {
 
 #[inline]
 pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, part: &mut Part) -> Result<()> {
-    let (Part { records, marks, .. }, blend) = (part, blend(draw));
+    encode_blended(settings, draw, regions, blend(draw), grid, part)
+}
+
+#[inline]
+pub fn encode_blended(
+    settings: &Settings,
+    draw: &Draw,
+    regions: &Regions,
+    blend: Action,
+    grid: &Grid,
+    part: &mut Part,
+) -> Result<()> {
+    let Part { records, marks, .. } = part;
     let mut writer = Writer { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
     paint_regions(settings, draw, regions, &mut writer, records)?;
     if let Some(distances) = &regions.distances {

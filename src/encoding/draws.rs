@@ -5,9 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use kurbo::Rect;
 
+use super::blurred;
 use super::clips::Clips;
 use super::draw;
 use super::ink::Draw;
+use super::layer;
 use super::part::Part;
 use super::region::Regions;
 use super::settings::Settings;
@@ -15,8 +17,8 @@ use super::work_unit::{Grid, View};
 use crate::base::array::Array;
 use crate::base::error::Result;
 use crate::base::runtime::lock;
-use crate::raster::SOFT_REACH;
 use crate::raster::records::TILE;
+use crate::raster::{BLUR_REACH, SOFT_REACH};
 use crate::scene::{Call, Objects, Order, Run, Scene};
 
 /// The most memory that goes to outlines which are needed again.
@@ -61,8 +63,8 @@ pub struct Draws<'a> {
     clips: Clips,
 }
 
-/// A call, the elements of its shape and its clip, and the stroke width and the feather.
-type Key = (u32, [usize; 2], [u64; 2]);
+/// A call, the elements of its shape and its clip, and its stroke width, feather and blur.
+type Key = (u32, [usize; 2], [u64; 3]);
 
 #[derive(Default)]
 struct Cache {
@@ -74,7 +76,8 @@ struct Cache {
 pub fn rough_bounds(view: &View, call: &Call, element: usize) -> Option<Rect> {
     let [per_x, _, _, per_y, ..] = view.to_pixels.as_coeffs().map(f64::abs);
     let reach = call.band(element).map_or(0.0, |band| band.outer)
-        + f64::from(SOFT_REACH) * call.paint.feather.at(&call.dims, element);
+        + f64::from(SOFT_REACH) * call.paint.feather.at(&call.dims, element)
+        + BLUR_REACH * call.paint.blur.at(&call.dims, element);
     let (geometry, then) = (call.geometry(element), view.to_pixels);
     let bounds = geometry.bounds_beside_long_operand(then).or_else(|| geometry.rough_bounds(then))?;
     Some(bounds.inflate(reach * per_x + 1.0, reach * per_y + 1.0))
@@ -155,6 +158,16 @@ impl<'a> Draws<'a> {
         {
             return Ok(());
         }
+        if call.paint.has_blur()
+            && !self.target.is_map()
+            && !call.is_flat(element)
+            && let Some(sigma) = blurred::sigma(settings, call, element)?
+        {
+            let bounds = rough_bounds(settings.view, call, element)
+                .map(|bounds| if bounds.is_finite() { bounds } else { grid.rect() });
+            let bounds = bounds.filter(|bounds| bounds.overlaps(grid.rect()));
+            return bounds.map_or(Ok(()), |bounds| layer::encode(settings, draw, sigma, bounds, grid, part));
+        }
         if call.work >= WORTH_KEEPING {
             let misses = |bounds: Rect| bounds.is_finite() && !bounds.overlaps(grid.rect());
             let is_quick = call.work < WORTH_BOUNDING
@@ -183,10 +196,10 @@ impl<'a> Draws<'a> {
         index: u32,
         &Draw { call, element, clip, .. }: &Draw,
     ) -> Result<Arc<Regions>> {
-        let [width, feather] =
-            [&call.paint.stroke_width, &call.paint.feather].map(|a| a.at(&call.dims, element).to_bits());
+        let lengths = [&call.paint.stroke_width, &call.paint.feather, &call.paint.blur]
+            .map(|a| a.at(&call.dims, element).to_bits());
         let of_clip = call.paint.clip.as_ref().map_or(0, |clip| clip.dims().source(&call.dims, element));
-        let key = (index, [call.shape_element(element), of_clip], [width, feather]);
+        let key = (index, [call.shape_element(element), of_clip], lengths);
         if let Some(regions) = lock(&self.cache).regions.get(&key) {
             return Ok(regions.clone());
         }

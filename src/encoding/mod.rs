@@ -3,6 +3,7 @@
 //! A picture is cut into [`WorkUnit`]s, and a work unit's draws into [`DrawList`]s, so that memory is bounded
 //! whatever the job. Nothing that a tile's steps hold depends on those cuts, and so no pixel does.
 
+mod blurred;
 mod cells;
 mod centres;
 mod clips;
@@ -16,10 +17,12 @@ mod field;
 mod glyphs;
 mod ink;
 mod job;
+mod layer;
 mod part;
 mod polygon;
 mod primitive;
 mod program;
+mod quadrature;
 mod region;
 mod runs;
 mod settings;

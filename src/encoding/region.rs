@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use kurbo::Affine;
+use kurbo::{Affine, Rect, Vec2};
 
+use super::blurred::{self, Blurred};
 use super::cells::{Cell, Cells, Cut};
 use super::clips;
 use super::crowd::{Crowd, MANY_LEAVES};
@@ -32,6 +33,9 @@ pub enum Region {
     /// The tiles of one work unit.
     Cut(Cut),
     Field(Arc<Field>, Reading),
+    Blurred(Blurred),
+    /// All the tiles that these pixels touch.
+    Whole(Rect),
     /// Coverage that is no area of edges, times that of a clip.
     Clipped(Box<Region>, Arc<Exact>),
     /// Only where coverage comes from a distance.
@@ -67,8 +71,40 @@ pub fn closed_form(settings: &Settings, shape: &RoundedBox, own: Affine) -> Opti
 
 impl Regions {
     /// With `plain`, leaves out all that only colours need. `clip` is the draw's, if it cuts the draw.
+    ///
+    /// A blurred draw must have flat colours, and no feather.
     #[inline]
     pub fn of(settings: &Settings, call: &Call, element: usize, plain: bool, clip: Option<&Csg>) -> Result<Self> {
+        match (!plain && call.paint.has_blur()).then(|| blurred::sigma(settings, call, element)).transpose()? {
+            Some(Some(sigma)) => Self::blurred(settings, call, element, sigma, clip),
+            _ => Self::sharp(settings, call, element, plain, clip),
+        }
+    }
+
+    fn blurred(settings: &Settings, call: &Call, element: usize, sigma: Vec2, clip: Option<&Csg>) -> Result<Self> {
+        let (whole, band) = (call.painted_region(element), call.band(element));
+        let regions = match band.filter(|_| call.paint.fill.is_some()) {
+            None => (Region::blurred(settings, &whole, sigma, None)?, band.map(|_| Region::Empty)),
+            Some(band) => {
+                let width = Some((band.outer - band.inner) * stretches(settings.view.to_pixels).1);
+                let inner = if band.inner == 0.0 {
+                    call.geometry(element)
+                } else {
+                    call.geometry(element).offset(None, band.inner, Affine::IDENTITY)
+                };
+                (
+                    Region::blurred(settings, &whole, sigma, width)?,
+                    Some(Region::blurred(settings, &inner, sigma, width)?),
+                )
+            }
+        };
+        let (outer, inner) = times_clip(settings, regions, clip);
+        Ok(Self { outer, inner, distances: None })
+    }
+
+    /// Without its blur.
+    #[inline]
+    pub fn sharp(settings: &Settings, call: &Call, element: usize, plain: bool, clip: Option<&Csg>) -> Result<Self> {
         let (geometry, band) = (call.geometry(element), call.band(element));
         let geometry = settings.takes_edges().then(|| geometry.uncut()).flatten().unwrap_or(&geometry);
         let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
@@ -88,7 +124,9 @@ impl Regions {
 
     /// The draw's tiles in one work unit, if it is made of edges and has so many leaves that it is cut in pieces.
     pub fn of_crowd(settings: &Settings, call: &Call, element: usize, grid: &Grid) -> Result<Option<Self>> {
-        let is_hard = call.paint.feather.at(&call.dims, element) == 0.0 && !call.paint.has_distance_gradient();
+        let is_hard = call.paint.feather.at(&call.dims, element) == 0.0
+            && !call.paint.has_distance_gradient()
+            && !call.paint.has_blur();
         let suits = call.shape.size() > MANY_LEAVES as u64 && settings.takes_edges() && is_hard;
         if !suits {
             return Ok(None);
@@ -198,6 +236,12 @@ impl Region {
         Exact::new(csg, view.tiles()).map_or(Self::Empty, Self::Exact)
     }
 
+    /// See [`Blurred::new`].
+    #[inline]
+    pub(super) fn blurred(settings: &Settings, geometry: &Geometry, sigma: Vec2, band: Option<f64>) -> Result<Self> {
+        Ok(Blurred::new(settings, geometry, sigma, band)?.map_or(Self::Empty, Self::Blurred))
+    }
+
     /// What an outline in pixels encloses.
     pub fn outlined(outline: Outline, view: &View) -> Self {
         Self::exact(view, Csg::whole(outline.into_edges(), Winding::Simple))
@@ -225,7 +269,8 @@ impl Region {
 
     fn bytes(&self) -> usize {
         match self {
-            Self::Empty | Self::Primitive(_) => 0,
+            Self::Empty | Self::Primitive(_) | Self::Whole(_) => 0,
+            Self::Blurred(blurred) => blurred.bytes(),
             Self::Exact(exact) => exact.bytes(),
             Self::Cut(cut) => size_of_val(&cut.records.words[..]),
             Self::Field(field, _) => field.bytes(),
@@ -263,6 +308,8 @@ impl Region {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
             Self::Exact(exact) => exact.cells(settings, grid, records, &mut emit),
+            Self::Blurred(blurred) => blurred.cells(settings, grid, records, emit),
+            Self::Whole(bounds) => grid.for_each_within(*bounds, |spot| emit(records, spot, Cell::Solid)),
             Self::Cut(cut) => cut.copy_to(records, emit),
             Self::Field(field, reading) => field.cells(*reading, settings, grid, records, emit),
             Self::Clipped(region, clip) => {

@@ -7,6 +7,8 @@ use kurbo::{Affine, Rect};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::rule::number;
+use crate::raster::Pixels;
+use crate::raster::convolve::{Painted, Sampling};
 use crate::raster::records::TILE;
 use crate::scene::Sheet;
 
@@ -18,6 +20,9 @@ pub struct View {
     pub columns: Range<usize>,
     pub rows: Range<usize>,
     pub to_pixels: Affine,
+    /// If its pixels are the cells of a blur: how they lie in the pixels of the result, and the size of that.
+    pub sampling: [Sampling; 2],
+    pub result_size: [usize; 2],
 }
 
 impl View {
@@ -42,7 +47,23 @@ impl View {
 
     /// All of the canvas, at any size.
     pub fn whole(sheet: &Sheet, width: usize, height: usize) -> Self {
-        Self { size: [width, height], columns: 0..width, rows: 0..height, to_pixels: sheet.to_pixels(width, height) }
+        let (size, to_pixels) = ([width, height], sheet.to_pixels(width, height));
+        Self { size, columns: 0..width, rows: 0..height, to_pixels, sampling: [Sampling::PIXELS; 2], result_size: size }
+    }
+
+    /// All of it and a margin, in the cells of a blur.
+    pub fn sampled(&self, sampling @ [x, y]: [Sampling; 2]) -> Self {
+        // Its last tiles may be painted whole.
+        let size @ [width, height] = [0, 1].map(|axis| sampling[axis].length(self.size[axis].next_multiple_of(TILE)));
+        let to_cells = Affine::new([x.scale(), 0.0, 0.0, y.scale(), x.margin as f64, y.margin as f64]);
+        Self {
+            size,
+            columns: 0..width,
+            rows: 0..height,
+            to_pixels: to_cells * self.to_pixels,
+            sampling,
+            result_size: self.size,
+        }
     }
 
     /// In one image.
@@ -105,6 +126,15 @@ impl WorkUnit {
         let (columns, rows) = (self.tile_columns(), self.tile_rows());
         let at = [columns.start + within % columns.len() as i32, rows.start + within / columns.len() as i32];
         (self.images.start + image as u32, at.map(|tiles| tiles * TILE as i32))
+    }
+
+    /// The tiles of one of its images.
+    pub fn painted<'a>(&self, tiles: &'a [Pixels]) -> Painted<'a> {
+        Painted {
+            tiles,
+            first: [self.columns.start / TILE, self.rows.start / TILE],
+            columns: self.tile_columns().len(),
+        }
     }
 
     pub(super) fn grid(&self, image: u32) -> Grid {

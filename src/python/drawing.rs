@@ -57,6 +57,8 @@ impl Canvas {
     ///     opacity: Of the whole draw, from 0 to 1.
     ///     blend: "normal", "add", "multiply", "screen", "darken", "lighten" or "erase".
     ///     feather: A soft edge: alpha is the normal distribution function of `-distance / feather`.
+    ///     blur: The standard deviation of a Gaussian that the draw is convolved with. Unlike `feather`,
+    ///         it conserves light.
     ///     clip: A shape. The draw shows only within it, and its stroke follows its own boundary.
     ///     z: Higher is on top; ties keep the order of queueing.
     ///     where: False elements are skipped, and not checked. So are those with a masked value.

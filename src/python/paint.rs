@@ -18,7 +18,7 @@ use crate::scene::{Ink, Paint};
 pub type Options<'py> = Bound<'py, PyDict>;
 
 const NAMES: &str =
-    "fill, stroke, stroke_width, stroke_align, opacity, blend, feather, clip, z, where, image, label and key";
+    "fill, stroke, stroke_width, stroke_align, opacity, blend, feather, blur, clip, z, where, image, label and key";
 
 /// `is_line` is for the methods whose shapes look like strokes already.
 pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
@@ -35,6 +35,7 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
             "opacity" => paint.opacity = numbers(&name, value)?,
             "blend" => paint.blend = choice(&name, value)?,
             "feather" => paint.feather = numbers(&name, value)?,
+            "blur" => paint.blur = numbers(&name, value)?,
             "clip" => paint.clip = given().map(|value| as_shape("clip", value).cloned()).transpose()?,
             "z" => paint.z = numbers(&name, value)?,
             "where" => paint.mask = flags(&name, value)?,

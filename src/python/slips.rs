@@ -11,7 +11,7 @@ use super::paint::Options;
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::scene::shape::{Kind, Shape};
-use crate::scene::{Blend, Call, Ink, Paint, Wrap};
+use crate::scene::{Blend, Call, Ink, Paint};
 
 pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option<&Options>) -> PyResult<()> {
     // With `image=`, no axis is the image's.
@@ -91,7 +91,7 @@ fn repeats(call: &Call, first_axis: usize) -> Option<String> {
     }
     let varies = |own: &Dims, axis| length_along(own, dims, axis) > 1;
     // These make the draws of one shape differ in what they cover.
-    let reach = [paint.stroke_width.dims(), paint.feather.dims(), paint.mask.dims()];
+    let reach = [paint.stroke_width.dims(), paint.feather.dims(), paint.blur.dims(), paint.mask.dims()];
     let reach = reach.into_iter().chain(paint.image.iter().map(Array::dims)).chain(paint.clip.iter().map(Shape::dims));
     let mut axes =
         (first_axis..dims.rank()).filter(|&axis| varies(dims, axis) && !reach.clone().any(|own| varies(own, axis)));
@@ -138,16 +138,8 @@ fn widths_hide_each_other(Call { shape, paint, dims, .. }: &Call, axis: usize) -
 }
 
 fn is_opaque(paint: &Paint) -> bool {
-    let is_solid = |ink: &Ink| {
-        let colors = match ink {
-            Ink::Colors(colors) => colors,
-            Ink::Gradient(gradient) => gradient.colors(),
-            Ink::Texture(texture) => return texture.stack.is_opaque && texture.wrap != Wrap::None,
-        };
-        colors.rgba.values().iter().all(|color| color[3] == 1.0)
-    };
     paint.blend == Blend::Normal
         && paint.opacity.values().iter().all(|&opacity| opacity == 1.0)
-        && paint.feather.values().iter().all(|&feather| feather == 0.0)
-        && paint.inks().all(|(_, ink)| is_solid(ink))
+        && paint.feather.values().iter().chain(paint.blur.values()).all(|&softness| softness == 0.0)
+        && paint.inks().all(|(_, ink)| ink.is_opaque())
 }

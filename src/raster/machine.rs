@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::blend::{Color, splat};
 use super::distance::{self, Sample};
 use super::lanes::{Coverage, F, P, each};
-use super::{arcs, area, field, gradient, texture};
+use super::{arcs, area, blurred, field, gradient, texture};
 use crate::raster::records::{Action, Antialias, POLYGON_HEADER, Paint, Pattern, Records, Source, Step, TextureRecord};
 
 /// One tile's work.
@@ -68,6 +68,7 @@ impl<'a, S: Simd> Machine<'a, S> {
             Source::Arcs => area::from_values(simd, arcs::coverage(self.tile, step).as_chunks().0, wanted, coverage),
             Source::Centres => area::from_bits(simd, &records.words[index..], wanted, coverage),
             Source::SoftField => field::soft(simd, &records.words[index..], origin, wanted, coverage),
+            Source::Blurred => blurred::coverage(simd, &records.words[index..], origin, wanted, coverage),
             Source::Soft => distance::soft_box(simd, &records.boxes[index], origin, wanted, coverage),
             _ => self.run_on_distances(step, wanted),
         }
@@ -139,6 +140,11 @@ impl<'a, S: Simd> Machine<'a, S> {
                 if words[0][0] == Pattern::Texture as u32 as f32 {
                     let record = bytemuck::from_bytes(bytemuck::cast_slice(&words[..TextureRecord::WORDS]));
                     texture::color(self.simd, record, residents, origin, block)
+                } else if words[0][0] == Pattern::Ready as u32 as f32 {
+                    texture::planes(
+                        self.simd,
+                        bytemuck::from_bytes(bytemuck::cast_slice(&words[1 + 16 * block..][..16])),
+                    )
                 } else {
                     gradient::color(words, origin, block, self.measured[block])
                 }

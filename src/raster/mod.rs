@@ -11,6 +11,8 @@ mod arcs;
 mod area;
 mod average;
 mod blend;
+mod blurred;
+pub mod convolve;
 mod distance;
 mod field;
 mod gradient;
@@ -27,6 +29,7 @@ use fearless_simd::{Level, dispatch};
 
 pub use accumulate::{Accumulator, TileCoverage};
 pub use blend::{Color, splat};
+pub use blurred::BLUR_REACH;
 pub use distance::SOFT_REACH;
 pub use lanes::{F, Lanes, each};
 pub use machine::Tile;

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::blend::{Color, splat};
 use super::lanes::{F, Lanes, Mask};
 use crate::base::color::Rgba;
-use crate::raster::records::TILE_PIXELS;
+use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
 
 /// Most blocks meet no edge and have one colour. Those share one vector, to be painted and stored together.
 #[repr(C, align(64))]
@@ -53,6 +53,34 @@ impl Pixels {
         self.blocks[block].iter_mut().zip(color).for_each(|(channel, value)| channel[lane] = value);
     }
 
+    /// Sets a pixel of a block that is not flat.
+    #[inline(always)]
+    pub(super) fn put(&mut self, x: usize, y: usize, color: Rgba) {
+        let index = pixel_index(x, y);
+        self.blocks[index / 16].iter_mut().zip(color).for_each(|(channel, value)| channel[index % 16] = value);
+    }
+
+    /// The colour of the whole tile, if it is known to have one.
+    #[inline(always)]
+    pub(super) fn flat_color(&self) -> Option<Rgba> {
+        let is_even = |lanes: &Lanes| lanes.iter().fold(true, |even, &value| even & (value == lanes[0]));
+        (self.flat == u16::MAX && self.flats.iter().all(is_even)).then(|| self.color(0, 0))
+    }
+
+    /// Each channel of each row.
+    #[inline(always)]
+    pub(super) fn write_rows(&self, rows: &mut [[Lanes; 4]; TILE]) {
+        for block in 0..16 {
+            for channel in 0..4 {
+                let lanes =
+                    if self.is_flat(block) { [self.flats[channel][block]; 16] } else { self.blocks[block][channel] };
+                for (y, four) in lanes.as_chunks::<4>().0.iter().enumerate() {
+                    rows[block / 4 * 4 + y][channel].as_chunks_mut().0[block % 4] = *four;
+                }
+            }
+        }
+    }
+
     #[inline(always)]
     fn is_flat(&self, block: usize) -> bool {
         self.flat >> block & 1 == 1
@@ -88,7 +116,7 @@ impl Pixels {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, [r, g, b, a]: &[Lanes; 4]) -> Color<S> {
+pub(super) fn load<S: Simd>(simd: S, [r, g, b, a]: &[Lanes; 4]) -> Color<S> {
     [F::load_array_ref(simd, r), F::load_array_ref(simd, g), F::load_array_ref(simd, b), F::load_array_ref(simd, a)]
 }
 

@@ -57,6 +57,8 @@ pub enum Source {
     Edges,
     /// Glyphs that do not touch, in `words`: see [`PLACED_GLYPH`]. Only shaders get these.
     Glyphs,
+    /// A region through a Gaussian, in `words`: see [`BLURRED_HEADER`].
+    Blurred,
     /// These four take two signed distances off the stack.
     Union,
     Intersect,
@@ -74,7 +76,7 @@ impl Source {
     /// Whether the GPU finds its coverage in a pass of its own.
     #[inline]
     pub fn is_swept(self) -> bool {
-        matches!(self, Self::SoftField | Self::Edges | Self::Glyphs)
+        matches!(self, Self::SoftField | Self::Edges | Self::Glyphs | Self::Blurred)
     }
 }
 
@@ -122,8 +124,8 @@ impl Step {
     pub fn source(self) -> Source {
         use Source::*;
         [
-            Solid, Disc, Box, Arcs, Polygon, Mask, Centres, Soft, Field, SoftField, Edges, Glyphs, Union, Intersect,
-            Subtract, Xor,
+            Solid, Disc, Box, Arcs, Polygon, Mask, Centres, Soft, Field, SoftField, Edges, Glyphs, Blurred, Union,
+            Intersect, Subtract, Xor,
         ][self.head as usize & 31]
     }
 
@@ -236,6 +238,23 @@ pub const PEN_UP: f32 = MAX_LEAVES as f32;
 /// that matrix is, the first glyph that touches the tile, the one after the last, 0).
 pub const PLACED_GLYPH: usize = 2;
 
+/// A blurred region starts with (terms, x, y, the least value that is more than noise) and (σ along x, along y, 0, 0).
+///
+/// Each term follows as (x, y, weight, [`Term`]) from that origin. A pixel's coverage is the sum, over the terms, of
+/// the weight times a factor for each axis.
+pub const BLURRED_HEADER: usize = 2;
+
+/// With k the Gaussian averaged over a pixel and F its integral, both of the term's place from the pixel's centre:
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Term {
+    /// k(x) k(y), for a speck.
+    Dot,
+    /// F(x) k(y), for a point of the boundary.
+    Point,
+    /// F(x) F(y), for an end of an upright line.
+    Corner,
+}
+
 /// A polygon starts with the number of its lines. Each follows as (x0, y0, x1, y1), from the tile's corner and within
 /// the tile. Lines along the left side stand for all that lies further left.
 pub const POLYGON_HEADER: usize = 1;
@@ -308,6 +327,8 @@ pub enum Pattern {
     RawDistance,
     /// See [`TextureRecord`].
     Texture,
+    /// After that word, one premultiplied colour for each pixel of a tile.
+    Ready,
 }
 
 /// Along each axis of a texture, a pixel reads at most this many texels.
@@ -382,6 +403,7 @@ impl Records {
             Source::SoftField => 32 + 4 * self.words[index][0] as u32,
             Source::Edges => self.words[index][1] as u32,
             Source::Glyphs => 16 + (self.words[index][2] - self.words[index][1]) as u32,
+            Source::Blurred => 8 + self.words[index][0] as u32 / 4,
             Source::Soft => 2 + self.boxes[index].samples.pow(2),
             _ => 2,
         }

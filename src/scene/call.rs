@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use kurbo::Affine;
 
-use super::{Blend, Paint};
+use super::{Blend, Ink, Paint};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Error, Result, refuse};
 use crate::geometry::{Band, Boolean, Geometry};
@@ -58,6 +58,7 @@ impl Call {
         let closed_form = matches!(shape.kind(), Kind::Circle | Kind::Box | Kind::BoxFromCorners | Kind::Line(_));
         let work = shape.work() + if paint.needs_distances() && !closed_form { 2048 } else { 0 };
         let work = work + paint.clip.as_ref().map_or(0, |clip| clip.work().clamp(8, 128));
+        let work = work + blur_work(&shape, &paint);
         let placement = Placement::Everywhere;
         // It is finished in place, since each move of it adds a twentieth to the cost of a scalar call.
         let mut shared = Arc::new(Self { shape, paint, dims, draws: 0, work, colors_in_range: true, placement });
@@ -89,6 +90,13 @@ impl Call {
             && self.paint.fill.is_some()
             && self.paint.blend == Blend::Normal
             && !self.paint.needs_distances()
+            && !self.paint.has_blur()
+    }
+
+    /// Whether a draw has no gradient, texture or feather.
+    pub fn is_flat(&self, element: usize) -> bool {
+        self.paint.inks().all(|(_, ink)| matches!(ink, Ink::Colors(_)))
+            && self.paint.feather.at(&self.dims, element) == 0.0
     }
 
     /// Whether the draws are lone texts, with a fill and no stroke or soft edge.
@@ -97,6 +105,7 @@ impl Call {
         matches!(self.shape.kind_below_transforms(), Kind::Text(..))
             && self.paint.fill.is_some()
             && !self.paint.needs_distances()
+            && !self.paint.has_blur()
     }
 
     /// Which element of the shape a draw has.
@@ -247,6 +256,16 @@ impl Call {
         let shape = self.shape.apply(Kind::Pick(Array::new(dims.clone(), picks)?), Arguments::new())?;
         let image = (!single).then(|| Array::new(dims, targets)).transpose()?;
         Ok(Some((shape, self.paint.gather(&self.dims, &elements, image)?)))
+    }
+}
+
+/// About what a blur adds to the cost of a draw.
+#[inline]
+fn blur_work(shape: &Shape, paint: &Paint) -> u64 {
+    match paint.has_blur() {
+        false => 0,
+        true if paint.inks().all(|(_, ink)| matches!(ink, Ink::Colors(_))) => 16 + 2 * shape.work(),
+        true => 4096,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Gradient, GradientKind, Texture};
+use super::{Gradient, GradientKind, Texture, Wrap};
 use crate::base::array::{Array, Dims};
 use crate::base::choice::choices;
 use crate::base::color::Colors;
@@ -81,6 +81,27 @@ impl Ink {
         })
     }
 
+    /// Whether the ink at `element` of `whole` is opaque everywhere.
+    pub fn is_opaque_at(&self, whole: &Dims, element: usize) -> bool {
+        match self {
+            Self::Colors(colors) => colors.rgba.at(whole, element)[3] == 1.0,
+            Self::Gradient(gradient) => {
+                gradient.colors_and_stops(gradient.dims().source(whole, element)).0.iter().all(|color| color[3] == 1.0)
+            }
+            Self::Texture(_) => self.is_opaque(),
+        }
+    }
+
+    /// Whether every element is opaque everywhere.
+    pub fn is_opaque(&self) -> bool {
+        let colors = match self {
+            Self::Colors(colors) => colors,
+            Self::Gradient(gradient) => gradient.colors(),
+            Self::Texture(texture) => return texture.stack.is_opaque && texture.wrap != Wrap::None,
+        };
+        colors.rgba.values().iter().all(|color| color[3] == 1.0)
+    }
+
     #[inline]
     pub fn follows_distance(&self) -> bool {
         matches!(self, Self::Gradient(gradient) if gradient.kind() == GradientKind::Distance)
@@ -96,6 +117,7 @@ pub struct Paint {
     pub opacity: Array<f64>,
     pub blend: Blend,
     pub feather: Array<f64>,
+    pub blur: Array<f64>,
     pub clip: Option<Shape>,
     pub z: Array<f64>,
     /// `where`.
@@ -116,6 +138,7 @@ impl Default for Paint {
             opacity: Array::Scalar(1.0),
             blend: Blend::Normal,
             feather: Array::Scalar(0.0),
+            blur: Array::Scalar(0.0),
             clip: None,
             z: Array::Scalar(0.0),
             mask: Array::Scalar(true),
@@ -144,6 +167,7 @@ impl Paint {
             ("stroke_width", Rule::SIZE, &self.stroke_width),
             ("opacity", Rule::Share, &self.opacity),
             ("feather", Rule::SIZE, &self.feather),
+            ("blur", Rule::SIZE, &self.blur),
             ("z", Rule::Finite, &self.z),
         ];
         always.into_iter().chain(image).chain(label)
@@ -177,6 +201,11 @@ impl Paint {
         self.inks().any(|(_, ink)| ink.follows_distance())
     }
 
+    #[inline]
+    pub fn has_blur(&self) -> bool {
+        !matches!(self.blur, Array::Scalar(0.0))
+    }
+
     /// Whether painting takes distances from the shape's boundary.
     pub fn needs_distances(&self) -> bool {
         self.stroke.is_some() || !matches!(self.feather, Array::Scalar(0.0)) || self.has_distance_gradient()
@@ -193,6 +222,7 @@ impl Paint {
             opacity: self.opacity.gather(whole, elements)?,
             blend: self.blend,
             feather: self.feather.gather(whole, elements)?,
+            blur: self.blur.gather(whole, elements)?,
             clip: self.clip.as_ref().map(|clip| clip.gather(whole, elements)).transpose()?,
             z: self.z.gather(whole, elements)?,
             mask: Array::Scalar(true),

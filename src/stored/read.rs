@@ -39,6 +39,7 @@ pub fn scene((stored, mut additions): (v1::Scene, Additions)) -> Result<Scene> {
         while let Some((_, addition)) = paints.next_if(|addition| addition.0 == call) {
             match addition {
                 PaintAddition::Fill(texture) => paint.fill = Some(Ink::Texture(table.texture(texture)?.into())),
+                PaintAddition::Blur(blur) => paint.blur = array(blur)?,
                 PaintAddition::Clip(row) => paint.clip = Some(table.shape(row)?),
                 PaintAddition::Stroke(texture) => paint.stroke = Some(Ink::Texture(table.texture(texture)?.into())),
             }
@@ -203,6 +204,7 @@ fn paint(stored: v1::Paint) -> Result<Paint> {
         opacity: array(stored.opacity)?,
         blend: stored.blend.into(),
         feather: array(stored.feather)?,
+        blur: Array::Scalar(0.0),
         clip: None,
         z: array(stored.z)?,
         mask: array(stored.mask)?,

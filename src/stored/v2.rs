@@ -69,6 +69,7 @@ pub enum PaintAddition<'a> {
     Stroke(Texture<'a>),
     /// A row of the shapes.
     Clip(usize),
+    Blur(Array<'a, f64>),
 }
 
 #[derive(Serialize, Deserialize)]

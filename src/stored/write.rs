@@ -77,8 +77,11 @@ impl<'a> Table<'a> {
             |ink: &'a Option<Ink>| if let Some(Ink::Texture(own)) = ink { Some(self.texture(own)) } else { None };
         let additions =
             [texture(&paint.fill).map(PaintAddition::Fill), texture(&paint.stroke).map(PaintAddition::Stroke)];
+        let blur = paint.has_blur().then(|| PaintAddition::Blur(array(&paint.blur)));
         let clip = paint.clip.as_ref().map(|clip| PaintAddition::Clip(self.add(clip)));
-        self.additions.paints.extend(additions.into_iter().chain([clip]).flatten().map(|addition| (call, addition)));
+        self.additions
+            .paints
+            .extend(additions.into_iter().chain([clip, blur]).flatten().map(|addition| (call, addition)));
     }
 
     fn texture(&mut self, texture: &'a Texture) -> v2::Texture<'a> {

@@ -13,6 +13,7 @@ const SHADE: &str = concat!(
     include_str!("../../../shaders/area.wgsl"),
     include_str!("../../../shaders/sweep.wgsl"),
     include_str!("../../../shaders/glyphs.wgsl"),
+    include_str!("../../../shaders/blurred.wgsl"),
     include_str!("../../../shaders/distance.wgsl"),
     include_str!("../../../shaders/field.wgsl"),
     include_str!("../../../shaders/texture.wgsl"),
@@ -29,9 +30,10 @@ const PACK: &str = concat!(
 );
 
 /// The entry points that make masks, each with a bit for each of its sources, and its workgroups for one step.
-const SWEEPS: [(&str, u32, u32); 2] = [
+const SWEEPS: [(&str, u32, u32); 3] = [
     ("sweep", 1 << Source::Edges as u32 | 1 << Source::SoftField as u32, 4),
     ("place_glyphs", 1 << Source::Glyphs as u32, 1),
+    ("blur_region", 1 << Source::Blurred as u32, 1),
 ];
 
 /// Two more than WebGPU promises, and fewer than any desktop driver has.

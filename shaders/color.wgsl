@@ -22,3 +22,16 @@ fn encode_srgb(light: vec3f) -> vec3f {
     let curved = 1.055 * (pow(size, vec3f(1.0 / 2.4)) - 1.0) + 1.0;
     return select(sign(light) * curved, light * 12.92, size <= vec3f(0.0031308));
 }
+
+// Premultiplied, and in the light that colours are blended in.
+fn working(bits: vec4u, linear_light: bool) -> vec4f {
+    let color = unmarked(bits);
+    if !is_as_stored(bits) {
+        return color;
+    }
+    return vec4f(select(color.rgb, decode_srgb(color.rgb), linear_light) * color.a, color.a);
+}
+
+fn canvas_bits(color: vec4f) -> vec4u {
+    return bitcast<vec4u>(color) & vec4u(vec3u(~0u), ~SIGN);
+}

@@ -84,13 +84,5 @@ fn starting_bits(task: Task, index: u32) -> vec4u {
 }
 
 fn working_color(bits: vec4u) -> vec4f {
-    let color = unmarked(bits);
-    if !is_as_stored(bits) {
-        return color;
-    }
-    return vec4f(select(color.rgb, decode_srgb(color.rgb), this_pass.linear_light == 1u) * color.a, color.a);
-}
-
-fn canvas_bits(color: vec4f) -> vec4u {
-    return bitcast<vec4u>(color) & vec4u(vec3u(~0u), ~SIGN);
+    return working(bits, this_pass.linear_light == 1u);
 }

@@ -117,6 +117,7 @@ class _PngOptions(TypedDict, total=False):
     channels: _Channels
     antialias: _Antialias
     seamless: bool
+    blur: float
     premultiplied: bool
     scale: float
     region: ArrayLike | None
@@ -496,6 +497,7 @@ class Canvas:
         layout: _Layout = "hwc",
         antialias: _Antialias = "exact",
         seamless: bool = False,
+        blur: ArrayLike = 0,
         premultiplied: bool = False,
         scale: float = 1,
         region: ArrayLike | None = None,
@@ -512,6 +514,7 @@ class Canvas:
         layout: _Layout = "hwc",
         antialias: _Antialias = "exact",
         seamless: bool = False,
+        blur: ArrayLike = 0,
         premultiplied: bool = False,
         scale: float = 1,
         region: ArrayLike | None = None,
@@ -528,6 +531,7 @@ class Canvas:
         layout: _Layout = "hwc",
         antialias: _Antialias = "exact",
         seamless: bool = False,
+        blur: ArrayLike = 0,
         premultiplied: bool = False,
         scale: float = 1,
         region: ArrayLike | None = None,
@@ -544,6 +548,7 @@ class Canvas:
         layout: _Layout = "hwc",
         antialias: _Antialias = "exact",
         seamless: bool = False,
+        blur: ArrayLike = 0,
         premultiplied: bool = False,
         scale: float = 1,
         region: ArrayLike | None = None,
@@ -560,6 +565,7 @@ class Canvas:
         layout: _Layout = "hwc",
         antialias: _Antialias = "exact",
         seamless: bool = False,
+        blur: ArrayLike = 0,
         premultiplied: bool = False,
         scale: float = 1,
         region: ArrayLike | None = None,
@@ -576,6 +582,7 @@ class Canvas:
         layout: _Layout = "hwc",
         antialias: _Antialias = "exact",
         seamless: bool = False,
+        blur: ArrayLike = 0,
         premultiplied: bool = False,
         scale: float = 1,
         region: ArrayLike | None = None,

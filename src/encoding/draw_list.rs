@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::job::Job;
 use super::part::{GROUPS, Part};
 use super::runs::split;
+use super::windows::Window;
 use super::work_unit::WorkUnit;
 use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
@@ -32,6 +33,15 @@ pub struct DrawList<'a> {
     pub swept: u32,
     pub is_first: bool,
     pub is_last: bool,
+    /// In a blurred picture, what its steps paint in place of the work unit.
+    pub window: Option<&'a Window<'a>>,
+}
+
+impl DrawList<'_> {
+    /// Whether the work unit is finished with it.
+    pub fn ends_unit(&self) -> bool {
+        self.is_last && self.window.is_none_or(|window| window.is_last)
+    }
 }
 
 enum Slot {
@@ -94,6 +104,7 @@ impl Encoder {
             swept: self.parts.iter().fold(0, |swept, part| swept | part.marks.swept),
             is_first: !std::mem::replace(&mut self.started, true),
             is_last: self.queue.is_empty(),
+            window: None,
         })
     }
 

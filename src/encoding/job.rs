@@ -9,6 +9,7 @@ use super::part::Part;
 use super::region::Region;
 use super::settings::Settings;
 use super::texture::Reductions;
+use super::windows::Blur;
 use super::work_unit::{View, WorkUnit};
 use crate::base::color::{Rgba, working};
 use crate::base::error::Result;
@@ -25,6 +26,7 @@ pub struct Job<'a> {
     pub antialias: Antialias,
     pub seamless: bool,
     pub linear_light: bool,
+    pub blur: Option<&'a Blur<'a>>,
     pub format: Format,
     pub stop: &'a Stop,
     pub paths: PathCache,

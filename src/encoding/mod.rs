@@ -29,6 +29,7 @@ mod settings;
 mod tape;
 mod texture;
 mod underlay;
+pub mod windows;
 mod work_unit;
 
 pub use clips::Clips;

@@ -29,6 +29,10 @@ impl Job<'_> {
             return Ok(bands.iter().map(|band| self.runs(band)).collect());
         };
         let chunks = self.chunks(self.runs(&bands[0]), 4 * threads::available());
+        // What lies this far from a band is blurred into it.
+        let margin = self
+            .sampling(bands[0].images.start)
+            .map_or(0.0, |sampling| (sampling.margin + 1) as f64 / sampling.scale());
         let sorted = threads::try_map(chunks, |chunk| {
             let mut lists = vec![Vec::new(); bands.len()];
             for run in chunk {
@@ -36,6 +40,7 @@ impl Job<'_> {
                 for element in run.elements.clone().filter(|&element| call.is_used(element as usize)) {
                     self.stop.check()?;
                     let Some(bounds) = rough_bounds(self.view, call, element as usize) else { continue };
+                    let bounds = bounds.inflate(0.0, margin);
                     // Bounds that are not finite must reach a work unit, where they are reported.
                     let first = bands.partition_point(|band| (band.rows.end as f64) < bounds.y0);
                     let end =

@@ -2,6 +2,7 @@
 
 use super::job::Job;
 use crate::base::color::{Rgba, encode, working};
+use crate::raster::convolve::Sampling;
 use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
 
 impl Job<'_> {
@@ -10,13 +11,20 @@ impl Job<'_> {
         let (picture, [width, height]) = self.picture()?;
         // Along one axis, the source pixels under each of the tile's, and the share that each has.
         let [columns, rows] = [(0, width), (1, height)].map(|(axis, side)| {
-            let size = self.view.size[axis];
-            let under = |pixel: usize| (pixel.min(size - 1) * side, (pixel.min(size - 1) + 1) * side);
-            let spans: [_; TILE] = std::array::from_fn(|i| under(origin[axis] as usize + i));
-            spans.map(|(low, high)| {
-                let share =
-                    move |source: usize| (high.min((source + 1) * size) - low.max(source * size)) as f64 / side as f64;
-                (low / size..high.div_ceil(size), share)
+            // In these units, both the borders of source pixels and those of ours are whole numbers.
+            let Sampling { cells, pixels, margin } = self.view.sampling[axis];
+            let (ours, theirs, last) = ((pixels * side) as i64, (cells * self.view.result_size[axis]) as i64, side - 1);
+            std::array::from_fn::<_, TILE, _>(|index| {
+                let low = (i64::from(origin[axis]) + index as i64 - margin as i64) * ours;
+                // The pixels on the picture's border go on beyond it, where a blur looks.
+                let source_at = |at: i64| ((at.max(0) / theirs) as usize).min(last);
+                let border = move |source: usize| match source {
+                    0 => low,
+                    _ if source > last => low + ours,
+                    _ => (source as i64 * theirs).clamp(low, low + ours),
+                };
+                let share = move |source: usize| (border(source + 1) - border(source)) as f64 / ours as f64;
+                (source_at(low)..source_at(low + ours - 1) + 1, share)
             })
         });
         let pixel = |x: usize, y: usize| picture.pixel((image as usize * height + y) * width + x);

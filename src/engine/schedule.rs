@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::base::error::{Result, refuse};
 use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, lock, threads};
-use crate::encoding::{DrawList, Encoder, Job, WorkUnit};
+use crate::encoding::{DrawList, Encoder, Job, WorkUnit, windows};
 use crate::raster::records::TILE;
 use crate::scene::Run;
 
@@ -32,7 +32,7 @@ pub trait Stream {
     /// `u8`, or `()` for a result that the host does not write.
     type Byte: Send;
 
-    /// Paints a draw list over the earlier ones, and writes the work unit out if it is the last.
+    /// Paints a draw list over the earlier ones, and writes the work unit out if the list ends it.
     fn paint(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, out: &mut Planes<Self::Byte>) -> Result<()>;
 
     /// Waits for whatever [`Self::paint`] left running.
@@ -47,11 +47,20 @@ pub struct Plan {
     pub group_tiles: usize,
     /// An image of more tiles is cut into bands.
     pub image_tiles: usize,
+    /// A blurred picture is painted in windows of up to this [`windows::cost`].
+    pub window_tiles: usize,
     pub streams: usize,
     /// See [`WorkUnit::sweeps_in_shader`].
     pub sweeps_in_shader: bool,
     /// See [`WorkUnit::resident_bytes`].
     pub resident_bytes: usize,
+}
+
+/// What one stream may take at once.
+#[derive(Clone, Copy)]
+struct Limits {
+    list_bytes: usize,
+    window_tiles: usize,
 }
 
 struct Piece<'a, Byte> {
@@ -81,41 +90,63 @@ pub fn run<L: Stream>(
         sweeps_in_shader: plan.sweeps_in_shader,
         resident_bytes: plan.resident_bytes,
     };
-    let (tiles, image_bytes) = (whole(0..1).tiles(), out.len() / job.images.len());
-    // Four images together are whole words, which a shader can write in place.
-    let together = match plan.group_tiles / tiles {
-        few @ 0..4 => few.max(1),
-        many => many / 4 * 4,
-    };
-    let groups = out.chunks_mut(together * image_bytes).zip(job.images.clone().step_by(together));
-    let mut groups = groups.map(|(out, first)| {
-        let unit = whole(first..first + (out.len() / image_bytes) as u32);
-        Piece { unit, out: [out].into_iter().collect(), runs: None }
-    });
-    if tiles <= plan.image_tiles {
-        return run_pieces(job, groups.collect(), plan.streams, &open, &close);
+    let (image_bytes, [width, height]) = (out.len() / job.images.len(), [job.view.columns.len(), job.view.rows.len()]);
+    let (tiles, columns) = (whole(0..1).tiles(), whole(0..1).tile_columns().len());
+    let (mut rest, mut first, mut groups) = (out, job.images.start, Vec::new());
+    while first < job.images.end {
+        let sampling = job.sampling(first);
+        let cost = if sampling.is_some() { windows::cost(sampling, width, height) } else { tiles };
+        // Four images together are whole words, which a shader can write in place.
+        let together =
+            match plan.group_tiles.min(if sampling.is_some() { plan.window_tiles } else { usize::MAX }) / cost {
+                few @ 0..4 => few.max(1),
+                many => many / 4 * 4,
+            };
+        let alike = (first..job.images.end).take(together);
+        let count = if job.blur.is_some() {
+            alike.take_while(|&image| job.sampling(image) == sampling).count()
+        } else {
+            alike.len()
+        };
+        let out = rest.split_off_mut(..count * image_bytes).unwrap_or_default();
+        let piece = Piece { unit: whole(first..first + count as u32), out: [out].into_iter().collect(), runs: None };
+        first += count as u32;
+        // Windows should be about square, since their margins are painted twice.
+        let fits =
+            |rows: usize| sampling.is_none() || windows::cost(sampling, width.min(rows), rows) <= plan.window_tiles;
+        if tiles <= plan.image_tiles
+            && (fits(height)
+                || windows::cost(sampling, width.min(4 * TILE), height) <= plan.window_tiles && job.images.len() > 1)
+        {
+            groups.push(piece);
+            continue;
+        }
+        let mut tile_rows = (plan.image_tiles / 2 / columns).max(1);
+        while tile_rows > 1 && !fits(tile_rows * TILE) {
+            tile_rows = tile_rows * 3 / 4;
+        }
+        run_pieces(job, piece.into_bands(job, tile_rows)?, plan, &open, &close)?;
     }
-    groups.try_for_each(|image| {
-        let tile_rows = (plan.image_tiles / 2 / image.unit.tile_columns().len()).max(1);
-        run_pieces(job, image.into_bands(job, tile_rows)?, plan.streams, &open, &close)
-    })
+    run_pieces(job, groups, plan, &open, &close)
 }
 
 fn run_pieces<L: Stream>(
     job: &Job,
     mut pieces: Vec<Piece<L::Byte>>,
-    streams: usize,
+    plan: &Plan,
     open: &(impl Fn() -> L + Sync),
     close: &(impl Fn(L) + Sync),
 ) -> Result<()> {
-    let streams = streams.min(threads::available()).min(pieces.len());
-    let bytes = if job.seamless { DRAW_LIST_BYTES } else { DRAW_LIST_BYTES / streams.max(MIN_SHARES) };
+    let streams = plan.streams.min(threads::available()).min(pieces.len());
+    let list_bytes = if job.seamless { DRAW_LIST_BYTES } else { DRAW_LIST_BYTES / streams.max(MIN_SHARES) };
+    let limits = Limits { list_bytes, window_tiles: plan.window_tiles };
     pieces.reverse();
     let waiting = Mutex::new(pieces);
     let next = || lock(&waiting).pop();
     let results = threads::map(vec![(); streams], |()| {
         let (mut stream, mut encoder) = (open(), IDLE.get().take());
-        let painted = std::iter::from_fn(next).try_for_each(|piece| piece.paint(job, &mut stream, &mut encoder, bytes));
+        let painted =
+            std::iter::from_fn(next).try_for_each(|piece| piece.paint(job, &mut stream, &mut encoder, limits));
         // Also after an error, so that nothing writes to the result once the job has ended.
         painted.inspect_err(|_| lock(&waiting).clear()).and(stream.flush())?;
         close(stream);
@@ -132,24 +163,32 @@ impl<Byte> Piece<'_, Byte> {
         job: &Job,
         stream: &mut impl Stream<Byte = Byte>,
         encoder: &mut Encoder,
-        bytes: usize,
+        limits: Limits,
     ) -> Result<()> {
-        encoder.start(job, self.runs.take().unwrap_or_else(|| job.runs(&self.unit)));
-        loop {
-            job.stop.check()?;
-            let list = encoder.next(job, &self.unit, bytes)?;
-            if job.seamless && !list.is_last {
-                // A seamless pixel needs all its draws at once.
-                return self
-                    .into_smaller(job)?
-                    .into_iter()
-                    .try_for_each(|piece| piece.paint(job, stream, encoder, bytes));
-            }
-            stream.paint(job, &self.unit, &list, &mut self.out)?;
-            if list.is_last {
-                return Ok(());
+        let mut runs = self.runs.take().unwrap_or_else(|| job.runs(&self.unit));
+        let blur = job.blur.filter(|_| job.sampling(self.unit.images.start).is_some());
+        let kernels = blur.map(|blur| blur.kernels(&self.unit)).unwrap_or_default();
+        let windows = blur.map(|blur| blur.windows(&self.unit, &kernels, limits.window_tiles)).unwrap_or_default();
+        for window in windows.iter().map(Some).chain(blur.is_none().then_some(None)) {
+            let (shaded, unit) = window.map_or((job, &self.unit), |window| (window.job, &window.unit));
+            encoder.start(shaded, if window.is_some() { runs.clone() } else { std::mem::take(&mut runs) });
+            loop {
+                job.stop.check()?;
+                let list = DrawList { window, ..encoder.next(shaded, unit, limits.list_bytes)? };
+                if job.seamless && !list.is_last {
+                    // A seamless pixel needs all its draws at once.
+                    return self
+                        .into_smaller(job)?
+                        .into_iter()
+                        .try_for_each(|piece| piece.paint(job, stream, encoder, limits));
+                }
+                stream.paint(job, &self.unit, &list, &mut self.out)?;
+                if list.is_last {
+                    break;
+                }
             }
         }
+        Ok(())
     }
 
     fn into_smaller(mut self, job: &Job) -> Result<Vec<Self>> {

@@ -34,7 +34,7 @@ pub fn of_scene(scene: &Scene, stop: &Stop) -> Result<Vec<u8>> {
     let mut pixels = vec![[0u8; 4]; count * width * height];
     let view = View::whole(sheet, width, height);
     let sink = Sink::Host(Engine::Cpu, pixels.as_flattened_mut());
-    render::picture(first.as_ref().unwrap_or(scene), &view, Options::DEFAULT, stop, sink)?;
+    render::picture(first.as_ref().unwrap_or(scene), &view, &Options::DEFAULT, stop, sink)?;
 
     let zoom = (least / longer).max(1);
     let (columns, pitch) = (count.clamp(1, SHEET_COLUMNS), [width * zoom + GAP, height * zoom + GAP]);

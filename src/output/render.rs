@@ -2,9 +2,15 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
+use crate::base::array::Array;
 use crate::base::error::{Result, refuse};
 use crate::base::format::{Channels, Format};
+use crate::base::limits;
+use crate::base::rule::{Rule, number};
 use crate::base::runtime::Stop;
+use crate::encoding::windows::{self, Blur};
 use crate::encoding::{Content, Job, Region, SceneDistances, Target, View};
 use crate::engine::Engine;
 use crate::engine::gpu::{self, CudaBlock, CudaDevice};
@@ -12,20 +18,24 @@ use crate::geometry::edges::PathCache;
 use crate::raster::records::Antialias;
 use crate::scene::Scene;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Options {
     pub format: Format,
     pub antialias: Antialias,
     pub seamless: bool,
+    /// In the result's pixels: one for all images, or one for each.
+    pub blur: Array<f64>,
 }
 
 impl Options {
-    pub const DEFAULT: Self = Self { format: Format::RGBA8, antialias: Antialias::Exact, seamless: false };
+    pub const DEFAULT: Self =
+        Self { format: Format::RGBA8, antialias: Antialias::Exact, seamless: false, blur: Array::Scalar(0.0) };
 
     pub fn check(&self, scene: &Scene) -> Result<()> {
         if self.seamless && self.antialias != Antialias::Exact {
             refuse!("seamless=True needs antialias=\"exact\"");
         }
+        self.check_blur(scene.sheet().batch)?;
         let drops_alpha = matches!(self.format.channels, Channels::Rgb | Channels::Gray) && !self.format.premultiplied;
         if drops_alpha && (!scene.is_opaque() || scene.erases()) {
             refuse!(
@@ -35,6 +45,37 @@ impl Options {
             );
         }
         Ok(())
+    }
+
+    fn check_blur(&self, batch: Option<usize>) -> Result<()> {
+        let dims = self.blur.dims();
+        match (dims.axes(), batch) {
+            ([], _) => {}
+            (&[count, ..], Some(images)) if count == dims.count() && (count == 1 || count == images) => {}
+            (_, None) => refuse!("blur must be one number, not an array of shape {dims}"),
+            (_, Some(images)) => {
+                refuse!("blur must be one number or one for each of {images} images, not an array of shape {dims}")
+            }
+        }
+        Rule::SIZE.check_all("blur", &self.blur)?;
+        if let Some(at) = self.blur.values().iter().position(|&sigma| sigma > limits::BLUR) {
+            refuse!(
+                "{} must be at most the limit of {} pixels, not {}",
+                dims.label("blur", at),
+                limits::BLUR,
+                number(self.blur.values()[at])
+            );
+        }
+        if self.antialias != Antialias::Exact && self.blur.values().iter().any(|&sigma| sigma > 0.0) {
+            refuse!("blur needs antialias=\"exact\"");
+        }
+        Ok(())
+    }
+
+    /// About how many times as many tiles are painted as the view has.
+    pub fn oversampling(&self, view: &View) -> u64 {
+        let cost = |sigma| windows::cost(Blur::sampling(sigma), view.columns.len(), view.rows.len());
+        self.blur.values().first().map_or(1, |&sigma| cost(sigma).div_ceil(cost(0.0).max(1)).max(1) as u64)
     }
 }
 
@@ -73,6 +114,7 @@ fn numbers_job<'a>(content: Content<'a>, images: Range<u32>, view: &'a View, sto
         antialias,
         seamless: false,
         linear_light: false,
+        blur: None,
         format,
         stop,
         paths,
@@ -80,10 +122,16 @@ fn numbers_job<'a>(content: Content<'a>, images: Range<u32>, view: &'a View, sto
     }
 }
 
-pub fn picture(scene: &Scene, view: &View, options: Options, stop: &Stop, sink: Sink) -> Result<()> {
-    let (Options { format, antialias, seamless }, linear_light) = (options, scene.sheet().linear_light);
-    let plain = numbers_job(Content::draws(scene, Target::Colors), images(scene), view, stop);
-    sink.fill(&Job { antialias, seamless, linear_light, format, ..plain })
+pub fn picture(scene: &Scene, view: &View, options: &Options, stop: &Stop, sink: Sink) -> Result<()> {
+    let (&Options { format, antialias, seamless, ref blur }, linear_light) = (options, scene.sheet().linear_light);
+    let samplings: FxHashSet<_> = blur.values().iter().filter_map(|&sigma| Blur::sampling(sigma)).collect();
+    let views: Vec<_> = samplings.into_iter().map(|sampling| view.sampled([sampling; 2])).collect();
+    let job = |view| {
+        let plain = numbers_job(Content::draws(scene, Target::Colors), images(scene), view, stop);
+        Job { antialias, seamless, linear_light, format, ..plain }
+    };
+    let blur = Blur { sigmas: blur, sharp: views.iter().map(job).collect() };
+    sink.fill(&Job { blur: Some(&blur).filter(|_| !views.is_empty()), ..job(view) })
 }
 
 /// The integer that `target` gives to what is on top at each pixel's centre.

@@ -75,6 +75,8 @@ impl Canvas {
     ///         "linear" or "smoothstep" of the distance at its centre; or "none".
     ///     seamless: Whether each pixel is the true average of the finished scene, so that abutting
     ///         draws leave no seam and hidden ones no fringe.
+    ///     blur: The standard deviation, in the result's pixels, of a Gaussian that the whole picture
+    ///         goes through: one value, or one for each image. What lies outside the canvas blurs in.
     ///     premultiplied: Whether colours are multiplied by alpha.
     ///     scale: Renders the same scene at this many times the resolution.
     ///     region: Only the pixels (x0, y0, x1, y1), after `scale`.
@@ -88,10 +90,11 @@ impl Canvas {
     ///     `device="cuda"`, a `DeviceArray` for `torch.from_dlpack` and the like.
     #[pyo3(
         signature = (*, dtype=None, channels=Name::Default("rgba"), layout=Name::Default("hwc"),
-            antialias=Name::Default("exact"), seamless=Flag::Default(false), premultiplied=Flag::Default(false),
+            antialias=Name::Default("exact"), seamless=Flag::Default(false), blur=Number::Plain(0.0),
+            premultiplied=Flag::Default(false),
             scale=Number::Plain(1.0), region=None, out=None, engine=Name::Default("auto"), device=None),
         text_signature = "($self, *, dtype='uint8', channels='rgba', layout='hwc', antialias='exact', seamless=False, \
-            premultiplied=False, scale=1, region=None, out=None, engine='auto', device=None)"
+            blur=0, premultiplied=False, scale=1, region=None, out=None, engine='auto', device=None)"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's")]
     fn render<'py>(
@@ -102,6 +105,7 @@ impl Canvas {
         layout: Name,
         antialias: Name,
         seamless: Flag,
+        blur: Number,
         premultiplied: Flag,
         scale: Number,
         region: Option<&Any>,
@@ -118,7 +122,9 @@ impl Canvas {
             premultiplied: premultiplied.get("premultiplied")?,
         };
         let seamless = seamless.get("seamless")?;
-        let (options, scene) = (Options { format, antialias: antialias.choice("antialias")?, seamless }, self.scene());
+        let options =
+            Options { format, antialias: antialias.choice("antialias")?, seamless, blur: blur.array("blur")? };
+        let scene = self.scene();
         let view = view(&scene, &scale, region)?;
         options.check(&scene)?;
         if matches!(dtype, Dtype::U8 | Dtype::U16) && !scene.colors_in_range() {
@@ -132,8 +138,10 @@ impl Canvas {
             refuse!("out is a NumPy array, and cannot be used with device=\"cuda\"");
         }
         let work = render::work(&scene, &view).saturating_mul(if seamless { 16 } else { 1 });
+        let cells = tiles(&scene, &view).saturating_mul(options.oversampling(&view) - 1);
+        let work = work.saturating_add(cells.saturating_mul(4));
         let destination = engines::destination(py, &engine, place, work.saturating_add(tiles(&scene, &view)))?;
-        let job = |stop: &Stop, sink: Sink| render::picture(&scene, &view, options, stop, sink);
+        let job = |stop: &Stop, sink: Sink| render::picture(&scene, &view, &options, stop, sink);
         destination.render(py, (axes(&scene, &view, format), dtype), out, work, job)
     }
 

@@ -185,6 +185,7 @@ impl Painted<'_> {
                     }
                     *value = sum.reduce_sum() + cells[across.lead];
                 }
+                color[3] = color[3].clamp(0.0, 1.0);
                 tiles[column / TILE - columns.start / TILE].put(column % TILE, row % TILE, color);
             }
         }

@@ -71,9 +71,8 @@ impl Pixels {
     #[inline(always)]
     pub(super) fn write_rows(&self, rows: &mut [[Lanes; 4]; TILE]) {
         for block in 0..16 {
-            for channel in 0..4 {
-                let lanes =
-                    if self.is_flat(block) { [self.flats[channel][block]; 16] } else { self.blocks[block][channel] };
+            for (channel, flats) in self.flats.iter().enumerate() {
+                let lanes = if self.is_flat(block) { [flats[block]; 16] } else { self.blocks[block][channel] };
                 for (y, four) in lanes.as_chunks::<4>().0.iter().enumerate() {
                     rows[block / 4 * 4 + y][channel].as_chunks_mut().0[block % 4] = *four;
                 }

@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, threads};
+use crate::encoding::windows::Window;
 use crate::encoding::{DrawList, Job, WorkUnit};
 use crate::engine::schedule::{self, Plan, Planes, Stream, split_rows};
 use crate::raster::records::{Action, Paint, TILE, Task};
@@ -35,7 +36,8 @@ pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
     let plan = Plan {
         group_tiles: 512,
         image_tiles: 1 << 14,
-        streams: if job.view.pixels() > 1 << 18 { 4 } else { usize::MAX },
+        window_tiles: 2048,
+        streams: if job.view.pixels() > 1 << 18 && job.blur.is_none() { 4 } else { usize::MAX },
         sweeps_in_shader: false,
         resident_bytes: usize::MAX,
     };
@@ -45,52 +47,102 @@ pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
 
 #[derive(Default)]
 struct CpuStream {
-    /// Every tile of a work unit that has more than one draw list.
+    /// Every tile of a work unit that has more than one draw list, or of a window.
     carried: Vec<Pixels>,
 }
 
 /// One row of tiles.
-struct Strip<'a> {
+struct Strip<'a, 'b> {
     image: u32,
     rows: Range<usize>,
     tasks: &'a [Task],
     carried: &'a mut [Pixels],
-    out: Planes<'a>,
+    out: Planes<'b>,
 }
 
 impl Stream for CpuStream {
     type Byte = u8;
 
     fn paint(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, out: &mut Planes) -> Result<()> {
-        let carried = if list.is_first && list.is_last { 0 } else { unit.tiles() };
-        self.carried.resize(carried.max(self.carried.len()), Pixels::clear());
-        let images: Vec<Planes> = match &mut out[..] {
-            [all] => all.chunks_mut(all.len() / unit.images.len()).map(|image| [image].into_iter().collect()).collect(),
-            planes => vec![planes.iter_mut().map(|plane| &mut **plane).collect()],
-        };
-        let columns = unit.tile_columns().len();
-        let (mut tasks, mut carried, mut strips) =
-            (list.tasks.chunks(columns), self.carried[..carried].chunks_mut(columns), Vec::new());
-        for (image, out) in unit.images.clone().zip(images) {
-            for ((rows, out), tasks) in split_rows(job, unit, out, 1).zip(&mut tasks) {
-                strips.push(Strip { image, rows, tasks, carried: carried.next().unwrap_or_default(), out });
-            }
-        }
-        let paint = |strip: Strip| dispatch!(Level::new(), simd => strip.paint(simd, job, unit, list));
         // With many work units, the streams keep all threads busy already.
         let is_busy = job.images.len() >= 4 * threads::available() * unit.images.len() && unit.tiles() <= 1024;
-        timed(Stage::Cpu, || {
-            if is_busy { strips.into_iter().try_for_each(paint) } else { threads::try_map(strips, paint).map(drop) }
-        })
+        let Some(window) = list.window else { return self.shade(job, unit, list, strips_of(job, unit, out), is_busy) };
+        let strips = window
+            .unit
+            .images
+            .clone()
+            .flat_map(|image| window.unit.tile_rows().map(move |_| (image, 0..0, Planes::new())));
+        self.shade(window.job, &window.unit, list, strips, is_busy)?;
+        if !list.is_last {
+            return Ok(());
+        }
+        let blur = |strip| {
+            job.stop.check().map(|()| dispatch!(Level::new(), simd => self.blur(simd, job, unit, window, strip)))
+        };
+        timed(Stage::Cpu, || for_each(strips_of(job, unit, out).collect(), is_busy, blur))
     }
 }
 
-impl Strip<'_> {
+/// An image, the rows of one of its rows of tiles, and their part of the result.
+type StripOut<'a> = (u32, Range<usize>, Planes<'a>);
+
+fn strips_of<'a>(job: &'a Job, unit: &'a WorkUnit, out: &'a mut Planes) -> impl Iterator<Item = StripOut<'a>> {
+    let images: Vec<Planes> = match &mut out[..] {
+        [all] => all.chunks_mut(all.len() / unit.images.len()).map(|image| [image].into_iter().collect()).collect(),
+        planes => vec![planes.iter_mut().map(|plane| &mut **plane).collect()],
+    };
+    let strips = |(image, out)| split_rows(job, unit, out, 1).map(move |(rows, out)| (image, rows, out));
+    unit.images.clone().zip(images).flat_map(strips)
+}
+
+fn for_each<T: Send>(items: Vec<T>, is_busy: bool, each: impl Fn(T) -> Result<()> + Sync + Send) -> Result<()> {
+    if is_busy { items.into_iter().try_for_each(each) } else { threads::try_map(items, each).map(drop) }
+}
+
+impl CpuStream {
+    fn shade<'a>(
+        &mut self,
+        job: &Job,
+        unit: &WorkUnit,
+        list: &DrawList,
+        outs: impl Iterator<Item = StripOut<'a>>,
+        is_busy: bool,
+    ) -> Result<()> {
+        let carried = if list.is_first && list.is_last && list.window.is_none() { 0 } else { unit.tiles() };
+        self.carried.resize(carried.max(self.carried.len()), Pixels::clear());
+        let columns = unit.tile_columns().len();
+        let mut carried = self.carried[..carried].chunks_mut(columns);
+        let strips = outs.zip(list.tasks.chunks(columns)).map(|((image, rows, out), tasks)| Strip {
+            image,
+            rows,
+            tasks,
+            carried: carried.next().unwrap_or_default(),
+            out,
+        });
+        let paint = |strip: Strip| dispatch!(Level::new(), simd => strip.paint(simd, job, unit, list));
+        timed(Stage::Cpu, || for_each(strips.collect(), is_busy, paint))
+    }
+
+    /// Writes out a window's part of a strip, from the cells that are carried.
+    #[inline(always)]
+    fn blur<S: Simd>(&self, simd: S, job: &Job, unit: &WorkUnit, window: &Window, (image, rows, mut out): StripOut) {
+        let place = (image - unit.images.start) as usize;
+        let cells = window.unit.painted(&self.carried[place * window.unit.tiles_per_image()..]);
+        let (tiles, mut writer) =
+            (cells.blurred([window.kernel(place); 2], &window.columns, &rows), store::Writer::new(job, unit, &rows));
+        for (column, pixels) in (window.columns.start / TILE..).zip(&tiles) {
+            writer.tile(simd, pixels, None, [column * TILE, rows.start / TILE * TILE].map(|at| at as i32), &mut out);
+        }
+    }
+}
+
+impl Strip<'_, '_> {
     #[inline(always)]
     fn paint<S: Simd>(mut self, simd: S, job: &Job, unit: &WorkUnit, list: &DrawList) -> Result<()> {
         let (background, (_, [left, top])) = (job.background(self.image), unit.locate(self.tasks[0].tile as usize));
         let (mut own, mut writer) = (Pixels::clear(), store::Writer::new(job, unit, &self.rows));
-        let is_whole = list.is_first && list.is_last && job.picture().is_none();
+        let writes = list.is_last && list.window.is_none();
+        let is_whole = list.is_first && writes && job.picture().is_none();
         for (column, task) in self.tasks.iter().enumerate() {
             job.stop.check()?;
             let origin = [left + (column * TILE) as i32, top];
@@ -108,7 +160,7 @@ impl Strip<'_> {
                 writer.flat(simd, color, origin, &mut self.out);
                 continue;
             }
-            let underlay = (job.picture().is_some() && (list.is_first || list.is_last))
+            let underlay = (job.picture().is_some() && (list.is_first || writes))
                 .then(|| underlay(job, self.image, origin))
                 .flatten();
             let pixels = self.carried.get_mut(column).unwrap_or(&mut own);
@@ -118,7 +170,7 @@ impl Strip<'_> {
                 _ => {}
             }
             raster::paint(&tile, pixels, job.stop)?;
-            if list.is_last {
+            if writes {
                 writer.tile(simd, pixels, underlay.as_deref(), origin, &mut self.out);
             }
         }

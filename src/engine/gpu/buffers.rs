@@ -23,6 +23,9 @@ pub struct Buffers {
     pub upload: Growing,
     pub records: Growing,
     pub canvas: Growing,
+    /// For a blurred picture: a window after the blur along x, and the work unit's canvas.
+    pub between: Growing,
+    pub blurred: Growing,
     pub status: Growing,
     pub seam_groups: Growing,
     pub flags: Growing,
@@ -40,6 +43,8 @@ impl Buffers {
             &self.upload,
             &self.records,
             &self.canvas,
+            &self.between,
+            &self.blurred,
             &self.status,
             &self.packed,
             &self.outgoing.buffer,

@@ -62,7 +62,7 @@ impl Stream for DirectStream<'_> {
         }
         let buffer = self.stream.buffers.outgoing.at_least(courier, bytes(job, unit))?;
         let started = self.stream.start(job, unit, list, Destination { buffer, offset: 0, is_staged: false })?;
-        self.pending = Some((started, if list.is_last { stretches } else { Vec::new() }));
+        self.pending = Some((started, if list.ends_unit() { stretches } else { Vec::new() }));
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod adapters;
 mod arena;
 mod buffers;
+mod convolve;
 mod cuda;
 mod delivery;
 mod device;
@@ -125,9 +126,12 @@ fn plan(gpu: &Gpu, job: &Job, attempt: u32) -> Plan {
     let image_tiles = job.view.pixels().div_ceil(TILE_PIXELS);
     // Each submission has a fixed cost, so a large batch goes in large groups.
     let group_tiles = if gpu.software { 0 } else { image_tiles * job.images.len() / MAX_STREAMS };
+    let group_tiles = if job.blur.is_some() { MAX_TILES / 2 } else { group_tiles };
     let group_tiles = group_tiles.clamp(MAX_TILES / 4, MAX_TILES);
     let tiles = image_tiles.clamp(group_tiles, MAX_TILES);
-    let stream_bytes = tiles * TILE_PIXELS * (if job.seamless { 24 } else { 16 } + job.format.pixel_bytes());
+    let stream_bytes = tiles
+        * TILE_PIXELS
+        * (if job.seamless { 24 } else { 16 } + job.blur.map_or(0, |_| 16) + job.format.pixel_bytes());
     // A software adapter has threads of its own.
     let streams = if gpu.software || attempt > 0 { 2 } else { (PIXEL_BYTES / stream_bytes).clamp(1, MAX_STREAMS) };
     let shrink = 8usize.pow(attempt);
@@ -135,6 +139,7 @@ fn plan(gpu: &Gpu, job: &Job, attempt: u32) -> Plan {
     Plan {
         group_tiles: group_tiles / shrink,
         image_tiles: MAX_TILES / shrink,
+        window_tiles: MAX_TILES / 2 / shrink,
         streams,
         sweeps_in_shader: true,
         resident_bytes,

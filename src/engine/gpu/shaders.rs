@@ -28,6 +28,8 @@ const PACK: &str = concat!(
     include_str!("../../../shaders/finish.wgsl"),
     include_str!("../../../shaders/pack.wgsl")
 );
+const CONVOLVE: &str =
+    concat!(include_str!("../../../shaders/color.wgsl"), include_str!("../../../shaders/convolve.wgsl"));
 
 /// The entry points that make masks, each with a bit for each of its sources, and its workgroups for one step.
 const SWEEPS: [(&str, u32, u32); 3] = [
@@ -43,6 +45,8 @@ pub const SEAM_COLUMNS: u32 = 256;
 pub const SEAM_GROUP: u32 = 64;
 /// Words of the result for each workgroup of the packing stage.
 pub const GROUP_WORDS: u32 = 256;
+/// Pixels for each workgroup of a convolution.
+pub const GROUP_PIXELS: u32 = 64;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -143,6 +147,7 @@ pub struct Pipelines {
     sweeps: [OnceLock<wgpu::ComputePipeline>; SWEEPS.len()],
     mend: OnceLock<wgpu::ComputePipeline>,
     pack: OnceLock<wgpu::ComputePipeline>,
+    convolve: OnceLock<(Stage, [wgpu::ComputePipeline; 2])>,
 }
 
 impl Pipelines {
@@ -159,6 +164,7 @@ impl Pipelines {
             sweeps: Default::default(),
             mend: OnceLock::new(),
             pack: OnceLock::new(),
+            convolve: OnceLock::new(),
         }
     }
 
@@ -180,9 +186,32 @@ impl Pipelines {
         self.mend.get_or_init(|| self.shading.compile("mend", &[("SEAMLESS", 1.0)]))
     }
 
+    /// The stage, and its pipelines along x and along y.
+    pub fn convolve(&self) -> &(Stage, [wgpu::ComputePipeline; 2]) {
+        self.convolve.get_or_init(|| {
+            let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
+            let stage = Stage::new(&self.shading.device, CONVOLVE, &[Uniform, read, read, write, write]);
+            let pipelines = ["blur_across", "blur_down"].map(|entry_point| stage.compile(entry_point, &[]));
+            (stage, pipelines)
+        })
+    }
+
     pub fn pack(&self) -> &wgpu::ComputePipeline {
         self.pack.get_or_init(|| self.packing.compile("pack", &[]))
     }
+}
+
+/// A pass that is ready to dispatch. `offset` is that of the first binding.
+pub fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    pipeline: &wgpu::ComputePipeline,
+    group: &wgpu::BindGroup,
+    offset: u32,
+) -> wgpu::ComputePass<'a> {
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, group, &[offset]);
+    pass
 }
 
 #[cfg(test)]

@@ -4,10 +4,11 @@ use bytemuck::{Zeroable, bytes_of, cast_slice};
 use wgpu::BufferUsages as Usage;
 
 use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
+use super::convolve::Convolution;
 use super::device::{Gpu, Submission};
 use super::host_tiles::{self, TILE_BYTES};
 use super::passes::{Pass, Passes};
-use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS, SEAM_GROUP};
+use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS, SEAM_GROUP, begin};
 use super::stopwatch::Stopwatch;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::format::{Format, Layout};
@@ -54,15 +55,19 @@ impl GpuStream<'_> {
     pub fn start(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, to: Destination) -> Result<Started> {
         let (gpu, buffers) = (self.gpu, &mut self.buffers);
         buffers.serial = buffers.serial.wrapping_add(1).max(1);
+        let (whole_packing, fits_words) = (packing(job, unit), has_whole_words(job, unit));
+        let convolution = list.window.filter(|_| list.is_last).map(|window| Convolution::new(unit, window));
+        // In a blurred picture, all but the packing is of a window's cells.
+        let (job, unit) = list.window.map_or((job, unit), |window| (window.job, &window.unit));
         let passes = Passes::new(job, list, gpu.software);
         let ready = if list.is_first { host_tiles::underlays(job, unit) } else { Vec::new() };
         let backgrounds: Vec<_> = unit.images.clone().map(|image| job.background(image)).collect();
-        let fused = passes.is_whole && list.is_last && has_whole_words(job, unit);
+        let fused = passes.is_whole && list.is_last && list.window.is_none() && fits_words;
         let packing = Packing {
             first_word: (to.offset % ALIGNMENT / 4) as u32,
             fused: fused.into(),
             serial: buffers.serial,
-            ..packing(job, unit)
+            ..whole_packing
         };
         let residents = timed(Stage::Upload, || gpu.arena.place(gpu, job, unit, list))?;
         let starts = part_starts(list, &residents.tables, backgrounds.len());
@@ -84,6 +89,7 @@ impl GpuStream<'_> {
             upload.section(residents.tables.iter().zip(array(2)).flat_map(|(table, words)| [cast_slice(table), words])),
             upload.section([cast_slice(&backgrounds)].into_iter().chain(array(3))),
         ];
+        let convolution = convolution.as_ref().map(|convolution| (convolution, convolution.sections(&mut upload)));
         let record_bytes = upload.bytes;
         let seam_groups = upload.section([cast_slice(&[SEAM_COLUMNS / SEAM_GROUP, 0, 1])]);
         let ready_section = upload.section([cast_slice(ready.as_flattened())]);
@@ -119,13 +125,17 @@ impl GpuStream<'_> {
             offset: (to.offset - to.offset % ALIGNMENT) as u64,
             size: 4 * u64::from(packing.first_word + packing.word_count),
         };
-        let shared = || [canvas.as_entire_binding(), status.as_entire_binding()];
         let (settings, packed) = (packing_section.binding(&records), packed.binding(&to.buffer));
         // Any buffer will do where none is read.
         let arena = residents.buffer.as_ref().map_or(sections[3].binding(&records), wgpu::Buffer::as_entire_binding);
         let bindings = sections.iter().map(|section| section.binding(&records));
-        let group =
-            gpu.pipelines.shading.bind(bindings.chain(shared()).chain([settings.clone(), packed.clone(), arena]));
+        let group = gpu.pipelines.shading.bind(bindings.chain([
+            canvas.as_entire_binding(),
+            status.as_entire_binding(),
+            settings.clone(),
+            packed.clone(),
+            arena,
+        ]));
         for (index, pass) in passes.passes.iter().enumerate() {
             let offset = (index * ALIGNMENT) as u32;
             for (sweep, groups) in gpu.pipelines.sweeps(if pass.sweeps.is_empty() { 0 } else { list.swept }) {
@@ -159,14 +169,22 @@ impl GpuStream<'_> {
             })?;
             timed(Stage::Cpu, || host_tiles::paint(gpu, job, unit, list, crowded, &canvas))?;
         }
-        if !list.is_last {
+        let canvas = match convolution {
+            Some((convolution, [uniform, kernels])) => {
+                let inputs = [uniform.binding(&records), kernels.binding(&records), canvas.as_entire_binding()];
+                convolution.run(gpu, [&mut buffers.between, &mut buffers.blurred], &mut encoder, inputs)?
+            }
+            None => canvas.clone(),
+        };
+        if !list.ends_unit() {
             let submission = timed(Stage::Gpu, || gpu.submit(encoder, &[(&staging, wgpu::MapMode::Write)]))?;
             return Ok(Started { submission, readback: None });
         }
 
         mark(&mut encoder, Some(Stage::GpuPack));
         if !fused {
-            let group = gpu.pipelines.packing.bind([settings].into_iter().chain(shared()).chain([packed]));
+            let group =
+                gpu.pipelines.packing.bind([settings, canvas.as_entire_binding(), status.as_entire_binding(), packed]);
             let groups = packing.word_count / GROUP_WORDS + 1;
             begin(&mut encoder, gpu.pipelines.pack(), &group, 0).dispatch_workgroups(
                 groups.min(1024),
@@ -203,18 +221,6 @@ impl GpuStream<'_> {
 fn has_whole_words(job: &Job, unit: &WorkUnit) -> bool {
     job.format == Format { premultiplied: job.format.premultiplied, ..Format::RGBA8 }
         || (unit.columns.start | unit.columns.end).is_multiple_of(4)
-}
-
-fn begin<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    pipeline: &wgpu::ComputePipeline,
-    group: &wgpu::BindGroup,
-    offset: u32,
-) -> wgpu::ComputePass<'a> {
-    let mut pass = encoder.begin_compute_pass(&Default::default());
-    pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, group, &[offset]);
-    pass
 }
 
 fn read(readback: &wgpu::Buffer, bytes: usize, take: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {

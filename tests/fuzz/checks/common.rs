@@ -45,7 +45,7 @@ pub fn canvas(shape: Shape, paint: Paint) -> Result<Scene> {
 pub fn render(scene: &Scene, options: Options) -> Result<Vec<f32>> {
     let view = View::new(scene.sheet(), 1.0, None)?;
     let mut bytes = vec![0; scene.sheet().images() * view.pixels() * 16];
-    let options = Options { format: Format { dtype: Dtype::F32, ..Format::RGBA8 }, ..options };
+    let options = &Options { format: Format { dtype: Dtype::F32, ..Format::RGBA8 }, ..options };
     render::picture(scene, &view, options, &Stop::for_new_job(), Sink::Host(Engine::Cpu, &mut bytes))?;
     let values: Vec<_> = bytes.as_chunks().0.iter().map(|&value| f32::from_ne_bytes(value)).collect();
     // Colours past 1 may be as large as float32 goes, and then overflow.

@@ -80,7 +80,7 @@ fn use_scene(scene: &Scene, options: Options) {
     }
     if sheet.images() <= MAX_IMAGES && sheet.width.max(sheet.height) <= MAX_SIDE && scene.work() <= MAX_WORK {
         assert!(Objects::new(scene).unwrap().rows.len() as u64 <= scene.draw_count());
-        accepted(render(scene, options));
+        accepted(render(scene, options.clone()));
     }
 }
 

@@ -7,7 +7,11 @@ use naga::{Expression, Literal, Module, TypeInner};
 
 use super::*;
 use crate::base::format::{Channels, Dtype};
-use crate::raster::records::{self, Action, Anchored, BoxRecord, Disc, Pattern, Source, Step, Task};
+use crate::engine::gpu::convolve::{ConvolutionUniform, Tiles};
+use crate::raster::records::{
+    self, Action, Anchored, BoxRecord, Disc, Pattern, Source, Step, Task, Term, TextureRecord,
+};
+use crate::scene::{TexelFormat, Wrap};
 
 fn validated(source: &str) -> (Module, ModuleInfo) {
     let module =
@@ -39,6 +43,10 @@ fn records_have_the_same_layout_in_rust_and_wgsl() {
         first_flag, first_mask, padding);
     assert_layout!(pack, "Packing", Packing, skipped, size, tile_columns, tiles_per_image, images, dtype, channels,
         planar, premultiplied, linear_light, first_word, word_count, fused, serial);
+    let convolve = validated(CONVOLVE).0;
+    assert_layout!(convolve, "Tiles", Tiles, origin, columns, per_image);
+    assert_layout!(convolve, "Convolution", ConvolutionUniform, cell_tiles, pixel_tiles, corner, size, first_row, rows, images,
+        linear_light, cells, pixels, margin, padding);
 }
 
 fn constant(module: &Module, name: &str) -> u32 {
@@ -58,13 +66,19 @@ fn constants_have_the_same_values_in_rust_and_wgsl() {
             $(assert_eq!(constant(&$module, &stringify!($variant).to_uppercase()), $enum::$variant as u32);)+
         };
     }
-    assert_variants!(shade, Source: Solid, Disc, Box, Arcs, Polygon, Mask, Centres, Soft, Field, Edges);
+    assert_variants!(shade, Source: Solid, Disc, Box, Arcs, Polygon, Mask, Centres, Soft, Field, Edges, Glyphs, Blurred);
     assert_variants!(shade, Source: Union, Intersect, Subtract, Xor);
     assert_variants!(shade, Action: Normal, Add, Multiply, Screen, Darken, Lighten, Erase, Cover, Hold, Push, Measure);
     assert_variants!(shade, Antialias: Exact, Linear, Smoothstep, Off);
     assert_variants!(pack, Dtype: U8, U16, F16, F32, I32);
     assert_variants!(pack, Channels: Rgba, Rgb, Gray, Alpha);
+    assert_variants!(shade, Pattern: Texture, Ready);
+    assert_variants!(shade, Term: Dot, Corner);
+    assert_variants!(shade, Wrap: Repeat, Mirror, Clamp, None);
     for (name, value) in [
+        ("PLACED_GLYPH", records::PLACED_GLYPH as u32), ("BLURRED_HEADER", records::BLURRED_HEADER as u32),
+        ("GREY_TEXELS", TexelFormat::Grey as u32), ("COLOR_TEXELS", TexelFormat::Colors as u32),
+        ("STRAIGHT", TextureRecord::STRAIGHT), ("DECODES", TextureRecord::DECODES), ("OPAQUE", TextureRecord::OPAQUE),
         ("TILE", records::TILE as u32), ("MAX_PARTS", records::MAX_PARTS as u32), ("STACK_DEPTH", records::STACK_DEPTH),
         ("POLYGON_HEADER", records::POLYGON_HEADER as u32), ("ARCS_HEADER", records::ARCS_HEADER as u32),
         ("FIELD_HEADER", records::FIELD_HEADER as u32), ("MAX_SOFT_SAMPLES", records::MAX_SOFT_SAMPLES),
@@ -78,11 +92,12 @@ fn constants_have_the_same_values_in_rust_and_wgsl() {
         assert_eq!(constant(&shade, name), value, "{name}");
     }
     assert_eq!(constant(&pack, "GROUP_WORDS"), GROUP_WORDS);
+    assert_eq!(constant(&validated(CONVOLVE).0, "GROUP_PIXELS"), GROUP_PIXELS);
 }
 
 #[test]
 fn shaders_translate_for_metal_and_dx12() {
-    for source in [SHADE, PACK] {
+    for source in [SHADE, PACK, CONVOLVE] {
         let (module, info) = validated(source);
         let (module, info) =
             naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default()).unwrap();

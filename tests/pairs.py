@@ -1,5 +1,6 @@
 """Random shapes, each as an sdfcanvas shape beside the same region in shapely."""
 
+import fonts
 import numpy as np
 import reference as ref
 from shapely import affinity
@@ -93,7 +94,30 @@ def path(rng):
     return sc.Path(data, fill_rule=rule), ref.filled([*curves[0], *curves[1], controls[-1]], rule)
 
 
-LEAVES = [circle, box, rounded_box, line, stroke, polygon, ellipse, regular_polygon, star, pie, arc, path]
+def bezier(rng):
+    closed, rule = bool(rng.integers(2)), rng.choice(["nonzero", "evenodd"])
+    controls = rng.uniform(0, 32, (6 if closed else 7, 2))
+    ring = np.r_[controls, controls[:1]]
+    curves = [ref.cubic_points(ring[i : i + 4]) for i in (0, 3)]
+    # As one of an array, so that it is not made into a path.
+    shape = sc.Bezier([controls, controls[::-1]], closed=closed, fill_rule=rule)[0]
+    return shape, ref.filled([*curves[0][:-1], *curves[1]], rule)
+
+
+def gapped_stroke(rng):
+    tracks, width, cap = rng.uniform(3, 29, (2, 3, 2)), size(rng, 0.05, 6), rng.choice(CAPS)
+    shape = sc.Stroke([*tracks[0], (np.nan, np.nan), *tracks[1]], width, cap=cap, gaps=True)
+    return shape, ref.union([ref.polyline(track, width, cap) for track in tracks])
+
+
+def text(rng):
+    letters, arguments, turn = "".join(rng.choice(list("AVTfagk4&"), 2)), (*spot(rng), size(rng, 3, 20)), angle(rng)
+    shape = sc.Text(letters, *arguments, align="center", angle=turn)
+    return shape, fonts.region(letters, *arguments, angle=turn, align=0.5)
+
+
+IN_TREES = [circle, box, rounded_box, line, stroke, polygon, ellipse, regular_polygon, star, pie, arc, path]
+LEAVES = [*IN_TREES, bezier, gapped_stroke, text]
 
 
 def sheared(rng, pair):
@@ -103,12 +127,12 @@ def sheared(rng, pair):
     return pair[0].transform(np.c_[linear, shift]), affinity.affine_transform(pair[1], [*linear.ravel(), *shift])
 
 
-def leaf(rng, kinds=LEAVES):
+def leaf(rng, kinds=IN_TREES):
     pair = kinds[rng.integers(len(kinds))](rng)
     return sheared(rng, pair) if rng.random() < 0.3 else pair
 
 
-def tree(rng, leaves, kinds=LEAVES):
+def tree(rng, leaves, kinds=IN_TREES):
     if leaves == 1:
         return leaf(rng, kinds)
     left = rng.integers(1, leaves)

@@ -7,6 +7,7 @@ Random floats never do.
 from collections.abc import Callable
 from typing import NamedTuple
 
+import fonts
 import numpy as np
 import reference as ref
 import shapely
@@ -149,11 +150,31 @@ def stroke(rng):
     return Pair(sc.Stroke(line, width, **style), lambda: ref.polyline(meant(line), width, **style))
 
 
-LEAVES = [circle, box, box_from_corners, ellipse, line, regular_polygon, star, pie, arc, polygon, path, stroke]
+def bezier(rng):
+    at = points(rng, 4)
+    return Pair(sc.Bezier([at, at[::-1]])[0], lambda: ref.filled(meant(ref.cubic_points(at))))
+
+
+def gapped_stroke(rng):
+    tracks, width = [points(rng, rng.integers(1, 4)) for _ in range(2)], length(rng) / 4
+    style = {"cap": rng.choice(CAPS), "join": rng.choice(JOINS)}
+    shape = sc.Stroke([*tracks[0], (np.nan, 0), *tracks[1]], width, gaps=True, **style)
+    return Pair(shape, lambda: ref.union([ref.polyline(meant(track), width, **style) for track in tracks]))
+
+
+def text(rng):
+    """Glyphs of rectangles, whose edges fall on the borders of pixels and on each other."""
+    letters, arguments, turn = "".join(rng.choice(list("ab+w_ "), 3)), (*point(rng), length(rng)), angle(rng)
+    shape = sc.Text(letters, *arguments, font=sc.Font(fonts.blocks()), angle=turn)
+    return Pair(shape, lambda: fonts.region(letters, *arguments, fonts.blocks(), turn))
+
+
+OPERANDS = [circle, box, box_from_corners, ellipse, line, regular_polygon, star, pie, arc, polygon, path, stroke]
+LEAVES = [*OPERANDS, bezier, gapped_stroke, text]
 
 
 def leaf(rng):
-    return rng.choice(LEAVES)(rng)
+    return rng.choice(OPERANDS)(rng)
 
 
 def combined(operator, a, b):

@@ -1,6 +1,6 @@
 //! The `Text` class, and the method of `Canvas` that draws it.
 
-use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
+use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
@@ -160,6 +160,12 @@ fn strings(given: &Any) -> PyResult<(Strings, Array<bool>)> {
     };
     let mut strings = Strings::default();
     for (index, (item, &is_masked)) in items.iter().zip(masked.values()).enumerate() {
+        // Among other objects, NumPy leaves a string in an array of its own.
+        let item = if item.is_instance_of::<PyUntypedArray>() && item.len().is_err() {
+            item.call_method0("item")?
+        } else {
+            item
+        };
         let label = || masked.dims().label("text", index);
         match item.cast::<PyString>().map(|text| text.to_str()) {
             _ if is_masked => strings.push(""),

@@ -20,7 +20,7 @@ use crate::raster::records::{Action, Antialias, Paint, Pattern, Step, TILE, TILE
 use crate::raster::{self, Pixels, Tile};
 
 /// The side of the blocks that are painted together, in tiles, where a pixel is one cell.
-const BLOCK: usize = 12;
+const BLOCK: usize = 24;
 
 /// `bounds` are the pixels that the draw may reach.
 pub fn encode(settings: &Settings, draw: &Draw, sigma: Vec2, bounds: Rect, grid: &Grid, part: &mut Part) -> Result<()> {
@@ -37,7 +37,7 @@ pub fn encode(settings: &Settings, draw: &Draw, sigma: Vec2, bounds: Rect, grid:
     if cells.is_empty() {
         return Ok(());
     }
-    let kernels = [Kernel::new(sigma.x), Kernel::new(sigma.y)];
+    let kernels = [sigma.x, sigma.y].map(if is_feathered { Kernel::new } else { Kernel::for_paint });
     let view = settings.view.sampled(kernels.each_ref().map(|kernel| kernel.sampling));
     let fine = Settings { view: &view, antialias: Antialias::Exact, seamless: false, ..*settings };
     let mut layer = Layer {

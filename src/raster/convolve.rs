@@ -33,9 +33,15 @@ impl Sampling {
 
     /// `sigma` is in pixels.
     pub fn of(sigma: f64) -> Self {
+        Self::with_at_least(1, sigma)
+    }
+
+    /// With at least so many cells to a pixel, unless the blur is wide.
+    fn with_at_least(cells: usize, sigma: f64) -> Self {
         let wanted = (LARGEST_CELL * (sigma.max(0.5).powi(2) + 1.0 / 12.0).sqrt()).recip();
         let pixels = 1 << ((sigma / CELLS_IN_WIDE_BLUR) as usize).max(1).ilog2();
-        let plain = Self { cells: wanted.ceil() as usize, pixels, margin: 0 };
+        let plain =
+            Self { cells: (wanted.ceil() as usize).max(if pixels == 1 { cells } else { 1 }), pixels, margin: 0 };
         Self { margin: plain.lead(sigma).next_multiple_of(TILE), ..plain }
     }
 
@@ -65,12 +71,21 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// For cells that hold the mean of a picture. That mean has spread it, and taking a cell for even does so again.
     pub fn new(sigma: f64) -> Self {
-        let sampling = Sampling::of(sigma);
+        Self::narrowed(Sampling::of(sigma), sigma, 2.0)
+    }
+
+    /// For cells that hold a paint's colour at their centres. They are fine enough for the texels of a texture.
+    pub fn for_paint(sigma: f64) -> Self {
+        Self::narrowed(Sampling::with_at_least(3, sigma), sigma, 1.0)
+    }
+
+    /// Less the variance of so many `spreads` over a cell.
+    fn narrowed(sampling: Sampling, sigma: f64, spreads: f64) -> Self {
         let mut kernel = Self { sampling, lead: sampling.lead(sigma), weights: Vec::new() };
-        // Averaging over a cell has spread the picture already, and taking the cell for even spreads it as much again.
         let cell = sampling.scale().recip();
-        let rest = (sigma * sigma - cell * cell / 6.0).max(1e-18).sqrt();
+        let rest = (sigma * sigma - spreads * cell * cell / 12.0).max(1e-18).sqrt();
         // The Gaussian, integrated twice.
         let ramp = |t: f64| t * normal_cdf(t / rest) + rest * normal_density(t / rest);
         for pixel in 0..sampling.pixels {

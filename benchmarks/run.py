@@ -5,6 +5,7 @@ import argparse
 import costs
 import jobs
 from accuracy import accuracy
+from blurs import blurs, emitters
 from ceilings import ceilings
 from clipped import clipped
 from dataset import dataset
@@ -14,8 +15,10 @@ from kinds import kinds
 from label_growth import label_growth
 from many_labels import many_labels
 from questions import questions
+from textures import textures
 from tracks import tracks
 from training import training
+from words import words
 
 import sdfcanvas as sc
 
@@ -29,6 +32,10 @@ BENCHMARKS = [
         icons,
         tracks,
         clipped,
+        words,
+        textures,
+        emitters,
+        blurs,
         geometry_growth,
         label_growth,
         many_labels,

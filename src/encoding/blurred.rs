@@ -31,7 +31,12 @@ const SPECK_END: (f64, f64) = (4.7, 2e-5);
 /// The two sides of a region cancel too nearly for f32 if it is thinner than this share of the blur, or so many pixels.
 const THIN: (f64, f64) = (0.04, 0.02);
 /// Tiles up to this many pixels across share their terms, if there are no more than so many.
-const SHARED: (f64, usize) = (64.0, 32);
+const SHARED: (f64, usize) = (64.0, 192);
+/// A cell is not halved below this many pixels. Finding its terms again would take longer than passing over some.
+const SMALLEST_CELL: f64 = 32.0;
+
+/// Beyond these many standard deviations, f64 sees no change.
+const LIVE: Range<f64> = -8.0..8.0;
 
 /// A draw's blur along x and y, in pixels, if it has one.
 #[inline]
@@ -121,7 +126,7 @@ impl Blurred {
     fn of_edges(edges: &[Segment], centre: Point, sigma: Vec2) -> Option<Self> {
         let mut sums = [0.0; 6];
         for edge in edges {
-            quadrature::along(edge, f64::INFINITY, 1.0, |at, weight| {
+            quadrature::along(edge, 1, f64::INFINITY, 1.0, |at, weight| {
                 let Vec2 { x, y } = at - centre;
                 let integrands = [1.0, x / 2.0, y, x * x / 3.0, y * y, x * y / 2.0];
                 sums.iter_mut().zip(integrands).for_each(|(sum, integrand)| *sum += weight * x * integrand);
@@ -220,8 +225,8 @@ impl Cutter<'_> {
             };
         }
         // Halves that are smaller than the blur would have nearly the same edges.
-        let is_smallest = side <= (TILE as f64).max(reach.x.min(reach.y));
-        let may_share = side <= SHARED.0 && leaf.edges.len() <= SHARED.1 / 2;
+        let is_smallest = side <= SMALLEST_CELL.max(reach.x.min(reach.y));
+        let may_share = side <= SHARED.0 && leaf.edges.len() <= SHARED.1 / 4;
         let nodes = (is_smallest || may_share)
             .then(|| quadrature::nodes(&leaf.edges, sigma, if self.is_thin { 3.0 } else { 1.0 }));
         match nodes.filter(|nodes| is_smallest || nodes.len() <= SHARED.1) {
@@ -246,7 +251,13 @@ impl Cutter<'_> {
 /// What [`Source::Blurred`] would give in one tile, in f64. `None` if that is nothing.
 fn precise(nodes: &[Node], sigma: Vec2, spot: Spot) -> Option<[f32; TILE_PIXELS]> {
     let (corner, mut sums, mut noise) = (spot.rect().origin(), [[0.0; TILE]; TILE], 0.0);
-    for node in nodes {
+    let (tile, reach) = (spot.rect(), sigma * LIVE.end);
+    let matters = |node: &&Node| {
+        node.at.x > tile.x0 - reach.x
+            && node.at.y > tile.y0 - reach.y
+            && (node.term == Term::Corner || node.at.y < tile.y1 + reach.y)
+    };
+    for node in nodes.iter().filter(matters) {
         let across = profile(node.at.x - corner.x, sigma.x, true);
         let down = profile(node.at.y - corner.y, sigma.y, node.term == Term::Corner);
         for (row, factor) in sums.iter_mut().zip(down).filter(|(_, factor)| *factor != 0.0) {
@@ -264,7 +275,6 @@ fn precise(nodes: &[Node], sigma: Vec2, spot: Spot) -> Option<[f32; TILE_PIXELS]
 
 /// F, or else k, for each pixel along a tile. `at` is from the tile's corner.
 fn profile(at: f64, sigma: f64, is_cumulative: bool) -> [f64; TILE] {
-    const LIVE: Range<f64> = -8.0..8.0;
     // Each is a difference between a pixel's borders.
     let borders: [f64; TILE + 1] = std::array::from_fn(|border| {
         let (seen, size) = (at - border as f64, (at - border as f64) / sigma);

@@ -6,7 +6,7 @@ use kurbo::Rect;
 
 use super::cells::{Cell, Cells};
 use super::distances::Distances;
-use super::glyphs;
+use super::glyphs::Glyphs;
 use super::ink::{self, Draw, Stored};
 use super::part::{Marks, Part};
 use super::region::{Region, Regions, closed_form};
@@ -120,7 +120,7 @@ pub fn encode_plain(
     Some(())
 }
 
-/// Encodes a text with a fill and nothing else, unless a shader cannot take its glyphs as they are.
+/// Encodes a text with a fill and nothing else, unless its glyphs cannot be placed as they are.
 pub fn encode_text(
     settings: &Settings,
     draw: &Draw,
@@ -128,7 +128,8 @@ pub fn encode_text(
     Part { records, marks, .. }: &mut Part,
 ) -> Result<Option<()>> {
     let Geometry::Leaf(Figure::Text(text), transform) = draw.call.geometry(draw.element) else { return Ok(None) };
-    let Some(cells) = glyphs::cells(settings, text, transform, grid, records)? else { return Ok(None) };
+    let Some(glyphs) = Glyphs::new(settings, text, transform, grid) else { return Ok(None) };
+    let cells = glyphs.cells(records)?;
     let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records)?;
     cells.into_iter().for_each(|(spot, cell)| marks.add(records, grid.number(spot), cell, blend(draw), paint.index));
     Ok(Some(()))

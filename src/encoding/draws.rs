@@ -151,11 +151,7 @@ impl<'a> Draws<'a> {
         if call.paint.fill.is_none() && call.band(element).is_none() {
             return Ok(());
         }
-        if grid.sweeps_in_shader
-            && clip.is_none()
-            && call.is_plain_text()
-            && draw::encode_text(settings, draw, grid, part)?.is_some()
-        {
+        if clip.is_none() && call.is_plain_text() && draw::encode_text(settings, draw, grid, part)?.is_some() {
             return Ok(());
         }
         if call.paint.has_blur()

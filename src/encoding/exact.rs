@@ -36,6 +36,17 @@ thread_local! {
     static ACCUMULATOR: RefCell<Accumulator> = RefCell::default();
 }
 
+/// Lends this thread's sums, started on whole tiles. `sum` must finish them.
+#[inline]
+pub fn with_accumulator<T>(rect: Rect, sum: impl FnOnce(&mut Accumulator) -> T) -> T {
+    // Taken, not borrowed, so that a panic leaves no sums behind.
+    let mut sums = ACCUMULATOR.take();
+    sums.start(rect);
+    let outcome = sum(&mut sums);
+    ACCUMULATOR.set(sums);
+    outcome
+}
+
 pub struct Exact {
     csg: Csg,
     /// The whole tiles that the edges were clipped to, or that hold them all.
@@ -211,12 +222,10 @@ impl Cutter<'_> {
     }
 
     fn masks(&self, csg: &Csg, rect: Rect, emit: &mut dyn FnMut(usize, usize, TileCoverage)) {
-        // Taken, not borrowed, so that a panic leaves no sums behind.
-        let mut sums = ACCUMULATOR.take();
-        sums.start(rect);
-        self.boundary(csg, rect, |edge| sums.add(edge));
-        sums.finish(emit);
-        ACCUMULATOR.set(sums);
+        with_accumulator(rect, |sums| {
+            self.boundary(csg, rect, |edge| sums.add(edge));
+            sums.finish(emit);
+        });
     }
 
     /// Emits a large cell's tiles if it has only a few lines. Following those is quicker than halving the cell.

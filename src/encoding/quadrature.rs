@@ -13,12 +13,14 @@ use crate::raster::records::Term;
 
 /// The longest piece along each axis, in standard deviations.
 const STEP: f64 = 1.25;
+/// The longest of equal pieces, by the chord.
+const LONGEST_PIECE: f64 = 1.4;
 
-/// Each rule's nodes above 0 with their weights, and the longest piece that it serves: its length in standard
-/// deviations, plus twice its turn. The nodes below 0 mirror these, so one at 0 has half its weight here.
+/// Each rule's nodes from 0 up with their weights, and the longest piece that it serves: its length in standard
+/// deviations, plus twice its turn. The nodes below 0 mirror these.
 const RULES: [(&[(f64, f64)], f64); 3] = [
     (&[(0.577_350_269_189_625_8, 1.0)], 0.25),
-    (&[(0.0, 4.0 / 9.0), (0.774_596_669_241_483_4, 5.0 / 9.0)], 0.8),
+    (&[(0.0, 8.0 / 9.0), (0.774_596_669_241_483_4, 5.0 / 9.0)], 0.8),
     (
         &[(0.339_981_043_584_856_3, 0.652_145_154_862_546_1), (0.861_136_311_594_052_6, 0.347_854_845_137_453_85)],
         f64::INFINITY,
@@ -44,12 +46,21 @@ pub fn nodes(edges: &[Segment], sigma: Vec2, fineness: f64) -> Vec<Node> {
             }));
             continue;
         }
+        // A wide blur is as smooth everywhere, so the pieces can be equal, which takes no roots.
+        if BLUR_REACH * sigma.x.min(sigma.y) >= 0.5 {
+            let length = Vec2::new(edge.chord().x / sigma.x, edge.chord().y / sigma.y).length();
+            let count = (length * fineness / LONGEST_PIECE).ceil().max(1.0);
+            along(edge, count as usize, length / count, fineness, |at, weight| {
+                nodes.push(Node { at, weight, term: Term::Point })
+            });
+            continue;
+        }
         let mut rest = *edge;
         loop {
             let cut = next_cut(&rest, sigma, fineness);
             let piece = Segment { to: cut.unwrap_or(rest.to), ..rest };
             let length = Vec2::new(piece.chord().x / sigma.x, piece.chord().y / sigma.y).length();
-            along(&piece, length, fineness, |at, weight| nodes.push(Node { at, weight, term: Term::Point }));
+            along(&piece, 1, length, fineness, |at, weight| nodes.push(Node { at, weight, term: Term::Point }));
             let Some(cut) = cut else { break };
             rest.from = cut;
         }
@@ -72,25 +83,34 @@ fn next_cut(edge: &Segment, sigma: Vec2, fineness: f64) -> Option<Point> {
     by_x.into_iter().chain(by_y).min_by(|a, b| (*a - edge.from).hypot2().total_cmp(&(*b - edge.from).hypot2()))
 }
 
-/// Calls `visit` with points of a piece, and their weights in an integral over y. `length` is as in [`RULES`].
+/// Calls `visit` with points of an edge, and their weights in an integral over y. It is cut into `count` equal pieces,
+/// whose `length` is as in [`RULES`].
 #[inline]
-pub fn along(piece: &Segment, length: f64, fineness: f64, mut visit: impl FnMut(Point, f64)) {
-    let (middle, half) = (piece.from.midpoint(piece.to), 0.5 * piece.chord());
-    let sine = (piece.curvature * half.length()).clamp(-1.0, 1.0);
-    let rule = RULES.iter().find(|rule| (length + 4.0 * sine.abs()) * fineness <= rule.1).unwrap_or(&RULES[2]).0;
+pub fn along(edge: &Segment, count: usize, length: f64, fineness: f64, mut visit: impl FnMut(Point, f64)) {
+    let (middle, half, share) = (edge.from.midpoint(edge.to), 0.5 * edge.chord(), (count as f64).recip());
+    let sine = (edge.curvature * half.length()).clamp(-1.0, 1.0);
+    let rule =
+        RULES.iter().find(|rule| (length + 4.0 * sine.abs() * share) * fineness <= rule.1).unwrap_or(&RULES[2]).0;
+    let nodes = rule
+        .iter()
+        .flat_map(|&(node, weight)| [(-node, weight), (node, weight)].into_iter().skip(usize::from(node == 0.0)));
+    if sine.abs() < 1e-7 {
+        for (node, weight) in nodes {
+            let places = (0..count).map(|piece| (2.0 * piece as f64 + 1.0 + node) * share - 1.0);
+            places.for_each(|place| visit(middle + half * place, weight * share * half.y));
+        }
+        return;
+    }
+    // From the middle of the arc: along the chord and across it, each with the length of the radius.
     let (angle, end_cosine) = (sine.asin(), (1.0 - sine * sine).sqrt());
-    for &(node, weight) in rule {
-        // In halves of the chord, along it and across it: the point, and its derivative.
-        let [along, across, speed, drift] = if sine.abs() < 1e-7 {
-            [node, 0.0, 1.0, 0.0]
-        } else {
-            let (sin, cos) = (angle * node).sin_cos();
-            [sin, end_cosine - cos, angle * cos, angle * sin].map(|value| value / sine)
-        };
-        let sides = if node == 0.0 { &[(0.0, 2.0)][..] } else { &[(-1.0, 1.0), (1.0, 1.0)] };
-        for &(side, copies) in sides {
-            let at = middle + half * (side * along) + half.turn_90() * across;
-            visit(at, copies * weight * (half.y * speed + half.x * side * drift));
+    let (ahead, aside) = (half / sine, half.turn_90() / sine);
+    let turn = if count > 1 { Vec2::from_angle(2.0 * angle * share) } else { Vec2::ZERO };
+    for (node, weight) in nodes {
+        let mut spoke = Vec2::from_angle(angle * ((1.0 + node) * share - 1.0));
+        for _ in 0..count {
+            let at = middle + ahead * spoke.y + aside * (end_cosine - spoke.x);
+            visit(at, weight * share * angle * (ahead.y * spoke.x + aside.y * spoke.y));
+            spoke = turn.rotate_scale(spoke);
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::geometry::edges::{Segment, greater, lesser};
 use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
 
 /// A whole pixel. Sums may wrap round on the way, which does no harm.
-const ONE: i32 = 1 << 28;
+pub(super) const ONE: i32 = 1 << 28;
 
 /// One tile's coverage.
 pub enum TileCoverage<'a> {
@@ -40,7 +40,19 @@ impl Accumulator {
     /// Starts on a rectangle of whole tiles.
     pub fn start(&mut self, rect: Rect) {
         (self.rect, self.stride) = (rect, rect.width() as usize + 2);
-        self.sums.resize(self.sums.len().max(self.stride * rect.height() as usize), 0);
+        self.sums.resize(self.sums.len().max(self.stride * (rect.height() as usize + 2)), 0);
+    }
+
+    /// Where the sum of the pixel with this corner is.
+    #[inline]
+    pub(super) fn index(&self, corner: Point) -> usize {
+        (corner.y - self.rect.y0) as usize * self.stride + (corner.x - self.rect.x0) as usize
+    }
+
+    /// The sums from an index on, and the length of their rows. Two rows and two columns are spare.
+    #[inline(always)]
+    pub(super) fn sums_from(&mut self, index: usize) -> (&mut [i32], usize) {
+        (&mut self.sums[index..], self.stride)
     }
 
     /// Adds an edge that lies within the rectangle.

@@ -13,6 +13,15 @@ pub fn splat<S: Simd>(simd: S, [r, g, b, a]: Rgba) -> Color<S> {
     [F::splat(simd, r), F::splat(simd, g), F::splat(simd, b), F::splat(simd, a)]
 }
 
+/// Sixteen colours, as a vector for each channel.
+#[inline(always)]
+pub fn planes<S: Simd>(simd: S, [a, b, c, d]: &[[f32; 16]; 4]) -> Color<S> {
+    let (early_rb, early_ga) = F::load_array_ref(simd, a).deinterleave(F::load_array_ref(simd, b));
+    let (late_rb, late_ga) = F::load_array_ref(simd, c).deinterleave(F::load_array_ref(simd, d));
+    let ((red, blue), (green, alpha)) = (early_rb.deinterleave(late_rb), early_ga.deinterleave(late_ga));
+    [red, green, blue, alpha]
+}
+
 #[inline(always)]
 pub fn scaled<S: Simd>([r, g, b, a]: Color<S>, by: F<S>) -> Color<S> {
     [r * by, g * by, b * by, a * by]

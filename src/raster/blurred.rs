@@ -65,8 +65,17 @@ fn profile<S: Simd>(at: F<S>, sigma: f32, is_cumulative: bool) -> F<S> {
     at.simd_lt(0.0).select(below, -below + 1.0)
 }
 
-#[inline(always)]
+/// It is not inlined, since the function that runs a step is slow to compile already.
+#[inline(never)]
 pub fn coverage<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16, coverage: &mut Coverage<S>) {
+    simd.vectorize(
+        #[inline(always)]
+        || add_terms(simd, words, origin, wanted, coverage),
+    );
+}
+
+#[inline(always)]
+fn add_terms<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16, coverage: &mut Coverage<S>) {
     let ([count, x, y, floor], [sigma_x, sigma_y, ..]) = (words[0], words[1]);
     let [left, top] = [origin[0] as f32 - x + 0.5, origin[1] as f32 - y + 0.5];
     let (columns, rows) = (F::load_array(simd, COUNTING) + left, F::load_array(simd, COUNTING) + top);
@@ -77,7 +86,11 @@ pub fn coverage<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16,
         if x < left - reach[0] || y < top - reach[1] || (!is_corner && y > top + TILE as f32 + reach[1]) {
             continue;
         }
-        let across = profile(-columns + x, sigma_x, kind != Term::Dot as u32 as f32) * weight;
+        let is_dot = kind == Term::Dot as u32 as f32;
+        let across = match x > left + TILE as f32 + reach[0] {
+            true => all(columns, if is_dot { 0.0 } else { weight }),
+            false => profile(-columns + x, sigma_x, !is_dot) * weight,
+        };
         let down = profile(-rows + y, sigma_y, is_corner).to_array();
         for (sum, factor) in sums.iter_mut().zip(down) {
             *sum = across.mul_add(factor, *sum);

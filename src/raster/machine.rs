@@ -2,11 +2,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::blend::{Color, splat};
+use super::blend::{Color, planes, splat};
 use super::distance::{self, Sample};
 use super::lanes::{Coverage, F, P, each};
-use super::{arcs, area, blurred, field, gradient, texture};
-use crate::raster::records::{Action, Antialias, POLYGON_HEADER, Paint, Pattern, Records, Source, Step, TextureRecord};
+use super::texture::Sampler;
+use super::{arcs, area, blurred, field, gradient};
+use crate::raster::records::{Action, Antialias, POLYGON_HEADER, Paint, Pattern, Records, Source, Step};
 
 /// One tile's work.
 #[derive(Clone, Copy)]
@@ -135,16 +136,12 @@ impl<'a, S: Simd> Machine<'a, S> {
     pub fn color(&self, step: Step, block: usize) -> Color<S> {
         match self.tile.paint_of(step) {
             Paint::Pattern(place) => {
-                let (Records { words, residents, .. }, origin) = (self.tile.parts[step.part()], self.tile.origin);
-                let words = &words[place..];
-                if words[0][0] == Pattern::Texture as u32 as f32 {
-                    let record = bytemuck::from_bytes(bytemuck::cast_slice(&words[..TextureRecord::WORDS]));
-                    texture::color(self.simd, record, residents, origin, block)
+                let (records, origin) = (self.tile.parts[step.part()], self.tile.origin);
+                let words = &records.words[place..];
+                if let Some(sampler) = Sampler::new(records, place, origin) {
+                    sampler.color(self.simd, block)
                 } else if words[0][0] == Pattern::Ready as u32 as f32 {
-                    texture::planes(
-                        self.simd,
-                        bytemuck::from_bytes(bytemuck::cast_slice(&words[1 + 16 * block..][..16])),
-                    )
+                    planes(self.simd, bytemuck::from_bytes(bytemuck::cast_slice(&words[1 + 16 * block..][..16])))
                 } else {
                     gradient::color(words, origin, block, self.measured[block])
                 }

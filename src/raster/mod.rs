@@ -15,6 +15,8 @@ mod blurred;
 pub mod convolve;
 mod distance;
 mod field;
+mod gather;
+pub mod glyph;
 mod gradient;
 mod lanes;
 mod machine;

@@ -4,21 +4,16 @@
 
 use std::sync::Arc;
 
-use kurbo::Point;
 use rustc_hash::FxHashMap;
 
-use super::records::Word;
 use crate::geometry::edges::GlyphFit;
 use crate::scene::Stack;
-
-/// The lines of a glyph are cut to about this length in pixels, so that a shader's lanes have equal work.
-const LONGEST_LINE: f64 = 3.0;
 
 #[derive(Clone)]
 pub enum Resident {
     /// On a GPU: the texels of `crop`, row by row.
     Image { stack: Arc<Stack>, image: usize, crop: Crop },
-    /// On a GPU: the number of points, and each as (x, y, curvature, 1 if it ends an edge) from the glyph's centre.
+    /// On a GPU: the number of its points, and those.
     Glyph(Arc<GlyphFit>),
 }
 
@@ -36,13 +31,13 @@ impl Resident {
         }
     }
 
-    /// What a GPU's copy takes. For a glyph, about that.
+    /// What a GPU's copy takes.
     pub fn bytes(&self) -> usize {
         match self {
             Self::Image { stack, crop: [.., width, height], .. } => {
                 4 * stack.format.words() * *width as usize * *height as usize
             }
-            Self::Glyph(fit) => 2 * size_of::<Word>() * fit.edges.len(),
+            Self::Glyph(fit) => 4 + size_of_val(&fit.points[..]),
         }
     }
 
@@ -60,31 +55,11 @@ impl Resident {
                 }
             }
             Self::Glyph(fit) => {
-                let points = glyph_points(fit);
-                write(&[points.len() as u32]);
-                write(bytemuck::cast_slice(&points));
+                write(&[fit.points.len() as u32]);
+                write(bytemuck::cast_slice(&fit.points));
             }
         }
     }
-}
-
-fn glyph_points(GlyphFit { edges, centre, .. }: &GlyphFit) -> Vec<Word> {
-    let word = |point: Point, curvature: f64, ends_edge| {
-        [point.x - centre.x, point.y - centre.y, curvature, ends_edge].map(|value| value as f32)
-    };
-    let mut points = Vec::new();
-    for chain in edges.chunk_by(|edge, next| edge.to == next.from) {
-        points.push(word(chain[0].from, 0.0, 0.0));
-        for edge in chain {
-            let pieces =
-                if edge.curvature == 0.0 { (edge.chord().length() / LONGEST_LINE).ceil().min(64.0) } else { 1.0 };
-            points.extend(
-                (1..pieces as u32).map(|piece| word(edge.from.lerp(edge.to, f64::from(piece) / pieces), 0.0, 1.0)),
-            );
-            points.push(word(edge.to, edge.curvature, 1.0));
-        }
-    }
-    points
 }
 
 /// Those of one part. Records name them by their slots.

@@ -8,195 +8,288 @@ use std::sync::OnceLock;
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
 
-use super::blend::{Color, scaled};
+use super::blend::Color;
+use super::gather::gather;
 use super::lanes::{F, P, all, unit};
-use super::records::{MAX_TAPS, TextureRecord};
-use super::residents::{Resident, Residents};
+use super::records::{MAX_TAPS, Pattern, Records, TextureRecord};
+use super::residents::Resident;
 use crate::base::color::decode;
 use crate::scene::{TexelFormat, Wrap};
 
-/// One image, as its record reads it.
-struct Sampler<'a> {
+/// A texture in one tile.
+pub struct Sampler<'a> {
     record: &'a TextureRecord,
     format: TexelFormat,
     words: &'a [u32],
+    /// The tile's corner, from the anchor.
+    corner: [f32; 2],
+    axes: [Axis; 2],
+    counts: [usize; 2],
+    width: i32,
+    is_straight: bool,
+    decodes: bool,
+    is_opaque: bool,
 }
 
-/// The texels along one axis that sixteen boxes meet.
 #[derive(Clone, Copy)]
-struct Taps<S: Simd> {
-    first: F<S>,
-    /// Where the boxes start, from `first`.
-    start: F<S>,
-    per_width: f32,
+struct Axis {
     size: f32,
-    wrap: u32,
+    wrap: Wrap,
+    period: f32,
+    per_period: f32,
+    footprint: f32,
+    per_footprint: f32,
 }
 
-impl<S: Simd> Taps<S> {
+/// For each pixel, a texel along one axis and its weight.
+type Tap<S> = (i32x16<S>, F<S>);
+
+impl Axis {
     #[inline(always)]
-    fn new(record: &TextureRecord, axis: usize, centres: F<S>) -> Self {
-        let (size, width, wrap) = (record.size[axis], record.footprint[axis], record.wrap as u32);
-        let start = centres - 0.5 * width;
-        let first = if wrap < Wrap::Clamp as u32 { start.floor() } else { start.floor().max(0.0).min(size - 1.0) };
-        // Just below 0, the difference would round to 1.
-        let start = if wrap < Wrap::Clamp as u32 { (start - first).min(1f32.next_down()) } else { start - first };
-        Self { first, start, per_width: width.max(1e-20).recip(), size, wrap }
+    fn new(record: &TextureRecord, axis: usize) -> Self {
+        let wrap = [Wrap::Repeat, Wrap::Mirror, Wrap::Clamp, Wrap::None][record.wrap as usize & 3];
+        let (size, footprint) = (record.size[axis], record.footprint[axis]);
+        let period = if wrap == Wrap::Mirror { 2.0 * size } else { size };
+        Self { size, wrap, period, per_period: period.recip(), footprint, per_footprint: footprint.max(1e-20).recip() }
     }
 
-    /// The share of each box that lies before a tap.
+    /// The texel of the image that stands at a whole number.
     #[inline(always)]
-    fn share_before(&self, tap: f32) -> F<S> {
-        let (zero, one) = (all(self.first, 0.0), all(self.first, 1.0));
-        let within = if self.wrap == Wrap::None as u32 { (-self.first + self.size).min(tap) } else { all(zero, tap) };
-        let share = unit((within - self.start) * self.per_width);
-        if self.wrap != Wrap::Clamp as u32 {
-            return share;
+    fn texel<S: Simd>(&self, at: F<S>) -> i32x16<S> {
+        let in_period = ((at + 0.5) * self.per_period).floor().mul_add(-self.period, at);
+        match self.wrap {
+            Wrap::Repeat => in_period,
+            Wrap::Mirror => -(in_period - (self.size - 0.5)).abs() + (self.size - 0.5),
+            Wrap::Clamp | Wrap::None => at.max(0.0).min(self.size - 1.0),
         }
-        (self.first + tap).simd_ge(self.size).select(one, (self.first + tap).simd_le(0.0).select(zero, share))
+        .to_int()
     }
 
-    /// A tap's texel and its weight.
     #[inline(always)]
-    fn tap(&self, tap: usize) -> (i32x16<S>, F<S>) {
-        let (mut texel, size) = (self.first + tap as f32, self.size);
-        if self.wrap < Wrap::Clamp as u32 {
-            let period = if self.wrap == Wrap::Mirror as u32 { 2.0 * size } else { size };
-            texel -= ((texel + 0.5) * period.recip()).floor() * period;
-            texel = texel.min(-texel + (2.0 * size - 1.0));
+    fn tap<S: Simd>(&self, at: F<S>, weight: F<S>) -> Tap<S> {
+        let is_cut = self.wrap == Wrap::None;
+        (
+            self.texel(at),
+            if is_cut { (at.simd_ge(0.0) & at.simd_lt(self.size)).select(weight, all(at, 0.0)) } else { weight },
+        )
+    }
+
+    #[inline(always)]
+    fn bilinear<S: Simd>(&self, centres: F<S>) -> [Tap<S>; 2] {
+        let first = (centres - 0.5).floor();
+        let share = centres - 0.5 - first;
+        [self.tap(first, -share + 1.0), self.tap(first + 1.0, share)]
+    }
+
+    /// One of the texels that a box of any width meets. Those beyond a clamped image count for the one on its border.
+    #[inline(always)]
+    fn of_box<S: Simd>(&self, centres: F<S>, tap: usize) -> Tap<S> {
+        let start = centres - 0.5 * self.footprint;
+        let is_periodic = matches!(self.wrap, Wrap::Repeat | Wrap::Mirror);
+        let first = if is_periodic { start.floor() } else { start.floor().max(0.0).min(self.size - 1.0) };
+        let at = first + tap as f32;
+        let before = unit((-(start - first) + tap as f32) * self.per_footprint);
+        let after = unit((-(start - first) + (tap as f32 + 1.0)) * self.per_footprint);
+        if self.wrap != Wrap::Clamp {
+            return self.tap(at, after - before);
         }
-        (texel.max(0.0).min(size - 1.0).to_int(), self.share_before(tap as f32 + 1.0) - self.share_before(tap as f32))
+        let (zero, one) = (all(at, 0.0), all(at, 1.0));
+        let before = at.simd_ge(self.size).select(one, at.simd_le(0.0).select(zero, before));
+        self.tap(at, at.simd_ge(self.size - 1.0).select(one, after) - before)
     }
 }
 
-#[inline(always)]
-pub fn color<S: Simd>(
-    simd: S,
-    record: &TextureRecord,
-    residents: &Residents,
-    origin: [i32; 2],
-    block: usize,
-) -> Color<S> {
-    let Resident::Image { stack, image, .. } = &residents.slots[record.slot as usize] else {
-        unreachable!("it is an image")
-    };
-    let sampler = Sampler { record, format: stack.format, words: stack.image(*image) };
-    // This makes it a function that callers share.
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let corner = [origin[0] as f32 - record.anchor[0], origin[1] as f32 - record.anchor[1]];
-            let at = (P::centres(simd, block) + corner).mapped(record.step_x, record.step_y) + record.at_anchor;
-            let taps = [Taps::new(record, 0, at.x), Taps::new(record, 1, at.y)];
-            match record.taps {
-                [2.0, 2.0] => sampler.mean::<S, 2>(taps, [2, 2]),
-                [1.0, 1.0] => sampler.mean::<S, 1>(taps, [1, 1]),
-                [across, down] => sampler.mean::<S, MAX_TAPS>(taps, [across as usize, down as usize]),
-            }
-        },
-    )
-}
-
-impl Sampler<'_> {
+impl<'a> Sampler<'a> {
+    /// `None` if the pattern at `place` is no texture.
     #[inline(always)]
-    fn mean<S: Simd, const MOST: usize>(&self, [across, down]: [Taps<S>; 2], counts: [usize; 2]) -> Color<S> {
-        let (record, mut columns) = (self.record, [across.tap(0); MOST]);
-        for (tap, column) in columns.iter_mut().enumerate().take(counts[0]).skip(1) {
-            *column = across.tap(tap);
+    pub fn new(records: &'a Records, place: usize, origin: [i32; 2]) -> Option<Self> {
+        if records.words[place][0] != Pattern::Texture as u32 as f32 {
+            return None;
         }
-        let mut sum = [all(across.first, 0.0); 4];
-        for tap in 0..counts[1] {
-            let (row, row_weight) = down.tap(tap);
-            let row = row * record.size[0] as i32;
-            for &(column, weight) in &columns[..counts[0]] {
-                let texel = self.texels((row + column).bitcast());
-                let weight = weight * row_weight;
-                let factor = if record.has(TextureRecord::STRAIGHT) { weight * texel[3] } else { weight };
-                sum = [
-                    texel[0].mul_add(factor, sum[0]),
-                    texel[1].mul_add(factor, sum[1]),
-                    texel[2].mul_add(factor, sum[2]),
-                    texel[3].mul_add(weight, sum[3]),
-                ];
-            }
-        }
-        if self.format == TexelFormat::Bytes && !record.has(TextureRecord::DECODES) {
-            sum = [sum[0] * (1.0 / 255.0), sum[1] * (1.0 / 255.0), sum[2] * (1.0 / 255.0), sum[3]];
-        }
-        // The weights add up to 1 only within rounding.
-        sum[3] = if record.has(TextureRecord::OPAQUE) {
-            all(sum[3], 1.0)
-        } else {
-            sum[3].simd_gt(1.0 - 1e-6).select(all(sum[3], 1.0), sum[3])
-        };
-        scaled(sum, all(sum[3], record.opacity))
+        let record: &TextureRecord =
+            bytemuck::from_bytes(bytemuck::cast_slice(&records.words[place..][..TextureRecord::WORDS]));
+        let Resident::Image { stack, image, .. } = &records.residents.slots[record.slot as usize] else { return None };
+        Some(Self {
+            record,
+            format: stack.format,
+            words: stack.image(*image),
+            corner: [origin[0] as f32 - record.anchor[0], origin[1] as f32 - record.anchor[1]],
+            axes: [Axis::new(record, 0), Axis::new(record, 1)],
+            counts: record.taps.map(|taps| taps as usize),
+            width: stack.width as i32,
+            is_straight: record.has(TextureRecord::STRAIGHT),
+            decodes: record.has(TextureRecord::DECODES),
+            is_opaque: record.has(TextureRecord::OPAQUE),
+        })
     }
 
-    /// Bytes that are not decoded keep their full scale of 255, except in alpha.
+    /// Whether every colour has an alpha of 1.
     #[inline(always)]
-    fn texels<S: Simd>(&self, indices: u32x16<S>) -> Color<S> {
-        let (simd, decodes) = (indices.simd, self.record.has(TextureRecord::DECODES));
-        let one = F::splat(simd, 1.0);
-        let color: Color<S> = match self.format {
-            TexelFormat::Bytes => {
-                let words = gather(self.words, indices);
-                let alpha = (words >> 24).bitcast::<i32x16<S>>().to_float::<F<S>>() * (1.0 / 255.0);
-                if decodes {
-                    let light = decoded_bytes();
-                    return [
-                        gather(light, words & 255).bitcast(),
-                        gather(light, words >> 8 & 255).bitcast(),
-                        gather(light, words >> 16 & 255).bitcast(),
-                        alpha,
-                    ];
+    pub fn hides(&self) -> bool {
+        self.is_opaque && self.record.opacity == 1.0
+    }
+
+    /// With the nearest texel, or a box of any size.
+    #[inline(never)]
+    fn other_color<S: Simd>(&self, simd: S, block: usize) -> Color<S> {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let at = self.centres(simd, block);
+                let mut sum = [all(at.x, 0.0); 4];
+                let [across, down] = &self.axes;
+                if self.counts == [1, 1] {
+                    self.add(
+                        across.tap(at.x.floor(), all(at.x, 1.0)),
+                        self.row(down.tap(at.y.floor(), all(at.x, 1.0))),
+                        &mut sum,
+                    );
+                } else {
+                    let mut columns = [across.of_box(at.x, 0); MAX_TAPS];
+                    for (tap, column) in columns.iter_mut().enumerate().take(self.counts[0]).skip(1) {
+                        *column = across.of_box(at.x, tap);
+                    }
+                    for tap in 0..self.counts[1] {
+                        let row = self.row(down.of_box(at.y, tap));
+                        for &column in &columns[..self.counts[0]] {
+                            self.add(column, row, &mut sum);
+                        }
+                    }
                 }
-                let words: i32x16<S> = words.bitcast();
-                return [
-                    (words & 255).to_float(),
-                    (words >> 8 & 255).to_float(),
-                    (words >> 16 & 255).to_float(),
-                    alpha,
-                ];
+                self.finished(sum)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn centres<S: Simd>(&self, simd: S, block: usize) -> P<S> {
+        (P::centres(simd, block) + self.corner).mapped(self.record.step_x, self.record.step_y) + self.record.at_anchor
+    }
+
+    #[inline(always)]
+    fn row<S: Simd>(&self, (row, weight): Tap<S>) -> Tap<S> {
+        (row * self.width, weight)
+    }
+
+    /// Bytes that are not decoded keep their full scale of 255 in the sum, except in alpha.
+    #[inline(always)]
+    fn add<S: Simd>(&self, column: Tap<S>, row: Tap<S>, sum: &mut Color<S>) {
+        let (texels, weight): (u32x16<S>, _) = ((row.0 + column.0).bitcast(), row.1 * column.1);
+        let one = all(weight, 1.0);
+        let [red, green, blue, alpha]: Color<S> = match self.format {
+            TexelFormat::Bytes => {
+                let words = gather(self.words, texels);
+                let alpha = if self.is_straight { number(words >> 24) * (1.0 / 255.0) } else { one };
+                let [red, green, blue] = [words & 255, words >> 8 & 255, words >> 16 & 255];
+                match self.decodes.then(decoded_bytes) {
+                    Some(light) => [
+                        gather(light, red).bitcast(),
+                        gather(light, green).bitcast(),
+                        gather(light, blue).bitcast(),
+                        alpha,
+                    ],
+                    None => [number(red), number(green), number(blue), alpha],
+                }
             }
             TexelFormat::Grey => {
-                let grey: F<S> = gather(self.words, indices).bitcast();
-                let grey = if decodes { decoded(grey) } else { grey };
-                return [grey, grey, grey, one];
+                let grey = self.float(texels);
+                [grey, grey, grey, one]
             }
             TexelFormat::Colors => {
-                let (texels, mut loaded) = (self.words.as_chunks::<4>().0, [[0; 4]; 16]);
-                loaded.iter_mut().zip(indices.as_array()).for_each(|(texel, &index)| *texel = texels[index as usize]);
-                planes(simd, bytemuck::cast_ref(&loaded))
+                let first = texels << 2;
+                let alpha = if self.is_opaque { one } else { gather(self.words, first + 3).bitcast() };
+                [self.float(first), self.float(first + 1), self.float(first + 2), alpha]
             }
         };
-        if decodes { [decoded(color[0]), decoded(color[1]), decoded(color[2]), color[3]] } else { color }
+        let factor = if self.is_straight { weight * alpha } else { weight };
+        *sum = [
+            red.mul_add(factor, sum[0]),
+            green.mul_add(factor, sum[1]),
+            blue.mul_add(factor, sum[2]),
+            alpha.mul_add(weight, sum[3]),
+        ];
+    }
+
+    #[inline(always)]
+    fn float<S: Simd>(&self, places: u32x16<S>) -> F<S> {
+        let values: F<S> = gather(self.words, places).bitcast();
+        if self.decodes { F::load_array(values.simd, decoded(values.to_array())) } else { values }
+    }
+
+    #[inline(always)]
+    fn finished<S: Simd>(&self, [red, green, blue, alpha]: Color<S>) -> Color<S> {
+        let opacity = self.record.opacity;
+        let factor = if self.format == TexelFormat::Bytes && !self.decodes { opacity * (1.0 / 255.0) } else { opacity };
+        // The weights add up to 1 only within rounding.
+        let whole = all(alpha, opacity);
+        let alpha = if self.is_opaque { whole } else { alpha.simd_gt(1.0 - 1e-6).select(whole, alpha * opacity) };
+        [red * factor, green * factor, blue * factor, alpha]
+    }
+
+    /// Whether it is like most: opaque bytes, as they are stored, that are not shrunk.
+    #[inline(always)]
+    pub fn is_usual(&self) -> bool {
+        self.format == TexelFormat::Bytes && self.is_opaque && !self.decodes && self.record.footprint == [1.0; 2]
+    }
+
+    /// What [`Self::color`] gives, if it [is usual](Self::is_usual). All loads come first, so that their waits overlap.
+    #[inline(always)]
+    pub fn usual_color<S: Simd>(&self, simd: S, block: usize) -> Color<S> {
+        let at = self.centres(simd, block);
+        let ([left, right], [top, bottom]) = (self.axes[0].bilinear(at.x), self.axes[1].bilinear(at.y));
+        let (upper, lower) = (top.0 * self.width, bottom.0 * self.width);
+        let taps = [
+            (gather(self.words, (upper + left.0).bitcast()), top.1 * left.1),
+            (gather(self.words, (upper + right.0).bitcast()), top.1 * right.1),
+            (gather(self.words, (lower + left.0).bitcast()), bottom.1 * left.1),
+            (gather(self.words, (lower + right.0).bitcast()), bottom.1 * right.1),
+        ];
+        // Green and blue stay in their places in the word, and are scaled down at the end.
+        let [mut red, mut green, mut blue] = [all(at.x, 0.0); 3];
+        for (words, weight) in taps {
+            red = number(words & 0xff).mul_add(weight, red);
+            green = number(words & 0xff00).mul_add(weight, green);
+            blue = number(words & 0xff_0000).mul_add(weight, blue);
+        }
+        let factor = self.record.opacity * (1.0 / 255.0);
+        [red * factor, green * (factor / 256.0), blue * (factor / 65536.0), all(red, self.record.opacity)]
+    }
+
+    /// Premultiplied.
+    #[inline(never)]
+    pub fn color<S: Simd>(&self, simd: S, block: usize) -> Color<S> {
+        if self.record.footprint != [1.0; 2] {
+            return self.other_color(simd, block);
+        }
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let at = self.centres(simd, block);
+                let ([left, right], [top, bottom]) = (self.axes[0].bilinear(at.x), self.axes[1].bilinear(at.y));
+                let mut sum = [all(at.x, 0.0); 4];
+                for row in [self.row(top), self.row(bottom)] {
+                    self.add(left, row, &mut sum);
+                    self.add(right, row, &mut sum);
+                }
+                self.finished(sum)
+            },
+        )
     }
 }
 
-/// Sixteen colours, as a vector for each channel.
+/// For values below 2^31.
 #[inline(always)]
-pub fn planes<S: Simd>(simd: S, [a, b, c, d]: &[[f32; 16]; 4]) -> Color<S> {
-    let (early_rb, early_ga) = F::load_array_ref(simd, a).deinterleave(F::load_array_ref(simd, b));
-    let (late_rb, late_ga) = F::load_array_ref(simd, c).deinterleave(F::load_array_ref(simd, d));
-    let ((red, blue), (green, alpha)) = (early_rb.deinterleave(late_rb), early_ga.deinterleave(late_ga));
-    [red, green, blue, alpha]
+fn number<S: Simd>(values: u32x16<S>) -> F<S> {
+    values.bitcast::<i32x16<S>>().to_float()
 }
 
-#[inline(always)]
-fn gather<S: Simd>(words: &[u32], indices: u32x16<S>) -> u32x16<S> {
-    let (mut found, last) = ([0; 16], words.len().checked_sub(1).expect("images are not empty"));
-    for (word, &index) in found.iter_mut().zip(indices.as_array()) {
-        *word = words[(index as usize).min(last)];
-    }
-    u32x16::load_array(indices.simd, found)
-}
-
-#[inline(always)]
-fn decoded<S: Simd>(values: F<S>) -> F<S> {
-    F::load_array(values.simd, values.to_array().map(decode))
+#[inline(never)]
+fn decoded(values: [f32; 16]) -> [f32; 16] {
+    values.map(decode)
 }
 
 /// The bits of the linear light that each byte stands for.
+#[inline(never)]
 fn decoded_bytes() -> &'static [u32; 256] {
     static TABLE: OnceLock<[u32; 256]> = OnceLock::new();
     TABLE.get_or_init(|| std::array::from_fn(|byte| decode(byte as f32 / 255.0).to_bits()))

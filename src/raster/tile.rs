@@ -7,6 +7,7 @@ use super::lanes::{Coverage, F, all, bits, each};
 use super::machine::{Machine, Tile};
 use super::pixels::Pixels;
 use super::seam;
+use super::texture::Sampler;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
@@ -61,6 +62,8 @@ fn paint_in_turn<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, mut crossin
                     (Action::Normal | Action::Cover, None, Paint::Color(flat)) => {
                         paint_flat(simd, flat, &machine.coverage, pixels)
                     }
+                    (Action::Normal | Action::Cover, None, Paint::Pattern(place))
+                        if paint_texture(simd, tile, (step, place), &machine.coverage, pixels) => {}
                     _ => {
                         paint_any(simd, &machine, step, held.as_ref(), pixels);
                         held = None;
@@ -88,6 +91,36 @@ fn paint_flat<S: Simd>(simd: S, flat: Rgba, coverage: &Coverage<S>, pixels: &mut
             composite(Action::Normal, scaled(color, coverage.blocks[block]), None, pixels.get(simd, block)),
         );
     }
+}
+
+/// Returns whether the pattern at `place` is a texture.
+#[inline(never)]
+fn paint_texture<S: Simd>(
+    simd: S,
+    tile: &Tile,
+    (step, place): (Step, usize),
+    coverage: &Coverage<S>,
+    pixels: &mut Pixels,
+) -> bool {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let Some(sampler) = Sampler::new(tile.parts[step.part()], place, tile.origin) else { return false };
+            let (hidden, is_usual) = (if sampler.hides() { coverage.full } else { 0 }, sampler.is_usual());
+            for block in each(coverage.full | coverage.cut) {
+                let color = if is_usual { sampler.usual_color(simd, block) } else { sampler.color(simd, block) };
+                if hidden >> block & 1 == 1 {
+                    pixels.set(block, color);
+                } else {
+                    pixels.set(
+                        block,
+                        composite(Action::Normal, scaled(color, coverage.block(block)), None, pixels.get(simd, block)),
+                    );
+                }
+            }
+            true
+        },
+    )
 }
 
 #[inline(always)]

@@ -109,7 +109,7 @@ impl Contents {
         for resident in residents {
             self.places.entry(resident.key()).or_insert_with(|| {
                 let place = self.used as u32;
-                resident.copy(|words| self.used += words.len());
+                self.used += resident.bytes() / 4;
                 missing.push(resident);
                 place
             });

@@ -53,7 +53,7 @@ impl PathCache {
             return Ok(fit.clone());
         }
         let fit = Arc::new(fit()?);
-        Ok(lock(&self.0).with_room_for(fit.edges.len()).glyphs.entry(key).or_insert(fit).clone())
+        Ok(lock(&self.0).with_room_for(fit.weight()).glyphs.entry(key).or_insert(fit).clone())
     }
 }
 

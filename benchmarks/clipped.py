@@ -1,4 +1,4 @@
-"""Many small discs, each `&` one large shape that they share, beside the plain discs."""
+"""Many small discs, each cut by one large shape that they share, beside the plain discs."""
 
 import functools
 from collections.abc import Callable
@@ -22,9 +22,11 @@ WINDOW = 16
 CORNER = round(CENTRE + RADIUS / 2**0.5 - WINDOW / 2)
 
 
-def render(discs: Shapes, clip: Callable[[], sc.Shape] | None, engine: str) -> NDArray[np.uint8]:
+def render(discs: Shapes, clip: Callable[[], sc.Shape] | None, is_paint: bool, engine: str) -> NDArray[np.uint8]:
     shape = sc.Circle(discs.x, discs.y, discs.a)
     canvas = sc.Canvas(SIZE, SIZE, batch=1, background="black")
+    if clip and is_paint:
+        return canvas.draw(shape, fill=discs.color, clip=clip()).render(engine=engine)
     return canvas.draw(shape & clip() if clip else shape, fill=discs.color).render(engine=engine)
 
 
@@ -40,8 +42,12 @@ def window(discs: Shapes, clip: Any) -> Floats:
 def beside_plain(count: int, name: str, clip: Callable[[], sc.Shape], region: Any) -> None:
     discs, rows = workloads.dots(count, SIZE), []
     cases = {"plain": (None, window(discs, shapely.box(0, 0, SIZE, SIZE))), f"& {name}": (clip, window(discs, region))}
+    cases["the same as clip="] = cases[f"& {name}"]
     for engine in engines():
-        timings = {case: measure(functools.partial(render, discs, cut, engine)) for case, (cut, _) in cases.items()}
+        timings = {
+            case: measure(functools.partial(render, discs, cut, "clip=" in case, engine))
+            for case, (cut, _) in cases.items()
+        }
         for case, timing in timings.items():
             red = timing.result[0, CORNER : CORNER + WINDOW, CORNER : CORNER + WINDOW, 0]
             error, ratio = np.abs(red / 255 - cases[case][1]).max(), timing.warm / timings["plain"].warm

@@ -1,11 +1,13 @@
 """A pickle of an earlier release gives what the same calls give today."""
 
+import contextlib
 import pickle
 import pickletools
 from pathlib import Path
 
 import numpy as np
 import pytest
+import stored_samples_v2
 from stored_samples import SAMPLES, SIZE, painted
 
 import sdfcanvas as sc
@@ -20,6 +22,8 @@ def stored():
 
 def observed(sample):
     """All that a user can see of a sample: what must be equal, and its pixels."""
+    if isinstance(sample, sc.Font):
+        sample = sc.Text("ab", 2, 16, 14, font=sample)
     if isinstance(sample, sc.Shape):
         canvas = sc.Canvas(SIZE, SIZE).draw(sample, opacity=0.5)
     else:
@@ -37,10 +41,28 @@ def test_a_sample_of_version_1_opens_whole(stored, name):
     np.testing.assert_allclose(pixels, expected_pixels, rtol=0, atol=1e-6)
 
 
+@pytest.mark.parametrize("name", stored_samples_v2.SAMPLES)
+def test_a_sample_of_version_2_opens_whole(name):
+    stored = pickle.loads(FILE.with_name("samples-v2.pickle").read_bytes())[name]
+    (facts, pixels), (expected_facts, expected_pixels) = observed(stored), observed(stored_samples_v2.SAMPLES[name])
+    assert (stored.__reduce__()[1][0][0], facts) == (2, expected_facts)
+    np.testing.assert_allclose(pixels, expected_pixels, rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", stored_samples_v2.SAMPLES)
+def test_a_damaged_sample_of_version_2_opens_or_is_refused(name):
+    (load, (data,)), rng = stored_samples_v2.SAMPLES[name].__reduce__(), np.random.default_rng(0)
+    with pytest.raises(ValueError, match="damaged"):
+        load(data[:-1])
+    for position in rng.integers(len(data), size=100):
+        with contextlib.suppress(ValueError):
+            load(data[:position] + rng.bytes(1) + data[position + 1 :])
+
+
 def test_no_two_samples_look_alike():
     """Otherwise a reader could mistake one option for another, and pass."""
     names = {}
-    for name, sample in SAMPLES.items():
+    for name, sample in [*SAMPLES.items(), *stored_samples_v2.SAMPLES.items()]:
         facts, pixels = observed(sample)
         assert names.setdefault((facts, pixels.round(2).tobytes()), name) == name
 

@@ -71,7 +71,7 @@ impl Text {
     ///
     /// Spaces and newlines are empty, and so are the elements past the end of a shorter string of an
     /// array. A ligature is cut into slices of equal width, one for each of its characters.
-    fn glyphs(this: &Bound<Self>) -> PyResult<PyShape> {
+    fn glyphs<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
         let shape = &this.as_super().get().0;
         let Kind::Text(typeset, axes) = shape.kind() else { unreachable!("a Text has no other kind") };
         let work = typeset.dims().count() * typeset.mean_glyph_count();
@@ -81,7 +81,8 @@ impl Text {
             Array::Scalar(_) => Ok(array.clone()),
             Array::Dense(_) => Array::new(Dims::new(&[array.dims().axes(), &[1]].concat())?, array.values().to_vec()),
         });
-        Ok(PyShape(Shape::new(kind, arguments.collect::<Result<_, Error>>()?, Operands::new())?))
+        let characters = Shape::new(kind, arguments.collect::<Result<_, Error>>()?, Operands::new())?;
+        Bound::new(this.py(), PyClassInitializer::from(PyShape(characters)).add_subclass(Self))
     }
 }
 

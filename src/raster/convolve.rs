@@ -16,6 +16,8 @@ use super::records::TILE;
 const REACH: f64 = 4.0;
 /// Cells are at most this share of the blur, with the pixel's own spread. An edge is then within 0.0013.
 const LARGEST_CELL: f64 = 0.25;
+/// That share for a paint, and its least number of cells to a pixel. These keep a texture of noise within 0.002.
+const PAINT_CELLS: (f64, usize) = (0.175, 3);
 /// A wide blur takes cells of several pixels, but at least this many to a standard deviation.
 const CELLS_IN_WIDE_BLUR: f64 = 12.0;
 
@@ -33,12 +35,12 @@ impl Sampling {
 
     /// `sigma` is in pixels.
     pub fn of(sigma: f64) -> Self {
-        Self::with_at_least(1, sigma)
+        Self::within(LARGEST_CELL, 1, sigma)
     }
 
-    /// With at least so many cells to a pixel, unless the blur is wide.
-    fn with_at_least(cells: usize, sigma: f64) -> Self {
-        let wanted = (LARGEST_CELL * (sigma.max(0.5).powi(2) + 1.0 / 12.0).sqrt()).recip();
+    /// With cells of at most this share of the blur, and at least so many to a pixel unless the blur is wide.
+    fn within(share: f64, cells: usize, sigma: f64) -> Self {
+        let wanted = (share * (sigma.max(0.5).powi(2) + 1.0 / 12.0).sqrt()).recip();
         let pixels = 1 << ((sigma / CELLS_IN_WIDE_BLUR) as usize).max(1).ilog2();
         let plain =
             Self { cells: (wanted.ceil() as usize).max(if pixels == 1 { cells } else { 1 }), pixels, margin: 0 };
@@ -76,9 +78,9 @@ impl Kernel {
         Self::narrowed(Sampling::of(sigma), sigma, 2.0)
     }
 
-    /// For cells that hold a paint's colour at their centres. They are fine enough for the texels of a texture.
+    /// For cells that hold a paint's colour at their centres.
     pub fn for_paint(sigma: f64) -> Self {
-        Self::narrowed(Sampling::with_at_least(3, sigma), sigma, 1.0)
+        Self::narrowed(Sampling::within(PAINT_CELLS.0, PAINT_CELLS.1, sigma), sigma, 1.0)
     }
 
     /// Less the variance of so many `spreads` over a cell.

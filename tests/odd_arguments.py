@@ -5,11 +5,12 @@ import faulthandler
 import inspect
 import pickle
 
+import fonts
 import numpy as np
 
 import sdfcanvas as sc
 
-DISC, POINTS, PAIR = sc.Circle(4, 4, 2), [(1, 1), (7, 2), (4, 7)], ["red", "blue"]
+DISC, POINTS, PAIR = sc.Circle(4, 4, 2), [(1, 1), (7, 2), (6, 5), (4, 7)], ["red", "blue"]
 EXTREMES = [0, -0.0, 1e-300, 5e-324, 1e-9, 1e9, -1e9, 1e18, 1e150, 1.7e308, -1.7e308]
 SCALARS = [None, True, -1, 2**70, 10**400, np.nan, np.inf, 1j, "", "red", "ü\0", b"x"]
 OBJECTS = [object(), {}, {1}, slice(2), ..., print, DISC]
@@ -21,10 +22,11 @@ USUAL = {
     **{"points": POINTS, "d": "M1 1L7 2Q9 9 4 7Z", "colors": PAIR, "distances": [-1, 1], "shape": DISC, "other": DISC},
     **{"matrix": np.eye(3), "obj": {"type": "Polygon", "coordinates": [POINTS]}, "image": np.zeros((4, 4)), "sides": 5},
     **{"x": 3, "y": 5, "x0": 1, "y0": 2, "x1": 7, "y1": 6, "start": 1, "inner_radius": 1},
+    **{"text": "fi", "source": fonts.blocks(), "pixels": np.ones((4, 4, 3))},
 }
 STROKE = ["stroke", "stroke_width", "stroke_align"]
-PAINT = ["fill", *STROKE, "opacity", "blend", "feather", "z", "where", "image", "label", "key"]
-DOCUMENTED = (TypeError, ValueError, MemoryError, IndexError)
+PAINT = ["fill", *STROKE, "opacity", "blend", "feather", "blur", "clip", "z", "where", "image", "label", "key"]
+DOCUMENTED = (TypeError, ValueError, MemoryError, IndexError, FileNotFoundError, IsADirectoryError)
 LEFT_OUT = ("EngineError", "UsageWarning", "Shape", "Gradient", "Annotations", "EngineInfo", "set_num_threads")
 
 
@@ -38,6 +40,7 @@ def public_calls():
     owners = {
         "canvas": lambda: sc.Canvas(8, 8).draw(lens),
         "shape": lambda: lens,
+        "texture": lambda: sc.Texture(USUAL["pixels"]),
         "annotations": lambda: sc.Canvas(8, 8).draw(lens).annotate(),
     }
     for owner, make in owners.items():
@@ -49,7 +52,7 @@ def public_calls():
 
 
 def use(result, engine):
-    if isinstance(result, sc.Gradient):
+    if isinstance(result, sc.Gradient | sc.Texture):
         result = sc.Canvas(8, 8).draw(DISC, fill=result)
     if isinstance(result, sc.Shape):
         result.bounds()

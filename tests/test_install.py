@@ -36,6 +36,7 @@ def test_the_wheel_is_small_and_holds_only_the_package():
     with zipfile.ZipFile(built("*.whl")) as wheel:
         found = {name for name in wheel.namelist() if ".dist-info/" not in name}
         assert b".symtab" not in wheel.read("sdfcanvas/_native.abi3.so")[-4096:], "the library is not stripped"
+        assert any(name.endswith("licenses/LICENSE-DejaVu") for name in wheel.namelist()), "the font lacks its notice"
     tracked = run("git", "ls-files", cwd=ROOT / "python").splitlines()
     assert found == {*tracked, "sdfcanvas/_native.abi3.so"}
 

@@ -12,6 +12,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, lock, threads};
 use crate::encoding::{DrawList, Encoder, Job, WorkUnit, windows};
+use crate::raster::convolve::Sampling;
 use crate::raster::records::TILE;
 use crate::scene::Run;
 
@@ -56,6 +57,38 @@ pub struct Plan {
     pub resident_bytes: usize,
 }
 
+impl Plan {
+    /// How many images like this one, with this blur, make a work unit.
+    fn images_together(&self, image: &WorkUnit, sampling: Option<Sampling>) -> usize {
+        let fitting = match sampling {
+            None => self.group_tiles / image.tiles(),
+            Some(_) => {
+                self.group_tiles.min(self.window_tiles) / windows::cost(sampling, image.columns.len(), image.rows.len())
+            }
+        };
+        // Four images together are whole words, which a shader can write in place.
+        if fitting < 4 { fitting.max(1) } else { fitting / 4 * 4 }
+    }
+
+    /// The rows of tiles in each band of one of so many images, unless it is painted whole.
+    fn band_rows(&self, image: &WorkUnit, sampling: Option<Sampling>, images: usize) -> Option<usize> {
+        let has_room = |columns: usize, rows| {
+            sampling.is_none() || windows::cost(sampling, image.columns.len().min(columns), rows) <= self.window_tiles
+        };
+        // Windows should be about square, since their margins are painted twice. But the bands of one image must end
+        // before those of the next start, so in a batch narrow windows are better.
+        let narrowest = if images > 1 { (4 * TILE).min(image.rows.len()) } else { image.rows.len() };
+        if image.tiles() <= self.image_tiles && has_room(narrowest, image.rows.len()) {
+            return None;
+        }
+        let mut tile_rows = (self.image_tiles / 2 / image.tile_columns().len()).max(1);
+        while tile_rows > 1 && !has_room(tile_rows * TILE, tile_rows * TILE) {
+            tile_rows = tile_rows * 3 / 4;
+        }
+        Some(tile_rows)
+    }
+}
+
 /// What one stream may take at once.
 #[derive(Clone, Copy)]
 struct Limits {
@@ -90,42 +123,23 @@ pub fn run<L: Stream>(
         sweeps_in_shader: plan.sweeps_in_shader,
         resident_bytes: plan.resident_bytes,
     };
-    let (image_bytes, [width, height]) = (out.len() / job.images.len(), [job.view.columns.len(), job.view.rows.len()]);
-    let (tiles, columns) = (whole(0..1).tiles(), whole(0..1).tile_columns().len());
-    let (mut rest, mut first, mut groups) = (out, job.images.start, Vec::new());
+    let (image_bytes, mut rest, mut groups) = (out.len() / job.images.len(), out, Vec::new());
+    let mut first = job.images.start;
     while first < job.images.end {
-        let sampling = job.sampling(first);
-        let cost = if sampling.is_some() { windows::cost(sampling, width, height) } else { tiles };
-        // Four images together are whole words, which a shader can write in place.
-        let together =
-            match plan.group_tiles.min(if sampling.is_some() { plan.window_tiles } else { usize::MAX }) / cost {
-                few @ 0..4 => few.max(1),
-                many => many / 4 * 4,
-            };
-        let alike = (first..job.images.end).take(together);
-        let count = if job.blur.is_some() {
-            alike.take_while(|&image| job.sampling(image) == sampling).count()
+        let (image, sampling) = (whole(first..first + 1), job.sampling(first));
+        let next = (first..job.images.end).take(plan.images_together(&image, sampling));
+        let count = if job.blur.is_none() {
+            next.len()
         } else {
-            alike.len()
+            next.take_while(|&other| job.sampling(other) == sampling).count()
         };
         let out = rest.split_off_mut(..count * image_bytes).unwrap_or_default();
         let piece = Piece { unit: whole(first..first + count as u32), out: [out].into_iter().collect(), runs: None };
+        match plan.band_rows(&image, sampling, job.images.len()) {
+            None => groups.push(piece),
+            Some(tile_rows) => run_pieces(job, piece.into_bands(job, tile_rows)?, plan, &open, &close)?,
+        }
         first += count as u32;
-        // Windows should be about square, since their margins are painted twice.
-        let fits =
-            |rows: usize| sampling.is_none() || windows::cost(sampling, width.min(rows), rows) <= plan.window_tiles;
-        if tiles <= plan.image_tiles
-            && (fits(height)
-                || windows::cost(sampling, width.min(4 * TILE), height) <= plan.window_tiles && job.images.len() > 1)
-        {
-            groups.push(piece);
-            continue;
-        }
-        let mut tile_rows = (plan.image_tiles / 2 / columns).max(1);
-        while tile_rows > 1 && !fits(tile_rows * TILE) {
-            tile_rows = tile_rows * 3 / 4;
-        }
-        run_pieces(job, piece.into_bands(job, tile_rows)?, plan, &open, &close)?;
     }
     run_pieces(job, groups, plan, &open, &close)
 }

@@ -1,7 +1,5 @@
 //! The exact coverage of a region through a Gaussian, cut into tiles: see [`quadrature`].
 
-use std::ops::Range;
-
 use kurbo::{Point, Rect, Vec2};
 
 use super::cells::{Cell, Cells};
@@ -14,8 +12,7 @@ use crate::base::limits;
 use crate::geometry::edges::{Builder, Leaf, Segment, Winding, bounding_box, closed_boundary, leaf_within};
 use crate::geometry::{Figure, Geometry};
 use crate::raster::BLUR_REACH;
-use crate::raster::convolve::{normal_cdf, normal_density};
-use crate::raster::records::{Records, Source, TILE, TILE_PIXELS, Term, pixel_index};
+use crate::raster::records::{Records, Source, Term};
 use crate::scene::Call;
 
 /// A narrower blur, in pixels, changes no pixel within the bound.
@@ -34,9 +31,6 @@ const THIN: (f64, f64) = (0.04, 0.02);
 const SHARED: (f64, usize) = (64.0, 192);
 /// A cell is not halved below this many pixels. Finding its terms again would take longer than passing over some.
 const SMALLEST_CELL: f64 = 32.0;
-
-/// Beyond these many standard deviations, f64 sees no change.
-const LIVE: Range<f64> = -8.0..8.0;
 
 /// A draw's blur along x and y, in pixels, if it has one.
 #[inline]
@@ -231,8 +225,9 @@ impl Cutter<'_> {
             .then(|| quadrature::nodes(&leaf.edges, sigma, if self.is_thin { 3.0 } else { 1.0 }));
         match nodes.filter(|nodes| is_smallest || nodes.len() <= SHARED.1) {
             None => halves(tiles).into_iter().for_each(|half| self.cut(leaf, half)),
-            Some(nodes) if self.is_thin => self
-                .emit(tiles, |records, spot| precise(&nodes, sigma, spot).map(|values| Cell::mask(records, &values))),
+            Some(nodes) if self.is_thin => self.emit(tiles, |records, spot| {
+                quadrature::sum(&nodes, sigma, spot).map(|values| Cell::mask(records, &values))
+            }),
             Some(nodes) => {
                 let floor = (2e-6 * (0.4 * own.height() / sigma.y).min(1.0)).max(2e-7);
                 let cell = self.blurred.store(&nodes, tiles.center(), floor, self.records);
@@ -246,43 +241,4 @@ impl Cutter<'_> {
             self.cells.extend(cell(self.records, spot).map(|cell| (spot, cell)))
         });
     }
-}
-
-/// What [`Source::Blurred`] would give in one tile, in f64. `None` if that is nothing.
-fn precise(nodes: &[Node], sigma: Vec2, spot: Spot) -> Option<[f32; TILE_PIXELS]> {
-    let (corner, mut sums, mut noise) = (spot.rect().origin(), [[0.0; TILE]; TILE], 0.0);
-    let (tile, reach) = (spot.rect(), sigma * LIVE.end);
-    let matters = |node: &&Node| {
-        node.at.x > tile.x0 - reach.x
-            && node.at.y > tile.y0 - reach.y
-            && (node.term == Term::Corner || node.at.y < tile.y1 + reach.y)
-    };
-    for node in nodes.iter().filter(matters) {
-        let across = profile(node.at.x - corner.x, sigma.x, true);
-        let down = profile(node.at.y - corner.y, sigma.y, node.term == Term::Corner);
-        for (row, factor) in sums.iter_mut().zip(down).filter(|(_, factor)| *factor != 0.0) {
-            row.iter_mut().zip(across).for_each(|(sum, other)| *sum += node.weight * factor * other);
-        }
-        noise += 1e-12 * node.weight.abs() / sigma.y.max(1.0);
-    }
-    let floor = noise.max(1e-6 * sums.as_flattened().iter().fold(0.0, |most: f64, &sum| most.max(sum)));
-    let mut values = [0.0; TILE_PIXELS];
-    for (at, &sum) in sums.as_flattened().iter().enumerate().filter(|(_, sum)| **sum > floor) {
-        values[pixel_index(at % TILE, at / TILE)] = if sum > 1.0 - 1e-6 { 1.0 } else { sum as f32 };
-    }
-    values.iter().any(|&value| value > 0.0).then_some(values)
-}
-
-/// F, or else k, for each pixel along a tile. `at` is from the tile's corner.
-fn profile(at: f64, sigma: f64, is_cumulative: bool) -> [f64; TILE] {
-    // Each is a difference between a pixel's borders.
-    let borders: [f64; TILE + 1] = std::array::from_fn(|border| {
-        let (seen, size) = (at - border as f64, (at - border as f64) / sigma);
-        let below = if LIVE.contains(&size) { normal_cdf(size) } else { f64::from(size > 0.0) };
-        match is_cumulative {
-            true => seen * below + if LIVE.contains(&size) { sigma * normal_density(size) } else { 0.0 },
-            false => below,
-        }
-    });
-    std::array::from_fn(|pixel| borders[pixel] - borders[pixel + 1])
 }

@@ -11,7 +11,7 @@ use super::draw;
 use super::ink::Draw;
 use super::layer;
 use super::part::Part;
-use super::region::Regions;
+use super::regions::Regions;
 use super::settings::Settings;
 use super::work_unit::{Grid, View};
 use crate::base::array::Array;

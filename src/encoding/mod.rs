@@ -24,6 +24,7 @@ mod primitive;
 mod program;
 mod quadrature;
 mod region;
+mod regions;
 mod runs;
 mod settings;
 mod tape;

@@ -3,18 +3,25 @@
 //! Let k be the Gaussian averaged over a pixel, and F its integral. A pixel at (u, v) gets the integral of
 //! k(x - u) k(y - v) over the region. By Green's theorem that is the integral of F(x - u) k(y - v) dy round its
 //! boundary. Along an upright line this has a closed form, and other edges are cut into pieces of about a standard
-//! deviation, for Gauss-Legendre quadrature. The error is then below 0.000001.
+//! deviation, for Gauss-Legendre quadrature.
+
+use std::ops::Range;
 
 use kurbo::{Point, Vec2};
 
+use super::work_unit::Spot;
 use crate::geometry::edges::Segment;
 use crate::raster::BLUR_REACH;
-use crate::raster::records::Term;
+use crate::raster::convolve::{normal_cdf, normal_density};
+use crate::raster::records::{TILE, TILE_PIXELS, Term, pixel_index};
 
 /// The longest piece along each axis, in standard deviations.
 const STEP: f64 = 1.25;
 /// The longest of equal pieces, by the chord.
 const LONGEST_PIECE: f64 = 1.4;
+
+/// Beyond these many standard deviations, f64 sees no change.
+const LIVE: Range<f64> = -8.0..8.0;
 
 /// Each rule's nodes from 0 up with their weights, and the longest piece that it serves: its length in standard
 /// deviations, plus twice its turn. The nodes below 0 mirror these.
@@ -113,4 +120,43 @@ pub fn along(edge: &Segment, count: usize, length: f64, fineness: f64, mut visit
             spoke = turn.rotate_scale(spoke);
         }
     }
+}
+
+/// What an engine would make of the nodes in one tile, but in f64. `None` if that is nothing.
+pub fn sum(nodes: &[Node], sigma: Vec2, spot: Spot) -> Option<[f32; TILE_PIXELS]> {
+    let (corner, mut sums, mut noise) = (spot.rect().origin(), [[0.0; TILE]; TILE], 0.0);
+    let (tile, reach) = (spot.rect(), sigma * LIVE.end);
+    let matters = |node: &&Node| {
+        node.at.x > tile.x0 - reach.x
+            && node.at.y > tile.y0 - reach.y
+            && (node.term == Term::Corner || node.at.y < tile.y1 + reach.y)
+    };
+    for node in nodes.iter().filter(matters) {
+        let across = profile(node.at.x - corner.x, sigma.x, true);
+        let down = profile(node.at.y - corner.y, sigma.y, node.term == Term::Corner);
+        for (row, factor) in sums.iter_mut().zip(down).filter(|(_, factor)| *factor != 0.0) {
+            row.iter_mut().zip(across).for_each(|(sum, other)| *sum += node.weight * factor * other);
+        }
+        noise += 1e-12 * node.weight.abs() / sigma.y.max(1.0);
+    }
+    let floor = noise.max(1e-6 * sums.as_flattened().iter().fold(0.0, |most: f64, &sum| most.max(sum)));
+    let mut values = [0.0; TILE_PIXELS];
+    for (at, &sum) in sums.as_flattened().iter().enumerate().filter(|(_, sum)| **sum > floor) {
+        values[pixel_index(at % TILE, at / TILE)] = if sum > 1.0 - 1e-6 { 1.0 } else { sum as f32 };
+    }
+    values.iter().any(|&value| value > 0.0).then_some(values)
+}
+
+/// F, or else k, for each pixel along a tile. `at` is from the tile's corner.
+fn profile(at: f64, sigma: f64, is_cumulative: bool) -> [f64; TILE] {
+    // Each is a difference between a pixel's borders.
+    let borders: [f64; TILE + 1] = std::array::from_fn(|border| {
+        let (seen, size) = (at - border as f64, (at - border as f64) / sigma);
+        let below = if LIVE.contains(&size) { normal_cdf(size) } else { f64::from(size > 0.0) };
+        match is_cumulative {
+            true => seen * below + if LIVE.contains(&size) { sigma * normal_density(size) } else { 0.0 },
+            false => below,
+        }
+    });
+    std::array::from_fn(|pixel| borders[pixel] - borders[pixel + 1])
 }

@@ -55,14 +55,14 @@ impl GpuStream<'_> {
     pub fn start(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, to: Destination) -> Result<Started> {
         let (gpu, buffers) = (self.gpu, &mut self.buffers);
         buffers.serial = buffers.serial.wrapping_add(1).max(1);
-        let (whole_packing, fits_words) = (packing(job, unit), has_whole_words(job, unit));
+        let (whole_packing, suits_fusing) = (packing(job, unit), suits_fusing(gpu, job, unit));
         let convolution = list.window.filter(|_| list.is_last).map(|window| Convolution::new(unit, window));
         // In a blurred picture, all but the packing is of a window's cells.
         let (job, unit) = list.window.map_or((job, unit), |window| (window.job, &window.unit));
         let passes = Passes::new(job, list, gpu.software);
         let ready = if list.is_first { host_tiles::underlays(job, unit) } else { Vec::new() };
         let backgrounds: Vec<_> = unit.images.clone().map(|image| job.background(image)).collect();
-        let fused = passes.is_whole && list.is_last && list.window.is_none() && fits_words;
+        let fused = passes.is_whole && list.is_last && list.window.is_none() && suits_fusing;
         let packing = Packing {
             first_word: (to.offset % ALIGNMENT / 4) as u32,
             fused: fused.into(),
@@ -217,10 +217,11 @@ impl GpuStream<'_> {
     }
 }
 
-/// Whether no word of the result has pixels of two tiles: see `shaders/fuse.wgsl`.
-fn has_whole_words(job: &Job, unit: &WorkUnit) -> bool {
+/// Whether shading can and should pack too: see `shaders/fuse.wgsl`. No word of the result may have pixels of two
+/// tiles. Formats but RGBA8 need barriers, which on a software adapter cost more than packing many tiles apart.
+fn suits_fusing(gpu: &Gpu, job: &Job, unit: &WorkUnit) -> bool {
     job.format == Format { premultiplied: job.format.premultiplied, ..Format::RGBA8 }
-        || (unit.columns.start | unit.columns.end).is_multiple_of(4)
+        || (unit.columns.start | unit.columns.end).is_multiple_of(4) && !(gpu.software && unit.tiles() >= MANY_TILES)
 }
 
 fn read(readback: &wgpu::Buffer, bytes: usize, take: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {

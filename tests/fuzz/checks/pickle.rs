@@ -24,10 +24,10 @@ pub fn check(input: &[u8]) {
     let sum = input.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte));
     let options = options(sum % 8);
     if let Some(scene) = round_trip(input, stored::read_scene, stored::write_scene) {
-        use_scene(&scene, options);
+        use_scene(&scene, options.clone());
     }
     if let Some(shape) = round_trip(input, stored::read_shape, stored::write_shape) {
-        use_shape(shape, paint(sum / 8 % 8), options);
+        use_shape(shape, paint(sum / 8 % 8), options.clone());
     }
     if let Some(gradient) = round_trip(input, stored::read_gradient, stored::write_gradient) {
         use_gradient(gradient, options);
@@ -90,7 +90,7 @@ fn use_shape(shape: Shape, paint: Paint, options: Options) {
     }
     accepted(measure::all_bounds(&shape, &Stop::for_new_job(), &mut vec![[0.0; 4]; shape.dims().count()]));
     if let Some(scene) = accepted(canvas(shape, paint)) {
-        use_scene(&scene, options);
+        use_scene(&scene, options.clone());
     }
 }
 
@@ -99,6 +99,6 @@ fn use_gradient(gradient: Gradient, options: Options) {
     let shape = Shape::new(Kind::Path(triangle, FillRule::NonZero), Default::default(), Default::default()).unwrap();
     let paint = Paint { fill: Some(Ink::Gradient(gradient.into())), ..Paint::default() };
     if let Some(scene) = accepted(canvas(shape, paint)) {
-        use_scene(&scene, options);
+        use_scene(&scene, options.clone());
     }
 }

@@ -58,6 +58,73 @@ def test_bars_and_squares_of_the_worst_sizes(sigma, engine):
     assert np.abs(pixels(canvas, engine, blur=sigma)[..., 3] - expected).max() <= BOUND
 
 
+def grating(sigma, period, duty, count):
+    """Where bars start and end, about the middle of 8 pixels. The period is in the coarsest cells of the blur."""
+    period = period / np.ceil(4 / np.hypot(sigma, 0.2887))
+    starts = 4 + period * (np.arange(count) - count // 2)
+    return starts, starts + duty * period
+
+
+def of_bars(starts, ends, sigma, size=8):
+    return gaussians.of_stretches(np.column_stack([starts, ends]).ravel(), sigma, size)[::2].sum(0)
+
+
+@pytest.mark.parametrize("sigma", [0.5, 1, 1.99, 3.99, 6])
+def test_gratings_near_the_period_of_the_cells_do_not_alias(sigma, engine):
+    cases = [(1.04, 0.5, 400), (0.96, 0.5, 400), (1.02, 0.5, 400), (2.08, 0.25, 200), (0.51, 0.5, 800), (1.01, 0.5, 5)]
+    canvas, expected = sc.Canvas(8, 8, batch=len(cases)), []
+    for image, case in enumerate(cases):
+        starts, ends = grating(sigma, *case)
+        bars = sc.Box.from_corners(starts, -99, ends, 99).union_all()
+        canvas.draw(bars.transform([[0, 1, 0], [1, 0, 0]]) if image % 2 else bars, image=image)
+        expected.append(np.rot90(np.tile(of_bars(starts, ends, sigma), (8, 1)), -(image % 2)))
+    assert np.abs(pixels(canvas, engine, blur=sigma)[..., 3] - expected).max() <= BOUND
+
+
+@pytest.mark.parametrize("way", ["draws", "strokes", "clip", "slanted"])
+def test_however_a_grating_is_made(way, engine):
+    (starts, ends), canvas = grating(2, 1.04, 0.5, 100), sc.Canvas(8, 8)
+    bars, expected = sc.Box.from_corners(starts, -99, ends, 99), np.tile(of_bars(starts, ends, 2), (8, 1))
+    if way == "draws":
+        canvas.draw(bars, blend="add")
+    elif way == "strokes":
+        canvas.draw(bars, fill=None, stroke="white", stroke_width=0.2, stroke_align="inside", blend="add")
+    elif way == "clip":
+        canvas.box(4, 4, 99, 99, clip=bars.union_all())
+    else:
+        canvas.draw(bars.transform([[1, 0.01, 0], [0, 1, 0]]), blend="add")
+        expected = [of_bars(starts + shift, ends + shift, 2) for shift in 0.01 * (np.arange(8) + 0.5)]
+    found = pixels(canvas, engine, blur=2)
+    assert np.abs(found[..., 3] - expected).max() <= BOUND
+    np.testing.assert_array_equal(pixels(canvas, engine, blur=2, region=(1, 2, 3, 7)), found[2:7, 1:3])
+
+
+@pytest.mark.parametrize("cells", [4, 6, 11, 23])
+def test_bars_that_all_lean_toward_a_pixel(cells, engine):
+    """Each fills the half of a cell that is nearer to one pixel, which is the worst there is for that size of cell."""
+    counts, canvas, expected = [1, 2, 4, 12, 100], sc.Canvas(8, 8, batch=5), []
+    for image, count in enumerate(counts):
+        left = (min(3.5 * cells + count // 2, 4.5 * cells) // 1 - np.arange(count, 0, -1) + 0.5) / cells
+        starts = np.sort(np.r_[left, 9 - left - 0.5 / cells])
+        canvas.draw(sc.Box.from_corners(starts, -99, starts + 0.5 / cells, 99), blend="add", image=image)
+        expected.append(of_bars(starts, starts + 0.5 / cells, 0.96))
+    assert np.abs(pixels(canvas, engine, blur=0.96)[:, 4, :, 3] - expected).max() <= BOUND
+
+
+def test_a_screen_of_dots_does_not_alias(engine):
+    starts, ends = grating(2, 1.04, 0.7, 60)
+    canvas = sc.Canvas(8, 8).draw(sc.Box.from_corners(starts, starts[:, None], ends, ends[:, None]), blend="add")
+    across = of_bars(starts, ends, 2)
+    assert np.abs(pixels(canvas, engine, blur=2)[..., 3] - np.outer(across, across)).max() <= BOUND
+
+
+def test_the_finest_cells_at_the_end_of_the_widest_canvas(engine):
+    (starts, ends), left = grating(0.5, 0.2, 0.5, 400), 2**18 - 8
+    canvas = sc.Canvas(2**18, 2).draw(sc.Box.from_corners(left + starts, -9, left + ends, 9), blend="add")
+    found = pixels(canvas, engine, blur=0.5, region=(left, 0, 2**18, 2))
+    assert np.abs(found[..., 3] - of_bars(starts, ends, 0.5)).max() <= BOUND
+
+
 def test_a_narrow_blur_tends_to_none(engine):
     found = pixels(sc.Canvas(32, 32).circle(16.2, 15.7, 9), engine, blur=1e-9)
     ref.assert_covers(found[..., 3], ref.disc(16.2, 15.7, 9))

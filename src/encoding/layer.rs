@@ -16,7 +16,7 @@ use super::settings::Settings;
 use super::work_unit::{Grid, Spot, WorkUnit};
 use crate::base::color::Rgba;
 use crate::base::error::Result;
-use crate::raster::convolve::Kernel;
+use crate::raster::convolve::{Kernel, Sampling};
 use crate::raster::records::{Action, Antialias, Paint, Pattern, Step, TILE, TILE_PIXELS};
 use crate::raster::{self, Pixels, Tile};
 
@@ -38,7 +38,9 @@ pub fn encode(settings: &Settings, draw: &Draw, sigma: Vec2, bounds: Rect, grid:
     if cells.is_empty() {
         return Ok(());
     }
-    let kernels = [sigma.x, sigma.y].map(if is_feathered { Kernel::new } else { Kernel::for_paint });
+    let kernels = [sigma.x, sigma.y].map(|sigma| {
+        if is_feathered { Kernel::new(Sampling::of(sigma, 0.0), sigma) } else { Kernel::for_paint(sigma) }
+    });
     let view = settings.view.sampled(kernels.each_ref().map(|kernel| kernel.sampling));
     let fine = Settings { view: &view, antialias: Antialias::Exact, seamless: false, ..*settings };
     let mut layer = Layer {

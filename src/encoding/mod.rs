@@ -3,6 +3,7 @@
 //! A picture is cut into [`WorkUnit`]s, and a work unit's draws into [`DrawList`]s, so that memory is bounded
 //! whatever the job. Nothing that a tile's steps hold depends on those cuts, and so no pixel does.
 
+mod aliasing;
 mod blurred;
 mod cells;
 mod centres;

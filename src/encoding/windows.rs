@@ -1,19 +1,25 @@
 //! The blur of whole pictures. A work unit is painted in fine cells, a window at a time, and each window is blurred.
 //!
-//! An image's cells depend on its own blur alone, so it has the same bytes in any batch.
+//! An image's cells depend on its own blur and draws alone, so it has the same bytes in any batch.
 
 use std::ops::Range;
 
+use super::aliasing::Survey;
 use super::job::Job;
-use super::work_unit::WorkUnit;
+use super::work_unit::{View, WorkUnit};
 use crate::base::array::Array;
+use crate::base::error::Result;
+use crate::base::runtime::{Stop, threads};
 use crate::raster::convolve::{Kernel, Sampling};
 use crate::raster::records::{TILE, TILE_PIXELS};
+use crate::scene::Scene;
 
 pub struct Blur<'a> {
     /// In pixels: one for all images, or one for each.
     pub sigmas: &'a Array<f64>,
-    /// For each [`Self::sampling`] in use, the job in those cells.
+    /// From [`samplings`].
+    pub samplings: Vec<Option<Sampling>>,
+    /// For each sampling in use, the job in those cells.
     pub sharp: Vec<Job<'a>>,
 }
 
@@ -34,20 +40,28 @@ impl Window<'_> {
     }
 }
 
+/// The cells of each image, or `None` if it is not blurred. The list is empty if none is.
+pub fn samplings(scene: &Scene, view: &View, sigmas: &Array<f64>, stop: &Stop) -> Result<Vec<Option<Sampling>>> {
+    if sigmas.values().iter().all(|&sigma| sigma == 0.0) {
+        return Ok(Vec::new());
+    }
+    let survey = Survey::new(scene, view, stop);
+    threads::try_map((0..scene.sheet().images() as u32).collect(), |image| {
+        let sigma = sigma(sigmas, image);
+        (sigma > 0.0).then(|| Ok(Sampling::of(sigma, survey.crowding(image, sigma)?))).transpose()
+    })
+}
+
+fn sigma(sigmas: &Array<f64>, image: u32) -> f64 {
+    sigmas.values()[(image as usize).min(sigmas.values().len() - 1)]
+}
+
 impl Blur<'_> {
-    /// `None` for an image that is not blurred.
-    pub fn sampling(sigma: f64) -> Option<Sampling> {
-        (sigma > 0.0).then(|| Sampling::of(sigma))
-    }
-
-    fn sigma(&self, image: u32) -> f64 {
-        self.sigmas.values()[(image as usize).min(self.sigmas.values().len() - 1)]
-    }
-
     /// Those of a work unit, whose images must have the same sampling.
     pub fn kernels(&self, unit: &WorkUnit) -> Vec<Kernel> {
         let count = if self.sigmas.values().len() == 1 { 1 } else { unit.images.len() };
-        unit.images.clone().take(count).map(|image| Kernel::new(self.sigma(image))).collect()
+        let kernel = |image| Some(Kernel::new(self.samplings[image as usize]?, sigma(self.sigmas, image)));
+        unit.images.clone().take(count).filter_map(kernel).collect()
     }
 
     /// From the left. Each costs at most `tiles`, unless it is one tile wide.
@@ -71,7 +85,7 @@ impl Blur<'_> {
 
 impl Job<'_> {
     pub fn sampling(&self, image: u32) -> Option<Sampling> {
-        Blur::sampling(self.blur?.sigma(image))
+        self.blur?.samplings[image as usize]
     }
 }
 

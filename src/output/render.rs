@@ -15,6 +15,7 @@ use crate::encoding::{Content, Job, Region, SceneDistances, Target, View};
 use crate::engine::Engine;
 use crate::engine::gpu::{self, CudaBlock, CudaDevice};
 use crate::geometry::edges::PathCache;
+use crate::raster::convolve::Sampling;
 use crate::raster::records::Antialias;
 use crate::scene::Scene;
 
@@ -74,7 +75,8 @@ impl Options {
 
     /// About how many times as many tiles are painted as the view has.
     pub fn oversampling(&self, view: &View) -> u64 {
-        let cost = |sigma| windows::cost(Blur::sampling(sigma), view.columns.len(), view.rows.len());
+        let cost =
+            |sigma| windows::cost((sigma > 0.0).then(|| Sampling::of(sigma, 0.0)), view.columns.len(), view.rows.len());
         self.blur.values().first().map_or(1, |&sigma| cost(sigma).div_ceil(cost(0.0).max(1)).max(1) as u64)
     }
 }
@@ -124,13 +126,14 @@ fn numbers_job<'a>(content: Content<'a>, images: Range<u32>, view: &'a View, sto
 
 pub fn picture(scene: &Scene, view: &View, options: &Options, stop: &Stop, sink: Sink) -> Result<()> {
     let (&Options { format, antialias, seamless, ref blur }, linear_light) = (options, scene.sheet().linear_light);
-    let samplings: FxHashSet<_> = blur.values().iter().filter_map(|&sigma| Blur::sampling(sigma)).collect();
-    let views: Vec<_> = samplings.into_iter().map(|sampling| view.sampled([sampling; 2])).collect();
+    let samplings = windows::samplings(scene, view, blur, stop)?;
+    let in_use: FxHashSet<_> = samplings.iter().flatten().collect();
+    let views: Vec<_> = in_use.into_iter().map(|&sampling| view.sampled([sampling; 2])).collect();
     let job = |view| {
         let plain = numbers_job(Content::draws(scene, Target::Colors), images(scene), view, stop);
         Job { antialias, seamless, linear_light, format, ..plain }
     };
-    let blur = Blur { sigmas: blur, sharp: views.iter().map(job).collect() };
+    let blur = Blur { sigmas: blur, samplings, sharp: views.iter().map(job).collect() };
     sink.fill(&Job { blur: Some(&blur).filter(|_| !views.is_empty()), ..job(view) })
 }
 

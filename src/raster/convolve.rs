@@ -13,13 +13,22 @@ use super::pixels::Pixels;
 use super::records::TILE;
 
 /// In standard deviations. What lies beyond has a weight of 0.00006.
-const REACH: f64 = 4.0;
-/// Cells are at most this share of the blur, with the pixel's own spread. An edge is then within 0.0013.
-const LARGEST_CELL: f64 = 0.25;
+pub const REACH: f64 = 4.0;
+/// Cells are at most this share of the blur's [`spread`]. An edge is then within 0.0013.
+pub const LARGEST_CELL: f64 = 0.25;
+/// So many edges may lie together in those. More take finer cells, since an edge's error goes with a cell's area.
+const MOST_EDGES: f64 = 4.0;
+/// Cells of this share keep a grating of any period within 0.0045.
+const FINEST_CELL: f64 = 0.045;
 /// That share for a paint, and its least number of cells to a pixel. These keep a texture of noise within 0.002.
 const PAINT_CELLS: (f64, usize) = (0.175, 3);
 /// A wide blur takes cells of several pixels, but at least this many to a standard deviation.
 const CELLS_IN_WIDE_BLUR: f64 = 12.0;
+
+/// The standard deviation of a blur and a pixel together. A blur below 0.5 has no bound, and takes the cells of that.
+pub fn spread(sigma: f64) -> f64 {
+    (sigma.max(0.5).powi(2) + 1.0 / 12.0).sqrt()
+}
 
 /// How one axis is cut into cells: `cells` of them to so many `pixels`. One of the two is 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,15 +42,15 @@ pub struct Sampling {
 impl Sampling {
     pub const PIXELS: Self = Self { cells: 1, pixels: 1, margin: 0 };
 
-    /// `sigma` is in pixels.
-    pub fn of(sigma: f64) -> Self {
-        Self::within(LARGEST_CELL, 1, sigma)
+    /// For a blur in pixels, with up to so many `edges` along the axes in four standard deviations.
+    pub fn of(sigma: f64, edges: f64) -> Self {
+        Self::within((LARGEST_CELL * (MOST_EDGES / edges).sqrt()).clamp(FINEST_CELL, LARGEST_CELL), 1, sigma)
     }
 
     /// With cells of at most this share of the blur, and at least so many to a pixel unless the blur is wide.
     fn within(share: f64, cells: usize, sigma: f64) -> Self {
-        let wanted = (share * (sigma.max(0.5).powi(2) + 1.0 / 12.0).sqrt()).recip();
-        let pixels = 1 << ((sigma / CELLS_IN_WIDE_BLUR) as usize).max(1).ilog2();
+        let wanted = (share * spread(sigma)).recip();
+        let pixels = 1 << ((sigma / CELLS_IN_WIDE_BLUR.max(share.recip())) as usize).max(1).ilog2();
         let plain =
             Self { cells: (wanted.ceil() as usize).max(if pixels == 1 { cells } else { 1 }), pixels, margin: 0 };
         Self { margin: plain.lead(sigma).next_multiple_of(TILE), ..plain }
@@ -74,8 +83,8 @@ pub struct Kernel {
 
 impl Kernel {
     /// For cells that hold the mean of a picture. That mean has spread it, and taking a cell for even does so again.
-    pub fn new(sigma: f64) -> Self {
-        Self::narrowed(Sampling::of(sigma), sigma, 2.0)
+    pub fn new(sampling: Sampling, sigma: f64) -> Self {
+        Self::narrowed(sampling, sigma, 2.0)
     }
 
     /// For cells that hold a paint's colour at their centres.

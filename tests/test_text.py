@@ -187,6 +187,24 @@ def test_characters_add_up_to_the_text(text):
     assert list(np.isnan(characters.bounds()[:, 0])) == [character in " \u0301" for character in text]
 
 
+@pytest.mark.parametrize("mark", ["\u064e", "\u0650"], ids=["fatha", "kasra"])
+def test_a_mark_within_a_ligature_stays_whole(mark):
+    """Lam and alef are one glyph, whose right half is lam's."""
+    text, whole = f"ل{mark}ا", fonts.region("لا", 10, 0, 100)
+    x0, y0, x1, y1 = whole.bounds
+    right, left = (whole & shapely.box((x0 + x1) / 2, y0, side, y1) for side in (x1, x0))
+    expected = [part.bounds for part in (right, (fonts.region(text, 10, 0, 100) - whole.buffer(0.01)), left)]
+    np.testing.assert_allclose(sc.Text(text, 10, 0, 100).glyphs().bounds(), expected, atol=0.01)
+
+
+@pytest.mark.parametrize("ending", ["\r", "\r\n", "\f", "\x85", "\u2028", "\u2029"], ids=ascii)
+def test_every_kind_of_line_break(ending):
+    boxes = sc.Text(f"a{ending}b{ending}", 0, 0, 1000, font=BLOCKS, baseline="bottom").glyphs().bounds()
+    np.testing.assert_allclose(
+        boxes[[0, 1 + len(ending)]], [[100, -3200, 400, -2700], [0, -2250, 625, -1250]], atol=1e-3
+    )
+
+
 def test_right_to_left_characters_come_in_the_order_of_the_string():
     assert (np.diff(sc.Text("بلاد", 0, 0, 20).glyphs().bounds()[:, 0]) < 0).all()
 
@@ -234,6 +252,10 @@ def test_no_text_draws_nothing(engine):
         (("\ud800", 0, 0, 9), {}, ValueError, "surrogate"),
         ((12, 0, 0, 9), {}, TypeError, "text must be a string"),
         ((b"ab", 0, 0, 9), {}, TypeError, "text must be a string"),
+        ((["a", np.nan], 0, 0, 9), {}, TypeError, r"text\[1\] must be a string"),
+        (([("a", "b"), ("c", 1)], 0, 0, 9), {}, TypeError, r"text\[1, 1\] must be a string"),
+        (("a\tb", 0, 0, 9), {}, ValueError, "expandtabs"),
+        (("a", 0, 0, 9), {"font": "Arial"}, FileNotFoundError, "not looked up by name.*Arial"),
         ((["a", None], 0, 0, 9), {}, TypeError, r"text\[1\] must be a string"),
         ((["a", "b"], [0, 1, 2], 0, 9), {}, ValueError, r"text of shape \(2,\) and x of shape \(3,\)"),
         (("a", 0, 0, [9, -1]), {}, ValueError, r"size\[1\] must be finite and not negative"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import functools
 import os
 from collections.abc import Callable
@@ -13,7 +14,14 @@ from sdfcanvas._native import Font
 opened: Callable[[str, object], Font] = functools.lru_cache(maxsize=32)(lambda path, _version: Font(path))
 
 
+def located(path: str | os.PathLike[str]) -> Path:
+    file = Path(path).expanduser()
+    if not file.exists():
+        raise FileNotFoundError(errno.ENOENT, "No such font file (fonts are not looked up by name)", str(file))
+    return file
+
+
 def from_path(path: str | os.PathLike[str]) -> Font:
     """The same font as last time, with the glyphs that it has fitted, unless its file has changed."""
-    status = Path(path).expanduser().stat()
+    status = located(path).stat()
     return opened(os.fspath(path), (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns))

@@ -24,7 +24,7 @@ use crate::stored;
 #[pyclass(frozen, name = "Font", module = "sdfcanvas")]
 pub struct PyFont(Arc<Font>);
 
-fn is_path(given: &Any) -> PyResult<bool> {
+pub fn is_path(given: &Any) -> PyResult<bool> {
     Ok(given.is_instance_of::<PyString>() || given.hasattr("__fspath__")?)
 }
 
@@ -61,8 +61,8 @@ impl PyFont {
         let index = index.map_or(Ok(0), |index| count("index", index))?.try_into().unwrap_or(u32::MAX);
         let variations = variations.map(self::variations).transpose()?.unwrap_or_default();
         let (name, bytes) = if is_path(source)? {
-            let path = py.import("pathlib")?.call_method1("Path", (source,))?;
-            (Some(path.to_string()), path.call_method0("expanduser")?.call_method0("read_bytes")?)
+            let path = py.import("sdfcanvas._fonts")?.call_method1("located", (source,))?;
+            (Some(path.to_string()), path.call_method0("read_bytes")?)
         } else if source.is_instance_of::<PyBytes>()
             || source.is_instance_of::<PyByteArray>()
             || source.is_instance_of::<PyMemoryView>()

@@ -250,7 +250,8 @@ fn centerline(given: &Any, lengths: Option<Any>, gaps: bool) -> PyResult<(Stroke
         Kind::Bezier(curves, _) => Ok((StrokeLine::Bezier((**curves).clone()), shape.arguments()[0].clone())),
         _ => Err(wrong_type(
             "points",
-            "a list of points, a Path or a Bezier (for another shape, use its outline method)",
+            "a list of points, a Path or a Bezier (index or move the stroke, not its line; for another shape, use its \
+             outline method)",
             given,
         )),
     }

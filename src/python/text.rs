@@ -2,7 +2,7 @@
 
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::{PyList, PyString, PyTuple};
 
 use super::arrays::{Any, Meaning, read};
 use super::canvas::Canvas;
@@ -70,7 +70,8 @@ impl Text {
     /// A shape for each character, in its place, along a new last axis. Together they are the text.
     ///
     /// Spaces and newlines are empty, and so are the elements past the end of a shorter string of an
-    /// array. A ligature is cut into slices of equal width, one for each of its characters.
+    /// array. A ligature is cut into slices of equal width, one for each of its characters. An indexed or
+    /// moved text is a plain `Shape`, so call this first.
     fn glyphs<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
         let shape = &this.as_super().get().0;
         let Kind::Text(typeset, axes) = shape.kind() else { unreachable!("a Text has no other kind") };
@@ -156,7 +157,12 @@ fn strings(given: &Any) -> PyResult<(Strings, Array<bool>)> {
             if !b"UOT".contains(&found.array.dtype().kind()) && masked.contains(&false) {
                 return Err(wrong_type("text", WANTED, given));
             }
-            (found.array.call_method0("ravel")?.call_method0("tolist")?.cast_into()?, Array::new(dims, masked)?)
+            // In a list, NumPy has made strings of the numbers too, such as "nan".
+            let items = match given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>() {
+                true => given.py().import("numpy")?.call_method1("asarray", (given, "object"))?,
+                false => found.array.into_any(),
+            };
+            (items.call_method0("ravel")?.call_method0("tolist")?.cast_into()?, Array::new(dims, masked)?)
         }
     };
     let mut strings = Strings::default();

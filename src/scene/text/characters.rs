@@ -34,30 +34,38 @@ impl Typeset {
 struct Split<'a> {
     characters: Vec<char>,
     glyphs: &'a [Arc<Glyph>],
-    /// By character.
-    placed: Vec<PlacedGlyph>,
+    /// The glyphs of spacing characters, and those of marks. Each list is in the order of its characters.
+    letters: Vec<PlacedGlyph>,
+    marks: Vec<PlacedGlyph>,
 }
 
 impl<'a> Split<'a> {
     fn new(typeset: &'a Typeset, element: usize) -> Self {
-        let text = typeset.text(element, 0.0);
+        let (text, characters) = (typeset.text(element, 0.0), typeset.string(element).chars().collect::<Vec<_>>());
         let mut placed = text.placed.to_vec();
         placed.sort_by_key(|placed| placed.character);
-        Self { characters: typeset.string(element).chars().collect(), glyphs: text.glyphs, placed }
+        let (letters, marks) = placed
+            .iter()
+            .partition(|placed| characters.get(placed.character as usize).copied().is_some_and(is_spacing));
+        Self { characters, glyphs: text.glyphs, letters, marks }
     }
 
     fn add(&self, index: usize, page: &mut Page) {
         let Some(&character) = self.characters.get(index) else { return page.end_string("") };
-        // A cluster is the characters from one that has glyphs to the next that has.
-        let after = self.placed.partition_point(|placed| placed.character as usize <= index);
-        let cluster = self.placed[..after].chunk_by(|a, b| a.character == b.character).next_back().unwrap_or_default();
-        let first = cluster.first().map_or(index, |placed| placed.character as usize);
-        let end = self.placed.get(after).map_or(usize::MAX, |next| next.character as usize).min(self.characters.len());
-        let shares = |own: &usize| *own == first || is_spacing(self.characters[*own]);
-        if shares(&index) && !cluster.is_empty() {
-            let (count, before) = ((first..end).filter(shares).count(), (first..index).filter(shares).count());
-            let is_reversed = matches!(bidi_class(self.characters[first]), BidiClass::R | BidiClass::AL);
-            self.add_slice(cluster, if is_reversed { count - 1 - before } else { before }, count, page);
+        let placed = if is_spacing(character) { &self.letters } else { &self.marks };
+        let (up_to, after) = placed.split_at(placed.partition_point(|placed| placed.character as usize <= index));
+        if let Some(cluster) = up_to.chunk_by(|a, b| a.character == b.character).next_back() {
+            let first = cluster[0].character as usize;
+            if is_spacing(character) {
+                // A ligature is the letters from one that has glyphs to the next that has. Marks may lie between.
+                let end = after.first().map_or(self.characters.len(), |next| next.character as usize);
+                let letters = |end: usize| self.characters[first..end].iter().filter(|&&own| is_spacing(own)).count();
+                let (count, before) = (letters(end), letters(index));
+                let is_reversed = matches!(bidi_class(self.characters[first]), BidiClass::R | BidiClass::AL);
+                self.add_slice(cluster, if is_reversed { count - 1 - before } else { before }, count, page);
+            } else if first == index {
+                self.add_slice(cluster, 0, 1, page);
+            }
         }
         page.end_string(character.encode_utf8(&mut [0; 4]));
     }

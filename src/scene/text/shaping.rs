@@ -28,6 +28,9 @@ choices! {
     Baseline { Alphabetic = "alphabetic", Top = "top", Middle = "middle", Bottom = "bottom" }
 }
 
+/// Where Unicode's line breaking algorithm must break.
+const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+
 /// Bytes of a line that are shaped together.
 struct Run {
     bytes: Range<usize>,
@@ -62,9 +65,9 @@ impl<'a> Typesetter<'a> {
             Baseline::Middle => (0.5 * (ascent - descent), 0.5),
             Baseline::Bottom => (-descent, 1.0),
         };
-        let (first_row, mut characters) = (-share * text.bytes().filter(|&byte| byte == b'\n').count() as f32, 0);
-        for (row, whole) in text.split('\n').enumerate() {
-            let (line, first) = (whole.strip_suffix('\r').unwrap_or(whole), page.placed.len());
+        let (first_row, mut characters) = (-share * (lines(text).count() - 1) as f32, 0);
+        for (row, (line, ending)) in lines(text).enumerate() {
+            let first = page.placed.len();
             let start =
                 PlacedGlyph { glyph: 0, character: characters, at: Vec2::new(0.0, drop), row: first_row + row as f32 };
             let width = self.add_line(line, start, page, || dims.label("text", element))?;
@@ -74,7 +77,7 @@ impl<'a> Typesetter<'a> {
                 TextAlign::Right => width,
             };
             page.placed[first..].iter_mut().for_each(|placed| placed.at.x -= shift);
-            characters += whole.chars().count() as u32 + 1;
+            characters += (line.chars().count() + ending.chars().count()) as u32;
         }
         page.end_string(text);
         Ok(())
@@ -121,12 +124,25 @@ impl<'a> Typesetter<'a> {
     fn lacking(&self, rest: &str, label: &str) -> Error {
         let lacked = rest.chars().find(|&c| self.shaper.nominal_glyph(c.into()).is_none_or(|id| id.to_u32() == 0));
         let lacked = lacked.or(rest.chars().next()).unwrap_or_default();
+        let remedy = if lacked == '\t' { "use str.expandtabs for spaces" } else { "pass a font= that has it" };
         Error::Value(format!(
-            "{label} has the character {lacked:?} (U+{:04X}), which the font {:?} lacks; pass a font= that has it",
+            "{label} has the character {lacked:?} (U+{:04X}), which the font {:?} lacks; {remedy}",
             u32::from(lacked),
             self.font.name
         ))
     }
+}
+
+/// Each line, and the break that ends it. The last has none, and may be empty.
+fn lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let Some((at, ending)) = text.match_indices(LINE_BREAKS).next() else { return Some((text, "")) };
+        let ending = if text[at..].starts_with("\r\n") { "\r\n" } else { ending };
+        rest = Some(&text[at + ending.len()..]);
+        Some((&text[..at], ending))
+    })
 }
 
 /// From the left.

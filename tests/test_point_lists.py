@@ -74,6 +74,14 @@ def test_lists_of_different_lengths(convert, engine):
         assert_covers(coverage(strokes[index], engine), ref.polyline(points, [1, 2, 0.5][index]))
 
 
+def test_ragged_lists_can_be_nested():
+    """Such as the pen strokes of each image."""
+    short, long = [(1, 2), (5, 4)], np.array([(0, 0), (9, 1), (3, 7)])
+    strokes = sc.Stroke([[short, long, long], (long, short, long)], 2, cap="round")
+    boxes = [0, 1, 6, 5], [-1, -1, 10, 8]
+    np.testing.assert_allclose(strokes.bounds(), np.take(boxes, [[0, 1, 1], [1, 0, 1]], 0), atol=1e-6)
+
+
 def test_ragged_curves_and_empty_members():
     bounds = sc.Bezier([[], CONTROLS, [(0, 0), (0, 4), (3, 4), (3, 0)]]).bounds()
     np.testing.assert_allclose(bounds[[0, 2]], [[np.nan] * 4, [0, 0, 3, 3]], atol=1e-4)

@@ -11,6 +11,9 @@ use crate::base::error::refuse;
 use crate::base::limits;
 use crate::scene::shape::Points;
 
+/// A list may contain itself.
+const MAX_NESTING: usize = 8;
+
 /// `None` if `given` is anything else.
 pub fn points(given: &Any) -> PyResult<Option<Points>> {
     let Some((members, lists)) = members(given)? else { return Ok(None) };
@@ -32,13 +35,10 @@ pub fn points(given: &Any) -> PyResult<Option<Points>> {
     Ok(Some(Points { lists, length, values, starts: Some(starts) }))
 }
 
-/// The point lists in a list or a tuple if their lengths differ, or those in an array or a column of objects.
+/// The point lists in nested lists if their lengths differ, or those in an array or a column of objects.
 fn members<'py>(given: &Any<'py>) -> PyResult<Option<(Vec<Any<'py>>, Dims)>> {
-    if given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>() {
-        let Some(first) = given.get_item(0).ok().filter(is_point_list) else { return Ok(None) };
-        let (members, length): (Vec<Any>, _) = (given.extract()?, first.len()?);
-        let dims = Dims::new(&[members.len()])?;
-        return Ok(members.iter().any(|member| member.len().ok() != Some(length)).then_some((members, dims)));
+    if is_list(given) {
+        return listed(given);
     }
     let array = match given.cast::<PyUntypedArray>() {
         Ok(array) => array.clone(),
@@ -51,6 +51,28 @@ fn members<'py>(given: &Any<'py>) -> PyResult<Option<(Vec<Any<'py>>, Dims)>> {
     let dims = Dims::new(array.shape())?;
     let members: Vec<Any> = array.call_method0("ravel")?.call_method0("tolist")?.extract()?;
     Ok(members.first().is_some_and(is_point_list).then_some((members, dims)))
+}
+
+fn is_list(given: &Any) -> bool {
+    given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>()
+}
+
+/// Goes down through lists of equal length, to the first point lists that differ.
+fn listed<'py>(given: &Any<'py>) -> PyResult<Option<(Vec<Any<'py>>, Dims)>> {
+    let (mut members, mut axes) = (vec![given.clone()], Vec::new());
+    while axes.len() < MAX_NESTING
+        && members.iter().all(is_list)
+        && members[0].get_item(0).is_ok_and(|first| is_point_list(&first))
+    {
+        axes.push(members[0].len()?);
+        let dims = Dims::new(&axes)?;
+        members = members.iter().map(|list| list.extract::<Vec<Any>>()).collect::<PyResult<Vec<_>>>()?.concat();
+        let length = members[0].len()?;
+        if members.iter().any(|member| member.len().ok() != Some(length)) {
+            return Ok(Some((members, dims)));
+        }
+    }
+    Ok(None)
 }
 
 /// Whether it is empty, or its first item has a length too.

@@ -22,7 +22,8 @@ def read(name: str, given: Any, meaning: _Meaning) -> NDArray[Any]:
     """The values, as a masked array if any are missing."""
     pandas, torch, pillow = map(sys.modules.get, ("pandas", "torch", "PIL.Image"))
     if isinstance(given, list | tuple):
-        return stacked([read(name, item, meaning) for item in given], axis=0)
+        parts = [read(name, item, meaning) for item in given]
+        return stacked(alike(parts) if meaning == "pixels" else parts, axis=0)
     if given is np.ma.masked or (pandas and given is pandas.NA):
         # This dtype leaves that of its neighbours in a list as it is.
         return np.ma.array(0, np.uint8, mask=True)
@@ -86,6 +87,16 @@ def from_image(image: Any, meaning: _Meaning) -> NDArray[Any]:
     mode = "RGBA" if has_alpha else "RGB"
     image = image if image.mode == mode else image.convert(mode)
     return np.asarray(image.convert("L") if meaning == "greys" else image)
+
+
+def alike(images: list[NDArray[Any]]) -> list[NDArray[Any]]:
+    """Images of one shape. If their dtypes differ, unsigned ones become floats from 0 to 1."""
+    for index, image in enumerate(images):
+        if image.shape != images[0].shape:
+            raise ValueError(f"its items differ in shape: item 0 has {images[0].shape} and item {index} {image.shape}")
+    if len({image.dtype for image in images}) < 2 or images[0].ndim < 2:
+        return images
+    return [image / np.iinfo(image.dtype).max if image.dtype.kind == "u" else image for image in images]
 
 
 def with_mask(values: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:

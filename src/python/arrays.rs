@@ -42,13 +42,17 @@ pub fn read<'py>(name: &str, given: &Any<'py>, meaning: Meaning) -> PyResult<Val
     if let Ok(array) = given.cast_exact::<PyUntypedArray>() {
         return Ok(Values { array: array.clone(), mask: None });
     }
+    // Each image of a list has a scale of its own, which NumPy would lose.
+    let lists_images = matches!(meaning, Meaning::Pixels)
+        && (given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>())
+        && given.get_item(0).is_ok_and(|first| first.is_instance_of::<PyUntypedArray>());
     let meaning = match meaning {
         Meaning::Numbers => "numbers",
         Meaning::Pixels => "pixels",
         Meaning::Colors => "colors",
         Meaning::Greys => "greys",
     };
-    let array = match is_plain(given, MAX_NESTING) {
+    let array = match !lists_images && is_plain(given, MAX_NESTING) {
         true => AS_ARRAY.import(py, "numpy", "asarray")?.call1((given,)),
         false => READ.import(py, "sdfcanvas._arrays", "read")?.call1((name, given, meaning)),
     };

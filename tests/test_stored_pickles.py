@@ -51,12 +51,12 @@ def test_a_sample_of_version_2_opens_whole(name):
 
 @pytest.mark.parametrize("name", stored_samples_v2.SAMPLES)
 def test_a_damaged_sample_of_version_2_opens_or_is_refused(name):
-    (load, (data,)), rng = stored_samples_v2.SAMPLES[name].__reduce__(), np.random.default_rng(0)
+    (load, (data, *others)), rng = stored_samples_v2.SAMPLES[name].__reduce__(), np.random.default_rng(0)
     with pytest.raises(ValueError, match="damaged"):
-        load(data[:-1])
+        load(data[:-1], *others)
     for position in rng.integers(len(data), size=100):
         with contextlib.suppress(ValueError):
-            load(data[:position] + rng.bytes(1) + data[position + 1 :])
+            load(data[:position] + rng.bytes(1) + data[position + 1 :], *others)
 
 
 def test_no_two_samples_look_alike():

@@ -173,6 +173,42 @@ def test_pixels_are_copied_once_pickled_once_and_uploaded_once():
     assert _uploaded_bytes() - before == 4 * stack.size
 
 
+def test_textures_in_one_pickle_share_their_pixels():
+    stack = np.broadcast_to(np.arange(16, dtype=np.uint8)[:, None, None], (16, 64, 64))
+    texture = sc.Texture(stack, index=0)
+    views = [texture[index].translate(1, 2) for index in range(16)]
+    for _ in range(2):
+        data = pickle.dumps(views)
+        assert stack.nbytes < len(data) < 1.1 * stack.nbytes
+        views = pickle.loads(data)
+    found = [sc.Canvas(1, 1).draw(EVERYWHERE, fill=view).render()[0, 0, 0] for view in [*views, views[0][9]]]
+    assert found == [*range(16), 9]
+
+
+def test_a_canvas_pickles_only_the_images_that_it_shows(engine):
+    stack = np.random.default_rng(1).integers(0, 256, (50, 32, 32, 4), np.uint8)
+    stack[:49, ..., 3] = 255
+    texture, canvas = sc.Texture(stack, index=0).rotate(0.3), sc.Canvas(16, 16, batch=3)
+    canvas.circle(8, 8, 7, fill=texture[[40, 7, 40]], stroke=texture[21], blur=[0, 0, 1])
+    canvas.circle(8, 8, 2, fill=sc.Texture(stack, index=[99, -1, 1]), where=[False, False, True])
+    data = pickle.dumps(canvas)
+    assert 4 * stack[0].nbytes < len(data) < 5 * stack[0].nbytes
+    np.testing.assert_array_equal(pixels(pickle.loads(data), engine), pixels(canvas, engine))
+
+
+def test_each_image_of_a_list_has_its_own_scale():
+    grey = np.full((2, 2), 51, np.uint8)
+    images = [grey, grey.astype(np.uint16) * 257, grey / 255, Image.fromarray(grey)]
+    for given in images, images[:2], tuple(images[::-1]):
+        texture = sc.Texture(given, index=np.arange(len(given)))
+        assert (sc.Canvas(1, 1, batch=len(given)).draw(EVERYWHERE, fill=texture).render() == (51, 51, 51, 255)).all()
+        assert (sc.Canvas.from_array(given, batch=True).render() == (51, 51, 51, 255)).all()
+
+
+def test_an_image_from_pillow_is_a_stack_of_one():
+    assert (filled(sc.Texture(Image.new("RGB", (8, 8), "red"), index=0), "cpu").round(5) == (1, 0, 0, 1)).all()
+
+
 @pytest.mark.parametrize("wrap", MODES)
 def test_of_a_stack_that_a_gpu_cannot_keep_only_what_shows_is_uploaded(wrap):
     image = np.random.default_rng(4).integers(0, 256, (2048, 2048), np.uint8)
@@ -232,6 +268,8 @@ def test_a_flattened_texture_is_transparent_and_a_masked_one_skipped(engine):
             ValueError,
             r"index\[1, 0\] must be a whole number from 0 to 0, not 1",
         ),
+        (lambda: sc.Texture("a.png"), TypeError, "PIL.Image.open"),
+        (lambda: sc.Texture([RGBA, RGBA[1:]], index=0), ValueError, r"item 1 \(6, 5, 4\)"),
         (lambda: sc.Texture(RGBA, wrap="tile"), ValueError, "wrap must be one of"),
         (lambda: sc.Texture(RGBA).rotate([[0], [np.inf]]), ValueError, r"angle\[1, 0\] must be finite"),
         (lambda: sc.Texture(RGBA[None], index=[0, 0]), ValueError, "same number of axes"),

@@ -98,11 +98,11 @@ impl Placed<'_> {
             ..=1.0 => whole[axis],
             excess => whole[axis].div_ceil((excess.min(1e9).ceil() as usize).next_power_of_two()),
         });
-        let is_opaque = stack.is_opaque && *wrap != Wrap::None;
+        let is_opaque = stack.opaque[self.image] && *wrap != Wrap::None;
         let mut flags = TextureRecord::OPAQUE * u32::from(is_opaque);
         let reduction;
         let (source, image) = if size == whole {
-            flags += TextureRecord::STRAIGHT * u32::from(!stack.is_opaque)
+            flags += TextureRecord::STRAIGHT * u32::from(!stack.opaque[self.image])
                 + TextureRecord::DECODES * u32::from(settings.linear_light);
             (stack, self.image)
         } else {

@@ -68,7 +68,7 @@ fn ink(name: &str, given: &Any) -> PyResult<Ink> {
     if let Ok(gradient) = given.cast::<PyGradient>() {
         Ok(Ink::Gradient(gradient.get().0.clone()))
     } else if let Ok(texture) = given.cast_exact::<PyTexture>() {
-        Ok(Ink::Texture(texture.get().0.clone()))
+        Ok(Ink::Texture(texture.get().texture.clone()))
     } else {
         colors(name, given).map(Ink::Colors)
     }

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use super::arrays::Any;
+use super::errors::wrong_type;
+use super::font::is_path;
 use super::numbers::{Number, arguments, numbers};
 use super::options::Name;
 use super::pixels::Pixels;
@@ -30,18 +33,28 @@ use crate::stored;
 ///     filter: "linear" is bilinear on premultiplied colour, and averages the texels under a pixel
 ///         where the texture is shrunk. "nearest" takes the texel at each pixel's centre.
 #[pyclass(frozen, name = "Texture", module = "sdfcanvas")]
-pub struct PyTexture(pub Arc<Texture>);
+pub struct PyTexture {
+    pub texture: Arc<Texture>,
+    /// The texture that this one was made from. Pickle stores that once for all that share its pixels.
+    original: Option<Py<Self>>,
+}
 
 impl PyTexture {
+    /// Another texture of the same stack.
+    fn view(this: &Bound<Self>, texture: Texture) -> Self {
+        let original = this.get().original.as_ref().unwrap_or(this.as_unbound()).clone_ref(this.py());
+        Self { texture: texture.into(), original: Some(original) }
+    }
+
     fn moved<const N: usize>(
-        &self,
+        this: &Bound<Self>,
         kind: Kind,
         given: [Number; N],
         more: impl IntoIterator<Item = Array<f64>>,
     ) -> PyResult<Self> {
         let mut arguments = arguments(&kind, given)?;
         arguments.extend(more);
-        Ok(Self(self.0.moved(kind, arguments)?.into()))
+        Ok(Self::view(this, this.get().texture.moved(kind, arguments)?))
     }
 }
 
@@ -54,7 +67,11 @@ impl PyTexture {
     )]
     fn new(pixels: &Any, index: Option<&Any>, wrap: Name, filter: Name) -> PyResult<Self> {
         let (wrap, filter) = (wrap.choice("wrap")?, filter.choice("filter")?);
-        let pixels = Pixels::read("pixels", pixels, index.is_some(), "index=")?;
+        if is_path(pixels)? {
+            return Err(wrong_type("pixels", "an array or an image (for a file, use PIL.Image.open)", pixels));
+        }
+        // An image from Pillow is never a stack.
+        let pixels = Pixels::read("pixels", pixels, index.is_some() && !pixels.hasattr("getbands")?, "index=")?;
         let index = index.map_or(Ok(Array::Scalar(0.0)), |index| numbers("index", index))?;
         let Pixels { size, channels, .. } = pixels;
         let stack = pixels.with_samples(
@@ -62,35 +79,37 @@ impl PyTexture {
             |samples| Stack::of_shorts(samples, size, channels),
             |samples| Stack::of_floats(samples, size, channels),
         )?;
-        Ok(Self(Texture::new(stack.into(), index, Texture::unmoved()?, wrap, filter)?.into()))
+        let texture = Texture::new(stack.into(), index, Texture::unmoved()?, wrap, filter)?;
+        Ok(Self { texture: texture.into(), original: None })
     }
 
     /// The texture moved by (dx, dy).
-    fn translate<'py>(&self, dx: Number<'py>, dy: Number<'py>) -> PyResult<Self> {
-        self.moved(Kind::Translate, [dx, dy], [])
+    fn translate<'py>(this: &Bound<Self>, dx: Number<'py>, dy: Number<'py>) -> PyResult<Self> {
+        Self::moved(this, Kind::Translate, [dx, dy], [])
     }
 
     /// The texture turned by `angle` radians, from +x toward +y, round the point `about`.
     #[pyo3(signature = (angle, about=None), text_signature = "($self, angle, about=(0, 0))")]
-    fn rotate(&self, angle: Number, about: Option<Any>) -> PyResult<Self> {
-        self.moved(Kind::Rotate, [angle], points::about(about)?)
+    fn rotate(this: &Bound<Self>, angle: Number, about: Option<Any>) -> PyResult<Self> {
+        Self::moved(this, Kind::Rotate, [angle], points::about(about)?)
     }
 
     /// The texture stretched from the point `about`.
     #[pyo3(signature = (sx, sy=None, about=None), text_signature = "($self, sx, sy=None, about=(0, 0))")]
-    fn scale<'py>(&self, sx: Any<'py>, sy: Option<Any<'py>>, about: Option<Any>) -> PyResult<Self> {
+    fn scale<'py>(this: &Bound<Self>, sx: Any<'py>, sy: Option<Any<'py>>, about: Option<Any>) -> PyResult<Self> {
         let sy = sy.unwrap_or_else(|| sx.clone());
-        self.moved(Kind::Scale, [Number::Other(sx), Number::Other(sy)], points::about(about)?)
+        Self::moved(this, Kind::Scale, [Number::Other(sx), Number::Other(sy)], points::about(about)?)
     }
 
     /// The texture under an affine `matrix` of shape (..., 2, 3) or (..., 3, 3), which multiplies the column (x, y, 1).
-    fn transform(&self, matrix: &Any) -> PyResult<Self> {
-        self.moved(Kind::Matrix(Box::new(points::matrices(matrix)?)), [], [])
+    fn transform(this: &Bound<Self>, matrix: &Any) -> PyResult<Self> {
+        Self::moved(this, Kind::Matrix(Box::new(points::matrices(matrix)?)), [], [])
     }
 
-    fn __getitem__(&self, index: &Any) -> PyResult<Self> {
-        let (picks, dims) = pick(&Dims::new(&[self.0.stack.images])?, index)?;
-        Ok(Self(self.0.with_index(Array::new(dims, picks.into_iter().map(f64::from).collect())?)?.into()))
+    fn __getitem__(this: &Bound<Self>, index: &Any) -> PyResult<Self> {
+        let texture = &this.get().texture;
+        let (picks, dims) = pick(&Dims::new(&[texture.stack.images])?, index)?;
+        Ok(Self::view(this, texture.with_index(Array::new(dims, picks.into_iter().map(f64::from).collect())?)?))
     }
 
     /// Keeps NumPy from taking a texture for a sequence of numbers.
@@ -103,17 +122,21 @@ impl PyTexture {
     }
 
     fn __repr__(&self) -> String {
-        let Stack { images, height, width, .. } = *self.0.stack;
+        let Stack { images, height, width, .. } = *self.texture.stack;
         let stack = if images == 1 { String::new() } else { format!(", stack of {images}") };
-        format!("<Texture {width}x{height}{stack}, shape {}>", self.0.dims())
+        format!("<Texture {width}x{height}{stack}, shape {}>", self.texture.dims())
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (Vec<u8>,))> {
-        Ok((py.import("sdfcanvas._native")?.getattr("_load_texture")?, (stored::write_texture(&self.0)?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, Bound<'py, PyTuple>)> {
+        let data = stored::write_texture(&self.texture, self.original.is_none())?;
+        let load = py.import("sdfcanvas._native")?.getattr("_load_texture")?;
+        Ok((load, (data, self.original.as_ref()).into_pyobject(py)?))
     }
 }
 
 #[pyfunction]
-pub fn _load_texture(data: &[u8]) -> PyResult<PyTexture> {
-    Ok(PyTexture(stored::read_texture(data)?.into()))
+#[pyo3(signature = (data, original=None))]
+pub fn _load_texture(data: &[u8], original: Option<Py<PyTexture>>) -> PyResult<PyTexture> {
+    let stack = original.as_ref().map(|original| original.get().texture.stack.clone());
+    Ok(PyTexture { texture: stored::read_texture(data, stack)?.into(), original })
 }

@@ -42,6 +42,9 @@ pub struct Stack {
     pub width: usize,
     pub format: TexelFormat,
     words: Vec<u32>,
+    /// For each image.
+    pub opaque: Vec<bool>,
+    /// Whether all are.
     pub is_opaque: bool,
     /// Whether all values are from 0 to 1.
     pub is_in_range: bool,
@@ -124,12 +127,14 @@ impl Stack {
         source: (usize, Depth),
         is_in_range: bool,
     ) -> Self {
-        let is_opaque = source.0 % 2 == 1
-            || match format {
-                TexelFormat::Bytes => words.iter().fold(u32::MAX, |all, word| all & word) >> 24 == 255,
-                _ => words.as_chunks::<4>().0.iter().all(|texel| f32::from_bits(texel[3]) == 1.0),
-            };
-        Self { id: unique_id(), images, height, width, format, words, is_opaque, is_in_range, source }
+        let is_opaque = |image: &[u32]| match format {
+            _ if source.0 % 2 == 1 => true,
+            TexelFormat::Bytes => image.iter().fold(u32::MAX, |all, word| all & word) >> 24 == 255,
+            _ => image.as_chunks::<4>().0.iter().all(|texel| f32::from_bits(texel[3]) == 1.0),
+        };
+        let opaque: Vec<_> = words.chunks(height * width * format.words()).map(is_opaque).collect();
+        let is_opaque = !opaque.contains(&false);
+        Self { id: unique_id(), images, height, width, format, words, opaque, is_opaque, is_in_range, source }
     }
 
     pub fn bytes(&self) -> usize {
@@ -153,18 +158,20 @@ impl Stack {
         }
     }
 
-    /// The samples that it was made from.
-    pub fn picture(&self) -> Picture {
+    /// The samples that some images were made from.
+    pub fn picture(&self, images: &[usize]) -> Picture {
         let (channels, depth) = self.source;
         let kept = [&[0][..], &[0, 3], &[0, 1, 2], &[0, 1, 2, 3]][channels - 1];
-        let values = (0..self.images * self.height * self.width).flat_map(|texel| {
-            let color = self.color(texel);
-            kept.iter().map(move |&channel| color[channel])
-        });
+        let each = self.height * self.width;
+        let texels = images.iter().flat_map(|image| image * each..(image + 1) * each);
+        let samples = texels.flat_map(|texel| kept.iter().map(move |&channel| (texel, channel)));
+        let value = |(texel, channel): (usize, usize)| self.color(texel)[channel];
         let samples = match depth {
-            Depth::U8 => Samples::U8(values.map(|value| (value * 255.0 + 0.5) as u8).collect()),
-            Depth::U16 => Samples::U16(values.map(|value| (value * 65535.0 + 0.5) as u16).collect()),
-            Depth::F32 => Samples::F32(values.collect()),
+            Depth::U8 => {
+                Samples::U8(samples.map(|(texel, channel)| self.words[texel].to_le_bytes()[channel]).collect())
+            }
+            Depth::U16 => Samples::U16(samples.map(|sample| (value(sample) * 65535.0 + 0.5) as u16).collect()),
+            Depth::F32 => Samples::F32(samples.map(value).collect()),
         };
         Picture { channels, samples }
     }

@@ -74,6 +74,15 @@ impl Texture {
         (self.index.at(whole, element) as usize, transform)
     }
 
+    pub(super) fn is_opaque_at(&self, whole: &Dims, element: usize) -> bool {
+        self.wrap != Wrap::None && self.stack.opaque[self.index.at(whole, element) as usize]
+    }
+
+    /// The image that a value of `index` picks. One that is masked or skipped may pick none.
+    pub fn image(&self, index: f64) -> Option<usize> {
+        self.index_rule().allows(index).then_some(index as usize)
+    }
+
     fn index_rule(&self) -> Rule {
         Rule::Whole(0, self.stack.images as i64 - 1)
     }

@@ -6,6 +6,7 @@
 
 mod choices;
 mod read;
+mod stacks;
 mod text;
 mod v1;
 mod v2;
@@ -20,7 +21,7 @@ use self::v2::Additions;
 use crate::base::error::{Error, Result, refuse};
 use crate::scene::shape::Shape;
 use crate::scene::text::Font;
-use crate::scene::{Gradient, Scene, Texture};
+use crate::scene::{Gradient, Scene, Stack, Texture};
 
 pub fn write_scene(scene: &Scene) -> Result<Vec<u8>> {
     encode(write::scene(scene))
@@ -34,12 +35,15 @@ pub fn write_gradient(gradient: &Gradient) -> Result<Vec<u8>> {
     encode((write::gradient(gradient), Additions::default()))
 }
 
-pub fn write_texture(texture: &Texture) -> Result<Vec<u8>> {
-    encode(write::texture(texture))
+/// Textures that share a stack need it in only one of their pickles.
+pub fn write_texture(texture: &Texture, with_stack: bool) -> Result<Vec<u8>> {
+    let (value, additions) = write::texture(texture, with_stack);
+    serialized(&(v2::VERSION, value, additions))
 }
 
-pub fn read_texture(bytes: &[u8]) -> Result<Texture> {
-    read::texture(decode(bytes)?)
+/// `stack` is for a pickle that was written without it.
+pub fn read_texture(bytes: &[u8], stack: Option<Arc<Stack>>) -> Result<Texture> {
+    read::texture(decode(bytes)?, stack)
 }
 
 pub fn write_font(font: &Font) -> Result<Vec<u8>> {

@@ -53,8 +53,13 @@ pub fn shape((rows, additions): (Vec<v1::Shape>, Additions)) -> Result<Shape> {
     Table::new(rows, additions)?.shapes.pop().ok_or_else(|| damaged("it holds no shape"))
 }
 
-pub fn texture(((rows, stored), additions): ((Vec<v1::Shape>, v2::Texture), Additions)) -> Result<Texture> {
-    Table::new(rows, additions)?.texture(stored)
+pub fn texture(
+    ((rows, stored), additions): ((Vec<v1::Shape>, v2::Texture), Additions),
+    stack: Option<Arc<Stack>>,
+) -> Result<Texture> {
+    let mut table = Table::new(rows, additions)?;
+    table.stacks.extend(stack);
+    table.texture(stored)
 }
 
 /// What calls and textures refer to by number.

@@ -82,7 +82,7 @@ pub struct Stack<'a> {
 /// The value in a texture's own pickle is a list of shape rows, and then this.
 #[derive(Serialize, Deserialize)]
 pub struct Texture<'a> {
-    /// Into [`Additions::stacks`].
+    /// Into [`Additions::stacks`]. If there are none, it is the stack of another texture, which is pickled beside it.
     pub stack: usize,
     pub index: Array<'a, f64>,
     /// The row of a shape that has the texture's transforms at the top of its tree.

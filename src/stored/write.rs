@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use kurbo::{BezPath, PathEl, Point};
 
+use super::stacks::StackTable;
 use super::text::GlyphTable;
 use super::v1;
 use super::v2::{self, Additions, PaintAddition, ShapeAddition};
@@ -12,7 +13,8 @@ use crate::scene::shape::{Kind, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Texture};
 
 pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions<'_>) {
-    let (sheet, mut table) = (scene.sheet(), Table::default());
+    let stacks = StackTable::used(scene.calls().iter().flat_map(|call| call.paint.textures()));
+    let (sheet, mut table) = (scene.sheet(), Table { stacks, ..Table::default() });
     let calls = scene.calls().iter().enumerate().map(|(index, call)| {
         table.add_paint(index, &call.paint);
         (table.add(&call.shape), paint(&call.paint))
@@ -39,8 +41,9 @@ pub fn shape(shape: &Shape) -> (Vec<v1::Shape<'_>>, Additions<'_>) {
     table.finish()
 }
 
-pub fn texture(texture: &Texture) -> ((Vec<v1::Shape<'_>>, v2::Texture<'_>), Additions<'_>) {
-    let mut table = Table::default();
+pub fn texture(texture: &Texture, with_stack: bool) -> ((Vec<v1::Shape<'_>>, v2::Texture<'_>), Additions<'_>) {
+    let stacks = if with_stack { StackTable::whole(&texture.stack) } else { StackTable::default() };
+    let mut table = Table { stacks, ..Table::default() };
     let stored = table.texture(texture);
     let (rows, additions) = table.finish();
     ((rows, stored), additions)
@@ -60,15 +63,14 @@ struct Table<'a> {
     rows: Vec<v1::Shape<'a>>,
     /// By [`Shape::id`].
     row_of: HashMap<usize, usize>,
-    /// By the stack's id.
-    stack_of: HashMap<u64, usize>,
+    stacks: StackTable<'a>,
     additions: Additions<'a>,
     glyphs: GlyphTable,
 }
 
 impl<'a> Table<'a> {
     fn finish(self) -> (Vec<v1::Shape<'a>>, Additions<'a>) {
-        (self.rows, Additions { glyphs: self.glyphs.outlines, ..self.additions })
+        (self.rows, Additions { glyphs: self.glyphs.outlines, stacks: self.stacks.finish(), ..self.additions })
     }
 
     /// Adds what version 1 cannot hold of a call's paint.
@@ -85,21 +87,13 @@ impl<'a> Table<'a> {
     }
 
     fn texture(&mut self, texture: &'a Texture) -> v2::Texture<'a> {
-        let Texture { stack, index, placement, wrap, filter, .. } = texture;
-        let stack = *self.stack_of.entry(stack.id).or_insert_with(|| {
-            let Picture { channels, samples } = stack.picture();
-            let samples = match samples {
-                Samples::U8(samples) => v1::Samples::U8(samples.into()),
-                Samples::U16(samples) => v1::Samples::U16(samples.into()),
-                Samples::F32(samples) => v1::Samples::F32(samples.into()),
-            };
-            let size = [stack.images, stack.height, stack.width];
-            self.additions.stacks.push(v2::Stack { size, picture: v1::Picture { channels, samples } });
-            self.additions.stacks.len() - 1
-        });
+        let (Texture { index, placement, wrap, filter, .. }, (stack, indices)) = (texture, self.stacks.place(texture));
         v2::Texture {
             stack,
-            index: array(index),
+            index: match index {
+                Array::Scalar(_) => v1::Array::Scalar(indices[0]),
+                Array::Dense(_) => v1::Array::Dense { axes: index.dims().axes().to_vec(), values: indices.into() },
+            },
             placement: self.add(placement),
             wrap: (*wrap).into(),
             filter: (*filter).into(),

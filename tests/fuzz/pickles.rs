@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kurbo::{BezPath, PathEl, Point};
 use sdfcanvas::base::array::{Array, Dims};
 use sdfcanvas::base::color::Colors;
-use sdfcanvas::geometry::FillRule;
+use sdfcanvas::geometry::{Cap, FillRule};
 use sdfcanvas::output::render::Options;
 use sdfcanvas::scene::shape::{Kind, Points, Shape};
 use sdfcanvas::scene::{Gradient, GradientKind, Ink, Paint, Picture, Samples, Scene, Sheet};
@@ -125,6 +125,12 @@ fn a_curve_whose_squares_overflow_is_not_halved_for_ever() {
     let ellipse = leaf(Kind::Ellipse, [0.0, 0.0, 1e170, 2e170, 0.0].map(Array::Scalar));
     let paint = Paint { stroke: Paint::default().fill, stroke_width: Array::Scalar(1e171), ..Paint::default() };
     assert_refused(within_megabytes(16, || render(&canvas(ellipse, paint)?, Options::DEFAULT)), "overflow");
+}
+
+#[test]
+fn a_round_cap_whose_place_overflows_is_refused() {
+    let line = leaf(Kind::Line(Cap::Round), [3e294, 4.0, f64::MIN, 0.0, 3.0].map(Array::Scalar));
+    assert_refused(canvas(line, Paint::default()).and_then(|scene| render(&scene, Options::DEFAULT)), "overflow");
 }
 
 /// Four arrays of 100 along these axes broadcast to the limit of 100 million elements.

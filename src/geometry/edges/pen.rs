@@ -72,7 +72,8 @@ impl Pen {
             None => {
                 // Rounding can leave the ends of a tiny arc farther apart than its circle is wide.
                 let limit = 1.5 / (point - self.own).hypot();
-                let arc = Segment { from: self.own, to: point, curvature: curvature.clamp(-limit, limit) };
+                // `clamp` would panic on the NaN of an overflow, which `finish` reports.
+                let arc = Segment { from: self.own, to: point, curvature: curvature.max(-limit).min(limit) };
                 self.push_curve(&Conic::new(&arc, self.transform), self.transform * point);
             }
         }

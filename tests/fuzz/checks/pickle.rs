@@ -39,6 +39,7 @@ fn options(choice: u8) -> Options {
         0 => Options { antialias: Antialias::Off, ..Options::DEFAULT },
         1 => Options { antialias: Antialias::Linear, ..Options::DEFAULT },
         2 => Options { seamless: true, ..Options::DEFAULT },
+        3 => Options { blur: Array::Scalar(4.0), ..Options::DEFAULT },
         _ => Options::DEFAULT,
     }
 }

@@ -123,6 +123,18 @@ def test_one_matrix_moves_a_shape_and_its_texture(engine):
         np.testing.assert_array_equal(images[image], pixels(canvas[image], engine))
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"seamless": True}, {"channels": "rgb"}, {"region": (1, 0, 30, 9)}, {"blur": 2}], ids=str
+)
+def test_only_some_images_of_a_batch_have_textures(options, engine):
+    canvas = sc.Canvas(40, 24, batch=6, background=RNG.random((6, 3))).circle(20, 12, 9.3, fill="#f008")
+    canvas.draw(EVERYWHERE, fill=sc.Texture(RGBA), where=np.arange(6) % 4 == 1).star(9, 9, 8, 3, fill="#00f8")
+    images = pixels(canvas, engine, **options)
+    np.testing.assert_allclose(images, pixels(canvas, "cpu", **options), atol=1e-4)
+    for index, image in enumerate(images):
+        np.testing.assert_array_equal(image, pixels(canvas[index], engine, **options))
+
+
 def test_transforms_compose_as_a_shapes_do(engine):
     texture = sc.Texture(RGBA).scale(2, 3, about=(1, 1)).rotate(0.4, about=(5, 2)).translate(1.5, -2)
     moved = matrix(0.4, 1, 1, 6.5, 0) @ matrix(0, 1, 1, -5, -2) @ matrix(0, 2, 3, -1, -2)

@@ -10,6 +10,7 @@ mod device;
 mod exit;
 pub mod faults;
 mod host_tiles;
+mod images;
 mod libcuda;
 mod passes;
 mod shaders;

@@ -37,7 +37,7 @@ fn step_color(current: Decoded, pixel: Pixel, measured: f32) -> vec4f {
         return paint;
     }
     let index = current.first_word + u32(paint.x);
-    if TEXTURED && u32(words[index].x) == TEXTURE {
+    if u32(words[index].x) == TEXTURE {
         return texture_color(index, current.first_word, pixel);
     }
     if u32(words[index].x) == READY {

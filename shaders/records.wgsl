@@ -113,8 +113,7 @@ struct Pass {
     // Where the flags and the masks start in `Status.scratch`.
     first_flag: u32,
     first_mask: u32,
-    // If only some images have textures: where in `paints` each image has a word that tells. Otherwise 0.
-    first_textured: u32,
+    padding: u32,
 }
 
 struct Status {

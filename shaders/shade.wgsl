@@ -2,8 +2,6 @@
 
 override ANTIALIAS: u32 = EXACT;
 override SEAMLESS: bool = false;
-// Whether it shades the images that have textures, or those that have none.
-override TEXTURED: bool = true;
 
 // The seam stage's invocations lie in rows of this many, and in workgroups of this many.
 const SEAM_COLUMNS = 256u;
@@ -84,10 +82,6 @@ fn shade(
     let task_index = this_pass.first_task + group.x;
     let task = tasks[task_index];
     let tile = task.tile & ~RESUMES;
-    let flags = this_pass.first_textured;
-    if flags != 0u && (paints[flags + tile / this_pass.tiles_per_image].x == 1.0) != TEXTURED {
-        return;
-    }
     let first = locate(tile, lane);
     for (var quarter = group.y; quarter < 4u; quarter += groups.y) {
         let pixel = Pixel(first.origin, first.corner + vec2f(0.0, f32(4u * quarter)), lane + quarter * (TILE_PIXELS / 4u));

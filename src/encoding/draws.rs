@@ -100,15 +100,6 @@ impl<'a> Draws<'a> {
         &self.scene.calls()[run.call as usize]
     }
 
-    pub(super) fn has_textures(&self, image: u32) -> bool {
-        let mut runs = Vec::new();
-        self.order.queued(image, &mut runs);
-        runs.iter().any(|run| {
-            let call = self.call(run);
-            call.paint.textures().next().is_some() && run.elements.clone().any(|at| call.is_used(at as usize))
-        })
-    }
-
     /// Encodes from the front of `run` until the part is full. With `crops`, a draw takes only the texels that it shows.
     pub(super) fn encode(
         &self,

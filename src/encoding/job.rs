@@ -63,11 +63,6 @@ impl Job<'_> {
         if let Content::Draws(draws) = &self.content { draws.texture_bytes } else { 0 }
     }
 
-    /// Whether any draw of an image has a texture, in view or not.
-    pub fn has_textures(&self, image: u32) -> bool {
-        matches!(&self.content, Content::Draws(draws) if draws.texture_bytes > 0 && draws.has_textures(image))
-    }
-
     /// Whether the engine cannot keep all the textures. Each draw then takes only the texels that it shows.
     fn crops_textures(&self, unit: &WorkUnit) -> bool {
         self.texture_bytes() > unit.resident_bytes / 8 * 7

@@ -10,7 +10,6 @@ mod device;
 mod exit;
 pub mod faults;
 mod host_tiles;
-mod images;
 mod libcuda;
 mod passes;
 mod shaders;

@@ -59,7 +59,7 @@ pub struct PassUniform {
     pub linear_light: u32,
     pub first_flag: u32,
     pub first_mask: u32,
-    pub first_textured: u32,
+    pub padding: u32,
 }
 
 #[repr(C)]
@@ -137,13 +137,13 @@ impl Stage {
     }
 }
 
-/// An image's pipeline depends only on that image and the options of the render: a driver may round two variants
-/// differently, and an image must have the same bytes in any batch.
+/// Pipelines vary only with the options of a render, never with its scene: a driver may round two
+/// variants differently, and an image must have the same bytes in any batch.
 pub struct Pipelines {
     pub shading: Stage,
     pub packing: Stage,
-    /// By kind of antialiasing, and then the seamless one. Each is without textures, and with them.
-    shade: [[OnceLock<wgpu::ComputePipeline>; 2]; 5],
+    /// By kind of antialiasing, and then the seamless one.
+    shade: [OnceLock<wgpu::ComputePipeline>; 5],
     sweeps: [OnceLock<wgpu::ComputePipeline>; SWEEPS.len()],
     mend: OnceLock<wgpu::ComputePipeline>,
     pack: OnceLock<wgpu::ComputePipeline>,
@@ -168,13 +168,9 @@ impl Pipelines {
         }
     }
 
-    pub fn shade(&self, antialias: Antialias, seamless: bool, textured: bool) -> &wgpu::ComputePipeline {
-        let constants = [
-            ("ANTIALIAS", f64::from(antialias as u32)),
-            ("SEAMLESS", f64::from(seamless)),
-            ("TEXTURED", f64::from(textured)),
-        ];
-        self.shade[if seamless { 4 } else { antialias as usize }][usize::from(textured)]
+    pub fn shade(&self, antialias: Antialias, seamless: bool) -> &wgpu::ComputePipeline {
+        let constants = [("ANTIALIAS", f64::from(antialias as u32)), ("SEAMLESS", f64::from(seamless))];
+        self.shade[if seamless { 4 } else { antialias as usize }]
             .get_or_init(|| self.shading.compile("shade", &constants))
     }
 

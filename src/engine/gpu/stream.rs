@@ -7,7 +7,6 @@ use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
 use super::convolve::Convolution;
 use super::device::{Gpu, Submission};
 use super::host_tiles::{self, TILE_BYTES};
-use super::images::Images;
 use super::passes::{Pass, Passes};
 use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS, SEAM_GROUP, begin};
 use super::stopwatch::Stopwatch;
@@ -62,7 +61,7 @@ impl GpuStream<'_> {
         let (job, unit) = list.window.map_or((job, unit), |window| (window.job, &window.unit));
         let passes = Passes::new(job, list, gpu.software);
         let ready = if list.is_first { host_tiles::underlays(job, unit) } else { Vec::new() };
-        let images = Images::new(job, unit);
+        let backgrounds: Vec<_> = unit.images.clone().map(|image| job.background(image)).collect();
         let fused = passes.is_whole && list.is_last && list.window.is_none() && suits_fusing;
         let packing = Packing {
             first_word: (to.offset % ALIGNMENT / 4) as u32,
@@ -71,12 +70,9 @@ impl GpuStream<'_> {
             ..whole_packing
         };
         let residents = timed(Stage::Upload, || gpu.arena.place(gpu, job, unit, list))?;
-        let starts = part_starts(list, &residents.tables, images.paints.len());
-        let uniforms: Vec<_> = passes
-            .passes
-            .iter()
-            .map(|pass| pass_uniform(job, unit, &images, pass, passes.tasks.len() as u32))
-            .collect();
+        let starts = part_starts(list, &residents.tables, backgrounds.len());
+        let uniforms: Vec<_> =
+            passes.passes.iter().map(|pass| pass_uniform(job, unit, pass, passes.tasks.len() as u32)).collect();
 
         let mut upload = Upload::default();
         let array = |kind: usize| list.parts.iter().map(move |part| part.arrays()[kind]);
@@ -91,7 +87,7 @@ impl GpuStream<'_> {
             upload.section(array(0)),
             upload.section(array(1)),
             upload.section(residents.tables.iter().zip(array(2)).flat_map(|(table, words)| [cast_slice(table), words])),
-            upload.section([cast_slice(&images.paints)].into_iter().chain(array(3))),
+            upload.section([cast_slice(&backgrounds)].into_iter().chain(array(3))),
         ];
         let convolution = convolution.as_ref().map(|convolution| (convolution, convolution.sections(&mut upload)));
         let record_bytes = upload.bytes;
@@ -145,17 +141,10 @@ impl GpuStream<'_> {
             for (sweep, groups) in gpu.pipelines.sweeps(if pass.sweeps.is_empty() { 0 } else { list.swept }) {
                 begin(&mut encoder, sweep, &group, offset).dispatch_workgroups(groups, pass.sweeps.len() as u32, 1);
             }
+            let shade = gpu.pipelines.shade(job.antialias, job.seamless);
             // lavapipe's cap on loop turns is for a whole invocation.
             let groups_for_tile = if gpu.software || pass.tasks.len() < MANY_TILES { 4 } else { 1 };
-            for shade in
-                images.textured.iter().map(|&textured| gpu.pipelines.shade(job.antialias, job.seamless, textured))
-            {
-                begin(&mut encoder, shade, &group, offset).dispatch_workgroups(
-                    pass.tasks.len() as u32,
-                    groups_for_tile,
-                    1,
-                );
-            }
+            begin(&mut encoder, shade, &group, offset).dispatch_workgroups(pass.tasks.len() as u32, groups_for_tile, 1);
             if job.seamless {
                 let groups = buffers.seam_groups.at_least(gpu, 12, Usage::INDIRECT | Usage::COPY_DST)?;
                 encoder.copy_buffer_to_buffer(&staging, seam_groups.offset, &groups, 0, 12);
@@ -244,9 +233,9 @@ fn read(readback: &wgpu::Buffer, bytes: usize, take: impl FnOnce(&[u8]) -> Resul
 }
 
 /// Where each part's discs, boxes, words and paints start in the joined arrays. Its table precedes its words.
-fn part_starts(list: &DrawList, tables: &[Vec<Word>], first_paint: usize) -> [[u32; 4]; MAX_PARTS] {
+fn part_starts(list: &DrawList, tables: &[Vec<Word>], backgrounds: usize) -> [[u32; 4]; MAX_PARTS] {
     let sizes = [size_of::<Disc>(), size_of::<BoxRecord>(), 16, 16];
-    let (mut starts, mut next) = ([[0; 4]; MAX_PARTS], [0, 0, 0, first_paint as u32]);
+    let (mut starts, mut next) = ([[0; 4]; MAX_PARTS], [0, 0, 0, backgrounds as u32]);
     for ((start, part), table) in starts.iter_mut().zip(&list.parts).zip(tables) {
         next[2] += table.len() as u32;
         *start = next;
@@ -255,7 +244,7 @@ fn part_starts(list: &DrawList, tables: &[Vec<Word>], first_paint: usize) -> [[u
     starts
 }
 
-fn pass_uniform(job: &Job, unit: &WorkUnit, images: &Images, pass: &Pass, tasks: u32) -> PassUniform {
+fn pass_uniform(job: &Job, unit: &WorkUnit, pass: &Pass, tasks: u32) -> PassUniform {
     PassUniform {
         origin: unit.locate(0).1,
         tile_columns: unit.tile_columns().len() as u32,
@@ -265,7 +254,7 @@ fn pass_uniform(job: &Job, unit: &WorkUnit, images: &Images, pass: &Pass, tasks:
         linear_light: job.linear_light.into(),
         first_flag: (TILE_PIXELS * unit.tiles()) as u32,
         first_mask: first_mask(job, unit) as u32,
-        first_textured: images.first_textured,
+        padding: 0,
     }
 }
 

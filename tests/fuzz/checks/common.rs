@@ -15,8 +15,8 @@ use sdfcanvas::scene::{Paint, Scene, Sheet};
 
 /// The bound on the error of coverage.
 const ACCURACY: f32 = 1e-4;
-/// The arcs of a stroked curve grow in number with its width, and round a hairpin they all cross.
-const MAX_WIDTH: f64 = 1e3;
+/// The arcs fitted to a stroked curve grow in number with its width, even where only its middle is in view.
+const MAX_WIDTH: f64 = 1e6;
 
 /// The value, or `None` for a `ValueError`. Any other error is a finding.
 pub fn accepted<T>(result: Result<T>) -> Option<T> {

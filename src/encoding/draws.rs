@@ -114,6 +114,9 @@ impl<'a> Draws<'a> {
             run.elements = 0..0;
         }
         let (is_plain, crops) = (call.is_plain(), crops && call.paint.textures().next().is_some());
+        if is_plain && !crops && call.paint.clip.is_none() {
+            return self.encode_plain(settings, run, grid, part);
+        }
         let mut clipper = self.clips.clipper(settings.view);
         while !part.is_full()
             && let Some(element) = run.elements.next().map(|element| element as usize)
@@ -139,6 +142,23 @@ impl<'a> Draws<'a> {
             }
             if !is_plain || draw::encode_plain(settings, &draw, grid, part).is_none() {
                 self.encode_draw(settings, run.call, &draw, grid, part)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for most calls, in a loop that is tight enough for millions of dots.
+    #[inline(never)]
+    fn encode_plain(&self, settings: &Settings, run: &mut Run, grid: &Grid, part: &mut Part) -> Result<()> {
+        let call = self.call(run);
+        while !part.is_full()
+            && let Some(element) = run.elements.next().map(|element| element as usize)
+        {
+            settings.stop.check()?;
+            let draw =
+                || Draw { call, element, number: self.target.number(call, run, element), window: None, clip: None };
+            if call.is_used(element) && draw::encode_plain(settings, &draw(), grid, part).is_none() {
+                self.encode_draw(settings, run.call, &draw(), grid, part)?;
             }
         }
         Ok(())

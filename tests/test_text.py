@@ -190,7 +190,7 @@ def test_characters_add_up_to_the_text(text):
 @pytest.mark.parametrize("mark", ["\u064e", "\u0650"], ids=["fatha", "kasra"])
 def test_a_mark_within_a_ligature_stays_whole(mark):
     """Lam and alef are one glyph, whose right half is lam's."""
-    text, whole = f"ل{mark}ا", fonts.region("لا", 10, 0, 100)
+    text, whole = f"\u0644{mark}\u0627", fonts.region("لا", 10, 0, 100)
     x0, y0, x1, y1 = whole.bounds
     right, left = (whole & shapely.box((x0 + x1) / 2, y0, side, y1) for side in (x1, x0))
     expected = [part.bounds for part in (right, (fonts.region(text, 10, 0, 100) - whole.buffer(0.01)), left)]

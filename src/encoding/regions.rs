@@ -71,16 +71,19 @@ impl Regions {
         let geometry = settings.takes_edges().then(|| geometry.uncut()).flatten().unwrap_or(&geometry);
         let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
         let is_soft = feather > 0.0 && feather * stretches(settings.view.to_pixels).0 >= FINEST_FEATHER;
+        let needs_distances = !plain && call.paint.has_distance_gradient();
+        // Regions are large, and the way below would copy them several times.
+        if band.is_none() && clip.is_none() && !is_soft && !needs_distances {
+            return Ok(Self { outer: Region::of(settings, geometry)?, inner: None, distances: None });
+        }
         let (outer, inner) = match (band, clip) {
             _ if is_soft => times_clip(settings, soft(settings, geometry, band, feather)?, clip),
             (_, Some(clip)) if settings.takes_edges() => intersected(settings, geometry, band, clip)?,
-            (None, None) => (Region::of(settings, geometry)?, None),
             (None, _) => times_clip(settings, (Region::of(settings, geometry)?, None), clip),
             (Some(band), _) => times_clip(settings, banded(settings, geometry, band)?, clip),
         };
         let reach = band.map_or(0.0, |band| band.outer) + f64::from(SOFT_REACH) * feather;
-        let distances =
-            (!plain && call.paint.has_distance_gradient()).then(|| Distances::new(settings, geometry, reach));
+        let distances = needs_distances.then(|| Distances::new(settings, geometry, reach));
         Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
     }
 

@@ -396,7 +396,7 @@ impl Records {
     }
 
     /// About how many loop turns a step takes.
-    #[inline]
+    #[inline(always)]
     pub fn work(&self, source: Source, index: usize) -> u32 {
         match source {
             Source::Arcs | Source::Polygon | Source::Field => 2 + self.words[index][0] as u32,

@@ -6,7 +6,7 @@
 use kurbo::{Point, Rect};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::runs::split;
+use super::runs::chunks;
 use super::work_unit::View;
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
@@ -21,8 +21,6 @@ const ALONG_AXIS: f64 = 0.08;
 const ENDS: f64 = 0.5;
 /// Curves may stray this many cells.
 const TOLERANCE: f64 = 0.02;
-/// Less work than this is not worth a thread.
-const LEAST_SHARE: u64 = 4096;
 /// Lengths are whole numbers of this many to a square's side, so their sums do not depend on the threads.
 const STEPS: f64 = 1024.0;
 
@@ -46,9 +44,7 @@ impl<'a> Survey<'a> {
         let mut runs = Vec::new();
         self.order.queued(image, &mut runs);
         let of_clips = self.of_clips(&runs, sigma)?;
-        let work = |run: &Run| self.scene.calls()[run.call as usize].work;
-        let total: u64 = runs.iter().map(|run| work(run) * run.elements.len() as u64).sum();
-        let chunks = split(runs, total.div_ceil(threads::available() as u64).max(LEAST_SHARE), work);
+        let chunks = chunks(runs, threads::available(), |run| self.scene.calls()[run.call as usize].work);
         let parts = threads::try_map(chunks, |runs| {
             let mut lengths = Lengths::new(self.view, sigma);
             for (call, element) in self.draws(&runs) {

@@ -67,11 +67,15 @@ impl Job<'_> {
         }
     }
 
-    /// Splits runs into at most about `most` lists of equal work, none too small to be worth a thread.
     pub(super) fn chunks(&self, runs: Vec<Run>, most: usize) -> Vec<Vec<Run>> {
-        let total: u64 = runs.iter().map(|run| self.work(run) * run.elements.len() as u64).sum();
-        split(runs, total.div_ceil(most as u64).max(1024), |run| self.work(run))
+        chunks(runs, most, |run| self.work(run))
     }
+}
+
+/// Splits runs into at most about `most` lists of equal work, none too small to be worth a thread.
+pub fn chunks(runs: Vec<Run>, most: usize, work: impl Fn(&Run) -> u64) -> Vec<Vec<Run>> {
+    let total: u64 = runs.iter().map(|run| work(run) * run.elements.len() as u64).sum();
+    split(runs, total.div_ceil(most as u64).max(1024), work)
 }
 
 /// Splits runs into lists that each weigh about `share`.

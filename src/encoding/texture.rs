@@ -98,7 +98,7 @@ impl Placed<'_> {
             ..=1.0 => whole[axis],
             excess => whole[axis].div_ceil((excess.min(1e9).ceil() as usize).next_power_of_two()),
         });
-        let is_opaque = stack.opaque[self.image] && *wrap != Wrap::None;
+        let is_opaque = self.texture.is_opaque(self.image);
         let mut flags = TextureRecord::OPAQUE * u32::from(is_opaque);
         let reduction;
         let (source, image) = if size == whole {

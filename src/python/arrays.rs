@@ -8,8 +8,8 @@ use pyo3::types::{PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
 
 use super::exit::guard_thread;
 
-/// Lists are searched this deep for masked values and the like. A list may contain itself.
-const MAX_NESTING: u32 = 8;
+/// Nested lists are searched this deep. A list may contain itself.
+pub const MAX_NESTING: usize = 8;
 
 /// Up to this many values are copied in less time than it takes to register a borrow.
 const COPIED_VALUES: usize = 1024;
@@ -44,7 +44,7 @@ pub fn read<'py>(name: &str, given: &Any<'py>, meaning: Meaning) -> PyResult<Val
     }
     // Each image of a list has a scale of its own, which NumPy would lose.
     let lists_images = matches!(meaning, Meaning::Pixels)
-        && (given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>())
+        && is_list(given)
         && given.get_item(0).is_ok_and(|first| first.is_instance_of::<PyUntypedArray>());
     let meaning = match meaning {
         Meaning::Numbers => "numbers",
@@ -63,13 +63,17 @@ pub fn read<'py>(name: &str, given: &Any<'py>, meaning: Meaning) -> PyResult<Val
     })
 }
 
+pub fn is_list(given: &Any) -> bool {
+    given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>()
+}
+
 /// For what cannot be masked.
 pub fn as_array<'py>(name: &str, given: &Any<'py>) -> PyResult<Untyped<'py>> {
     read(name, given, Meaning::Numbers).map(|values| values.array)
 }
 
 /// Whether `np.asarray` alone reads it right.
-fn is_plain(given: &Any, depth: u32) -> bool {
+fn is_plain(given: &Any, depth: usize) -> bool {
     static SCALAR: PyOnceLock<Py<PyType>> = PyOnceLock::new();
     if given.is_exact_instance_of::<PyFloat>() || given.is_exact_instance_of::<PyInt>() || depth == 0 {
         true

@@ -2,17 +2,13 @@
 
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyTuple};
 
-use super::arrays::Any;
+use super::arrays::{Any, MAX_NESTING, is_list};
 use super::numbers::floats;
 use crate::base::array::Dims;
 use crate::base::error::refuse;
 use crate::base::limits;
 use crate::scene::shape::Points;
-
-/// A list may contain itself.
-const MAX_NESTING: usize = 8;
 
 /// `None` if `given` is anything else.
 pub fn points(given: &Any) -> PyResult<Option<Points>> {
@@ -51,10 +47,6 @@ fn members<'py>(given: &Any<'py>) -> PyResult<Option<(Vec<Any<'py>>, Dims)>> {
     let dims = Dims::new(array.shape())?;
     let members: Vec<Any> = array.call_method0("ravel")?.call_method0("tolist")?.extract()?;
     Ok(members.first().is_some_and(is_point_list).then_some((members, dims)))
-}
-
-fn is_list(given: &Any) -> bool {
-    given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>()
 }
 
 /// Goes down through lists of equal length, to the first point lists that differ.

@@ -2,9 +2,9 @@
 
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString, PyTuple};
+use pyo3::types::{PyList, PyString};
 
-use super::arrays::{Any, Meaning, read};
+use super::arrays::{Any, Meaning, is_list, read};
 use super::canvas::Canvas;
 use super::errors::wrong_type;
 use super::font::font;
@@ -158,7 +158,7 @@ fn strings(given: &Any) -> PyResult<(Strings, Array<bool>)> {
                 return Err(wrong_type("text", WANTED, given));
             }
             // In a list, NumPy has made strings of the numbers too, such as "nan".
-            let items = match given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>() {
+            let items = match is_list(given) {
                 true => given.py().import("numpy")?.call_method1("asarray", (given, "object"))?,
                 false => found.array.into_any(),
             };

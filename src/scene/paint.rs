@@ -88,7 +88,7 @@ impl Ink {
             Self::Gradient(gradient) => {
                 gradient.colors_and_stops(gradient.dims().source(whole, element)).0.iter().all(|color| color[3] == 1.0)
             }
-            Self::Texture(texture) => texture.is_opaque_at(whole, element),
+            Self::Texture(texture) => texture.is_opaque(texture.index.at(whole, element) as usize),
         }
     }
 

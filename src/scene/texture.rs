@@ -74,8 +74,10 @@ impl Texture {
         (self.index.at(whole, element) as usize, transform)
     }
 
-    pub(super) fn is_opaque_at(&self, whole: &Dims, element: usize) -> bool {
-        self.wrap != Wrap::None && self.stack.opaque[self.index.at(whole, element) as usize]
+    /// Whether one image of the stack, wrapped, is opaque everywhere.
+    #[inline]
+    pub fn is_opaque(&self, image: usize) -> bool {
+        self.wrap != Wrap::None && self.stack.opaque[image]
     }
 
     /// The image that a value of `index` picks. One that is masked or skipped may pick none.

@@ -1,4 +1,4 @@
-//! Questions about a shape that need no canvas: its bounds, its contours and distances from it.
+//! Questions about a shape that need no canvas: its area, bounds and contours, and distances from it.
 
 use kurbo::{Affine, Point, Rect};
 
@@ -41,13 +41,28 @@ fn outline(geometry: &Geometry, scale: impl FnOnce(f64) -> f64, stop: &Stop) -> 
     Ok((Builder::new(view, &PathCache::default(), stop).outline(geometry, into)?, into.inverse()))
 }
 
-pub fn area(geometry: &Geometry, stop: &Stop) -> Result<f64> {
-    if let Geometry::Leaf(Figure::Box(shape), transform) = geometry {
-        let notches = (4.0 - std::f64::consts::PI) * shape.radius * shape.radius;
-        return Ok((shape.rect.area() - notches) * transform.determinant().abs());
+/// The area to about a millionth, which is enough to compare it with a part of itself.
+pub fn rough_area(geometry: &Geometry, stop: &Stop) -> Result<f64> {
+    area_at(geometry, WORKING_SIZES.0, stop)
+}
+
+/// The area, worked out at a scale where the region is about `size` across.
+fn area_at(geometry: &Geometry, size: f64, stop: &Stop) -> Result<f64> {
+    match *geometry {
+        Geometry::Leaf(Figure::Box(shape), transform) => {
+            let notches = (4.0 - std::f64::consts::PI) * shape.radius * shape.radius;
+            Ok((shape.rect.area() - notches) * transform.determinant().abs())
+        }
+        // Its own arcs are exact, and stretched ones would have to be fitted.
+        Geometry::Leaf(figure, transform) if transform != Affine::IDENTITY => {
+            Ok(area_at(&Geometry::Leaf(figure, Affine::IDENTITY), size, stop)? * transform.determinant().abs())
+        }
+        _ => {
+            // A power of two rounds no coordinate.
+            let (outline, back) = outline(geometry, |own| (size / own).log2().floor().exp2(), stop)?;
+            Ok(outline.moments().area() * back.determinant())
+        }
     }
-    let (outline, back) = outline(geometry, |size| WORKING_SIZES.0 / size, stop)?;
-    Ok(outline.moments().area() * back.determinant())
 }
 
 pub fn bounds(geometry: &Geometry, stop: &Stop) -> Result<Option<Rect>> {
@@ -68,17 +83,33 @@ fn checked(shape: &Shape, element: usize) -> Result<Option<Geometry<'_>>> {
     }
 }
 
-/// Each element's x0, y0, x1 and y1; NaN for an empty or a masked one.
-pub fn all_bounds(shape: &Shape, stop: &Stop, out: &mut [[f64; 4]]) -> Result<()> {
+/// Fills `out` with what `measure` gives for each element. It gets `None` for a masked one.
+fn measure_all<T: Send>(
+    shape: &Shape,
+    stop: &Stop,
+    out: &mut [T],
+    measure: impl Fn(Option<Geometry>) -> Result<T> + Sync,
+) -> Result<()> {
     let together = (4096 / shape.work() as usize).max(1);
     threads::try_map(out.chunks_mut(together).enumerate().collect(), |(chunk, rows)| {
         (chunk * together..).zip(rows).try_for_each(|(element, row)| {
-            let geometry = checked(shape, element)?.unwrap_or(Geometry::Empty);
-            *row = bounds(&geometry, stop)?.map_or([f64::NAN; 4], |r| [r.x0, r.y0, r.x1, r.y1]);
+            *row = measure(checked(shape, element)?)?;
             stop.check()
         })
     })
     .map(drop)
+}
+
+/// Each element's x0, y0, x1 and y1; NaN for an empty or a masked one.
+pub fn all_bounds(shape: &Shape, stop: &Stop, out: &mut [[f64; 4]]) -> Result<()> {
+    measure_all(shape, stop, out, |geometry| {
+        Ok(bounds(&geometry.unwrap_or(Geometry::Empty), stop)?.map_or([f64::NAN; 4], |r| [r.x0, r.y0, r.x1, r.y1]))
+    })
+}
+
+/// Each element's area; NaN for a masked one.
+pub fn all_areas(shape: &Shape, stop: &Stop, out: &mut [f64]) -> Result<()> {
+    measure_all(shape, stop, out, |geometry| geometry.map_or(Ok(f64::NAN), |own| area_at(&own, WORKING_SIZES.1, stop)))
 }
 
 pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Vec<Polygon>> {

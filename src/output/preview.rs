@@ -77,8 +77,9 @@ pub fn of_shape(shape: &Shape, stop: &Stop) -> Result<Vec<u8>> {
     })?;
     let blue = Colors::one([0.12, 0.47, 0.71, if count == 1 { 1.0 } else { 0.6 }]);
     // A hairline round it keeps a long thin shape in sight.
-    let is_thin =
-        count == 1 && !shown.is_masked(0) && measure::area(&shown.element(0), stop)? < all.size().max_side() * unit;
+    let is_thin = count == 1
+        && !shown.is_masked(0)
+        && measure::rough_area(&shown.element(0), stop)? < all.size().max_side() * unit;
     let stroke = is_thin.then(|| Ink::Colors(blue.clone()));
     let call = Call::new(
         shown,

@@ -81,6 +81,11 @@ pub fn filled<'py, T: Element + bytemuck::Pod>(
     Ok(array)
 }
 
+/// The array, or its value if it has no axes, as NumPy's own functions return.
+pub fn unwrapped(array: Bound<'_, PyArrayDyn<f64>>) -> PyResult<Any<'_>> {
+    if array.ndim() == 0 { array.get_item(()) } else { Ok(array.into_any()) }
+}
+
 /// The axes of a result in this format.
 pub fn axes(scene: &Scene, view: &View, format: Format) -> Vec<usize> {
     scene.sheet().batch.into_iter().chain(format.axes(view.columns.len(), view.rows.len())).collect()

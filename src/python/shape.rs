@@ -165,6 +165,12 @@ impl PyShape {
         self.smooth(Boolean::Intersect, other, radius)
     }
 
+    /// The area of each element, as float64. Where a shape overlaps itself, that part counts once.
+    fn area<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        let job = |stop: &_, out: &mut [f64]| measure::all_areas(&self.0, stop, out);
+        results::filled(py, self.0.dims().axes(), None, self.measuring_work(), job).and_then(results::unwrapped)
+    }
+
     /// Each element's x0, y0, x1 and y1, as an array of shape (..., 4). An empty shape has NaN.
     fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let axes = [self.0.dims().axes(), &[4]].concat();
@@ -179,8 +185,8 @@ impl PyShape {
         let (x, y) = (x.array("x")?, y.array("y")?);
         let dims = Dims::broadcast([("the shape", self.0.dims()), ("x", x.dims()), ("y", y.dims())].into_iter())?;
         let job = |stop: &_, out: &mut [f64]| measure::distances(&self.0, [&x, &y], &dims, stop, out);
-        let array = results::filled(py, dims.axes(), None, self.measuring_work() + dims.count() as u64 / 4, job)?;
-        if dims.rank() == 0 { array.get_item(()) } else { Ok(array.into_any()) }
+        let work = self.measuring_work() + dims.count() as u64 / 4;
+        results::filled(py, dims.axes(), None, work, job).and_then(results::unwrapped)
     }
 
     /// The boundary of one shape, as a list of (P, 2) arrays whose last point repeats the first.

@@ -97,7 +97,7 @@ impl Annotator {
                     return stop.check();
                 }
                 let geometry = call.clipped_region(element);
-                let whole = measure::area(&geometry, stop)? * to_pixels.determinant().abs();
+                let whole = measure::rough_area(&geometry, stop)? * to_pixels.determinant().abs();
                 let outside = whole - measures.full.area();
                 // An object that no side of the view cuts may still have a piece wholly outside.
                 let is_clear =

@@ -11,8 +11,8 @@ use super::settings::Settings;
 use super::work_unit::Grid;
 use crate::base::error::Result;
 use crate::base::runtime::threads;
-use crate::geometry::Geometry;
 use crate::geometry::edges::Builder;
+use crate::geometry::{Corners, Geometry};
 use crate::raster::records::TILE;
 
 /// A piece with more leaves than this is halved.
@@ -55,6 +55,7 @@ impl<const N: usize> Crowd<'_, N> {
         let grown = Builder::new(view, settings.paths, settings.stop).offsets(
             &geometry,
             self.distances,
+            Corners::ROUND,
             settings.view.to_pixels,
         )?;
         for (Cut { records, cells }, csg) in cuts.iter_mut().zip(grown) {

@@ -15,7 +15,7 @@ use super::settings::Settings;
 use super::work_unit::Grid;
 use crate::base::error::Result;
 use crate::geometry::edges::Csg;
-use crate::geometry::{Band, Boolean, Geometry, stretches};
+use crate::geometry::{Band, Boolean, Corners, Geometry, stretches};
 use crate::raster::SOFT_REACH;
 use crate::scene::Call;
 
@@ -52,7 +52,7 @@ impl Regions {
                 let inner = if band.inner == 0.0 {
                     call.geometry(element)
                 } else {
-                    call.geometry(element).offset(None, band.inner, Affine::IDENTITY)
+                    call.geometry(element).offset(None, band.inner, Corners::ROUND, Affine::IDENTITY)
                 };
                 (
                     Region::blurred(settings, &whole, sigma, width)?,
@@ -119,20 +119,23 @@ impl Regions {
 }
 
 fn banded(settings: &Settings, geometry: &Geometry, band: Band) -> Result<(Region, Option<Region>)> {
-    if let [Some(outer), Some(inner)] = [band.outer, band.inner].map(|level| geometry.offset_in_closed_form(level)) {
+    if let [Some(outer), Some(inner)] =
+        [band.outer, band.inner].map(|level| geometry.offset_in_closed_form(level, Corners::ROUND))
+    {
         return Ok((Region::of(settings, &outer)?, Some(Region::of(settings, &inner)?)));
     }
     if let Some(builder) = builder(settings) {
         if band.outer == 0.0 {
-            let [inner] = builder.offsets(geometry, [band.inner], settings.view.to_pixels)?;
+            let [inner] = builder.offsets(geometry, [band.inner], Corners::ROUND, settings.view.to_pixels)?;
             return Ok((Region::of(settings, geometry)?, Some(Region::exact(settings.view, inner))));
         }
-        let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], settings.view.to_pixels)?;
+        let [outer, inner] =
+            builder.offsets(geometry, [band.outer, band.inner], Corners::ROUND, settings.view.to_pixels)?;
         return Ok((Region::exact(settings.view, outer), Some(Region::exact(settings.view, inner))));
     }
     let grown = |level| {
-        let base = Box::new(geometry.clone());
-        Region::classic(settings, &Geometry::Offset { base, inner: None, outer: level, transform: Affine::IDENTITY })
+        let (base, corners, transform) = (Box::new(geometry.clone()), Corners::ROUND, Affine::IDENTITY);
+        Region::classic(settings, &Geometry::Offset { base, inner: None, outer: level, corners, transform })
     };
     Ok((grown(band.outer)?, Some(grown(band.inner)?)))
 }
@@ -147,7 +150,7 @@ fn intersected(
     let (builder, then) = (settings.builder(), settings.view.to_pixels);
     let clipped = |csg| Region::exact(settings.view, Csg::boolean(Boolean::Intersect, [csg, clip.clone()]));
     let Some(band) = band else { return Ok((clipped(builder.region(geometry, then)?), None)) };
-    let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], then)?.map(clipped);
+    let [outer, inner] = builder.offsets(geometry, [band.outer, band.inner], Corners::ROUND, then)?.map(clipped);
     Ok((outer, Some(inner)))
 }
 

@@ -27,10 +27,10 @@ impl Geometry<'_> {
             Self::Boolean(operation, operands) => {
                 deeper(|| Self::boolean(*operation, operands.iter().map(|operand| operand.within(rect, then))))
             }
-            Self::Offset { base, inner, outer, transform } => {
-                let reach = outer.abs().max(inner.map_or(0.0, f64::abs));
+            Self::Offset { base, inner, outer, corners, transform } => {
+                let reach = outer.abs().max(inner.map_or(0.0, f64::abs)) * corners.reach();
                 let near = (then * *transform).inverse().transform_rect_bbox(rect).inflate(reach, reach);
-                deeper(|| base.within(near, Affine::IDENTITY)).offset(*inner, *outer, *transform)
+                deeper(|| base.within(near, Affine::IDENTITY)).offset(*inner, *outer, *corners, *transform)
             }
             Self::Empty | Self::Smooth { .. } => self.clone(),
         }
@@ -67,9 +67,10 @@ impl Geometry<'_> {
                     Boolean::Subtract => bounds.next()?,
                 }
             }),
-            Self::Offset { base, outer, transform, .. } => {
+            Self::Offset { base, outer, corners, transform, .. } => {
                 let bounds = deeper(|| base.rough_bounds(Affine::IDENTITY))?;
-                Some((then * *transform).transform_rect_bbox(bounds.inflate(outer.max(0.0), outer.max(0.0))))
+                let reach = outer.max(0.0) * corners.reach();
+                Some((then * *transform).transform_rect_bbox(bounds.inflate(reach, reach)))
             }
             Self::Smooth { operands, radius, transform, .. } => {
                 let bounds = deeper(|| operands.each_ref().map(|operand| operand.rough_bounds(Affine::IDENTITY)));

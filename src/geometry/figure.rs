@@ -22,6 +22,23 @@ choices! {
     FillRule { NonZero = "nonzero", EvenOdd = "evenodd" }
 }
 
+/// How a grown region or a stroke goes round the outside of a corner.
+#[derive(Debug, Clone, Copy)]
+pub struct Corners {
+    pub join: Join,
+    /// A miter that would reach more than this many times the distance from its corner is a bevel.
+    pub miter_limit: f64,
+}
+
+impl Corners {
+    pub const ROUND: Self = Self { join: Join::Round, miter_limit: 1.0 };
+
+    /// How far a join can lie from its corner, in distances.
+    pub fn reach(self) -> f64 {
+        if self.join == Join::Miter { self.miter_limit } else { 1.0 }
+    }
+}
+
 /// Discs, ellipses, boxes and lines are all this, under some transform.
 #[derive(Debug, Clone, Copy)]
 pub struct RoundedBox {
@@ -93,8 +110,8 @@ pub struct StrokeStyle<'a> {
 impl StrokeStyle<'_> {
     /// How far the stroke can lie from its centre line.
     pub fn reach(&self) -> f64 {
-        let miter = if self.join == Join::Miter { self.miter_limit } else { 1.0 };
-        self.width / 2.0 * miter.max(std::f64::consts::SQRT_2)
+        let corners = Corners { join: self.join, miter_limit: self.miter_limit };
+        self.width / 2.0 * corners.reach().max(std::f64::consts::SQRT_2)
     }
 }
 

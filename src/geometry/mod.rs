@@ -14,7 +14,7 @@ mod text;
 use kurbo::Affine;
 
 pub use curve::{Curve, cubics, is_gap};
-pub use figure::{Cap, Centerline, Figure, FillRule, Join, RoundedBox, StrokeStyle};
+pub use figure::{Cap, Centerline, Corners, Figure, FillRule, Join, RoundedBox, StrokeStyle};
 pub use linear::{length, similarity_scale, stretches};
 pub use rounding::{is_same_point, rounding_length};
 pub use text::{Glyph, PlacedGlyph, Text, clear_line_height};
@@ -60,6 +60,7 @@ pub enum Geometry<'a> {
         base: Box<Geometry<'a>>,
         inner: Option<f64>,
         outer: f64,
+        corners: Corners,
         transform: Affine,
     },
     /// A boolean whose creases are filleted by `radius`, measured before `transform`.
@@ -94,12 +95,12 @@ impl<'a> Geometry<'a> {
     }
 
     /// See [`Geometry::Offset`].
-    pub fn offset(self, inner: Option<f64>, outer: f64, transform: Affine) -> Self {
-        match (self.offset_in_closed_form(outer), inner) {
+    pub fn offset(self, inner: Option<f64>, outer: f64, corners: Corners, transform: Affine) -> Self {
+        match (self.offset_in_closed_form(outer, corners), inner) {
             _ if linear::flattens(transform) || inner == Some(outer) => Self::Empty,
             (Some(Self::Empty), _) => Self::Empty,
             (Some(Self::Leaf(figure, own)), None) => Self::leaf(figure, transform * own),
-            _ => Self::Offset { base: Box::new(self), inner, outer, transform },
+            _ => Self::Offset { base: Box::new(self), inner, outer, corners, transform },
         }
     }
 
@@ -122,12 +123,17 @@ impl<'a> Geometry<'a> {
 
     /// The region grown by `distance`, if that is a figure again.
     #[inline]
-    pub fn offset_in_closed_form(&self, distance: f64) -> Option<Self> {
+    pub fn offset_in_closed_form(&self, distance: f64, corners: Corners) -> Option<Self> {
         if let Self::Empty = self {
             return Some(Self::Empty);
         }
         let (shape, transform, scale) = self.as_round_box()?;
-        Some(Self::leaf(Figure::Box(shape.offset(distance / scale)), transform))
+        let grown = match shape.offset(distance / scale) {
+            grown if corners.join == Join::Round || shape.radius > 0.0 || distance <= 0.0 => grown,
+            grown if corners.reach() >= std::f64::consts::SQRT_2 => RoundedBox { radius: 0.0, ..grown },
+            _ => return None,
+        };
+        Some(Self::leaf(Figure::Box(grown), transform))
     }
 
     pub fn has_smooth_boolean(&self) -> bool {

@@ -9,16 +9,16 @@ use super::arrays::{Any, as_array, to_vec};
 use super::errors::wrong_type;
 use super::exit::guard_thread;
 use super::numbers::{Number, arguments, flags, scalar};
-use super::options::{choice, not_one_of};
+use super::options::{Name, choice, not_one_of};
 use super::{jobs, points, results};
 use crate::base::array::{Array, Dims};
 use crate::base::choice::Choice;
 use crate::base::error::refuse;
 use crate::base::rule::number;
-use crate::geometry::{Align, Boolean};
+use crate::geometry::{Align, Boolean, Join};
 use crate::output::measure;
 use crate::output::preview;
-use crate::scene::shape::{Arguments, Kind, Shape};
+use crate::scene::shape::{Arguments, Kind, MITER_LIMIT, Shape};
 use crate::stored;
 
 /// A region of the plane, or an array of them. Shapes are immutable.
@@ -138,8 +138,21 @@ impl PyShape {
     }
 
     /// The shape grown by `distance`, or shrunk if it is negative.
-    fn offset(&self, distance: Number) -> PyResult<Self> {
-        self.apply(Kind::Offset, [distance], [])
+    ///
+    /// `join` is "round", "miter" or "bevel". It shapes the corners that the boundary moves away from:
+    /// convex ones when growing, and concave ones when shrinking. As in SVG, a miter that would reach
+    /// more than `miter_limit` times the distance from its corner becomes a bevel.
+    #[pyo3(
+        signature = (distance, *, join=Name::Default("round"), miter_limit=Number::Plain(4.0)),
+        text_signature = "($self, distance, *, join='round', miter_limit=4)"
+    )]
+    fn offset(&self, distance: Number, join: Name, miter_limit: Number) -> PyResult<Self> {
+        let (join, (name, rule)) = (join.choice("join")?, MITER_LIMIT);
+        let miter_limit = miter_limit.array(name)?;
+        if join != Join::Miter {
+            rule.check_all(name, &miter_limit)?;
+        }
+        self.apply(Kind::Offset(join), [distance], (join == Join::Miter).then_some(miter_limit))
     }
 
     /// The band of this width along the boundary: "inside", "center" or "outside".
@@ -243,7 +256,7 @@ impl PyShape {
                 let start: String = typeset.string(0).chars().take(40).collect();
                 format!(" {start:?}{}", if start.len() < typeset.string(0).len() { "..." } else { "" })
             }
-            Kind::Offset => ": offset".into(),
+            Kind::Offset(_) => ": offset".into(),
             Kind::Outline(_) => ": outline".into(),
             Kind::UnionAll { .. } => ": union".into(),
             kind => kind.points().map_or_else(String::new, |points| {

@@ -8,7 +8,7 @@ use kurbo::Affine;
 use super::{Blend, Ink, Paint};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Error, Result, refuse};
-use crate::geometry::{Band, Boolean, Geometry};
+use crate::geometry::{Band, Boolean, Corners, Geometry};
 use crate::scene::shape::{Arguments, Kind, Shape};
 
 /// Which images a call's elements are drawn on.
@@ -140,9 +140,12 @@ impl Call {
         match (self.paint.fill.is_some(), self.band(element)) {
             (false, None) => Geometry::Empty,
             (true, None | Some(Band { outer: 0.0, .. })) => self.geometry(element),
-            (filled, Some(band)) => {
-                self.geometry(element).offset((!filled).then_some(band.inner), band.outer, Affine::IDENTITY)
-            }
+            (filled, Some(band)) => self.geometry(element).offset(
+                (!filled).then_some(band.inner),
+                band.outer,
+                Corners::ROUND,
+                Affine::IDENTITY,
+            ),
         }
     }
 

@@ -11,7 +11,7 @@ use super::v2::{self, Additions, PaintAddition, ShapeAddition};
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::{Error, Result};
-use crate::geometry::Glyph;
+use crate::geometry::{Glyph, Join};
 use crate::scene::shape::{Curves, Kind, Operands, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet, Stack, Texture};
 
@@ -127,10 +127,11 @@ fn with_addition(kind: Kind, addition: ShapeAddition, glyphs: &[Arc<Glyph>]) -> 
         ShapeAddition::Ragged(starts) => Ok(StrokeLine::Points(Points { starts: Some(starts), ..points })),
         ShapeAddition::Gaps => Ok(StrokeLine::Gapped(points)),
         ShapeAddition::Bezier { closed } => Curves::new(points, closed).map(StrokeLine::Bezier),
-        ShapeAddition::Text(_) => Err(misplaced()),
+        ShapeAddition::Text(_) | ShapeAddition::Join(_) => Err(misplaced()),
     };
     match (kind, addition) {
         (Kind::Path(..), ShapeAddition::Text(text)) => read_text(text, glyphs),
+        (Kind::Offset(_), ShapeAddition::Join(join)) => Ok(Kind::Offset(join.into())),
         (Kind::Polygon(points, rule), addition) => match line(*points, addition)? {
             StrokeLine::Points(points) => Ok(Kind::Polygon(points.into(), rule)),
             StrokeLine::Bezier(curves) => Ok(Kind::Bezier(curves.into(), rule)),
@@ -173,7 +174,7 @@ fn kind(stored: v1::Kind) -> Result<Kind> {
         v1::Kind::Rotate => Kind::Rotate,
         v1::Kind::Scale => Kind::Scale,
         v1::Kind::Matrix(matrices) => Kind::Matrix(Box::new(array(matrices)?)),
-        v1::Kind::Offset => Kind::Offset,
+        v1::Kind::Offset => Kind::Offset(Join::Round),
         v1::Kind::Outline(align) => Kind::Outline(align.into()),
         v1::Kind::Smooth(operation) => Kind::Smooth(operation.into()),
     })

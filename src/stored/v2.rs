@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::v1::{Array, PathElement, Picture, Point};
+use super::v1::{Array, Join, PathElement, Picture, Point};
 
 pub const VERSION: u32 = 2;
 
@@ -39,6 +39,8 @@ pub enum ShapeAddition {
     Bezier { closed: bool },
     /// In place of an empty path. The row's arguments are x, y, size, angle and line_height.
     Text(Text),
+    /// Of an offset, if it is not round. With a miter, the row has miter_limit as a second argument.
+    Join(Join),
 }
 
 #[derive(Serialize, Deserialize)]

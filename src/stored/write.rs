@@ -9,6 +9,7 @@ use super::text::GlyphTable;
 use super::v1;
 use super::v2::{self, Additions, PaintAddition, ShapeAddition};
 use crate::base::array::Array;
+use crate::geometry::Join;
 use crate::scene::shape::{Kind, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Texture};
 
@@ -127,6 +128,7 @@ fn shape_additions(kind: &Kind, glyphs: &mut GlyphTable) -> impl Iterator<Item =
     let ragged = kind.points().and_then(|points| points.starts.clone()).map(ShapeAddition::Ragged);
     let own = match kind {
         Kind::Text(typeset, stretch) => Some(ShapeAddition::Text(glyphs.text(typeset, *stretch))),
+        Kind::Offset(join) if *join != Join::Round => Some(ShapeAddition::Join((*join).into())),
         Kind::Bezier(curves, _) => Some(ShapeAddition::Bezier { closed: curves.closed }),
         Kind::Stroke { line, .. } => match &**line {
             StrokeLine::Gapped(_) => Some(ShapeAddition::Gaps),
@@ -168,7 +170,7 @@ fn kind(kind: &Kind) -> v1::Kind<'_> {
         Kind::Rotate => v1::Kind::Rotate,
         Kind::Scale => v1::Kind::Scale,
         Kind::Matrix(ref matrices) => v1::Kind::Matrix(array(matrices)),
-        Kind::Offset => v1::Kind::Offset,
+        Kind::Offset(_) => v1::Kind::Offset,
         Kind::Outline(align) => v1::Kind::Outline(align.into()),
         Kind::Smooth(operation) => v1::Kind::Smooth(operation.into()),
     }

@@ -22,7 +22,9 @@ use super::trace;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper};
-use crate::geometry::{Boolean, Centerline, Curve, Figure, FillRule, Geometry, Text, similarity_scale, stretches};
+use crate::geometry::{
+    Boolean, Centerline, Corners, Curve, Figure, FillRule, Geometry, Join, Text, similarity_scale, stretches,
+};
 
 /// A larger path is fitted for each draw, and only where it is in view.
 const LARGEST_KEPT_PATH: f64 = 4096.0;
@@ -83,11 +85,11 @@ impl<'a> Builder<'a> {
                 let csg = Csg::boolean(*operation, built.map_while(|built| built.map_err(|e| failure = Some(e)).ok()));
                 failure.map_or(Ok(csg), Err)
             }),
-            Geometry::Offset { base, inner: None, outer, transform } => {
-                deeper(|| self.offsets(base, [*outer], then * *transform)).map(|[grown]| grown)
+            Geometry::Offset { base, inner: None, outer, corners, transform } => {
+                deeper(|| self.offsets(base, [*outer], *corners, then * *transform)).map(|[grown]| grown)
             }
-            Geometry::Offset { base, inner: Some(inner), outer, transform } => {
-                let sides = deeper(|| self.offsets(base, [*outer, *inner], then * *transform))?;
+            Geometry::Offset { base, inner: Some(inner), outer, corners, transform } => {
+                let sides = deeper(|| self.offsets(base, [*outer, *inner], *corners, then * *transform))?;
                 Ok(Csg::boolean(Boolean::Subtract, sides))
             }
             Geometry::Smooth { transform, .. } => deeper(|| self.smooth(geometry, then * *transform)),
@@ -150,11 +152,17 @@ impl<'a> Builder<'a> {
     }
 
     /// The region grown by each of `distances`, which are measured before `then`.
-    pub fn offsets<const N: usize>(&self, base: &Geometry, distances: [f64; N], then: Affine) -> Result<[Csg; N]> {
+    pub fn offsets<const N: usize>(
+        &self,
+        base: &Geometry,
+        distances: [f64; N],
+        corners: Corners,
+        then: Affine,
+    ) -> Result<[Csg; N]> {
         let mut grown = distances.map(|_| Csg::constant(false));
         let mut prepared = None;
         for (grown, distance) in grown.iter_mut().zip(distances) {
-            if let Some(figure) = base.offset_in_closed_form(distance) {
+            if let Some(figure) = base.offset_in_closed_form(distance, corners) {
                 *grown = self.region(&figure, then)?;
             } else if distance == 0.0 {
                 *grown = self.region(base, then)?;
@@ -163,8 +171,8 @@ impl<'a> Builder<'a> {
                 let (frame, offsetter) = match &mut prepared {
                     Some(prepared) => prepared,
                     None => {
-                        let frame = Frame::new(then, self.fit.view, reach);
-                        prepared.insert((frame, Offsetter::new(self.outline_in(base, frame, true)?)))
+                        let frame = Frame::new(then, self.fit.view, reach * corners.reach());
+                        prepared.insert((frame, self.offsetter(base, frame, corners)?))
                     }
                 };
                 self.stop.check()?;
@@ -174,6 +182,17 @@ impl<'a> Builder<'a> {
             }
         }
         Ok(grown)
+    }
+
+    fn offsetter(&self, base: &Geometry, frame: Frame, corners: Corners) -> Result<Offsetter> {
+        if corners.join == Join::Round {
+            return self.outline_in(base, frame, true).map(Offsetter::new);
+        }
+        // Miters and bevels follow the tangents where curves cross, which a fit has less exactly than their places.
+        let fine = self.nested(Fit { tolerance: self.fit.tolerance.min(FINEST_FIT), ..self.fit });
+        let outline = fine.outline_in(base, frame, false)?;
+        self.fitted.set(self.fitted.get() | fine.fitted.get());
+        Ok(Offsetter::with_corners(outline, corners))
     }
 
     /// The contours of a region. With `refines`, curves are fitted finely enough to place its sharpest tip.

@@ -9,7 +9,8 @@ use kurbo::{Affine, Rect};
 use super::outline::Outline;
 use super::parallel::{Link, Parallel, reverse};
 use super::pen::Pen;
-use crate::geometry::{similarity_scale, stretches};
+use super::tolerance::FIT;
+use crate::geometry::{Corners, similarity_scale, stretches};
 
 /// A space where a region's own circles are round, at a scale where going back enlarges no error.
 #[derive(Clone, Copy)]
@@ -44,12 +45,22 @@ impl Frame {
 pub struct Offsetter {
     contours: Vec<Vec<Link>>,
     is_reversed: bool,
+    corners: Corners,
 }
 
 impl Offsetter {
     pub fn new(outline: Outline) -> Self {
         let links = outline.0.iter().map(|contour| contour.iter().map(|&edge| Link::new(edge, [true; 2])).collect());
-        Self { contours: links.collect(), is_reversed: false }
+        Self { contours: links.collect(), is_reversed: false, corners: Corners::ROUND }
+    }
+
+    /// An edge that is too short to have a direction of its own is left out, since it would split a corner in two.
+    pub fn with_corners(outline: Outline, corners: Corners) -> Self {
+        let links = outline.0.iter().map(|contour| {
+            let edges = contour.iter().filter(|edge| edge.chord().hypot2() > FIT * FIT);
+            edges.map(|&edge| Link::new(edge, [false; 2])).collect::<Vec<_>>()
+        });
+        Self { contours: links.filter(|links| !links.is_empty()).collect(), is_reversed: false, corners }
     }
 
     /// The contours, which wind once round the region or, if `is_reversed`, round its outside.
@@ -62,7 +73,9 @@ impl Offsetter {
 
     /// Draws the curve at a signed distance. For a negative one, its winding numbers are negated.
     pub fn draw(&mut self, distance: f64, pen: &mut Pen) {
-        let (beside, contours) = (Parallel::round(distance.abs()), self.contours(distance < 0.0));
+        let Corners { join, miter_limit } = self.corners;
+        let (beside, contours) =
+            (Parallel { distance: distance.abs(), join, miter_limit }, self.contours(distance < 0.0));
         pen.reserve(contours.iter().map(Vec::len).sum::<usize>() * 3 / 2 + 24);
         contours.iter().for_each(|contour| beside.closed(contour, pen));
     }

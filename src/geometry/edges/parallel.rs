@@ -73,10 +73,6 @@ enum Corner {
 }
 
 impl Parallel {
-    pub fn round(distance: f64) -> Self {
-        Self { distance, join: Join::Round, miter_limit: 1.0 }
-    }
-
     /// Where the curve beside an open chain starts.
     pub fn start(&self, chain: &[Link]) -> Point {
         chain[0].segment.from + normal(chain[0].tangents[0]) * self.distance

@@ -11,7 +11,7 @@ use super::fit::Fit;
 use super::sweep::resolve;
 use super::*;
 use crate::base::runtime::Stop;
-use crate::geometry::{Boolean, Cap, Centerline, Figure, FillRule, Geometry, Join, RoundedBox, StrokeStyle};
+use crate::geometry::{Boolean, Cap, Centerline, Corners, Figure, FillRule, Geometry, Join, RoundedBox, StrokeStyle};
 
 const VIEW: Rect = Rect::new(0.0, 0.0, 32.0, 32.0);
 
@@ -311,7 +311,7 @@ fn an_offset_holds_the_points_within_its_distance() {
         let points: Vec<_> = (0..count).map(spoke).map(|spoke| [16.0 + spoke.x, 16.0 + spoke.y]).collect();
         let (polygon, reach) =
             (Geometry::Leaf(Figure::Polygon(&points, FillRule::NonZero), Affine::IDENTITY), dice.number(14.0) - 6.0);
-        check(&polygon.clone().offset(None, reach, Affine::IDENTITY), seed, |point| {
+        check(&polygon.clone().offset(None, reach, Corners::ROUND, Affine::IDENTITY), seed, |point| {
             distance(ring(&points), point) * if contains(&polygon, point) { -1.0 } else { 1.0 } < reach
         })
     });

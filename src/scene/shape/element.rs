@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 
 use super::{Curves, Kind, Node, Shape, StrokeLine, continues_chain};
 use crate::base::runtime::deeper;
-use crate::geometry::{Boolean, Cap, Centerline, Curve, Figure, Geometry, RoundedBox, StrokeStyle, is_same_point};
+use crate::geometry::{
+    Boolean, Cap, Centerline, Corners, Curve, Figure, Geometry, Join, RoundedBox, StrokeStyle, is_same_point,
+};
 
 /// An element of a node, and the transforms above it.
 #[derive(Clone, Copy)]
@@ -86,10 +88,13 @@ impl<'a> Placed<'a> {
         let this = self.below_transforms();
         match (&this.node.kind, this.node.chain) {
             (_, Some(operation)) => deeper(|| this.boolean(operation)),
-            (Kind::Offset, _) => this.offset(None, this.numbers::<1>()[0]),
+            (&Kind::Offset(join), _) => {
+                let miter_limit = if join == Join::Miter { this.numbers::<2>()[1] } else { 1.0 };
+                this.offset(None, this.numbers::<1>()[0], Corners { join, miter_limit })
+            }
             (Kind::Outline(align), _) => {
                 let band = align.band(this.numbers::<1>()[0]);
-                this.offset(Some(band.inner), band.outer)
+                this.offset(Some(band.inner), band.outer, Corners::ROUND)
             }
             (Kind::Smooth(operation), _) => {
                 Geometry::smooth(*operation, this.unplaced_operands(), this.numbers::<1>()[0], this.transform)
@@ -101,9 +106,9 @@ impl<'a> Placed<'a> {
         }
     }
 
-    fn offset(&self, inner: Option<f64>, outer: f64) -> Geometry<'a> {
+    fn offset(&self, inner: Option<f64>, outer: f64, corners: Corners) -> Geometry<'a> {
         let [base] = self.unplaced_operands();
-        base.offset(inner, outer, self.transform)
+        base.offset(inner, outer, corners, self.transform)
     }
 
     /// The operands before the transforms above, where this node's lengths are measured.

@@ -57,7 +57,7 @@ pub enum Kind {
     Scale,
     /// 3 x 3, row by row.
     Matrix(Box<Array<[f64; 9]>>),
-    Offset,
+    Offset(Join),
     Outline(Align),
     Smooth(Boolean),
 }
@@ -76,6 +76,7 @@ const fn count(name: &'static str, least: i64) -> Parameter {
     (name, Rule::Whole(least, limits::REPEATS as i64))
 }
 
+pub const MITER_LIMIT: Parameter = ("miter_limit", Rule::AtLeast(1.0));
 /// The upper bound is that of the point list at hand.
 const LENGTHS: Parameter = ("lengths", Rule::Whole(0, 0));
 
@@ -94,12 +95,13 @@ impl Kind {
             Self::Pie => const { &[any("x"), any("y"), size("radius"), any("start"), any("stop")] },
             Self::Arc(_) => const { &[any("x"), any("y"), size("radius"), any("start"), any("stop"), size("width")] },
             Self::Polygon(..) | Self::Bezier(..) => &[LENGTHS],
-            Self::Stroke { .. } => const { &[LENGTHS, size("width"), ("miter_limit", Rule::AtLeast(1.0)), any("dash_offset")] },
+            Self::Stroke { .. } => const { &[LENGTHS, size("width"), MITER_LIMIT, any("dash_offset")] },
             Self::Text(..) => const { &[any("x"), any("y"), size("size"), any("angle"), size("line_height")] },
             Self::Translate => const { &[any("dx"), any("dy")] },
             Self::Rotate => const { &[any("angle"), any("about[0]"), any("about[1]")] },
             Self::Scale => const { &[any("sx"), any("sy"), any("about[0]"), any("about[1]")] },
-            Self::Offset => const { &[any("distance")] },
+            Self::Offset(Join::Miter) => const { &[any("distance"), MITER_LIMIT] },
+            Self::Offset(_) => const { &[any("distance")] },
             Self::Outline(_) => const { &[size("width")] },
             Self::Smooth(_) => const { &[size("radius")] },
             Self::Path(..) | Self::Boolean(_) | Self::UnionAll { .. } | Self::Pick(_) | Self::Matrix(_) => &[],
@@ -185,7 +187,7 @@ impl Kind {
     pub(super) fn check_structure(&self, arguments: usize, operands: &[Shape]) -> Result<()> {
         let wanted = match self {
             Self::Boolean(_) | Self::Smooth(_) => 2,
-            Self::UnionAll { .. } | Self::Offset | Self::Outline(_) => 1,
+            Self::UnionAll { .. } | Self::Offset(_) | Self::Outline(_) => 1,
             _ => usize::from(self.only_places()),
         };
         let sound = arguments == self.parameters().len()

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-pub use kind::{Kind, StrokeLine};
+pub use kind::{Kind, MITER_LIMIT, StrokeLine};
 pub use path_data::parse_path_data;
 pub use points::{Curves, Points};
 

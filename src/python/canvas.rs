@@ -11,9 +11,10 @@ use super::numbers::{count, fixed};
 use super::options::Flag;
 use super::pixels::Pixels;
 use super::shape::pick;
-use super::slips;
+use super::{matrices, slips};
 use crate::base::array::Dims;
 use crate::base::color::Colors;
+use crate::base::error::refuse;
 use crate::base::missing::is_missing_color;
 use crate::base::runtime::lock;
 use crate::scene::{Picture, Samples, Scene, Sheet};
@@ -30,6 +31,7 @@ use crate::stored;
 ///     background: A colour, or on a batch one for each image. None is transparent.
 ///     batch: The number of images. The first axis of every array argument is then the image.
 ///     extent: (left, right, bottom, top) in other units, as for matplotlib's `imshow`.
+///     transform: In place of `extent`, rasterio's north-up `Affine` from pixels to units.
 ///     linear_light: Whether to decode sRGB colours, blend in linear light, and encode at the end.
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct Canvas(Mutex<Arc<Scene>>);
@@ -61,30 +63,34 @@ fn background(given: &Any, batch: Option<usize>) -> PyResult<Colors> {
     Ok(colors)
 }
 
-fn extent_or_pixels(extent: Option<&Any>, width: usize, height: usize) -> PyResult<[f64; 4]> {
-    extent.map_or(Ok([0.0, width as f64, height as f64, 0.0]), |extent| {
-        fixed("extent", "(left, right, bottom, top)", extent)
-    })
+fn extent_or_pixels(extent: Option<&Any>, transform: Option<&Any>, width: usize, height: usize) -> PyResult<[f64; 4]> {
+    match (extent, transform) {
+        (None, None) => Ok([0.0, width as f64, height as f64, 0.0]),
+        (Some(extent), None) => fixed("extent", "(left, right, bottom, top)", extent),
+        (None, Some(transform)) => matrices::extent(transform, width, height),
+        (Some(_), Some(_)) => refuse!("extent and transform both set the canvas's units; pass only one of them"),
+    }
 }
 
 #[pymethods]
 impl Canvas {
     #[new]
-    #[pyo3(signature = (width, height, *, background=None, batch=None, extent=None, linear_light=Flag::Default(false)),
-        text_signature = "(width, height, *, background=None, batch=None, extent=None, linear_light=False)")]
+    #[pyo3(signature = (width, height, *, background=None, batch=None, extent=None, transform=None, linear_light=Flag::Default(false)),
+        text_signature = "(width, height, *, background=None, batch=None, extent=None, transform=None, linear_light=False)")]
     fn new(
         width: &Any,
         height: &Any,
         background: Option<&Any>,
         batch: Option<&Any>,
         extent: Option<&Any>,
+        transform: Option<&Any>,
         linear_light: Flag,
     ) -> PyResult<Self> {
         let (width, height) = (count("width", width)?, count("height", height)?);
         let batch = batch.map(|batch| count("batch", batch)).transpose()?;
         let background = background.map_or(Ok(Colors::TRANSPARENT), |given| self::background(given, batch))?;
         let linear_light = linear_light.get("linear_light")?;
-        let extent = extent_or_pixels(extent, width, height)?;
+        let extent = extent_or_pixels(extent, transform, width, height)?;
         Ok(Scene::new(Sheet { width, height, batch, extent, background, picture: None, linear_light })?.into())
     }
 
@@ -96,13 +102,20 @@ impl Canvas {
     ///         become transparent.
     ///     batch: Whether there is an image axis in front.
     ///     extent: As for `Canvas`.
+    ///     transform: As for `Canvas`.
     ///     linear_light: As for `Canvas`.
     #[staticmethod]
     #[pyo3(
-        signature = (image, *, batch=Flag::Default(false), extent=None, linear_light=Flag::Default(false)),
-        text_signature = "(image, *, batch=False, extent=None, linear_light=False)"
+        signature = (image, *, batch=Flag::Default(false), extent=None, transform=None, linear_light=Flag::Default(false)),
+        text_signature = "(image, *, batch=False, extent=None, transform=None, linear_light=False)"
     )]
-    fn from_array(image: &Any, batch: Flag, extent: Option<&Any>, linear_light: Flag) -> PyResult<Self> {
+    fn from_array(
+        image: &Any,
+        batch: Flag,
+        extent: Option<&Any>,
+        transform: Option<&Any>,
+        linear_light: Flag,
+    ) -> PyResult<Self> {
         let (batch, linear_light) = (batch.get("batch")?, linear_light.get("linear_light")?);
         let pixels = Pixels::read("image", image, batch, "batch=True")?;
         let samples = pixels.with_samples(
@@ -112,7 +125,7 @@ impl Canvas {
         )?;
         let Pixels { size: [images, height, width], channels, .. } = pixels;
         let (batch, picture) = (batch.then_some(images), Some(Arc::new(Picture { channels, samples })));
-        let extent = extent_or_pixels(extent, width, height)?;
+        let extent = extent_or_pixels(extent, transform, width, height)?;
         Ok(Scene::new(Sheet { width, height, batch, extent, background: Colors::TRANSPARENT, picture, linear_light })?
             .into())
     }

@@ -14,6 +14,7 @@ mod font;
 mod gradients;
 mod jobs;
 mod leaves;
+mod matrices;
 mod numbers;
 mod options;
 mod paint;

@@ -1,4 +1,4 @@
-//! Point lists, matrices and other arguments with axes of their own.
+//! Point lists and other arguments with axes of their own.
 
 use pyo3::prelude::*;
 use pyo3::types::{PyMapping, PyString};
@@ -90,15 +90,6 @@ pub fn dash(given: Option<Any>) -> PyResult<Vec<f64>> {
         refuse!("dash must be one list of lengths, on and off in turn, not an array of shape {}", lengths.dims());
     }
     Ok(lengths.values().repeat(1 + lengths.values().len() % 2))
-}
-
-pub fn matrices(given: &Any) -> PyResult<Array<[f64; 9]>> {
-    let (values, dims) = floats("matrix", given)?;
-    let [each @ .., rows @ (2 | 3), 3] = dims.axes() else {
-        refuse!("matrix must have shape (..., 2, 3) or (..., 3, 3), not {dims}");
-    };
-    let full = |given: &[f64]| std::array::from_fn(|i| given.get(i).copied().unwrap_or(f64::from(i == 8)));
-    Ok(Array::new(Dims::new(each)?, values.chunks(3 * rows).map(full).collect())?)
 }
 
 /// `about`: a pair (x, y) whose members broadcast, or an array with a last axis of 2.

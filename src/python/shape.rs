@@ -8,6 +8,7 @@ use pyo3::types::{PyBytes, PyInt, PyTuple};
 use super::arrays::{Any, as_array, to_vec};
 use super::errors::wrong_type;
 use super::exit::guard_thread;
+use super::matrices::matrices;
 use super::numbers::{Number, arguments, flags, scalar};
 use super::options::{Name, choice, not_one_of};
 use super::{jobs, points, results};
@@ -133,8 +134,10 @@ impl PyShape {
     }
 
     /// The shape under an affine `matrix` of shape (..., 2, 3) or (..., 3, 3), which multiplies the column (x, y, 1).
+    ///
+    /// It may also be an `Affine` of rasterio or the affine package, or a list of them.
     fn transform(&self, matrix: &Any) -> PyResult<Self> {
-        self.apply(Kind::Matrix(Box::new(points::matrices(matrix)?)), [], [])
+        self.apply(Kind::Matrix(Box::new(matrices("matrix", matrix)?)), [], [])
     }
 
     /// The shape grown by `distance`, or shrunk if it is negative.

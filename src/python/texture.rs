@@ -9,6 +9,7 @@ use pyo3::types::PyTuple;
 use super::arrays::Any;
 use super::errors::wrong_type;
 use super::font::is_path;
+use super::matrices::matrices;
 use super::numbers::{Number, arguments, numbers};
 use super::options::Name;
 use super::pixels::Pixels;
@@ -103,7 +104,7 @@ impl PyTexture {
 
     /// The texture under an affine `matrix` of shape (..., 2, 3) or (..., 3, 3), which multiplies the column (x, y, 1).
     fn transform(this: &Bound<Self>, matrix: &Any) -> PyResult<Self> {
-        Self::moved(this, Kind::Matrix(Box::new(points::matrices(matrix)?)), [], [])
+        Self::moved(this, Kind::Matrix(Box::new(matrices("matrix", matrix)?)), [], [])
     }
 
     fn __getitem__(this: &Bound<Self>, index: &Any) -> PyResult<Self> {

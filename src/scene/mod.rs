@@ -53,7 +53,13 @@ impl Sheet {
     /// From the canvas's units to the pixels of a picture of this size.
     pub fn to_pixels(&self, width: usize, height: usize) -> Affine {
         let [left, right, bottom, top] = self.extent;
-        let (x, y) = (width as f64 / (right - left), height as f64 / (bottom - top));
+        let (mut x, mut y) = (width as f64 / (right - left), height as f64 / (bottom - top));
+        // Far from the origin, as on a map, the rounding of the extent would make square pixels oblong.
+        let rounding = |a: f64, b: f64| f64::EPSILON * a.abs().max(b.abs()) / (a - b).abs();
+        let (of_x, of_y) = (rounding(left, right), rounding(top, bottom));
+        if (x.abs() - y.abs()).abs() <= (of_x + of_y).min(1e-9) * x.abs().min(y.abs()) {
+            (x, y) = if of_x <= of_y { (x, x.copysign(y)) } else { (y.copysign(x), y) };
+        }
         Affine::new([x, 0.0, 0.0, y, -left * x, -top * y])
     }
 

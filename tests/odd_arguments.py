@@ -22,6 +22,7 @@ USUAL = {
     **{"points": POINTS, "d": "M1 1L7 2Q9 9 4 7Z", "colors": PAIR, "distances": [-1, 1], "shape": DISC, "other": DISC},
     **{"matrix": np.eye(3), "obj": {"type": "Polygon", "coordinates": [POINTS]}, "image": np.zeros((4, 4)), "sides": 5},
     **{"x": 3, "y": 5, "x0": 1, "y0": 2, "x1": 7, "y1": 6, "start": 1, "inner_radius": 1},
+    **{"objects": [{"type": "Polygon", "coordinates": [POINTS]}, None], "values": [2], "raster": np.ones((8, 8))},
     **{"text": "fi", "source": fonts.blocks(), "pixels": np.ones((4, 4, 3))},
 }
 STROKE = ["stroke", "stroke_width", "stroke_align"]

@@ -45,7 +45,7 @@ SLIPS = [
     (lambda: single().stroke(LINE, width=[5, 3, 1]), 3, "only the widest"),
     (lambda: single().stroke(LINE, width=[1, 3, 5], fill=NAMES), 3, "only the widest"),
     (lambda: batch(2).stroke(np.array([[LINE]] * 2), width=[[1, 3, 5]]), 6, "only the widest"),
-    (lambda: single().draw(MERGED, fill=NAMES), 3, "fill has 3 values for one shape.*from_geo"),
+    (lambda: single().draw(MERGED, fill=NAMES), 3, "fill has 3 values for one shape.*sc.geometries"),
     (lambda: single().draw(MERGED, label=[1, 2, 3]), 3, "label has 3"),
     (lambda: single().circle(np.c_[X], 8, 2, fill=NAMES), 9, "only the top one"),
     (lambda: single().polygon(CONTOUR), 3, r"points\.reshape\(-1, 2\)"),

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import (
     Any,
@@ -62,6 +62,7 @@ __all__ = [
     "_uploaded_bytes",
     "adapters",
     "engine_info",
+    "geometries",
     "get_num_threads",
     "gray",
     "release_memory",
@@ -707,6 +708,9 @@ class _Labels(Generic[_Map_co, _Masks_co]):
 @final
 class Annotations(_Labels[NDArray[np.int32], NDArray[np.float32]]): ...
 
+def geometries(
+    objects: Iterable[Any] | _HasGeoInterface, *, width: ArrayLike | None = None, radius: ArrayLike | None = None
+) -> Shape: ...
 def gray(values: ArrayLike) -> Gray: ...
 def engine_info(engine: str = "auto") -> EngineInfo: ...
 def adapters() -> list[EngineInfo]: ...

@@ -141,6 +141,7 @@ pub enum Figure<'a> {
         width: f64,
         cap: Cap,
     },
+    /// A NaN among the points ends a ring.
     Polygon(&'a [[f64; 2]], FillRule),
     Curve(Curve<'a>, FillRule),
     Stroke(Centerline<'a>, StrokeStyle<'a>),

@@ -11,7 +11,7 @@ use super::options::{Flag, Name, text};
 use super::paint::Options;
 use super::shape::PyShape;
 use super::text::Text;
-use super::{points, slips};
+use super::{geojson, points, slips};
 use crate::base::array::Array;
 use crate::base::error::refuse;
 use crate::geometry::{Cap, FillRule};
@@ -224,11 +224,11 @@ impl Box {
 #[pymethods]
 impl Polygon {
     /// The polygons, with their holes, of a GeoJSON mapping or of anything with `__geo_interface__`.
+    ///
+    /// They become one shape. For one shape for each feature, use `sc.geometries`.
     #[staticmethod]
     fn from_geo<'py>(obj: &Any<'py>) -> PyResult<Any<'py>> {
-        let mut rings = kurbo::BezPath::new();
-        points::add_geo(obj, 0, &mut rings)?;
-        with_its_class(obj.py(), leaf(Kind::Path(rings, FillRule::NonZero), [])?)
+        with_its_class(obj.py(), leaf(Kind::Path(geojson::path(obj)?, FillRule::NonZero), [])?)
     }
 }
 
@@ -261,7 +261,7 @@ fn is_from_opencv(points: &Any) -> bool {
     points.is_instance_of::<numpy::PyArray3<i32>>()
 }
 
-fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {
+pub fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {
     macro_rules! by_kind {
         ($($kind:pat => $class:ident),+) => {
             match shape.kind() {
@@ -273,8 +273,8 @@ fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {
     by_kind!(
         Kind::Circle => Circle, Kind::Box | Kind::BoxFromCorners => Box, Kind::Line(_) => Line,
         Kind::Stroke { .. } => Stroke, Kind::Ellipse => Ellipse, Kind::RegularPolygon => RegularPolygon,
-        Kind::Star => Star, Kind::Pie => Pie, Kind::Arc(_) => Arc, Kind::Polygon(..) => Polygon, Kind::Path(..) => Path,
-        Kind::Bezier(..) => Bezier, Kind::Text(..) => Text
+        Kind::Star => Star, Kind::Pie => Pie, Kind::Arc(_) => Arc, Kind::Polygon(..) | Kind::Rings(..) => Polygon,
+        Kind::Path(..) => Path, Kind::Bezier(..) => Bezier, Kind::Text(..) => Text
     )
 }
 

@@ -11,6 +11,8 @@ mod engines;
 mod errors;
 mod exit;
 mod font;
+mod geojson;
+mod geometries;
 mod gradients;
 mod jobs;
 mod leaves;
@@ -47,6 +49,7 @@ mod _native {
         },
         errors::{EngineError, UsageWarning},
         font::{_load_font, PyFont},
+        geometries::geometries,
         gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},
         leaves::{
             _load_shape, Arc, Bezier, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke,

@@ -1,11 +1,8 @@
 //! Point lists and other arguments with axes of their own.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyMapping, PyString};
 
 use super::arrays::Any;
-use super::errors::wrong_type;
-use super::exit::guard_thread;
 use super::numbers::{floats, numbers};
 use super::ragged;
 use crate::base::array::{Array, Dims};
@@ -105,57 +102,4 @@ pub fn about(given: Option<Any>) -> PyResult<[Array<f64>; 2]> {
     let axis =
         |axis: usize| Array::new(Dims::new(each)?, pairs.values().iter().skip(axis).step_by(2).copied().collect());
     Ok([axis(0)?, axis(1)?])
-}
-
-/// The rings of a GeoJSON-like object, as a path that winds positively round each polygon.
-pub fn add_geo(given: &Any, depth: usize, path: &mut kurbo::BezPath) -> PyResult<()> {
-    guard_thread();
-    let described = given.getattr_opt("__geo_interface__")?.unwrap_or_else(|| given.clone());
-    let mapping = described
-        .cast::<PyMapping>()
-        .map_err(|_| wrong_type("obj", "a GeoJSON mapping, or have __geo_interface__", given))?;
-    let field = |name: &str| -> PyResult<Any> {
-        if !mapping.contains(name)? || depth > 32 {
-            refuse!("obj is not valid GeoJSON: it needs {name:?}");
-        }
-        mapping.get_item(name)
-    };
-    let kind = field("type")?;
-    let mut add_all = |name| field(name)?.try_iter()?.try_for_each(|member| add_geo(&member?, depth + 1, path));
-    match &*kind.cast::<PyString>().map_err(|_| wrong_type("obj[\"type\"]", "a string", &kind))?.to_cow()? {
-        "FeatureCollection" => add_all("features"),
-        "GeometryCollection" => add_all("geometries"),
-        "Feature" => Some(field("geometry")?).filter(|g| !g.is_none()).map_or(Ok(()), |g| add_geo(&g, depth + 1, path)),
-        "Polygon" => add_rings(&field("coordinates")?, path),
-        "MultiPolygon" => field("coordinates")?.try_iter()?.try_for_each(|rings| add_rings(&rings?, path)),
-        other => {
-            refuse!("obj must be made of polygons, and a {other} has no area; buffer it, or pass its points to Stroke")
-        }
-    }
-}
-
-fn add_rings(rings: &Any, path: &mut kurbo::BezPath) -> PyResult<()> {
-    for (index, ring) in rings.try_iter()?.enumerate() {
-        let name = format!("ring {index} of obj");
-        let array = numbers(&name, &ring?)?;
-        let width = match array.dims().axes() {
-            [0] => continue,
-            &[_, width] if width >= 2 => width,
-            _ => refuse!("{name} must have shape (P, 2), not {}", array.dims()),
-        };
-        let mut contour: Vec<_> =
-            array.values().chunks(width).map(|point| kurbo::Point::new(point[0], point[1])).collect();
-        if let Some(at) = contour.iter().position(|point| !point.is_finite()) {
-            refuse!("point {at} of {name} must be finite, not {:?}", contour[at]);
-        }
-        if (crate::geometry::polygon::signed_area(&contour) < 0.0) == (index == 0) {
-            contour.reverse();
-        }
-        if let Some((&first, rest)) = contour.split_first() {
-            path.move_to(first);
-            rest.iter().for_each(|&point| path.line_to(point));
-            path.close_path();
-        }
-    }
-    Ok(())
 }

@@ -109,7 +109,7 @@ fn repeats(call: &Call, first_axis: usize) -> Option<String> {
         return is_opaque(paint).then(|| {
             format!(
                 "{name} has {count} values for one shape, which is drawn {count} times in one place, so only the top one \
-                 shows; give each value a shape of its own (for GeoJSON, sc.Polygon.from_geo(feature) for each feature)"
+                 shows; give each value a shape of its own (for GeoJSON, with sc.geometries(features))"
             )
         });
     }

@@ -135,7 +135,8 @@ fn with_addition(kind: Kind, addition: ShapeAddition, glyphs: &[Arc<Glyph>]) -> 
         (Kind::Polygon(points, rule), addition) => match line(*points, addition)? {
             StrokeLine::Points(points) => Ok(Kind::Polygon(points.into(), rule)),
             StrokeLine::Bezier(curves) => Ok(Kind::Bezier(curves.into(), rule)),
-            _ => Err(misplaced()),
+            StrokeLine::Gapped(points) => Ok(Kind::Rings(points.into(), rule)),
+            StrokeLine::Path(_) => Err(misplaced()),
         },
         (Kind::Stroke { line: plain, cap, join, closed, dash }, addition) => match *plain {
             StrokeLine::Points(points) => {

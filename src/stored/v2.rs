@@ -33,7 +33,7 @@ impl Additions<'_> {
 pub enum ShapeAddition {
     /// Where each point list of a polygon or a stroke starts, and where the last one ends.
     Ragged(Vec<usize>),
-    /// A NaN among the points of a stroke lifts the pen.
+    /// A NaN among the points of a stroke lifts the pen, and among those of a polygon ends a ring.
     Gaps,
     /// The points of a polygon or a stroke control cubic curves.
     Bezier { closed: bool },

@@ -128,6 +128,7 @@ fn shape_additions(kind: &Kind, glyphs: &mut GlyphTable) -> impl Iterator<Item =
     let ragged = kind.points().and_then(|points| points.starts.clone()).map(ShapeAddition::Ragged);
     let own = match kind {
         Kind::Text(typeset, stretch) => Some(ShapeAddition::Text(glyphs.text(typeset, *stretch))),
+        Kind::Rings(..) => Some(ShapeAddition::Gaps),
         Kind::Offset(join) if *join != Join::Round => Some(ShapeAddition::Join((*join).into())),
         Kind::Bezier(curves, _) => Some(ShapeAddition::Bezier { closed: curves.closed }),
         Kind::Stroke { line, .. } => match &**line {
@@ -151,7 +152,7 @@ fn kind(kind: &Kind) -> v1::Kind<'_> {
         Kind::Star => v1::Kind::Star,
         Kind::Pie => v1::Kind::Pie,
         Kind::Arc(cap) => v1::Kind::Arc(cap.into()),
-        Kind::Polygon(ref lists, rule) => v1::Kind::Polygon(points(lists), rule.into()),
+        Kind::Polygon(ref lists, rule) | Kind::Rings(ref lists, rule) => v1::Kind::Polygon(points(lists), rule.into()),
         Kind::Path(ref elements, rule) => v1::Kind::Path(path(elements), rule.into()),
         Kind::Bezier(ref curves, rule) => v1::Kind::Polygon(points(&curves.points), rule.into()),
         Kind::Stroke { ref line, cap, join, closed, ref dash } => {

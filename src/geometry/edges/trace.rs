@@ -9,7 +9,7 @@ use super::parallel::cap;
 use super::pen::Pen;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::geometry::{Cap, RoundedBox};
+use crate::geometry::{Cap, RoundedBox, is_gap};
 
 const ALONG_X: Vec2 = Vec2::new(1.0, 0.0);
 
@@ -93,8 +93,10 @@ pub fn arc(pen: &mut Pen, radius: f64, sweep: f64, half_width: f64, ends: Cap) -
 
 pub fn polygon(pen: &mut Pen, points: &[[f64; 2]]) {
     pen.reserve(points.len());
-    pen.move_to(Point::new(points[0][0], points[0][1]));
-    points[1..].iter().for_each(|&[x, y]| pen.line_to(Point::new(x, y)));
+    for ([x, y], rest) in points.split(is_gap).filter_map(<[_]>::split_first) {
+        pen.move_to(Point::new(*x, *y));
+        rest.iter().for_each(|&[x, y]| pen.line_to(Point::new(x, y)));
+    }
 }
 
 pub fn path(pen: &mut Pen, elements: &[PathEl], stop: &Stop) -> Result<()> {

@@ -16,7 +16,10 @@ fn is_affine(matrix: &[f64; 9]) -> bool {
 impl Kind {
     /// Whether a coordinate of its points may have this value.
     fn allows_coordinate(&self) -> impl Fn(f64) -> bool {
-        let has_gaps = matches!(self, Self::Stroke { line, .. } if matches!(**line, StrokeLine::Gapped(_)));
+        let has_gaps = match self {
+            Self::Stroke { line, .. } => matches!(**line, StrokeLine::Gapped(_)),
+            _ => matches!(self, Self::Rings(..)),
+        };
         move |value| value.is_finite() | (has_gaps & value.is_nan())
     }
 }

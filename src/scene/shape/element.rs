@@ -192,7 +192,7 @@ impl<'a> Placed<'a> {
                 let [x, y, radius, start, stop, width] = self.numbers();
                 (Figure::Arc { radius, sweep: sweep(start, stop), width, cap: *cap }, pose(x, y, start))
             }
-            Kind::Polygon(points, rule) => {
+            Kind::Polygon(points, rule) | Kind::Rings(points, rule) => {
                 let [used] = self.numbers();
                 (Figure::Polygon(points.list(&node.dims, element, used as usize), *rule), Affine::IDENTITY)
             }

@@ -33,6 +33,8 @@ pub enum Kind {
     Pie,
     Arc(Cap),
     Polygon(Box<Points>, FillRule),
+    /// Polygons of several rings each, with a NaN between one ring and the next.
+    Rings(Box<Points>, FillRule),
     Path(BezPath, FillRule),
     Bezier(Box<Curves>, FillRule),
     /// `dash` has an even number of lengths.
@@ -94,7 +96,7 @@ impl Kind {
             Self::Star => const { &[any("x"), any("y"), size("radius"), size("inner_radius"), count("points", 2), any("angle")] },
             Self::Pie => const { &[any("x"), any("y"), size("radius"), any("start"), any("stop")] },
             Self::Arc(_) => const { &[any("x"), any("y"), size("radius"), any("start"), any("stop"), size("width")] },
-            Self::Polygon(..) | Self::Bezier(..) => &[LENGTHS],
+            Self::Polygon(..) | Self::Rings(..) | Self::Bezier(..) => &[LENGTHS],
             Self::Stroke { .. } => const { &[LENGTHS, size("width"), MITER_LIMIT, any("dash_offset")] },
             Self::Text(..) => const { &[any("x"), any("y"), size("size"), any("angle"), size("line_height")] },
             Self::Translate => const { &[any("dx"), any("dy")] },
@@ -116,7 +118,7 @@ impl Kind {
 
     pub fn points(&self) -> Option<&Points> {
         match self {
-            Self::Polygon(points, _) => Some(points),
+            Self::Polygon(points, _) | Self::Rings(points, _) => Some(points),
             Self::Bezier(curves, _) => Some(&curves.points),
             Self::Stroke { line, .. } => match &**line {
                 StrokeLine::Points(points) | StrokeLine::Gapped(points) => Some(points),
@@ -173,7 +175,7 @@ impl Kind {
             Self::Star => with_corners(4),
             Self::Pie => 64,
             Self::Text(typeset, _) => 16 + 48 * typeset.mean_glyph_count() as u64,
-            Self::Polygon(points, _) => 32 + 4 * points.mean_length() as u64,
+            Self::Polygon(points, _) | Self::Rings(points, _) => 32 + 4 * points.mean_length() as u64,
             _ => {
                 let points = self.points().map_or(self.path().map_or(0, |p| p.elements().len()), Points::mean_length);
                 // Two points can make a million dashes.

@@ -4,6 +4,7 @@
 
 mod check;
 mod element;
+mod features;
 mod kind;
 mod masked;
 mod path_data;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub use features::{Features, Part, wind};
 pub use kind::{Kind, MITER_LIMIT, StrokeLine};
 pub use path_data::parse_path_data;
 pub use points::{Curves, Points};

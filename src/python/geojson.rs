@@ -1,0 +1,111 @@
+//! Reads GeoJSON mappings, and objects with `__geo_interface__`.
+
+use kurbo::{BezPath, Point};
+use pyo3::prelude::*;
+use pyo3::types::{PyMapping, PyString};
+
+use super::arrays::Any;
+use super::errors::wrong_type;
+use super::exit::guard_thread;
+use super::numbers::floats;
+use crate::base::error::refuse;
+use crate::scene::shape::{Part, wind};
+
+/// Collections are searched this deep. One may contain itself.
+const MAX_NESTING: usize = 32;
+
+pub struct Reader<'a> {
+    /// Of the argument, for messages.
+    pub name: &'a str,
+    /// Whether lines and points are refused.
+    pub needs_area: bool,
+    pub visit: &'a mut dyn FnMut(Part, &mut [Point]) -> PyResult<()>,
+}
+
+impl Reader<'_> {
+    /// Visits each ring, line and set of points.
+    pub fn read(&mut self, given: &Any) -> PyResult<()> {
+        guard_thread();
+        self.object(given, 0)
+    }
+
+    fn object(&mut self, given: &Any, depth: usize) -> PyResult<()> {
+        let name = self.name;
+        let described = given.getattr_opt("__geo_interface__")?.unwrap_or_else(|| given.clone());
+        let mapping = described
+            .cast::<PyMapping>()
+            .map_err(|_| wrong_type(name, "a GeoJSON mapping, or have __geo_interface__", given))?;
+        let field = |key: &str| -> PyResult<Any> {
+            if !mapping.contains(key)? || depth > MAX_NESTING {
+                refuse!("{name} is not valid GeoJSON: it needs {key:?}");
+            }
+            mapping.get_item(key)
+        };
+        let kind = field("type")?;
+        let kind = kind.cast::<PyString>().map_err(|_| wrong_type(&format!("{name}[\"type\"]"), "a string", &kind))?;
+        match &*kind.to_cow()? {
+            "FeatureCollection" => {
+                self.parts(&field("features")?)?.iter().try_for_each(|own| self.object(own, depth + 1))
+            }
+            "GeometryCollection" => {
+                self.parts(&field("geometries")?)?.iter().try_for_each(|own| self.object(own, depth + 1))
+            }
+            "Feature" => {
+                Some(field("geometry")?).filter(|own| !own.is_none()).map_or(Ok(()), |own| self.object(&own, depth + 1))
+            }
+            "Polygon" => self.polygon(&field("coordinates")?),
+            "MultiPolygon" => self.parts(&field("coordinates")?)?.iter().try_for_each(|rings| self.polygon(rings)),
+            other if self.needs_area => refuse!(
+                "{name} must be made of polygons, and a {other} has no area; use sc.geometries, with width= or radius="
+            ),
+            "LineString" | "LinearRing" => self.run(Part::Line, "the line", &field("coordinates")?),
+            "MultiLineString" => {
+                self.parts(&field("coordinates")?)?.iter().try_for_each(|line| self.run(Part::Line, "a line", line))
+            }
+            "Point" | "MultiPoint" => self.run(Part::Points, "the points", &field("coordinates")?),
+            other => refuse!("{name} is not valid GeoJSON: {other:?} is no type of geometry"),
+        }
+    }
+
+    fn parts<'py>(&self, given: &Any<'py>) -> PyResult<Vec<Any<'py>>> {
+        given.try_iter().map_err(|_| wrong_type(&format!("the parts of {}", self.name), "a list", given))?.collect()
+    }
+
+    fn polygon(&mut self, rings: &Any) -> PyResult<()> {
+        self.parts(rings)?.iter().enumerate().try_for_each(|(index, ring)| {
+            self.run(if index == 0 { Part::Shell } else { Part::Hole }, &format!("ring {index}"), ring)
+        })
+    }
+
+    /// Coordinates after x and y are ignored.
+    fn run(&mut self, part: Part, what: &str, given: &Any) -> PyResult<()> {
+        let name = format!("{what} of {}", self.name);
+        let (values, dims) = floats(&name, given)?;
+        let width = match (dims.axes(), part) {
+            ([0], _) => return Ok(()),
+            (&[_, width], _) | (&[width], Part::Points) if width >= 2 => width,
+            _ => refuse!("{name} must have shape (P, 2), not {dims}"),
+        };
+        let mut run: Vec<_> = values.chunks(width).map(|point| Point::new(point[0], point[1])).collect();
+        if let Some(at) = run.iter().position(|point| !point.is_finite()) {
+            refuse!("point {at} of {name} must be finite, not {:?}", run[at]);
+        }
+        (self.visit)(part, &mut run)
+    }
+}
+
+/// All the rings of an object, as a path that winds positively round each polygon.
+pub fn path(given: &Any) -> PyResult<BezPath> {
+    let mut path = BezPath::new();
+    let visit = &mut |part, ring: &mut [Point]| {
+        wind(part, ring);
+        if let Some((&first, rest)) = ring.split_first() {
+            path.move_to(first);
+            rest.iter().for_each(|&point| path.line_to(point));
+            path.close_path();
+        }
+        Ok(())
+    };
+    Reader { name: "obj", needs_area: true, visit }.read(given)?;
+    Ok(path)
+}

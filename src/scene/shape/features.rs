@@ -1,0 +1,153 @@
+//! Gathers the rings, lines and points of map features into one array of shapes, with an element for each feature.
+
+use kurbo::Point;
+
+use super::{Kind, Operands, Points, Shape, StrokeLine};
+use crate::base::array::{Array, Dims};
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::base::missing::is_missing;
+use crate::base::rule::Rule;
+use crate::geometry::polygon::signed_area;
+use crate::geometry::{Boolean, Cap, FillRule, Join};
+
+/// What a run of points is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Part {
+    /// The outer ring of a polygon.
+    Shell,
+    Hole,
+    Line,
+    /// Each on its own.
+    Points,
+}
+
+/// Turns a ring so that shells wind positively and holes negatively. The nonzero rule then gives their polygon.
+pub fn wind(part: Part, ring: &mut [Point]) {
+    if (signed_area(ring) < 0.0) == (part == Part::Shell) {
+        ring.reverse();
+    }
+}
+
+/// One list of points for each feature, with a NaN between its runs.
+#[derive(Default)]
+struct Lists {
+    values: Vec<[f64; 2]>,
+    starts: Vec<usize>,
+}
+
+impl Lists {
+    fn add(&mut self, feature: usize, run: &[Point]) -> Result<()> {
+        if self.values.len() + run.len() >= limits::ELEMENTS {
+            refuse!("objects has more points than the limit of {}", limits::ELEMENTS);
+        }
+        if self.starts.len() > feature {
+            self.values.push([f64::NAN; 2]);
+        }
+        self.starts.resize(feature + 1, self.values.len());
+        self.values.extend(run.iter().map(|point| [point.x, point.y]));
+        Ok(())
+    }
+
+    /// `None` if no feature has any.
+    fn finish(mut self, lists: &Dims) -> Option<Points> {
+        self.starts.resize(lists.count() + 1, self.values.len());
+        self.values.shrink_to_fit();
+        let length = self.starts.windows(2).map(|ends| ends[1] - ends[0]).max().filter(|&length| length > 0)?;
+        Some(Points { lists: lists.clone(), length, values: self.values, starts: Some(self.starts) })
+    }
+}
+
+pub struct Features {
+    dims: Dims,
+    rings: Lists,
+    lines: Lists,
+    dots: Lists,
+}
+
+impl Features {
+    pub fn new(dims: Dims) -> Self {
+        Self { dims, rings: Lists::default(), lines: Lists::default(), dots: Lists::default() }
+    }
+
+    /// Features must come in order.
+    pub fn add(&mut self, feature: usize, part: Part, run: &mut [Point]) -> Result<()> {
+        if let Some(Point { x, y }) = run.iter().find(|point| !point.is_finite()) {
+            refuse!("the points of {} must be finite, not ({x}, {y})", self.dims.label("objects", feature));
+        }
+        match part {
+            _ if run.is_empty() => Ok(()),
+            Part::Points => run.chunks(1).try_for_each(|dot| self.dots.add(feature, dot)),
+            Part::Line => self.lines.add(feature, run),
+            Part::Shell | Part::Hole => {
+                wind(part, run);
+                let is_closed = run.len() > 1 && run.first() == run.last();
+                self.rings.add(feature, &run[..run.len() - usize::from(is_closed)])
+            }
+        }
+    }
+
+    /// Lines are stroked with `width`, and points become discs of `radius`.
+    pub fn finish(self, width: Option<Array<f64>>, radius: Option<Array<f64>>) -> Result<Shape> {
+        let Self { dims, rings, lines, dots } = self;
+        let given = [("width", &width), ("radius", &radius)].map(|(name, size)| Some((name, size.as_ref()?.dims())));
+        Dims::broadcast([("objects", &dims)].into_iter().chain(given.into_iter().flatten()))?;
+        let mut shapes = Vec::new();
+        shapes.extend(rings.finish(&dims).map(polygons).transpose()?);
+        if let Some(lines) = lines.finish(&dims) {
+            let width = sizes("width", width, "a line", &lines)?;
+            shapes.push(strokes(lines, width)?);
+        }
+        if let Some(dots) = dots.finish(&dims) {
+            let radius = sizes("radius", radius, "a point", &dots)?;
+            shapes.push(discs(dots, radius)?);
+        }
+        let Some(first) = shapes.pop() else {
+            return polygons(Points { lists: dims, length: 0, values: Vec::new(), starts: None });
+        };
+        shapes.iter().try_fold(first, |all, shape| all.combine(Boolean::Union, shape))
+    }
+}
+
+/// The width or radius of each feature. That of one which has no use for it may be anything, and becomes 0.
+fn sizes(name: &'static str, given: Option<Array<f64>>, what: &str, points: &Points) -> Result<Array<f64>> {
+    let is_used = |whole: &Dims, element| !points.list(whole, element, 1).is_empty();
+    let Some(given) = given else {
+        let first = (0..points.lists.count()).find(|&feature| is_used(&points.lists, feature)).unwrap_or_default();
+        refuse!("{} has {what}, which has no area; pass {name}=", points.lists.label("objects", first));
+    };
+    let dims = Dims::broadcast([("objects", &points.lists), (name, given.dims())].into_iter())?;
+    (0..dims.count())
+        .filter(|&element| is_used(&dims, element) && !is_missing(given.at(&dims, element)))
+        .try_for_each(|element| Rule::SIZE.check(name, &given, &dims, element))?;
+    Array::from_fn(dims.clone(), |element| if is_used(&dims, element) { given.at(&dims, element) } else { 0.0 })
+}
+
+fn leaf<const N: usize>(kind: Kind, arguments: [Array<f64>; N]) -> Result<Shape> {
+    Shape::new(kind, arguments.into_iter().collect(), Operands::new())
+}
+
+fn polygons(rings: Points) -> Result<Shape> {
+    let length = Array::Scalar(rings.length as f64);
+    leaf(Kind::Rings(rings.into(), FillRule::NonZero), [length])
+}
+
+/// All points within half the width of the lines.
+fn strokes(lines: Points, width: Array<f64>) -> Result<Shape> {
+    let (length, line) = (Array::Scalar(lines.length as f64), StrokeLine::Gapped(lines).into());
+    let kind = Kind::Stroke { line, cap: Cap::Round, join: Join::Round, closed: false, dash: Vec::new() };
+    leaf(kind, [length, width, Array::Scalar(4.0), Array::Scalar(0.0)])
+}
+
+fn discs(dots: Points, radius: Array<f64>) -> Result<Shape> {
+    if dots.length > 1 {
+        // A line of one point is a disc.
+        return strokes(dots, radius.map(|radius| if is_missing(radius) { radius } else { 2.0 * radius }));
+    }
+    let centre = |axis: usize| {
+        Array::from_fn(dots.lists.clone(), |feature| {
+            dots.list(&dots.lists, feature, 1).first().map_or(0.0, |dot| dot[axis])
+        })
+    };
+    leaf(Kind::Circle, [centre(0)?, centre(1)?, radius])
+}

@@ -6,10 +6,11 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x16};
-use kurbo::{Point, Rect, Vec2};
+use kurbo::{Point, Rect};
 
 use super::lanes::{F, settled};
-use crate::geometry::edges::{Segment, greater, lesser};
+use super::walk::{Crossing, walk};
+use crate::geometry::edges::Segment;
 use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
 
 /// A whole pixel. Sums may wrap round on the way, which does no harm.
@@ -59,66 +60,18 @@ impl Accumulator {
     #[inline]
     pub fn add(&mut self, edge: &Segment) {
         let origin = self.rect.origin().to_vec2();
-        let edge = Segment { from: edge.from - origin, to: edge.to - origin, ..*edge };
-        let (edge, sign) = if edge.to.y < edge.from.y { (edge.reversed(), 1) } else { (edge, -1) };
-        if edge.from.y == edge.to.y {
-            return;
-        }
-        if edge.curvature == 0.0 {
-            let (from, chord) = (edge.from, edge.chord());
-            let (across, down) = (chord.x / chord.y, chord.y / chord.x);
-            self.walk(&edge, sign, |y| from.x + (y - from.y) * across, |x| from.y + (x - from.x) * down, |_, _| 0.0);
-        } else {
-            let ([tangent, _], transposed) = (edge.tangents(), edge.transposed());
-            let y_at = |x| transposed.arc_x_at(Vec2::new(tangent.y, tangent.x), x);
-            self.walk(
-                &edge,
-                sign,
-                |y| edge.arc_x_at(tangent, y),
-                y_at,
-                |from, to| Segment { from, to, ..edge }.bulge(),
-            );
-        }
-    }
-
-    /// Goes down an edge, pixel by pixel.
-    #[inline(always)]
-    fn walk(
-        &mut self,
-        edge: &Segment,
-        sign: i32,
-        x_at: impl Fn(f64) -> f64,
-        y_at: impl Fn(f64) -> f64,
-        bulge: impl Fn(Point, Point) -> f64,
-    ) {
-        let (mut at, end, Rect { x0: left, x1: right, .. }) = (edge.from, edge.to, edge.bounds());
-        let (mut row, mut column) = (at.y as i32, at.x as i32);
-        loop {
-            let (top, start) = (f64::from(row), row as usize * self.stride);
-            let sums = &mut self.sums[start..start + self.stride];
-            let is_last = end.y <= top + 1.0;
-            let exit = if is_last { end } else { Point::new(lesser(greater(x_at(top + 1.0), left), right), top + 1.0) };
-            let (last_column, mut above) = (exit.x as i32, fixed(at.y - top));
-            loop {
-                let toward = (last_column - column).signum();
-                let border = f64::from(column + i32::from(toward > 0));
-                let to =
-                    if toward == 0 { exit } else { Point::new(border, lesser(greater(y_at(border), at.y), exit.y)) };
-                let area = (to.y - at.y) * (f64::from(column + 1) - 0.5 * (at.x + to.x)) - bulge(at, to);
-                let (area, below) = (fixed(area), fixed(to.y - top));
-                let pair = &mut sums[column as usize..column as usize + 2];
+        let (sums, stride) = (&mut self.sums[..], self.stride);
+        walk(
+            &Segment { from: edge.from - origin, to: edge.to - origin, ..*edge },
+            Segment::bulge,
+            #[inline(always)]
+            |Crossing { row, column, sign, heights: [above, below], area }| {
+                let (area, height) = (fixed(area), fixed(below) - fixed(above));
+                let pair = &mut sums[row as usize * stride + column as usize..][..2];
                 pair[0] = pair[0].wrapping_add(sign * area);
-                pair[1] = pair[1].wrapping_add(sign * (below - above - area));
-                (at, above, column) = (to, below, column + toward);
-                if toward == 0 {
-                    break;
-                }
-            }
-            if is_last {
-                return;
-            }
-            row += 1;
-        }
+                pair[1] = pair[1].wrapping_add(sign * (height - area));
+            },
+        );
     }
 
     /// Calls `emit` with each tile's row and column in the rectangle, in order, and its coverage.

@@ -26,6 +26,7 @@ pub mod residents;
 mod seam;
 mod texture;
 mod tile;
+mod walk;
 
 use fearless_simd::{Level, dispatch};
 

@@ -9,3 +9,4 @@ pub mod limits;
 pub mod missing;
 pub mod rule;
 pub mod runtime;
+pub mod strided;

@@ -24,6 +24,7 @@ mod pixels;
 pub mod records;
 pub mod residents;
 mod seam;
+pub mod spans;
 mod texture;
 mod tile;
 mod walk;

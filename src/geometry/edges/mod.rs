@@ -47,7 +47,7 @@ pub use csg::{Csg, Leaf, Winding, winding_step};
 pub use few::plain_boundary;
 pub use glyphs::{FitSize, GlyphFit, GlyphFits, LARGEST_GLYPH};
 pub use layers::Layers;
-pub use moments::Moments;
+pub use moments::{Moments, exact_bulge};
 pub use nearest::EdgeTree;
 pub use outline::{Outline, boundary_edges, closed_boundary};
 pub use reach::nearest_outline;

@@ -65,6 +65,12 @@ impl Moments {
     }
 }
 
+/// [`Segment::bulge`] to the last digit, in more time.
+#[inline]
+pub fn exact_bulge(arc: &Segment) -> f64 {
+    circular_segment(arc.chord().length(), arc.curvature).0
+}
+
 /// The signed area between an arc and its chord, and the moment of that area about the chord over the chord's length.
 #[inline]
 fn circular_segment(chord: f64, curvature: f64) -> (f64, f64) {

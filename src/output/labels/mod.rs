@@ -1,9 +1,12 @@
 //! Annotations: which object is where, and how much of it shows.
 //!
-//! Maps and masks are rendered by an engine. Areas, boxes and polygons come from the edges of the visible parts, in
-//! f64, so they are finer than a pixel and the same on every engine.
+//! Maps and masks are rendered by an engine. Areas, boxes, polygons and the weights of fields and sums come from the
+//! edges of the visible parts, in f64, so they are finer than a pixel and the same on every engine.
 
 pub mod coco;
+mod coverage;
+mod parts;
+mod products;
 pub mod rle;
 mod tally;
 mod visible;
@@ -12,6 +15,7 @@ pub mod yolo;
 use std::sync::Arc;
 
 use kurbo::Rect;
+pub use products::{Reduction, Sparse};
 pub use tally::{Measures, corners};
 
 use self::tally::Edges;
@@ -32,11 +36,12 @@ pub struct Annotator {
     pub scene: Arc<Scene>,
     pub view: View,
     pub objects: Objects,
+    kept: coverage::Kept,
 }
 
 impl Annotator {
     pub fn new(scene: Arc<Scene>, view: View) -> Result<Self> {
-        Ok(Self { objects: Objects::new(&scene)?, scene, view })
+        Ok(Self { objects: Objects::new(&scene)?, scene, view, kept: Default::default() })
     }
 
     fn images(&self) -> std::ops::Range<u32> {

@@ -114,3 +114,23 @@ impl<const VISIBLE: bool> Tally for Edges<VISIBLE> {
         self.sliver = self.sliver.max(other.sliver);
     }
 }
+
+/// The edges of the visible part, or else of the whole object, with those that close it where the work was divided.
+#[derive(Default, Clone)]
+pub struct Closed<const VISIBLE: bool>(pub Vec<Segment>);
+
+impl<const VISIBLE: bool> Tally for Closed<VISIBLE> {
+    const NEEDS_VISIBLE: bool = VISIBLE;
+
+    fn add_whole(&mut self, edge: &Segment, _: f64, _: bool) {
+        self.0.extend((!VISIBLE).then_some(edge));
+    }
+
+    fn add_visible(&mut self, edge: &Segment, _: f64, _: bool) {
+        self.0.extend(VISIBLE.then_some(edge));
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+}

@@ -1,24 +1,24 @@
 //! Goes through the objects of every image, and adds up the edges of each and of what shows of it.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use kurbo::Rect;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::Annotator;
+use super::parts::{Division, Draw};
 use super::tally::Tally;
 use crate::base::error::Result;
-use crate::base::runtime::memory::{filled_vec, reserved_vec};
+use crate::base::runtime::memory::filled_vec;
 use crate::base::runtime::{Stop, threads};
 use crate::encoding::Clips;
 use crate::geometry::Boolean;
 use crate::geometry::edges::{
-    self, Arrangement, Axis, Builder, COVER, Cover, Csg, FIT, Layers, Overlay, PathCache, Segment, Visibility,
+    self, Arrangement, Builder, COVER, Cover, Csg, FIT, Layers, Overlay, PathCache, Segment, Visibility,
 };
 use crate::scene::{Call, Order};
 
-/// A part of an image with more draws than this is halved, if few of them reach both halves.
-const MANY_DRAWS: usize = 1024;
 /// A batch has this many edges, or as many as the cover that it goes under, which is swept again with it.
 const BATCH_EDGES: usize = 1 << 13;
 /// While few edges cross, it has this many times as many.
@@ -30,49 +30,36 @@ const FEW: (usize, usize) = (24, 256);
 /// About how much work goes to a thread at a time, where a small disc is 1.
 const WORK_AT_ONCE: u64 = 256;
 
-/// A draw that annotations see.
-#[derive(Clone, Copy)]
-struct Draw {
-    call: u32,
-    element: u32,
-    /// 0 if it is no object.
-    id: u32,
-}
-
-/// A rectangle of an image, and the draws that may reach it, from the top down.
-type Part = (Rect, Vec<Draw>);
-
 #[derive(Default)]
-struct Scratch {
+pub struct Scratch {
     overlay: Overlay,
     arrangement: Arrangement,
 }
 
-struct Surveyor<'a> {
-    annotator: &'a Annotator,
-    order: Order<'a>,
+pub struct Surveyor<'a> {
+    pub annotator: &'a Annotator,
+    pub order: Order<'a>,
     paths: PathCache,
     clips: Clips,
-    stop: &'a Stop,
+    pub stop: &'a Stop,
 }
 
 impl Annotator {
+    /// Runs of images that are each worth a thread. `extra` is each image's work besides its draws.
+    pub(super) fn image_groups(&self, extra: u64) -> impl Iterator<Item = Range<u32>> {
+        let images = self.images();
+        let work = self.scene.work().saturating_add(extra * images.len() as u64);
+        let together = (WORK_AT_ONCE * images.len() as u64 / work.max(1)).clamp(1, 1024) as u32;
+        images.clone().step_by(together as usize).map(move |first| first..images.end.min(first + together))
+    }
+
     /// One for each object, in the pixels of the whole canvas.
     pub(super) fn tally<T: Tally>(&self, stop: &Stop) -> Result<Vec<T>> {
-        let surveyor = Surveyor {
-            annotator: self,
-            order: Order::new(&self.scene),
-            paths: PathCache::default(),
-            clips: Clips::default(),
-            stop,
-        };
+        let surveyor = Surveyor::new(self, stop);
         let mut tallies = filled_vec("the labels", self.objects.rows.len(), T::default())?;
-        let images = self.images();
-        let together = (WORK_AT_ONCE * images.len() as u64 / self.scene.work().max(1)).clamp(1, 1024) as u32;
         let mut rest = &mut tallies[..];
-        let groups = images.clone().step_by(together as usize).map(|first| {
-            let group = first..images.end.min(first + together);
-            let count = self.objects.of_image(group.end - 1).end - self.objects.of_image(first).start;
+        let groups = self.image_groups(0).map(|group| {
+            let count = self.objects.of_image(group.end - 1).end - self.objects.of_image(group.start).start;
             (group, rest.split_off_mut(..count).unwrap_or_default())
         });
         threads::try_map(groups.collect(), |(mut group, mut rest)| {
@@ -90,27 +77,24 @@ impl Annotator {
     }
 }
 
-impl Surveyor<'_> {
-    fn call(&self, draw: &Draw) -> &Call {
+impl<'a> Surveyor<'a> {
+    pub fn new(annotator: &'a Annotator, stop: &'a Stop) -> Self {
+        Self {
+            annotator,
+            order: Order::new(&annotator.scene),
+            paths: PathCache::default(),
+            clips: Clips::default(),
+            stop,
+        }
+    }
+
+    pub fn call(&self, draw: &Draw) -> &Call {
         &self.annotator.scene.calls()[draw.call as usize]
     }
 
     /// `tallies` has one for each of the image's objects.
     fn image<T: Tally>(&self, image: u32, scratch: &mut Scratch, tallies: &mut [T]) -> Result<()> {
-        let Annotator { scene, objects, .. } = self.annotator;
-        let runs = self.order.stacked(image..image + 1);
-        let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
-        for run in runs.into_iter().rev() {
-            let call = &scene.calls()[run.call as usize];
-            let seen =
-                run.elements.rev().filter(|&element| call.paint.label.is_some() && call.is_used(element as usize));
-            draws.extend(seen.map(|element| Draw {
-                call: run.call,
-                element,
-                id: objects.id(image, run.call, element),
-            }));
-        }
-        let parts = self.parts((self.annotator.frame(), draws))?;
+        let parts = self.parts_of(image, Division::Any)?;
         if let [(rect, draws)] = &parts[..] {
             return self.survey(*rect, draws, scratch, tallies, |place| (draws[place].id as usize).checked_sub(1));
         }
@@ -132,39 +116,8 @@ impl Surveyor<'_> {
         Ok(())
     }
 
-    /// Cuts a part with many draws into some that can be surveyed side by side.
-    fn parts(&self, (rect, draws): Part) -> Result<Vec<Part>> {
-        if draws.len() <= MANY_DRAWS {
-            return Ok(vec![(rect, draws)]);
-        }
-        let ((axis, at), to_pixels) = (edges::cut_across(rect), self.annotator.view.to_pixels);
-        let (mut sides, mut work) = (filled_vec("the labels", draws.len(), [false; 2])?, [0, 0]);
-        for (draw, sides) in draws.iter().zip(&mut sides) {
-            self.stop.check()?;
-            let call = self.call(draw);
-            if let Some(bounds) = call.painted_region(draw.element as usize).rough_bounds(to_pixels) {
-                let [low, high] = if axis == Axis::X { [bounds.x0, bounds.x1] } else { [bounds.y0, bounds.y1] };
-                // Bounds that are not finite stay, and are reported later.
-                *sides = [low <= at || !bounds.is_finite(), high >= at];
-            }
-            work[usize::from(sides[0] && sides[1])] += call.work;
-        }
-        if 4 * work[1] >= work[0] || rect.size().max_side() < 1.0 {
-            return Ok(vec![(rect, draws)]);
-        }
-        let half = |side: usize| -> Result<Part> {
-            let mut own = reserved_vec("the labels", sides.iter().filter(|sides| sides[side]).count())?;
-            own.extend(draws.iter().zip(&sides).filter(|(_, sides)| sides[side]).map(|(draw, _)| *draw));
-            Ok((edges::halves(rect)[side], own))
-        };
-        let (first, second) = (half(0)?, half(1)?);
-        drop((draws, sides));
-        let (first, second) = threads::join(|| self.parts(first), || self.parts(second));
-        Ok(first?.into_iter().chain(second?).collect())
-    }
-
     /// `row` tells which of `tallies` belongs to each place in `draws`.
-    fn survey<T: Tally>(
+    pub fn survey<T: Tally>(
         &self,
         rect: Rect,
         draws: &[Draw],

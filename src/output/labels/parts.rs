@@ -1,0 +1,97 @@
+//! Cuts an image with many draws into rectangles that can be surveyed side by side.
+
+use kurbo::Rect;
+
+use super::visible::Surveyor;
+use crate::base::error::Result;
+use crate::base::runtime::memory::{filled_vec, reserved_vec};
+use crate::base::runtime::threads;
+use crate::geometry::edges::{self, Axis};
+
+/// A part of an image with more draws than this is halved, if few of them reach both halves.
+const MANY_DRAWS: usize = 1024;
+/// With [`Division::ShortOutlines`], so is one whose draws are together wider and higher than this many pixels.
+const LONG_OUTLINES: f64 = (1 << 19) as f64;
+/// But not one whose own width and height add up to no more than this, since both halves would have most of its draws.
+const SMALL_PART: f64 = 128.0;
+
+/// A draw that annotations see.
+#[derive(Clone, Copy)]
+pub struct Draw {
+    pub call: u32,
+    pub element: u32,
+    /// 0 if it is no object.
+    pub id: u32,
+}
+
+/// A rectangle of an image, and the draws that may reach it, from the top down.
+pub type Part = (Rect, Vec<Draw>);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Division {
+    /// Along lines that no edge follows.
+    Any,
+    /// Between pixels.
+    Pixels,
+    /// The same, and until the pixels on all the draws' outlines fit in memory together.
+    ShortOutlines,
+}
+
+impl Surveyor<'_> {
+    pub fn parts_of(&self, image: u32, division: Division) -> Result<Vec<Part>> {
+        let (scene, objects) = (&self.annotator.scene, &self.annotator.objects);
+        let runs = self.order.stacked(image..image + 1);
+        let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
+        for run in runs.into_iter().rev() {
+            let call = &scene.calls()[run.call as usize];
+            let seen =
+                run.elements.rev().filter(|&element| call.paint.label.is_some() && call.is_used(element as usize));
+            draws.extend(seen.map(|element| Draw {
+                call: run.call,
+                element,
+                id: objects.id(image, run.call, element),
+            }));
+        }
+        self.parts((self.annotator.frame(), draws), division)
+    }
+
+    fn parts(&self, (rect, draws): Part, division: Division) -> Result<Vec<Part>> {
+        let span = |rect: Rect| rect.width() + rect.height();
+        let is_long =
+            |length: f64| division == Division::ShortOutlines && length > LONG_OUTLINES && span(rect) > SMALL_PART;
+        let is_least = rect.size().max_side() < if division == Division::Any { 1.0 } else { 2.0 };
+        if is_least || (draws.len() <= MANY_DRAWS && !is_long(draws.len() as f64 * span(rect))) {
+            return Ok(vec![(rect, draws)]);
+        }
+        let ((axis, at), to_pixels) = (edges::cut_across(rect), self.annotator.view.to_pixels);
+        let at = if division == Division::Any { at } else { at.round() };
+        let (mut sides, mut work, mut length) = (filled_vec("the labels", draws.len(), [false; 2])?, [0, 0], 0.0);
+        for (draw, sides) in draws.iter().zip(&mut sides) {
+            self.stop.check()?;
+            let call = self.call(draw);
+            if let Some(bounds) = call.painted_region(draw.element as usize).rough_bounds(to_pixels) {
+                let [low, high] = if axis == Axis::X { [bounds.x0, bounds.x1] } else { [bounds.y0, bounds.y1] };
+                // Bounds that are not finite stay, and are reported later.
+                *sides = [low <= at || !bounds.is_finite(), high >= at];
+                length += span(bounds.intersect(rect));
+            }
+            work[usize::from(sides[0] && sides[1])] += call.work;
+        }
+        if !is_long(length) && (4 * work[1] >= work[0] || draws.len() <= MANY_DRAWS) {
+            return Ok(vec![(rect, draws)]);
+        }
+        let rects = match axis {
+            Axis::X => [Rect { x1: at, ..rect }, Rect { x0: at, ..rect }],
+            Axis::Y => [Rect { y1: at, ..rect }, Rect { y0: at, ..rect }],
+        };
+        let half = |side: usize| -> Result<Part> {
+            let mut own = reserved_vec("the labels", sides.iter().filter(|sides| sides[side]).count())?;
+            own.extend(draws.iter().zip(&sides).filter(|(_, sides)| sides[side]).map(|(draw, _)| *draw));
+            Ok((rects[side], own))
+        };
+        let (first, second) = (half(0)?, half(1)?);
+        drop((draws, sides));
+        let (first, second) = threads::join(|| self.parts(first, division), || self.parts(second, division));
+        Ok(first?.into_iter().chain(second?).collect())
+    }
+}

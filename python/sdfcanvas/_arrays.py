@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sdfcanvas._warnings import warn
 
 if TYPE_CHECKING:
-    _Meaning = Literal["numbers", "pixels", "colors", "greys"]
+    _Meaning = Literal["numbers", "values", "pixels", "colors", "greys"]
 
 
 def read(name: str, given: Any, meaning: _Meaning) -> NDArray[Any]:
@@ -27,6 +27,8 @@ def read(name: str, given: Any, meaning: _Meaning) -> NDArray[Any]:
     if given is np.ma.masked or (pandas and given is pandas.NA):
         # This dtype leaves that of its neighbours in a list as it is.
         return np.ma.array(0, np.uint8, mask=True)
+    if isinstance(given, np.ma.MaskedArray) and meaning == "values":
+        return np.asarray(given) if given.mask is np.ma.nomask else np.ma.array(np.asarray(given), mask=given.mask)
     if isinstance(given, np.ma.MaskedArray):
         return with_mask(np.asarray(given), np.ma.getmaskarray(given))
     # astropy's masked arrays and quantities.
@@ -46,7 +48,7 @@ def read(name: str, given: Any, meaning: _Meaning) -> NDArray[Any]:
         # NumPy has no bfloat16.
         given = given.detach().cpu()
         return np.asarray(given.float() if given.is_floating_point() and given.element_size() < 4 else given)
-    if pillow and meaning != "numbers" and isinstance(given, pillow.Image):
+    if pillow and meaning not in ("numbers", "values") and isinstance(given, pillow.Image):
         return from_image(given, meaning)
     if hasattr(given, "__cuda_array_interface__") and hasattr(given, "get"):
         return np.asarray(given.get())

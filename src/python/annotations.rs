@@ -1,4 +1,4 @@
-//! The `Annotations` class.
+//! The `Annotations` class. `fields` adds the methods that weight values by coverage.
 
 use std::sync::OnceLock;
 
@@ -30,7 +30,7 @@ type Map<'py> = Bound<'py, PyArrayDyn<i32>>;
 /// ones too, image by image. Each is worked out when first asked for.
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct Annotations {
-    annotator: Annotator,
+    pub(super) annotator: Annotator,
     destination: Destination,
     instances: OnceLock<Py<PyArrayDyn<i32>>>,
     device_instances: OnceLock<Py<PyAny>>,
@@ -92,11 +92,11 @@ impl Annotations {
         self.annotator.frame().origin()
     }
 
-    fn map_axes(&self) -> Vec<usize> {
+    pub(super) fn map_axes(&self) -> Vec<usize> {
         axes(&self.annotator.scene, &self.annotator.view, Format::NUMBERS)
     }
 
-    fn outline_work(&self) -> u64 {
+    pub(super) fn outline_work(&self) -> u64 {
         self.annotator.scene.work().saturating_add(self.annotator.scene.draw_count() * 8)
     }
 
@@ -329,7 +329,7 @@ impl Annotations {
         Ok(files)
     }
 
-    fn __len__(&self) -> usize {
+    pub(super) fn __len__(&self) -> usize {
         self.annotator.objects.rows.len()
     }
 

@@ -27,6 +27,8 @@ pub struct Values<'py> {
 #[derive(Clone, Copy)]
 pub enum Meaning {
     Numbers,
+    /// Numbers too, but what lies under a mask is never looked at, so a masked array is not copied.
+    Values,
     /// With any number of channels.
     Pixels,
     Colors,
@@ -48,6 +50,7 @@ pub fn read<'py>(name: &str, given: &Any<'py>, meaning: Meaning) -> PyResult<Val
         && given.get_item(0).is_ok_and(|first| first.is_instance_of::<PyUntypedArray>());
     let meaning = match meaning {
         Meaning::Numbers => "numbers",
+        Meaning::Values => "values",
         Meaning::Pixels => "pixels",
         Meaning::Colors => "colors",
         Meaning::Greys => "greys",

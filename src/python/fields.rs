@@ -1,0 +1,160 @@
+//! The methods of `Annotations` that weight values by coverage.
+
+use numpy::{IntoPyArray, PyArrayDyn};
+use pyo3::prelude::*;
+
+use super::annotations::Annotations;
+use super::arrays::Any;
+use super::numbers::Number;
+use super::options::Flag;
+use super::samples::Samples;
+use super::{jobs, results};
+use crate::base::array::tuple;
+use crate::base::error::refuse;
+use crate::base::runtime::Stop;
+use crate::output::labels::{Reduction, Sparse};
+
+/// A complex result is filled as floats, with one more axis.
+fn float_axes(axes: &[usize], is_complex: bool) -> Vec<usize> {
+    axes.iter().copied().chain(is_complex.then_some(2)).collect()
+}
+
+fn complex_if<'py, T>(floats: Bound<'py, PyArrayDyn<T>>, is_complex: bool, axes: &[usize]) -> PyResult<Any<'py>> {
+    if !is_complex {
+        return Ok(floats.into_any());
+    }
+    let pairs = floats.call_method1("reshape", (-1,))?.call_method1("view", (format!("c{}", 2 * size_of::<T>()),))?;
+    pairs.call_method1("reshape", (axes,))
+}
+
+impl Annotations {
+    /// About what it costs to go through this many values for each pixel, where a small disc is 1.
+    fn coverage_work(&self, channels: usize) -> u64 {
+        let covered = (self.annotator.view.pixels() as u64).saturating_mul(self.__len__() as u64);
+        self.outline_work().saturating_add(covered.saturating_mul(channels as u64) / 4096)
+    }
+
+    fn reduce<'py>(&self, given: &Any<'py>, how: Reduction, visible: Flag) -> PyResult<Any<'py>> {
+        let (visible, raster, wanted) = (visible.get("visible")?, Samples::new("raster", given)?, self.map_axes());
+        let (own, channels) = raster.shape().split_at(wanted.len().min(raster.shape().len()));
+        let size = &wanted[wanted.len() - 2..];
+        let fits = own.len() == wanted.len() && own.ends_with(size);
+        let Some(all) = fits.then(|| raster.broadcast(&[&wanted, channels].concat())).transpose()?.flatten() else {
+            let hint = match raster.shape() {
+                shape if shape.starts_with(size) && wanted.len() == 3 => {
+                    "; for the same one on every image, pass raster[None]"
+                }
+                [_, rest @ ..] if rest == wanted => "; if its bands come first, pass np.moveaxis(raster, 0, -1)",
+                _ => "",
+            };
+            refuse!(
+                "raster must have the annotated pixels' shape {}, with any further axes after it, not {}{hint}",
+                tuple(&wanted),
+                tuple(raster.shape())
+            );
+        };
+        let (axes, strided) = ([&[self.__len__()], channels].concat(), all.strided(wanted.len())?);
+        let job = |stop: &Stop, out: &mut [f64]| self.annotator.reduce(&strided, how, visible, stop, out);
+        let work = self.coverage_work(strided.channels());
+        let floats = results::filled(given.py(), &float_axes(&axes, raster.is_complex()), None, work, job)?;
+        complex_if(floats, raster.is_complex(), &axes)
+    }
+}
+
+#[pymethods]
+impl Annotations {
+    /// An image of values: each pixel is the mean, over its area, of the objects' values and the background.
+    ///
+    /// Args:
+    ///     values: Of shape (objects, ...), real or complex, or one number for all. They are never taken
+    ///         for colours. A masked value is NaN.
+    ///     background: The value where there is no object. It broadcasts against the result. With NaN, an
+    ///         empty pixel is NaN, and a partly covered one is the mean of its covered part.
+    ///     visible: If true, the object on top has each point, so abutting objects leave no seam. If false,
+    ///         overlapping objects add.
+    ///
+    /// Returns:
+    ///     An array of shape (H, W, ...), behind an image axis on a batch. float32 and complex64 values
+    ///     keep their precision, and all others give float64 or complex128.
+    #[pyo3(
+        signature = (values, *, background=Number::Plain(0.0), visible=Flag::Default(true)),
+        text_signature = "($self, values, *, background=0, visible=True)"
+    )]
+    fn field<'py>(&self, values: &Any<'py>, background: Number<'py>, visible: Flag) -> PyResult<Any<'py>> {
+        let (py, visible, mut values) = (values.py(), visible.get("visible")?, Samples::new("values", values)?);
+        let is_single = values.is_single();
+        let mut background = match background {
+            Number::Other(given) => Some(Samples::new("background", &given)?),
+            _ => None,
+        };
+        let is_complex = values.is_complex() || background.as_ref().is_some_and(Samples::is_complex);
+        if is_complex {
+            (values, background) = (values.into_complex()?, background.map(Samples::into_complex).transpose()?);
+        }
+        let (count, channels) =
+            values.shape().split_first().map_or((self.__len__(), &[][..]), |(&count, rest)| (count, rest));
+        let (true, Some(values)) = (count == self.__len__(), values.broadcast(&[&[count], channels].concat())?) else {
+            refuse!(
+                "values must have a row for each object, so shape {}, not {}",
+                tuple(&[&[self.__len__()], channels].concat()),
+                tuple(values.shape())
+            );
+        };
+        let (pixels, axes) = (self.map_axes().len(), [&self.map_axes(), channels].concat());
+        let mut behind = None;
+        if let Some(background) = &background {
+            let Some(all) = background.broadcast(&axes)? else {
+                refuse!(
+                    "background of shape {} does not broadcast to the result's {}",
+                    tuple(background.shape()),
+                    tuple(&axes)
+                );
+            };
+            behind = (!background.is_zero()?).then_some(all);
+        }
+        let (values, behind) = (values.strided(1)?, behind.as_ref().map(|behind| behind.strided(pixels)).transpose()?);
+        let (sources, work) = ((&values, behind.as_ref()), self.coverage_work(values.channels()));
+        let floats = float_axes(&axes, is_complex);
+        if is_single {
+            let job =
+                |stop: &Stop, out: &mut [f32]| self.annotator.field(sources, visible, stop, (out, |sum| sum as f32));
+            complex_if(results::filled(py, &floats, None, work, job)?, is_complex, &axes)
+        } else {
+            let job = |stop: &Stop, out: &mut [f64]| self.annotator.field(sources, visible, stop, (out, |sum| sum));
+            complex_if(results::filled(py, &floats, None, work, job)?, is_complex, &axes)
+        }
+    }
+
+    /// For each object, the sum of a raster's pixels, each weighted by the share of it that the object covers.
+    ///
+    /// Args:
+    ///     raster: Of shape (H, W, ...), behind an image axis on a batch; real or complex. NaN and masked
+    ///         pixels are left out. It is not copied, so it may be a `np.memmap` larger than memory.
+    ///     visible: If true, only what shows of an object counts. If false, all of it does.
+    ///
+    /// Returns:
+    ///     float64 or complex128 of shape (objects, ...).
+    #[pyo3(signature = (raster, *, visible=Flag::Default(true)), text_signature = "($self, raster, *, visible=True)")]
+    fn sum<'py>(&self, raster: &Any<'py>, visible: Flag) -> PyResult<Any<'py>> {
+        self.reduce(raster, Reduction::Sum, visible)
+    }
+
+    /// For each object, `sum` over the area that went into it. That is NaN if there is no such area.
+    #[pyo3(signature = (raster, *, visible=Flag::Default(true)), text_signature = "($self, raster, *, visible=True)")]
+    fn mean<'py>(&self, raster: &Any<'py>, visible: Flag) -> PyResult<Any<'py>> {
+        self.reduce(raster, Reduction::Mean, visible)
+    }
+
+    /// The share of each pixel that each object covers, as a float64 `scipy.sparse.csr_array`. It needs SciPy.
+    ///
+    /// Its shape is (objects, H * W). On a batch, each object's columns are the pixels of its own image.
+    #[pyo3(signature = (visible=Flag::Default(true)), text_signature = "($self, visible=True)")]
+    fn weights<'py>(&self, py: Python<'py>, visible: Flag) -> PyResult<Any<'py>> {
+        let (visible, sparse) = (visible.get("visible")?, py.import("scipy.sparse")?);
+        let Sparse { starts, columns, values } =
+            jobs::run(py, self.coverage_work(1), |stop| self.annotator.weights(visible, stop))?;
+        let parts = (values.into_pyarray(py), columns.into_pyarray(py), starts.into_pyarray(py));
+        let matrix = sparse.call_method1("csr_array", (parts, (self.__len__(), self.annotator.view.pixels())))?;
+        matrix.call_method0("sort_indices").and(Ok(matrix))
+    }
+}

@@ -30,3 +30,5 @@ pub const BLUR: f64 = 10_000.0;
 pub const STOPS: usize = 1024;
 /// Annotated objects in one image. Their ids pass through f32.
 pub const OBJECTS: usize = 1 << 24;
+/// Copies of one draw that reach a periodic canvas.
+pub const COPIES: u64 = 4096;

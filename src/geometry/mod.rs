@@ -10,6 +10,7 @@ mod linear;
 pub mod polygon;
 mod rounding;
 mod text;
+mod tiling;
 
 use kurbo::Affine;
 
@@ -18,6 +19,7 @@ pub use figure::{Cap, Centerline, Corners, Figure, FillRule, Join, RoundedBox, S
 pub use linear::{length, similarity_scale, stretches};
 pub use rounding::{is_same_point, rounding_length};
 pub use text::{Glyph, PlacedGlyph, Text, clear_line_height};
+pub use tiling::{Copies, Tiling};
 
 use crate::base::choice::choices;
 use crate::base::runtime::deeper;
@@ -37,6 +39,13 @@ choices! {
 pub struct Band {
     pub inner: f64,
     pub outer: f64,
+}
+
+impl Band {
+    /// How far it lies from the boundary, on either side.
+    pub fn reach(self) -> f64 {
+        self.outer.max(-self.inner)
+    }
 }
 
 impl Align {

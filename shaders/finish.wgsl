@@ -70,7 +70,7 @@ fn value_bits(value: f32) -> u32 {
         case F16: { return half_bits(value); }
         case I32: { return bitcast<u32>(i32(value)); }
         // The largest float stands for infinity, whose bits come next.
-        default: { return bitcast<u32>(value) + u32(bitcast<u32>(value) == 0x7f7fffffu); }
+        default: { return bitcast<u32>(value) + u32((bitcast<u32>(value) & 0x7fffffffu) == 0x7f7fffffu); }
     }
 }
 

@@ -29,6 +29,9 @@ SHAPES = {
     "text": sc.Text("fi\ng", 12, 12, 9, align="center", baseline="middle", angle=0.2, line_height=1),
     "texts": sc.Text(["a", "", "b+"], [2, 0, 9], 18, 10, font=FONT),
     "characters": sc.Text("fig", 2, 16, 14).glyphs(),
+    "mitred offset": sc.Polygon(PENTAGRAM).offset(1, join="miter", miter_limit=[2, 8]),
+    "bevelled offset": BOX.offset(2, join="bevel"),
+    "rings": sc.geometries([{"type": "Polygon", "coordinates": [ZIGZAG, PENTAGRAM]}, None]),
 }
 
 TEXTURES = {
@@ -46,6 +49,7 @@ CANVASES = {
     "stroke alone": painted({"stroke": TEXTURES["nearest"], "stroke_width": 2}),
     "clip": painted({"clip": (DISC - BOX).translate([4, 0], 2)}),
     "blur": painted({"blur": [0.5, 2]}),
+    "periodic": sc.Canvas(24, 24, wrap="y").circle(2, 2, 6),
 }
 
 SAMPLES = {**SHAPES, **TEXTURES, **CANVASES, "font": FONT}

@@ -368,6 +368,7 @@ class Canvas:
         batch: int | None = None,
         extent: ArrayLike | None = None,
         transform: _Rows | _Affine | None = None,
+        wrap: bool | Literal["x", "y"] = False,
         linear_light: bool = False,
     ) -> Self: ...
     @staticmethod
@@ -377,6 +378,7 @@ class Canvas:
         batch: bool = False,
         extent: ArrayLike | None = None,
         transform: _Rows | _Affine | None = None,
+        wrap: bool | Literal["x", "y"] = False,
         linear_light: bool = False,
     ) -> Canvas: ...
     @property
@@ -387,6 +389,8 @@ class Canvas:
     def batch(self) -> int | None: ...
     @property
     def extent(self) -> tuple[float, float, float, float]: ...
+    @property
+    def wrap(self) -> bool | Literal["x", "y"]: ...
     @property
     def linear_light(self) -> bool: ...
     @property

@@ -10,8 +10,8 @@ use super::runs::chunks;
 use super::work_unit::View;
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::Geometry;
 use crate::geometry::edges::{Builder, PathCache, Segment};
+use crate::geometry::{Geometry, Tiling};
 use crate::raster::convolve::{LARGEST_CELL, REACH, spread};
 use crate::scene::{Call, Order, Run, Scene};
 
@@ -49,7 +49,7 @@ impl<'a> Survey<'a> {
             let mut lengths = Lengths::new(self.view, sigma);
             for (call, element) in self.draws(&runs) {
                 // A stroke's two sides run beside the shape's boundary.
-                self.add(&call.geometry(element), if call.band(element).is_some() { 2 } else { 1 }, &mut lengths)?;
+                self.add(call.geometry(element), if call.band(element).is_some() { 2 } else { 1 }, &mut lengths)?;
             }
             Ok(lengths)
         })?;
@@ -64,7 +64,7 @@ impl<'a> Survey<'a> {
                 && let own = clip.dims().source(&call.dims, element)
                 && seen.insert((clip.id(), own))
             {
-                self.add(&clip.element(own), 1, &mut lengths)?;
+                self.add(clip.element(own), 1, &mut lengths)?;
             }
         }
         Ok(lengths)
@@ -77,9 +77,10 @@ impl<'a> Survey<'a> {
         all.filter(|&(call, element)| call.is_used(element))
     }
 
-    fn add(&self, geometry: &Geometry, times: u32, lengths: &mut Lengths) -> Result<()> {
+    fn add(&self, geometry: Geometry, times: u32, lengths: &mut Lengths) -> Result<()> {
         let builder = Builder::new(lengths.area, &self.paths, self.stop).with_tolerance(lengths.tolerance);
-        let region = builder.region(geometry, self.view.to_pixels)?;
+        let geometry = Tiling { needed: lengths.area, ..self.view.tiling() }.repeated(geometry)?;
+        let region = builder.region(&geometry, self.view.to_pixels)?;
         region.for_each_leaf(&mut |leaf| leaf.edges.iter().for_each(|edge| lengths.add(edge, times)));
         Ok(())
     }

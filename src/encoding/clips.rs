@@ -67,7 +67,7 @@ impl Clipper<'_> {
             _ => return Ok(Csg::constant(false)),
         };
         let key = (shape.id(), shape.dims().source(&call.dims, element));
-        let prepare = || builder.clip(&shape.element(key.1), self.view.to_pixels);
+        let prepare = || builder.clip(&self.view.tiling().repeated(shape.element(key.1))?, self.view.to_pixels);
         // Where each draw has its own, none is worth keeping. A lone one may be shared with other calls.
         if (2..=shape.dims().count() as u64).contains(&call.draws) {
             return Ok(builder.part_of_clip(&prepare()?, needed));

@@ -13,7 +13,8 @@ use super::work_unit::{Grid, View};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::{lock, threads};
-use crate::geometry::{Boolean, Geometry};
+use crate::geometry::edges::PLANE;
+use crate::geometry::{Boolean, Geometry, Tiling};
 use crate::raster::records::{BoxRecord, Records, Source, TILE};
 use crate::scene::{Blend, Order, Scene};
 
@@ -96,7 +97,7 @@ impl<'a> SceneDistances<'a> {
     }
 
     pub(super) fn of(&self, settings: &Settings, image: u32) -> Result<Arc<Distances>> {
-        let make = || Distances::new(settings, &self.everything_drawn(image)?, f64::INFINITY).map(Arc::new);
+        let make = || self.measure(settings, image).map(Arc::new);
         if settings.view.size[1] <= STRIP_ROWS.0 * TILE {
             return make();
         }
@@ -111,7 +112,23 @@ impl<'a> SceneDistances<'a> {
         shared.get_or_init(make).clone()
     }
 
-    fn everything_drawn(&self, image: u32) -> Result<Geometry<'a>> {
+    fn measure(&self, settings: &Settings, image: u32) -> Result<Distances> {
+        let tiling = settings.view.tiling();
+        if !tiling.wraps() {
+            return Distances::new(settings, &self.everything_drawn(image, &tiling)?, f64::INFINITY);
+        }
+        // Along an axis that wraps, the nearest point of the boundary is at most half a period away.
+        let known = tiling.needed.inflate(tiling.period.x / 2.0, tiling.period.y / 2.0);
+        let geometry = self.everything_drawn(image, &Tiling { needed: known.inflate(2.0, 2.0), ..tiling })?;
+        let field = Field::within(
+            settings,
+            &tiling.cut_to(geometry, known.inflate(1.0, 1.0)),
+            tiling.along_wrapped(known, PLANE),
+        )?;
+        Ok(Distances::Edges(field, settings.view.tiles()))
+    }
+
+    fn everything_drawn(&self, image: u32, tiling: &Tiling) -> Result<Geometry<'a>> {
         let joined = |operation, mut operands: Vec<Geometry<'a>>| match operands.len() {
             0 | 1 => operands.pop().unwrap_or(Geometry::Empty),
             _ => Geometry::Boolean(operation, operands),
@@ -128,18 +145,20 @@ impl<'a> SceneDistances<'a> {
                     (operands, operation, depth) = (vec![joined(operation, operands)], own, depth + 1);
                     count = 1;
                 }
-                let mut regions = vec![call.painted_region(element)];
+                let mut regions = vec![call.repeated_region(element, tiling)?];
                 // Draws in a row that share a clip are cut by it together.
                 if let Some(clip) = &call.paint.clip {
                     let shares = |other: &usize| {
                         clip.dims().source(&call.dims, *other) == clip.dims().source(&call.dims, element)
                     };
                     let more = std::iter::from_fn(|| elements.next_if(shares)).take(limits::TREE_SIZE as usize);
-                    regions.extend(more.map(|other| call.painted_region(other)));
+                    for other in more {
+                        regions.push(call.repeated_region(other, tiling)?);
+                    }
                 }
                 count += regions.len() as u64;
                 let union = joined(Boolean::Union, regions);
-                operands.push(match call.clip(element) {
+                operands.push(match call.clip(element, tiling)? {
                     Some(clip) => Geometry::boolean(Boolean::Intersect, [union, clip].into_iter()),
                     None => union,
                 });

@@ -228,8 +228,10 @@ fn paint_band(
 /// Paints some rows of tiles with the distance itself.
 pub fn encode_distances(settings: &Settings, distances: &Distances, rows: Range<i32>, grid: &Grid, part: &mut Part) {
     let (Part { records, marks, .. }, strip) = (part, grid.part(rows, grid.columns.clone()));
-    if matches!(distances, Distances::Edges(field, _) if field.is_empty()) {
-        let infinity = ink::store_paint(Paint::number(f32::MAX), records);
+    if let Distances::Edges(field, _) = distances
+        && let Some(is_inside) = field.as_constant()
+    {
+        let infinity = ink::store_paint(Paint::number(if is_inside { f32::MIN } else { f32::MAX }), records);
         return strip.for_each_within(grid.rect(), |spot| {
             marks.add(records, grid.number(spot), Cell::Solid, Action::Cover, infinity.index)
         });

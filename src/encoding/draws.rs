@@ -11,14 +11,15 @@ use super::draw;
 use super::ink::Draw;
 use super::layer;
 use super::part::Part;
+use super::periodic::{self, Piece};
+use super::reach::rough_bounds;
 use super::regions::Regions;
 use super::settings::Settings;
-use super::work_unit::{Grid, View};
+use super::work_unit::Grid;
 use crate::base::array::Array;
 use crate::base::error::Result;
 use crate::base::runtime::lock;
 use crate::raster::records::TILE;
-use crate::raster::{BLUR_REACH, SOFT_REACH};
 use crate::scene::{Call, Objects, Order, Run, Scene};
 
 /// The most memory that goes to outlines which are needed again.
@@ -63,24 +64,13 @@ pub struct Draws<'a> {
     clips: Clips,
 }
 
-/// A call, the elements of its shape and its clip, and its stroke width, feather and blur.
-type Key = (u32, [usize; 2], [u64; 3]);
+/// A call, the elements of its shape and its clip, its stroke width, feather and blur, and which copies it stands for.
+type Key = (u32, [usize; 2], [u64; 3], [u64; 3]);
 
 #[derive(Default)]
 struct Cache {
     regions: HashMap<Key, Arc<Regions>>,
     bytes: usize,
-}
-
-/// Pixels that hold all that a draw can change.
-pub fn rough_bounds(view: &View, call: &Call, element: usize) -> Option<Rect> {
-    let [per_x, _, _, per_y, ..] = view.to_pixels.as_coeffs().map(f64::abs);
-    let reach = call.band(element).map_or(0.0, |band| band.outer)
-        + f64::from(SOFT_REACH) * call.paint.feather.at(&call.dims, element)
-        + BLUR_REACH * call.paint.blur.at(&call.dims, element);
-    let (geometry, then) = (call.geometry(element), view.to_pixels);
-    let bounds = geometry.bounds_beside_long_operand(then).or_else(|| geometry.rough_bounds(then))?;
-    Some(bounds.inflate(reach * per_x + 1.0, reach * per_y + 1.0))
 }
 
 impl<'a> Draws<'a> {
@@ -114,7 +104,8 @@ impl<'a> Draws<'a> {
             run.elements = 0..0;
         }
         let (is_plain, crops) = (call.is_plain(), crops && call.paint.textures().next().is_some());
-        if is_plain && !crops && call.paint.clip.is_none() {
+        let wraps = settings.view.tiling().wraps();
+        if is_plain && !crops && !wraps && call.paint.clip.is_none() {
             return self.encode_plain(settings, run, grid, part);
         }
         let mut clipper = self.clips.clipper(settings.view);
@@ -125,23 +116,29 @@ impl<'a> Draws<'a> {
             if !call.is_used(element) {
                 continue;
             }
-            let window =
-                crops.then(|| rough_bounds(settings.view, call, element).unwrap_or_default().intersect(grid.rect()));
-            let draw = Draw { call, element, number: self.target.number(call, run, element), window, clip: None };
-            if call.paint.clip.is_some() {
-                let clip =
-                    clipper.near(call, element, rough_bounds(settings.view, call, element), &settings.builder())?;
-                match clip.as_constant() {
-                    Some(true) => {}
-                    Some(false) => continue,
-                    None => {
-                        self.encode_draw(settings, run.call, &Draw { clip: Some(&clip), ..draw }, grid, part)?;
-                        continue;
+            let number = self.target.number(call, run, element);
+            let mut encode = |Piece { call, view, window: own }: Piece| {
+                let (moved, bounds) = (&Settings { view, ..*settings }, || rough_bounds(view, call, element));
+                let window = crops.then(|| bounds().unwrap_or_default().intersect(grid.rect()));
+                let draw = Draw { call, element, number, window, clip: None };
+                if call.paint.clip.is_some() || own.is_some() {
+                    let clip = periodic::within(clipper.near(call, element, bounds(), &settings.builder())?, own);
+                    match clip.as_constant() {
+                        Some(true) => {}
+                        Some(false) => return Ok(()),
+                        None => {
+                            return self.encode_draw(moved, run.call, &Draw { clip: Some(&clip), ..draw }, grid, part);
+                        }
                     }
                 }
-            }
-            if !is_plain || draw::encode_plain(settings, &draw, grid, part).is_none() {
-                self.encode_draw(settings, run.call, &draw, grid, part)?;
+                if is_plain && call.copies.is_none() && draw::encode_plain(moved, &draw, grid, part).is_some() {
+                    return Ok(());
+                }
+                self.encode_draw(moved, run.call, &draw, grid, part)
+            };
+            match wraps {
+                true => periodic::for_each_piece(settings.view, call, element, number.is_some(), &mut encode)?,
+                false => encode(Piece { call, view: settings.view, window: None })?,
             }
         }
         Ok(())
@@ -215,7 +212,10 @@ impl<'a> Draws<'a> {
         let lengths = [&call.paint.stroke_width, &call.paint.feather, &call.paint.blur]
             .map(|a| a.at(&call.dims, element).to_bits());
         let of_clip = call.paint.clip.as_ref().map_or(0, |clip| clip.dims().source(&call.dims, element));
-        let key = (index, [call.shape_element(element), of_clip], lengths);
+        let (shift, margin) =
+            (settings.view.to_pixels.translation(), call.copies.as_ref().map_or(0.0, |copies| copies.tiling.needed.x0));
+        let key =
+            (index, [call.shape_element(element), of_clip], lengths, [shift.x, shift.y, margin].map(f64::to_bits));
         if let Some(regions) = lock(&self.cache).regions.get(&key) {
             return Ok(regions.clone());
         }

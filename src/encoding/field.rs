@@ -13,7 +13,7 @@ use super::work_unit::{Grid, Spot};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::geometry::Geometry;
-use crate::geometry::edges::{FIT, Segment, bounding_box, nearest_outline};
+use crate::geometry::edges::{FIT, PLANE, Segment, bounding_box, nearest_outline};
 use crate::raster::SOFT_REACH;
 use crate::raster::records::{FAR, FIELD_HEADER, MAX_SOFT_EDGES, Records, Source, TILE};
 
@@ -61,18 +61,29 @@ pub struct Field {
     unit: f64,
     /// The pixels that hold the edges.
     bounds: Rect,
+    /// The heights of edges that are left out, as for [`Cutter::cut`].
+    wall: Vec<f64>,
 }
 
 impl Field {
     /// In the canvas's units, for `readings` anywhere on the canvas.
     pub fn new(settings: &Settings, geometry: &Geometry, readings: &[Reading]) -> Result<Self> {
+        Self::in_units(settings, geometry, readings, PLANE)
+    }
+
+    /// For the distance anywhere on the canvas, from the part of the boundary that is within some pixels round it.
+    pub fn within(settings: &Settings, geometry: &Geometry, known: Rect) -> Result<Self> {
+        Self::in_units(settings, geometry, &[Reading::Distance(f64::INFINITY)], known)
+    }
+
+    fn in_units(settings: &Settings, geometry: &Geometry, readings: &[Reading], known: Rect) -> Result<Self> {
         let [per_x, _, _, per_y, ..] = settings.view.to_pixels.as_coeffs().map(f64::abs);
         let unit = per_x.max(per_y);
-        Self::stretched(settings, geometry, readings, Size::new(unit / per_x, unit / per_y), unit)
+        Self::stretched(settings, geometry, readings, Size::new(unit / per_x, unit / per_y), unit, known)
     }
 
     pub fn in_pixels(settings: &Settings, geometry: &Geometry, reading: Reading) -> Result<Self> {
-        Self::stretched(settings, geometry, &[reading], Size::new(1.0, 1.0), 1.0)
+        Self::stretched(settings, geometry, &[reading], Size::new(1.0, 1.0), 1.0, PLANE)
     }
 
     fn stretched(
@@ -81,6 +92,7 @@ impl Field {
         readings: &[Reading],
         pixel: Size,
         unit: f64,
+        known: Rect,
     ) -> Result<Self> {
         let (Settings { view, paths, stop, .. }, stretch) =
             (settings, Affine::scale_non_uniform(pixel.width, pixel.height));
@@ -89,8 +101,14 @@ impl Field {
             Reading::Soft { feather, .. } => (FIT_OF_FEATHER * feather * unit).clamp(FIT, 1e-3),
             Reading::Distance(_) => FIT,
         };
-        let (then, clip) = (stretch * view.to_pixels, stretch.transform_rect_bbox(view.clip()));
-        let edges = nearest_outline(geometry, then, clip, reach * unit, tolerance, paths, stop)?.into_edges();
+        let [clip, known, canvas] = [view.clip(), known, view.tiling().needed].map(|rect| stretched(rect, pixel));
+        let outline =
+            nearest_outline(geometry, stretch * view.to_pixels, [clip, known], reach * unit, tolerance, paths, stop)?;
+        let (mut edges, mut wall) = (outline.into_edges(), Vec::new());
+        edges
+            .extract_if(.., |edge| !edge.bounds().overlaps(known))
+            .for_each(|edge| drop_edge(&edge, canvas, &mut wall));
+        cancel_pairs(&mut wall);
         let Rect { x0, y0, x1, y1 } = bounding_box(&edges);
         let bounds = Rect::new(x0 / pixel.width, y0 / pixel.height, x1 / pixel.width, y1 / pixel.height);
         Ok(Self {
@@ -98,11 +116,13 @@ impl Field {
             pixel,
             unit,
             bounds,
+            wall,
         })
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.edges.is_empty()
+    /// If it has no boundary, whether all is inside.
+    pub fn as_constant(&self) -> Option<bool> {
+        self.edges.is_empty().then_some(!self.wall.is_empty())
     }
 
     pub fn bytes(&self) -> usize {
@@ -142,7 +162,7 @@ impl Field {
         records: &mut Records,
     ) -> Cells {
         let visible = bounds.intersect(settings.view.tiles());
-        if self.is_empty() || !(visible.x0 < visible.x1 && visible.y0 < visible.y1) {
+        if self.edges.is_empty() || !(visible.x0 < visible.x1 && visible.y0 < visible.y1) {
             return Cells::new();
         }
         let root = whole_tiles(visible);
@@ -165,7 +185,7 @@ impl Field {
             cells,
             aways: Vec::new(),
         };
-        cutter.cut(root, &self.edges, &[]);
+        cutter.cut(root, &self.edges, &self.wall);
         cutter.cells.sort_unstable_by_key(|cell| cell.0);
         cutter.cells
     }
@@ -191,8 +211,7 @@ impl Cutter<'_> {
             return;
         }
         let Field { pixel, unit, .. } = *self.field;
-        let rect =
-            Rect::new(tiles.x0 * pixel.width, tiles.y0 * pixel.height, tiles.x1 * pixel.width, tiles.y1 * pixel.height);
+        let rect = stretched(tiles, pixel);
         let (centre, radius) = (rect.center(), 0.5 * rect.size().to_vec2().length());
         let [low, high] = self.reading.range().map(|end| end * unit);
         let mut wall: Vec<_> = wall.iter().filter(|&&y| y < rect.y1).map(|y| y.max(rect.y0)).collect();
@@ -294,6 +313,12 @@ impl Cutter<'_> {
     fn emit(&mut self, tiles: Rect, cell: Cell) {
         self.grid.for_each_within(tiles.inflate(-1.0, -1.0), |spot| self.cells.push((spot, cell.clone())));
     }
+}
+
+/// From pixels to the working space.
+#[inline]
+fn stretched(rect: Rect, pixel: Size) -> Rect {
+    Rect::new(rect.x0 * pixel.width, rect.y0 * pixel.height, rect.x1 * pixel.width, rect.y1 * pixel.height)
 }
 
 /// Notes the heights of an edge that does not enter `rect`, if it passes on the left.

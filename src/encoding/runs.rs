@@ -1,11 +1,14 @@
 //! Finds the draws of a work unit, and divides them among threads.
 
+use kurbo::{Rect, Vec2};
+
 use super::distances::SceneDistances;
-use super::draws::rough_bounds;
 use super::job::{Content, Job};
+use super::reach::rough_bounds;
 use super::work_unit::WorkUnit;
 use crate::base::error::Result;
 use crate::base::runtime::threads;
+use crate::geometry::Tiling;
 use crate::scene::Run;
 
 impl Job<'_> {
@@ -33,6 +36,7 @@ impl Job<'_> {
         let margin = self
             .sampling(bands[0].images.start)
             .map_or(0.0, |sampling| (sampling.margin + 1) as f64 / sampling.scale());
+        let upright = Tiling { period: Vec2::new(0.0, self.view.period.y), ..self.view.tiling() };
         let sorted = threads::try_map(chunks, |chunk| {
             let mut lists = vec![Vec::new(); bands.len()];
             for run in chunk {
@@ -40,14 +44,17 @@ impl Job<'_> {
                 for element in run.elements.clone().filter(|&element| call.is_used(element as usize)) {
                     self.stop.check()?;
                     let Some(bounds) = rough_bounds(self.view, call, element as usize) else { continue };
-                    let bounds = bounds.inflate(0.0, margin);
-                    // Bounds that are not finite must reach a work unit, where they are reported.
-                    let first = bands.partition_point(|band| (band.rows.end as f64) < bounds.y0);
-                    let end =
-                        bands.len() - bands.iter().rev().take_while(|band| band.rows.start as f64 > bounds.y1).count();
-                    lists[first..end.max(first)]
-                        .iter_mut()
-                        .for_each(|list| Run::push_draw(list, run.image, run.call, element));
+                    let (bounds, mut next) = (bounds.inflate(0.0, margin), 0);
+                    for steps in upright.copies(bounds)?.steps() {
+                        let Rect { y0, y1, .. } = bounds + upright.shift(steps);
+                        // Bounds that are not finite must reach a work unit, where they are reported.
+                        let first = bands.partition_point(|band| (band.rows.end as f64) < y0).max(next);
+                        next = bands.len() - bands.iter().rev().take_while(|band| band.rows.start as f64 > y1).count();
+                        next = next.max(first);
+                        lists[first..next]
+                            .iter_mut()
+                            .for_each(|list| Run::push_draw(list, run.image, run.call, element));
+                    }
                 }
             }
             Ok(lists)

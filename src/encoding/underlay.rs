@@ -13,25 +13,30 @@ impl Job<'_> {
         let [columns, rows] = [(0, width), (1, height)].map(|(axis, side)| {
             // In these units, both the borders of source pixels and those of ours are whole numbers.
             let Sampling { cells, pixels, margin } = self.view.sampling[axis];
-            let (ours, theirs, last) = ((pixels * side) as i64, (cells * self.view.result_size[axis]) as i64, side - 1);
+            let (ours, theirs) = ((pixels * side) as i64, (cells * self.view.result_size[axis]) as i64);
+            // Beyond the picture, where a blur looks, it repeats or the pixels on its border go on.
+            let wraps = [self.view.period.x, self.view.period.y][axis] > 0.0;
+            let (first, last) = if wraps { (i64::MIN, i64::MAX) } else { (0, side as i64 - 1) };
             std::array::from_fn::<_, TILE, _>(|index| {
                 let low = (i64::from(origin[axis]) + index as i64 - margin as i64) * ours;
-                // The pixels on the picture's border go on beyond it, where a blur looks.
-                let source_at = |at: i64| ((at.max(0) / theirs) as usize).min(last);
-                let border = move |source: usize| match source {
-                    0 => low,
+                let source_at = |at: i64| at.div_euclid(theirs).clamp(first, last);
+                let border = move |source: i64| match source {
+                    _ if source == first => low,
                     _ if source > last => low + ours,
-                    _ => (source as i64 * theirs).clamp(low, low + ours),
+                    _ => (source * theirs).clamp(low, low + ours),
                 };
-                let share = move |source: usize| (border(source + 1) - border(source)) as f64 / ours as f64;
+                let share = move |source: i64| (border(source + 1) - border(source)) as f64 / ours as f64;
                 (source_at(low)..source_at(low + ours - 1) + 1, share)
             })
         });
-        let pixel = |x: usize, y: usize| picture.pixel((image as usize * height + y) * width + x);
+        let within =
+            |at: i64, side: usize| if (at as usize) < side { at as usize } else { at.rem_euclid(side as i64) as usize };
+        let pixel =
+            |x: i64, y: i64| picture.pixel((image as usize * height + within(y, height)) * width + within(x, width));
         let mut colors = [[0.0; 4]; TILE_PIXELS];
         for (y, (rows, row_share)) in rows.iter().enumerate() {
             for (x, (columns, column_share)) in columns.iter().enumerate() {
-                colors[pixel_index(x, y)] = if rows.len() == 1 && columns.len() == 1 {
+                colors[pixel_index(x, y)] = if rows.end - rows.start == 1 && columns.end - columns.start == 1 {
                     pixel(columns.start, rows.start)
                 } else {
                     let sources = rows.clone().flat_map(|y| columns.clone().map(move |x| (x, y)));

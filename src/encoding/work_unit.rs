@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use kurbo::{Affine, Rect};
+use kurbo::{Affine, Rect, Vec2};
 
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::rule::number;
+use crate::geometry::Tiling;
 use crate::raster::Pixels;
 use crate::raster::convolve::{Painted, Sampling};
 use crate::raster::records::TILE;
@@ -20,6 +21,8 @@ pub struct View {
     pub columns: Range<usize>,
     pub rows: Range<usize>,
     pub to_pixels: Affine,
+    /// See [`Tiling::period`].
+    pub period: Vec2,
     /// If its pixels are the cells of a blur: how they lie in the pixels of the result, and the size of that.
     pub sampling: [Sampling; 2],
     pub result_size: [usize; 2],
@@ -48,7 +51,9 @@ impl View {
     /// All of the canvas, at any size.
     pub fn whole(sheet: &Sheet, width: usize, height: usize) -> Self {
         let (size, to_pixels) = ([width, height], sheet.to_pixels(width, height));
-        Self { size, columns: 0..width, rows: 0..height, to_pixels, sampling: [Sampling::PIXELS; 2], result_size: size }
+        let [x, y] = [0, 1].map(|axis| if sheet.wrap[axis] { size[axis] as f64 } else { 0.0 });
+        let (period, sampling) = (Vec2::new(x, y), [Sampling::PIXELS; 2]);
+        Self { size, columns: 0..width, rows: 0..height, to_pixels, period, sampling, result_size: size }
     }
 
     /// All of it and a margin, in the cells of a blur.
@@ -61,9 +66,17 @@ impl View {
             columns: 0..width,
             rows: 0..height,
             to_pixels: to_cells * self.to_pixels,
+            period: Vec2::new(self.period.x * x.scale(), self.period.y * y.scale()),
             sampling,
             result_size: self.size,
         }
+    }
+
+    /// The copies that show in the whole canvas or just beside it.
+    #[inline]
+    pub fn tiling(&self) -> Tiling {
+        let needed = Rect::new(0.0, 0.0, self.size[0] as f64, self.size[1] as f64).inflate(2.0, 2.0);
+        Tiling { period: self.period, needed, to_pixels: self.to_pixels }
     }
 
     /// In one image.

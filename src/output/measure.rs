@@ -7,7 +7,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;
 use crate::base::rule::{Rule, number};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{Builder, EdgeTree, FIT, Outline, PathCache, nearest_outline};
+use crate::geometry::edges::{Builder, EdgeTree, FIT, Outline, PLANE, PathCache, nearest_outline};
 use crate::geometry::polygon::{Polygon, flattened, simplified};
 use crate::geometry::{Figure, Geometry};
 use crate::scene::shape::Shape;
@@ -186,7 +186,7 @@ fn distances_from(
     };
     let start = into * point(positions[0]);
     let view = positions.iter().fold(Rect::from_points(start, start), |view, &at| view.union_pt(into * point(at)));
-    let outline = nearest_outline(geometry, into, view, f64::INFINITY, FIT, &PathCache::default(), stop)?;
+    let outline = nearest_outline(geometry, into, [view, PLANE], f64::INFINITY, FIT, &PathCache::default(), stop)?;
     let (tree, scale) = (EdgeTree::of(outline), into.as_coeffs()[0]);
     fill(&|point| tree.signed_distance(into * point) / scale)
 }

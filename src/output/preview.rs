@@ -74,6 +74,7 @@ pub fn of_shape(shape: &Shape, stop: &Stop) -> Result<Vec<u8>> {
         background: Colors::TRANSPARENT,
         picture: None,
         linear_light: false,
+        wrap: [false; 2],
     })?;
     let blue = Colors::one([0.12, 0.47, 0.71, if count == 1 { 1.0 } else { 0.6 }]);
     // A hairline round it keeps a long thin shape in sight.

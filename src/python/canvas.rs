@@ -2,13 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
 
 use super::arrays::Any;
 use super::colors::colors;
 use super::numbers::{count, fixed};
-use super::options::Flag;
+use super::options::{Flag, text};
 use super::pixels::Pixels;
 use super::shape::pick;
 use super::{matrices, slips};
@@ -32,6 +33,8 @@ use crate::stored;
 ///     batch: The number of images. The first axis of every array argument is then the image.
 ///     extent: (left, right, bottom, top) in other units, as for matplotlib's `imshow`.
 ///     transform: In place of `extent`, rasterio's north-up `Affine` from pixels to units.
+///     wrap: Whether the canvas is a periodic cell, so that what leaves on one side comes in on
+///         the other. "x" or "y" wraps one axis.
 ///     linear_light: Whether to decode sRGB colours, blend in linear light, and encode at the end.
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct Canvas(Mutex<Arc<Scene>>);
@@ -72,11 +75,28 @@ fn extent_or_pixels(extent: Option<&Any>, transform: Option<&Any>, width: usize,
     }
 }
 
+fn wrapped_axes(wrap: &Flag) -> PyResult<[bool; 2]> {
+    const WANTED: &str = "True, False, \"x\" or \"y\"";
+    let given = match wrap {
+        Flag::Default(both) => return Ok([*both; 2]),
+        Flag::Given(given) => given,
+    };
+    match given.extract::<bool>() {
+        Ok(both) => Ok([both; 2]),
+        Err(_) => match text("wrap", WANTED, given)? {
+            "x" | "X" => Ok([true, false]),
+            "y" | "Y" => Ok([false, true]),
+            other => refuse!("wrap must be {WANTED}, not {other:?}"),
+        },
+    }
+}
+
 #[pymethods]
 impl Canvas {
     #[new]
-    #[pyo3(signature = (width, height, *, background=None, batch=None, extent=None, transform=None, linear_light=Flag::Default(false)),
-        text_signature = "(width, height, *, background=None, batch=None, extent=None, transform=None, linear_light=False)")]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+    #[pyo3(signature = (width, height, *, background=None, batch=None, extent=None, transform=None, wrap=Flag::Default(false), linear_light=Flag::Default(false)),
+        text_signature = "(width, height, *, background=None, batch=None, extent=None, transform=None, wrap=False, linear_light=False)")]
     fn new(
         width: &Any,
         height: &Any,
@@ -84,14 +104,15 @@ impl Canvas {
         batch: Option<&Any>,
         extent: Option<&Any>,
         transform: Option<&Any>,
+        wrap: Flag,
         linear_light: Flag,
     ) -> PyResult<Self> {
         let (width, height) = (count("width", width)?, count("height", height)?);
         let batch = batch.map(|batch| count("batch", batch)).transpose()?;
         let background = background.map_or(Ok(Colors::TRANSPARENT), |given| self::background(given, batch))?;
-        let linear_light = linear_light.get("linear_light")?;
+        let (wrap, linear_light) = (wrapped_axes(&wrap)?, linear_light.get("linear_light")?);
         let extent = extent_or_pixels(extent, transform, width, height)?;
-        Ok(Scene::new(Sheet { width, height, batch, extent, background, picture: None, linear_light })?.into())
+        Ok(Scene::new(Sheet { width, height, batch, extent, background, picture: None, linear_light, wrap })?.into())
     }
 
     /// A canvas that starts from pixels, each a square of one colour.
@@ -103,20 +124,23 @@ impl Canvas {
     ///     batch: Whether there is an image axis in front.
     ///     extent: As for `Canvas`.
     ///     transform: As for `Canvas`.
+    ///     wrap: As for `Canvas`.
     ///     linear_light: As for `Canvas`.
     #[staticmethod]
     #[pyo3(
-        signature = (image, *, batch=Flag::Default(false), extent=None, transform=None, linear_light=Flag::Default(false)),
-        text_signature = "(image, *, batch=False, extent=None, transform=None, linear_light=False)"
+        signature = (image, *, batch=Flag::Default(false), extent=None, transform=None, wrap=Flag::Default(false), linear_light=Flag::Default(false)),
+        text_signature = "(image, *, batch=False, extent=None, transform=None, wrap=False, linear_light=False)"
     )]
     fn from_array(
         image: &Any,
         batch: Flag,
         extent: Option<&Any>,
         transform: Option<&Any>,
+        wrap: Flag,
         linear_light: Flag,
     ) -> PyResult<Self> {
-        let (batch, linear_light) = (batch.get("batch")?, linear_light.get("linear_light")?);
+        let (batch, wrap, linear_light) =
+            (batch.get("batch")?, wrapped_axes(&wrap)?, linear_light.get("linear_light")?);
         let pixels = Pixels::read("image", image, batch, "batch=True")?;
         let samples = pixels.with_samples(
             |samples| copied(samples).map(Samples::U8),
@@ -126,8 +150,8 @@ impl Canvas {
         let Pixels { size: [images, height, width], channels, .. } = pixels;
         let (batch, picture) = (batch.then_some(images), Some(Arc::new(Picture { channels, samples })));
         let extent = extent_or_pixels(extent, transform, width, height)?;
-        Ok(Scene::new(Sheet { width, height, batch, extent, background: Colors::TRANSPARENT, picture, linear_light })?
-            .into())
+        let background = Colors::TRANSPARENT;
+        Ok(Scene::new(Sheet { width, height, batch, extent, background, picture, linear_light, wrap })?.into())
     }
 
     /// In pixels.
@@ -152,6 +176,16 @@ impl Canvas {
     #[getter]
     fn extent(&self) -> (f64, f64, f64, f64) {
         self.scene().sheet().extent.into()
+    }
+
+    /// Whether the canvas is periodic, or "x" or "y" if it is so along one axis.
+    #[getter]
+    fn wrap<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        match self.scene().sheet().wrap {
+            [true, false] => "x".into_bound_py_any(py),
+            [false, true] => "y".into_bound_py_any(py),
+            [both, _] => both.into_bound_py_any(py),
+        }
     }
 
     /// Whether colours are blended in linear light.

@@ -8,7 +8,7 @@ use kurbo::Affine;
 use super::{Blend, Ink, Paint};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Error, Result, refuse};
-use crate::geometry::{Band, Boolean, Corners, Geometry};
+use crate::geometry::{Band, Boolean, Copies, Corners, Geometry, Tiling};
 use crate::scene::shape::{Arguments, Kind, Shape};
 
 /// Which images a call's elements are drawn on.
@@ -29,6 +29,8 @@ pub struct Call {
     pub draws: u64,
     /// About what one draw costs to encode, where a lone disc is 1.
     pub work: u64,
+    /// See [`Call::repeated`].
+    pub copies: Option<Box<Copies>>,
     pub(super) colors_in_range: bool,
     pub(super) placement: Placement,
 }
@@ -61,7 +63,8 @@ impl Call {
         let work = work + blur_work(&shape, &paint);
         let placement = Placement::Everywhere;
         // It is finished in place, since each move of it adds a twentieth to the cost of a scalar call.
-        let mut shared = Arc::new(Self { shape, paint, dims, draws: 0, work, colors_in_range: true, placement });
+        let mut shared =
+            Arc::new(Self { shape, paint, dims, draws: 0, work, copies: None, colors_in_range: true, placement });
         let call = Arc::get_mut(&mut shared).expect("it is new");
         let images = batch.unwrap_or(1);
         // A masked value is a NaN, so only a call that fails its check can have one.
@@ -106,6 +109,7 @@ impl Call {
             && self.paint.fill.is_some()
             && !self.paint.needs_distances()
             && !self.paint.has_blur()
+            && self.copies.is_none()
     }
 
     /// Which element of the shape a draw has.
@@ -116,7 +120,18 @@ impl Call {
 
     #[inline]
     pub fn geometry(&self, element: usize) -> Geometry<'_> {
-        self.shape.element(self.shape_element(element))
+        let geometry = self.shape.element(self.shape_element(element));
+        match &self.copies {
+            Some(copies) => copies.of(geometry),
+            None => geometry,
+        }
+    }
+
+    /// A stand-in for one draw, whose shape is the union of its copies.
+    pub fn repeated(&self, copies: Copies) -> Self {
+        let (shape, paint, dims) = (self.shape.clone(), self.paint.clone(), self.dims.clone());
+        let (work, copies) = (self.work.saturating_mul(copies.count()), Some(Box::new(copies)));
+        Self { shape, paint, dims, work, copies, placement: Placement::Everywhere, ..*self }
     }
 
     /// The distances that a draw's stroke covers, if it has one.
@@ -126,26 +141,40 @@ impl Call {
         width.filter(|&width| width > 0.0).map(|width| self.paint.stroke_align.band(width))
     }
 
-    /// All that a draw paints within its clip.
-    pub fn clipped_region(&self, element: usize) -> Geometry<'_> {
-        Geometry::boolean(Boolean::Intersect, [self.painted_region(element)].into_iter().chain(self.clip(element)))
+    /// All that a draw and its copies paint within its clip.
+    pub fn clipped_region(&self, element: usize, tiling: &Tiling) -> Result<Geometry<'_>> {
+        let (region, clip) = (self.repeated_region(element, tiling)?, self.clip(element, tiling)?);
+        Ok(Geometry::boolean(Boolean::Intersect, [region].into_iter().chain(clip)))
     }
 
-    pub fn clip(&self, element: usize) -> Option<Geometry<'_>> {
-        self.paint.clip.as_ref().map(|clip| clip.element(clip.dims().source(&self.dims, element)))
+    pub fn clip(&self, element: usize, tiling: &Tiling) -> Result<Option<Geometry<'_>>> {
+        let own = self.paint.clip.as_ref().map(|clip| clip.element(clip.dims().source(&self.dims, element)));
+        own.map(|own| tiling.repeated(own)).transpose()
     }
 
     /// All that a draw paints but for its clip, fill and band together, whatever their colours.
     pub fn painted_region(&self, element: usize) -> Geometry<'_> {
+        self.painted(self.geometry(element), element)
+    }
+
+    /// The same with its copies. Where they meet, a stroke follows their union.
+    #[inline]
+    pub fn repeated_region(&self, element: usize, tiling: &Tiling) -> Result<Geometry<'_>> {
+        if !tiling.wraps() {
+            return Ok(self.painted_region(element));
+        }
+        let tiling = tiling.widened(self.band(element).map_or(0.0, Band::reach));
+        Ok(self.painted(tiling.repeated(self.geometry(element))?, element))
+    }
+
+    #[inline]
+    fn painted<'a>(&self, geometry: Geometry<'a>, element: usize) -> Geometry<'a> {
         match (self.paint.fill.is_some(), self.band(element)) {
             (false, None) => Geometry::Empty,
-            (true, None | Some(Band { outer: 0.0, .. })) => self.geometry(element),
-            (filled, Some(band)) => self.geometry(element).offset(
-                (!filled).then_some(band.inner),
-                band.outer,
-                Corners::ROUND,
-                Affine::IDENTITY,
-            ),
+            (true, None | Some(Band { outer: 0.0, .. })) => geometry,
+            (filled, Some(band)) => {
+                geometry.offset((!filled).then_some(band.inner), band.outer, Corners::ROUND, Affine::IDENTITY)
+            }
         }
     }
 
@@ -234,7 +263,7 @@ impl Call {
     pub(super) fn on_image(&self, image: u32) -> Self {
         let paint = Paint { image: Some(Array::Scalar(image.into())), ..self.paint.clone() };
         let placement = Placement::Listed(OnceLock::new());
-        Self { shape: self.shape.clone(), paint, dims: self.dims.clone(), placement, ..*self }
+        Self { shape: self.shape.clone(), paint, dims: self.dims.clone(), copies: None, placement, ..*self }
     }
 
     /// The call as it would be made on a canvas of only these images, if it draws on any.

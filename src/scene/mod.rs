@@ -43,6 +43,8 @@ pub struct Sheet {
     /// Pixels that stand in for the background colour.
     pub picture: Option<Arc<Picture>>,
     pub linear_light: bool,
+    /// Whether it is periodic along x, and along y.
+    pub wrap: [bool; 2],
 }
 
 impl Sheet {
@@ -177,13 +179,14 @@ impl Scene {
                 sheet.height,
                 sheet.extent,
                 sheet.linear_light,
+                sheet.wrap,
                 sheet.batch,
                 sheet.picture.as_ref().map(|p| p.kind()),
             )
         };
         if first.batch.is_some() || scenes.iter().any(|scene| settings(&scene.sheet) != settings(first)) {
             refuse!(
-                "the canvases of a batch must be single ones with the same size, extent, linear_light and kind of background"
+                "the canvases of a batch must be single ones with the same size, extent, wrap, linear_light and kind of background"
             );
         }
         let colors = scenes.iter().map(|scene| scene.sheet.background.rgba.values()[0]).collect();

@@ -31,6 +31,7 @@ pub fn scene((stored, mut additions): (v1::Scene, Additions)) -> Result<Scene> {
         background: colors(stored.background)?,
         picture: stored.picture.map(picture).map(Arc::new),
         linear_light: stored.linear_light,
+        wrap: additions.wrap,
     })?;
     let mut paints = std::mem::take(&mut additions.paints).into_iter().peekable();
     let table = Table::new(stored.shapes, additions)?;

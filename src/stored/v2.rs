@@ -21,11 +21,13 @@ pub struct Additions<'a> {
     pub stacks: Vec<Stack<'a>>,
     /// By call, in rising order.
     pub paints: Vec<(usize, PaintAddition<'a>)>,
+    /// Whether a canvas is periodic along x, and along y.
+    pub wrap: [bool; 2],
 }
 
 impl Additions<'_> {
     pub fn is_empty(&self) -> bool {
-        self.shapes.is_empty() && self.stacks.is_empty() && self.paints.is_empty()
+        self.shapes.is_empty() && self.stacks.is_empty() && self.paints.is_empty() && self.wrap == [false; 2]
     }
 }
 

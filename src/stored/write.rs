@@ -33,7 +33,7 @@ pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions<'_>) {
         shapes,
         calls,
     };
-    (stored, additions)
+    (stored, Additions { wrap: sheet.wrap, ..additions })
 }
 
 pub fn shape(shape: &Shape) -> (Vec<v1::Shape<'_>>, Additions<'_>) {

@@ -74,7 +74,7 @@ class Generated(Dataset):
             return _stack([self._scene(0)])[:0]
         canvases = [self._scene(scene) for scene in scenes.tolist()]
         for scene, canvas in zip(scenes, canvases):
-            for name in ("width", "height", "extent", "linear_light"):
+            for name in ("width", "height", "extent", "wrap", "linear_light"):
                 if (own := getattr(canvas, name)) != (first := getattr(canvases[0], name)):
                     raise ValueError(
                         f"build must always return the same {name}, "

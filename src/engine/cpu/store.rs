@@ -166,7 +166,7 @@ fn bits<S: Simd>(values: F<S>, dtype: Dtype) -> u32x16<S> {
     match dtype {
         Dtype::U8 => whole(values, 255.0),
         Dtype::U16 => whole(values, 65535.0),
-        Dtype::F32 => values.simd_eq(f32::MAX).select(F::splat(values.simd, f32::INFINITY), values).to_bits(),
+        Dtype::F32 => values.abs().simd_eq(f32::MAX).select(values * f32::INFINITY, values).to_bits(),
         Dtype::I32 => values.to_int::<i32x16<S>>().bitcast(),
         Dtype::F16 => {
             let (mut halves, largest) = ([half::f16::ZERO; 16], half::f16::MAX.to_f32());

@@ -12,10 +12,12 @@ use crate::base::runtime::Stop;
 use crate::geometry::Geometry;
 
 /// An outline after `then` that gives the right distance at all points of `view`, or wherever that is within `reach`.
+///
+/// Edges outside `known` only close the outline, and are no part of the boundary.
 pub fn nearest_outline(
     geometry: &Geometry,
     then: Affine,
-    view: Rect,
+    [view, known]: [Rect; 2],
     reach: f64,
     tolerance: f64,
     paths: &PathCache,
@@ -33,7 +35,7 @@ pub fn nearest_outline(
         }
         let builder = Builder::new(surroundings, paths, stop).with_tolerance(tolerance.max(margin * 1e-9));
         let outline = builder.outline(geometry, then)?;
-        let mut edges = outline.0.iter().flatten();
+        let mut edges = outline.0.iter().flatten().filter(|edge| edge.bounds().overlaps(known));
         if margin >= reach || edges.any(|edge| edge.away(edge.tangents(), view.center()).length() + span < margin) {
             return Ok(outline);
         }

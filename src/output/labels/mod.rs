@@ -93,15 +93,19 @@ impl Annotator {
     pub fn truncations(&self, measures: &[Measures], stop: &Stop) -> Result<Vec<f64>> {
         let mut out = filled_vec("the labels", measures.len(), 0.0)?;
         let (frame, to_pixels) = (self.frame(), self.view.to_pixels);
+        // On a periodic canvas, an object is what one cell has of it.
+        let tiling = self.view.tiling();
+        let cell = Rect::from_origin_size((0.0, 0.0), tiling.period.to_size());
         let rows = self.objects.rows.chunks(256).zip(measures.chunks(256)).zip(out.chunks_mut(256));
         let some = threads::try_map(rows.collect(), |((objects, measures), out)| {
             objects.iter().zip(measures).zip(out).try_for_each(|((object, measures), out)| {
                 let (call, element) = (&self.scene.calls()[object.call as usize], object.element as usize);
-                if call.painted_region(element).rough_bounds(to_pixels).is_none_or(|bounds| frame.contains_rect(bounds))
+                let bounds = call.repeated_region(element, &tiling)?.rough_bounds(to_pixels);
+                if bounds.is_none_or(|bounds| frame.contains_rect(tiling.along_wrapped(cell.intersect(bounds), bounds)))
                 {
                     return stop.check();
                 }
-                let geometry = call.clipped_region(element);
+                let geometry = tiling.cut_to(call.clipped_region(element, &tiling)?, cell);
                 let whole = measure::rough_area(&geometry, stop)? * to_pixels.determinant().abs();
                 let outside = whole - measures.full.area();
                 // An object that no side of the view cuts may still have a piece wholly outside.

@@ -63,13 +63,13 @@ impl Surveyor<'_> {
         if is_least || (draws.len() <= MANY_DRAWS && !is_long(draws.len() as f64 * span(rect))) {
             return Ok(vec![(rect, draws)]);
         }
-        let ((axis, at), to_pixels) = (edges::cut_across(rect), self.annotator.view.to_pixels);
+        let ((axis, at), tiling) = (edges::cut_across(rect), self.annotator.view.tiling());
         let at = if division == Division::Any { at } else { at.round() };
         let (mut sides, mut work, mut length) = (filled_vec("the labels", draws.len(), [false; 2])?, [0, 0], 0.0);
         for (draw, sides) in draws.iter().zip(&mut sides) {
             self.stop.check()?;
             let call = self.call(draw);
-            if let Some(bounds) = call.painted_region(draw.element as usize).rough_bounds(to_pixels) {
+            if let Some(bounds) = call.repeated_region(draw.element as usize, &tiling)?.rough_bounds(tiling.to_pixels) {
                 let [low, high] = if axis == Axis::X { [bounds.x0, bounds.x1] } else { [bounds.y0, bounds.y1] };
                 // Bounds that are not finite stay, and are reported later.
                 *sides = [low <= at || !bounds.is_finite(), high >= at];

@@ -136,7 +136,7 @@ impl<'a> Surveyor<'a> {
         let mut clipper = self.clips.clipper(view);
         let mut boundary = |draw: &Draw, sliver: &mut f64| {
             let (call, element) = (self.call(draw), draw.element as usize);
-            let geometry = call.painted_region(element);
+            let geometry = call.repeated_region(element, &view.tiling())?;
             let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
             let mut csg = builder.region(&geometry, view.to_pixels)?;
             if call.paint.clip.is_some() && csg.as_constant().is_none() {

@@ -37,6 +37,7 @@ pub fn canvas(shape: Shape, paint: Paint) -> Result<Scene> {
         background: Colors::TRANSPARENT,
         picture: None,
         linear_light: false,
+        wrap: [false; 2],
     })?;
     scene.draw(shape, paint).map(|()| scene)
 }

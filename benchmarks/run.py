@@ -19,6 +19,7 @@ from textures import textures
 from tracks import tracks
 from training import training
 from words import words
+from zones import zones
 
 import sdfcanvas as sc
 
@@ -36,6 +37,7 @@ BENCHMARKS = [
         textures,
         emitters,
         blurs,
+        zones,
         geometry_growth,
         label_growth,
         many_labels,

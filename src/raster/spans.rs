@@ -56,7 +56,14 @@ impl Scanner {
             walk(&edge, exact_bulge, |Crossing { row, column, sign, heights, area }| {
                 let [above, below, area] =
                     [heights[0], heights[1], area].map(|value| i64::from(sign) * (value * ONE) as i64);
-                self.cells.push(Cell { place: (row as u64) << 32 | column as u64, own: area, right: below - above });
+                let cell = Cell { place: (row as u64) << 32 | column as u64, own: area, right: below - above };
+                match self.cells.last_mut() {
+                    // An edge starts in the pixel where the last one ended.
+                    Some(last) if last.place == cell.place => {
+                        (last.own, last.right) = (last.own.wrapping_add(cell.own), last.right.wrapping_add(cell.right))
+                    }
+                    _ => self.cells.push(cell),
+                }
             });
         }
         self.cells.sort_unstable_by_key(|cell| cell.place);

@@ -98,9 +98,15 @@ impl Layers {
     #[inline]
     pub fn push(&mut self, layer: i32, edges: impl IntoIterator<Item = Segment>) -> Option<&[Segment]> {
         let (rect, mut walls) = (self.rect, [Wall::new(), Wall::new()]);
+        let (left, right) = (rect.x0 + self.sliver, rect.x1 - self.sliver);
         for edge in edges {
-            let bounds = edge.bounds();
-            if bounds.y0 < bounds.y1 && bounds.y1 > rect.y0 && bounds.y0 < rect.y1 {
+            let Rect { x0, y0, x1, y1 } = edge.bounds();
+            if !(y0 < y1 && y1 > rect.y0 && y0 < rect.y1) {
+                continue;
+            }
+            if x0 > left && x1 < right && y0 >= rect.y0 && y1 <= rect.y1 {
+                self.edges.push(edge);
+            } else {
                 self.add(edge, &mut walls);
             }
         }

@@ -151,11 +151,11 @@ def test_sums_are_the_same_again_and_on_any_number_of_threads():
 
 
 def test_a_matrix_too_large_to_keep_gives_the_same_sums_again():
-    # A slanted stripe has a span of its own in every pixel, 12 million in all.
-    y = np.arange(6000) * 0.01 + 1
+    # A slanted stripe has a span of its own in every pixel, 6 million in all.
+    y = np.arange(3000) * 0.02 + 1
     a = sc.Canvas(2048, 72).line(1, y, 2047, y + 8, 1).annotate()
     for _ in range(2):
-        close(a.sum(np.ones((72, 2048)), visible=False), np.full(6000, np.hypot(2046, 8)))
+        close(a.sum(np.ones((72, 2048)), visible=False), np.full(3000, np.hypot(2046, 8)))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs sparse files, and a limit that leaves out mapped ones")

@@ -47,10 +47,12 @@ def is_shapely(given: Any) -> bool:
     return isinstance(given, getattr(sys.modules.get("shapely"), "Geometry", ()))
 
 
-def are_shapely(geometries: NDArray[np.object_]) -> bool:
-    """Whether shapely 2 or later can take them all at once."""
-    is_valid_input = getattr(sys.modules.get("shapely"), "is_valid_input", None)
-    return is_valid_input is not None and geometries.dtype == object and bool(is_valid_input(geometries).all())
+def shapely_points(geometries: NDArray[np.object_]) -> int | None:
+    """How many points they have, if shapely 2 or later can take them all at once."""
+    shapely: Any = sys.modules.get("shapely")
+    if hasattr(shapely, "is_valid_input") and geometries.dtype == object and shapely.is_valid_input(geometries).all():
+        return int(shapely.get_num_coordinates(geometries).sum(dtype=np.int64))
+    return None
 
 
 def shapely_runs(geometries: NDArray[np.object_]) -> Iterator[tuple[NDArray[Any], ...]]:

@@ -38,8 +38,10 @@ pub fn geometries<'py>(objects: &Any<'py>, width: Option<&Any>, radius: Option<&
     let helper = py.import("sdfcanvas._geometries")?;
     let members = helper.call_method1("members", (objects,))?;
     let dims = Dims::new(&members.getattr("shape")?.extract::<Vec<usize>>()?)?;
-    let (members, mut features) = (members.call_method0("ravel")?, Features::new(dims.clone()));
-    if helper.call_method1("are_shapely", (&members,))?.is_truthy()? {
+    let members = members.call_method0("ravel")?;
+    let points: Option<usize> = helper.call_method1("shapely_points", (&members,))?.extract()?;
+    let mut features = Features::new(dims.clone(), points.unwrap_or(0));
+    if points.is_some() {
         for runs in helper.call_method1("shapely_runs", (&members,))?.try_iter()? {
             add_runs(runs?.extract()?, &mut features)?;
         }

@@ -18,7 +18,7 @@ use crate::base::runtime::{Stop, threads};
 use crate::raster::spans::{Scanner, Span};
 
 /// A larger matrix is made again for each use.
-const KEPT_BYTES: usize = 256 << 20;
+const KEPT_BYTES: usize = 128 << 20;
 /// How many objects go to a thread at a time.
 const OBJECTS_AT_ONCE: usize = 32;
 

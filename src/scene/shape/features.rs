@@ -8,6 +8,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::missing::is_missing;
 use crate::base::rule::Rule;
+use crate::base::runtime::memory::reserved_vec;
 use crate::geometry::polygon::signed_area;
 use crate::geometry::{Boolean, Cap, FillRule, Join};
 
@@ -34,10 +35,15 @@ pub fn wind(part: Part, ring: &mut [Point]) {
 struct Lists {
     values: Vec<[f64; 2]>,
     starts: Vec<usize>,
+    /// Room that is taken with the first run, since growing may copy the values and leave the old ones resident.
+    expected: usize,
 }
 
 impl Lists {
     fn add(&mut self, feature: usize, run: &[Point]) -> Result<()> {
+        if self.starts.is_empty() {
+            self.values = reserved_vec("the geometries", self.expected.min(limits::ELEMENTS))?;
+        }
         if self.values.len() + run.len() >= limits::ELEMENTS {
             refuse!("objects has more points than the limit of {}", limits::ELEMENTS);
         }
@@ -66,8 +72,10 @@ pub struct Features {
 }
 
 impl Features {
-    pub fn new(dims: Dims) -> Self {
-        Self { dims, rings: Lists::default(), lines: Lists::default(), dots: Lists::default() }
+    /// `expected` is the number of points of all features, or 0 if that is not known.
+    pub fn new(dims: Dims, expected: usize) -> Self {
+        let lists = || Lists { expected, ..Lists::default() };
+        Self { dims, rings: lists(), lines: lists(), dots: lists() }
     }
 
     /// Features must come in order.

@@ -19,7 +19,7 @@ from textures import textures
 from tracks import tracks
 from training import training
 from words import words
-from zones import zones
+from zones import many_zones, zones
 
 import sdfcanvas as sc
 
@@ -38,6 +38,7 @@ BENCHMARKS = [
         emitters,
         blurs,
         zones,
+        many_zones,
         geometry_growth,
         label_growth,
         many_labels,

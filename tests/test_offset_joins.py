@@ -74,6 +74,13 @@ def test_a_miter_reaches_in_from_outside_the_canvas(engine):
     assert_covers(found, offset(shapely.Polygon(spike), 2, "miter", 20))
 
 
+def test_a_corner_exactly_at_the_limit_is_mitered():
+    radius = np.arange(3.0, 20)
+    triangles = sc.RegularPolygon(0, 0, radius, 3, angle=[[0], [1]])
+    grown = triangles.offset(1, join="miter", miter_limit=2)
+    np.testing.assert_allclose(grown.area(), [np.sqrt(27) / 4 * (radius + 2) ** 2] * 2)
+
+
 def test_limits_broadcast():
     grown = sc.Polygon([(0, 0), (4, 0), (4, 4), (0, 4)]).offset([[1], [2]], join="miter", miter_limit=[1.4, 1.5, 1e9])
     np.testing.assert_allclose(grown.area(), [[34, 36, 36], [56, 64, 64]])

@@ -116,7 +116,8 @@ impl Parallel {
         let opens = sine > 0.0 || (cosine < 0.0 && sine >= if join == Join::Round { -1e-3 } else { 0.0 });
         // One plus the cosine, without its cancellation where the chain doubles back.
         let straightness = 0.5 * (a + b).hypot2();
-        let is_mitered = join == Join::Miter && 2.0 <= self.miter_limit * self.miter_limit * straightness;
+        // Round numbers put corners exactly at the limit, where rounding must not decide.
+        let is_mitered = join == Join::Miter && 2.0 - 1e-9 <= self.miter_limit * self.miter_limit * straightness;
         if before.segment.curvature == 0.0 && after.segment.curvature == 0.0 {
             let shorter = || before.segment.chord().dot(a).min(after.segment.chord().dot(b));
             let meet = match opens {

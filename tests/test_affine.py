@@ -41,6 +41,11 @@ def test_shapes_take_an_affine_or_a_list_of_them(engine):
     np.testing.assert_array_equal(moved.bounds(), [[4, 5, 6, 7], [-3, -3, 3, 3]])
 
 
+def test_rounding_is_no_rotation():
+    noisy = Affine(10, 1e-15, 5e5, -1e-15, -10, 54e5)
+    assert sc.Canvas(30, 20, transform=noisy).extent == (5e5, 500_300, 5_399_800, 54e5)
+
+
 def test_a_texture_lies_on_its_rasters_grid():
     pixels = np.random.default_rng(0).random((6, 8), np.float32)
     c = sc.Canvas(8, 6, transform=UTM, background="black")
@@ -52,6 +57,7 @@ def test_a_texture_lies_on_its_rasters_grid():
     ("options", "message"),
     [
         ({"transform": TURNED}, r"north-up.*shape.transform\(~transform\)"),
+        ({"transform": Affine(1, 1e-6, 0, 0, 1, 0)}, "north-up"),
         ({"transform": UTM.to_gdal()}, "Affine.from_gdal"),
         ({"transform": [UTM, UTM]}, "transform must be one"),
         ({"transform": Affine.scale(0, 1)}, "transform must be finite and give pixels a size"),

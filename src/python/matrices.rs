@@ -45,7 +45,9 @@ pub fn extent(transform: &Any, width: usize, height: usize) -> PyResult<[f64; 4]
     let Array::Scalar(matrix @ [a, b, left, d, e, top, ..]) = matrices("transform", transform)? else {
         refuse!("transform must be one Affine or matrix, not an array of them");
     };
-    if b != 0.0 || d != 0.0 || matrix[6..] != [0.0, 0.0, 1.0] {
+    // Files often have rounding errors in place of these zeros.
+    let is_upright = (b * height as f64).abs() <= 1e-9 * a.abs() && (d * width as f64).abs() <= 1e-9 * e.abs();
+    if !is_upright || matrix[6..] != [0.0, 0.0, 1.0] {
         refuse!(
             "transform must be north-up, with no rotation or shear, not {:?}; for such a grid, leave it out and draw \
              shape.transform(~transform)",

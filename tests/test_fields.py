@@ -178,6 +178,13 @@ def test_a_batch_has_an_image_axis_in_front():
     assert (a.field(1, background=np.arange(4)[:, None, None])[2] == 2).all()
 
 
+def test_none_is_nan_and_makes_nothing_complex():
+    a = sc.Canvas(3, 1).box([0.5, 1.5], 0.5, 1, 1).annotate()
+    found = a.field([2, None], background=None)
+    np.testing.assert_array_equal(found, [[2, np.nan, np.nan]], strict=True)
+    np.testing.assert_array_equal(a.field([np.complex64(2j), None]), [[2j, np.nan, 0]], strict=True)
+
+
 def test_no_objects_or_no_pixels():
     close(sc.Canvas(3, 2).annotate().field([], background=5), np.full((2, 3), 5))
     assert sc.Canvas(3, 2).annotate().weights().shape == (0, 6)
@@ -200,6 +207,8 @@ def test_only_weights_imports_scipy():
         (np.ones(1), {}, ValueError, r"values must .* \(12,\), not \(1,\)"),
         (np.ones((3, 12)), {}, ValueError, r"values must .* \(12, 12\), not \(3, 12\)"),
         (["red"] * 12, {}, TypeError, "values must be real or complex numbers"),
+        (pd.Series(["007"] * 12), {}, TypeError, "values must be real or complex numbers"),
+        (np.ones((3, 4)), {}, ValueError, r"not \(3, 4\); .*ravel"),
         ([print] * 12, {}, TypeError, "values must be real or complex numbers"),
         (VALUES, {"background": [1, 2]}, ValueError, r"background of shape \(2,\) .* \(28, 40\)"),
         (VALUES, {"background": "white"}, TypeError, "background must be"),

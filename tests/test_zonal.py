@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import shapely
 import zones
+from astropy.nddata import CCDData
 from exactextract import exact_extract
 from exactextract.raster import NumPyRasterSource
 from photutils import aperture
@@ -97,7 +98,7 @@ def test_any_strides(a):
         close(a.sum(raster), np.tensordot(WEIGHTS[True], raster, 2))
 
 
-@pytest.mark.parametrize("form", ["nan", "masked", "masked integers", "complex nan", "masked complex"])
+@pytest.mark.parametrize("form", ["nan", "masked", "masked integers", "complex nan", "masked complex", "CCD"])
 def test_missing_pixels_are_left_out_channel_by_channel(a, form):
     missing, whole = RASTER > 70, RASTER.round()
     raster = {
@@ -106,6 +107,7 @@ def test_missing_pixels_are_left_out_channel_by_channel(a, form):
         "masked integers": np.ma.masked_equal(np.where(missing, -9999, whole).astype(np.int16), -9999),
         "complex nan": np.where(missing, complex(5, np.nan), whole),
         "masked complex": np.ma.array(whole + 0j, mask=missing),
+        "CCD": CCDData(whole, unit="adu", mask=missing),
     }[form]
     sums = np.tensordot(WEIGHTS[False], whole * ~missing, 2)
     close(a.sum(raster, visible=False), sums)

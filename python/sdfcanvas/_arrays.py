@@ -52,9 +52,20 @@ def read(name: str, given: Any, meaning: _Meaning) -> NDArray[Any]:
         return from_image(given, meaning)
     if hasattr(given, "__cuda_array_interface__") and hasattr(given, "get"):
         return np.asarray(given.get())
-    array = np.asarray(given)
+    # astropy's CCDData, for one, gives a masked array.
+    if isinstance(array := np.asanyarray(given), np.ma.MaskedArray):
+        return read(name, array, meaning)
+    array = np.asarray(array)
     # Such as JAX's bfloat16.
     return array.astype(np.float32) if array.dtype.kind == "V" and np.can_cast(array.dtype, np.float32) else array
+
+
+def from_objects(objects: NDArray[np.object_]) -> NDArray[Any]:
+    """Real or complex numbers from such things as Fractions. None becomes NaN."""
+    kinds = {np.asarray(item).dtype.kind for item in objects.flat}
+    if kinds & {"U", "S"}:
+        raise TypeError("NumPy would parse the text")
+    return objects.astype(complex if "c" in kinds else float)
 
 
 def from_table(name: str, table: Any, meaning: _Meaning) -> NDArray[Any]:

@@ -67,7 +67,7 @@ impl Annotations {
     ///
     /// Args:
     ///     values: Of shape (objects, ...), real or complex, or one number for all. They are never taken
-    ///         for colours. A masked value is NaN.
+    ///         for colours. A masked value is NaN, and so is each pixel that its object touches.
     ///     background: The value where there is no object. It broadcasts against the result. With NaN, an
     ///         empty pixel is NaN, and a partly covered one is the mean of its covered part.
     ///     visible: If true, the object on top has each point, so abutting objects leave no seam. If false,
@@ -94,8 +94,10 @@ impl Annotations {
         let (count, channels) =
             values.shape().split_first().map_or((self.__len__(), &[][..]), |(&count, rest)| (count, rest));
         let (true, Some(values)) = (count == self.__len__(), values.broadcast(&[&[count], channels].concat())?) else {
+            let has_all = values.shape().iter().product::<usize>() == self.__len__();
+            let hint = if has_all { "; for one number each, pass values.ravel()" } else { "" };
             refuse!(
-                "values must have a row for each object, so shape {}, not {}",
+                "values must have a row for each object, so shape {}, not {}{hint}",
                 tuple(&[&[self.__len__()], channels].concat()),
                 tuple(values.shape())
             );

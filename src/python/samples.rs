@@ -20,12 +20,10 @@ impl<'py> Samples<'py> {
             (b'b' | b'i' | b'u' | b'f', ..=8) | (b'c', ..=16) => Ok(samples),
             (b'f', _) => samples.cast("float64"),
             (b'c', _) => samples.cast("complex128"),
-            // Such as Fractions, or numbers with None among them, which becomes NaN.
             (b'O', _) => {
-                let complex = samples.cast("complex128").map_err(|_| wrong_type(name, WANTED, given))?;
-                let is_complex = complex.0.array.getattr("imag")?.call_method0("any")?.is_truthy()?;
-                let array = if is_complex { complex.0.array } else { complex.0.array.getattr("real")?.cast_into()? };
-                Ok(Self(Values { array, mask: complex.0.mask }))
+                let numbers = given.py().import("sdfcanvas._arrays")?.call_method1("from_objects", (&samples.0.array,));
+                let array = numbers.map_err(|_| wrong_type(name, WANTED, given))?.cast_into()?;
+                Ok(Self(Values { array, ..samples.0 }))
             }
             _ => Err(wrong_type(name, WANTED, given)),
         }

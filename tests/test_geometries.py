@@ -89,7 +89,7 @@ def test_a_pickle_keeps_the_rings():
 def test_missing_members_are_objects_with_no_area():
     a = sc.Canvas(32, 32).draw(sc.geometries([None, TRIANGLE, shapely.Polygon()])).annotate()
     np.testing.assert_allclose(a.area, [0, TRIANGLE.area, 0])
-    assert sc.geometries([None, None]).area().tolist() == [0, 0]
+    assert sc.geometries([np.nan, pd.NA]).area().tolist() == [0, 0]
     assert sc.geometries([]).shape == sc.geometries(gpd.GeoSeries()).shape == (0,)
 
 
@@ -104,7 +104,8 @@ def test_an_array_keeps_its_axes_and_a_lone_geometry_has_none():
 def test_sizes_are_read_only_where_they_are_needed():
     members = [TRIANGLE, shapely.LineString([(0, 0), (3, 4)]), shapely.Point(1, 1), shapely.Point(5, 1), None]
     shapes = sc.geometries(members, width=[np.nan, 2, -1, 0, 0], radius=pd.array([None, None, 3, None, 1]))
-    np.testing.assert_allclose(shapes.area(), [40, 10 + np.pi, 9 * np.pi, np.nan, 0])
+    np.testing.assert_allclose(shapes.area(), [40, 10 + np.pi, 9 * np.pi, 0, 0])
+    assert len(sc.Canvas(8, 8).draw(shapes).annotate()) == len(members)
 
 
 @pytest.mark.parametrize(
@@ -148,9 +149,16 @@ def test_geojson_needs_no_shapely():
         ([TRIANGLE, (TRIANGLE, 4)], {}, TypeError, r"objects\[1\] must be a GeoJSON mapping"),
         ([{"type": "Blob"}], {}, ValueError, r"objects\[0\] is not valid GeoJSON"),
         ([{"type": "Polygon", "coordinates": 3}], {}, TypeError, r"objects\[0\] must be a list"),
+        (pd.DataFrame({"geometry": [TRIANGLE]}), {}, TypeError, "pass its column of geometries"),
         ("zones.gpkg", {}, TypeError, "objects must be a list"),
     ],
 )
 def test_wrong_input_is_named(objects, options, error, message):
     with pytest.raises(error, match=message):
         sc.geometries(objects, **options)
+
+
+@pytest.mark.parametrize("given", [TRIANGLE, gpd.GeoSeries([TRIANGLE]), np.array([TRIANGLE])])
+def test_drawing_a_geometry_itself_points_the_way(given):
+    with pytest.raises(TypeError, match=r"sc\.geometries"):
+        sc.Canvas(4, 4).draw(given)

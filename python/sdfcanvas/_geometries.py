@@ -25,6 +25,8 @@ def members(objects: Any) -> NDArray[np.object_]:
     pandas, geopandas = map(sys.modules.get, ("pandas", "geopandas"))
     if geopandas and isinstance(objects, geopandas.GeoDataFrame):
         objects = objects.geometry
+    if pandas and isinstance(objects, pandas.DataFrame):
+        raise TypeError("objects is a plain DataFrame; pass its column of geometries")
     if pandas and isinstance(objects, pandas.Series | pandas.api.extensions.ExtensionArray):
         return np.where(np.asarray(objects.isna()), np.array(None), np.asarray(objects, dtype=object))
     if isinstance(objects, np.ndarray):
@@ -39,8 +41,9 @@ def members(objects: Any) -> NDArray[np.object_]:
             "objects must be a list or an array of geometries, a GeoSeries or a FeatureCollection, "
             f"not {type(objects).__name__}"
         )
-    # A NaN is how pandas writes a missing geometry into a list.
-    return np.fromiter((None if isinstance(item, float) and item != item else item for item in objects), object)
+    # These are how pandas writes a missing geometry into a list.
+    na = getattr(pandas, "NA", None)
+    return np.fromiter((None if x is na or (isinstance(x, float) and x != x) else x for x in objects), object)
 
 
 def is_shapely(given: Any) -> bool:

@@ -31,11 +31,8 @@ use crate::stored;
 pub struct PyShape(pub Shape);
 
 pub fn as_shape<'a>(name: &str, given: &'a Any) -> PyResult<&'a Shape> {
-    Ok(&given
-        .cast::<PyShape>()
-        .map_err(|_| wrong_type(name, "a shape, such as sc.Circle(x, y, radius)", given))?
-        .get()
-        .0)
+    let wanted = "a shape, such as sc.Circle(x, y, radius) or sc.geometries(objects)";
+    Ok(&given.cast::<PyShape>().map_err(|_| wrong_type(name, wanted, given))?.get().0)
 }
 
 impl PyShape {

@@ -117,7 +117,8 @@ impl Features {
     }
 }
 
-/// The width or radius of each feature. That of one which has no use for it may be anything, and becomes 0.
+/// The width or radius of each feature. One that is of no use may be anything. It becomes 0, as does a missing one, so
+/// that the feature keeps its row.
 fn sizes(name: &'static str, given: Option<Array<f64>>, what: &str, points: &Points) -> Result<Array<f64>> {
     let is_used = |whole: &Dims, element| !points.list(whole, element, 1).is_empty();
     let Some(given) = given else {
@@ -125,10 +126,11 @@ fn sizes(name: &'static str, given: Option<Array<f64>>, what: &str, points: &Poi
         refuse!("{} has {what}, which has no area; pass {name}=", points.lists.label("objects", first));
     };
     let dims = Dims::broadcast([("objects", &points.lists), (name, given.dims())].into_iter())?;
+    let counts = |element| is_used(&dims, element) && !is_missing(given.at(&dims, element));
     (0..dims.count())
-        .filter(|&element| is_used(&dims, element) && !is_missing(given.at(&dims, element)))
+        .filter(|&element| counts(element))
         .try_for_each(|element| Rule::SIZE.check(name, &given, &dims, element))?;
-    Array::from_fn(dims.clone(), |element| if is_used(&dims, element) { given.at(&dims, element) } else { 0.0 })
+    Array::from_fn(dims.clone(), |element| if counts(element) { given.at(&dims, element) } else { 0.0 })
 }
 
 fn leaf<const N: usize>(kind: Kind, arguments: [Array<f64>; N]) -> Result<Shape> {
@@ -150,7 +152,7 @@ fn strokes(lines: Points, width: Array<f64>) -> Result<Shape> {
 fn discs(dots: Points, radius: Array<f64>) -> Result<Shape> {
     if dots.length > 1 {
         // A line of one point is a disc.
-        return strokes(dots, radius.map(|radius| if is_missing(radius) { radius } else { 2.0 * radius }));
+        return strokes(dots, radius.map(|radius| 2.0 * radius));
     }
     let centre = |axis: usize| {
         Array::from_fn(dots.lists.clone(), |feature| {

@@ -188,5 +188,5 @@ def test_wrong_settings_and_too_many_copies_are_refused():
         sc.Canvas(W, H, wrap=(True, False))
     huge = sc.Canvas(W, H, wrap=True).circle(0, 0, 1e5)
     for use in (huge.render, huge.distance, lambda: huge.annotate().area):
-        with pytest.raises(ValueError, match="limit of 4096 cells"):
+        with pytest.raises(ValueError, match="limit of 4096 periods"):
             use()

@@ -73,10 +73,11 @@ impl Tiling {
         let counts = [right - left + 1.0, bottom - top + 1.0].map(|count| count as u32);
         if u64::from(counts[0]) * u64::from(counts[1]) > limits::COPIES {
             refuse!(
-                "with wrap, a shape with its stroke and blur may span up to the limit of {} cells, but one spans {} x {}",
-                limits::COPIES,
+                "with wrap, a shape or a clip spans {} x {} periods of the canvas, with its stroke and any blur, \
+                 which is past the limit of {} periods in all",
                 counts[0],
-                counts[1]
+                counts[1],
+                limits::COPIES
             );
         }
         Ok(Copies { tiling: *self, first: [left, top], counts })

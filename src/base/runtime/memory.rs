@@ -36,7 +36,7 @@ impl Pages {
         let pages = MmapMut::map_anon(length).map_err(|_| {
             Error::Memory(format!(
                 "the result needs {:.1} GiB, which this machine cannot give; \
-                 render it in parts, or pass a np.memmap as out",
+                 make it in parts with region=, or pass a np.memmap to a call that takes out=",
                 length as f64 / f64::from(1 << 30)
             ))
         })?;

@@ -31,7 +31,9 @@ def findings(tmp_path_factory):
         sources[f"slip_{number}"] = f"import sdfcanvas as sc\nc = sc.Canvas(4, 4)\n{slip}\n"
     for module, source in sources.items():
         (folder / f"{module}.py").write_text(source, encoding="utf-8")
-    done = subprocess.run([sys.executable, "-m", "mypy", "--strict", "."], cwd=folder, capture_output=True, text=True)
+    # shapely and SciPy have no types of their own. The slips show that ours are read.
+    command = [sys.executable, "-m", "mypy", "--strict", "--disable-error-code=import-untyped", "."]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert f"checked {len(sources)} source files" in done.stdout, done.stdout + done.stderr
     return {module: "\n".join(re.findall(rf"^{module}\.py:.*", done.stdout, re.M)) for module in sources}
 

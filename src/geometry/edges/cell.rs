@@ -67,7 +67,11 @@ pub fn cut_across(rect: Rect) -> (Axis, f64) {
 
 /// The two sides of [`cut_across`].
 pub fn halves(rect: Rect) -> [Rect; 2] {
-    let (axis, at) = cut_across(rect);
+    sides_of(rect, cut_across(rect))
+}
+
+/// The two sides of any line across a rectangle.
+pub fn sides_of(rect: Rect, (axis, at): (Axis, f64)) -> [Rect; 2] {
     Cut { axis, at, whole: rect, wanted: [true; 2] }.rects()
 }
 

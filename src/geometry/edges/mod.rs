@@ -40,7 +40,7 @@ mod visibility;
 pub use arrangement::Arrangement;
 pub use build::Builder;
 pub use cache::PathCache;
-pub use cell::{Axis, Cell, PLANE, cut_across, halves, wall_steps};
+pub use cell::{Axis, Cell, PLANE, cut_across, halves, sides_of, wall_steps};
 pub use clip::Clip;
 pub use confine::leaf_within;
 pub use csg::{Csg, Leaf, Winding, winding_step};

@@ -80,10 +80,7 @@ impl Surveyor<'_> {
         if !is_long(length) && (4 * work[1] >= work[0] || draws.len() <= MANY_DRAWS) {
             return Ok(vec![(rect, draws)]);
         }
-        let rects = match axis {
-            Axis::X => [Rect { x1: at, ..rect }, Rect { x0: at, ..rect }],
-            Axis::Y => [Rect { y1: at, ..rect }, Rect { y0: at, ..rect }],
-        };
+        let rects = edges::sides_of(rect, (axis, at));
         let half = |side: usize| -> Result<Part> {
             let mut own = reserved_vec("the labels", sides.iter().filter(|sides| sides[side]).count())?;
             own.extend(draws.iter().zip(&sides).filter(|(_, sides)| sides[side]).map(|(draw, _)| *draw));

@@ -10,6 +10,7 @@ mod drawing;
 mod engines;
 mod errors;
 mod exit;
+mod exports;
 mod fields;
 mod font;
 mod geojson;

@@ -6,6 +6,7 @@
 pub mod coco;
 mod coverage;
 mod parts;
+mod polygons;
 mod products;
 pub mod rle;
 mod tally;

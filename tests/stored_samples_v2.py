@@ -50,6 +50,9 @@ CANVASES = {
     "clip": painted({"clip": (DISC - BOX).translate([4, 0], 2)}),
     "blur": painted({"blur": [0.5, 2]}),
     "periodic": sc.Canvas(24, 24, wrap="y").circle(2, 2, 6),
+    "groups": sc.Canvas(24, 24).circle([6, 12, 18], 12, 5, group=[4, -1, 4]),
+    "keypoints": sc.Canvas(24, 24).circle([8, 14], 12, 5, keypoints=[[(8, 9), (12, 12)], [(14, 8), (np.nan, 0)]]),
+    "room for keypoints": sc.Canvas(24, 24).circle(9, 9, 5).circle(0, 0, 1, keypoints=[(1, 2)], where=False),
 }
 
 SAMPLES = {**SHAPES, **TEXTURES, **CANVASES, "font": FONT}

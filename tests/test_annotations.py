@@ -281,8 +281,8 @@ def test_an_object_on_no_centre_is_measured_but_not_exported(engine):
 
 
 def test_an_unknown_task_lists_the_choices():
-    with pytest.raises(ValueError, match=r"task.*detect.*segment.*obb.*pose"):
-        sc.Canvas(8, 8).annotate().to_yolo("pose")
+    with pytest.raises(ValueError, match=r"task.*detect.*segment.*obb.*pose.*classify"):
+        sc.Canvas(8, 8).annotate().to_yolo("classify")
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])

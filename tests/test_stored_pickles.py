@@ -29,7 +29,7 @@ def observed(sample):
     else:
         canvas = sample if isinstance(sample, sc.Canvas) else painted({"fill": sample})
     pixels, objects = canvas.render(dtype=np.float32, engine="cpu"), canvas.annotate(engine="cpu")
-    columns = (tuple(column) for column in (objects.label, objects.key, objects.image))
+    columns = (tuple(column) for column in (objects.label, objects.key, objects.image, objects.keypoints.ravel()))
     return (type(sample), repr(sample), canvas.extent, pixels.shape, *columns), pixels
 
 

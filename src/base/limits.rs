@@ -30,5 +30,7 @@ pub const BLUR: f64 = 10_000.0;
 pub const STOPS: usize = 1024;
 /// Annotated objects in one image. Their ids pass through f32.
 pub const OBJECTS: usize = 1 << 24;
+/// Keypoints of one object.
+pub const KEYPOINTS: usize = 1_000_000;
 /// Copies of one draw that reach a periodic canvas.
 pub const COPIES: u64 = 4096;

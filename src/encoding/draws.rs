@@ -36,7 +36,7 @@ pub enum Target<'a> {
     /// The id of the object on top. Draws that annotations do not see are left out.
     Ids(&'a Objects),
     /// Its label, in the same way.
-    Labels,
+    Labels(&'a Objects),
 }
 
 impl Target<'_> {
@@ -46,11 +46,13 @@ impl Target<'_> {
 
     /// What a draw paints on a map.
     #[inline]
-    fn number(self, call: &Call, run: &Run, element: usize) -> Option<f32> {
+    fn number(self, run: &Run, element: usize) -> Option<f32> {
         match self {
             Self::Colors => None,
             Self::Ids(objects) => Some(objects.id(run.image, run.call, element as u32) as f32),
-            Self::Labels => call.paint.label.as_ref().map(|labels| labels.at(&call.dims, element) as f32),
+            Self::Labels(objects) => {
+                Some(objects.label(run.image, objects.id(run.image, run.call, element as u32)) as f32)
+            }
         }
     }
 }
@@ -116,7 +118,7 @@ impl<'a> Draws<'a> {
             if !call.is_used(element) {
                 continue;
             }
-            let number = self.target.number(call, run, element);
+            let number = self.target.number(run, element);
             let mut encode = |Piece { call, view, window: own }: Piece| {
                 let (moved, bounds) = (&Settings { view, ..*settings }, || rough_bounds(view, call, element));
                 let window = crops.then(|| bounds().unwrap_or_default().intersect(grid.rect()));
@@ -152,8 +154,7 @@ impl<'a> Draws<'a> {
             && let Some(element) = run.elements.next().map(|element| element as usize)
         {
             settings.stop.check()?;
-            let draw =
-                || Draw { call, element, number: self.target.number(call, run, element), window: None, clip: None };
+            let draw = || Draw { call, element, number: self.target.number(run, element), window: None, clip: None };
             if call.is_used(element) && draw::encode_plain(settings, &draw(), grid, part).is_none() {
                 self.encode_draw(settings, run.call, &draw(), grid, part)?;
             }

@@ -105,7 +105,7 @@ impl Job<'_> {
     pub fn background(&self, image: u32) -> Rgba {
         let scene = match &self.content {
             Content::Draws(Draws { scene, target: Target::Colors, .. }) => scene,
-            Content::Draws(Draws { target: Target::Labels, .. }) => return [-1.0, -1.0, -1.0, 1.0],
+            Content::Draws(Draws { target: Target::Labels(_), .. }) => return [-1.0, -1.0, -1.0, 1.0],
             _ => return [0.0; 4],
         };
         let colors = scene.sheet().background.rgba.values();

@@ -36,7 +36,7 @@ mod underlay;
 pub mod windows;
 mod work_unit;
 
-pub use clips::Clips;
+pub use clips::{Clipper, Clips};
 pub use distances::SceneDistances;
 pub use draw_list::{DrawList, Encoder};
 pub use draws::Target;

@@ -15,7 +15,8 @@ use super::{jobs, results};
 use crate::base::error::Result;
 use crate::base::format::{Dtype, Format};
 use crate::base::runtime::Stop;
-use crate::output::labels::{Annotator, Measures, corners};
+use crate::base::runtime::memory::filled_vec;
+use crate::output::labels::{Annotator, Keypoint, Measures, corners};
 use crate::output::render::{self, Sink};
 use crate::scene::Object;
 
@@ -23,8 +24,8 @@ type Map<'py> = Bound<'py, PyArrayDyn<i32>>;
 
 /// Labels for a canvas, from `Canvas.annotate`, in pixels.
 ///
-/// Each draw is an object unless its `label` is -1 or None. Geometry decides, stroke included;
-/// colour and opacity do not. Apart from the two maps, fields have one row for each object, hidden
+/// Each draw, or each `group` of draws, is an object unless its `label` is -1 or None. It covers
+/// its fill and its stroke, whatever their colour and opacity. Apart from the two maps, fields have one row for each object, hidden
 /// ones too, image by image. Each is worked out when first asked for.
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct Annotations {
@@ -35,6 +36,7 @@ pub struct Annotations {
     classes: OnceLock<Py<PyAny>>,
     measures: OnceLock<Vec<Measures>>,
     truncations: OnceLock<Vec<f64>>,
+    keypoints: OnceLock<Vec<Keypoint>>,
 }
 
 /// Two threads may both do the work. Waiting instead, with the GIL, could deadlock.
@@ -57,8 +59,8 @@ fn table<'py, R: Sync, T: Element + Pod, const N: usize>(
 
 impl Annotations {
     pub fn new(annotator: Annotator, destination: Destination) -> Self {
-        let (instances, device_instances, classes, measures, truncations) = Default::default();
-        Self { annotator, destination, instances, device_instances, classes, measures, truncations }
+        let (instances, device_instances, classes, measures, truncations, keypoints) = Default::default();
+        Self { annotator, destination, instances, device_instances, classes, measures, truncations, keypoints }
     }
 
     fn map<'py>(
@@ -100,6 +102,17 @@ impl Annotations {
 
     pub(super) fn measures(&self, py: Python) -> PyResult<&[Measures]> {
         Ok(once(&self.measures, || jobs::run(py, self.outline_work(), |stop| self.annotator.measures(stop)))?)
+    }
+
+    /// The scene's number of them for each object.
+    pub(super) fn all_keypoints(&self, py: Python) -> PyResult<&[Keypoint]> {
+        let job = |stop: &Stop| {
+            let count = self.__len__() * self.annotator.scene.keypoint_count;
+            let mut found = filled_vec("the keypoints", count, Keypoint::default())?;
+            self.annotator.keypoints(stop, &mut found).and(Ok(found))
+        };
+        let work = if self.annotator.scene.keypoint_count == 0 { 0 } else { self.outline_work() };
+        Ok(once(&self.keypoints, || jobs::run(py, work, job))?)
     }
 
     fn column<'py, T: Element + Pod>(
@@ -214,6 +227,20 @@ impl Annotations {
         let measures = self.measures(py)?;
         let job = |stop: &Stop| self.annotator.truncations(measures, stop);
         table(py, once(&self.truncations, || jobs::run(py, self.outline_work(), job))?, |&share| [share])
+    }
+
+    /// (objects, K, 3): x, y and COCO's flag for each of the `keypoints` that the objects were drawn with.
+    ///
+    /// The flag is 2 if the point shows, and 1 if a higher object or a draw with `label=-1` covers it.
+    /// All three numbers are 0 if it is NaN, not given or off the canvas. K is the most that any draw has.
+    #[getter]
+    fn keypoints<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        let (found, axes) = (self.all_keypoints(py)?, [self.__len__(), self.annotator.scene.keypoint_count, 3]);
+        let fill = |_: &Stop, out: &mut [f64]| {
+            out.copy_from_slice(found.as_flattened());
+            Ok(())
+        };
+        results::filled(py, &axes, None, 0, fill).map(Bound::into_any)
     }
 
     /// float32 (objects, H, W): the share of each pixel that each object covers.

@@ -200,6 +200,17 @@ impl Canvas {
         self.scene().draw_count()
     }
 
+    /// How many keypoints each object has room for.
+    #[getter]
+    fn _keypoint_count(&self) -> usize {
+        self.scene().keypoint_count
+    }
+
+    #[getter]
+    fn _has_keys(&self) -> bool {
+        self.scene().has_keys()
+    }
+
     /// Drops all draws, keeps the background, and returns the canvas.
     fn clear(this: Bound<Self>) -> Bound<Self> {
         this.get().change(Scene::clear);
@@ -271,6 +282,8 @@ pub fn _load_canvas(data: &[u8]) -> PyResult<Canvas> {
 
 /// Single canvases as one batch.
 #[pyfunction]
-pub fn _stack(canvases: Vec<Bound<Canvas>>) -> PyResult<Canvas> {
-    Ok(Scene::stack(&canvases.iter().map(|canvas| canvas.get().scene()).collect::<Vec<_>>())?.into())
+pub fn _stack(canvases: Vec<Bound<Canvas>>, keypoint_count: usize) -> PyResult<Canvas> {
+    let mut batch = Scene::stack(&canvases.iter().map(|canvas| canvas.get().scene()).collect::<Vec<_>>())?;
+    batch.keypoint_count = batch.keypoint_count.max(keypoint_count);
+    Ok(batch.into())
 }

@@ -65,6 +65,10 @@ impl Canvas {
     ///     image: On a batch, the index of each element's image, in place of the first axis.
     ///     label: For `annotate`: a class from 0, -1 for no object, or None for a draw that it does not see.
     ///     key: For `annotate`: any int64, to join its rows to your own arrays.
+    ///     group: For `annotate`: an integer. The draws of one image with the same one are one object,
+    ///         with the first one's `label` and `key`.
+    ///     keypoints: For `annotate`: points of shape (..., K, 2), in the canvas's units. NaN is one that
+    ///         is not given.
     #[pyo3(signature = (shape, **paint))]
     fn draw<'py>(this: This<'py>, shape: &Any, paint: Option<&Options>) -> PyResult<This<'py>> {
         Self::queue(this, as_shape("shape", shape)?.clone(), paint, false)

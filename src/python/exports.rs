@@ -1,17 +1,63 @@
 //! The methods of `Annotations` that put objects in the forms that trainers read.
 
-use numpy::PyArrayMethods;
+use numpy::{PyArray1, PyArrayDyn, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use super::annotations::Annotations;
 use super::arrays::Any;
-use super::jobs;
+use super::numbers::{Number, scalar};
 use super::options::{Name, not_one_of};
+use super::{jobs, results};
 use crate::base::error::refuse;
-use crate::base::runtime::threads;
-use crate::output::labels::coco::Record;
-use crate::output::labels::{Annotator, Measures, rle, yolo};
+use crate::base::rule::number;
+use crate::base::runtime::{Stop, threads};
+use crate::output::labels::coco::{Mask, Record, Segmentation};
+use crate::output::labels::{Annotator, Keypoint, Measures, rle, yolo};
+
+/// An area that is `min_area` but for this share of rounding reaches it.
+const AREA_ROUNDING: f64 = 1e-9;
+
+macro_rules! dict {
+    ($py:expr, $($key:literal: $value:expr),*) => {{
+        let dict = PyDict::new($py);
+        $(dict.set_item(pyo3::intern!($py, $key), $value)?;)*
+        dict
+    }};
+}
+
+fn checked_min_area(given: Option<Number>) -> PyResult<Option<f64>> {
+    let area = given.map(|given| scalar("min_area", &given)).transpose()?;
+    if let Some(area) = area.filter(|area| !(area.is_finite() && *area >= 0.0)) {
+        refuse!("min_area must be finite and not negative, not {}", number(area));
+    }
+    Ok(area)
+}
+
+fn is_large(measures: &Measures, min_area: f64) -> bool {
+    let area = measures.visible().area();
+    area > 0.0 && area >= min_area * (1.0 - AREA_ROUNDING)
+}
+
+fn annotation<'py>(py: Python<'py>, id: usize, record: Record, size: [usize; 2]) -> PyResult<Bound<'py, PyDict>> {
+    let (given, Record { image, category, bbox, area, mask, keypoints, .. }) = (record.keypoints_given(), record);
+    let mask = match mask {
+        Mask::Counts(counts) => dict!(py, "size": size, "counts": counts).into_any(),
+        Mask::Polygons(polygons) => polygons.into_pyobject(py)?,
+    };
+    let found = dict!(
+        py, "id": id, "image_id": image, "category_id": category, "bbox": bbox, "area": area, "iscrowd": 0,
+        "segmentation": mask
+    );
+    if !keypoints.is_empty() {
+        let numbers = PyList::empty(py);
+        for [x, y, flag] in keypoints {
+            numbers.call_method1("extend", ((x, y, flag as i64),))?;
+        }
+        found.update(dict!(py, "keypoints": numbers, "num_keypoints": given).as_mapping())?;
+    }
+    Ok(found)
+}
 
 impl Annotations {
     /// What `each` makes of every image's instance map, its width and its number of objects, joined.
@@ -24,96 +70,190 @@ impl Annotations {
         })
     }
 
-    fn coco_records(&self, py: Python) -> PyResult<Vec<Record>> {
-        let rows = self.annotator.objects.rows.iter().zip(self.measures(py)?).zip(self.per_object(py, rle::encode)?);
-        Ok(rows
-            .filter_map(|((object, measures), counts)| Record::new(object, measures, self.origin(), counts))
-            .collect())
+    /// Which objects an export lists: those with `min_area`, or without that those on top at a pixel's centre.
+    fn listed(&self, py: Python, min_area: Option<f64>) -> PyResult<Vec<bool>> {
+        let large = self.measures(py)?.iter().map(|measures| is_large(measures, min_area.unwrap_or(0.0)));
+        if min_area.is_some() {
+            return Ok(large.collect());
+        }
+        let has_pixel = self.per_object(py, |ids, _, objects| rle::present(ids, objects))?;
+        Ok(has_pixel.into_iter().zip(large).map(|(has_pixel, is_large)| has_pixel && is_large).collect())
+    }
+
+    /// The mask of each object that is listed.
+    fn coco_masks(&self, py: Python, form: Segmentation, min_area: Option<f64>) -> PyResult<Vec<Option<Mask>>> {
+        if form == Segmentation::Polygon {
+            let masks = jobs::run(py, self.outline_work(), |stop| self.annotator.coco_masks(stop))?;
+            return Ok(self
+                .listed(py, min_area)?
+                .into_iter()
+                .zip(masks)
+                .map(|(is, mask)| is.then_some(mask))
+                .collect());
+        }
+        let mask = |(counts, measures): (Option<String>, &Measures)| {
+            let counts = counts.or_else(|| min_area.map(|_| rle::empty(self.annotator.view.pixels())));
+            counts.filter(|_| is_large(measures, min_area.unwrap_or(0.0))).map(Mask::Counts)
+        };
+        Ok(self.per_object(py, rle::encode)?.into_iter().zip(self.measures(py)?).map(mask).collect())
+    }
+
+    /// Those of the object in each row.
+    fn keypoints_by_row<'a>(&'a self, py: Python) -> PyResult<impl Fn(usize) -> &'a [Keypoint] + use<'a>> {
+        let (all, count) = (self.all_keypoints(py)?, self.annotator.scene.keypoint_count);
+        Ok(move |row: usize| &all[row * count..][..count])
+    }
+
+    fn coco_records(&self, py: Python, segmentation: Name, min_area: Option<Number>) -> PyResult<Vec<Record>> {
+        let masks = self.coco_masks(py, segmentation.choice("segmentation")?, checked_min_area(min_area)?)?;
+        let (objects, measures, keypoints) =
+            (&self.annotator.objects.rows, self.measures(py)?, self.keypoints_by_row(py)?);
+        let record = |(row, mask): (usize, Option<Mask>)| {
+            Some(Record::new(&objects[row], &measures[row], self.origin(), mask?, keypoints(row)))
+        };
+        Ok(masks.into_iter().enumerate().filter_map(record).collect())
+    }
+
+    fn coco_categories<'py>(&self, py: Python<'py>, names: Option<&Any>) -> PyResult<Bound<'py, PyList>> {
+        let wanted = "a list of strings, in the order of the labels";
+        let names = names.map(|names| names.extract::<Vec<String>>().map_err(|_| not_one_of("names", wanted, names)));
+        let (names, Annotator { scene, objects, .. }) = (names.transpose()?, &self.annotator);
+        let drawn = objects.rows.iter().map(|object| object.label as usize);
+        let mut labels: Vec<_> = drawn.chain(0..names.as_ref().map_or(0, Vec::len)).collect();
+        labels.sort_unstable();
+        labels.dedup();
+        let (categories, keypoints) = (PyList::empty(py), (0..scene.keypoint_count).map(|index| index.to_string()));
+        for label in labels {
+            let Some(name) = names.as_ref().map_or(Some(label.to_string()), |names| names.get(label).cloned()) else {
+                refuse!("names has no name for label {label}");
+            };
+            let category = dict!(py, "id": label + 1, "name": name);
+            if scene.keypoint_count > 0 {
+                let pose = dict!(py, "keypoints": PyList::new(py, keypoints.clone())?, "skeleton": PyList::empty(py));
+                category.update(pose.as_mapping())?;
+            }
+            categories.append(category)?;
+        }
+        Ok(categories)
     }
 }
 
 #[pymethods]
 impl Annotations {
-    /// A COCO dictionary. Masks are `instances == id` as RLE; objects with no such pixel are left out.
+    /// A COCO dictionary.
     ///
     /// `category_id` is the label plus 1, and an image's `id` is its index. `area` and `bbox` are
-    /// those of the visible part, finer than a pixel. `names` has a name for each label.
-    #[pyo3(signature = (names=None))]
-    fn to_coco<'py>(&self, py: Python<'py>, names: Option<&Any>) -> PyResult<Bound<'py, PyDict>> {
-        let wanted = "a list of strings, in the order of the labels";
-        let names = names.map(|names| names.extract::<Vec<String>>().map_err(|_| not_one_of("names", wanted, names)));
-        let names = names.transpose()?;
-        macro_rules! dict {
-            ($($key:literal: $value:expr),*) => {{
-                let dict = PyDict::new(py);
-                $(dict.set_item(pyo3::intern!(py, $key), $value)?;)*
-                dict
-            }};
-        }
-        let Annotator { scene, view, objects, .. } = &self.annotator;
-        let (width, height) = (view.columns.len(), view.rows.len());
-        let [images, annotations, categories] = [(); 3].map(|()| PyList::empty(py));
-        let mut labels: Vec<_> = objects
-            .rows
-            .iter()
-            .map(|object| object.label as usize)
-            .chain(0..names.as_ref().map_or(0, Vec::len))
-            .collect();
-        labels.sort_unstable();
-        labels.dedup();
-        for label in labels {
-            let Some(name) = names.as_ref().map_or(Some(label.to_string()), |names| names.get(label).cloned()) else {
-                refuse!("names has no name for label {label}");
-            };
-            categories.append(dict!("id": label + 1, "name": name))?;
-        }
+    /// those of the visible part, finer than a pixel. Objects have `keypoints` and `key` if any draw does.
+    ///
+    /// Args:
+    ///     names: A name for each label.
+    ///     segmentation: "rle" for `instances == id`, or "polygon" for the outline of the visible part.
+    ///     min_area: Lists the objects whose visible area is at least this. By default those with a
+    ///         pixel in `instances` are listed.
+    #[pyo3(
+        signature = (names=None, *, segmentation=Name::Default("rle"), min_area=None),
+        text_signature = "($self, names=None, *, segmentation='rle', min_area=None)"
+    )]
+    fn to_coco<'py>(
+        &self,
+        py: Python<'py>,
+        names: Option<&Any>,
+        segmentation: Name,
+        min_area: Option<Number>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let (categories, Annotator { scene, view, .. }) = (self.coco_categories(py, names)?, &self.annotator);
+        let (width, height, has_keys) = (view.columns.len(), view.rows.len(), scene.has_keys());
+        let [images, annotations] = [(); 2].map(|()| PyList::empty(py));
         for image in 0..scene.sheet().images() {
-            images
-                .append(dict!("id": image, "file_name": format!("{image:08}.png"), "width": width, "height": height))?;
+            let file_name = format!("{image:08}.png");
+            images.append(dict!(py, "id": image, "file_name": file_name, "width": width, "height": height))?;
         }
-        for Record { image, category, bbox, area, counts } in self.coco_records(py)? {
-            let mask = dict!("size": [height, width], "counts": counts);
-            annotations.append(dict!(
-                "id": annotations.len() + 1, "image_id": image, "category_id": category,
-                "bbox": bbox, "area": area, "iscrowd": 0, "segmentation": mask
-            ))?;
+        for record in self.coco_records(py, segmentation, min_area)? {
+            let (key, found) = (record.key, annotation(py, annotations.len() + 1, record, [height, width])?);
+            if has_keys {
+                found.set_item(pyo3::intern!(py, "key"), key)?;
+            }
+            annotations.append(found)?;
         }
-        Ok(
-            dict!("info": dict!("description": "Made with sdfcanvas"), "images": images, "annotations": annotations, "categories": categories),
-        )
+        let info = dict!(py, "description": "Made with sdfcanvas");
+        Ok(dict!(py, "info": info, "images": images, "annotations": annotations, "categories": categories))
     }
 
     /// The objects of `to_coco` as text, without the cost of a dictionary for each.
-    fn _coco_lines(&self, py: Python, image_ids: Vec<i64>) -> PyResult<String> {
+    ///
+    /// A key of 0 is written only `with_keys`.
+    fn _coco_lines(
+        &self,
+        py: Python,
+        image_ids: Vec<i64>,
+        segmentation: Name,
+        min_area: Option<Number>,
+        with_keys: bool,
+    ) -> PyResult<String> {
         let Annotator { scene, view, .. } = &self.annotator;
         if image_ids.len() != scene.sheet().images() {
             refuse!("image_ids needs one id for each image");
         }
-        let (records, size) = (self.coco_records(py)?, [view.rows.len(), view.columns.len()]);
-        Ok(py.detach(|| records.iter().map(|record| record.line(image_ids[record.image as usize], size)).collect()))
+        let (records, size) = (self.coco_records(py, segmentation, min_area)?, [view.rows.len(), view.columns.len()]);
+        let line = |record: &Record| record.line(image_ids[record.image as usize], size, with_keys || record.key != 0);
+        Ok(py.detach(|| records.iter().map(line).collect()))
     }
 
     /// The text of a YOLO label file for each image. The class is the label.
     ///
-    /// `task` is "detect", "segment" (one polygon for each object, its pieces and holes joined by
-    /// bridges of no width) or "obb" (the least rectangle round the visible part that lies in the
-    /// image). Objects with no pixel in `instances` are left out.
-    #[pyo3(signature = (task=Name::Default("detect")), text_signature = "($self, task='detect')")]
-    fn to_yolo(&self, py: Python, task: Name) -> PyResult<Vec<String>> {
-        let (task, Annotator { scene, objects, .. }) = (task.choice("task")?, &self.annotator);
-        let lines = if task == yolo::Task::Detect {
-            let line = |measures: &Measures| Some(yolo::upright(measures.visible().bounds()?, self.annotator.frame()));
-            self.measures(py)?.iter().map(line).collect()
-        } else {
-            jobs::run(py, self.outline_work(), |stop| self.annotator.yolo_outlines(task, stop))?
+    /// Args:
+    ///     task: "detect"; "segment" (one polygon for each object, its pieces and holes joined by bridges
+    ///         of no width); "obb" (the smallest rectangle round the visible part that lies in the image);
+    ///         or "pose" (the box, then x, y and the flag of each keypoint).
+    ///     min_area: As for `to_coco`.
+    #[pyo3(
+        signature = (task=Name::Default("detect"), *, min_area=None),
+        text_signature = "($self, task='detect', *, min_area=None)"
+    )]
+    fn to_yolo(&self, py: Python, task: Name, min_area: Option<Number>) -> PyResult<Vec<String>> {
+        let (task, min_area, frame) = (task.choice("task")?, checked_min_area(min_area)?, self.annotator.frame());
+        let Annotator { scene, objects, .. } = &self.annotator;
+        let upright = |measures: &Measures| Some(yolo::upright(measures.visible().bounds()?, frame));
+        let lines = match task {
+            yolo::Task::Detect => self.measures(py)?.iter().map(upright).collect(),
+            yolo::Task::Pose if scene.keypoint_count == 0 && !objects.rows.is_empty() => {
+                refuse!("the task \"pose\" needs keypoints, and no draw was given keypoints=")
+            }
+            yolo::Task::Pose => {
+                let (rows, keypoints) = (self.measures(py)?.iter().enumerate(), self.keypoints_by_row(py)?);
+                rows.map(|(row, measures)| Some(upright(measures)? + &yolo::pose(keypoints(row), frame))).collect()
+            }
+            _ => jobs::run(py, self.outline_work(), |stop| self.annotator.yolo_outlines(task, stop))?,
         };
-        let shown = self.per_object(py, |ids, _, objects| rle::present(ids, objects))?;
         let mut files = vec![String::new(); scene.sheet().images()];
-        for ((object, line), is_shown) in objects.rows.iter().zip(lines).zip(shown) {
-            if let (Some(line), true) = (line, is_shown) {
+        for ((object, line), is_listed) in objects.rows.iter().zip(lines).zip(self.listed(py, min_area)?) {
+            if let (Some(line), true) = (line, is_listed) {
                 files[object.image as usize] += &format!("{}{line}\n", object.label);
             }
         }
         Ok(files)
+    }
+
+    /// For each object, whether the exports list it.
+    fn _listed<'py>(&self, py: Python<'py>, min_area: Option<Number>) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        Ok(PyArray1::from_vec(py, self.listed(py, checked_min_area(min_area)?)?))
+    }
+
+    /// uint8 (rows, H, W): `instances == id` for the objects in some rows.
+    fn _pixel_masks<'py>(&self, py: Python<'py>, rows: Vec<usize>) -> PyResult<Bound<'py, PyArrayDyn<u8>>> {
+        let (instances, Annotator { view, objects, .. }) = (self.host_instances(py)?.try_readonly()?, &self.annotator);
+        let Some(objects) = rows.iter().map(|&row| objects.rows.get(row)).collect::<Option<Vec<_>>>() else {
+            refuse!("rows must be those of objects");
+        };
+        let (instances, pixels) = (instances.as_slice()?, view.pixels().max(1));
+        let fill = |stop: &Stop, out: &mut [u8]| {
+            let each = threads::try_map(out.chunks_mut(pixels).zip(objects).collect(), |(mask, object)| {
+                let (ids, own) = (&instances[object.image as usize * pixels..], object.id as i32);
+                mask.iter_mut().zip(ids).for_each(|(out, &id)| *out = u8::from(id == own));
+                stop.check()
+            });
+            each.map(drop)
+        };
+        results::filled(py, &[rows.len(), view.rows.len(), view.columns.len()], None, 0, fill)
     }
 }

@@ -1,5 +1,7 @@
 //! The paint options, from keyword arguments.
 
+use std::sync::Arc;
+
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -9,6 +11,7 @@ use super::colors::colors;
 use super::gradients::PyGradient;
 use super::numbers::{flags, integers, numbers};
 use super::options::choice;
+use super::points::keypoints;
 use super::shape::as_shape;
 use super::texture::PyTexture;
 use crate::base::array::{Array, Dims};
@@ -17,13 +20,13 @@ use crate::scene::{Ink, Paint};
 
 pub type Options<'py> = Bound<'py, PyDict>;
 
-const NAMES: &str =
-    "fill, stroke, stroke_width, stroke_align, opacity, blend, feather, blur, clip, z, where, image, label and key";
+const NAMES: &str = "fill, stroke, stroke_width, stroke_align, opacity, blend, feather, blur, clip, z, where, image, \
+                     label, key, group and keypoints";
 
 /// `is_line` is for the methods whose shapes look like strokes already.
 pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
     let mut paint = Paint::default();
-    let (mut has_fill, mut has_key) = (false, None);
+    let (mut has_fill, mut has_key, mut has_group) = (false, None, None);
     for (name, value) in options.into_iter().flatten() {
         let (name, value) = (name.cast::<PyString>()?.to_cow()?, &value);
         let given = || Some(value).filter(|value| !value.is_none());
@@ -42,6 +45,12 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
             "image" => paint.image = given().map(|value| numbers("image", value)).transpose()?,
             "label" => paint.label = given().map(|value| numbers("label", value)).transpose()?,
             "key" => (paint.key, has_key) = integers(&name, value)?,
+            "group" => {
+                if let Some((group, present)) = given().map(|value| integers("group", value)).transpose()? {
+                    (paint.group, has_group) = (Some(group), present);
+                }
+            }
+            "keypoints" => paint.keypoints = given().map(keypoints).transpose()?.map(Arc::new),
             _ => {
                 return Err(PyTypeError::new_err(format!(
                     "unexpected keyword argument {name:?}; the paint options are {NAMES}"
@@ -49,9 +58,11 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
             }
         }
     }
-    if let Some(has_key) = has_key {
-        let dims = Dims::broadcast([("where", paint.mask.dims()), ("key", has_key.dims())].into_iter())?;
-        paint.mask = Array::from_fn(dims.clone(), |at| paint.mask.at(&dims, at) && has_key.at(&dims, at))?;
+    // A draw whose integer is masked is skipped.
+    for (name, present) in [("key", has_key), ("group", has_group)] {
+        let Some(present) = present else { continue };
+        let dims = Dims::broadcast([("where", paint.mask.dims()), (name, present.dims())].into_iter())?;
+        paint.mask = Array::from_fn(dims.clone(), |at| paint.mask.at(&dims, at) && present.at(&dims, at))?;
     }
     if paint.stroke.is_some() && !has_fill {
         if is_line {

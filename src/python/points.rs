@@ -7,6 +7,7 @@ use super::numbers::{floats, numbers};
 use super::ragged;
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
+use crate::base::limits;
 use crate::base::missing::{MISSING, is_missing};
 use crate::base::rule::Rule;
 use crate::scene::shape::{Curves, Points};
@@ -48,6 +49,23 @@ fn lists(given: &Any) -> PyResult<Points> {
     };
     let values = bytemuck::try_cast_vec(values).unwrap_or_else(|(_, values)| values.as_chunks().0.to_vec());
     Ok(Points { lists: Dims::new(lists)?, length, values, starts: None })
+}
+
+/// A masked keypoint is a NaN, and so not given.
+pub fn keypoints(given: &Any) -> PyResult<Points> {
+    let (values, dims) = floats("keypoints", given)?;
+    let &[ref lists @ .., length, 2] = dims.axes() else {
+        let hint = match dims.axes() {
+            [.., _, 3] => "; the flags are worked out, so pass keypoints[..., :2]",
+            [2] => "; for one, write [(x, y)]",
+            _ => "",
+        };
+        refuse!("keypoints must have shape (..., K, 2), with an x and a y for each point, not {dims}{hint}");
+    };
+    if length > limits::KEYPOINTS {
+        refuse!("keypoints has {length} for each draw, and the limit is {}", limits::KEYPOINTS);
+    }
+    Ok(Points { lists: Dims::new(lists)?, length, values: values.as_chunks().0.to_vec(), starts: None })
 }
 
 fn is_masked(point: &[f64; 2]) -> bool {

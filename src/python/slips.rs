@@ -28,7 +28,9 @@ pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option
             check_one_color(name, &given, colors, images, draws)?;
         }
     }
-    repeats(call, usize::from(images.is_some())).map_or(Ok(()), |message| warn(py, &message))
+    repeats(call, usize::from(images.is_some()))
+        .or_else(|| shared_keypoints(call))
+        .map_or(Ok(()), |message| warn(py, &message))
 }
 
 fn could_be_greys(colors: &Colors, images: Option<usize>, draws: &Dims) -> bool {
@@ -76,6 +78,18 @@ pub fn check_points(py: Python, kind: &Kind, dots_may_be_meant: bool) -> PyResul
          write points.{mended}"
     );
     warn(py, &message)
+}
+
+/// What to say if a point for each draw reads as many points that all draws share.
+fn shared_keypoints(Call { paint, dims, .. }: &Call) -> Option<String> {
+    let points = paint.keypoints.as_ref().filter(|points| points.lists.rank() == 0 && paint.group.is_none())?;
+    (points.length > 1 && dims.axes() == [points.length]).then(|| {
+        format!(
+            "keypoints has shape ({0}, 2), so each of the {0} draws gets all {0} points; for one each write \
+             keypoints[:, None]",
+            points.length
+        )
+    })
 }
 
 /// The length that an argument has along an axis of the broadcast.

@@ -106,11 +106,13 @@ pub struct Scene {
     sheet: Sheet,
     background_in_range: bool,
     calls: Vec<Arc<Call>>,
+    /// The most that any call gave each draw, also one with no draws. So an image without objects knows it too.
+    pub keypoint_count: usize,
 }
 
 impl Scene {
     pub fn new(sheet: Sheet) -> Result<Self> {
-        Ok(Self { background_in_range: sheet.check()?, sheet, calls: Vec::new() })
+        Ok(Self { background_in_range: sheet.check()?, sheet, calls: Vec::new(), keypoint_count: 0 })
     }
 
     pub fn sheet(&self) -> &Sheet {
@@ -129,6 +131,9 @@ impl Scene {
 
     /// Queues a call that was made for a batch of this scene's length.
     pub fn push(&mut self, call: Arc<Call>) {
+        if let Some(keypoints) = &call.paint.keypoints {
+            self.keypoint_count = self.keypoint_count.max(keypoints.length);
+        }
         if call.draws > 0 {
             self.calls.push(call);
         }
@@ -136,6 +141,7 @@ impl Scene {
 
     pub fn clear(&mut self) {
         self.calls.clear();
+        self.keypoint_count = 0;
     }
 
     /// The draws of all images together.
@@ -162,6 +168,11 @@ impl Scene {
     pub fn is_opaque(&self) -> bool {
         let opaque_colors = || self.sheet.background.rgba.values().iter().all(|color| color[3] == 1.0);
         self.sheet.picture.as_ref().map_or_else(opaque_colors, |picture| picture.is_opaque())
+    }
+
+    /// Whether any draw was given a `key`, as far as that can be told from the default.
+    pub fn has_keys(&self) -> bool {
+        self.calls.iter().any(|call| !matches!(call.paint.key, Array::Scalar(0)))
     }
 
     pub fn erases(&self) -> bool {
@@ -195,6 +206,7 @@ impl Scene {
         let mut batch = Self::new(Sheet { batch: Some(scenes.len()), background, picture, ..first.clone() })?;
         for (image, scene) in (0..).zip(scenes) {
             batch.calls.extend(scene.calls.iter().map(|call| Arc::new(call.on_image(image))));
+            batch.keypoint_count = batch.keypoint_count.max(scene.keypoint_count);
         }
         Ok(batch)
     }
@@ -209,6 +221,7 @@ impl Scene {
         let batch = (!single).then_some(images.len());
         let picture = self.sheet.picture.as_ref().map(|p| Arc::new(p.select(images, self.sheet.images())));
         let mut scene = Self::new(Sheet { batch, background, picture, ..self.sheet.clone() })?;
+        scene.keypoint_count = self.keypoint_count;
         for call in &self.calls {
             if let Some((shape, paint)) = call.select(images, single)? {
                 scene.draw(shape, paint)?;

@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::missing::{is_missing, is_missing_color};
 use crate::base::rule::Rule;
 use crate::geometry::Align;
-use crate::scene::shape::Shape;
+use crate::scene::shape::{Points, Shape};
 
 choices! {
     /// How a draw mixes with what is under it, as in W3C Compositing.
@@ -126,6 +126,10 @@ pub struct Paint {
     /// `None` if annotations and distances do not see the draws.
     pub label: Option<Array<f64>>,
     pub key: Array<i64>,
+    /// The draws of one image with the same number are one object.
+    pub group: Option<Array<i64>>,
+    /// In the canvas's units. The lists are of one length, and a NaN is a point that is not given.
+    pub keypoints: Option<Arc<Points>>,
 }
 
 impl Default for Paint {
@@ -145,6 +149,8 @@ impl Default for Paint {
             image: None,
             label: Some(Array::Scalar(0.0)),
             key: Array::Scalar(0),
+            group: None,
+            keypoints: None,
         }
     }
 }
@@ -184,7 +190,10 @@ impl Paint {
         let inks = self.inks().map(|(name, ink)| (name, ink.dims()));
         let numbers = self.numbers(0).map(|(name, _, array)| (name, array.dims()));
         let clip = self.clip.as_ref().map(|clip| ("clip", clip.dims()));
-        inks.chain(numbers).chain(clip).chain([("where", self.mask.dims()), ("key", self.key.dims())])
+        let group = self.group.as_ref().map(|group| ("group", group.dims()));
+        let keypoints = self.keypoints.as_ref().map(|points| ("keypoints (without its last two axes)", &points.lists));
+        let always = [("where", self.mask.dims()), ("key", self.key.dims())];
+        inks.chain(numbers).chain(clip).chain(always).chain(group).chain(keypoints)
     }
 
     /// An argument of a gradient or a texture that only broadcasts by gaining leading axes.
@@ -229,6 +238,8 @@ impl Paint {
             image,
             label: self.label.as_ref().map(|label| label.gather(whole, elements)).transpose()?,
             key: self.key.gather(whole, elements)?,
+            group: self.group.as_ref().map(|group| group.gather(whole, elements)).transpose()?,
+            keypoints: self.keypoints.as_ref().map(|points| points.gather(whole, elements)).transpose()?,
         })
     }
 }

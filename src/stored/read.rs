@@ -11,6 +11,7 @@ use super::v2::{self, Additions, PaintAddition, ShapeAddition};
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::geometry::{Glyph, Join};
 use crate::scene::shape::{Curves, Kind, Operands, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet, Stack, Texture};
@@ -33,6 +34,10 @@ pub fn scene((stored, mut additions): (v1::Scene, Additions)) -> Result<Scene> {
         linear_light: stored.linear_light,
         wrap: additions.wrap,
     })?;
+    if additions.keypoint_count > limits::KEYPOINTS {
+        return Err(damaged("it has too many keypoints"));
+    }
+    scene.keypoint_count = additions.keypoint_count;
     let mut paints = std::mem::take(&mut additions.paints).into_iter().peekable();
     let table = Table::new(stored.shapes, additions)?;
     for (call, (row, options)) in stored.calls.into_iter().enumerate() {
@@ -41,6 +46,8 @@ pub fn scene((stored, mut additions): (v1::Scene, Additions)) -> Result<Scene> {
             match addition {
                 PaintAddition::Fill(texture) => paint.fill = Some(Ink::Texture(table.texture(texture)?.into())),
                 PaintAddition::Blur(blur) => paint.blur = array(blur)?,
+                PaintAddition::Group(group) => paint.group = Some(array(group)?),
+                PaintAddition::Keypoints(lists) => paint.keypoints = Some(keypoints(lists)?.into()),
                 PaintAddition::Clip(row) => paint.clip = Some(table.shape(row)?),
                 PaintAddition::Stroke(texture) => paint.stroke = Some(Ink::Texture(table.texture(texture)?.into())),
             }
@@ -186,6 +193,10 @@ fn points(stored: v1::Points) -> Result<Points> {
     Ok(Points { lists: dims(&stored.axes)?, length: stored.length, values: stored.values.into_owned(), starts: None })
 }
 
+fn keypoints(stored: v1::Points) -> Result<Points> {
+    Some(points(stored)?).filter(|lists| lists.is_sound() && lists.length <= limits::KEYPOINTS).ok_or_else(misplaced)
+}
+
 pub fn path(stored: Vec<v1::PathElement>) -> Result<BezPath> {
     // Strokes tell subpaths apart by their moves.
     let mut subpaths = stored.split_inclusive(|element| matches!(element, v1::PathElement::Close));
@@ -219,6 +230,8 @@ fn paint(stored: v1::Paint) -> Result<Paint> {
         image: stored.image.map(array).transpose()?,
         label: stored.label.map(array).transpose()?,
         key: array(stored.key)?,
+        group: None,
+        keypoints: None,
     })
 }
 

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::v1::{Array, Join, PathElement, Picture, Point};
+use super::v1::{Array, Join, PathElement, Picture, Point, Points};
 
 pub const VERSION: u32 = 2;
 
@@ -23,11 +23,17 @@ pub struct Additions<'a> {
     pub paints: Vec<(usize, PaintAddition<'a>)>,
     /// Whether a canvas is periodic along x, and along y.
     pub wrap: [bool; 2],
+    /// How many keypoints each object of a canvas has room for.
+    pub keypoint_count: usize,
 }
 
 impl Additions<'_> {
     pub fn is_empty(&self) -> bool {
-        self.shapes.is_empty() && self.stacks.is_empty() && self.paints.is_empty() && self.wrap == [false; 2]
+        self.shapes.is_empty()
+            && self.stacks.is_empty()
+            && self.paints.is_empty()
+            && self.wrap == [false; 2]
+            && self.keypoint_count == 0
     }
 }
 
@@ -74,6 +80,8 @@ pub enum PaintAddition<'a> {
     /// A row of the shapes.
     Clip(usize),
     Blur(Array<'a, f64>),
+    Group(Array<'a, i64>),
+    Keypoints(Points<'a>),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -33,7 +33,7 @@ pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions<'_>) {
         shapes,
         calls,
     };
-    (stored, Additions { wrap: sheet.wrap, ..additions })
+    (stored, Additions { wrap: sheet.wrap, keypoint_count: scene.keypoint_count, ..additions })
 }
 
 pub fn shape(shape: &Shape) -> (Vec<v1::Shape<'_>>, Additions<'_>) {
@@ -82,9 +82,10 @@ impl<'a> Table<'a> {
             [texture(&paint.fill).map(PaintAddition::Fill), texture(&paint.stroke).map(PaintAddition::Stroke)];
         let blur = paint.has_blur().then(|| PaintAddition::Blur(array(&paint.blur)));
         let clip = paint.clip.as_ref().map(|clip| PaintAddition::Clip(self.add(clip)));
-        self.additions
-            .paints
-            .extend(additions.into_iter().chain([clip, blur]).flatten().map(|addition| (call, addition)));
+        let group = paint.group.as_ref().map(|group| PaintAddition::Group(array(group)));
+        let keypoints = paint.keypoints.as_ref().map(|lists| PaintAddition::Keypoints(points(lists)));
+        let all = additions.into_iter().chain([clip, blur, group, keypoints]).flatten();
+        self.additions.paints.extend(all.map(|addition| (call, addition)));
     }
 
     fn texture(&mut self, texture: &'a Texture) -> v2::Texture<'a> {

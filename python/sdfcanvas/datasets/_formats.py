@@ -139,7 +139,7 @@ class Coco(Format):
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> bytes:
         """One object to a line. Ids run through all the shards, so `finish` gives them."""
-        return found._coco_lines(scenes).encode()
+        return found._coco_lines(scenes, "rle", None, False).encode()
 
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
         size = 0

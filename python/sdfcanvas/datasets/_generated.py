@@ -71,7 +71,7 @@ class Generated(Dataset):
 
     def _draw(self, scenes: Integers) -> Canvas:
         if not len(scenes):
-            return _stack([self._scene(0)])[:0]
+            return _stack([self._scene(0)], 0)[:0]
         canvases = [self._scene(scene) for scene in scenes.tolist()]
         for scene, canvas in zip(scenes, canvases):
             for name in ("width", "height", "extent", "wrap", "linear_light"):
@@ -80,4 +80,4 @@ class Generated(Dataset):
                         f"build must always return the same {name}, "
                         f"but it is {first} for scene {scenes[0]} and {own} for scene {scene}"
                     )
-        return _stack(canvases)
+        return _stack(canvases, 0)

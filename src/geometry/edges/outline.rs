@@ -20,6 +20,11 @@ use crate::geometry::Boolean;
 pub struct Outline(pub Vec<Vec<Segment>>);
 
 impl Outline {
+    /// Right within `view`.
+    pub fn of(csg: Csg, view: Rect, stop: &Stop) -> Result<Self> {
+        Self::new(csg, false, view, stop)
+    }
+
     /// Right within `view`. `is_simple` promises that the region is one contour that does not touch itself.
     pub(super) fn new(csg: Csg, is_simple: bool, view: Rect, stop: &Stop) -> Result<Self> {
         let (_, extent) = csg.bounds();
@@ -119,7 +124,7 @@ pub fn boundary_edges(csg: Csg, view: Rect, sliver: f64, stop: &Stop) -> Result<
 pub fn closed_boundary(csg: Csg, view: Rect, stop: &Stop) -> Result<Vec<Segment>> {
     match csg {
         Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => Ok(edges),
-        csg => Ok(Outline::new(csg, false, view, stop)?.into_edges()),
+        csg => Ok(Outline::of(csg, view, stop)?.into_edges()),
     }
 }
 

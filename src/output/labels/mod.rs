@@ -5,6 +5,7 @@
 
 pub mod coco;
 mod coverage;
+mod keypoints;
 mod parts;
 mod polygons;
 mod products;
@@ -15,6 +16,7 @@ pub mod yolo;
 
 use std::sync::Arc;
 
+pub use keypoints::Keypoint;
 use kurbo::Rect;
 pub use products::{Reduction, Sparse};
 pub use tally::{Measures, corners};
@@ -25,7 +27,8 @@ use crate::base::limits;
 use crate::base::runtime::memory::filled_vec;
 use crate::base::runtime::{Stop, threads};
 use crate::encoding::{Region, Target, View};
-use crate::geometry::edges::{Outline, sliver_within};
+use crate::geometry::edges::{Csg, Outline, Winding, sliver_within};
+use crate::geometry::{Boolean, Geometry};
 use crate::output::measure;
 use crate::output::render::{self, Sink};
 use crate::scene::{Objects, Scene};
@@ -69,7 +72,7 @@ impl Annotator {
                 object.label
             );
         }
-        render::map(&self.scene, Target::Labels, &self.view, stop, sink)
+        render::map(&self.scene, Target::Labels(&self.objects), &self.view, stop, sink)
     }
 
     /// The label of each pixel's instance, or -1.
@@ -100,13 +103,19 @@ impl Annotator {
         let rows = self.objects.rows.chunks(256).zip(measures.chunks(256)).zip(out.chunks_mut(256));
         let some = threads::try_map(rows.collect(), |((objects, measures), out)| {
             objects.iter().zip(measures).zip(out).try_for_each(|((object, measures), out)| {
-                let (call, element) = (&self.scene.calls()[object.call as usize], object.element as usize);
-                let bounds = call.repeated_region(element, &tiling)?.rough_bounds(to_pixels);
-                if bounds.is_none_or(|bounds| frame.contains_rect(tiling.along_wrapped(cell.intersect(bounds), bounds)))
-                {
+                let draws = self.objects.draws(object).map(|(call, element)| (&self.scene.calls()[call], element));
+                let mut may_be_cut = false;
+                for (call, element) in draws.clone() {
+                    let bounds = call.repeated_region(element, &tiling)?.rough_bounds(to_pixels);
+                    let bounds = bounds.map(|bounds| tiling.along_wrapped(cell.intersect(bounds), bounds));
+                    may_be_cut |= bounds.is_some_and(|bounds| !frame.contains_rect(bounds));
+                }
+                if !may_be_cut {
                     return stop.check();
                 }
-                let geometry = tiling.cut_to(call.clipped_region(element, &tiling)?, cell);
+                let regions = draws.map(|(call, element)| call.clipped_region(element, &tiling));
+                let union = Geometry::boolean(Boolean::Union, regions.collect::<Result<Vec<_>>>()?.into_iter());
+                let geometry = tiling.cut_to(union, cell);
                 let whole = measure::rough_area(&geometry, stop)? * to_pixels.determinant().abs();
                 let outside = whole - measures.full.area();
                 // An object that no side of the view cuts may still have a piece wholly outside.
@@ -130,7 +139,16 @@ impl Annotator {
         each: impl Fn(Outline) -> T + Sync,
     ) -> Result<Vec<T>> {
         let sliver = sliver_within(self.frame());
-        threads::try_map(self.tally(stop)?, |edges: Edges<VISIBLE>| stop.check().map(|()| each(edges.outline(sliver))))
+        let all = self.tally::<Edges<VISIBLE>>(stop)?.into_iter().zip(&self.objects.rows).collect();
+        threads::try_map(all, |(edges, object)| {
+            stop.check()?;
+            let mut outline = edges.outline(sliver);
+            // The draws of a group show side by side, and the borders between them are not the object's.
+            if VISIBLE && self.objects.draws(object).nth(1).is_some() {
+                outline = Outline::of(Csg::whole(outline.into_edges(), Winding::Positive), self.view.clip(), stop)?;
+            }
+            Ok(each(outline))
+        })
     }
 
     /// Each object's coverage, one image each.
@@ -142,6 +160,11 @@ impl Annotator {
             self.map_outlines::<false, _>(stop, region)?
         };
         render::masks(&regions, &self.view, stop, sink)
+    }
+
+    /// Each object's polygons, from the corner of the view.
+    pub fn coco_masks(&self, stop: &Stop) -> Result<Vec<coco::Mask>> {
+        self.map_outlines::<true, _>(stop, |outline| coco::Mask::outlined(&outline, self.frame()))
     }
 
     /// Each object's polygon or oriented box, as a YOLO label file has it after the class.

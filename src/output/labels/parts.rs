@@ -39,6 +39,11 @@ pub enum Division {
 
 impl Surveyor<'_> {
     pub fn parts_of(&self, image: u32, division: Division) -> Result<Vec<Part>> {
+        self.parts((self.annotator.frame(), self.draws_of(image)?), division)
+    }
+
+    /// From the top down.
+    pub fn draws_of(&self, image: u32) -> Result<Vec<Draw>> {
         let (scene, objects) = (&self.annotator.scene, &self.annotator.objects);
         let runs = self.order.stacked(image..image + 1);
         let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
@@ -52,7 +57,7 @@ impl Surveyor<'_> {
                 id: objects.id(image, run.call, element),
             }));
         }
-        self.parts((self.annotator.frame(), draws), division)
+        Ok(draws)
     }
 
     fn parts(&self, (rect, draws): Part, division: Division) -> Result<Vec<Part>> {

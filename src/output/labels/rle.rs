@@ -38,6 +38,11 @@ pub fn encode(instances: &[i32], width: usize, objects: usize) -> Vec<Option<Str
     changes[1..].iter().map(|changes| (!changes.is_empty()).then(|| compress(&counts(changes)))).collect()
 }
 
+/// The compressed counts of a mask with none of its pixels set.
+pub fn empty(pixels: usize) -> String {
+    compress(&[pixels as i64])
+}
+
 /// Whether each id from 1 to `objects` has a pixel.
 pub fn present(instances: &[i32], objects: usize) -> Vec<bool> {
     let (mut found, mut last) = (vec![false; objects + 1], 0);

@@ -10,10 +10,16 @@ const AREA_NOISE: f64 = 1e-9;
 /// Takes the edges in any order, with or without the level ones. Those that are `cut` lie where the work was divided, and cancel.
 pub trait Tally: Default + Clone + Send {
     const NEEDS_VISIBLE: bool;
+    const NEEDS_WHOLE: bool = !Self::NEEDS_VISIBLE;
 
     fn add_whole(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
     fn add_visible(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
     fn merge(&mut self, other: Self);
+
+    /// Takes back all edges of the whole object.
+    fn forget_whole(&mut self) {
+        *self = Self::default();
+    }
 
     /// An edge of the whole object, which may be one of its visible part too.
     #[inline]
@@ -49,6 +55,7 @@ pub fn corners(moments: &Moments, origin: Point) -> [f64; 4] {
 
 impl Tally for Measures {
     const NEEDS_VISIBLE: bool = true;
+    const NEEDS_WHOLE: bool = true;
 
     #[inline]
     fn add_whole(&mut self, edge: &Segment, sliver: f64, _: bool) {
@@ -73,6 +80,10 @@ impl Tally for Measures {
     fn merge(&mut self, other: Self) {
         self.visible.merge(&other.visible);
         self.full.merge(&other.full);
+    }
+
+    fn forget_whole(&mut self) {
+        self.full = Moments::default();
     }
 }
 

@@ -12,7 +12,7 @@ use super::tally::Tally;
 use crate::base::error::Result;
 use crate::base::runtime::memory::filled_vec;
 use crate::base::runtime::{Stop, threads};
-use crate::encoding::Clips;
+use crate::encoding::{Clipper, Clips};
 use crate::geometry::Boolean;
 use crate::geometry::edges::{
     self, Arrangement, Builder, COVER, Cover, Csg, FIT, Layers, Overlay, PathCache, Segment, Visibility,
@@ -116,35 +116,81 @@ impl<'a> Surveyor<'a> {
         Ok(())
     }
 
-    /// `row` tells which of `tallies` belongs to each place in `draws`.
+    /// A draw's region within its clip, in pixels.
+    ///
+    /// Where fitted curves only touch, they leave specks. So from the first of them on, `sliver` is as wide as those.
+    #[inline]
+    pub fn region(&self, draw: &Draw, clipper: &mut Clipper, sliver: &mut f64) -> Result<Csg> {
+        let (view, call, element) = (&self.annotator.view, self.call(draw), draw.element as usize);
+        let geometry = call.repeated_region(element, &view.tiling())?;
+        let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
+        let mut csg = builder.region(&geometry, view.to_pixels)?;
+        if call.paint.clip.is_some() && csg.as_constant().is_none() {
+            let clip = clipper.near(call, element, Some(csg.bounds().1.inflate(1.0, 1.0)), &builder)?;
+            csg = Csg::boolean(Boolean::Intersect, [csg, clip]);
+        }
+        *sliver = if builder.has_fitted() { FIT } else { *sliver };
+        Ok(csg)
+    }
+
+    pub fn clipper(&self) -> Clipper<'_> {
+        self.clips.clipper(&self.annotator.view)
+    }
+
+    /// Whether an edge lies where the frame was divided.
+    fn is_cut(&self, edge: &Segment, cell: Rect) -> bool {
+        let (x, frame) = (edge.from.x, self.annotator.frame());
+        x == edge.to.x && (x == cell.x0 || x == cell.x1) && frame.x0 < x && x < frame.x1
+    }
+
+    /// `row` tells which of `tallies` belongs to each place in `draws`. A group is tallied at its top draw's place.
     pub fn survey<T: Tally>(
+        &self,
+        rect: Rect,
+        draws: &[Draw],
+        scratch: &mut Scratch,
+        tallies: &mut [T],
+        row: impl Fn(usize) -> Option<usize>,
+    ) -> Result<()> {
+        if !self.annotator.objects.has_groups() {
+            return self.survey_draws(rect, draws, scratch, tallies, &row);
+        }
+        let mut places: Vec<_> = (0..draws.len()).filter(|&place| draws[place].id > 0).collect();
+        places.sort_by_key(|&place| draws[place].id);
+        let (objects, mut rows) = (places.chunk_by(|&a, &b| draws[a].id == draws[b].id), vec![None; draws.len()]);
+        objects.clone().for_each(|own| own.iter().for_each(|&place| rows[place] = row(own[0])));
+        self.survey_draws(rect, draws, scratch, tallies, &|place| rows[place])?;
+
+        // What shows of a group's draws adds up, but whole ones overlap.
+        let (view, mut clipper) = (self.annotator.view.clip(), self.clipper());
+        for own in objects.filter(|own| T::NEEDS_WHOLE && own.len() > 1) {
+            let Some(tally) = rows[own[0]].map(|row| &mut tallies[row]) else { continue };
+            let mut sliver = edges::sliver_within(self.annotator.frame());
+            let regions = own.iter().map(|&place| self.region(&draws[place], &mut clipper, &mut sliver));
+            let union = Csg::boolean(Boolean::Union, regions.collect::<Result<Vec<_>>>()?);
+            let mut layers = Layers::new(rect, sliver, true);
+            let within = layers.push(COVER, edges::boundary_edges(union, view, sliver, self.stop)?.0);
+            tally.forget_whole();
+            within.into_iter().flatten().for_each(|edge| tally.add_whole(edge, sliver, self.is_cut(edge, rect)));
+        }
+        Ok(())
+    }
+
+    fn survey_draws<T: Tally>(
         &self,
         rect: Rect,
         draws: &[Draw],
         Scratch { overlay, arrangement }: &mut Scratch,
         tallies: &mut [T],
-        row: impl Fn(usize) -> Option<usize>,
+        row: &dyn Fn(usize) -> Option<usize>,
     ) -> Result<()> {
         let (view, frame) = (&self.annotator.view, self.annotator.frame());
         let mut batch = Layers::new(rect, edges::sliver_within(frame), true);
         let mut cover = Cover::Partial(batch.emptied(rect));
-        let is_cut = |edge: &Segment, cell: Rect| {
-            let x = edge.from.x;
-            x == edge.to.x && (x == cell.x0 || x == cell.x1) && frame.x0 < x && x < frame.x1
-        };
-        // Where fitted curves only touch, they leave specks. So from the first of them on, slivers are as wide as those.
-        let mut clipper = self.clips.clipper(view);
+        let mut clipper = self.clipper();
         let mut boundary = |draw: &Draw, sliver: &mut f64| {
-            let (call, element) = (self.call(draw), draw.element as usize);
-            let geometry = call.repeated_region(element, &view.tiling())?;
-            let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
-            let mut csg = builder.region(&geometry, view.to_pixels)?;
-            if call.paint.clip.is_some() && csg.as_constant().is_none() {
-                let clip = clipper.near(call, element, Some(csg.bounds().1.inflate(1.0, 1.0)), &builder)?;
-                csg = Csg::boolean(Boolean::Intersect, [csg, clip]);
-            }
-            *sliver = if builder.has_fitted() { FIT } else { *sliver };
-            edges::boundary_edges(csg, view.clip(), *sliver, self.stop)
+            let region = self.region(draw, &mut clipper, sliver)?;
+            edges::boundary_edges(region, view.clip(), *sliver, self.stop)
         };
         let mut ready = Vec::new();
         if draws.len() <= FEW.0 && rect == frame {
@@ -154,7 +200,7 @@ impl<'a> Surveyor<'a> {
                 && ready.iter().all(|(edges, is_closed)| {
                     *is_closed && edges.len() <= FEW.1 && arrangement.push(edges, true).is_some()
                 });
-            if is_plain && add_pieces(arrangement, batch.sliver, tallies, &row).is_some() {
+            if is_plain && add_pieces(arrangement, batch.sliver, tallies, row).is_some() {
                 return Ok(());
             }
         }
@@ -165,7 +211,7 @@ impl<'a> Surveyor<'a> {
             let sliver = batch.sliver;
             if let Some(own) = batch.push(COVER + 1 + place as i32, edges) {
                 if let Some(row) = row(place) {
-                    own.iter().for_each(|edge| tallies[row].add_whole(edge, sliver, is_cut(edge, rect)));
+                    own.iter().for_each(|edge| tallies[row].add_whole(edge, sliver, self.is_cut(edge, rect)));
                 }
                 let (is_needed, last) = (T::NEEDS_VISIBLE && !matches!(cover, Cover::Whole), batch.len() - 1);
                 let repeats = draws.len() > MANY_LAYERS && is_needed && {
@@ -180,7 +226,7 @@ impl<'a> Surveyor<'a> {
             if batch.edge_count() >= room || !has_more {
                 let show = |layer: i32, edge: &Segment, cell: Rect| {
                     if let Some(row) = row((layer - COVER - 1) as usize) {
-                        tallies[row].add_visible(edge, sliver, is_cut(edge, cell));
+                        tallies[row].add_visible(edge, sliver, self.is_cut(edge, cell));
                     }
                 };
                 let mut visibility = Visibility { overlay, has_more, is_crowded: false, stop: self.stop, show };

@@ -2,13 +2,14 @@
 
 use kurbo::{Affine, Point, Rect, Size, Vec2};
 
+use super::Keypoint;
 use super::polygons::{one_ring, rings};
 use crate::base::choice::choices;
 use crate::geometry::edges::Outline;
 use crate::geometry::polygon::{convex_hull, flattened, sides};
 
 choices! {
-    Task { Detect = "detect", Segment = "segment", Obb = "obb" }
+    Task { Detect = "detect", Segment = "segment", Obb = "obb", Pose = "pose" }
 }
 
 /// How far a curve may stick out of its oriented box.
@@ -22,6 +23,12 @@ pub fn upright(bounds: Rect, frame: Rect) -> String {
     // Readers work the corners out from the rounded numbers, and refuse a box that is empty or leaves the image.
     let fitted = |size: u64, centre: u64| size.clamp(1, 2 * centre.min(scale.whole - centre));
     scale.text([x, y, fitted(width, x), fitted(height, y)])
+}
+
+/// What follows the box in a pose's line.
+pub fn pose(keypoints: &[Keypoint], frame: Rect) -> String {
+    let scale = Decimals::of(frame.size());
+    keypoints.iter().map(|&[x, y, flag]| format!("{} {flag}", scale.text(scale.round(Point::new(x, y))))).collect()
 }
 
 /// The polygon or the oriented box of a visible part. `None` if nothing shows.

@@ -1,9 +1,12 @@
-//! Arrays of point lists, for polygons, strokes and Bézier curves.
+//! Arrays of point lists, for polygons, strokes, Bézier curves and keypoints.
+
+use std::sync::Arc;
 
 use kurbo::BezPath;
 
 use crate::base::array::Dims;
 use crate::base::error::{Result, refuse};
+use crate::base::runtime::memory::reserved_vec;
 use crate::geometry::cubics;
 
 #[derive(Debug, Clone)]
@@ -27,13 +30,23 @@ impl Points {
         }
     }
 
+    /// The lists at some elements of `whole`, along one axis. They must not be ragged. A lone one stays so.
+    pub(in crate::scene) fn gather(self: &Arc<Self>, whole: &Dims, elements: &[u32]) -> Result<Arc<Self>> {
+        if self.lists.rank() == 0 {
+            return Ok(self.clone());
+        }
+        let mut values = reserved_vec("the points", elements.len().saturating_mul(self.length))?;
+        elements.iter().for_each(|&element| values.extend(self.list(whole, element as usize, self.length)));
+        Ok(Arc::new(Self { lists: Dims::new(&[elements.len()])?, length: self.length, values, starts: None }))
+    }
+
     /// An empty array of lists can claim any length, so this goes by the values.
     pub(super) fn mean_length(&self) -> usize {
         self.values.len().div_ceil(self.lists.count().max(1))
     }
 
     /// Only a damaged pickle can make this false.
-    pub(super) fn is_sound(&self) -> bool {
+    pub fn is_sound(&self) -> bool {
         match &self.starts {
             None => self.lists.count().checked_mul(self.length) == Some(self.values.len()),
             Some(starts) => {

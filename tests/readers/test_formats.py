@@ -16,7 +16,7 @@ from ultralytics.data import utils as yolo
 from ultralytics.data.dataset import YOLODataset
 
 import sdfcanvas as sc
-from sdfcanvas.datasets._hugging_face import has_untyped_block, padded
+from sdfcanvas.datasets._formats.hugging_face import has_untyped_block, padded
 
 # Of the readers' own code.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::pytest.PytestUnraisableExceptionWarning")

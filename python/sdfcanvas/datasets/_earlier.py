@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from sdfcanvas._native import _decode_png
-from sdfcanvas.datasets._formats import OBJECT_ROW, stem
+from sdfcanvas.datasets._formats.base import stem
+from sdfcanvas.datasets._formats.npy import OBJECT_ROW
 from sdfcanvas.datasets._generated import FINGERPRINT_SCENES
 from sdfcanvas.datasets._plan import Plan
 

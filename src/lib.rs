@@ -6,10 +6,12 @@
 //!           paint    its edges   their steps                       distances
 //! ```
 //!
-//! `raster` has the records that `encoding` writes, and runs them on the host. `stored` is the pickle format, and
-//! `base` is what all the others share. `docs/architecture.md` has the whole picture.
+//! `raster` has the records that `encoding` writes, and runs them on the host. `stored` is the pickle format,
+//! `datasets` chooses the built-in datasets' scenes, and `base` is what all the others share.
+//! `docs/architecture.md` has the whole picture.
 
 pub mod base;
+pub mod datasets;
 pub mod encoding;
 pub mod engine;
 pub mod geometry;

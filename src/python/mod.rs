@@ -4,6 +4,7 @@ mod annotations;
 mod arrays;
 mod canvas;
 mod colors;
+mod datasets;
 mod destination;
 mod device_array;
 mod drawing;
@@ -45,6 +46,7 @@ mod _native {
         annotations::Annotations,
         canvas::{_load_canvas, _stack, Canvas},
         colors::{Gray, gray},
+        datasets::{_choose_shapes, _draw_leaves},
         device_array::DeviceArray,
         engines::{
             _inject_gpu_faults, _pinned_renders, _stage_seconds, _uploaded_bytes, EngineInfo, adapters, engine_info,

@@ -1,6 +1,7 @@
 """Writing a labelled dataset, beside two scripts of Skia, pycocotools and Pillow on the same cores."""
 
 import functools
+import itertools
 import json
 import multiprocessing
 import tempfile
@@ -40,8 +41,9 @@ def random_shapes(engine: str = "auto") -> sc.datasets.RandomShapes:
 
 
 def scenes() -> Iterator[Scene]:
-    for background, count, *columns in zip(*(field.tolist() for field in random_shapes()._choose(np.arange(IMAGES)))):
-        yield background, list(zip(*columns))[:count][::-1]
+    backgrounds, *columns = (field.tolist() for field in random_shapes()._choose(np.arange(IMAGES)))
+    for image, rows in itertools.groupby(zip(*columns), key=lambda row: row[0]):
+        yield backgrounds[image], [row[2:] for row in rows][::-1]
 
 
 def unit_outline(kind: str) -> NDArray[np.complex128]:

@@ -97,6 +97,32 @@ def test_scenes_are_those_of_every_earlier_release():
         np.testing.assert_allclose(pinned_scenes(), np.asarray(stored, np.int64), rtol=0, atol=2)
 
 
+@pytest.mark.parametrize(
+    ("kind", "options", "expected"),
+    [
+        (RandomShapes, {}, (3845, 7644, 985718.8, 0.6177)),
+        (
+            RandomShapes,
+            {"size": (64, 40), "count": (0, 30), "kinds": list(AREAS), "min_visible": 0.7, "seed": 2**64 - 1},
+            (7516, 37658, 784857.0, 0.626414),
+        ),
+        (
+            RandomShapes,
+            {"overlap": False, "colors": ["red", "gold", "white"], "background": ["navy", "black"]},
+            (3845, 7644, 990746.5, 0.398853),
+        ),
+        (DeadLeaves, {"size": 16, "radius": (2, 8)}, (46812, 0, 1495458.8, 0.624172)),
+    ],
+)
+def test_many_scenes_add_up_as_in_the_first_release(kind, options, expected):
+    """The sums are of the scenes that version 0.1.0 chose, in NumPy. One shape elsewhere would show in them."""
+    canvas, (objects, labels, corners, level) = kind(500, **options).canvas(range(500)), expected
+    found = canvas.annotate(engine="cpu")
+    assert (len(found), found.label.sum()) == (objects, labels)
+    assert np.nansum(found.full_box) == pytest.approx(corners, abs=0.5)
+    assert canvas.render(dtype=np.float32, engine="cpu").mean(dtype=float) == pytest.approx(level, abs=2e-6)
+
+
 @every_dataset
 def test_targets_suit_torchvision(engine, make):
     data = make(engine=engine)

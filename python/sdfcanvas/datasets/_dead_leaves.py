@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from sdfcanvas._native import Canvas
+from sdfcanvas._native import Canvas, _draw_leaves
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._palette import Palette
-from sdfcanvas.datasets._random import Floats, Integers, Random
+from sdfcanvas.datasets._random import Integers
 
 # The mean number of leaves over a point, by default. It leaves about a thousandth of the image bare.
 DEPTH = 7
@@ -81,17 +81,6 @@ class DeadLeaves(Dataset):
     def _shapes_per_scene(self) -> int:
         return self._count
 
-    def _radius_at(self, quantile: Floats) -> Floats:
-        (least, most), power = self._radius, 1 - self._exponent
-        if power == 0:
-            return np.asarray(least * (most / least) ** quantile)
-        return np.asarray((least**power + quantile * (most**power - least**power)) ** (1 / power))
-
     def _draw(self, scenes: Integers) -> Canvas:
-        random, (width, height), margin = Random(self._seed, scenes), self._size, self._radius[1]
-        x = random.uniform("x", self._count) * (width + 2 * margin) - margin
-        y = random.uniform("y", self._count) * (height + 2 * margin) - margin
-        radius = self._radius_at(random.uniform("radius", self._count))
-        reaches_image = (x - x.clip(0, width)) ** 2 + (y - y.clip(0, height)) ** 2 < radius**2
-        canvas = Canvas(width, height, background=self._colors.choose(random, "background"), batch=len(scenes))
-        return canvas.circle(x, y, radius, fill=self._colors.choose(random, "color", self._count), where=reaches_image)
+        settings = {**self._settings(), "size": self._size, "colors": self._colors.rows}
+        return _draw_leaves(scenes.astype(np.uint64), settings)

@@ -1,16 +1,14 @@
-"""Choosing colours at random."""
+"""The colours that a dataset chooses from. The choice itself is in `src/datasets/palette.rs`."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sdfcanvas._native import Canvas
 from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._random import Floats, Integers, Random
+from sdfcanvas.datasets._random import Floats, Integers
 
 BLACK_AND_WHITE = np.array([[0, 0, 0], [255, 255, 255]], np.int64)
-RANDOM_CANDIDATES = 8
 
 
 def luma(colors: Integers) -> Integers:
@@ -21,15 +19,6 @@ def luma(colors: Integers) -> Integers:
 def contrast(luma: Integers, other: Integers) -> Floats:
     """From 0 to 1. It lasts in a grey image."""
     return np.asarray(np.abs(luma - other) / 255_000, np.float64)
-
-
-def unpacked(colors: Integers) -> Integers:
-    """From 0xRRGGBB. Each channel is contiguous in memory, since NumPy is slow along an axis of three."""
-    return np.moveaxis(np.array([colors >> 16, (colors >> 8) & 255, colors & 255]), 0, -1)
-
-
-def first_allowed(candidates: Integers, allowed: NDArray[np.bool_]) -> Integers:
-    return np.take_along_axis(candidates, allowed.argmax(-1)[..., None, None], -2)[..., 0, :]
 
 
 def opaque_rgb(name: str, color: Any) -> list[int]:
@@ -71,14 +60,7 @@ class Palette:
         """The colours that are always among the candidates."""
         return BLACK_AND_WHITE if self.listed is None else self.listed
 
-    def choose(self, random: Random, purpose: str, *shape: int) -> Integers:
-        if self.listed is None:
-            return np.asarray((random.below(1 << 24, purpose, *shape)[..., None] >> np.array([16, 8, 0])) & 255)
-        return self.listed[random.below(len(self.listed), purpose, *shape)]
-
-    def candidates(self, random: Random, purpose: str, *shape: int) -> Integers:
-        """Colours in a random order along the last axis but one, for `first_allowed`."""
-        if self.listed is not None:
-            return self.listed[random.uniform(purpose, *shape, len(self.listed)).argsort(kind="stable")]
-        chosen = random.below(1 << 24, purpose, *shape, RANDOM_CANDIDATES)
-        return unpacked(np.concatenate([chosen, np.broadcast_to([0, 0xFFFFFF], (*chosen.shape[:-1], 2))], axis=-1))
+    @property
+    def rows(self) -> list[list[int]]:
+        """As the native code takes them: none stands for all colours."""
+        return [] if self.listed is None else self.listed.tolist()

@@ -1,4 +1,4 @@
-"""Counter-based random numbers. Any change here changes every dataset."""
+"""Counter-based random numbers, the same as those of `src/datasets/random.rs`. Any change here changes datasets."""
 
 import hashlib
 import math
@@ -66,6 +66,3 @@ class Random:
 
     def below(self, stop: int, purpose: str, *shape: int) -> Integers:
         return (self.uniform(purpose, *shape) * stop).astype(np.int64)
-
-    def of_rows(self, rows: Integers) -> "Random":
-        return Random(self.seed, self.scenes[rows])

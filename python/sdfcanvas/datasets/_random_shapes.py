@@ -4,27 +4,28 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sdfcanvas._native import Canvas
+from sdfcanvas._native import Canvas, _choose_shapes
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._kinds import KINDS, checked_kinds
-from sdfcanvas.datasets._palette import Palette, contrast, first_allowed, luma
-from sdfcanvas.datasets._placement import Arrangement, Rules
-from sdfcanvas.datasets._random import Floats, Integers, Random
+from sdfcanvas.datasets._palette import Palette, contrast, luma
+from sdfcanvas.datasets._random import Floats, Integers
 
 
 class Choices(NamedTuple):
-    """A row for each scene. From `labels` on, a slot for each shape from the top down, of which `counts` are used."""
+    """The background of each scene, and from `image` on a row for each shape. Slot 0 is on top."""
 
-    background: Integers
-    counts: Integers
-    labels: Integers
+    background: NDArray[np.uint8]
+    image: Integers
+    slot: Integers
+    label: Integers
     x: Floats
     y: Floats
     radius: Floats
     angle: Floats
-    fill: Integers
+    fill: NDArray[np.uint8]
 
 
 class RandomShapes(Dataset):
@@ -110,35 +111,28 @@ class RandomShapes(Dataset):
         best = contrast(luma(backgrounds)[..., None], luma(self._colors.sure_candidates)).max(-1)
         return best >= self._min_contrast
 
-    def _paint(self, random: Random, slots: int) -> tuple[Integers, Integers]:
-        """The colours of the backgrounds and of the shapes."""
-        candidates = self._background.candidates(random, "background")
-        background = first_allowed(candidates, self._has_contrasting_color(candidates))
-        candidates = self._colors.candidates(random, "color", slots)
-        allowed = contrast(luma(candidates), luma(background)[:, None, None]) >= self._min_contrast
-        return background, first_allowed(candidates, allowed)
-
     def _choose(self, scenes: Integers) -> Choices:
-        random, (least, most) = Random(self._seed, scenes), self._count
-        labels = random.below(len(self._kinds), "kind", most)
-        unit_areas = np.array([KINDS[name].area for name in self._kinds])[labels]
-        background, fill = self._paint(random, most)
-        rules = Rules(self._size, self._radius, self._min_visible if self._overlap else 1, self._min_contrast)
-        placed = Arrangement(rules, random, least + random.below(most - least + 1, "count"), unit_areas, fill)
-        if (crowded := scenes[placed.counts < least]).size:
-            raise ValueError(
-                f"scene {crowded[0]} has no room for {least} shapes; lower count, radius or min_visible, "
-                "allow overlap, or raise size"
-            )
-        angle = 2 * np.pi * random.uniform("angle", most)
-        return Choices(background, placed.counts, labels, placed.x, placed.y, placed.radius, angle, fill)
+        settings = {
+            "seed": self._seed,
+            "size": self._size,
+            "count": self._count,
+            "radius": self._radius,
+            "min_visible": self._min_visible if self._overlap else 1,
+            "min_contrast": self._min_contrast,
+            "unit_areas": [KINDS[name].area for name in self._kinds],
+            "colors": self._colors.rows,
+            "background": self._background.rows,
+        }
+        background, rows = _choose_shapes(scenes.astype(np.uint64), settings)
+        image, slot, label = rows[:, :3].T.astype(np.int64)
+        x, y, radius, angle = rows[:, 3:7].T
+        return Choices(background, image, slot, label, x, y, radius, angle, rows[:, 7:].astype(np.uint8))
 
     def _draw(self, scenes: Integers) -> Canvas:
-        background, counts, labels, x, y, radius, angle, fill = self._choose(scenes)
+        background, image, slot, labels, x, y, radius, angle, fill = self._choose(scenes)
         canvas = Canvas(*self._size, background=background, batch=len(scenes))
-        is_used = np.arange(self._count[1]) < counts[:, None]
         for label, name in enumerate(self._kinds):
-            image, slot = at = np.nonzero(is_used & (labels == label))
+            at = np.flatnonzero(labels == label)
             shape = KINDS[name].make(x[at], y[at], radius[at], angle[at])
-            canvas.draw(shape, fill=fill[at], image=image, z=-slot, label=label)
+            canvas.draw(shape, fill=fill[at], image=image[at], z=-slot[at], label=label)
         return canvas

@@ -68,6 +68,13 @@ def positive(name: str, value: Any) -> float:
     return real(name, value, 0, sys.float_info.max)
 
 
+def not_negative(name: str, value: Any) -> float:
+    value = scalar(value)
+    if isinstance(value, numbers.Real) and (value < 0 or not value < math.inf):
+        raise ValueError(f"{name} must be finite and not negative, not {value}")
+    return real(name, value, 0, sys.float_info.max)
+
+
 def at_least_one(name: str, value: Any) -> int:
     return whole(name, value, 1)
 

@@ -6,15 +6,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, SupportsIndex, TypeVar, overload
+from typing import Any, NamedTuple, SupportsIndex, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sdfcanvas._native import Canvas, engine_info
+from sdfcanvas._native import Annotations, Canvas, engine_info
 from sdfcanvas.datasets import _checks
+from sdfcanvas.datasets._collation import register_collation
+from sdfcanvas.datasets._extras import Extras
 from sdfcanvas.datasets._random import Integers
-from sdfcanvas.datasets._targets import register_collation, targets
+from sdfcanvas.datasets._targets import OBJECT_KEYS, listed_rows, targets
+from sdfcanvas.datasets._transform import Transform, checked_transform, transformed
 
 Pixels = NDArray[np.uint8]
 Sample = tuple[Pixels, dict[str, Any]]
@@ -41,6 +44,20 @@ def is_one(indices: Indices) -> bool:
     return not isinstance(indices, slice | Sequence) and np.ndim(indices) == 0  # type: ignore[arg-type]
 
 
+def unshared(value: Any) -> Any:
+    """A copy of a view, so that keeping one sample does not keep its whole batch."""
+    return value.copy() if isinstance(value, np.ndarray) and value.base is not None else value
+
+
+class Drawing(NamedTuple):
+    """Some scenes before they are rendered. But for the canvas, each field has an entry for each."""
+
+    scenes: Integers
+    canvas: Canvas
+    extras: Sequence[Extras]
+    keypoint_counts: Sequence[int]
+
+
 class Dataset(ABC):
     """A sequence of `(image, target)`, each made when it is asked for.
 
@@ -53,15 +70,38 @@ class Dataset(ABC):
             "rgb" if the first scene has an opaque background, and otherwise "rgba".
         antialias: As for `Canvas.render`.
         masks: Whether targets have `masks`, which take a byte for each object and pixel.
+        objects: If false, no labels are worked out or written. A target then has `image_id` and any extras.
+        min_area: Lists the objects whose visible area is at least this many pixels. By default those
+            that are on top at some pixel's centre are listed.
+        transform: A function `(image, target, rng) -> (image, target)` that is called after rendering.
+            `rng` is a `np.random.Generator` that depends on the seed and the scene alone.
         engine: As for `Canvas.render`.
     """
 
     _has_one_object = False
-    # If not, a manifest cannot tell whether a folder holds these scenes.
-    _is_fixed_by_settings = True
+    _has_keys = False
+    _runs_user_code = False
+    # More than one makes each image a clip, and a canvas then holds the frames of each clip in turn.
+    _frames = 1
+    _keypoint_names: tuple[str, ...] | None = None
+    _seed = 0
+    # A dataset that the first release pickled lacks these.
+    _objects = True
+    _min_area: float | None = None
+    _transform: Transform | None = None
 
     def __init__(
-        self, length: int, names: tuple[str, ...] | None, *, channels: str, antialias: str, masks: bool, engine: str
+        self,
+        length: int,
+        names: tuple[str, ...] | None,
+        *,
+        channels: str,
+        antialias: str,
+        masks: bool,
+        engine: str,
+        objects: bool = True,
+        min_area: float | None = None,
+        transform: Transform | None = None,
     ) -> None:
         self._scenes = range(_checks.whole("length", length))
         self._names = names
@@ -69,6 +109,11 @@ class Dataset(ABC):
         self._antialias: Any = _checks.choice("antialias", antialias, ("exact", "linear", "smoothstep", "none"))
         self._masks = _checks.flag("masks", masks)
         self._engine = _checks.text("engine", engine).strip().lower()
+        self._objects = _checks.flag("objects", objects)
+        self._min_area = None if min_area is None else _checks.not_negative("min_area", min_area)
+        self._transform = checked_transform(transform)
+        if self._min_area is not None and not self._objects:
+            raise ValueError("min_area chooses among the objects, and does not apply with objects=False")
 
     @abstractmethod
     def _draw(self, scenes: Integers) -> Canvas:
@@ -77,6 +122,20 @@ class Dataset(ABC):
     @abstractmethod
     def _settings(self) -> dict[str, Any]:
         """Whatever decides the scenes, for the manifest."""
+
+    @property
+    def _is_fixed_by_settings(self) -> bool:
+        """If not, a manifest cannot tell whether a folder holds these scenes."""
+        return not self._runs_user_code and self._transform is None
+
+    @property
+    def _own_keys(self) -> tuple[str, ...]:
+        """Those that an extra may not have."""
+        return ("image_id", *OBJECT_KEYS) if self._objects else ("image_id",)
+
+    def _drawing(self, scenes: Integers) -> Drawing:
+        canvas = self._draw(scenes)
+        return Drawing(scenes, canvas, [{}] * len(scenes), [canvas._keypoint_count] * len(scenes))
 
     def _shapes_per_scene(self) -> int:
         """Roughly, to size batches."""
@@ -97,6 +156,49 @@ class Dataset(ABC):
         return canvas.render(
             channels=self._channels, antialias=self._antialias, premultiplied=over_black, engine=engine
         )
+
+    def _images(self, canvas: Canvas, engine: str) -> Pixels:
+        """With a row for each scene."""
+        images = self._render(canvas, engine)
+        return images.reshape(-1, self._frames, *images.shape[1:]) if self._frames > 1 else images
+
+    def _annotations(self, canvas: Canvas, engine: str) -> Annotations | None:
+        return canvas.annotate(engine=engine) if self._objects else None
+
+    def _extras(self, drawing: Drawing, engine: str) -> Sequence[Extras]:
+        return drawing.extras
+
+    def _targets(self, drawing: Drawing, labels: Annotations | None) -> Sequence[dict[str, Any]]:
+        """Without their extras."""
+        found: Sequence[dict[str, Any]]
+        if labels is None:
+            found = [{} for _ in drawing.extras]
+        else:
+            lists_all = self._has_one_object and self._min_area is None
+            rows = np.arange(len(labels)) if lists_all else listed_rows(labels, self._min_area)
+            found = targets(labels, rows, drawing.keypoint_counts, with_masks=self._masks, with_keys=self._has_keys)
+            # A DataLoader stacks plain dictionaries.
+            found = list(map(dict, found)) if lists_all else found
+        for target, scene in zip(found, drawing.scenes.tolist()):
+            target["image_id"] = scene
+        if (factors := self._factors(drawing.scenes)) is not None:
+            for target, row in zip(found, factors):
+                target["factors"] = row
+        return found
+
+    def _samples(self, scenes: Integers) -> list[Sample]:
+        """Their arrays are views of the batch's."""
+        register_collation()
+        drawing = self._drawing(scenes)
+        # "auto" would choose by the size of the batch, and engines differ in their last bits.
+        engine = engine_info(self._engine).engine
+        found = self._targets(drawing, self._annotations(drawing.canvas, engine))
+        for target, extras in zip(found, self._extras(drawing, engine)):
+            target.update(extras)
+        samples = zip(self._images(drawing.canvas, engine), found)
+        if (transform := self._transform) is None:
+            return list(samples)
+        return [transformed(transform, *sample, self._seed, scene) for sample, scene in zip(samples, scenes.tolist())]
 
     def _scenes_at(self, indices: Indices) -> Integers:
         """The numbers of the scenes, which differ from their indices in a slice. Always with one axis."""
@@ -146,30 +248,19 @@ class Dataset(ABC):
             ) from None
         if not -len(self) <= place < len(self):
             raise self._out_of_range(place)
-        return self.__getitems__([place])[0]
+        return self._samples(np.array([self._scenes[place]], np.int64))[0]
 
     def __getitems__(self, indices: Sequence[int]) -> list[Sample]:
         """These samples, rendered as one batch. PyTorch's DataLoader calls this."""
         scenes = self._scenes_at(indices)
-        if not len(scenes):
-            return []
-        register_collation()
-        canvas = self._draw(scenes)
-        # "auto" would choose by the size of the batch, and engines differ in their last bits.
-        engine = engine_info(self._engine).engine
-        labels = canvas.annotate(engine=engine)
-        found = targets(labels, scenes, with_masks=self._masks, keep_unseen=self._has_one_object)
-        if (factors := self._factors(scenes)) is not None:
-            for target, row in zip(found, factors):
-                target["factors"] = row
-        # Copies, so that keeping one image does not keep its whole batch.
-        images = [image.copy() for image in self._render(canvas, engine)]
-        # A DataLoader stacks plain dictionaries.
-        return list(zip(images, map(dict, found) if self._has_one_object else found))
+        return self._samples(scenes) if len(scenes) else []
 
     def __iter__(self) -> Iterator[Sample]:
         for start in range(0, len(self), ITERATION_BATCH):
-            yield from self.__getitems__(range(len(self))[start : start + ITERATION_BATCH])
+            for image, target in self.__getitems__(range(len(self))[start : start + ITERATION_BATCH]):
+                if isinstance(target, dict):
+                    target.update({key: unshared(value) for key, value in target.items()})
+                yield unshared(image), target
 
     def __repr__(self) -> str:
         empty = self._draw(np.zeros(0, np.int64))

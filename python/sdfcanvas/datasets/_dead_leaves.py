@@ -11,6 +11,7 @@ from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._palette import Palette
 from sdfcanvas.datasets._random import Integers
+from sdfcanvas.datasets._transform import Transform
 
 # The mean number of leaves over a point, by default. It leaves about a thousandth of the image bare.
 DEPTH = 7
@@ -49,9 +50,22 @@ class DeadLeaves(Dataset):
         channels: str = "rgb",
         antialias: str = "exact",
         masks: bool = True,
+        objects: bool = True,
+        min_area: float | None = None,
+        transform: Transform | None = None,
         engine: str = "auto",
     ) -> None:
-        super().__init__(length, ("leaf",), channels=channels, antialias=antialias, masks=masks, engine=engine)
+        super().__init__(
+            length,
+            ("leaf",),
+            channels=channels,
+            antialias=antialias,
+            masks=masks,
+            objects=objects,
+            min_area=min_area,
+            transform=transform,
+            engine=engine,
+        )
         self._size = _checks.pair("size", size, _checks.at_least_one)
         side = min(self._size)
         self._radius = _checks.interval("radius", (side / 64, side / 2) if radius is None else radius, _checks.positive)

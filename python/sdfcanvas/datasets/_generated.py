@@ -1,18 +1,24 @@
 """Datasets of the user's own scenes."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+import reprlib
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from sdfcanvas._native import Canvas, _stack
 from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._dataset import Dataset
-from sdfcanvas.datasets._random import Integers
+from sdfcanvas.datasets._dataset import Dataset, Drawing
+from sdfcanvas.datasets._extras import Extras, checked_extras
+from sdfcanvas.datasets._random import Integers, philox
+from sdfcanvas.datasets._transform import Transform
 
 # A function cannot be recorded in a manifest, so this many of its scenes stand for it.
 FINGERPRINT_SCENES = 4
+# Empty scenes do not show what the others hold, so up to this many are built to find one with a draw.
+SEARCHED_SCENES = 64
 
 
 class Generated(Dataset):
@@ -20,59 +26,102 @@ class Generated(Dataset):
 
     Args:
         build: Takes a `np.random.Generator` and returns a single canvas, always of one size and
-            extent. It should use no other source of chance. To reach other processes it must pickle.
+            extent, or `(canvas, extras)`. Extras are a dictionary of numbers, strings and arrays, which
+            joins the target. It should use no other source of chance. To reach other processes it must pickle.
         length: The number of images.
         seed: Scene i gets a Philox generator with the key (seed, i).
         names: The name of each label, from 0. By default a class is named by its number.
+        keypoint_names: The name of each keypoint. By default they are numbered, and there are as many
+            as the first scene with a draw has.
+
+    A target also has each object's `key`, and `keypoints`, (objects, K, 3), if draws are given them.
 
     See `Dataset` for the other arguments.
     """
 
-    _is_fixed_by_settings = False
+    _has_keys = True
+    _runs_user_code = True
+    # The scenes that may tell the number of keypoints. Every slice has the same.
+    _searched = range(1)
 
     def __init__(
         self,
-        build: Callable[[np.random.Generator], Canvas],
+        build: Callable[[np.random.Generator], Canvas | tuple[Canvas, Mapping[str, Any]]],
         length: int,
         seed: int = 0,
         *,
         names: Sequence[str] | None = None,
+        keypoint_names: Sequence[str] | None = None,
         channels: str = "auto",
         antialias: str = "exact",
         masks: bool = True,
+        objects: bool = True,
+        min_area: float | None = None,
+        transform: Transform | None = None,
         engine: str = "auto",
     ) -> None:
         if not callable(build):
             raise TypeError(f"build must be a function from a random generator to a Canvas, not {build!r}")
         checked_names = None if names is None else _checks.distinct_texts("names", names)
-        super().__init__(length, checked_names, channels=channels, antialias=antialias, masks=masks, engine=engine)
+        super().__init__(
+            length,
+            checked_names,
+            channels=channels,
+            antialias=antialias,
+            masks=masks,
+            objects=objects,
+            min_area=min_area,
+            transform=transform,
+            engine=engine,
+        )
         self._build = build
         self._seed = _checks.seed(seed)
+        if keypoint_names is not None:
+            self._keypoint_names = _checks.distinct_texts("keypoint_names", keypoint_names)
+        self._searched = self._scenes[:SEARCHED_SCENES]
 
     def _settings(self) -> dict[str, Any]:
         digest = hashlib.sha256()
         for scene in self._scenes[:FINGERPRINT_SCENES]:
-            canvas = self._scene(scene)
+            canvas, _ = self._scene(scene)
             digest.update(canvas.render(dtype=np.float16, antialias="none", engine="cpu").tobytes())
             digest.update(canvas.annotate(engine="cpu").label.astype("<i4").tobytes())
         return {"type": "Generated", "seed": self._seed, "first_scenes": digest.hexdigest()}
 
     def _shapes_per_scene(self) -> int:
-        return self._scene(self._scenes.start).draw_count
+        return self._scene(self._scenes.start)[0].draw_count
 
-    def _scene(self, scene: int) -> Canvas:
-        canvas = self._build(np.random.Generator(np.random.Philox(key=np.array([self._seed, scene], np.uint64))))
-        if not isinstance(canvas, Canvas):
-            raise TypeError(f"build must return a Canvas, but for scene {scene} it returned {canvas!r}")
+    @cached_property
+    def _keypoint_count(self) -> int:
+        """The minimum for any scene, so that one whose objects have none still gets an array of them."""
+        if self._keypoint_names is not None:
+            return len(self._keypoint_names)
+        canvases = (self._scene(scene)[0] for scene in self._searched)
+        return next((canvas._keypoint_count for canvas in canvases if canvas.draw_count or canvas._keypoint_count), 0)
+
+    def _scene(self, scene: int) -> tuple[Canvas, Extras]:
+        built = self._build(philox(self._seed, scene))
+        canvas, extras = built if isinstance(built, tuple | list) and len(built) == 2 else (built, {})
+        if not isinstance(canvas, Canvas) or not isinstance(extras, Mapping):
+            raise TypeError(
+                f"build must return a Canvas, or a Canvas and a dictionary, but for scene {scene} it returned "
+                f"{reprlib.repr(built)}"
+            )
         if canvas.batch is not None:
             raise ValueError(f"build must return a single canvas, but for scene {scene} it returned a batch")
+        if self._keypoint_names and canvas._keypoint_count > len(self._keypoint_names):
+            raise ValueError(
+                f"scene {scene} has {canvas._keypoint_count} keypoints for each object, "
+                f"but keypoint_names has only {len(self._keypoint_names)}"
+            )
         # The function may clear and use the same canvas again.
-        return canvas.copy()
+        return canvas.copy(), checked_extras(extras, scene, self._own_keys)
 
     def _draw(self, scenes: Integers) -> Canvas:
-        if not len(scenes):
-            return _stack([self._scene(0)], 0)[:0]
-        canvases = [self._scene(scene) for scene in scenes.tolist()]
+        return self._drawing(scenes).canvas if len(scenes) else _stack([self._scene(0)[0]], 0)[:0]
+
+    def _drawing(self, scenes: Integers) -> Drawing:
+        canvases, extras = zip(*map(self._scene, scenes.tolist()))
         for scene, canvas in zip(scenes, canvases):
             for name in ("width", "height", "extent", "wrap", "linear_light"):
                 if (own := getattr(canvas, name)) != (first := getattr(canvases[0], name)):
@@ -80,4 +129,5 @@ class Generated(Dataset):
                         f"build must always return the same {name}, "
                         f"but it is {first} for scene {scenes[0]} and {own} for scene {scene}"
                     )
-        return _stack(canvases, 0)
+        counts = [max(canvas._keypoint_count, self._keypoint_count) for canvas in canvases]
+        return Drawing(scenes, _stack(canvases, self._keypoint_count), extras, counts)

@@ -31,6 +31,12 @@ def key_of(seed: int, purpose: str) -> NDArray[np.uint64]:
     return np.frombuffer(hashlib.sha256(f"{seed} {purpose}".encode()).digest(), "<u8", count=1)
 
 
+def philox(seed: int, scene: int, stream: int = 0) -> np.random.Generator:
+    """For the user's functions. Streams start 2^192 steps apart, and so never meet."""
+    key, counter = np.array([seed, scene], np.uint64), np.array([0, 0, 0, stream], np.uint64)
+    return np.random.Generator(np.random.Philox(key=key, counter=counter))
+
+
 def shuffled(places: Integers, length: int, seed: int) -> Integers:
     """What a permutation of `range(length)` has at these places, without making all of it.
 

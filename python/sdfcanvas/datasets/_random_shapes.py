@@ -12,6 +12,7 @@ from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._kinds import KINDS, checked_kinds
 from sdfcanvas.datasets._palette import Palette, contrast, luma
 from sdfcanvas.datasets._random import Floats, Integers
+from sdfcanvas.datasets._transform import Transform
 
 
 class Choices(NamedTuple):
@@ -68,10 +69,23 @@ class RandomShapes(Dataset):
         channels: str = "rgb",
         antialias: str = "exact",
         masks: bool = True,
+        objects: bool = True,
+        min_area: float | None = None,
+        transform: Transform | None = None,
         engine: str = "auto",
     ) -> None:
         self._kinds = checked_kinds(kinds)
-        super().__init__(length, self._kinds, channels=channels, antialias=antialias, masks=masks, engine=engine)
+        super().__init__(
+            length,
+            self._kinds,
+            channels=channels,
+            antialias=antialias,
+            masks=masks,
+            objects=objects,
+            min_area=min_area,
+            transform=transform,
+            engine=engine,
+        )
         self._size = _checks.pair("size", size, _checks.at_least_one)
         self._count = _checks.interval("count", count, _checks.whole)
         side = min(self._size)

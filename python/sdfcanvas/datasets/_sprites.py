@@ -11,6 +11,7 @@ from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._dataset import PREVIEW_IMAGES, Dataset, Indices, is_one
 from sdfcanvas.datasets._kinds import KINDS, checked_kinds
 from sdfcanvas.datasets._random import Floats, Integers, Random, shuffled
+from sdfcanvas.datasets._transform import Transform
 
 
 def spread(least: float, most: float, count: int, alone: float) -> Floats:
@@ -47,6 +48,9 @@ class Sprites(Dataset):
         channels: str = "gray",
         antialias: str = "exact",
         masks: bool = True,
+        objects: bool = True,
+        min_area: float | None = None,
+        transform: Transform | None = None,
         engine: str = "auto",
     ) -> None:
         self._kinds = checked_kinds(kinds)
@@ -62,7 +66,17 @@ class Sprites(Dataset):
             *_checks.pair("positions", positions, _checks.at_least_one),
         )
         length = math.prod(self._grid)
-        super().__init__(length, self._kinds, channels=channels, antialias=antialias, masks=masks, engine=engine)
+        super().__init__(
+            length,
+            self._kinds,
+            channels=channels,
+            antialias=antialias,
+            masks=masks,
+            objects=objects,
+            min_area=min_area,
+            transform=transform,
+            engine=engine,
+        )
 
     @property
     def factor_values(self) -> dict[str, Floats]:
@@ -81,6 +95,10 @@ class Sprites(Dataset):
         """The indices into `factor_values` of these images: (N, 5), or (5,) for an integer."""
         found = self._factors(self._scenes_at(indices))
         return found[0] if is_one(indices) else found
+
+    @property
+    def _own_keys(self) -> tuple[str, ...]:
+        return (*super()._own_keys, "factors")
 
     def _factors(self, scenes: Integers) -> Integers:
         return np.stack(np.unravel_index(scenes, self._grid), axis=-1).astype(np.int64)

@@ -1,0 +1,44 @@
+"""Calling the user's `transform` on a sample."""
+
+import reprlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from sdfcanvas.datasets._random import philox
+from sdfcanvas.datasets._targets import OBJECT_KEYS, Target
+
+Transform = Callable[[Any, dict[str, Any], np.random.Generator], tuple[Any, Any]]
+
+# `build` has stream 0.
+STREAM = 1
+
+
+def checked_transform(given: Any) -> Transform | None:
+    if given is not None and not callable(given):
+        raise TypeError(f"transform must be a function of (image, target, rng), not {given!r}")
+    transform: Transform | None = given
+    return transform
+
+
+def contiguous(value: Any) -> Any:
+    """PyTorch refuses the negative strides that a flip leaves."""
+    return value.copy() if isinstance(value, np.ndarray) and not value.flags.c_contiguous else value
+
+
+def like(original: Any, target: Any) -> Any:
+    """A new dictionary that still has a row for each object must still be listed by a DataLoader, not stacked."""
+    if not isinstance(target, dict):
+        return target
+    is_ragged = isinstance(original, Target) and any(key in target for key in OBJECT_KEYS)
+    return (Target if is_ragged else dict)({key: contiguous(value) for key, value in target.items()})
+
+
+def transformed(transform: Transform, image: Any, target: dict[str, Any], seed: int, scene: int) -> tuple[Any, Any]:
+    result = transform(image, target, philox(seed, scene, STREAM))
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        raise TypeError(
+            f"transform must return (image, target), but for scene {scene} it returned {reprlib.repr(result)}"
+        )
+    return contiguous(result[0]), like(target, result[1])

@@ -1,0 +1,78 @@
+"""Turning drawn scenes into what is written: their images, labels and extras."""
+
+import copy
+import reprlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdfcanvas._native import Annotations
+from sdfcanvas.datasets import _checks
+from sdfcanvas.datasets._dataset import Dataset, Drawing
+from sdfcanvas.datasets._extras import Extras, checked_extras
+from sdfcanvas.datasets._transform import transformed
+
+ADVICE = "write stores the labels of the scene as it was drawn, so move or resize samples when you load them"
+
+
+class Rendering(NamedTuple):
+    images: NDArray[Any]
+    labels: Annotations | None
+    extras: Sequence[Extras]
+
+
+def rendered(data: Dataset, drawing: Drawing, engine: str) -> Rendering:
+    """After the dataset's transform, if it has one."""
+    images, labels = data._images(drawing.canvas, engine), data._annotations(drawing.canvas, engine)
+    extras, scenes = data._extras(drawing, engine), drawing.scenes.tolist()
+    if data._transform is None:
+        return Rendering(images, labels, extras)
+    new_images: list[NDArray[Any]] = []
+    new_extras = []
+    for scene, image, own, more in zip(scenes, images, data._targets(drawing, labels), extras):
+        # The transform may change what it is given in place.
+        target = copy.deepcopy(own)
+        target.update(copy.deepcopy(more))
+        result, target = transformed(data._transform, image, target, data._seed, scene)
+        new_images.append(stored_image(result, image.shape[: 2 + (data._frames > 1)], scene))
+        check_like(new_images[-1], scene, new_images[0].shape, new_images[0].dtype)
+        new_extras.append(checked_extras(beyond(own, target, scene), scene, data._own_keys))
+    return Rendering(np.stack(new_images), labels, new_extras)
+
+
+def stored_image(result: Any, size: tuple[int, ...], scene: int) -> NDArray[Any]:
+    """A copy of the image that a transform returned."""
+    image = np.asarray(_checks.readable("the image", result))
+    if image.dtype.kind not in "biuf":
+        raise TypeError(
+            f"transform must return an image of numbers, but for scene {scene} it returned {reprlib.repr(result)}"
+        )
+    if image.shape[: len(size)] != size or image.ndim > len(size) + 1:
+        raise ValueError(
+            f"transform changed the size of the image of scene {scene}: its shape is {image.shape}, and must be "
+            f"{size} with any channels last; {ADVICE}"
+        )
+    return image.copy()
+
+
+def check_like(image: NDArray[Any], scene: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    if (image.shape, image.dtype) != (shape, dtype):
+        raise ValueError(
+            f"transform must return images of one shape and dtype, but that of scene {scene} is {image.dtype} "
+            f"{image.shape}, and an earlier one is {dtype} {shape}"
+        )
+
+
+def beyond(own: dict[str, Any], target: Any, scene: int) -> dict[str, Any]:
+    """What a transform's target has beyond the scene's own labels, which it may drop but not change."""
+    if not isinstance(target, dict):
+        raise TypeError(
+            f"to be written, the target that transform returns must be a dictionary, but for scene {scene} it is "
+            f"{reprlib.repr(target)}"
+        )
+    for key, value in own.items():
+        if key in target and not np.array_equal(_checks.readable(key, target[key]), value):
+            raise ValueError(f"transform changed the {key!r} of scene {scene}; {ADVICE}")
+    return {key: value for key, value in target.items() if key not in own}

@@ -1,0 +1,54 @@
+"""Cutting a dataset into splits, each a stretch of consecutive images."""
+
+import math
+import numbers
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import Any
+
+from sdfcanvas.datasets import _checks
+
+# In the order in which they take their images. Every reader knows these names.
+SPLITS = ("train", "val", "test")
+ALIASES = {"training": "train", "valid": "val", "validation": "val", "dev": "val", "testing": "test"}
+# Enough for thirds that are written as 0.333.
+SUM_TOLERANCE = 2e-3
+
+
+def split_name(given: Any) -> str:
+    word = _checks.plain(_checks.text("a name in splits", given))
+    return ALIASES.get(word) or _checks.choice("a name in splits", given, SPLITS)
+
+
+def split_sizes(given: Any, length: int) -> dict[str, int]:
+    """The number of images in each split that has any, from shares or from such numbers."""
+    if not isinstance(given, Mapping) and not hasattr(given, "to_dict"):
+        raise TypeError(f'splits must be a dictionary such as {{"train": 0.9, "val": 0.1}}, not {given!r}')
+    values: dict[str, Any] = {}
+    for word, value in given.items():
+        if (name := split_name(word)) in values:
+            raise ValueError(f"splits names {name!r} twice")
+        _checks.not_negative(f"splits[{word!r}]", value)
+        values[name] = _checks.scalar(value)
+    values = {name: values[name] for name in SPLITS if values.get(name)}
+    total = sum(values.values())
+    if total == length and all(isinstance(value, numbers.Integral) for value in values.values()):
+        return {name: int(value) for name, value in values.items()}
+    if not math.isclose(total, 1, abs_tol=SUM_TOLERANCE):
+        raise ValueError(
+            f"splits must be shares that sum to 1, or whole numbers that sum to the {length} images, "
+            f"but they sum to {float(total):g}"
+        )
+    if length < len(values):
+        raise ValueError(f"splits has {len(values)} parts, but the dataset has only {length} to share among them")
+    sizes, start = {}, 0
+    for taken, (name, share) in enumerate(zip(values, accumulate(map(float, values.values()))), 1):
+        later = len(values) - taken
+        # Each split gets at least one image.
+        stop = min(max(round(length * share / float(total)), start + 1), length - later) if later else length
+        sizes[name], start = stop - start, stop
+    return sizes
+
+
+def stretches(sizes: dict[str, int]) -> dict[str, range]:
+    return {name: range(stop - size, stop) for (name, size), stop in zip(sizes.items(), accumulate(sizes.values()))}

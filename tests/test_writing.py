@@ -211,7 +211,7 @@ def assert_refused(folder, message, data=None, format="coco", **options):
         ("sdfcanvas.json", "[1, 2", "not a dataset's manifest"),
         ("sdfcanvas.json", "[]", "not a dataset's manifest"),
         ("sdfcanvas.json", '{"format_version": 1}', "no valid"),
-        ("sdfcanvas.json", '{"format_version": 2}', "format version 2.*upgrade"),
+        ("sdfcanvas.json", '{"format_version": 3}', "format version 3.*upgrade"),
     ],
 )
 def test_a_folder_that_holds_something_else_is_refused(tmp_path, name, text, message):

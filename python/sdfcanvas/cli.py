@@ -13,8 +13,9 @@ from sdfcanvas._warnings import warn
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._formats import FORMATS, TASKS
 from sdfcanvas.datasets._kinds import KINDS
+from sdfcanvas.datasets._settings import planned
 from sdfcanvas.datasets._sprites import ShuffledSprites
-from sdfcanvas.datasets._writing import carry_out, planned
+from sdfcanvas.datasets._writing import carry_out
 
 __all__ = ["main"]
 
@@ -116,9 +117,10 @@ def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
 def _generate(arguments: argparse.Namespace) -> None:
     data = _dataset(arguments)
     path = Path(arguments.out).expanduser()
-    plan, settings = planned(data, path, arguments.format, arguments.task, arguments.validation, arguments.shard_size)
+    options = {name: getattr(arguments, name) for name in ("task", "validation", "shard_size")}
+    plan = planned(data, path, arguments.format, splits=None, segmentation="rle", **options)
     progress = not arguments.quiet and sys.stderr.isatty()
-    is_written = carry_out(plan, settings, None, progress=progress, overwrite=arguments.overwrite)
+    is_written = carry_out(plan, None, progress=progress, overwrite=arguments.overwrite)
     if not arguments.quiet:
         kept = "" if is_written else "; kept the finished run (--overwrite writes it again)"
         print(f"{arguments.out} holds {len(data)} images as {arguments.format}{kept}")

@@ -4,61 +4,93 @@ import zlib
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sdfcanvas._native import Canvas
+from sdfcanvas._native import Annotations
+from sdfcanvas.datasets._dataset import Drawing
+from sdfcanvas.datasets._extras import identifying_bytes
 from sdfcanvas.datasets._formats import Batch, Format
 from sdfcanvas.datasets._plan import Plan
+from sdfcanvas.datasets._rendering import Rendering, check_like, rendered
 
 # Rendering and encoding use all cores without the GIL. Doing them ahead keeps the cores busy while
 # the calling thread chooses scenes and writes files.
 AHEAD = 2
 
 
-def drawn(plan: Plan, places: range) -> Canvas:
-    plan.run.check()
-    canvas = plan.data.canvas(places)
-    if (canvas.width, canvas.height) != plan.size:
+class Prepared(NamedTuple):
+    """A batch for which all of the user's functions have run."""
+
+    places: range
+    drawing: Drawing
+    rendering: Rendering | None
+    """Only if a transform needed it."""
+
+
+def prepared(plan: Plan, places: range) -> Prepared:
+    data, schema = plan.data, plan.schema
+    drawing = data._drawing(data._scenes_at(places))
+    if (size := (drawing.canvas.width, drawing.canvas.height)) != plan.size:
         raise ValueError(
             f"all images must have the same size, but the first is {plan.size[0]}x{plan.size[1]} "
-            f"and scene {plan.data._scenes[places[0]]} is {canvas.width}x{canvas.height}"
+            f"and scene {drawing.scenes[0]} is {size[0]}x{size[1]}"
         )
-    return canvas
+    if data._objects and (count := max(drawing.keypoint_counts)) > len(schema.keypoint_names):
+        raise ValueError(
+            f"scene {drawing.scenes[drawing.keypoint_counts.index(count)]} has {count} keypoints for each object, but "
+            f"the first scenes have {len(schema.keypoint_names)}; give the dataset keypoint_names= for all of them"
+        )
+    if data._transform is None:
+        return Prepared(places, drawing, None)
+    rendering = rendered(data, drawing, plan.engine)
+    check_like(rendering.images[0], drawing.scenes[0], schema.image_shape, schema.image_dtype)
+    return Prepared(places, drawing, rendering)
 
 
-def fingerprint(plan: Plan, canvas: Canvas) -> bytes:
-    """A checksum of the bytes that a pickle would hold, which are all that was drawn. It needs no rendering."""
+def fingerprint(plan: Plan, batch: Prepared) -> bytes:
+    """A checksum of all that the user's functions made. A pickle holds all that was drawn, and needs no rendering."""
     if plan.data._is_fixed_by_settings:
         return b""
-    stored: Any = canvas.__reduce__()[1]
-    return zlib.crc32(stored[0]).to_bytes(4, "little")
+    stored: Any = batch.drawing.canvas.__reduce__()[1]
+    checksum = zlib.crc32(stored[0])
+    for extras in filter(None, (batch.rendering or batch.drawing).extras):
+        checksum = zlib.crc32(b"".join(identifying_bytes(extras)), checksum)
+    if batch.rendering:
+        checksum = zlib.crc32(batch.rendering.images.data, checksum)
+    return checksum.to_bytes(4, "little")
 
 
-def encoded(layout: Format, places: range, canvas: Canvas) -> Batch:
-    data, engine = layout.plan.data, layout.plan.engine
-    scenes, found = data._scenes_at(places), canvas.annotate(engine=engine)
-    if data.names is not None and (unnamed := np.flatnonzero(found.label >= len(data.names))).size:
+def classes(plan: Plan, found: Annotations, scenes: list[int]) -> list[int]:
+    if (names := plan.data.names) is not None and (unnamed := np.flatnonzero(found.label >= len(names))).size:
         row = unnamed[0]
         raise ValueError(f"names has no name for label {found.label[row]}, in scene {scenes[found.image[row]]}")
+    return list(np.unique(found.label).tolist())
+
+
+def encoded(layout: Format, batch: Prepared) -> Batch:
+    plan, scenes = layout.plan, batch.drawing.scenes.tolist()
+    images, labels, extras = batch.rendering or rendered(plan.data, batch.drawing, plan.engine)
     return Batch(
-        places=places,
-        scenes=scenes.tolist(),
-        fingerprint=fingerprint(layout.plan, canvas),
-        classes=np.unique(found.label).tolist(),
-        images=layout.encode_images(data._render(canvas, engine)),
-        labels=layout.encode_labels(found, scenes.tolist()),
-        factors=data._factors(scenes),
+        places=batch.places,
+        scenes=scenes,
+        fingerprint=fingerprint(plan, batch),
+        classes=[] if labels is None else classes(plan, labels, scenes),
+        images=layout.encode_images(images),
+        labels=None if labels is None else layout.encode_labels(labels, scenes),
+        extras=layout.encode_extras(extras, scenes),
+        factors=plan.data._factors(batch.drawing.scenes),
     )
 
 
 def batches(layout: Format, all_places: Iterable[range]) -> Generator[Batch, None, None]:
-    """In order. A user's `build` is only ever called on the calling thread."""
+    """In order. A user's `build` and `transform` are only ever called on the calling thread."""
     with ThreadPoolExecutor(AHEAD, "sdfcanvas-batch") as helpers:
         started: deque[Future[Batch]] = deque()
         for places in all_places:
-            started.append(helpers.submit(encoded, layout, places, drawn(layout.plan, places)))
+            layout.run.check()
+            started.append(helpers.submit(encoded, layout, prepared(layout.plan, places)))
             if len(started) > AHEAD:
                 yield started.popleft().result()
         while started:

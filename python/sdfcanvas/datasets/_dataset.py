@@ -26,6 +26,7 @@ Self = TypeVar("Self", bound="Dataset")
 
 # Iterating renders this many images at a time.
 ITERATION_BATCH = 16
+MAX_FRAMES = 10_000
 PREVIEW_IMAGES = 12
 NAMES_SHOWN = 6
 
@@ -132,6 +133,10 @@ class Dataset(ABC):
     def _own_keys(self) -> tuple[str, ...]:
         """Those that an extra may not have."""
         return ("image_id", *OBJECT_KEYS) if self._objects else ("image_id",)
+
+    def _with_keypoints(self: Self, names: tuple[str, ...]) -> Self:
+        """The same scenes, in each of which every object has at least these keypoints."""
+        return self
 
     def _drawing(self, scenes: Integers) -> Drawing:
         canvas = self._draw(scenes)

@@ -1,5 +1,6 @@
 """Datasets of the user's own scenes."""
 
+import copy
 import hashlib
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
@@ -98,6 +99,11 @@ class Generated(Dataset):
             return len(self._keypoint_names)
         canvases = (self._scene(scene)[0] for scene in self._searched)
         return next((canvas._keypoint_count for canvas in canvases if canvas.draw_count or canvas._keypoint_count), 0)
+
+    def _with_keypoints(self, names: tuple[str, ...]) -> "Generated":
+        padded = copy.copy(self)
+        padded._keypoint_count = max(self._keypoint_count, len(names))
+        return padded
 
     def _scene(self, scene: int) -> tuple[Canvas, Extras]:
         built = self._build(philox(self._seed, scene))

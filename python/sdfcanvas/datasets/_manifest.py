@@ -6,11 +6,13 @@ import reprlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from sdfcanvas.datasets._dataset import MAX_FRAMES
 from sdfcanvas.datasets._folder import LITTER, LOCK, MANIFEST, UNFINISHED, Folder
 from sdfcanvas.datasets._formats import FORMATS
 from sdfcanvas.datasets._run import Run
+from sdfcanvas.datasets._splits import SPLITS
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = (1, 2)
 
 Manifest = dict[str, Any]
 Rule = tuple[str, Callable[[Any], bool]]
@@ -21,9 +23,14 @@ def of_type(words: str, *types: type) -> Rule:
     return words, lambda value: type(value) in types
 
 
+def are_splits(value: Any) -> bool:
+    return type(value) is dict and bool(value) and all(name in SPLITS and POSITIVE[1](value[name]) for name in value)
+
+
 TEXT, WHOLE, NUMBER = of_type("a string", str), of_type("an integer", int), of_type("a number", int, float)
 FLAG, LIST, OBJECT = of_type("true or false", bool), of_type("a list", list), of_type("an object", dict)
 POSITIVE: Rule = "a positive integer", lambda value: type(value) is int and value > 0
+TEXTS: Rule = "a list of strings", lambda value: type(value) is list and all(type(item) is str for item in value)
 FIELDS: dict[str, Any] = {
     "sdfcanvas": TEXT,
     "complete": FLAG,
@@ -52,6 +59,15 @@ OPTIONAL_SETTINGS = {
     **dict.fromkeys(["colors", "background"], of_type("a string or a list", str, list)),
     "overlap": FLAG,
     "grid": LIST,
+}
+# A manifest with none of these is written as version 1, which every release reads.
+SETTINGS_OF_VERSION_2 = {
+    "splits": (f"an object with a positive integer for some of {', '.join(SPLITS)}", are_splits),
+    **dict.fromkeys(["extras", "large_extras", "keypoints"], TEXTS),
+    **dict.fromkeys(["objects", "transform"], FLAG),
+    "segmentation": TEXT,
+    "min_area": NUMBER,
+    "frames": (f"an integer from 2 to {MAX_FRAMES}", lambda value: type(value) is int and 2 <= value <= MAX_FRAMES),
 }
 
 
@@ -109,13 +125,14 @@ def read_manifest(folder: Folder) -> Manifest | None:
         manifest = parsed(file.read_bytes())
     except ValueError as error:
         raise FileExistsError(f"{file} is not a dataset's manifest: {error}; {advice}") from None
-    if (version := manifest["format_version"]) != FORMAT_VERSION:
+    if (version := manifest["format_version"]) not in FORMAT_VERSIONS:
         raise FileExistsError(
-            f"{file} has format version {version!r}, and this release knows only {FORMAT_VERSION}; "
+            f"{file} has format version {version!r}, and this release knows only 1 and 2; "
             "upgrade sdfcanvas, or give a new or empty folder"
         )
     if not (fault := next(faults(manifest, FIELDS), None)):
-        present = {name: rule for name, rule in OPTIONAL_SETTINGS.items() if name in manifest["settings"]}
+        rules = OPTIONAL_SETTINGS | SETTINGS_OF_VERSION_2
+        present = {name: rule for name, rule in rules.items() if name in manifest["settings"]}
         fault = next(faults(manifest["settings"], present, "settings."), None)
     if fault:
         raise FileExistsError(f"{file} {fault}; {advice}")
@@ -123,4 +140,5 @@ def read_manifest(folder: Folder) -> Manifest | None:
 
 
 def write_manifest(run: Run, manifest: Manifest) -> None:
-    run.put([(MANIFEST, json.dumps({"format_version": FORMAT_VERSION, **manifest}, indent=2).encode() + b"\n")])
+    version = 2 if SETTINGS_OF_VERSION_2.keys() & manifest["settings"].keys() else 1
+    run.put([(MANIFEST, json.dumps({"format_version": version, **manifest}, indent=2).encode() + b"\n")])

@@ -25,11 +25,13 @@ def entries(path: Path, folders: Collection[str], within: str = "") -> Iterator[
 def refuse_other_files(folder: Folder, earlier: dict[str, Any], wanted: dict[str, Any]) -> None:
     """Those that the new dataset would replace or mix with, going by the settings of both datasets."""
     old, new = FORMATS[earlier["format"]], FORMATS[wanted["format"]]
-    for name, is_file in entries(folder.path, {*old.FOLDERS, *new.FOLDERS}):
+    new_folders = new.folders(wanted)
+    # File systems may ignore letter case.
+    lowered = wanted | ({"extras": [key.lower() for key in wanted["extras"]]} if "extras" in wanted else {})
+    for name, is_file in entries(folder.path, {*old.folders(earlier), *new_folders}):
         if is_file and old.owns(name, earlier):
             continue
-        # File systems may ignore letter case.
-        if new.owns(name.lower(), wanted) or name.lower().partition("/")[0] in new.FOLDERS:
+        if new.owns(name.lower(), lowered) or name.lower().partition("/")[0] in new_folders:
             raise FileExistsError(
                 f"{folder.path} holds {name!r}, which sdfcanvas did not write and which would be replaced by the new "
                 "dataset or be read with it; move or delete it first"
@@ -40,11 +42,11 @@ def delete_dataset(run: Run, manifest: Manifest) -> None:
     """At any step this leaves a run of the old settings, which can be finished or overwritten."""
     path, settings = run.folder.path, manifest["settings"]
     old = FORMATS[settings["format"]]
-    files = [name for name, is_file in entries(path, old.FOLDERS) if is_file and old.owns(name, settings)]
+    files = [name for name, is_file in entries(path, old.folders(settings)) if is_file and old.owns(name, settings)]
     run.forget_shards()
     write_manifest(run, {**manifest, "complete": False})
     # What describes the whole dataset goes first, so that no reader takes half of one for all of it.
-    run.delete(sorted(files, key=lambda name: name.endswith((".png", ".txt", ".tar"))))
-    for name in reversed(old.FOLDERS):
+    run.delete(sorted(files, key=lambda name: name.endswith((".png", ".txt", ".tar", ".npy"))))
+    for name in reversed(old.folders(settings)):
         with suppress(OSError):
             (path / name).rmdir()

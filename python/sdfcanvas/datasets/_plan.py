@@ -1,11 +1,14 @@
 """How a dataset is cut into shards, and those into the batches that are in memory at one time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._folder import Folder
 from sdfcanvas.datasets._run import Run
+from sdfcanvas.datasets._schema import Schema
+from sdfcanvas.datasets._splits import stretches
 
 BATCH_PIXELS = 1 << 22
 BATCH_SHAPES = 1 << 15
@@ -20,20 +23,35 @@ class Plan:
     size: tuple[int, int]
     shard_size: int
     batch_size: int
-    options: dict[str, Any]
-    """Those of the format."""
+    schema: Schema
+    settings: dict[str, Any]
+    """As the manifest holds them."""
 
     @property
     def folder(self) -> Folder:
         return self.run.folder
 
+    @cached_property
+    def splits(self) -> dict[str, range]:
+        """The indices into the dataset of each. Without `splits=` there is one."""
+        return stretches(self.settings.get("splits", {"train": len(self.data)}))
+
+    @cached_property
+    def shards_of(self) -> dict[str, range]:
+        """Each split has shards of its own."""
+        return stretches({split: -(-len(places) // self.shard_size) for split, places in self.splits.items()})
+
     @property
     def shards(self) -> range:
-        return range(-(-len(self.data) // self.shard_size))
+        return range(sum(map(len, self.shards_of.values())))
+
+    def split(self, shard: int) -> str:
+        return next(split for split, shards in self.shards_of.items() if shard in shards)
 
     def places(self, shard: int) -> range:
         """Indices into the dataset."""
-        return range(len(self.data))[shard * self.shard_size : (shard + 1) * self.shard_size]
+        start = self.shards_of[split := self.split(shard)].index(shard) * self.shard_size
+        return self.splits[split][start : start + self.shard_size]
 
     def scenes(self, places: range) -> range:
         return self.data._scenes[places.start : places.stop]
@@ -46,6 +64,6 @@ class Plan:
         return str(label) if self.data.names is None else self.data.names[label]
 
 
-def batch_size(size: tuple[int, int], shapes_per_scene: int) -> int:
-    by_pixels, by_shapes = BATCH_PIXELS // max(1, size[0] * size[1]), BATCH_SHAPES // max(1, shapes_per_scene)
-    return max(1, min(by_pixels, by_shapes, BATCH_IMAGES))
+def batch_size(data: Dataset, size: tuple[int, int]) -> int:
+    by_pixels = BATCH_PIXELS // max(1, size[0] * size[1] * data._frames)
+    return max(1, min(by_pixels, BATCH_SHAPES // max(1, data._shapes_per_scene()), BATCH_IMAGES))

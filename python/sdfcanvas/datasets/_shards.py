@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from sdfcanvas.datasets._batches import batches, drawn, fingerprint
+from sdfcanvas.datasets._batches import batches, fingerprint, prepared
 from sdfcanvas.datasets._formats import Batch, Format
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._receipts import Receipt, read_receipt, write_receipt
@@ -46,12 +46,13 @@ def is_intact(layout: Format, shard: int) -> bool:
 
 
 def has_same_scenes(plan: Plan, shard: int) -> bool:
-    """Whether an earlier run finished the shard with the scenes that `build` makes now."""
+    """Whether an earlier run finished the shard with the scenes that `build` and `transform` make now."""
     if (receipt := read_receipt(plan.folder, shard)) is None:
         return False
     scenes = hashlib.sha256()
     for places in plan.batches(shard):
-        scenes.update(fingerprint(plan, drawn(plan, places)))
+        plan.run.check()
+        scenes.update(fingerprint(plan, prepared(plan, places)))
     return scenes.hexdigest() == receipt.scenes
 
 

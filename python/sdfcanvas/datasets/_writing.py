@@ -1,10 +1,10 @@
 """`write`: starting, resuming and finishing a run."""
 
 import dataclasses
-import json
 import os
 import shutil
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,18 +12,18 @@ from typing import Any
 from sdfcanvas._native import EngineError, __version__, engine_info
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._batches import encoded
+from sdfcanvas.datasets._batches import encoded, prepared
 from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._earlier import holds_first_scenes
 from sdfcanvas.datasets._folder import Folder
-from sdfcanvas.datasets._formats import FORMATS, TASKS, Format
+from sdfcanvas.datasets._formats import FORMATS, Format
 from sdfcanvas.datasets._generated import FINGERPRINT_SCENES
 from sdfcanvas.datasets._locks import in_use, only_writer
 from sdfcanvas.datasets._manifest import Manifest, read_manifest, write_manifest
 from sdfcanvas.datasets._overwriting import delete_dataset, refuse_other_files
-from sdfcanvas.datasets._plan import Plan, batch_size
+from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._receipts import read_receipt
-from sdfcanvas.datasets._run import Run
+from sdfcanvas.datasets._settings import planned
 from sdfcanvas.datasets._shards import as_executor, shards_to_do, write_here, write_on
 
 ADVICE = "give a new or empty folder, or replace it with overwrite=True"
@@ -36,6 +36,8 @@ def write(
     *,
     task: str | None = None,
     validation: float | None = None,
+    splits: Mapping[str, float] | None = None,
+    segmentation: str = "rle",
     shard_size: int = 1000,
     executor: Any = None,
     progress: bool = True,
@@ -51,8 +53,12 @@ def write(
         data: A dataset, or a slice of one.
         path: A folder that is new, empty, or holds a run with the same settings.
         format: "coco", "yolo", "imagefolder" (Hugging Face), "webdataset" or "npy".
-        task: For YOLO: "detect" (the default), "segment" or "obb".
-        validation: For YOLO: the share of the images, the last ones, in the "val" split. By default 0.1.
+        task: For YOLO: "detect" (the default), "segment", "obb" or "pose".
+        validation: For YOLO without `splits`: the share of the images, the last ones, in the "val" split.
+            By default 0.1.
+        splits: Such as `{"train": 0.8, "val": 0.1, "test": 0.1}`: shares that sum to 1, or numbers of
+            images. The splits take consecutive images, in that order.
+        segmentation: For the formats with COCO's masks: "rle" or "polygon".
         shard_size: How many images make one piece of work, and one WebDataset archive.
         executor: A `concurrent.futures` executor or a Dask `Client`, whose workers see `path` too.
             Without one, this process uses all cores.
@@ -67,47 +73,32 @@ def write(
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a string or a path, not {path!r}")
     path = Path(path).expanduser()
-    plan, settings = planned(data, path, format, task, validation, shard_size)
-    if not carry_out(plan, settings, executor, progress=progress, overwrite=overwrite):
+    plan = planned(
+        data,
+        path,
+        format,
+        task=task,
+        validation=validation,
+        splits=splits,
+        segmentation=segmentation,
+        shard_size=shard_size,
+    )
+    if not carry_out(plan, executor, progress=progress, overwrite=overwrite):
         if not data._is_fixed_by_settings:
             warn(
                 f"kept the finished dataset in {path}, and compared only its settings and first {FINGERPRINT_SCENES} "
-                "scenes; if build has changed since, pass overwrite=True to write it again"
+                f"scenes; if {user_code(data)} has changed since, pass overwrite=True to write it again"
             )
         elif progress:
             print(f"kept the finished dataset in {path}, which has these settings", file=sys.stderr)
     return path
 
 
-def planned(
-    data: Dataset, path: Path, format: str, task: str | None, validation: float | None, shard_size: int
-) -> tuple[Plan, dict[str, Any]]:
-    """Also returns the settings, as a manifest holds them."""
-    if not isinstance(data, Dataset):
-        raise TypeError(f"data must be a dataset from sdfcanvas.datasets, not {type(data).__name__}")
-    if not len(data):
-        raise ValueError("data has no images to write")
-    format = _checks.choice("format", format, FORMATS)
-    options = format_options(format, task, validation)
-    shard_size = _checks.at_least_one("shard_size", shard_size)
-    run, first = Run(Folder(path.absolute())), data.canvas(0)
-    size = (first.width, first.height)
-    settings = {
-        "format": format,
-        **options,
-        "shard_size": shard_size,
-        "scenes": {"start": data._scenes.start, "step": data._scenes.step, "length": len(data)},
-        "size": size,
-        "channels": data._channels,
-        "antialias": data._antialias,
-        "names": data.names,
-        **data._settings(),
-    }
-    plan = Plan(data, run, data.engine, size, shard_size, batch_size(size, data._shapes_per_scene()), options)
-    return plan, json.loads(json.dumps(settings))
+def user_code(data: Dataset) -> str:
+    return " or ".join(["build"] * data._runs_user_code + ["transform"] * (data._transform is not None))
 
 
-def carry_out(plan: Plan, settings: dict[str, Any], executor: Any, *, progress: bool, overwrite: bool) -> bool:
+def carry_out(plan: Plan, executor: Any, *, progress: bool, overwrite: bool) -> bool:
     """Returns False if the folder already held the finished dataset."""
     executor = None if executor is None else as_executor(executor)
     overwrite, folder = _checks.flag("overwrite", overwrite), plan.folder
@@ -115,7 +106,7 @@ def carry_out(plan: Plan, settings: dict[str, Any], executor: Any, *, progress: 
     def is_finished(manifest: Manifest | None) -> bool:
         if overwrite or not manifest or not manifest["complete"]:
             return False
-        refuse_other_dataset(plan, manifest, settings)
+        refuse_other_dataset(plan, manifest)
         return True
 
     # Keeping a finished dataset takes no lock: its folder may be read-only, and every process of a job may ask at once.
@@ -125,7 +116,7 @@ def carry_out(plan: Plan, settings: dict[str, Any], executor: Any, *, progress: 
     with only_writer(folder):
         earlier = read_manifest(folder)
         if is_needed := not is_finished(earlier):
-            write_dataset(plan, settings, earlier, executor, progress=progress, overwrite=overwrite)
+            write_dataset(plan, earlier, executor, progress=progress, overwrite=overwrite)
         shutil.rmtree(folder.unfinished, ignore_errors=True)
     return is_needed
 
@@ -138,20 +129,18 @@ def drop_leftovers(folder: Folder) -> None:
                 shutil.rmtree(folder.unfinished)
 
 
-def write_dataset(
-    plan: Plan, settings: dict[str, Any], earlier: Manifest | None, executor: Any, *, progress: bool, overwrite: bool
-) -> None:
-    run, folder = plan.run, plan.folder
+def write_dataset(plan: Plan, earlier: Manifest | None, executor: Any, *, progress: bool, overwrite: bool) -> None:
+    run, folder, settings = plan.run, plan.folder, plan.settings
     replaced, resumed = (earlier, None) if overwrite else (None, earlier)
     if resumed:
-        refuse_other_dataset(plan, resumed, settings)
+        refuse_other_dataset(plan, resumed)
     if replaced:
         refuse_other_files(folder, replaced["settings"], settings)
     engine = settle_engine(plan, resumed and resumed["engine"], is_spread=executor is not None)
     manifest = {"sdfcanvas": __version__, "complete": False, "engine": engine, "settings": settings}
     layout = FORMATS[settings["format"]](dataclasses.replace(plan, engine=engine["engine"]))
     # A mistake that shows in the first image then changes nothing.
-    first = encoded(layout, range(1), plan.data.canvas([0]))
+    first = encoded(layout, prepared(layout.plan, range(1)))
 
     with run.started():
         # Where the file system has no locks, another run may have gone on until this one ended it.
@@ -180,26 +169,18 @@ def all_labels(plan: Plan) -> list[int]:
     return sorted(labels)
 
 
-def format_options(format: str, task: str | None, validation: float | None) -> dict[str, Any]:
-    if format == "yolo":
-        return {
-            "task": _checks.choice("task", "detect" if task is None else task, TASKS),
-            "validation": _checks.real("validation", 0.1 if validation is None else validation, 0, 1),
-        }
-    if task is not None or validation is not None:
-        raise ValueError(f"{'validation' if task is None else 'task'} applies only to format 'yolo', not {format!r}")
-    return {}
-
-
-def refuse_other_dataset(plan: Plan, manifest: Manifest, wanted: dict[str, Any]) -> None:
-    folder, earlier, release = plan.folder, manifest["settings"], manifest["sdfcanvas"]
+def refuse_other_dataset(plan: Plan, manifest: Manifest) -> None:
+    folder, wanted, earlier, release = plan.folder, plan.settings, manifest["settings"], manifest["sdfcanvas"]
     differing = [name for name in {**wanted, **earlier} if earlier.get(name) != wanted.get(name)]
-    if differing == ["first_scenes"] and release != __version__:
+    # Any other setting says more than a hash does.
+    differing.sort(key=lambda name: name == "first_scenes")
+    if differing == ["first_scenes"]:
         has_scenes = manifest["complete"] or any(folder.receipt(shard).exists() for shard in plan.shards)
-        if has_scenes and not holds_first_scenes(plan, wanted["format"]):
+        if release == __version__ or (has_scenes and not holds_first_scenes(plan)):
+            doubt = "uses a source of chance other than its rng" if release == __version__ else ""
             raise FileExistsError(
-                f"{folder.path} holds another dataset: its first scenes are missing or differ from these. Either build "
-                f"has changed, or sdfcanvas {release} drew them wrongly; {ADVICE}"
+                f"{folder.path} holds another dataset: its first_scenes are missing or differ from these. Either "
+                f"{user_code(plan.data)} has changed, or {doubt or f'sdfcanvas {release} drew them wrongly'}; {ADVICE}"
             )
     elif differing:
         name = differing[0]

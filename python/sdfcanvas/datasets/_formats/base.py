@@ -4,14 +4,22 @@ import json
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from sdfcanvas._native import Annotations, _encode_pngs
-from sdfcanvas.datasets._dataset import Pixels
+from numpy.typing import NDArray
+
+from sdfcanvas._native import Annotations
+from sdfcanvas.datasets._extras import Extras, named
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._random import Integers
+
+Settings = dict[str, Any]
+"""As a manifest holds them."""
+
+# With a stem and two suffixes, this fits in the 100 bytes of a name in a tar archive.
+MAX_KEY_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -26,7 +34,9 @@ class Batch:
     images: Any
     """From the format's `encode_images`."""
     labels: Any
-    """From the format's `encode_labels`."""
+    """From the format's `encode_labels`, or None without objects."""
+    extras: Any
+    """From the format's `encode_extras`."""
     factors: Integers | None
 
 
@@ -34,44 +44,60 @@ def stem(scene: int) -> str:
     return f"{scene:08}"
 
 
-def is_scene_file(name: str, pattern: str, settings: dict[str, Any]) -> bool:
-    """Whether the name is the pattern, with the stem of one of the dataset's scenes for its star."""
-    if not (found := re.fullmatch(pattern.replace("*", "([0-9]{8}|[1-9][0-9]{8,})"), name)):
+def is_scene_file(name: str, folders: Iterable[str], suffixes: Iterable[str], settings: Settings) -> bool:
+    """Whether the name is one of the folders, the stem of one of the dataset's scenes, and one of the suffixes."""
+    found = re.fullmatch(r"(.*)/([0-9]{8}|[1-9][0-9]{8,})\.(.*)", name)
+    if not found or found[1] not in folders or found[3] not in suffixes:
         return False
     scenes = settings["scenes"]
-    place, rest = divmod(int(found[1]) - scenes["start"], scenes["step"])
+    place, rest = divmod(int(found[2]) - scenes["start"], scenes["step"])
     return not rest and 0 <= place < scenes["length"]
+
+
+def split_names(settings: Settings) -> list[str]:
+    return list(settings.get("splits", ["train"]))
 
 
 def compact(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":"), check_circular=False).encode()
 
 
+def yaml_text(text: str) -> str:
+    """Quoted, or YAML would read "no" and "1" as other types. JSON's surrogate pairs would not do."""
+    return '"' + re.sub(r'[^ -~]|["\\]', lambda match: f"\\U{ord(match[0]):08x}", text) + '"'
+
+
 class Format(ABC):
     """Shards are written in any order and by any process. Then one process finishes."""
 
-    FOLDERS: tuple[str, ...] = ()
-    """All that the format may have, each after its parent."""
-
     def __init__(self, plan: Plan) -> None:
+        """Refuses a dataset that the format cannot hold, as far as its schema shows."""
         self.plan, self.run, self.folder = plan, plan.run, plan.folder
-        self.folders = self.FOLDERS
+        self.schema, self.settings, self.name = plan.schema, plan.settings, plan.settings["format"]
 
     @staticmethod
     @abstractmethod
-    def owns(name: str, settings: dict[str, Any]) -> bool:
-        """Whether a dataset with a manifest's settings has a file of this name."""
+    def folders(settings: Settings) -> list[str]:
+        """All that a dataset with these settings may have, each after its parent."""
+
+    @staticmethod
+    @abstractmethod
+    def owns(name: str, settings: Settings) -> bool:
+        """Whether a dataset with these settings has a file of this name."""
 
     def begin(self, first: Batch) -> None:
         """Makes what the shards are written into. The batch shows the types and shapes."""
-        for name in self.folders:
-            (self.folder.path / name).mkdir(parents=True, exist_ok=True)
+        for name in self.folders(self.settings):
+            (self.folder.path / name).mkdir(exist_ok=True)
 
-    def encode_images(self, images: Pixels) -> Any:
-        return _encode_pngs(images.reshape(*images.shape[:3], -1))
+    @abstractmethod
+    def encode_images(self, images: NDArray[Any]) -> Any: ...
 
-    def encode_labels(self, found: Annotations, scenes: list[int]) -> Any:
-        return found.to_coco()["annotations"]
+    @abstractmethod
+    def encode_labels(self, found: Annotations, scenes: list[int]) -> Any: ...
+
+    @abstractmethod
+    def encode_extras(self, extras: Sequence[Extras], scenes: list[int]) -> Any: ...
 
     @abstractmethod
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
@@ -85,32 +111,31 @@ class Format(ABC):
     def finish(self, labels: list[int]) -> None:
         """Writes the files that describe the whole dataset. It may be interrupted and run again."""
 
-    def open_records(self) -> Iterator[BinaryIO]:
-        for shard in self.plan.shards:
+    def open_records(self, shards: Iterable[int]) -> Iterator[BinaryIO]:
+        for shard in shards:
             with self.folder.records(shard).open("rb") as records:
                 yield records
 
-    def put_images(self, folder: str, batch: Batch) -> int:
-        return self.run.put(zip([f"{folder}/{stem(scene)}.png" for scene in batch.scenes], batch.images))
+    def record_lines(self, shards: Iterable[int]) -> Iterator[bytes]:
+        return (line for records in self.open_records(shards) for line in records)
 
     def size_of(self, names: Iterable[str]) -> int:
         return sum(os.path.getsize(os.path.join(self.folder.path, name)) for name in names)
 
-    def size_of_images(self, folder: str, shard: int) -> int:
-        return self.size_of(f"{folder}/{stem(scene)}.png" for scene in self.plan.scenes(self.plan.places(shard)))
+    def refusal(self, key: str, problem: str) -> ValueError:
+        """For an extra that the first scenes have."""
+        return ValueError(f"{named(key, self.schema.columns[key].scene)} {problem}")
 
-    def descriptions(self, batch: Batch) -> list[dict[str, Any]]:
-        """For each image, its objects as columns, the way Hugging Face's detection datasets have them."""
-        columns = ("bbox", "category", "name", "area", "segmentation")
-        rows: list[dict[str, Any]] = [
-            {"image_id": scene, "objects": {column: [] for column in columns}} for scene in batch.scenes
-        ]
-        for found in batch.labels:
-            label, objects = found["category_id"] - 1, rows[found["image_id"]]["objects"]
-            values = (found["bbox"], label, self.plan.name(label), found["area"], found["segmentation"])
-            for column, value in zip(columns, values):
-                objects[column].append(value)
-        if batch.factors is not None:
-            for row, factors in zip(rows, batch.factors.tolist()):
-                row["factors"] = factors
-        return rows
+    def check_file_names(self, keys: Iterable[str], taken: Iterable[str] = ()) -> None:
+        """Of the extras that get files. File systems and readers may ignore letter case."""
+        used = set(taken)
+        for key in keys:
+            if not re.fullmatch(r"\w[\w -]*", key) or len(key.encode()) > MAX_KEY_BYTES:
+                raise self.refusal(
+                    key,
+                    f"gets a file in the format {self.name!r}, so its key must be at most {MAX_KEY_BYTES} bytes of "
+                    "letters, digits, spaces, underscores and hyphens",
+                )
+            if key.casefold() in used:
+                raise self.refusal(key, f"would get the name of another file in the format {self.name!r}; rename it")
+            used.add(key.casefold())

@@ -1,48 +1,88 @@
-"""COCO: images, and one JSON file of annotations."""
+"""COCO: images, and a JSON file of annotations for each split."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 from sdfcanvas._native import Annotations
-from sdfcanvas.datasets._formats.base import Batch, Format, compact, is_scene_file, stem
+from sdfcanvas.datasets._formats.base import Batch, Settings, compact, is_scene_file, split_names, stem
+from sdfcanvas.datasets._formats.pictures import PngFormat, scene_suffixes
+from sdfcanvas.datasets._plan import Plan
+
+# A line of the records is an object without its start, or this mark, a scene's number and its extras.
+EXTRAS = b"extras "
 
 
-class Coco(Format):
-    FOLDERS = ("images",)
+def annotation_file(split: str, settings: Settings) -> str:
+    return f"annotations/instances_{split}.json" if "splits" in settings else "annotations.json"
+
+
+def image_folder(split: str, settings: Settings) -> str:
+    return f"images/{split}" if "splits" in settings else "images"
+
+
+class Coco(PngFormat):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self.refuse_clips()
 
     @staticmethod
-    def owns(name: str, settings: dict[str, Any]) -> bool:
-        return name == "annotations.json" or is_scene_file(name, r"images/*\.png", settings)
+    def folders(settings: Settings) -> list[str]:
+        if "splits" not in settings:
+            return ["images"]
+        return ["annotations", "images", *(image_folder(split, settings) for split in settings["splits"])]
+
+    @staticmethod
+    def owns(name: str, settings: Settings) -> bool:
+        return any(
+            name == annotation_file(split, settings)
+            or is_scene_file(name, [image_folder(split, settings)], scene_suffixes(settings), settings)
+            for split in split_names(settings)
+        )
+
+    def image_folder(self, place: int) -> str:
+        return image_folder(super().image_folder(place), self.settings)
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> bytes:
         """One object to a line. Ids run through all the shards, so `finish` gives them."""
-        return found._coco_lines(scenes, "rle", None, False).encode()
+        segmentation, min_area = self.settings.get("segmentation", "rle"), self.settings.get("min_area")
+        return found._coco_lines(scenes, segmentation, min_area, self.schema.has_keys).encode()
 
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
         size = 0
         for batch in batches:
-            size += self.put_images("images", batch)
-            records.write(batch.labels)
+            size += self.put_scene_files(batch)
+            records.write(batch.labels or b"")
+            for scene, extras in zip(batch.scenes, batch.extras):
+                if extras.values:
+                    records.write(b"%b%d %b\n" % (EXTRAS, scene, compact(extras.values)))
         return size
 
-    def stored_size(self, shard: int) -> int:
-        return self.size_of_images("images", shard)
+    def category(self, label: int) -> bytes:
+        found: dict[str, Any] = {"id": label + 1, "name": self.plan.name(label)}
+        if self.schema.keypoint_names:
+            found |= {"keypoints": self.schema.keypoint_names, "skeleton": []}
+        return compact(found)
+
+    def images(self, shard: int) -> Iterator[bytes]:
+        marked = (line[:-1].split(b" ", 2) for line in self.record_lines([shard]) if line.startswith(EXTRAS))
+        extras = {int(scene): b',"extras":' + values for _, scene, values in marked}
+        width, height = self.plan.size
+        for scene in self.plan.scenes(self.plan.places(shard)):
+            fields = f'"id":{scene},"file_name":"{stem(scene)}.png","width":{width},"height":{height}'
+            yield b"{%b%b}" % (fields.encode(), extras.get(scene, b""))
 
     def finish(self, labels: list[int]) -> None:
-        width, height = self.plan.size
-        lines = (line for records in self.open_records() for line in records)
-        sections = {
-            b"categories": (compact({"id": label + 1, "name": self.plan.name(label)}) for label in labels),
-            b"images": (
-                f'{{"id":{scene},"file_name":"{stem(scene)}.png","width":{width},"height":{height}}}'.encode()
-                for scene in self.plan.data._scenes
-            ),
-            b"annotations": (b'{"id":%d,%b' % (number, line[:-1]) for number, line in enumerate(lines, 1)),
-        }
-        with self.run.creating("annotations.json") as file:
-            file.write(b'{"info":{"description":"Made with sdfcanvas"},"licenses":[]')
-            for name, items in sections.items():
-                file.write(b',\n"%b":[' % name)
-                file.writelines((b",\n" if index else b"\n") + item for index, item in enumerate(items))
-                file.write(b"]")
-            file.write(b"}\n")
+        for split, shards in self.plan.shards_of.items():
+            objects = (line for line in self.record_lines(shards) if not line.startswith(EXTRAS))
+            sections = {
+                b"categories": map(self.category, labels if self.plan.data._objects else []),
+                b"images": (image for shard in shards for image in self.images(shard)),
+                b"annotations": (b'{"id":%d,%b' % (number, line[:-1]) for number, line in enumerate(objects, 1)),
+            }
+            with self.run.creating(annotation_file(split, self.settings)) as file:
+                file.write(b'{"info":{"description":"Made with sdfcanvas"},"licenses":[]')
+                for name, items in sections.items():
+                    file.write(b',\n"%b":[' % name)
+                    file.writelines((b",\n" if index else b"\n") + item for index, item in enumerate(items))
+                    file.write(b"]")
+                file.write(b"}\n")

@@ -4,8 +4,11 @@ It infers types from the data, and an empty list tells it nothing.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+
+from sdfcanvas.datasets._schema import Column
 
 # `load_dataset(folder)` reads this like the head of a README.md, which is left for the user to write.
 CARD = ".huggingface.yaml"
@@ -15,25 +18,57 @@ CHUNK = 10 << 20
 BLOCK = CHUNK // 32
 
 
-def fields(**types: dict[str, Any]) -> list[dict[str, Any]]:
+Feature = dict[str, Any]
+TEXT, INTEGER = {"dtype": "string"}, {"dtype": "int64"}
+
+
+def fields(types: dict[str, Feature]) -> list[Feature]:
     return [{"name": name, **type} for name, type in types.items()]
 
 
-def webdataset_card(*, has_factors: bool) -> bytes:
+def nested(dtype: str, depth: int) -> Feature:
+    """Lists of lists of values."""
+    return {"list": nested(dtype, depth - 1) if depth > 1 else dtype} if depth else {"dtype": dtype}
+
+
+def json_feature(column: Column) -> Feature:
+    """A large array is there as the name of its file."""
+    dtype = {"O": "string", "b": "bool", "f": "float64"}.get(column.dtype.kind, "int64")
+    return TEXT if column.is_large else nested(dtype, len(column.shape))
+
+
+def webdataset_card(
+    *, pictures: list[str], objects: list[str], has_polygons: bool, has_factors: bool, extras: dict[str, Column]
+) -> bytes:
     """Declares the features. It is JSON, which is valid YAML."""
-    objects = fields(
-        bbox={"list": {"list": "float64"}},
-        category={"list": "int64"},
-        name={"list": "string"},
-        area={"list": "float64"},
-        segmentation={"list": fields(size={"list": "int64"}, counts={"dtype": "string"})},
-    )
-    row = fields(image_id={"dtype": "int64"}, objects={"struct": objects})
+    run_lengths = {"list": fields({"size": nested("int64", 1), "counts": TEXT})}
+    columns = {
+        "bbox": nested("float64", 2),
+        "category": nested("int64", 1),
+        "name": nested("string", 1),
+        "area": nested("float64", 1),
+        "segmentation": nested("float64", 3) if has_polygons else run_lengths,
+        "keypoints": nested("float64", 2),
+        "key": nested("int64", 1),
+    }
+    row: dict[str, Feature] = {"image_id": INTEGER}
+    if objects:
+        row["objects"] = {"struct": fields({name: columns[name] for name in objects})}
     if has_factors:
-        row += fields(factors={"list": "int64"})
-    text = {"dtype": "string"}
-    features = fields(png={"dtype": "image"}, json={"struct": row}, __key__=text, __url__=text)
-    return json.dumps({"dataset_info": {"features": features}}, indent=2).encode() + b"\n"
+        row["factors"] = nested("int64", 1)
+    row |= {key: json_feature(column) for key, column in extras.items()}
+    # The reader puts suffixes in lower case.
+    arrays = {f"{key.lower()}.npy": nested(c.dtype.name, len(c.shape)) for key, c in extras.items() if c.is_large}
+    members = {name: {"dtype": "image"} for name in pictures} | arrays
+    features = fields({**members, "json": {"struct": fields(row)}, "__key__": TEXT, "__url__": TEXT})
+    text = json.dumps({"dataset_info": {"features": features}}, indent=2, ensure_ascii=False)
+    # YAML does not join JSON's surrogate pairs.
+    return re.sub("[^\n -~]", lambda found: f"\\U{ord(found[0]):08x}", text).encode() + b"\n"
+
+
+def is_date(text: str) -> bool:
+    """Whether Arrow may read it as a time."""
+    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d([ T][\d:Z+-]+)?", text))
 
 
 def has_objects(row: bytes) -> bool:
@@ -68,12 +103,12 @@ def padded(rows: Iterable[bytes]) -> Iterator[bytes]:
             offset = 0 if offset + len(row) > CHUNK else offset + len(row)
 
 
-def has_untyped_block(rows: Iterable[bytes]) -> bool:
+def has_untyped_block(rows: Iterable[bytes], is_typed: Callable[[bytes], bool] = has_objects) -> bool:
     """Whether Arrow may fail, or the first chunk, from which the features are inferred, lacks a later one's objects."""
     chunks, offset = [(set[int](), set[int]())], 0
     for row in rows:
         offset += len(row)
-        chunks[-1][has_objects(row)].add(min(offset - 1, CHUNK) // BLOCK)
+        chunks[-1][is_typed(row)].add(min(offset - 1, CHUNK) // BLOCK)
         if offset > CHUNK:
             chunks.append((set(), set()))
             offset = 0

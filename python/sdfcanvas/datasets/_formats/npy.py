@@ -1,26 +1,29 @@
 """NumPy arrays, which can be memory-mapped."""
 
 import io
+import json
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sdfcanvas._native import Annotations
-from sdfcanvas.datasets._dataset import Pixels
-from sdfcanvas.datasets._formats.base import Batch, Format
+from sdfcanvas.datasets._extras import Extras, named
+from sdfcanvas.datasets._formats.base import Batch, Format, Settings, compact, split_names
 from sdfcanvas.datasets._plan import Plan
 
-OBJECT_ROW = np.dtype(
-    [
+
+def object_row(keypoints: int) -> np.dtype[np.void]:
+    fields: list[Any] = [
         *[("image", "<i8"), ("id", "<i4"), ("label", "<i4"), ("key", "<i8")],
         *[("area", "<f8"), ("box", "<f8", (4,)), ("centroid", "<f8", (2,))],
         *[("full_area", "<f8"), ("full_box", "<f8", (4,)), ("occlusion", "<f8"), ("truncation", "<f8")],
     ]
-)
+    return np.dtype(fields + [("keypoints", "<f8", (keypoints, 3))] * (keypoints > 0))
 
 
 def npy_header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
@@ -31,71 +34,141 @@ def npy_header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
     return header.getvalue()
 
 
+def own_arrays(settings: Settings) -> list[str]:
+    labels = ["instances", "objects"] if settings.get("objects", True) else []
+    return ["images", *labels, *["factors"] * (settings["type"] == "Sprites")]
+
+
+def array_file(split: str, name: str, settings: Settings) -> str:
+    return f"{split}/{name}.npy" if "splits" in settings else f"{name}.npy"
+
+
 class Npy(Format):
-    """Shards fill their own stretches of the large arrays, so the disk never holds those twice."""
+    """Shards fill their own stretches of the large arrays, so the disk never holds those twice.
+
+    An array of text is as wide as its longest string, which is known only at the end. Until then each shard keeps its
+    texts in a JSON file.
+    """
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        # For each array, the size of its header and that of one image's row.
-        self.sizes: dict[str, tuple[int, int]] = {}
+        self.check_file_names(self.schema.columns, own_arrays(self.settings))
+        self.texts = [key for key, column in self.schema.columns.items() if column.dtype.hasobject]
+        self.object_row = object_row(len(self.schema.keypoint_names))
+        # For each split and array, the size of its header and that of one image's row.
+        self.sizes: dict[str, dict[str, tuple[int, int]]] = {split: {} for split in plan.splits}
 
     @staticmethod
-    def owns(name: str, settings: dict[str, Any]) -> bool:
-        has_factors = settings["type"] == "Sprites"
-        return name in ("images.npy", "instances.npy", "objects.npy") or (has_factors and name == "factors.npy")
+    def folders(settings: Settings) -> list[str]:
+        return list(settings.get("splits", []))
 
     @staticmethod
-    def arrays(batch: Batch) -> dict[str, NDArray[Any]]:
-        factors = {} if batch.factors is None else {"factors.npy": batch.factors}
-        return {"images.npy": batch.images, "instances.npy": batch.labels[0], **factors}
+    def owns(name: str, settings: Settings) -> bool:
+        arrays = own_arrays(settings) + settings.get("extras", [])
+        return any(name == array_file(split, array, settings) for split in split_names(settings) for array in arrays)
+
+    def final(self, split: str, name: str) -> Path:
+        return self.folder.path / array_file(split, name, self.settings)
+
+    def unfinished(self, split: str, name: str) -> Path:
+        return self.folder.unfinished / array_file(split, name, self.settings).replace("/", ".")
+
+    def text_file(self, shard: int) -> Path:
+        return self.folder.unfinished / f"{shard}.texts"
+
+    def arrays(self, batch: Batch) -> dict[str, NDArray[Any]]:
+        """Those of numbers, with a row for each image."""
+        labels = {} if batch.labels is None else {"instances": batch.labels[0]}
+        factors = {} if batch.factors is None else {"factors": batch.factors}
+        extras = {key: rows for key, rows in batch.extras.items() if key not in self.texts}
+        return {"images": batch.images, **labels, **factors, **extras}
 
     def begin(self, first: Batch) -> None:
-        for name, rows in self.arrays(first).items():
-            array, final = self.folder.unfinished / name, self.folder.path / name
-            if final.exists():
-                # The last run was stopped while it finished.
-                self.run.move(final, array)
-            elif not array.exists():
-                with self.run.creating(array):
-                    pass
-            header = npy_header(rows.dtype, (len(self.plan.data), *rows.shape[1:]))
-            self.run.fill(array, 0, header)
-            self.sizes[name] = len(header), rows[0].nbytes
+        super().begin(first)
+        for split, places in self.plan.splits.items():
+            for name, rows in self.arrays(first).items():
+                array, final = self.unfinished(split, name), self.final(split, name)
+                if final.exists():
+                    # The last run was stopped while it finished.
+                    self.run.move(final, array)
+                elif not array.exists():
+                    with self.run.creating(array):
+                        pass
+                header = npy_header(rows.dtype, (len(places), *rows.shape[1:]))
+                self.run.fill(array, 0, header)
+                self.sizes[split][name] = len(header), rows[0].nbytes
 
-    def encode_images(self, images: Pixels) -> Pixels:
+    def encode_images(self, images: NDArray[Any]) -> NDArray[Any]:
         return images
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> tuple[NDArray[np.int32], NDArray[np.void]]:
-        objects = np.empty(len(found), OBJECT_ROW)
-        for field in OBJECT_ROW.names or ():
+        objects = np.empty(len(found), self.object_row)
+        for field in self.object_row.names or ():
             objects[field] = getattr(found, field)
-        return found.instances, objects
+        min_area = self.settings.get("min_area")
+        return found.instances, objects if min_area is None else objects[found._listed(min_area)]
+
+    def encode_extras(self, extras: Sequence[Extras], scenes: list[int]) -> dict[str, NDArray[Any]]:
+        rows = [self.schema.conformed(own, scene, self.name, same_shapes=True) for own, scene in zip(extras, scenes)]
+        for key in self.texts:
+            for row, scene in zip(rows, scenes):
+                if any(text.endswith("\0") for text in row[key].flat):
+                    raise ValueError(f"{named(key, scene)} ends in a null character, which NumPy's strings drop")
+        return {key: np.stack([row[key] for row in rows]) for key in self.schema.columns}
 
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
-        size = 0
+        size, split = 0, self.plan.split(shard)
+        texts: dict[str, list[Any]] = {key: [] for key in self.texts}
         for batch in batches:
+            start = batch.places.start - self.plan.splits[split].start
             for name, rows in self.arrays(batch).items():
-                header, row = self.sizes[name]
-                content = np.ascontiguousarray(rows).reshape(-1).view(np.uint8).data
-                self.run.fill(self.folder.unfinished / name, header + batch.places.start * row, content)
+                header, row = self.sizes[split][name]
+                if content := np.ascontiguousarray(rows).reshape(-1).view(np.uint8).data:
+                    self.run.fill(self.unfinished(split, name), header + start * row, content)
                 size += len(content)
-            objects = batch.labels[1]
-            objects["image"] += batch.places.start
-            records.write(objects.tobytes())
+            for key, own in texts.items():
+                own += batch.extras[key].tolist()
+            if batch.labels is not None:
+                objects = batch.labels[1]
+                objects["image"] += start
+                records.write(objects.tobytes())
+        if texts:
+            with self.run.creating(self.text_file(shard)) as file:
+                size += file.write(compact(texts))
         return size
 
     def stored_size(self, shard: int) -> int:
-        places, size = self.plan.places(shard), 0
-        for name, (header, row) in self.sizes.items():
-            end = min((self.folder.unfinished / name).stat().st_size, header + places.stop * row)
-            size += max(0, end - header - places.start * row)
+        split, places = self.plan.split(shard), self.plan.places(shard)
+        start = places.start - self.plan.splits[split].start
+        size = self.text_file(shard).stat().st_size if self.texts else 0
+        for name, (header, row) in self.sizes[split].items():
+            end = min(self.unfinished(split, name).stat().st_size, header + (start + len(places)) * row)
+            size += max(0, end - header - start * row)
         return size
 
-    def finish(self, labels: list[int]) -> None:
-        size = sum(self.folder.records(shard).stat().st_size for shard in self.plan.shards)
-        with self.run.creating("objects.npy") as file:
-            file.write(npy_header(OBJECT_ROW, (size // OBJECT_ROW.itemsize,)))
-            for records in self.open_records():
+    def write_objects(self, split: str) -> None:
+        shards = self.plan.shards_of[split]
+        size = sum(self.folder.records(shard).stat().st_size for shard in shards)
+        with self.run.creating(self.final(split, "objects")) as file:
+            file.write(npy_header(self.object_row, (size // self.object_row.itemsize,)))
+            for records in self.open_records(shards):
                 shutil.copyfileobj(records, file)
-        for name in self.sizes:
-            os.replace(self.folder.unfinished / name, self.folder.path / name)
+
+    def write_texts(self, split: str, key: str) -> None:
+        def parts() -> Iterator[NDArray[np.str_]]:
+            for shard in self.plan.shards_of[split]:
+                yield np.array(json.loads(self.text_file(shard).read_bytes())[key], np.str_)
+
+        dtype = max((part.dtype for part in parts()), key=lambda dtype: dtype.itemsize)
+        with self.run.creating(self.final(split, key)) as file:
+            file.write(npy_header(dtype, (len(self.plan.splits[split]), *self.schema.columns[key].shape)))
+            file.writelines(part.astype(dtype).tobytes() for part in parts())
+
+    def finish(self, labels: list[int]) -> None:
+        for split, arrays in self.sizes.items():
+            if self.plan.data._objects:
+                self.write_objects(split)
+            for key in self.texts:
+                self.write_texts(split, key)
+            for name in arrays:
+                os.replace(self.unfinished(split, name), self.final(split, name))

@@ -1,80 +1,193 @@
 """The formats with a JSON row for each image: Hugging Face's image folder, and WebDataset."""
 
 import io
+import json
 import re
 import tarfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sdfcanvas._native import Annotations
 from sdfcanvas._warnings import warn
-from sdfcanvas.datasets._formats.base import Batch, Format, compact, is_scene_file, stem
-from sdfcanvas.datasets._formats.hugging_face import CARD, has_untyped_block, padded, webdataset_card
+from sdfcanvas.datasets._extras import Extras, as_array, named
+from sdfcanvas.datasets._formats.base import Batch, Settings, compact, is_scene_file, split_names, stem
+from sdfcanvas.datasets._formats.hugging_face import (
+    CARD,
+    has_objects,
+    has_untyped_block,
+    is_date,
+    padded,
+    webdataset_card,
+)
+from sdfcanvas.datasets._formats.pictures import PngFormat, scene_suffixes
 from sdfcanvas.datasets._plan import Plan
 
+# If a shard of this many rows has only dates under a key, there is no need to write the rest to find out.
+TELLING_ROWS = 32
 
-class ImageFolder(Format):
-    FOLDERS = ("train",)
 
-    @staticmethod
-    def owns(name: str, settings: dict[str, Any]) -> bool:
-        return name == "train/metadata.jsonl" or is_scene_file(name, r"train/*\.png", settings)
+class RowFormat(PngFormat):
+    """Its reader makes a table of the rows, so all have the same keys and types."""
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
+        self.columns = ["bbox", "category", "name", "area", "segmentation"]
+        self.columns += ["keypoints"] * bool(self.schema.keypoint_names) + ["key"] * self.schema.has_keys
+        for key, column in self.schema.columns.items():
+            if self.is_taken(key):
+                raise self.refusal(key, f"has a key that the format {self.name!r} needs for itself; rename it")
+            if column.dtype == np.uint64 and not column.is_large:
+                raise self.refusal(key, "is uint64, which Hugging Face does not read from JSON; convert it to int64")
+
+    def is_taken(self, key: str) -> bool:
+        return key == "objects" and self.plan.data._objects
+
+    def arrays(self, extras: Extras, scene: int) -> dict[str, NDArray[Any]]:
+        return self.schema.conformed(extras, scene, self.name, same_shapes=False)
+
+    def encode_labels(self, found: Annotations, scenes: list[int]) -> list[dict[str, list[Any]]]:
+        """For each image, its objects as columns, the way Hugging Face's detection datasets have them."""
+        if not self.schema.has_keys and found.key.any():
+            warn(f"the first scenes have no key=, so the format {self.name!r} has no column for later scenes' keys")
+        rows: list[dict[str, list[Any]]] = [{column: [] for column in self.columns} for _ in scenes]
+        segmentation, min_area = self.settings.get("segmentation", "rle"), self.settings.get("min_area")
+        for one in found.to_coco(segmentation=segmentation, min_area=min_area)["annotations"]:
+            label = one["category_id"] - 1
+            one.update(category=label, name=self.plan.name(label), key=one.get("key", 0))
+            for column, values in rows[one["image_id"]].items():
+                values.append(one[column])
+        return rows
+
+    def rows(self, batch: Batch) -> Iterator[dict[str, Any]]:
+        for index, (scene, extras) in enumerate(zip(batch.scenes, batch.extras)):
+            row: dict[str, Any] = {"image_id": scene}
+            if batch.labels is not None:
+                row["objects"] = batch.labels[index]
+            if batch.factors is not None:
+                row["factors"] = batch.factors[index].tolist()
+            yield row | extras.values
+
+
+class ImageFolder(RowFormat):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
         names = plan.data.names
-        if names and all(re.fullmatch(r"\d{4}-\d\d-\d\d([ T][\d:Z+-]+)?", name) for name in names):
+        if names and plan.data._objects and all(map(is_date, names)):
             raise ValueError(
                 f"Hugging Face would turn names such as {names[0]!r} into dates; "
                 "add a word to them, or use another format"
             )
 
+    @staticmethod
+    def folders(settings: Settings) -> list[str]:
+        return split_names(settings)
+
+    @staticmethod
+    def owns(name: str, settings: Settings) -> bool:
+        splits = split_names(settings)
+        is_metadata = any(name == f"{split}/metadata.jsonl" for split in splits)
+        return is_metadata or is_scene_file(name, splits, scene_suffixes(settings), settings)
+
+    def is_taken(self, key: str) -> bool:
+        """The reader opens the files that some keys name, and gives each picture a column."""
+        pictures = [suffix.removesuffix("png").removesuffix(".") or "image" for suffix in self.pictures]
+        return super().is_taken(key) or key in pictures or bool(re.fullmatch("(.*_)?file_names?", key, re.DOTALL))
+
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
-        size = 0
+        size, lines = 0, []
+        keys = {suffix.removesuffix("png").replace(".", "_") + "file_name": suffix for suffix in self.pictures}
         for batch in batches:
-            size += self.put_images("train", batch)
-            for scene, row in zip(batch.scenes, self.descriptions(batch)):
-                records.write(compact({"file_name": f"{stem(scene)}.png", **row}) + b"\n")
+            size += self.put_scene_files(batch)
+            for scene, row in zip(batch.scenes, self.rows(batch)):
+                lines.append(compact({key: f"{stem(scene)}.{suffix}" for key, suffix in keys.items()} | row) + b"\n")
+        if len(lines) >= TELLING_ROWS:
+            self.refuse_dates(lines)
+        records.writelines(lines)
         return size
 
-    def stored_size(self, shard: int) -> int:
-        return self.size_of_images("train", shard)
+    def refuse_dates(self, lines: Iterable[bytes]) -> None:
+        """Arrow reads a column of text as times, unless one of its values is none."""
+        suspects = {key for key, column in self.schema.columns.items() if column.dtype.hasobject}
+        first_date: dict[str, tuple[int, str]] = {}
+        for line in lines:
+            if not suspects:
+                return
+            row = json.loads(line)
+            for key in list(suspects):
+                if not all(map(is_date, texts := as_array(row[key]).ravel().tolist())):
+                    suspects.remove(key)
+                elif texts:
+                    first_date.setdefault(key, (row["image_id"], texts[0]))
+        for key in sorted(suspects & first_date.keys()):
+            scene, text = first_date[key]
+            raise ValueError(
+                f"{named(key, scene)} is {text!r}, and like its neighbours' would be turned into a date by Hugging "
+                "Face; add a word to it, or use the format 'webdataset'"
+            )
 
     def finish(self, labels: list[int]) -> None:
-        def rows() -> Iterator[bytes]:
-            return (row for records in self.open_records() for row in records)
+        is_padded = {}
+        for split, shards in self.plan.shards_of.items():
+            self.refuse_dates(self.record_lines(shards))
+            is_at_risk = self.plan.data._objects and has_untyped_block(self.record_lines(shards))
+            is_padded[split] = is_at_risk and not has_untyped_block(padded(self.record_lines(shards)))
 
-        is_at_risk = has_untyped_block(rows())
-        is_mended = is_at_risk and not has_untyped_block(padded(rows()))
-        if is_at_risk and not is_mended:
-            warn(
-                "so many images in a row have no objects that Hugging Face may fail to infer the types in "
-                'metadata.jsonl; the format "webdataset" declares them'
-            )
-        with self.run.creating("train/metadata.jsonl") as file:
-            file.writelines(padded(rows()) if is_mended else rows())
+        def rows(split: str) -> Iterator[bytes]:
+            lines = self.record_lines(self.plan.shards_of[split])
+            return padded(lines) if is_padded[split] else lines
+
+        for what, is_typed in self.lists():
+            typed_splits = {any(map(is_typed, rows(split))) for split in is_padded}
+            if len(typed_splits) > 1 or any(has_untyped_block(rows(split), is_typed) for split in is_padded):
+                warn(
+                    f"so many images in a row have no {what} that Hugging Face may fail to infer the types in "
+                    'metadata.jsonl; the format "webdataset" declares them'
+                )
+        for split in is_padded:
+            with self.run.creating(f"{split}/metadata.jsonl") as file:
+                file.writelines(rows(split))
+
+    def lists(self) -> Iterator[tuple[str, Callable[[bytes], bool]]]:
+        """What a row may have none of, and a test of whether it has some."""
+
+        def is_filled(key: str) -> Callable[[bytes], bool]:
+            empty = compact(key) + b":[]"
+            return lambda row: empty not in row
+
+        if self.plan.data._objects:
+            yield "objects", has_objects
+        for key, column in self.schema.columns.items():
+            if column.shape and not column.is_large:
+                yield f"values under {key!r}", is_filled(key)
 
 
-class WebDataset(Format):
+class WebDataset(RowFormat):
     @staticmethod
-    def archive(shard: int) -> str:
-        # Unless the shards are named for a split, Hugging Face takes the manifest for one of them.
-        return f"train-{shard:06}.tar"
+    def folders(settings: Settings) -> list[str]:
+        return []
 
     @staticmethod
-    def owns(name: str, settings: dict[str, Any]) -> bool:
-        if found := re.fullmatch(r"train-([0-9]{6}|[1-9][0-9]{6,})\.tar", name):
-            return bool(int(found[1]) * settings["shard_size"] < settings["scenes"]["length"])
+    def owns(name: str, settings: Settings) -> bool:
+        if found := re.fullmatch(r"([a-z]+)-([0-9]{6}|[1-9][0-9]{6,})\.tar", name):
+            sizes = settings.get("splits", {"train": settings["scenes"]["length"]})
+            return bool(int(found[2]) * settings["shard_size"] < sizes.get(found[1], 0))
         return name == CARD
+
+    def archive(self, shard: int) -> str:
+        # Unless the shards are named for a split, Hugging Face takes the manifest for one of them.
+        split = self.plan.split(shard)
+        return f"{split}-{self.plan.shards_of[split].index(shard):06}.tar"
 
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
         with self.run.creating(self.archive(shard)) as file:
-            with tarfile.open(fileobj=file, mode="w", format=tarfile.USTAR_FORMAT) as archive:
+            with tarfile.open(fileobj=file, mode="w", format=tarfile.USTAR_FORMAT, encoding="utf-8") as archive:
                 for batch in batches:
-                    for scene, png, row in zip(batch.scenes, batch.images, self.descriptions(batch)):
-                        for suffix, content in (("png", png), ("json", compact(row))):
-                            member = tarfile.TarInfo(f"{stem(scene)}.{suffix}")
+                    for scene, files, row in zip(batch.scenes, self.scene_files(batch), self.rows(batch)):
+                        for name, content in (*files, (f"{stem(scene)}.json", compact(row))):
+                            member = tarfile.TarInfo(name)
                             member.size = len(content)
                             archive.addfile(member, io.BytesIO(content))
             return file.tell()
@@ -83,5 +196,11 @@ class WebDataset(Format):
         return self.size_of([self.archive(shard)])
 
     def finish(self, labels: list[int]) -> None:
-        has_factors = self.plan.data._factors(np.zeros(0, np.int64)) is not None
-        self.run.put([(CARD, webdataset_card(has_factors=has_factors))])
+        card = webdataset_card(
+            pictures=self.pictures,
+            objects=self.columns if self.plan.data._objects else [],
+            has_polygons="segmentation" in self.settings,
+            has_factors=self.plan.data._factors(np.zeros(0, np.int64)) is not None,
+            extras=self.schema.columns,
+        )
+        self.run.put([(CARD, card)])

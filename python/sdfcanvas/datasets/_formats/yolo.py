@@ -1,43 +1,77 @@
 """Ultralytics YOLO: a label file for each image, and `data.yaml`."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sdfcanvas._native import Annotations
 from sdfcanvas._warnings import warn
-from sdfcanvas.datasets._formats.base import Batch, Format, is_scene_file, stem
+from sdfcanvas.datasets._extras import Extras, named
+from sdfcanvas.datasets._formats.base import Batch, Settings, compact, is_scene_file, stem, yaml_text
+from sdfcanvas.datasets._formats.pictures import PngFormat, scene_suffixes
 from sdfcanvas.datasets._plan import Plan
+from sdfcanvas.datasets._splits import stretches
 
-TASKS = ("detect", "segment", "obb")
+TASKS = ("detect", "segment", "obb", "pose")
 # Ultralytics reads classes as float32, which holds no larger ones exactly.
 MAX_YOLO_LABEL = 2**24
 # More unused classes than this suggest that the labels are ids.
 MAX_UNUSED_CLASSES = 10_000
+EXTRAS_FILE = "extras.jsonl"
 
 
-def yaml_text(text: str) -> str:
-    """Quoted, or YAML would read "no" and "1" as other types. JSON's surrogate pairs would not do."""
-    return '"' + re.sub(r'[^ -~]|["\\]', lambda match: f"\\U{ord(match[0]):08x}", text) + '"'
+def within(kind: str, settings: Settings) -> list[str]:
+    """The folders of the splits."""
+    return [f"{kind}/{split}" for split in settings.get("splits", ["train", "val"])]
 
 
-class Yolo(Format):
-    FOLDERS = ("images", "images/train", "images/val", "labels", "labels/train", "labels/val")
-
-    @staticmethod
-    def owns(name: str, settings: dict[str, Any]) -> bool:
-        patterns = (r"images/(?:train|val)/*\.png", r"labels/(?:train|val)/*\.txt")
-        return name == "data.yaml" or any(is_scene_file(name, pattern, settings) for pattern in patterns)
-
+class Yolo(PngFormat):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        length, share = len(plan.data), plan.options["validation"]
-        held_out = min(max(round(length * share), 1), length - 1) if share else 0
-        self.training = length - held_out
-        self.splits = ("train", "val") if held_out else ("train",)
-        self.folders = tuple(f"{kind}/{split}" for kind in ("images", "labels") for split in self.splits)
+        self.refuse_clips()
+        self.splits = plan.splits
+        if share := self.settings.get("validation"):
+            length = len(plan.data)
+            if held_out := min(max(round(length * share), 1), length - 1):
+                self.splits = stretches({"train": length - held_out, "val": held_out})
+        if "train" not in self.splits:
+            raise ValueError("the format 'yolo' needs a split \"train\"")
+        if self.settings["task"] == "pose" and not self.schema.keypoint_names:
+            raise ValueError(
+                "the task 'pose' needs keypoints, and the first scenes have none; give draws keypoints=, "
+                "and if those scenes have no use for them, give the dataset keypoint_names="
+            )
+
+    @staticmethod
+    def folders(settings: Settings) -> list[str]:
+        # Ultralytics would read old labels with new pictures, so that folder counts even without objects.
+        return [folder for kind in ("images", "labels") for folder in (kind, *within(kind, settings))]
+
+    @staticmethod
+    def owns(name: str, settings: Settings) -> bool:
+        return (
+            name == "data.yaml"
+            or (name == EXTRAS_FILE and "extras" in settings)
+            or is_scene_file(name, within("images", settings), scene_suffixes(settings), settings)
+            or (settings.get("objects", True) and is_scene_file(name, within("labels", settings), ["txt"], settings))
+        )
+
+    def begin(self, first: Batch) -> None:
+        for kind in ("images", "labels") if self.plan.data._objects else ("images",):
+            for split in self.splits:
+                (self.folder.path / kind / split).mkdir(parents=True, exist_ok=True)
+
+    def split_at(self, place: int) -> str:
+        return next(split for split, places in self.splits.items() if place in places)
+
+    def image_folder(self, place: int) -> str:
+        return f"images/{self.split_at(place)}"
+
+    def label_files(self, places: range) -> list[str]:
+        scenes = self.plan.scenes(places) if self.plan.data._objects else ()
+        return [f"labels/{self.split_at(place)}/{stem(scene)}.txt" for place, scene in zip(places, scenes)]
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> list[str]:
         if (large := np.flatnonzero(found.label > MAX_YOLO_LABEL)).size:
@@ -45,27 +79,45 @@ class Yolo(Format):
                 f"label {found.label[large[0]]}, in scene {scenes[found.image[large[0]]]}, is more than YOLO's largest "
                 f"class, {MAX_YOLO_LABEL}; number the classes from 0, and pass ids as key="
             )
-        return found.to_yolo(self.plan.options["task"])
+        return found.to_yolo(self.settings["task"], min_area=self.settings.get("min_area"))
 
-    def stems(self, places: range) -> list[str]:
-        """Each with its split."""
-        return [
-            f"{'train' if place < self.training else 'val'}/{stem(scene)}"
-            for place, scene in zip(places, self.plan.scenes(places))
-        ]
+    def arrays(self, extras: Extras, scene: int) -> dict[str, NDArray[Any]]:
+        if not self.schema.columns:
+            raise ValueError(
+                f"{named(next(iter(extras)), scene)} has no place: the first scenes have no extras, so the dataset "
+                f"has no {EXTRAS_FILE}; give every scene at least one"
+            )
+        return super().arrays(extras, scene)
 
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
         size = 0
         for batch in batches:
-            names = self.stems(batch.places)
             # Labels go first, since an image without its file would pass for one with no objects.
-            size += self.run.put((f"labels/{name}.txt", text.encode()) for name, text in zip(names, batch.labels))
-            size += self.run.put((f"images/{name}.png", png) for name, png in zip(names, batch.images))
+            size += self.run.put(zip(self.label_files(batch.places), map(str.encode, batch.labels or ())))
+            size += self.put_scene_files(batch)
+            if self.schema.columns:
+                for place, scene, extras in zip(batch.places, batch.scenes, batch.extras):
+                    name = f"{self.image_folder(place)}/{stem(scene)}.png"
+                    records.write(compact({"image_id": scene, "file_name": name, "extras": extras.values}) + b"\n")
         return size
 
     def stored_size(self, shard: int) -> int:
-        names = self.stems(self.plan.places(shard))
-        return self.size_of(file for name in names for file in (f"labels/{name}.txt", f"images/{name}.png"))
+        return super().stored_size(shard) + self.size_of(self.label_files(self.plan.places(shard)))
+
+    def description(self, classes: range) -> Iterator[str]:
+        """The lines of `data.yaml`. With no `path`, Ultralytics looks beside that file, so the folder can be moved."""
+        yield "train: images/train"
+        # Ultralytics needs one.
+        yield f"val: images/{'val' if 'val' in self.splits else 'train'}"
+        if "test" in self.splits:
+            yield "test: images/test"
+        yield "names:"
+        yield from (f"  {label}: {yaml_text(self.plan.name(label))}" for label in classes)
+        if self.settings["task"] == "pose":
+            yield f"kpt_shape: [{len(self.schema.keypoint_names)}, 3]"
+            yield "kpt_names:"
+            names = ", ".join(map(yaml_text, self.schema.keypoint_names))
+            yield from (f"  {label}: [{names}]" for label in classes)
 
     def finish(self, labels: list[int]) -> None:
         largest = max(labels, default=0)
@@ -74,7 +126,8 @@ class Yolo(Format):
                 f"label {largest} makes data.yaml list {largest + 1:,} classes, of which {len(labels):,} occur, and a "
                 "model gets an output for each; number the classes from 0, and pass ids as key="
             )
+        if self.schema.columns:
+            with self.run.creating(EXTRAS_FILE) as file:
+                file.writelines(self.record_lines(self.plan.shards))
         with self.run.creating("data.yaml") as file:
-            # With no `path`, Ultralytics looks beside this file, so the folder can be moved.
-            file.write(f"train: images/train\nval: images/{self.splits[-1]}\nnames:\n".encode())
-            file.writelines(f"  {label}: {yaml_text(self.plan.name(label))}\n".encode() for label in range(largest + 1))
+            file.writelines(f"{line}\n".encode() for line in self.description(range(largest + 1)))

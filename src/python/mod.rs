@@ -13,6 +13,7 @@ mod errors;
 mod exit;
 mod exports;
 mod fields;
+mod flow;
 mod font;
 mod geojson;
 mod geometries;

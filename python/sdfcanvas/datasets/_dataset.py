@@ -3,7 +3,7 @@
 import copy
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, SupportsIndex, TypeVar, overload
@@ -17,6 +17,7 @@ from sdfcanvas.datasets._collation import register_collation
 from sdfcanvas.datasets._extras import Extras
 from sdfcanvas.datasets._random import Integers
 from sdfcanvas.datasets._targets import OBJECT_KEYS, listed_rows, targets
+from sdfcanvas.datasets._torchvision import TorchvisionDataset
 from sdfcanvas.datasets._transform import Transform, checked_transform, transformed
 
 Pixels = NDArray[np.uint8]
@@ -46,7 +47,6 @@ def is_one(indices: Indices) -> bool:
 
 
 def unshared(value: Any) -> Any:
-    """A copy of a view, so that keeping one sample does not keep its whole batch."""
     return value.copy() if isinstance(value, np.ndarray) and value.base is not None else value
 
 
@@ -262,16 +262,31 @@ class Dataset(ABC):
 
     def __iter__(self) -> Iterator[Sample]:
         for start in range(0, len(self), ITERATION_BATCH):
-            for image, target in self.__getitems__(range(len(self))[start : start + ITERATION_BATCH]):
-                if isinstance(target, dict):
-                    target.update({key: unshared(value) for key, value in target.items()})
-                yield unshared(image), target
+            yield from map(self._unshared, self.__getitems__(range(len(self))[start : start + ITERATION_BATCH]))
+
+    def _unshared(self, sample: Sample) -> Sample:
+        """With copies of views, so that keeping one sample does not keep its whole batch."""
+        image, target = sample
+        if isinstance(target, dict):
+            target.update({key: unshared(value) for key, value in target.items()})
+        return unshared(image), target
+
+    def torchvision(self, transforms: Callable[[Any, Any], tuple[Any, Any]] | None = None) -> TorchvisionDataset:
+        """The same samples as `tv_tensors`, which torchvision's v2 transforms move together. Needs torchvision.
+
+        Args:
+            transforms: Called on each `(image, target)`, such as a `v2.Compose`.
+        """
+        return TorchvisionDataset(self, transforms)
+
+    def _described_length(self) -> str:
+        return f"{len(self):,} images"
 
     def __repr__(self) -> str:
         empty = self._draw(np.zeros(0, np.int64))
         names = self._names or ()
         classes = f": {', '.join(names[:NAMES_SHOWN])}{', ...' * (len(names) > NAMES_SHOWN)}" if names else ""
-        return f"<{type(self).__name__} of {len(self):,} images of {empty.width}x{empty.height}{classes}>"
+        return f"<{type(self).__name__} of {self._described_length()} of {empty.width}x{empty.height}{classes}>"
 
     def _repr_png_(self) -> bytes | None:
         """A contact sheet of a few images."""

@@ -65,8 +65,8 @@ SETTINGS_OF_VERSION_2 = {
     "splits": (f"an object with a positive integer for some of {', '.join(SPLITS)}", are_splits),
     **dict.fromkeys(["extras", "large_extras", "keypoints"], TEXTS),
     **dict.fromkeys(["objects", "transform"], FLAG),
-    "segmentation": TEXT,
-    "min_area": NUMBER,
+    **dict.fromkeys(["segmentation", "textures"], TEXT),
+    **dict.fromkeys(["min_area", "speed"], NUMBER),
     "frames": (f"an integer from 2 to {MAX_FRAMES}", lambda value: type(value) is int and 2 <= value <= MAX_FRAMES),
 }
 

@@ -5,6 +5,7 @@
 
 pub mod coco;
 mod coverage;
+mod flow;
 mod keypoints;
 mod parts;
 mod polygons;
@@ -16,6 +17,7 @@ pub mod yolo;
 
 use std::sync::Arc;
 
+pub use flow::Clips;
 pub use keypoints::Keypoint;
 use kurbo::Rect;
 pub use products::{Reduction, Sparse};

@@ -6,24 +6,38 @@ import sys
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
+
+import numpy as np
 
 import sdfcanvas as sc
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._formats import FORMATS, TASKS
 from sdfcanvas.datasets._kinds import KINDS
-from sdfcanvas.datasets._settings import planned
+from sdfcanvas.datasets._random_shapes import CentredShapes
+from sdfcanvas.datasets._settings import SEGMENTATIONS, planned
 from sdfcanvas.datasets._sprites import ShuffledSprites
 from sdfcanvas.datasets._writing import carry_out
 
 __all__ = ["main"]
 
+_OF_OBJECTS = ("seed", "min_area")
 _OPTIONS_OF = {
-    "shapes": ("seed", "kinds", "objects", "radius", "colors", "background", "overlap", "min_contrast", "min_visible"),
-    "leaves": ("seed", "radius", "colors"),
-    "sprites": ("seed", "kinds"),
+    "shapes": (
+        *_OF_OBJECTS,
+        *("kinds", "objects", "radius", "colors", "background", "overlap", "min_contrast", "min_visible", "keypoints"),
+    ),
+    "leaves": (*_OF_OBJECTS, "radius", "colors"),
+    "sprites": (*_OF_OBJECTS, "kinds", "shuffle"),
+    "flying": ("seed", "objects", "frames", "speed", "textures"),
 }
+# argparse takes any unique prefix of an option. Those of these keep their meaning when options are added.
+_FIRST_OPTIONS = (
+    *("--count", "--size", "--seed", "--format", "--task", "--validation", "--shard-size", "--dataset", "--engine"),
+    *("--quiet", "--kinds", "--objects", "--radius", "--colors", "--background", "--overlap", "--no-overlap"),
+    *("--min-contrast", "--min-visible"),
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,6 +57,20 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _splits(text: str) -> list[tuple[str, float]]:
+    """One word of `--splits`, which may hold several, with commas between."""
+    found = [re.fullmatch(r"\s*(\w+)\s*[=:]\s*(\d+\.?\d*|\.\d+)\s*", part) for part in text.split(",") if part.strip()]
+    if not found or not all(found):
+        raise argparse.ArgumentTypeError(f"expected NAME=SHARE, such as train=0.8 val=0.1 test=0.1, not {text!r}")
+    return [(match[1], float(match[2]) if "." in match[2] else int(match[2])) for match in found if match]
+
+
+def _unabbreviated(word: str) -> str:
+    name, equals, value = word.partition("=")
+    options = [option for option in _FIRST_OPTIONS if option.startswith(name)]
+    return options[0] + equals + value if len(options) == 1 else word
+
+
 def _parser() -> _Parser:
     parser = _Parser(prog="sdfcanvas", description="Shapes with exact pixel coverage, and datasets of them.")
     parser.add_argument("--version", action="version", version=f"sdfcanvas {sc.__version__}")
@@ -56,11 +84,15 @@ def _parser() -> _Parser:
     add = generate.add_argument
     add("out", metavar="OUT", help="a new or empty folder")
     add("--count", type=_count, metavar="N", help="how many images (default: 1000, or the whole grid of sprites)")
-    add("--size", type=_size, metavar="WxH", help="in pixels (default: 128x128, or 64x64 for sprites)")
+    add("--size", type=_size, metavar="WxH", help="in pixels (default: 128x128; sprites: 64x64; flying: 256x256)")
     add("--seed", type=int, help="decides the scenes (default: 0)")
-    add("--format", type=_checks.plain, choices=FORMATS, default="coco", help="the layout of the files (default: coco)")
+    add("--format", type=_checks.plain, choices=FORMATS, help="the layout of the files (default: coco; flying: npy)")
     add("--task", type=_checks.plain, choices=TASKS, help="the kind of YOLO labels (default: detect)")
     add("--validation", type=float, metavar="SHARE", help="the share of images in YOLO's val split (default: 0.1)")
+    add("--splits", type=_splits, nargs="+", metavar="NAME=SHARE", help="such as train=0.8 val=0.1 test=0.1")
+    add("--segmentation", type=_checks.plain, choices=SEGMENTATIONS, default="rle", help="COCO's masks (default: rle)")
+    add("--min-area", type=float, metavar="PIXELS", help="list the objects with at least this visible area")
+    add("--no-objects", action="store_true", help="write pictures only, with no labels")
     add("--shard-size", type=_count, default=1000, metavar="N", help="images in a WebDataset archive (default: 1000)")
     add("--dataset", type=_checks.plain, choices=_OPTIONS_OF, default="shapes", help="the scenes (default: shapes)")
     add("--engine", default="auto", help="auto, cpu, gpu, or gpu:1 and so on (default: auto)")
@@ -68,14 +100,24 @@ def _parser() -> _Parser:
     add("--quiet", action="store_true", help="show no progress bar and no summary")
     add = generate.add_argument_group("scenes").add_argument
     add("--kinds", nargs="+", metavar="KIND", help=f"the classes, from: {', '.join(KINDS)}")
-    add("--shuffle", action="store_true", help="take sprites from all over their grid, in an order that --seed decides")
-    add("--objects", nargs=2, type=int, metavar=("LEAST", "MOST"), help="shapes in each image (default: 3 12)")
+    add("--shuffle", action="store_true", default=None, help="sample sprites from their whole grid, by --seed")
+    add(
+        "--objects",
+        nargs=2,
+        type=int,
+        metavar=("LEAST", "MOST"),
+        help="shapes in each image (default: 3 12; flying: 6 12)",
+    )
     add("--radius", nargs=2, type=float, metavar=("LEAST", "MOST"), help="of a shape, in pixels")
     add("--colors", nargs="+", metavar="COLOR", help="CSS colours for the shapes (default: random)")
     add("--background", nargs="+", metavar="COLOR", help="CSS colours for the background (default: random)")
     add("--overlap", action=argparse.BooleanOptionalAction, help="whether shapes may overlap (default: they may)")
     add("--min-contrast", type=float, metavar="LUMA", help="against the background, 0 to 1 (default: 0.2)")
     add("--min-visible", type=float, metavar="SHARE", help="of each shape's area (default: 0.25)")
+    add("--keypoints", action="store_true", default=None, help="label each shape's centre (default: with --task pose)")
+    add("--frames", type=int, metavar="N", help="in each clip of flying shapes (default: 2)")
+    add("--speed", type=float, metavar="PIXELS", help="their maximum for each frame (default: 1/16 of a side)")
+    add("--textures", metavar="FILE.npy", help="a stack of images to paint them with (default: noise)")
     return parser
 
 
@@ -87,23 +129,45 @@ def _info() -> None:
     print(f"auto: {sc.engine_info().engine}")
 
 
-def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
-    options = {name: value for name in _OPTIONS_OF["shapes"] if (value := getattr(arguments, name)) is not None}
-    unused = [name for name in options if name not in _OPTIONS_OF[arguments.dataset]]
-    if arguments.shuffle and arguments.dataset != "sprites":
-        unused.append("shuffle")
-    if unused:
+def _scene_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those that were given, under their names in Python."""
+    names = dict.fromkeys(name for own in _OPTIONS_OF.values() for name in own)
+    options = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    if unused := [name for name in options if name not in _OPTIONS_OF[arguments.dataset]]:
         raise ValueError(f"--{unused[0].replace('_', '-')} does not apply to --dataset {arguments.dataset}")
     if "objects" in options:
         options["count"] = _checks.interval("--objects", options.pop("objects"), _checks.whole)
+    if "textures" in options:
+        options["textures"] = _array_in(options["textures"])
     if arguments.size:
         options["size"] = arguments.size
-    if arguments.dataset != "sprites":
-        make = sc.datasets.RandomShapes if arguments.dataset == "shapes" else sc.datasets.DeadLeaves
-        return make(arguments.count or 1000, engine=arguments.engine, **options)
-    if "seed" in options and not arguments.shuffle:
+    return options | {"objects": not arguments.no_objects, "engine": arguments.engine}
+
+
+def _array_in(file: str) -> Any:
+    try:
+        return np.lib.format.open_memmap(Path(file).expanduser(), "r")
+    except ValueError as error:
+        raise ValueError(f"--textures must be a .npy file of images, and {file} is not: {error}") from None
+
+
+def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
+    options = _scene_options(arguments)
+    has_keypoints = options.pop("keypoints", False) or arguments.task == "pose"
+    if has_keypoints and (arguments.dataset != "shapes" or arguments.no_objects):
+        raise ValueError("--task pose and --keypoints need --dataset shapes, with objects")
+    if arguments.dataset == "sprites":
+        return _sprites(arguments, options)
+    shapes = CentredShapes if has_keypoints else sc.datasets.RandomShapes
+    make = {"shapes": shapes, "leaves": sc.datasets.DeadLeaves, "flying": sc.datasets.FlyingShapes}[arguments.dataset]
+    data: sc.datasets.Dataset = make(arguments.count or 1000, **options)
+    return data
+
+
+def _sprites(arguments: argparse.Namespace, options: dict[str, Any]) -> sc.datasets.Dataset:
+    if not options.pop("shuffle", False) and "seed" in options:
         raise ValueError("--seed does not apply to --dataset sprites without --shuffle")
-    grid = (ShuffledSprites if arguments.shuffle else sc.datasets.Sprites)(engine=arguments.engine, **options)
+    grid = (ShuffledSprites if arguments.shuffle else sc.datasets.Sprites)(**options)
     if (arguments.count or 0) > len(grid):
         raise ValueError(f"--count is {arguments.count}, but the grid has only {len(grid)} sprites")
     if arguments.count and arguments.count < len(grid) and not arguments.shuffle:
@@ -117,13 +181,17 @@ def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
 def _generate(arguments: argparse.Namespace) -> None:
     data = _dataset(arguments)
     path = Path(arguments.out).expanduser()
-    options = {name: getattr(arguments, name) for name in ("task", "validation", "shard_size")}
-    plan = planned(data, path, arguments.format, splits=None, segmentation="rle", **options)
+    options = {name: getattr(arguments, name) for name in ("task", "validation", "segmentation", "shard_size")}
+    format = arguments.format or ("npy" if arguments.dataset == "flying" else "coco")
+    shares = [share for word in arguments.splits or () for share in word]
+    if len(dict(shares)) < len(shares):
+        raise ValueError("--splits names a split twice")
+    plan = planned(data, path, format, splits=dict(shares) or None, **options)
     progress = not arguments.quiet and sys.stderr.isatty()
     is_written = carry_out(plan, None, progress=progress, overwrite=arguments.overwrite)
     if not arguments.quiet:
         kept = "" if is_written else "; kept the finished run (--overwrite writes it again)"
-        print(f"{arguments.out} holds {len(data)} images as {arguments.format}{kept}")
+        print(f"{arguments.out} holds {len(data)} {'clips' if data._frames > 1 else 'images'} as {format}{kept}")
 
 
 def _report(kind: str, problem: object) -> None:
@@ -133,7 +201,8 @@ def _report(kind: str, problem: object) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
-    arguments = _parser().parse_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = _parser().parse_args(list(map(_unabbreviated, words)) if words[:1] == ["generate"] else words)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", sc.UsageWarning)

@@ -186,6 +186,8 @@ class FlyingShapes(Dataset):
             width / 2, height / 2, width + 4, height + 4, fill=fills(np.s_[:, :, 0]), image=image, z=-1, label=None
         )
         for label, kind in enumerate(KINDS.values()):
+            if label not in kinds:
+                continue
             clip, slot = (axis[:, None] for axis in np.nonzero(kinds == label))
             at = clip, frame, slot + 1
             turn, centre = poses.turn[at], poses.centre[at]

@@ -52,6 +52,8 @@ class RandomShapes(Dataset):
     See `Dataset` for the other arguments.
     """
 
+    _marks_centres = False
+
     def __init__(
         self,
         length: int,
@@ -148,5 +150,13 @@ class RandomShapes(Dataset):
         for label, name in enumerate(self._kinds):
             at = np.flatnonzero(labels == label)
             shape = KINDS[name].make(x[at], y[at], radius[at], angle[at])
-            canvas.draw(shape, fill=fill[at], image=image[at], z=-slot[at], label=label)
+            centres = np.c_[x[at], y[at]][:, None] if self._marks_centres else None
+            canvas.draw(shape, fill=fill[at], image=image[at], z=-slot[at], label=label, keypoints=centres)
         return canvas
+
+
+class CentredShapes(RandomShapes):
+    """Each shape has one keypoint, the centre of its disc. For the command's `--keypoints`."""
+
+    _marks_centres = True
+    _keypoint_names = ("center",)

@@ -18,7 +18,7 @@ try:
     import matplotlib.pyplot as plt
     from matplotlib.axes import Axes
     from matplotlib.collections import LineCollection
-    from matplotlib.colors import Normalize
+    from matplotlib.colors import Normalize, hsv_to_rgb
     from matplotlib.patches import Rectangle
     from matplotlib.patheffects import withStroke
     from matplotlib.ticker import MaxNLocator
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 else:
     _Antialias = str
 
-__all__ = ["annotations", "field", "pixels", "sheet"]
+__all__ = ["annotations", "field", "flow", "pixels", "sheet"]
 
 _Values = Literal["auto", "alpha", "gray"] | None
 _Floats = NDArray[np.floating[Any]]
@@ -44,6 +44,8 @@ _TRACE_SIDE = 1024
 # No render, at any scale, may have a longer side.
 _LONGEST_SIDE = 2**18
 _SMALLEST_FONT = 4
+# Along the longer side of a flow field.
+_ARROWS = 16
 
 
 def _check_single(canvas: Canvas) -> None:
@@ -60,8 +62,8 @@ def _new_axes(width: float, height: float) -> Axes:
     return plt.subplots(figsize=(width, height), layout="constrained")[1]
 
 
-def _axes_for(canvas: Canvas) -> Axes:
-    return _new_axes(6, min(max(5 * canvas.height / canvas.width, 2), 6))
+def _axes_for(width: int, height: int) -> Axes:
+    return _new_axes(6, min(max(5 * height / width, 2), 6))
 
 
 def _opaque(rgba: _Floats) -> _Floats:
@@ -238,7 +240,7 @@ def field(canvas: Canvas, *, levels: int | ArrayLike = 12, colorbar: bool = True
         levels = MaxNLocator(_checks.at_least_one("levels", levels)).tick_values(least, most)
     crossed = [level for level in np.unique(np.asarray(levels, float)) if least < level < most and level != 0]
 
-    ax = _axes_for(canvas) if ax is None else ax
+    ax = _axes_for(canvas.width, canvas.height) if ax is None else ax
     reach = max(-least, most)
     image = ax.imshow(distance, extent=canvas.extent, origin="upper", cmap="RdBu_r", norm=Normalize(-reach, reach))
     left, right, bottom, top = canvas.extent
@@ -261,15 +263,17 @@ def annotations(
     names: Sequence[str] | None = None,
     masks: bool = True,
     boxes: bool = True,
+    keypoints: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """The image with each visible object's mask, box and label, coloured by class. The axes are in pixels.
+    """The image with each visible object's mask, box, label and keypoints, coloured by class. The axes are in pixels.
 
     Args:
         canvas: A single canvas, such as `dataset.canvas(i)`.
         names: The name of each label, from 0, such as `dataset.names`. By default its number is shown.
         masks: Whether to tint and outline the masks, which are those of `Annotations.instances`.
         boxes: Whether to draw the boxes and their labels.
+        keypoints: Whether to mark the keypoints, with their numbers: a dot if it shows, a cross if it is covered.
         ax: The axes to draw on.
     """
     _check_single(canvas)
@@ -278,7 +282,7 @@ def annotations(
         raise ValueError(f"names has no entry for label {unnamed[0]}: it has only {len(names)}")
     palette = plt.get_cmap("tab10")
 
-    ax = _axes_for(canvas) if ax is None else ax
+    ax = _axes_for(canvas.width, canvas.height) if ax is None else ax
     extent = (0, canvas.width, canvas.height, 0)
     ax.imshow(_opaque(canvas.render(dtype=np.float32)), extent=extent, origin="upper")
     if masks:
@@ -295,6 +299,64 @@ def annotations(
             # At the top of the image, a tag above its box would stick out.
             side = "bottom" if y0 > canvas.height / 20 else "top"
             ax.text(x0, y0, str(label) if names is None else names[label], size=8, color="white", va=side, bbox=tag)
+    if keypoints:
+        _mark_keypoints(ax, found.keypoints[found.area > 0], palette(found.label[found.area > 0] % palette.N))
+        ax.set(xlim=extent[:2], ylim=extent[2:])
+    return ax
+
+
+def _mark_keypoints(ax: Axes, keypoints: _Floats, colors: _Floats) -> None:
+    halo = withStroke(linewidth=2, foreground="black")
+    for flag, marker, name in ((2, "o", "visible keypoints"), (1, "X", "covered keypoints")):
+        rows, numbers = np.nonzero(keypoints[..., 2] == flag)
+        x, y = keypoints[rows, numbers, :2].T
+        if len(rows):
+            ax.scatter(x, y, 45, colors[rows], marker=marker, edgecolors="white", zorder=3.5, label=name)
+        for number, point in zip(numbers, zip(x, y)) if keypoints.shape[1] > 1 else ():
+            style: dict[str, Any] = {"size": 7, "color": "white", "path_effects": [halo], "in_layout": False}
+            ax.annotate(str(number), point, (4, 3), textcoords="offset points", **style)
+
+
+def _one_step(name: str, given: ArrayLike, axes: int) -> NDArray[np.float64]:
+    """Without the leading axis that a pair of frames gives it."""
+    try:
+        array = np.asarray(_checks.readable(name, given), np.float64)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be an array, such as target[{name!r}], not {type(given).__name__}") from None
+    if array.ndim > axes and len(array) != 1:
+        raise ValueError(f"{name} has the shape {array.shape}; pass one step of it, such as {name}[0]")
+    return array[0] if array.ndim > axes else array
+
+
+def flow(flow: ArrayLike, occluded: ArrayLike | None = None, *, arrows: bool = True, ax: Axes | None = None) -> Axes:
+    """Optical flow. The hue is its direction, red for +x, and the saturation its speed. The axes are in pixels.
+
+    Args:
+        flow: (H, W, 2), x and then y, or the `target["flow"]` of a pair of frames.
+        occluded: (H, W), or such a pair's `target["occluded"]`. These pixels are darkened.
+        arrows: Whether to add a grid of arrows, at their true length.
+        ax: The axes to draw on.
+    """
+    vectors = _one_step("flow", flow, 3)
+    if vectors.ndim != 3 or vectors.shape[2] != 2 or not vectors.size:
+        raise ValueError(f"flow must have the shape (H, W, 2), not {vectors.shape}")
+    height, width, _ = vectors.shape
+    is_known = np.isfinite(vectors[..., 0] + vectors[..., 1])
+    dx, dy = np.moveaxis(np.where(is_known[..., None], vectors, 0), -1, 0)
+    speed, brightness = np.hypot(dx, dy), is_known.astype(np.float64)
+    if occluded is not None:
+        if (is_hidden := _one_step("occluded", occluded, 2)).shape != (height, width):
+            raise ValueError(f"occluded must have the shape {(height, width)}, as flow does, not {is_hidden.shape}")
+        brightness[is_hidden != 0] *= 0.5
+    colors = np.dstack([np.arctan2(dy, dx) / (2 * np.pi) % 1, speed / (speed.max() or 1), brightness])
+
+    ax = _axes_for(width, height) if ax is None else ax
+    ax.imshow(hsv_to_rgb(colors), extent=(0, width, height, 0), origin="upper", interpolation="nearest")
+    if arrows:
+        step = math.ceil(max(width, height) / _ARROWS)
+        y, x = np.mgrid[min(step, height) // 2 : height : step, min(step, width) // 2 : width : step]
+        ax.quiver(x + 0.5, y + 0.5, dx[y, x], dy[y, x], angles="xy", scale_units="xy", scale=1, width=0.003)
+    ax.set(xlim=(0, width), ylim=(height, 0), title=f"flow, up to {speed.max():.3g} px")
     return ax
 
 
@@ -302,7 +364,7 @@ def sheet(images: Canvas | Dataset, *, count: int = 32, columns: int = 8, ax: Ax
     """The first images of a batch or a dataset, in a grid. Only those are rendered.
 
     Args:
-        images: A batch or a dataset. To start elsewhere, slice it.
+        images: A batch or a dataset. To start elsewhere, slice it. Clips show frame by frame.
         count: The most images to show.
         columns: The most images in a row.
         ax: The axes to draw on. Each row is marked with the index of its first image.
@@ -316,10 +378,12 @@ def sheet(images: Canvas | Dataset, *, count: int = 32, columns: int = 8, ax: Ax
         raise ValueError("images is a single canvas, not a batch; make it with batch=N")
     if not len(images):
         raise ValueError("images is empty")
-    count = min(_checks.at_least_one("count", count), len(images))
-    columns = min(_checks.at_least_one("columns", columns), count)
+    count = _checks.at_least_one("count", count)
     if isinstance(images, Dataset):
-        images = Canvas.from_array(images._render(images.canvas(slice(count)), images.engine), batch=True)
+        batch = images.canvas(slice(math.ceil(count / images._frames)))
+        images = Canvas.from_array(images._render(batch, images.engine), batch=True)
+    count = min(count, len(images))
+    columns = min(_checks.at_least_one("columns", columns), count)
     shown = _opaque(images[:count].render(dtype=np.float32))
 
     rows, gap = math.ceil(count / columns), max(images.width, images.height) / 16

@@ -15,6 +15,7 @@ from kinds import kinds
 from label_growth import label_growth
 from many_labels import many_labels
 from questions import questions
+from samples import samples
 from textures import textures
 from tracks import tracks
 from training import training
@@ -29,6 +30,7 @@ BENCHMARKS = [
         kinds,
         questions,
         training,
+        samples,
         costs.pinning,
         icons,
         tracks,

@@ -12,6 +12,8 @@ use crate::scene::{Ink, Paint, Scene, Sheet};
 
 /// Most leaves fall in the margin. A table of this many radii rules them out, without a power for each.
 const QUANTILES: usize = 64;
+/// So many are ruled in or out at a time.
+const BLOCK: usize = 256;
 
 pub struct Settings {
     pub seed: u64,
@@ -80,6 +82,8 @@ impl Settings {
         let (low, high) = (smallest.powf(power), largest.powf(power));
         move |quantile| match power {
             0.0 => smallest * (largest / smallest).powf(quantile),
+            // The default, for which a root is several times as quick as a power.
+            -2.0 => (low + quantile * (high - low)).sqrt().recip(),
             _ => (low + quantile * (high - low)).powf(1.0 / power),
         }
     }
@@ -95,16 +99,24 @@ impl Settings {
         let ([across, down, radii, colors], margin) = (purposes.map(|purpose| purpose.of(scene)), self.radius[1]);
         let ([width, height], mut leaves) =
             (self.size.map(|side| side as f64), reserved_vec("the leaves", self.count)?);
-        for leaf in 0..self.count {
-            let x = across.uniform(leaf) * (width + 2.0 * margin) - margin;
-            let y = down.uniform(leaf) * (height + 2.0 * margin) - margin;
-            let (beside, below, quantile) = (x - x.clamp(0.0, width), y - y.clamp(0.0, height), radii.uniform(leaf));
-            let reaches = |radius: f64| beside * beside + below * below < radius * radius;
-            if reaches(ceilings[(quantile * QUANTILES as f64) as usize])
-                && let radius = radius_at(quantile)
-                && reaches(radius)
-            {
-                leaves.push(Leaf { disc: [x, y, radius], color: self.colors.choose(colors, leaf) });
+        let mut near = [(0, [0.0; 4]); BLOCK];
+        for first in (0..self.count).step_by(BLOCK) {
+            // Without a branch, which would be guessed wrongly for many leaves.
+            let mut kept = 0;
+            for leaf in first..self.count.min(first + BLOCK) {
+                let x = across.uniform(leaf) * (width + 2.0 * margin) - margin;
+                let y = down.uniform(leaf) * (height + 2.0 * margin) - margin;
+                let (beside, below) = (x - x.max(0.0).min(width), y - y.max(0.0).min(height));
+                let (squared, quantile) = (beside * beside + below * below, radii.uniform(leaf));
+                let ceiling = ceilings[(quantile * QUANTILES as f64) as i32 as usize];
+                near[kept] = (leaf, [x, y, squared, quantile]);
+                kept += usize::from(squared < ceiling * ceiling);
+            }
+            for &(leaf, [x, y, squared, quantile]) in &near[..kept] {
+                let radius = radius_at(quantile);
+                if squared < radius * radius {
+                    leaves.push(Leaf { disc: [x, y, radius], color: self.colors.choose(colors, leaf) });
+                }
             }
         }
         leaves.shrink_to_fit();

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from sdfcanvas.datasets._formats.pictures import array_suffix
 from sdfcanvas.datasets._schema import Column
 
 # `load_dataset(folder)` reads this like the head of a README.md, which is left for the user to write.
@@ -57,8 +58,7 @@ def webdataset_card(
     if has_factors:
         row["factors"] = nested("int64", 1)
     row |= {key: json_feature(column) for key, column in extras.items()}
-    # The reader puts suffixes in lower case.
-    arrays = {f"{key.lower()}.npy": nested(c.dtype.name, len(c.shape)) for key, c in extras.items() if c.is_large}
+    arrays = {array_suffix(key): nested(c.dtype.name, len(c.shape)) for key, c in extras.items() if c.is_large}
     members = {name: {"dtype": "image"} for name in pictures} | arrays
     features = fields({**members, "json": {"struct": fields(row)}, "__key__": TEXT, "__url__": TEXT})
     text = json.dumps({"dataset_info": {"features": features}}, indent=2, ensure_ascii=False)

@@ -29,8 +29,13 @@ def picture_suffixes(settings: Settings) -> list[str]:
     return [f"frame{frame}.png" for frame in range(settings["frames"])] if "frames" in settings else ["png"]
 
 
+def array_suffix(key: str) -> str:
+    """In lower case, as one reader of WebDataset archives would make it and another would not."""
+    return f"{key.lower()}.npy"
+
+
 def array_suffixes(settings: Settings) -> list[str]:
-    return [f"{key}.npy" for key in settings.get("large_extras", ())]
+    return list(map(array_suffix, settings.get("large_extras", ())))
 
 
 def scene_suffixes(settings: Settings) -> list[str]:
@@ -92,7 +97,7 @@ class PngFormat(Format):
         found = Stored({}, [])
         for key, array in self.arrays(extras, scene).items():
             if key in self.large and not array.dtype.hasobject:
-                found.values[key] = name = f"{stem(scene)}.{key}.npy"
+                found.values[key] = name = f"{stem(scene)}.{array_suffix(key)}"
                 found.files.append((name, npy_file(array)))
             else:
                 found.values[key] = json_value(key, array, scene)

@@ -14,7 +14,7 @@ from folders import FORMATS, contents, write
 
 import sdfcanvas as sc
 from sdfcanvas.cli import main
-from sdfcanvas.datasets import DeadLeaves, RandomShapes, Sprites
+from sdfcanvas.datasets import DeadLeaves, FlyingShapes, RandomShapes, Sprites
 from sdfcanvas.datasets._sprites import ShuffledSprites
 
 
@@ -87,6 +87,40 @@ def test_options_reach_the_dataset(run, tmp_path, line, data):
 
 
 @pytest.mark.parametrize(
+    ("line", "data", "format", "options"),
+    [
+        ("--splits train=0.6 val=0.4", RandomShapes(5, size=32), "coco", {"splits": {"train": 0.6, "val": 0.4}}),
+        ("--splits train:4,TEST:1 --format npy", RandomShapes(5, size=32), "npy", {"splits": {"train": 4, "test": 1}}),
+        (
+            "--segmentation polygon --min-area 9",
+            RandomShapes(5, size=32, min_area=9),
+            "coco",
+            {"segmentation": "polygon"},
+        ),
+        ("--dataset leaves --no-objects", DeadLeaves(5, size=32, objects=False), "coco", {}),
+        (
+            "--dataset flying --frames 3 --speed 1 --objects 1 2",
+            FlyingShapes(5, 32, 3, speed=1, count=(1, 2)),
+            "npy",
+            {},
+        ),
+        ("--dataset flying --textures greys.npy", FlyingShapes(5, 32, textures=np.eye(8)[None]), "npy", {}),
+        ("--se 3 --f=npy --k star --no-o", RandomShapes(5, size=32, seed=3, kinds="star", overlap=False), "npy", {}),
+    ],
+)
+def test_more_options(run, tmp_path, line, data, format, options):
+    np.save(tmp_path / "greys.npy", np.eye(8)[None])
+    assert run(f"generate out --count 5 --size 32 --quiet {line}") == (0, "", "")
+    assert contents(tmp_path / "out") == contents(write(data, tmp_path / "own", format, 1000, **options))
+
+
+def test_pose_labels_mark_the_centres(run, tmp_path):
+    run("generate out --count 2 --kinds circle ring --no-overlap --format yolo --task pose")
+    rows = np.loadtxt(tmp_path / "out/labels/train/00000000.txt")
+    np.testing.assert_allclose(rows[:, 5:], np.c_[rows[:, 1:3], np.full(len(rows), 2)], atol=1e-4)
+
+
+@pytest.mark.parametrize(
     ("line", "cause"),
     [
         ("", "command"),
@@ -109,6 +143,13 @@ def test_options_reach_the_dataset(run, tmp_path, line, data):
         ("generate out --dataset sprites --seed 1", "--seed"),
         ("generate out --shuffle", "--shuffle"),
         ("generate out --dataset sprites --count 999999", "737280"),
+        ("generate out --splits 0.8 0.2", "NAME=SHARE"),
+        ("generate out --splits train=0.8", "sum to 0.8"),
+        ("generate out --splits train=0.5 train=1", "twice"),
+        ("generate out --frames 3", "--frames"),
+        ("generate out --dataset flying --format coco", "clips"),
+        ("generate out --dataset flying --textures notes.txt", "--textures"),
+        ("generate out --dataset leaves --format yolo --task pose", "--dataset shapes"),
         ("generate .", "notes.txt"),
         ("generate notes.txt", "is a file"),
         ("generate notes.txt/out", "notes.txt"),

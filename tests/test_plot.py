@@ -179,3 +179,41 @@ def test_bad_input_names_its_cause_and_opens_no_figure(call, error, message):
     with pytest.raises(error, match=message):
         call()
     assert not plt.get_fignums()
+
+
+def test_annotations_marks_visible_and_covered_keypoints():
+    c = sc.Canvas(20, 10).box(10, 5, 16, 6, keypoints=[[4, 5], [15, 6], [-3, 5]]).box(15, 5, 4, 10, label=-1)
+    ax = sc.plot.annotations(c)
+    marks = {one.get_label(): one.get_offsets().tolist() for one in ax.collections if "keypoints" in one.get_label()}
+    assert marks == {"visible keypoints": [[4, 5]], "covered keypoints": [[15, 6]]}
+    assert (ax.get_xlim(), ax.get_ylim()) == ((0, 20), (10, 0))
+    assert not [one for one in sc.plot.annotations(c, keypoints=False).collections if "keypoints" in one.get_label()]
+
+
+def test_flow_shows_direction_as_hue_and_speed_as_saturation():
+    flow = np.array([[[2, 0], [-2, 0], [1, 0], [0, 0], [0, 0], [np.nan, 0]]])
+    ax = sc.plot.flow(flow[None], [[[0, 0, 0, 0, 1, 0]]])
+    colors = [[1, 0, 0], [0, 1, 1], [1, 0.5, 0.5], [1, 1, 1], [0.5, 0.5, 0.5], [0, 0, 0]]
+    np.testing.assert_allclose(ax.images[0].get_array()[0], colors, atol=1e-9)
+    (arrows,) = ax.collections
+    assert (arrows.X[:2].tolist(), arrows.U[:2].tolist(), ax.get_ylim()) == ([0.5, 1.5], [2, -2], (1, 0))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([np.zeros((2, 4, 4, 2))], r"flow\[0\]"),
+        ([np.zeros((2, 4, 4))], r"\(H, W, 2\)"),
+        ([np.zeros((4, 4, 2)), np.zeros((4, 5))], "occluded"),
+        ([{"flow": 0}], r"target\['flow'\]"),
+    ],
+)
+def test_flow_names_a_bad_array(arguments, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        sc.plot.flow(*arguments)
+
+
+def test_a_sheet_of_clips_shows_their_frames():
+    data = sc.datasets.FlyingShapes(9, 16, 3)
+    images = sc.plot.sheet(data, count=5).images
+    np.testing.assert_allclose([image.get_array() * 255 for image in images], [*data[0][0], *data[1][0][:2]], atol=1.01)

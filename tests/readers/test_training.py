@@ -25,3 +25,10 @@ def test_a_detector_of_torchvisions_takes_a_batch_as_it_comes():
 def test_the_example_finds_centres_better_with_exact_coverage():
     error = runpy.run_path(str(Path(__file__).parents[2] / "examples/train_centre.py"))["error_after_training"]
     assert error("exact", steps=1500) < error("none", steps=1500) / 2 < 0.1
+
+
+def test_the_example_learns_keypoints():
+    """Guessing the middle of the image would be off by 9 px."""
+    errors = runpy.run_path(str(Path(__file__).parents[2] / "examples/train_keypoints.py"))["errors_after_training"]
+    visible, covered = errors(steps=200)
+    assert visible < covered < 5 and visible < 1

@@ -1,0 +1,115 @@
+"""`data.torchvision()` under torchvision's v2 transforms, and the new targets in a DataLoader."""
+
+import numpy as np
+import posed
+import processes
+import pytest
+import torch
+from test_data_loader import loader
+from torchvision import tv_tensors
+from torchvision.ops import masks_to_boxes
+from torchvision.transforms import v2
+
+import sdfcanvas as sc
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
+    pytest.mark.filterwarnings("ignore:This DataLoader will create"),
+]
+TYPES = {"boxes": tv_tensors.BoundingBoxes, "masks": tv_tensors.Mask, "keypoints": tv_tensors.KeyPoints}
+CROP = v2.RandomCrop((26, 40))
+MOVES = {
+    "flip": v2.RandomHorizontalFlip(1),
+    "upside down": v2.RandomVerticalFlip(1),
+    "crop": CROP,
+    "both": v2.Compose([v2.RandomHorizontalFlip(1), CROP]),
+}
+
+
+def marked(rng):
+    """Two blue boxes on whole pixels, each with its keypoint on one red pixel."""
+    x, y = rng.integers(14, 17, 2) + np.array([0, 16]), rng.integers(13, 19, 2)
+    points = np.c_[x + 2.5, y - 1.5]
+    canvas = sc.Canvas(48, 32, background="black").box(x, y, 10, 8, fill="blue", keypoints=points[:, None])
+    return canvas.box(points[:, 0], points[:, 1], 1, 1, fill="red", label=None), {
+        "angles": np.zeros((32, 48)),
+        "say": "no",
+    }
+
+
+def assert_together(image, target):
+    assert all(type(target[key]) is kind for key, kind in TYPES.items())
+    assert target["boxes"].canvas_size == target["keypoints"].canvas_size == image.shape[1:]
+    assert torch.equal(target["masks"].any(0).bool(), image.any(0).bool())
+    assert torch.equal(target["boxes"], masks_to_boxes(target["masks"]) + torch.tensor([0, 0, 1, 1]))
+    assert sorted(target["keypoints"][:, 0].tolist()) == sorted(image[0].nonzero().flip(1).tolist())
+    assert (target["visibility"].tolist(), target["angles"].shape, target["say"]) == ([[2], [2]], (32, 48), "no")
+
+
+@pytest.mark.parametrize("move", MOVES.values(), ids=MOVES)
+def test_labels_move_with_the_image(move):
+    torch.manual_seed(0)
+    data = sc.datasets.Generated(marked, 6)
+    for (image, target), inside in zip(data.torchvision(), data.torchvision(move), strict=True):
+        assert type(image) is tv_tensors.Image and image.shape == (3, 32, 48)
+        assert_together(image, target)
+        assert_together(*move(image, target))
+        assert_together(*inside)
+        assert not torch.equal(inside[0], image)
+
+
+@pytest.mark.parametrize("method", [None, "fork", "spawn"])
+def test_a_data_loader_keeps_the_types(method):
+    data = sc.datasets.Generated(marked, 20, engine="cpu").torchvision(MOVES["both"])[4:]
+    batches = list(loader(data, method))
+    assert [images.shape for images, _ in batches] == [(8, 3, 26, 40)] * 2
+    for images, targets in batches:
+        for image, target in zip(images, targets, strict=True):
+            assert_together(image, target)
+
+
+def test_a_large_batch_does_not_run_out_of_file_descriptors():
+    program = """
+        import resource, torch
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+        data = sc.datasets.RandomShapes(512, size=16, engine="cpu").torchvision()
+        assert len(list(torch.utils.data.DataLoader(data, 512, num_workers=1, timeout=300))[0][1]) == 512
+    """
+    processes.run(program)
+
+
+def test_the_usual_recipe_for_detection():
+    recipe = v2.Compose([v2.RandomIoUCrop(), v2.SanitizeBoundingBoxes(), v2.ToDtype(torch.float32, scale=True)])
+    torch.manual_seed(0)
+    for image, target in sc.datasets.RandomShapes(8, count=(5, 9)).torchvision(recipe):
+        assert image.max() <= 1 and len(target["boxes"]) == len(target["masks"]) == len(target["labels"]) > 0
+
+
+def test_other_datasets():
+    assert sc.datasets.Sprites().torchvision()[0][0].shape == (1, 64, 64)
+    assert sc.datasets.RandomShapes(1, count=0).torchvision(CROP)[0][1]["boxes"].shape == (0, 4)
+    clips = sc.datasets.FlyingShapes(4, (48, 32), 3)
+    video, target = clips.torchvision()[1]
+    assert type(video) is tv_tensors.Video and type(target["instances"]) is tv_tensors.Mask
+    np.testing.assert_array_equal(video.permute(0, 2, 3, 1), clips[1][0])
+    np.testing.assert_array_equal(target["flow"].permute(0, 2, 3, 1), clips[1][1]["flow"])
+
+
+@pytest.mark.parametrize("method", [None, "spawn"])
+def test_extras_and_a_transform_in_a_data_loader(method):
+    data = posed.dataset(8, transform=posed.noise)
+    ((images, targets),) = loader(data, method)
+    np.testing.assert_array_equal(images[5], data[5][0])
+    assert (targets[5]["caption"], targets[5]["sigma"]) == (posed.TEXTS[5], data[5][1]["sigma"])
+    assert torch.equal(targets[5]["keypoints"], torch.tensor(posed.keypoints(5)).float())
+
+
+def test_targets_without_lists_of_objects_are_stacked():
+    ((_, targets),) = loader(posed.dataset(8, objects=False))
+    assert (targets["matrix"].shape, list(targets["caption"])) == ((8, 2, 3), posed.TEXTS[:8])
+    ((clips, targets),) = loader(sc.datasets.FlyingShapes(8, 16))
+    assert (clips.shape, targets["flow"].shape) == ((8, 2, 16, 16, 3), (8, 1, 16, 16, 2))
+    counted = sc.datasets.RandomShapes(
+        8, count=4, transform=lambda image, target, _: (image, {"n": len(target["boxes"])})
+    )
+    assert next(iter(loader(counted)))[1]["n"].tolist() == [4] * 8

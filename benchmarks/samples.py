@@ -61,17 +61,17 @@ def loader_jobs(engine: str) -> dict[str, Job]:
         "Sprites": Sprites(engine=engine),
         "Generated, 6 triangles with keypoints": Generated(posed, LENGTH, engine=engine),
     }
-    return {f"DataLoader, 256 samples: {name}": loaded(data, 256) for name, data in jobs.items()}
+    pairs = {"DataLoader, 64 pairs of FlyingShapes": loaded(FlyingShapes(LENGTH, engine=engine), 64)}
+    return {f"DataLoader, 256 samples: {name}": loaded(data, 256) for name, data in jobs.items()} | pairs
 
 
 def leaf_jobs(engine: str) -> dict[str, Job]:
     labelled, plain = (DeadLeaves(LENGTH, objects=objects, engine=engine) for objects in (True, False))
-    used, canvas = sc.engine_info(engine).engine, plain.canvas([0])
+    used, queued = sc.engine_info(engine).engine, itertools.cycle([plain.canvas([scene]) for scene in range(500)])
     return {
         "DeadLeaves, `data[i]`": fresh(1, lambda scenes: labelled[scenes[0]]),
         "With `objects=False`": fresh(1, lambda scenes: plain[scenes[0]]),
-        "`data.canvas(i).render()`": fresh(1, lambda scenes: plain.canvas(scenes).render(channels="rgb", engine=used)),
-        "Rendering one that is queued": lambda: canvas.render(channels="rgb", engine=used),
+        "Only rendering such a scene": lambda: next(queued).render(channels="rgb", engine=used),
     }
 
 

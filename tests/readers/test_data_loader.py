@@ -4,7 +4,7 @@ import numpy as np
 import processes
 import pytest
 import torch
-from torch.utils.data import DataLoader, Subset
+from torch.utils.data import DataLoader, Subset, default_collate
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import Generated, RandomShapes, Sprites
@@ -94,6 +94,15 @@ def test_a_batch_is_rendered_at_once(monkeypatch):
     monkeypatch.setattr(data, "_draw", lambda scenes: sizes.append(len(scenes)) or draw(scenes))
     list(loader(Subset(data, range(19))))
     assert sizes == [8, 8, 3]
+
+
+def test_a_batch_is_stacked_without_a_copy_only_if_its_samples_are_in_order():
+    samples = RandomShapes(6, size=16, objects=False).__getitems__(range(6))
+    others = RandomShapes(6, size=16, objects=False, seed=1).__getitems__(range(6))
+    for some in (samples, samples[2:], samples[::-1], samples[::2], samples[:1] * 3, samples[:3] + others[3:]):
+        (images, targets), (expected, expected_targets) = default_collate(some), default_collate(list(map(tuple, some)))
+        assert torch.equal(images, expected) and torch.equal(targets["image_id"], expected_targets["image_id"])
+    assert np.shares_memory(default_collate(samples)[0].numpy(), samples[0][0])
 
 
 def test_a_large_batch_does_not_run_out_of_file_descriptors():

@@ -1,4 +1,4 @@
-"""How PyTorch's DataLoader collates targets. Nothing here imports PyTorch unless it is in use."""
+"""How PyTorch's DataLoader collates samples. Nothing here imports PyTorch unless it is in use."""
 
 import importlib
 import sys
@@ -10,6 +10,17 @@ from numpy.typing import NDArray
 
 from sdfcanvas.datasets._extras import NUMERIC
 from sdfcanvas.datasets._targets import Target
+
+COLLATE = "torch.utils.data._utils.collate"
+
+
+class BatchedSample(tuple[Any, Any]):
+    """An `(image, target)` whose arrays may be rows of its batch's, which then need no copy to be stacked."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
 
 
 class Subclassed(NamedTuple):
@@ -23,15 +34,18 @@ class Subclassed(NamedTuple):
 def as_tensors(batch: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     from_numpy = importlib.import_module("torch").from_numpy
 
-    def converted(value: Any) -> Any:
-        if isinstance(value, np.ndarray):
-            return from_numpy(value) if value.dtype.kind in NUMERIC else value
-        if isinstance(value, Subclassed):
-            vars(tensor := from_numpy(value.values).as_subclass(value.type)).update(value.attributes)
-            return tensor
-        return value
+    def rebuilt(value: Subclassed) -> Any:
+        vars(tensor := from_numpy(value.values).as_subclass(value.type)).update(value.attributes)
+        return tensor
 
-    return [{key: converted(value) for key, value in target.items()} for target in batch]
+    found = list(map(dict, batch))
+    for target in found:
+        for key, value in target.items():
+            if isinstance(value, np.ndarray) and value.dtype.kind in NUMERIC:
+                target[key] = from_numpy(value)
+            elif type(value) is Subclassed:
+                target[key] = rebuilt(value)
+    return found
 
 
 class TensorTargets(list[dict[str, Any]]):
@@ -56,7 +70,38 @@ class TensorTargets(list[dict[str, Any]]):
         return as_tensors, ([{key: converted(value) for key, value in target.items()} for target in self],)
 
 
+def are_consecutive_rows(rows: Sequence[Any]) -> bool:
+    """Whether they are views that lie one after another in the same array of numbers."""
+    first = rows[0]
+    if type(first) is not np.ndarray or first.base is None or first.dtype.kind not in NUMERIC:
+        return False
+    start, size, layout = first.ctypes.data, first.nbytes, (first.shape, first.strides, first.dtype)
+    return first.flags.c_contiguous and all(
+        type(row) is np.ndarray
+        and row.base is first.base
+        and (row.shape, row.strides, row.dtype) == layout
+        and row.ctypes.data == start + index * size
+        for index, row in enumerate(rows)
+    )
+
+
+def collate_samples(batch: Sequence[BatchedSample], **options: Any) -> list[Any]:
+    """What PyTorch would make of plain tuples. Its copy of the images would take longer than rendering them did."""
+
+    def stacked(rows: Sequence[Any]) -> Any:
+        first = rows[0]
+        if type(first) is dict:
+            return {key: stacked([row[key] for row in rows]) for key in first}
+        if not are_consecutive_rows(rows):
+            return sys.modules[COLLATE].collate(rows, **options)
+        whole = np.lib.stride_tricks.as_strided(first, (len(rows), *first.shape), (first.nbytes, *first.strides))
+        return sys.modules["torch"].from_numpy(whole)
+
+    return [stacked(column) for column in zip(*batch)]
+
+
 def register_collation() -> None:
-    """Teaches `default_collate` about `Target`, by the table that PyTorch documents for it, if PyTorch is in use."""
-    if collate := sys.modules.get("torch.utils.data._utils.collate"):
-        getattr(collate, "default_collate_fn_map", {}).setdefault(Target, TensorTargets)
+    """Teaches `default_collate` about our types, by the table that PyTorch documents for it, if PyTorch is in use."""
+    table = getattr(sys.modules.get(COLLATE), "default_collate_fn_map", {})
+    table.setdefault(Target, TensorTargets)
+    table.setdefault(BatchedSample, collate_samples)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sdfcanvas._native import Annotations, Canvas, engine_info
 from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._collation import register_collation
+from sdfcanvas.datasets._collation import BatchedSample, register_collation
 from sdfcanvas.datasets._extras import Extras
 from sdfcanvas.datasets._random import Integers
 from sdfcanvas.datasets._targets import OBJECT_KEYS, listed_rows, targets
@@ -25,8 +25,6 @@ Sample = tuple[Pixels, dict[str, Any]]
 Indices = SupportsIndex | Sequence[int] | NDArray[np.integer[Any]] | slice
 Self = TypeVar("Self", bound="Dataset")
 
-# Iterating renders this many images at a time.
-ITERATION_BATCH = 16
 MAX_FRAMES = 10_000
 PREVIEW_IMAGES = 12
 NAMES_SHOWN = 6
@@ -46,8 +44,16 @@ def is_one(indices: Indices) -> bool:
     return not isinstance(indices, slice | Sequence) and np.ndim(indices) == 0  # type: ignore[arg-type]
 
 
-def unshared(value: Any) -> Any:
-    return value.copy() if isinstance(value, np.ndarray) and value.base is not None else value
+def unshared(sample: Sample) -> Sample:
+    """With copies of views, so that keeping one sample does not keep its whole batch."""
+
+    def own(value: Any) -> Any:
+        return value.copy() if isinstance(value, np.ndarray) and value.base is not None else value
+
+    image, target = sample
+    if isinstance(target, dict):
+        target.update({key: own(value) for key, value in target.items()})
+    return own(image), target
 
 
 class Drawing(NamedTuple):
@@ -86,6 +92,8 @@ class Dataset(ABC):
     _frames = 1
     _keypoint_names: tuple[str, ...] | None = None
     _seed = 0
+    # Iterating renders this many scenes at a time.
+    _iteration_batch = 16
     # A dataset that the first release pickled lacks these.
     _objects = True
     _min_area: float | None = None
@@ -258,18 +266,14 @@ class Dataset(ABC):
     def __getitems__(self, indices: Sequence[int]) -> list[Sample]:
         """These samples, rendered as one batch. PyTorch's DataLoader calls this."""
         scenes = self._scenes_at(indices)
-        return self._samples(scenes) if len(scenes) else []
+        return list(map(BatchedSample, self._samples(scenes))) if len(scenes) else []
 
     def __iter__(self) -> Iterator[Sample]:
-        for start in range(0, len(self), ITERATION_BATCH):
-            yield from map(self._unshared, self.__getitems__(range(len(self))[start : start + ITERATION_BATCH]))
-
-    def _unshared(self, sample: Sample) -> Sample:
-        """With copies of views, so that keeping one sample does not keep its whole batch."""
-        image, target = sample
-        if isinstance(target, dict):
-            target.update({key: unshared(value) for key, value in target.items()})
-        return unshared(image), target
+        size = self._iteration_batch
+        for start in range(0, len(self), size):
+            samples = self._samples(self._scenes_at(slice(start, start + size)))
+            # Copying a clip and its maps would take longer than making them did.
+            yield from map(unshared, samples) if self._frames == 1 else samples
 
     def torchvision(self, transforms: Callable[[Any, Any], tuple[Any, Any]] | None = None) -> TorchvisionDataset:
         """The same samples as `tv_tensors`, which torchvision's v2 transforms move together. Needs torchvision.

@@ -5,6 +5,7 @@ the similarity z -> turn * z + centre, where `turn` holds both its angle and its
 its texture, so the flow from one frame to the next is that of a known affine map.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sdfcanvas._native import Canvas, Texture
 from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._dataset import MAX_FRAMES, PREVIEW_IMAGES, Dataset, Drawing, Indices, Sample
+from sdfcanvas.datasets._dataset import MAX_FRAMES, PREVIEW_IMAGES, Dataset, Drawing, Indices
 from sdfcanvas.datasets._extras import Extras
 from sdfcanvas.datasets._kinds import KINDS
 from sdfcanvas.datasets._random import Floats, Integers, Random
@@ -32,6 +33,8 @@ BACKGROUND_SPEED = 0.5
 TEXEL = (1.0, 2.0)
 # A layer's scale swings back and forth, by this many radians of phase in each frame and at most this much in its log.
 SWING_RATE, MAX_SWING = 0.5, 0.3
+# Iterating makes up to this many pixels and clips at a time.
+ITERATION_PIXELS, ITERATION_CLIPS = 1 << 23, 64
 
 
 def between(limits: tuple[float, float], shares: Floats) -> Floats:
@@ -110,6 +113,7 @@ class FlyingShapes(Dataset):
         self._has_maps = _checks.flag("objects", objects)
         self._size = _checks.pair("size", size, _checks.at_least_one)
         self._frames = _checks.whole("frames", frames, 2, MAX_FRAMES)
+        self._iteration_batch = min(max(ITERATION_PIXELS // (self._frames * math.prod(self._size)), 1), ITERATION_CLIPS)
         self._own_textures = None if textures is None else own_stack(textures)
         self._seed = _checks.seed(seed)
         self._count = _checks.interval("count", count, _checks.whole)
@@ -208,10 +212,6 @@ class FlyingShapes(Dataset):
     def canvas(self, indices: Indices) -> Canvas:
         """The frames of these clips, one clip after another, as one batch."""
         return self._draw(self._scenes_at(indices))
-
-    def _unshared(self, sample: Sample) -> Sample:
-        """A copy would cost as much as the clip did."""
-        return sample
 
     def _described_length(self) -> str:
         return f"{len(self):,} clips of {self._frames} frames"

@@ -68,8 +68,8 @@ class Schema:
     @property
     def settings(self) -> dict[str, Any]:
         """For the manifest."""
-        large = [key for key, column in self.columns.items() if column.is_large]
-        found = {"keypoints": self.keypoint_names, "extras": list(self.columns), "large_extras": large}
+        large = sorted(key for key, column in self.columns.items() if column.is_large)
+        found = {"keypoints": self.keypoint_names, "extras": sorted(self.columns), "large_extras": large}
         return {name: value for name, value in found.items() if value}
 
     def conformed(self, extras: Extras, scene: int, format: str, *, same_shapes: bool) -> dict[str, NDArray[Any]]:

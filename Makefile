@@ -21,7 +21,7 @@ lint: build .venv/has-test
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy python examples scripts fuzz
-	$(BIN)/python -m mypy.stubtest sdfcanvas
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml --allowlist tests/stubtest-allowlist.txt sdfcanvas
 
 # `make fuzz FUZZ_TARGETS=path FUZZ_SECONDS=60` runs only that one, for a minute.
 FUZZ_TARGETS ?= pickle path

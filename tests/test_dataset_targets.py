@@ -161,6 +161,7 @@ def test_a_transform_may_return_anything():
     [
         ({"transform": "flip"}, TypeError, "transform must be a function"),
         ({"transform": lambda image, target, rng: image}, TypeError, r"\(image, target\).*scene 2"),
+        ({"transform": lambda image, target: (image, target)}, TypeError, r"function of \(image, target, rng\)"),
         ({"min_area": -1}, ValueError, "min_area.*-1"),
         ({"min_area": np.nan}, ValueError, "min_area.*nan"),
         ({"min_area": 1, "objects": False}, ValueError, "min_area.*objects=False"),

@@ -147,7 +147,7 @@ def test_own_textures_in_any_form(engine):
         ({"textures": np.zeros((0, 8, 8, 3))}, "textures"),
         ({"textures": np.zeros((2, 8, 8, 4))}, "opaque"),
         ({"textures": [np.zeros((8, 8)), np.zeros((9, 9))]}, "textures.*one size"),
-        ({"textures": "folder"}, "textures"),
+        ({"textures": ["a.png"]}, "not paths"),
     ],
 )
 def test_bad_settings_are_named(options, message):
@@ -167,7 +167,7 @@ def test_written_as_arrays(tmp_path):
 
 @pytest.mark.parametrize("format", ["imagefolder", "webdataset"])
 def test_written_as_pictures(tmp_path, format):
-    data = FlyingShapes(3, 32, engine="cpu")
+    data = FlyingShapes(3, 16, engine="cpu")
     files = {name.removeprefix("train/"): content for name, content in contents(write(data, tmp_path, format)).items()}
     if format == "webdataset":
         with tarfile.open(tmp_path / "train-000000.tar") as archive:

@@ -144,6 +144,11 @@ def test_wrong_shapes(points, message):
         sc.Canvas(8, 8).circle([1, 2], 2, 1, keypoints=points)
 
 
+def test_an_empty_list_gives_none():
+    found = sc.Canvas(8, 8).circle(2, 2, 1, keypoints=[]).circle(6, 6, 1, keypoints=[[6, 6]]).annotate()
+    assert found.keypoints.tolist() == [[[0, 0, 0]], [[6, 6, 2]]]
+
+
 def test_a_point_for_each_draw_without_its_axis_is_a_warning():
     with pytest.warns(sc.UsageWarning, match=r"keypoints\[:, None\]"):
         sc.Canvas(8, 8).circle([1, 2, 3], 2, 1, keypoints=[(1, 2), (2, 2), (3, 2)])

@@ -195,6 +195,8 @@ def test_flow_shows_direction_as_hue_and_speed_as_saturation():
     ax = sc.plot.flow(flow[None], [[[0, 0, 0, 0, 1, 0]]])
     colors = [[1, 0, 0], [0, 1, 1], [1, 0.5, 0.5], [1, 1, 1], [0.5, 0.5, 0.5], [0, 0, 0]]
     np.testing.assert_allclose(ax.images[0].get_array()[0], colors, atol=1e-9)
+    channels_first = sc.plot.flow(np.moveaxis(flow, -1, 0), [[0, 0, 0, 0, 1, 0]])
+    np.testing.assert_array_equal(channels_first.images[0].get_array(), ax.images[0].get_array())
     (arrows,) = ax.collections
     assert (arrows.X[:2].tolist(), arrows.U[:2].tolist(), ax.get_ylim()) == ([0.5, 1.5], [2, -2], (1, 0))
 
@@ -203,7 +205,7 @@ def test_flow_shows_direction_as_hue_and_speed_as_saturation():
     ("arguments", "message"),
     [
         ([np.zeros((2, 4, 4, 2))], r"flow\[0\]"),
-        ([np.zeros((2, 4, 4))], r"\(H, W, 2\)"),
+        ([np.zeros((3, 4, 4))], r"\(H, W, 2\)"),
         ([np.zeros((4, 4, 2)), np.zeros((4, 5))], "occluded"),
         ([{"flow": 0}], r"target\['flow'\]"),
     ],

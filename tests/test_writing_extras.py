@@ -11,6 +11,7 @@ import pytest
 import shapely
 import yaml
 from folders import FORMATS, contents, interrupt, small, write
+from PIL import Image
 from posed import assert_same_extras, stored
 
 import sdfcanvas as sc
@@ -213,6 +214,11 @@ def test_a_transform_may_change_the_channels_and_for_npy_the_dtype(tmp_path):
     )
     with pytest.raises(ValueError, match=r"uint8.*float32.*'npy'"):
         write(floats, tmp_path / "png", "coco")
+
+
+def test_a_transform_may_return_a_pillow_image_with_a_palette(tmp_path):
+    data = small(transform=lambda image, target, _: (Image.fromarray(image).quantize(16), target))
+    np.testing.assert_array_equal(stored(write(data, tmp_path, "coco"), "coco")[3][0], data[3][0].convert("RGB"))
 
 
 def shifted(key):

@@ -332,12 +332,14 @@ def flow(flow: ArrayLike, occluded: ArrayLike | None = None, *, arrows: bool = T
     """Optical flow. The hue is its direction, red for +x, and the saturation its speed. The axes are in pixels.
 
     Args:
-        flow: (H, W, 2), x and then y, or the `target["flow"]` of a pair of frames.
+        flow: (H, W, 2) or (2, H, W), x and then y, or the `target["flow"]` of a pair of frames.
         occluded: (H, W), or such a pair's `target["occluded"]`. These pixels are darkened.
         arrows: Whether to add a grid of arrows, at their true length.
         ax: The axes to draw on.
     """
     vectors = _one_step("flow", flow, 3)
+    if vectors.ndim == 3 and len(vectors) == 2 != vectors.shape[2]:
+        vectors = np.moveaxis(vectors, 0, -1)
     if vectors.ndim != 3 or vectors.shape[2] != 2 or not vectors.size:
         raise ValueError(f"flow must have the shape (H, W, 2), not {vectors.shape}")
     height, width, _ = vectors.shape

@@ -54,6 +54,7 @@ fn lists(given: &Any) -> PyResult<Points> {
 /// A masked keypoint is a NaN, and so not given.
 pub fn keypoints(given: &Any) -> PyResult<Points> {
     let (values, dims) = floats("keypoints", given)?;
+    let dims = if dims.axes() == [0] { Dims::new(&[0, 2])? } else { dims };
     let &[ref lists @ .., length, 2] = dims.axes() else {
         let hint = match dims.axes() {
             [.., _, 3] => "; the flags are worked out, so pass keypoints[..., :2]",

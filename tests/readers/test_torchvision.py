@@ -5,6 +5,7 @@ import posed
 import processes
 import pytest
 import torch
+from PIL import Image
 from test_data_loader import loader
 from torchvision import tv_tensors
 from torchvision.ops import masks_to_boxes
@@ -22,7 +23,8 @@ MOVES = {
     "flip": v2.RandomHorizontalFlip(1),
     "upside down": v2.RandomVerticalFlip(1),
     "crop": CROP,
-    "both": v2.Compose([v2.RandomHorizontalFlip(1), CROP]),
+    "both": v2.Compose([CROP, v2.RandomHorizontalFlip(1)]),
+    "half a turn": v2.RandomRotation((180, 180)),
 }
 
 
@@ -38,11 +40,11 @@ def marked(rng):
 
 
 def assert_together(image, target):
-    assert all(type(target[key]) is kind for key, kind in TYPES.items())
+    assert all(isinstance(target[key], kind) for key, kind in TYPES.items())
     assert target["boxes"].canvas_size == target["keypoints"].canvas_size == image.shape[1:]
     assert torch.equal(target["masks"].any(0).bool(), image.any(0).bool())
     assert torch.equal(target["boxes"], masks_to_boxes(target["masks"]) + torch.tensor([0, 0, 1, 1]))
-    assert sorted(target["keypoints"][:, 0].tolist()) == sorted(image[0].nonzero().flip(1).tolist())
+    assert sorted(target["keypoints"][:, 0].tolist()) == sorted((image[0].nonzero().flip(1) + 0.5).tolist())
     assert (target["visibility"].tolist(), target["angles"].shape, target["say"]) == ([[2], [2]], (32, 48), "no")
 
 
@@ -56,6 +58,38 @@ def test_labels_move_with_the_image(move):
         assert_together(*move(image, target))
         assert_together(*inside)
         assert not torch.equal(inside[0], image)
+
+
+@pytest.mark.parametrize("move", [v2.Resize((96, 240)), v2.Resize((8, 12)), v2.RandomAffine(0, scale=(1.5, 1.5))])
+def test_keypoints_keep_their_place_in_their_boxes(move):
+    def places(target):
+        return (target["keypoints"][:, 0] - target["boxes"][:, :2]) / (target["boxes"][:, 2:] - target["boxes"][:, :2])
+
+    image, target = sc.datasets.Generated(marked, 1).torchvision(move)[0]
+    np.testing.assert_allclose(places(target), [[0.75, 0.3125]] * 2, atol=1e-5)
+    target["keypoints"] = target["keypoints"].clone().to(torch.float64)
+    np.testing.assert_allclose(places(v2.RandomHorizontalFlip(1)(image, target)[1]), [[0.25, 0.3125]] * 2, atol=1e-5)
+
+
+@pytest.mark.parametrize("change", [v2.functional.to_image, torch.from_numpy, Image.fromarray, v2.functional.to_tensor])
+@pytest.mark.filterwarnings("ignore:The function `to_tensor")
+def test_a_transforms_image_in_any_form(change):
+    data = sc.datasets.RandomShapes(1, size=(40, 32), transform=lambda image, target, _: (change(image), target))
+    assert data.torchvision()[0][0].shape == (3, 32, 40)
+
+
+def test_a_v2_transform_in_the_wrong_place_is_sent_to_the_right_one():
+    with pytest.raises(TypeError, match=r"data\.torchvision"):
+        sc.datasets.RandomShapes(1, transform=CROP)
+
+
+def test_the_manuals_way_to_drop_objects_keeps_the_rows_together():
+    rows = ("labels", "area", "iscrowd", "key", "keypoints", "visibility")
+    sanitize = v2.SanitizeBoundingBoxes(labels_getter=lambda sample: tuple(sample[1][key] for key in rows))
+    image, target = sc.datasets.Generated(marked, 1).torchvision()[0]
+    # Padding by a negative amount cuts the right half off.
+    _, target = v2.Compose([v2.Pad([0, 0, -24, 0]), sanitize])(image, target)
+    assert {len(target[key]) for key in (*rows, *TYPES)} == {1}
 
 
 @pytest.mark.parametrize("method", [None, "fork", "spawn"])
@@ -107,6 +141,9 @@ def test_extras_and_a_transform_in_a_data_loader(method):
 def test_targets_without_lists_of_objects_are_stacked():
     ((_, targets),) = loader(posed.dataset(8, objects=False))
     assert (targets["matrix"].shape, list(targets["caption"])) == ((8, 2, 3), posed.TEXTS[:8])
+    assert targets["words"] == [posed.extras(scene)["words"] for scene in range(8)]
+    with pytest.raises(ValueError, match=r"'x' has the shapes \(0,\) and \(7,\)"):
+        list(loader(posed.dataset(8, lambda scene: {"x": torch.ones(scene, dtype=torch.bfloat16)}, objects=False)))
     ((clips, targets),) = loader(sc.datasets.FlyingShapes(8, 16))
     assert (clips.shape, targets["flow"].shape) == ((8, 2, 16, 16, 3), (8, 1, 16, 16, 2))
     counted = sc.datasets.RandomShapes(

@@ -36,7 +36,8 @@ def readable(name: str, value: Any) -> Any:
             warn(f"the mask of {name} is ignored, so its masked values are used; leave them out, as in a[~a.mask]")
         return value.data
     if hasattr(value, "detach"):
-        return value.detach().cpu()
+        # NumPy has no bfloat16.
+        return (value.float() if str(value.dtype).endswith("bfloat16") else value).detach().cpu()
     # Iterating over a table gives the names of its columns, which may well be "red", "green" and "blue".
     return value.to_numpy().tolist() if hasattr(value, "columns") and hasattr(value, "to_numpy") else value
 
@@ -125,7 +126,7 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
 
 def distinct_texts(name: str, value: Any) -> tuple[str, ...]:
     if isinstance(value, Set | Mapping):
-        raise TypeError(f"{name} must be a list in the order of the labels, not a {type(value).__name__}")
+        raise TypeError(f"{name} must be a list, whose order counts, not a {type(value).__name__}")
     texts = [scalar(value)] if (listed := items(value)) is None else listed
     if not all(isinstance(one, str) for one in texts):
         raise TypeError(f"{name} must be strings, not {value!r}")

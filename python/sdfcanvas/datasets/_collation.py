@@ -91,13 +91,24 @@ def collate_samples(batch: Sequence[BatchedSample], **options: Any) -> list[Any]
     def stacked(rows: Sequence[Any]) -> Any:
         first = rows[0]
         if type(first) is dict:
-            return {key: stacked([row[key] for row in rows]) for key in first}
+            return {key: column(key, [row[key] for row in rows]) for key in first}
         if not are_consecutive_rows(rows):
             return sys.modules[COLLATE].collate(rows, **options)
         whole = np.lib.stride_tricks.as_strided(first, (len(rows), *first.shape), (first.nbytes, *first.strides))
         return sys.modules["torch"].from_numpy(whole)
 
-    return [stacked(column) for column in zip(*batch)]
+    def column(key: str, values: list[Any]) -> Any:
+        # PyTorch would turn lists of strings inside out, and refuse those of different lengths.
+        if type(values[0]) is list:
+            return values
+        if type(values[0]) is np.ndarray and len(shapes := {np.shape(value) for value in values}) > 1:
+            raise ValueError(
+                f"the targets of a batch cannot be stacked, as {key!r} has the shapes {min(shapes)} and {max(shapes)}; "
+                "pad it, or give the DataLoader a collate_fn"
+            )
+        return stacked(values)
+
+    return [stacked(part) for part in zip(*batch)]
 
 
 def register_collation() -> None:

@@ -90,6 +90,8 @@ class Dataset(ABC):
     _runs_user_code = False
     # More than one makes each image a clip, and a canvas then holds the frames of each clip in turn.
     _frames = 1
+    # The extras that get files however small the images are.
+    _maps: tuple[str, ...] = ()
     _keypoint_names: tuple[str, ...] | None = None
     _seed = 0
     # Iterating renders this many scenes at a time.

@@ -79,8 +79,10 @@ class FlyingShapes(Dataset):
         masks: Whether targets have `instances`.
         objects: If false, they have neither that nor `flow` and `occluded`.
 
-    See `Dataset` for the other arguments.
+    See `Dataset` for the other arguments, but for `min_area`: there is no list of objects.
     """
+
+    _maps = ("flow", "occluded", "instances")
 
     def __init__(
         self,

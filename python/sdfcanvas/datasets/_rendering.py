@@ -12,7 +12,7 @@ from sdfcanvas._native import Annotations
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._dataset import Dataset, Drawing
 from sdfcanvas.datasets._extras import Extras, checked_extras
-from sdfcanvas.datasets._transform import transformed
+from sdfcanvas.datasets._transform import as_pixels, transformed
 
 ADVICE = "write stores the labels of the scene as it was drawn, so move or resize samples when you load them"
 
@@ -44,7 +44,7 @@ def rendered(data: Dataset, drawing: Drawing, engine: str) -> Rendering:
 
 def stored_image(result: Any, size: tuple[int, ...], scene: int) -> NDArray[Any]:
     """A copy of the image that a transform returned."""
-    image = np.asarray(_checks.readable("the image", result))
+    image = as_pixels(result)
     if image.dtype.kind not in "biuf":
         raise TypeError(
             f"transform must return an image of numbers, but for scene {scene} it returned {reprlib.repr(result)}"

@@ -33,12 +33,12 @@ class Column:
     """The first that has it."""
 
     @staticmethod
-    def of(by_scene: dict[int, NDArray[Any]]) -> "Column":
+    def of(by_scene: dict[int, NDArray[Any]], *, is_map: bool) -> "Column":
         """Holds the values that are of the first one's kind. An empty list has no type, and so counts last."""
         typed = [value for value in by_scene.values() if value.size] or list(by_scene.values())
         alike = [value for value in typed if value.dtype.hasobject == typed[0].dtype.hasobject]
         dtype = np.result_type(*(value.dtype for value in alike))
-        is_large = not dtype.hasobject and any(value.size > MAX_INLINE_VALUES for value in alike)
+        is_large = not dtype.hasobject and (is_map or any(value.size > MAX_INLINE_VALUES for value in alike))
         return Column(dtype, typed[0].shape, is_large, next(iter(by_scene)))
 
     def cast(self, array: NDArray[Any]) -> NDArray[Any] | None:
@@ -90,7 +90,7 @@ class Schema:
             if (cast := column.cast(array)) is None:
                 raise ValueError(
                     f"{named(key, scene)} is {kind_of(array.dtype)}, but {kind_of(column.dtype)} in the first scenes; "
-                    f"the format {format!r} needs the same type in all scenes"
+                    f"the format {format!r} needs the same type in all scenes, so convert it, as with float()"
                 )
             arrays[key] = cast
         return arrays
@@ -120,6 +120,6 @@ def survey(data: Dataset) -> Schema:
         if labels is not None:
             keypoints, has_keys = max(keypoints, *drawing.keypoint_counts), has_keys or drawing.canvas._has_keys
             parts += [labels.keypoints.astype("<f4").tobytes()] if labels.keypoints.size else []
-    columns = {key: Column.of(own) for key, own in values.items()}
+    columns = {key: Column.of(own, is_map=key in data._maps) for key, own in values.items()}
     names = (data._keypoint_names or tuple(map(str, range(keypoints)))) if keypoints else ()
     return Schema(*forms[0], columns, names, has_keys, hashlib.sha256(b"".join(parts)).digest() if parts else b"")

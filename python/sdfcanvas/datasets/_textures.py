@@ -1,6 +1,7 @@
 """The stack of textures that `FlyingShapes` paints with: the user's own, or coloured noise."""
 
 import hashlib
+import os
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -51,6 +52,8 @@ def noise_stack(seed: int) -> Stack:
 
 
 def own_stack(images: Any) -> Stack:
+    if isinstance(images[0] if isinstance(images, list | tuple) and images else images, str | os.PathLike):
+        raise TypeError("textures must be images, not paths; load them first, as with PIL.Image.open")
     try:
         pixels = Canvas.from_array(images, batch=True).render(engine="cpu")
     except (TypeError, ValueError) as error:

@@ -5,13 +5,12 @@ import importlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, SupportsIndex, overload
 
-import numpy as np
-
 from sdfcanvas.datasets._collation import as_tensors, register_collation
 from sdfcanvas.datasets._targets import Target
-from sdfcanvas.datasets._transform import like
+from sdfcanvas.datasets._transform import as_pixels, like
 
 Pair = tuple[Any, Any]
+MAX_CHANNELS = 4
 
 
 class Source(Protocol):
@@ -43,9 +42,13 @@ def tv_tensors() -> Any:
 
 
 def channels_first(image: Any, axes: int) -> Any:
-    """A tensor, from an array that has `axes` axes before its channels, if it has those."""
-    tensor = importlib.import_module("torch").as_tensor(np.asarray(image))
-    return (tensor if tensor.ndim > axes else tensor[..., None]).movedim(-1, -3).contiguous()
+    """A tensor, from an image that has `axes` axes apart from its channels. A transform may have moved them."""
+    torch = importlib.import_module("torch")
+    tensor = image if torch.is_tensor(image) else torch.as_tensor(as_pixels(image))
+    if tensor.ndim == axes:
+        return tensor.unsqueeze(-3)
+    has_them_first = isinstance(image, tv_tensors().TVTensor) or tensor.shape[-1] > MAX_CHANNELS >= tensor.shape[-3]
+    return tensor if has_them_first and torch.is_tensor(image) else tensor.movedim(-1, -3).contiguous()
 
 
 def wrap_objects(target: dict[str, Any], size: tuple[int, int]) -> None:
@@ -55,8 +58,8 @@ def wrap_objects(target: dict[str, Any], size: tuple[int, int]) -> None:
     if "masks" in target:
         target["masks"] = types.Mask(target["masks"])
     if (points := target.get("keypoints")) is not None:
-        # torchvision puts a keypoint's pixel centres at whole numbers, and a box's at halves, as we do for both.
-        target["keypoints"] = types.KeyPoints(points[..., :2] - 0.5, canvas_size=size)
+        kind = importlib.import_module("sdfcanvas.datasets._keypoint_tensor").KeyPoints
+        target["keypoints"] = kind(points[..., :2].contiguous(), canvas_size=size)
         target["visibility"] = points[..., 2].long()
 
 

@@ -1,11 +1,14 @@
 """Calling the user's `transform` on a sample."""
 
+import inspect
 import reprlib
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sdfcanvas._arrays import read
 from sdfcanvas.datasets._random import philox
 from sdfcanvas.datasets._targets import OBJECT_KEYS, Target
 
@@ -16,10 +19,31 @@ STREAM = 1
 
 
 def checked_transform(given: Any) -> Transform | None:
-    if given is not None and not callable(given):
+    if given is not None and not (callable(given) and takes_three_arguments(given)):
         raise TypeError(f"transform must be a function of (image, target, rng), not {given!r}")
+    if type(given).__module__.startswith(("torchvision.", "albumentations.")):
+        raise TypeError(
+            f"transform must be a function of (image, target, rng), so call the {type(given).__name__} in one; "
+            "torchvision's transforms go in data.torchvision(transforms)"
+        )
     transform: Transform | None = given
     return transform
+
+
+def takes_three_arguments(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind(*range(3))
+    except TypeError:
+        return False
+    except ValueError:
+        # It is compiled, and does not say.
+        pass
+    return True
+
+
+def as_pixels(image: Any) -> NDArray[Any]:
+    """What a transform returned, as an array. A Pillow image gives its colours, and not a palette's indices."""
+    return image if type(image) is np.ndarray else np.array(read("the image", image, "pixels"))
 
 
 def contiguous(value: Any) -> Any:

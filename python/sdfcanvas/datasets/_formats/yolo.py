@@ -39,10 +39,10 @@ class Yolo(PngFormat):
         if "train" not in self.splits:
             raise ValueError("the format 'yolo' needs a split \"train\"")
         if self.settings["task"] == "pose" and not self.schema.keypoint_names:
-            raise ValueError(
-                "the task 'pose' needs keypoints, and the first scenes have none; give draws keypoints=, "
-                "and if those scenes have no use for them, give the dataset keypoint_names="
-            )
+            advice = "use Generated, with objects, and give its draws keypoints="
+            if plan.data._runs_user_code and plan.data._objects:
+                advice = "give draws keypoints=, and if only later scenes have them, give the dataset keypoint_names="
+            raise ValueError(f"the task 'pose' needs keypoints, and the first scenes have none; {advice}")
 
     @staticmethod
     def folders(settings: Settings) -> list[str]:

@@ -21,7 +21,7 @@ FIELDS = ["image", "id", "label", "key", "area", "box", "centroid", "full_area",
 
 
 def labelled(width=75, height=51, batch=4):
-    """Objects, things that only hide them, and an unseen draw. Image 1 is empty."""
+    """Objects, groups, things that only hide them, and an unseen draw. Image 1 is empty."""
     rng, canvas = np.random.default_rng(0), sc.Canvas(width, height, batch=batch)
     image = np.delete(np.arange(batch), 1).repeat(3)
     x, y, label = (
@@ -30,6 +30,7 @@ def labelled(width=75, height=51, batch=4):
         rng.integers(9, size=len(image)),
     )
     canvas.draw(sc.Star(x, y, height / 3, height / 6) - sc.Circle(x, y, 3), image=image, label=label, key=label * 7)
+    canvas.circle(x - 9, y, 4, image=image, group=label % 2, label=label + 1)
     return canvas.circle(x + 9, y, 6, image=image, label=-1).box(x, y, 9, 9, image=image, label=None)
 
 

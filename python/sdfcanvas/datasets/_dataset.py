@@ -15,7 +15,7 @@ from sdfcanvas._native import Annotations, Canvas, engine_info
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._collation import BatchedSample, register_collation
 from sdfcanvas.datasets._extras import Extras
-from sdfcanvas.datasets._random import Integers
+from sdfcanvas.datasets._random import Floats, Integers
 from sdfcanvas.datasets._targets import OBJECT_KEYS, listed_rows, targets
 from sdfcanvas.datasets._torchvision import TorchvisionDataset
 from sdfcanvas.datasets._transform import Transform, checked_transform, transformed
@@ -63,6 +63,8 @@ class Drawing(NamedTuple):
     canvas: Canvas
     extras: Sequence[Extras]
     keypoint_counts: Sequence[int]
+    motions: Floats | None = None
+    """For clips: the affine map of each object from each frame to the next."""
 
 
 class Dataset(ABC):

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sdfcanvas._native import Canvas, Texture
+from sdfcanvas._native import Canvas
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._dataset import MAX_FRAMES, PREVIEW_IMAGES, Dataset, Drawing, Indices
 from sdfcanvas.datasets._extras import Extras
@@ -47,11 +47,18 @@ def matrices(turn: Complex, shift: Complex) -> Floats:
     return np.stack(entries, axis=-1).reshape(*turn.shape, 2, 3)
 
 
-class Poses(NamedTuple):
-    """Both are (clips, frames, layers). Layer 0 is the background."""
+class Layers(NamedTuple):
+    """Each is (clips, frames, layers), or has one entry for all frames. Layer 0 is the background."""
 
     turn: Complex
     centre: Complex
+    radius: Floats
+    """In the first frame. The background's reaches the image's corners."""
+    kind: Integers
+    """-1 for the background, and `len(KINDS)` where a clip has no more shapes."""
+    z: Floats
+    texture: Integers
+    texture_matrix: Floats
 
     def motions(self) -> Floats:
         """From each frame to the next."""
@@ -138,15 +145,28 @@ class FlyingShapes(Dataset):
     def _shapes_per_scene(self) -> int:
         return self._frames * (1 + self._count[1])
 
-    def _radii(self, random: Random) -> Floats:
-        """(clips, layers). The background's reaches the image's corners."""
-        radii = min(self._size) * between(RADIUS, random.uniform("radius", 1 + self._count[1]))
-        radii[:, 0] = np.hypot(*self._size) / 2
-        return radii
+    def _layers(self, scenes: Integers) -> Layers:
+        (fewest, most), stack = self._count, self._textures
+        shares = Random(self._seed, scenes).uniform("layers", 1, 1 + most, 17).transpose(3, 0, 1, 2)
+        size, choice, z, texture, texel, u, v = shares[:7]
+        radius = min(self._size) * between(RADIUS, size)
+        radius[..., 0] = math.hypot(*self._size) / 2
+        turn, centre = self._poses(radius, shares[7:])
 
-    def _poses(self, random: Random) -> Poses:
-        shares = random.uniform("pose", 1 + self._count[1], 10)[:, None]
-        x, y, angle, speed, heading, side, curvature, spin, swing, phase = np.moveaxis(shares, -1, 0)
+        # The background has no kind to choose, so its number chooses the count.
+        kind = (choice * len(KINDS)).astype(np.int64)
+        kind[np.arange(1 + most) > fewest + choice[..., :1] * (most - fewest + 1)] = len(KINDS)
+        kind[..., 0] = -1
+        # Shapes are queued kind by kind. In that order, a shape's id is the number of its layer.
+        kind.sort()
+
+        texel_turn = turn * between(TEXEL, texel)
+        matrix = matrices(texel_turn, centre - texel_turn * (stack.size[0] * u + 1j * stack.size[1] * v))
+        return Layers(turn, centre, radius, kind, z, (texture * stack.length).astype(np.int64), matrix)
+
+    def _poses(self, radius: Floats, shares: Floats) -> tuple[Complex, Complex]:
+        """Each layer's turn and centre in each frame, from ten random numbers."""
+        x, y, angle, speed, heading, side, curvature, spin, swing, phase = shares
         (width, height), time = self._size, np.arange(self._frames)[:, None]
         start, limit = width * x + 1j * height * y, np.full(x.shape[-1], self._speed)
         start[..., 0], limit[0] = complex(width, height) / 2, BACKGROUND_SPEED * self._speed
@@ -155,57 +175,37 @@ class FlyingShapes(Dataset):
         bend = np.exp(1j * np.copysign(between(CURVATURE, curvature), side - 0.5))
         centre = start + limit * speed * np.exp(2j * np.pi * heading) * (bend**time - 1) / (bend - 1)
         # The rate of turning or scaling at which the rim moves at half the limit.
-        rate = limit / 2 / self._radii(random)[:, None]
+        rate = limit / 2 / radius
         wave = np.sin(2 * np.pi * phase + SWING_RATE * time) - np.sin(2 * np.pi * phase)
         log_scale = np.minimum(rate / SWING_RATE, MAX_SWING) * swing * wave
-        return Poses(np.exp(log_scale + 1j * (2 * np.pi * angle + rate * (2 * spin - 1) * time)), centre)
-
-    def _texture_places(self, random: Random, poses: Poses) -> tuple[Integers, Floats]:
-        """For each clip, frame and layer: its image in the stack, and the matrix that places that."""
-        stack = self._textures
-        choice, texel, x, y = np.moveaxis(random.uniform("texture", 1 + self._count[1], 4)[:, None], -1, 0)
-        turn = poses.turn * between(TEXEL, texel)
-        shift = poses.centre - turn * (stack.size[0] * x + 1j * stack.size[1] * y)
-        return (choice * stack.length).astype(np.int64).repeat(self._frames, axis=1), matrices(turn, shift)
-
-    def _kinds(self, random: Random) -> Integers:
-        """(clips, shapes), with `len(KINDS)` where a clip has no more.
-
-        Shapes are queued kind by kind. In that order, a shape's id is the number of its layer.
-        """
-        (fewest, most), kinds = self._count, random.below(len(KINDS), "kind", self._count[1])
-        kinds[np.arange(most) >= fewest + random.below(most - fewest + 1, "count", 1)] = len(KINDS)
-        return np.sort(kinds)
+        return np.exp(log_scale + 1j * (2 * np.pi * angle + rate * (2 * spin - 1) * time)), centre
 
     def _draw(self, scenes: Integers) -> Canvas:
-        random, (width, height) = Random(self._seed, scenes), self._size
-        poses, radii, depths = self._poses(random), self._radii(random), random.uniform("z", self._count[1])
-        (indices, places), kinds = self._texture_places(random, poses), self._kinds(random)
+        return self._drawing(scenes).canvas
 
-        def fills(at: Any) -> Texture:
-            return self._textures.texture[indices[at]].transform(places[at])
-
+    def _drawing(self, scenes: Integers) -> Drawing:
+        layers, (width, height), stack = self._layers(scenes), self._size, self._textures.texture
         canvas = Canvas(width, height, background="black", batch=len(scenes) * self._frames)
-        frame = np.arange(self._frames)
-        image = self._frames * np.arange(len(scenes))[:, None] + frame
-        canvas.box(
-            width / 2, height / 2, width + 4, height + 4, fill=fills(np.s_[:, :, 0]), image=image, z=-1, label=None
-        )
+        images = np.arange(len(canvas)).reshape(len(scenes), self._frames)
+        fill = stack[layers.texture[:, :, 0]].transform(layers.texture_matrix[:, :, 0])
+        canvas.box(width / 2, height / 2, width + 4, height + 4, fill=fill, image=images, z=-1, label=None)
+
+        kinds, turn, centre = layers.kind[:, 0], layers.turn, layers.centre
+        poses = np.stack([centre.real, centre.imag, layers.radius * abs(turn), np.angle(turn)], axis=-1)
         for label, kind in enumerate(KINDS.values()):
-            if label not in kinds:
-                continue
-            clip, slot = (axis[:, None] for axis in np.nonzero(kinds == label))
-            at = clip, frame, slot + 1
-            turn, centre = poses.turn[at], poses.centre[at]
-            shape = kind.make(centre.real, centre.imag, radii[clip, slot + 1] * abs(turn), np.angle(turn))
-            canvas.draw(shape, fill=fills(at), image=image[clip, frame], z=depths[clip, slot], label=label)
-        return canvas
+            clip, layer = np.nonzero(kinds == label)
+            if len(clip):
+                at = np.s_[clip, :, layer]
+                shape, fill = kind.make(*poses[at].transpose(2, 0, 1)), stack[layers.texture[at]]
+                fill = fill.transform(layers.texture_matrix[at])
+                canvas.draw(shape, fill=fill, image=images[clip], z=layers.z[at], label=label)
+        return Drawing(scenes, canvas, [{}] * len(scenes), [0] * len(scenes), layers.motions())
 
     def _extras(self, drawing: Drawing, engine: str) -> Sequence[Extras]:
-        if not self._has_maps:
+        if not self._has_maps or drawing.motions is None:
             return drawing.extras
         labels = drawing.canvas.annotate(engine=engine)
-        flow, occluded = labels._flow(self._poses(Random(self._seed, drawing.scenes)).motions())
+        flow, occluded = labels._flow(drawing.motions)
         maps = {"flow": flow, "occluded": occluded.view(np.bool_)}
         if self._masks:
             maps["instances"] = labels.instances.reshape(len(flow), self._frames, *flow.shape[2:4])

@@ -28,6 +28,13 @@ def test_a_target_has_the_extras_keypoints_and_keys(engine):
         assert_same((_, target), data[scene])
 
 
+@every_dataset
+def test_a_large_batch_has_the_samples_of_small_ones(make, engine):
+    data = make(engine=engine)
+    for sample, other in zip(data.__getitems__(range(40)), data, strict=True):
+        assert_same(sample, other)
+
+
 def test_the_built_in_datasets_have_the_released_keys():
     assert set(RandomShapes(1)[0][1]) == LABELS and set(Sprites()[0][1]) == LABELS | {"factors"}
 

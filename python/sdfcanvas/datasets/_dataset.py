@@ -4,6 +4,7 @@ import copy
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, SupportsIndex, TypeVar, overload
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple, SupportsIndex, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from sdfcanvas._native import Annotations, Canvas, engine_info
+from sdfcanvas._native import Annotations, Canvas, engine_info, get_num_threads
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._collation import BatchedSample, register_collation
 from sdfcanvas.datasets._extras import Extras
@@ -25,6 +26,8 @@ Sample = tuple[Pixels, dict[str, Any]]
 Indices = SupportsIndex | Sequence[int] | NDArray[np.integer[Any]] | slice
 Self = TypeVar("Self", bound="Dataset")
 
+# A batch of this many scenes is worth a second thread.
+OVERLAPPED_SCENES = 32
 MAX_FRAMES = 10_000
 PREVIEW_IMAGES = 12
 NAMES_SHOWN = 6
@@ -203,16 +206,31 @@ class Dataset(ABC):
                 target["factors"] = row
         return found
 
+    def _untransformed(self, drawing: Drawing, engine: str) -> Iterator[Sample]:
+        labels = self._annotations(drawing.canvas, engine)
+
+        def whole_targets() -> Sequence[dict[str, Any]]:
+            found = self._targets(drawing, labels)
+            for target, extras in zip(found, self._extras(drawing, engine)):
+                target.update(extras)
+            return found
+
+        if len(drawing.scenes) < OVERLAPPED_SCENES or get_num_threads() == 1 or (labels is None and not self._maps):
+            return zip(self._images(drawing.canvas, engine), whole_targets())
+        # The engine paints while this thread measures the objects and builds their targets.
+        with ThreadPoolExecutor(1, "sdfcanvas-render") as painter:
+            instances = painter.submit(lambda: None if labels is None else labels.instances)
+            images = painter.submit(self._images, drawing.canvas, engine)
+            if labels is not None:
+                _ = labels.box, instances.result()
+            found = whole_targets()
+            return zip(images.result(), found)
+
     def _samples(self, scenes: Integers) -> list[Sample]:
         """Their arrays are views of the batch's."""
         register_collation()
-        drawing = self._drawing(scenes)
         # "auto" would choose by the size of the batch, and engines differ in their last bits.
-        engine = engine_info(self._engine).engine
-        found = self._targets(drawing, self._annotations(drawing.canvas, engine))
-        for target, extras in zip(found, self._extras(drawing, engine)):
-            target.update(extras)
-        samples = zip(self._images(drawing.canvas, engine), found)
+        samples = self._untransformed(self._drawing(scenes), engine_info(self._engine).engine)
         if (transform := self._transform) is None:
             return list(samples)
         return [transformed(transform, *sample, self._seed, scene) for sample, scene in zip(samples, scenes.tolist())]

@@ -54,8 +54,11 @@ def test_workers_forked_after_the_gpu_was_used_render_on_the_cpu(asked):
 def test_such_workers_say_how_to_get_the_gpu():
     data = RandomShapes(8, engine="gpu")
     data[0]
+    batches = iter(loader(data, "fork"))
     with pytest.raises(sc.EngineError, match="spawn"):
-        list(loader(data, "fork"))
+        next(batches)
+    # Left to the garbage collector, its queues may close under their threads during a later test.
+    batches._shutdown_workers()
 
 
 @pytest.mark.parametrize("asked", ["auto", "gpu"])

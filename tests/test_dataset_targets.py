@@ -1,6 +1,7 @@
 """Targets of the user's own: extras, keypoints, keys, `transform`, `min_area` and `objects=False`."""
 
 import pickle
+import threading
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,21 @@ def test_a_large_batch_has_the_samples_of_small_ones(make, engine):
     data = make(engine=engine)
     for sample, other in zip(data.__getitems__(range(40)), data, strict=True):
         assert_same(sample, other)
+
+
+def test_build_is_called_on_the_calling_thread_alone():
+    threads = set()
+    Generated(lambda rng: threads.add(threading.current_thread()) or sc.Canvas(4, 4), 40).__getitems__(range(40))
+    assert threads == {threading.current_thread()}
+
+
+def test_a_subclass_that_changes_batches_changes_single_samples_too():
+    class Counting(RandomShapes):
+        def __getitems__(self, indices):
+            return [(image, len(target["boxes"])) for image, target in super().__getitems__(indices)]
+
+    data = Counting(3, count=2)
+    assert [data[1][1], *(count for _, count in data)] == [2] * 4
 
 
 def test_the_built_in_datasets_have_the_released_keys():

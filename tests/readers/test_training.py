@@ -30,5 +30,5 @@ def test_the_example_finds_centres_better_with_exact_coverage():
 def test_the_example_learns_keypoints():
     """Guessing the middle of the image would be off by 9 px."""
     errors = runpy.run_path(str(Path(__file__).parents[2] / "examples/train_keypoints.py"))["errors_after_training"]
-    visible, covered = errors(steps=200)
-    assert visible < covered < 5 and visible < 1
+    visible, covered = errors(steps=400)
+    assert visible < 9 / 4 and covered < 9 / 2

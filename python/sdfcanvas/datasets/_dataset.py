@@ -217,6 +217,8 @@ class Dataset(ABC):
 
         if len(drawing.scenes) < OVERLAPPED_SCENES or get_num_threads() == 1 or (labels is None and not self._maps):
             return zip(self._images(drawing.canvas, engine), whole_targets())
+        # Finding this may call the user's function, which stays on the calling thread.
+        _ = self._channels
         # The engine paints while this thread measures the objects and builds their targets.
         with ThreadPoolExecutor(1, "sdfcanvas-render") as painter:
             instances = painter.submit(lambda: None if labels is None else labels.instances)
@@ -239,6 +241,9 @@ class Dataset(ABC):
         """The numbers of the scenes, which differ from their indices in a slice. Always with one axis."""
         if isinstance(indices, slice):
             return np.array(self._scenes[indices], np.int64)
+        # Indexing comes this way, and NumPy's checks would add a tenth to the cost of a small scene.
+        if type(indices) is list and len(indices) == 1 and type(one := indices[0]) is int and 0 <= one < len(self):
+            return np.array([self._scenes[one]], np.int64)
         given = index_array(indices).ravel()
         if (outside := given[(given >= len(self)) | (given < -len(self))]).size:
             raise self._out_of_range(outside[0])
@@ -283,7 +288,8 @@ class Dataset(ABC):
             ) from None
         if not -len(self) <= place < len(self):
             raise self._out_of_range(place)
-        return self._samples(np.array([self._scenes[place]], np.int64))[0]
+        image, target = self.__getitems__([place])[0]
+        return image, target
 
     def __getitems__(self, indices: Sequence[int]) -> list[Sample]:
         """These samples, rendered as one batch. PyTorch's DataLoader calls this."""
@@ -293,9 +299,9 @@ class Dataset(ABC):
     def __iter__(self) -> Iterator[Sample]:
         size = self._iteration_batch
         for start in range(0, len(self), size):
-            samples = self._samples(self._scenes_at(slice(start, start + size)))
+            samples = self.__getitems__(range(len(self))[start : start + size])
             # Copying a clip and its maps would take longer than making them did.
-            yield from map(unshared, samples) if self._frames == 1 else samples
+            yield from map(unshared, samples) if self._frames == 1 else ((image, target) for image, target in samples)
 
     def torchvision(self, transforms: Callable[[Any, Any], tuple[Any, Any]] | None = None) -> TorchvisionDataset:
         """The same samples as `tv_tensors`, which torchvision's v2 transforms move together. Needs torchvision.

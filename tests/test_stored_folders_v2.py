@@ -1,11 +1,11 @@
 """Folders with a manifest of version 2 are kept, finished and overwritten by every later release.
 
-Version 0.2.0 wrote `stored/datasets-v2.zip`: each of `CASES` once to the end, and once until a shard was done. Never
-write it again, and never change these datasets.
+Version 0.2.0 wrote `stored/datasets-v2.tar.xz`: each of `CASES` once to the end, and once until a shard was done.
+Never write it again, and never change these datasets.
 """
 
 import json
-import shutil
+import tarfile
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from folders import FORMATS, contents, small, write
 
 import sdfcanvas as sc
 
-ARCHIVE = Path(__file__).parent / "stored" / "datasets-v2.zip"
+ARCHIVE = Path(__file__).parent / "stored" / "datasets-v2.tar.xz"
 
 
 def scene(rng):
@@ -52,7 +52,8 @@ every_folder = pytest.mark.parametrize(
 @pytest.fixture
 def folder(tmp_path, case, state):
     """As if its release had rounded a pixel differently, so that the scenes are read back and compared."""
-    shutil.unpack_archive(ARCHIVE, tmp_path)
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(tmp_path, filter="data")
     manifest = json.loads((file := tmp_path / state / case / "sdfcanvas.json").read_bytes())
     assert manifest["format_version"] == 2
     manifest["sdfcanvas"], manifest["settings"]["first_scenes"] = "0.1.9", "another hash"

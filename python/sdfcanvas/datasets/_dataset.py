@@ -3,7 +3,7 @@
 import copy
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
@@ -206,7 +206,7 @@ class Dataset(ABC):
                 target["factors"] = row
         return found
 
-    def _untransformed(self, drawing: Drawing, engine: str) -> Iterator[Sample]:
+    def _untransformed(self, drawing: Drawing, engine: str) -> Iterable[Sample]:
         labels = self._annotations(drawing.canvas, engine)
 
         def whole_targets() -> Sequence[dict[str, Any]]:
@@ -228,20 +228,11 @@ class Dataset(ABC):
             found = whole_targets()
             return zip(images.result(), found)
 
-    def _samples(self, scenes: Integers) -> list[Sample]:
-        """Their arrays are views of the batch's."""
-        register_collation()
-        # "auto" would choose by the size of the batch, and engines differ in their last bits.
-        samples = self._untransformed(self._drawing(scenes), engine_info(self._engine).engine)
-        if (transform := self._transform) is None:
-            return list(samples)
-        return [transformed(transform, *sample, self._seed, scene) for sample, scene in zip(samples, scenes.tolist())]
-
     def _scenes_at(self, indices: Indices) -> Integers:
         """The numbers of the scenes, which differ from their indices in a slice. Always with one axis."""
         if isinstance(indices, slice):
             return np.array(self._scenes[indices], np.int64)
-        # Indexing comes this way, and NumPy's checks would add a tenth to the cost of a small scene.
+        # Indexing comes this way, and NumPy's checks would add about 5% to the cost of a small scene.
         if type(indices) is list and len(indices) == 1 and type(one := indices[0]) is int and 0 <= one < len(self):
             return np.array([self._scenes[one]], np.int64)
         given = index_array(indices).ravel()
@@ -292,9 +283,16 @@ class Dataset(ABC):
         return image, target
 
     def __getitems__(self, indices: Sequence[int]) -> list[Sample]:
-        """These samples, rendered as one batch. PyTorch's DataLoader calls this."""
+        """These samples, rendered as one batch, whose arrays they share. PyTorch's DataLoader calls this."""
         scenes = self._scenes_at(indices)
-        return list(map(BatchedSample, self._samples(scenes))) if len(scenes) else []
+        if not len(scenes):
+            return []
+        register_collation()
+        # "auto" would choose by the size of the batch, and engines differ in their last bits.
+        samples = self._untransformed(self._drawing(scenes), engine_info(self._engine).engine)
+        if (transform := self._transform) is not None:
+            samples = [transformed(transform, *one, self._seed, scene) for one, scene in zip(samples, scenes.tolist())]
+        return list(map(BatchedSample, samples))
 
     def __iter__(self) -> Iterator[Sample]:
         size = self._iteration_batch

@@ -69,6 +69,3 @@ class Random:
         bits >>= np.uint64(11)
         # Signed integers convert faster.
         return (bits.view(np.int64).astype(np.float64) * 2.0**-53).reshape(len(self.scenes), *shape)
-
-    def below(self, stop: int, purpose: str, *shape: int) -> Integers:
-        return (self.uniform(purpose, *shape) * stop).astype(np.int64)

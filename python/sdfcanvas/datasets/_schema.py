@@ -66,6 +66,11 @@ class Schema:
     """Of the extras, the keypoints and what a transform makes. Empty without any of those."""
 
     @property
+    def texts(self) -> list[str]:
+        """The keys of the extras that are text."""
+        return [key for key, column in self.columns.items() if column.dtype.hasobject]
+
+    @property
     def settings(self) -> dict[str, Any]:
         """For the manifest."""
         large = sorted(key for key, column in self.columns.items() if column.is_large)

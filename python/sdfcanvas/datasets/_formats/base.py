@@ -62,9 +62,14 @@ def compact(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":"), check_circular=False).encode()
 
 
+def yaml_escape(character: re.Match[str]) -> str:
+    """YAML does not join JSON's surrogate pairs."""
+    return f"\\U{ord(character[0]):08x}"
+
+
 def yaml_text(text: str) -> str:
-    """Quoted, or YAML would read "no" and "1" as other types. JSON's surrogate pairs would not do."""
-    return '"' + re.sub(r'[^ -~]|["\\]', lambda match: f"\\U{ord(match[0]):08x}", text) + '"'
+    """Quoted, or YAML would read "no" and "1" as other types."""
+    return '"' + re.sub(r'[^ -~]|["\\]', yaml_escape, text) + '"'
 
 
 class Format(ABC):

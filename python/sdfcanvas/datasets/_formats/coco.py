@@ -40,7 +40,7 @@ class Coco(PngFormat):
         )
 
     def image_folder(self, place: int) -> str:
-        return image_folder(super().image_folder(place), self.settings)
+        return image_folder(self.split_at(place), self.settings)
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> bytes:
         """One object to a line. Ids run through all the shards, so `finish` gives them."""

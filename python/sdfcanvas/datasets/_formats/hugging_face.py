@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from sdfcanvas.datasets._formats.base import compact, yaml_escape
 from sdfcanvas.datasets._formats.pictures import array_suffix
 from sdfcanvas.datasets._schema import Column
 
@@ -62,8 +63,7 @@ def webdataset_card(
     members = {name: {"dtype": "image"} for name in pictures} | arrays
     features = fields({**members, "json": {"struct": fields(row)}, "__key__": TEXT, "__url__": TEXT})
     text = json.dumps({"dataset_info": {"features": features}}, indent=2, ensure_ascii=False)
-    # YAML does not join JSON's surrogate pairs.
-    return re.sub("[^\n -~]", lambda found: f"\\U{ord(found[0]):08x}", text).encode() + b"\n"
+    return re.sub("[^\n -~]", yaml_escape, text).encode() + b"\n"
 
 
 def is_date(text: str) -> bool:
@@ -73,6 +73,12 @@ def is_date(text: str) -> bool:
 
 def has_objects(row: bytes) -> bool:
     return b'"bbox":[[' in row
+
+
+def has_values(key: str) -> Callable[[bytes], bool]:
+    """A test of whether a row's list under this key is not empty."""
+    empty = compact(key) + b":[]"
+    return lambda row: empty not in row
 
 
 def runs(rows: Iterable[bytes]) -> Iterator[tuple[list[bytes], bool]]:

@@ -53,7 +53,7 @@ class Npy(Format):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.check_file_names(self.schema.columns, own_arrays(self.settings))
-        self.texts = [key for key, column in self.schema.columns.items() if column.dtype.hasobject]
+        self.texts = self.schema.texts
         self.object_row = object_row(len(self.schema.keypoint_names))
         # For each split and array, the size of its header and that of one image's row.
         self.sizes: dict[str, dict[str, tuple[int, int]]] = {split: {} for split in plan.splits}

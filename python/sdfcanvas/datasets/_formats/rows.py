@@ -18,6 +18,7 @@ from sdfcanvas.datasets._formats.hugging_face import (
     CARD,
     has_objects,
     has_untyped_block,
+    has_values,
     is_date,
     padded,
     webdataset_card,
@@ -97,20 +98,22 @@ class ImageFolder(RowFormat):
         return super().is_taken(key) or key in pictures or bool(re.fullmatch("(.*_)?file_names?", key, re.DOTALL))
 
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
-        size, lines = 0, []
+        size, with_text, has_text = 0, [], bool(self.schema.texts)
         keys = {suffix.removesuffix("png").replace(".", "_") + "file_name": suffix for suffix in self.pictures}
         for batch in batches:
             size += self.put_scene_files(batch)
             for scene, row in zip(batch.scenes, self.rows(batch)):
-                lines.append(compact({key: f"{stem(scene)}.{suffix}" for key, suffix in keys.items()} | row) + b"\n")
-        if len(lines) >= TELLING_ROWS:
-            self.refuse_dates(lines)
-        records.writelines(lines)
+                line = compact({key: f"{stem(scene)}.{suffix}" for key, suffix in keys.items()} | row) + b"\n"
+                records.write(line)
+                if has_text:
+                    with_text.append(line)
+        if len(with_text) >= TELLING_ROWS:
+            self.refuse_dates(with_text)
         return size
 
     def refuse_dates(self, lines: Iterable[bytes]) -> None:
         """Arrow reads a column of text as times, unless one of its values is none."""
-        suspects = {key for key, column in self.schema.columns.items() if column.dtype.hasobject}
+        suspects = set(self.schema.texts)
         first_date: dict[str, tuple[int, str]] = {}
         for line in lines:
             if not suspects:
@@ -129,39 +132,34 @@ class ImageFolder(RowFormat):
             )
 
     def finish(self, labels: list[int]) -> None:
-        is_padded = {}
+        is_at_risk, is_padded = {}, {}
         for split, shards in self.plan.shards_of.items():
             self.refuse_dates(self.record_lines(shards))
-            is_at_risk = self.plan.data._objects and has_untyped_block(self.record_lines(shards))
-            is_padded[split] = is_at_risk and not has_untyped_block(padded(self.record_lines(shards)))
+            is_at_risk[split] = self.plan.data._objects and has_untyped_block(self.record_lines(shards))
+            is_padded[split] = is_at_risk[split] and not has_untyped_block(padded(self.record_lines(shards)))
 
         def rows(split: str) -> Iterator[bytes]:
             lines = self.record_lines(self.plan.shards_of[split])
             return padded(lines) if is_padded[split] else lines
 
-        for what, is_typed in self.lists():
-            typed_splits = {any(map(is_typed, rows(split))) for split in is_padded}
-            if len(typed_splits) > 1 or any(has_untyped_block(rows(split), is_typed) for split in is_padded):
+        def check(what: str, is_typed: Callable[[bytes], bool], has_gap: bool) -> None:
+            if has_gap or len({any(map(is_typed, rows(split))) for split in is_padded}) > 1:
                 warn(
                     f"so many images in a row have no {what} that Hugging Face may fail to infer the types in "
                     'metadata.jsonl; the format "webdataset" declares them'
                 )
+
+        if self.plan.data._objects:
+            check("objects", has_objects, is_at_risk != is_padded)
+        for key, column in self.schema.columns.items():
+            if column.shape and not column.is_large:
+                is_typed = has_values(key)
+                check(
+                    f"values under {key!r}", is_typed, any(has_untyped_block(rows(one), is_typed) for one in is_padded)
+                )
         for split in is_padded:
             with self.run.creating(f"{split}/metadata.jsonl") as file:
                 file.writelines(rows(split))
-
-    def lists(self) -> Iterator[tuple[str, Callable[[bytes], bool]]]:
-        """What a row may have none of, and a test of whether it has some."""
-
-        def is_filled(key: str) -> Callable[[bytes], bool]:
-            empty = compact(key) + b":[]"
-            return lambda row: empty not in row
-
-        if self.plan.data._objects:
-            yield "objects", has_objects
-        for key, column in self.schema.columns.items():
-            if column.shape and not column.is_large:
-                yield f"values under {key!r}", is_filled(key)
 
 
 class WebDataset(RowFormat):

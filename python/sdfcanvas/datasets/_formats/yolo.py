@@ -31,7 +31,6 @@ class Yolo(PngFormat):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.refuse_clips()
-        self.splits = plan.splits
         if share := self.settings.get("validation"):
             length = len(plan.data)
             if held_out := min(max(round(length * share), 1), length - 1):
@@ -62,9 +61,6 @@ class Yolo(PngFormat):
         for kind in ("images", "labels") if self.plan.data._objects else ("images",):
             for split in self.splits:
                 (self.folder.path / kind / split).mkdir(parents=True, exist_ok=True)
-
-    def split_at(self, place: int) -> str:
-        return next(split for split, places in self.splits.items() if place in places)
 
     def image_folder(self, place: int) -> str:
         return f"images/{self.split_at(place)}"

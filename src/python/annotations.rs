@@ -22,11 +22,14 @@ use crate::scene::Object;
 
 type Map<'py> = Bound<'py, PyArrayDyn<i32>>;
 
-/// Labels for a canvas, from `Canvas.annotate`, in pixels.
+/// The masks, boxes and other labels of a canvas, as returned by `Canvas.annotate`.
 ///
-/// Each draw, or each `group` of draws, is an object unless its `label` is -1 or None. It covers
-/// its fill and its stroke, whatever their colour and opacity. Apart from the two maps, fields have one row for each object, hidden
-/// ones too, image by image. Each is worked out when first asked for.
+/// An object is one draw, or one `group` of draws, whose `label` is not -1 or None. It covers the region of its
+/// shape and its stroke, whatever their colour and opacity. Its visible part is what is inside the image and not
+/// occluded by a draw above it. Coordinates and areas are in pixels.
+///
+/// `instances` and `classes` have one value per pixel. The other attributes have one row per object, ordered by
+/// image, and include fully occluded objects. `len` returns the number of objects. Results are computed on first use.
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct Annotations {
     pub(super) annotator: Annotator,
@@ -126,7 +129,9 @@ impl Annotations {
 
 #[pymethods]
 impl Annotations {
-    /// int32 (H, W) or (N, H, W): the `id` of the object on top at each pixel's centre, or 0.
+    /// The `id` of the topmost object at each pixel's centre, or 0 where there is none.
+    ///
+    /// An int32 array of shape (H, W), or (N, H, W) for a batch.
     #[getter]
     fn instances<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         if let Destination::Host(_) = self.destination {
@@ -137,7 +142,9 @@ impl Annotations {
         Ok(once(&self.device_instances, make)?.bind(py).clone())
     }
 
-    /// int32 (H, W) or (N, H, W): the `label` of the object on top at each pixel's centre, or -1.
+    /// The `label` of the topmost object at each pixel's centre, or -1 where there is none.
+    ///
+    /// An int32 array of shape (H, W), or (N, H, W) for a batch.
     #[getter]
     fn classes<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let make = || {
@@ -155,43 +162,47 @@ impl Annotations {
         Ok(once(&self.classes, || make().map(Bound::unbind))?.bind(py).clone())
     }
 
-    /// The index of each object's image.
+    /// The index in the batch of each object's image, as int64 of shape (objects,).
     #[getter]
     fn image<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         self.column(py, |object| i64::from(object.image))
     }
 
-    /// Each object's number in its image: from 1, in the order of queueing.
+    /// Each object's number in its image, counted from 1 in the order of the calls, as int32 of shape (objects,).
     #[getter]
     fn id<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         self.column(py, |object| object.id as i32)
     }
 
-    /// The `label` that each object was drawn with.
+    /// The `label` that each object was drawn with, as int32 of shape (objects,).
     #[getter]
     fn label<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         self.column(py, |object| object.label)
     }
 
-    /// The `key` that each object was drawn with.
+    /// The `key` that each object was drawn with, as int64 of shape (objects,).
     #[getter]
     fn key<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         self.column(py, |object| object.key)
     }
 
-    /// The area of the visible part.
+    /// The area of each object's visible part, as float64 of shape (objects,).
     #[getter]
     fn area<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         table(py, self.measures(py)?, |measures| [measures.visible().area()])
     }
 
-    /// x0, y0, x1 and y1 of the visible part; NaN where nothing is visible.
+    /// The bounding box (x0, y0, x1, y1) of each object's visible part, as float64 of shape (objects, 4).
+    ///
+    /// It is NaN for an object with no visible part.
     #[getter]
     fn r#box<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         table(py, self.measures(py)?, |measures| corners(measures.visible(), self.origin()))
     }
 
-    /// x and y of the visible part's centre of area; NaN where nothing is visible.
+    /// The centroid (x, y) of each object's visible part, as float64 of shape (objects, 2).
+    ///
+    /// It is NaN for an object with no visible part.
     #[getter]
     fn centroid<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         table(py, self.measures(py)?, |measures| {
@@ -203,25 +214,29 @@ impl Annotations {
         })
     }
 
-    /// The area within the canvas, if nothing hid the object.
+    /// Each object's area inside the image, ignoring occlusion (amodal), as float64 of shape (objects,).
     #[getter]
     fn full_area<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         table(py, self.measures(py)?, |measures| [measures.full.area()])
     }
 
-    /// The box within the canvas, if nothing hid the object.
+    /// Each object's bounding box inside the image, ignoring occlusion (amodal), as float64 of shape (objects, 4).
+    ///
+    /// A row is (x0, y0, x1, y1). It is NaN for an object with no area inside the image.
     #[getter]
     fn full_box<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         table(py, self.measures(py)?, |measures| corners(&measures.full, self.origin()))
     }
 
-    /// `1 - area / full_area`; NaN for an object that is not on the canvas.
+    /// The occluded fraction of each object, `1 - area / full_area`, as float64 of shape (objects,).
+    ///
+    /// It is NaN for an object with no area inside the image.
     #[getter]
     fn occlusion<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         table(py, self.measures(py)?, |measures| [1.0 - measures.visible().area() / measures.full.area()])
     }
 
-    /// The share of the whole object that lies outside the canvas.
+    /// The fraction of each object's whole area that lies outside the image, as float64 of shape (objects,).
     #[getter]
     fn truncation<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let measures = self.measures(py)?;
@@ -229,10 +244,11 @@ impl Annotations {
         table(py, once(&self.truncations, || jobs::run(py, self.outline_work(), job))?, |&share| [share])
     }
 
-    /// (objects, K, 3): x, y and COCO's flag for each of the `keypoints` that the objects were drawn with.
+    /// The x, y and COCO visibility flag of each object's keypoints, as float64 of shape (objects, K, 3).
     ///
-    /// The flag is 2 if the point shows, and 1 if a higher object or a draw with `label=-1` covers it.
-    /// All three numbers are 0 if it is NaN, not given or off the canvas. K is the most that any draw has.
+    /// K is the largest number of `keypoints` that any draw has. The flag is 2 if the point is visible, and 1 if it
+    /// is occluded by another object or by a draw with `label=-1`. All three values are 0 if the point is NaN,
+    /// missing or outside the image.
     #[getter]
     fn keypoints<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let (found, axes) = (self.all_keypoints(py)?, [self.__len__(), self.annotator.scene.keypoint_count, 3]);
@@ -243,9 +259,14 @@ impl Annotations {
         results::filled(py, &axes, None, 0, fill).map(Bound::into_any)
     }
 
-    /// float32 (objects, H, W): the share of each pixel that each object covers.
+    /// Computes a soft mask per object: the fraction of each pixel's area that the object covers.
     ///
-    /// With `visible`, only where nothing hides it, so that an image's masks sum to at most 1.
+    /// Args:
+    ///     visible: If True, only the visible part counts, so the masks of one image sum to at most 1. If False,
+    ///         occlusion is ignored.
+    ///
+    /// Returns:
+    ///     A float32 array of shape (objects, H, W).
     #[pyo3(signature = (visible=Flag::Default(true)), text_signature = "($self, visible=True)")]
     fn masks<'py>(&self, py: Python<'py>, visible: Flag) -> PyResult<Any<'py>> {
         let visible = visible.get("visible")?;

@@ -21,21 +21,28 @@ use crate::base::runtime::lock;
 use crate::scene::{Picture, Samples, Scene, Sheet};
 use crate::stored;
 
-/// A picture, or a batch of them, as a list of draws.
+/// An image, or a batch of images, described by the shapes that are drawn on it.
 ///
-/// Coordinates are pixels from the top left, and `image[i, j]` is the square from (j, i) to
-/// (j + 1, i + 1). A canvas is plain data: it pickles, copies, and touches no GPU until it renders.
+/// Drawing methods record shapes and return the canvas, so calls can be chained. `render` computes the pixels.
+/// By default, coordinates are pixels from the top left with y pointing down, and `image[i, j]` is the square
+/// from (j, i) to (j + 1, i + 1).
+///
+/// A canvas can be pickled and copied, and does not use the GPU until it is rendered. Indexing a batch with an
+/// integer returns a single canvas, and indexing it with a slice or a list returns another batch.
 ///
 /// Args:
-///     width: In pixels.
-///     height: In pixels.
-///     background: A colour, or on a batch one for each image. None is transparent.
-///     batch: The number of images. The first axis of every array argument is then the image.
-///     extent: (left, right, bottom, top) in other units, as for matplotlib's `imshow`.
-///     transform: In place of `extent`, rasterio's north-up `Affine` from pixels to units.
-///     wrap: Whether the canvas is a periodic cell, so that what leaves on one side comes in on
-///         the other. "x" or "y" wraps one axis.
-///     linear_light: Whether to decode sRGB colours, blend in linear light, and encode at the end.
+///     width: The width in pixels.
+///     height: The height in pixels.
+///     background: A colour or, on a batch, one colour per image. None is transparent.
+///     batch: The number of images, or None for a single image. On a batch, the first axis of every array
+///         argument of a drawing method runs over the images.
+///     extent: The coordinates of the sides, (left, right, bottom, top), as for matplotlib's `imshow`. This
+///         sets the canvas units, in which shapes are positioned and sized. The default is (0, width, height, 0).
+///     transform: An alternative to `extent`: a rasterio `Affine`, or a matrix, that maps pixels to canvas
+///         units. It must not rotate or shear.
+///     wrap: If True, the canvas is periodic: a shape that leaves on one side comes back in on the opposite
+///         side. Pass "x" or "y" to wrap one axis only.
+///     linear_light: If True, sRGB colours are decoded, blended in linear light, and encoded again for output.
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct Canvas(Mutex<Arc<Scene>>);
 
@@ -115,17 +122,19 @@ impl Canvas {
         Ok(Scene::new(Sheet { width, height, batch, extent, background, picture: None, linear_light, wrap })?.into())
     }
 
-    /// A canvas that starts from pixels, each a square of one colour.
+    /// Creates a canvas whose background is an existing image, so that you can draw over it.
+    ///
+    /// Each pixel of the image is treated as a square of uniform colour.
     ///
     /// Args:
-    ///     image: (H, W) or (H, W, C) of uint8, uint16 or floats, with straight alpha. C is 1 to 4:
-    ///         grey, grey and alpha, RGB or RGBA. Or a Pillow image. It is copied, and masked pixels
-    ///         become transparent.
-    ///     batch: Whether there is an image axis in front.
-    ///     extent: As for `Canvas`.
-    ///     transform: As for `Canvas`.
-    ///     wrap: As for `Canvas`.
-    ///     linear_light: As for `Canvas`.
+    ///     image: A Pillow image, or an array of shape (H, W) or (H, W, C). C is 1 (grey), 2 (grey and alpha),
+    ///         3 (RGB) or 4 (RGBA), and alpha is not premultiplied. Full scale is 255 for uint8, 65535 for uint16
+    ///         and 1 for floats. The pixels are copied, and masked ones become transparent.
+    ///     batch: If True, `image` has an extra first axis that runs over the images of a batch.
+    ///     extent: See `Canvas`.
+    ///     transform: See `Canvas`.
+    ///     wrap: See `Canvas`.
+    ///     linear_light: See `Canvas`.
     #[staticmethod]
     #[pyo3(
         signature = (image, *, batch=Flag::Default(false), extent=None, transform=None, wrap=Flag::Default(false), linear_light=Flag::Default(false)),
@@ -154,31 +163,31 @@ impl Canvas {
         Ok(Scene::new(Sheet { width, height, batch, extent, background, picture, linear_light, wrap })?.into())
     }
 
-    /// In pixels.
+    /// The width of the canvas in pixels.
     #[getter]
     fn width(&self) -> usize {
         self.scene().sheet().width
     }
 
-    /// In pixels.
+    /// The height of the canvas in pixels.
     #[getter]
     fn height(&self) -> usize {
         self.scene().sheet().height
     }
 
-    /// The number of images, or None for a single canvas.
+    /// The number of images in the batch, or None for a single canvas.
     #[getter]
     pub fn batch(&self) -> Option<usize> {
         lock(&self.0).sheet().batch
     }
 
-    /// (left, right, bottom, top), ready for `plt.imshow(image, extent=c.extent)`.
+    /// The sides (left, right, bottom, top) in canvas units, as `plt.imshow(image, extent=c.extent)` takes them.
     #[getter]
     fn extent(&self) -> (f64, f64, f64, f64) {
         self.scene().sheet().extent.into()
     }
 
-    /// Whether the canvas is periodic, or "x" or "y" if it is so along one axis.
+    /// True if the canvas is periodic along both axes, "x" or "y" if along only that axis, and otherwise False.
     #[getter]
     fn wrap<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         match self.scene().sheet().wrap {
@@ -194,7 +203,7 @@ impl Canvas {
         self.scene().sheet().linear_light
     }
 
-    /// The number of draws in all images together.
+    /// The total number of draws in all images. A draw is one shape painted once.
     #[getter]
     fn draw_count(&self) -> u64 {
         self.scene().draw_count()
@@ -211,13 +220,13 @@ impl Canvas {
         self.scene().has_keys()
     }
 
-    /// Drops all draws, keeps the background, and returns the canvas.
+    /// Removes all draws, keeps the background, and returns the canvas.
     fn clear(this: Bound<Self>) -> Bound<Self> {
         this.get().change(Scene::clear);
         this
     }
 
-    /// A canvas with the same draws, to which later ones are added separately.
+    /// Returns a copy of the canvas. Drawing on either one afterwards does not affect the other.
     fn copy(&self) -> Self {
         Self(Mutex::new(self.scene()))
     }

@@ -14,7 +14,7 @@ use crate::base::missing::{MISSING_COLOR, is_missing_color};
 
 const FORMS: &str = "a CSS colour, a number, or numbers with a last axis of 3 or 4";
 
-/// Greys, as `gray` returns them.
+/// An array of grey colours, as returned by `gray`.
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct Gray {
     colors: Colors,
@@ -32,9 +32,16 @@ impl Gray {
     }
 }
 
-/// One grey for each element of `values`: floats from 0 to 1, or integers from 0 to 255.
+/// Converts an array of numbers to grey colours, one per element.
 ///
-/// A plain array cannot say this, since its last axis is read as the channels of one colour.
+/// A plain array cannot express this, because its last axis is read as the channels of a colour.
+///
+/// Args:
+///     values: Floats, where 0 is black and 1 is white, or integers from 0 to 255. Floats outside 0 to 1 are
+///         kept in float output, and are clipped with a warning in integer output.
+///
+/// Returns:
+///     An array of colours with the shape of `values`, to pass as `fill`, `stroke` or any other colour argument.
 #[pyfunction]
 pub fn gray(values: &Any) -> PyResult<Gray> {
     let found = read("values", values, Meaning::Greys)?;

@@ -44,11 +44,11 @@ impl Place {
     }
 }
 
-/// Pixels in a GPU's memory, from `device="cuda"` in `render`, `distance` or `annotate`.
+/// An array in GPU memory, as returned with `device="cuda"` by `render`, `distance` and annotations.
 ///
-/// Hand it to `torch.from_dlpack`, `cupy.from_dlpack` or `jax.numpy.from_dlpack`, which share its memory.
-/// `np.asarray` copies it to the host.
-/// The pixels are ready at once, and stay as they are for as long as anything holds them.
+/// Pass it to `torch.from_dlpack`, `cupy.from_dlpack` or `jax.numpy.from_dlpack` to use it without a copy, or to
+/// `np.asarray` to copy it to the host. The values are ready to use at once. Later renders do not reuse the memory
+/// while this array, or any array that shares it, exists.
 #[pyclass(frozen, module = "sdfcanvas")]
 pub struct DeviceArray {
     pub block: Arc<CudaBlock>,
@@ -58,19 +58,19 @@ pub struct DeviceArray {
 
 #[pymethods]
 impl DeviceArray {
-    /// The lengths of the axes, in C order.
+    /// The shape of the array, as a tuple. The array is C-contiguous.
     #[getter]
     fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         PyTuple::new(py, &self.axes)
     }
 
-    /// NumPy's name for the type of the values.
+    /// The type of the values, as a NumPy dtype.
     #[getter]
     fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDescr>> {
         PyArrayDescr::new(py, self.dtype.name())
     }
 
-    /// Such as "cuda:0".
+    /// The CUDA device that holds the array, such as "cuda:0".
     #[getter]
     fn device(&self) -> String {
         format!("cuda:{}", self.block.ordinal)
@@ -84,7 +84,7 @@ impl DeviceArray {
         (self.location().device_type.0, self.location().device_id)
     }
 
-    /// Copies the pixels to the host.
+    /// Copies the values to a NumPy array on the host.
     #[pyo3(signature = (dtype=None, copy=None))]
     fn __array__<'py>(&self, py: Python<'py>, dtype: Option<Any<'py>>, copy: Option<bool>) -> PyResult<Any<'py>> {
         if copy == Some(false) {
@@ -96,8 +96,10 @@ impl DeviceArray {
         dtype.map_or(Ok(pixels.clone()), |dtype| pixels.call_method1("astype", (dtype,)))
     }
 
-    /// Rendering has ended, so the pixels are ready on any stream. They stay until the kernels that are queued on any
-    /// stream when the last holder lets go have run.
+    /// Exports the array through DLPack, without a copy.
+    ///
+    /// Rendering has already finished, so the values are ready on any stream. After the last reference is dropped,
+    /// the memory stays valid until the kernels that were queued by then, on any stream, have run.
     #[pyo3(signature = (*, stream=None, max_version=None, dl_device=None, copy=None))]
     fn __dlpack__(
         &self,

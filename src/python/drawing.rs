@@ -45,54 +45,68 @@ impl Canvas {
 
 #[pymethods]
 impl Canvas {
-    /// Queues one draw for each element of the shape and the options broadcast together, and returns the canvas.
+    /// Draws a shape, or an array of shapes, and returns the canvas.
     ///
-    /// A call that fails queues nothing.
+    /// The shape and the paint options below broadcast together, and each element of the result is one draw: one
+    /// shape painted once. Every option except `stroke_align` and `blend` accepts an array. Lengths are in canvas
+    /// units. If the call raises, the canvas is unchanged.
+    ///
+    /// A colour is a CSS string, RGB or RGBA values along a last axis, or one number for a grey. Full scale is 1 for
+    /// floats and 255 for integers. For an array of greys, use `gray`.
+    ///
+    /// Args:
+    ///     shape: The `Shape` to draw.
     ///
     /// Keyword Args:
-    ///     fill: A colour, a gradient, a `Texture` or None. If neither `fill` nor `stroke` is given, black.
-    ///     stroke: The same, for a band along the true boundary, which replaces the fill there.
-    ///     stroke_width: The band's width, 1 by default.
-    ///     stroke_align: "inside" (the default), "center" or "outside".
-    ///     opacity: Of the whole draw, from 0 to 1.
-    ///     blend: "normal", "add", "multiply", "screen", "darken", "lighten" or "erase".
-    ///     feather: A soft edge: alpha is the normal distribution function of `-distance / feather`.
-    ///     blur: The standard deviation of a Gaussian that the draw is convolved with. Unlike `feather`,
-    ///         it conserves light.
-    ///     clip: A shape. The draw shows only within it, and its stroke follows its own boundary.
-    ///     z: Higher is on top; ties keep the order of queueing.
-    ///     where: False elements are skipped, and not checked. So are those with a masked value.
-    ///     image: On a batch, the index of each element's image, in place of the first axis.
-    ///     label: For `annotate`: a class from 0, -1 for no object, or None for a draw that it does not see.
-    ///     key: For `annotate`: any int64, to join its rows to your own arrays.
-    ///     group: For `annotate`: an integer. The draws of one image with the same one are one object,
-    ///         with the first one's `label` and `key`.
-    ///     keypoints: For `annotate`: points of shape (..., K, 2), in the canvas's units. NaN is one that
-    ///         is not given.
+    ///     fill: The paint for the interior: a colour, a `Gradient`, a `Texture` or None. The default is black, or
+    ///         no fill if there is a `stroke`.
+    ///     stroke: The paint for a band along the boundary, in the same forms as `fill`. It replaces the fill
+    ///         where they overlap. The default is None.
+    ///     stroke_width: The width of the stroke. The default is 1.
+    ///     stroke_align: Where the stroke lies relative to the boundary: "inside" (default), "center" or "outside".
+    ///     opacity: The opacity of the whole draw, from 0 to 1 (default).
+    ///     blend: How the draw combines with what is below it: "normal" (default), "add", "multiply", "screen",
+    ///         "darken", "lighten" or "erase".
+    ///     feather: The width of a soft edge. Alpha is the normal cumulative distribution function of
+    ///         `-distance / feather`, where the distance to the boundary is negative inside. The default is 0.
+    ///     blur: The standard deviation of a Gaussian blur of the draw. Unlike `feather`, it preserves the total
+    ///         intensity. The default is 0.
+    ///     clip: A shape outside which the draw is hidden. No stroke is added along the cut.
+    ///     z: The stacking order, 0 by default. Higher values are on top. For equal values, later draws are on top.
+    ///     where: Elements for which this is False are skipped, and their values are not validated. Elements with
+    ///         a masked value in any argument are skipped too.
+    ///     image: On a batch, the index of the image that each element is drawn on. The first axis then has no
+    ///         special meaning.
+    ///     label: The class for `annotate`, an integer from 0 (default). A draw with -1 occludes objects but is not
+    ///         one itself. A draw with None is ignored by `annotate` and `distance`.
+    ///     key: Any int64, 0 by default. It is returned in `Annotations.key`, to match objects to your own data.
+    ///     group: An integer. For `annotate`, the draws of one image that have the same group form one object,
+    ///         which takes the `label` and `key` of the first of them.
+    ///     keypoints: Points for `annotate`, of shape (..., K, 2), in canvas units. NaN marks a missing keypoint.
     #[pyo3(signature = (shape, **paint))]
     fn draw<'py>(this: This<'py>, shape: &Any, paint: Option<&Options>) -> PyResult<This<'py>> {
         Self::queue(this, as_shape("shape", shape)?.clone(), paint, false)
     }
 
-    /// Draws what is in any of the shapes, as one region, with the paint options of `draw`.
+    /// Draws the union of the shapes as one region, with the paint options of `draw`, and returns the canvas.
     #[pyo3(signature = (*shapes, **paint))]
     fn union<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Options>) -> PyResult<This<'py>> {
         Self::queue_boolean(this, Boolean::Union, shapes, paint)
     }
 
-    /// Draws what is in all of the shapes, with the paint options of `draw`.
+    /// Draws the intersection of the shapes, with the paint options of `draw`, and returns the canvas.
     #[pyo3(signature = (*shapes, **paint))]
     fn intersect<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Options>) -> PyResult<This<'py>> {
         Self::queue_boolean(this, Boolean::Intersect, shapes, paint)
     }
 
-    /// Draws what is in the first shape and in none of the others, with the paint options of `draw`.
+    /// Draws the first shape minus all the others, with the paint options of `draw`, and returns the canvas.
     #[pyo3(signature = (*shapes, **paint))]
     fn subtract<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Options>) -> PyResult<This<'py>> {
         Self::queue_boolean(this, Boolean::Subtract, shapes, paint)
     }
 
-    /// Draws what is in an odd number of the shapes, with the paint options of `draw`.
+    /// Draws the region inside an odd number of the shapes, with the paint options of `draw`, and returns the canvas.
     #[pyo3(signature = (*shapes, **paint))]
     fn xor<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Options>) -> PyResult<This<'py>> {
         Self::queue_boolean(this, Boolean::Xor, shapes, paint)

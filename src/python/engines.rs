@@ -16,19 +16,19 @@ use crate::engine::{Engine, Request};
 /// With `"auto"`, the CPU engine takes a job of less work than this. It is done before a GPU could answer.
 const SMALL_WORK: u64 = 600;
 
-/// An engine, as `engine_info` and `adapters` describe it.
+/// A description of an engine (the CPU renderer or a GPU), as returned by `engine_info` and `adapters`.
 #[pyclass(frozen, get_all, eq, hash, module = "sdfcanvas")]
 #[derive(PartialEq, Hash)]
 pub struct EngineInfo {
-    /// "gpu" or "cpu".
+    /// Either "gpu" or "cpu".
     kind: &'static str,
-    /// The adapter's name, or the CPU engine's.
+    /// The name of the GPU adapter, or "native CPU engine".
     name: String,
-    /// Such as "vulkan", "metal" or "dx12"; for the CPU engine, its vector instructions.
+    /// The graphics API, such as "vulkan", "metal" or "dx12", or the vector instruction set of the CPU engine.
     backend: String,
-    /// Whether this is a GPU adapter that really runs on the CPU, such as lavapipe.
+    /// Whether this is a GPU adapter that is emulated on the CPU, such as lavapipe.
     software: bool,
-    /// The value of `engine=` that selects it.
+    /// The string to pass as `engine=` to select this engine.
     engine: String,
 }
 
@@ -86,37 +86,44 @@ pub fn destination(py: Python, name: &Name, place: Place, work: u64) -> PyResult
     jobs::run(py, 0, |_| request.cuda_device(ordinal)).map(Destination::Cuda)
 }
 
-/// Describes the engine that `render(engine=...)` would use. With "auto", a small job goes to the CPU all the same.
+/// Returns an `EngineInfo` for the engine that `Canvas.render` would use with this value of `engine`.
+///
+/// For "auto", it describes the engine for large jobs. Small jobs are rendered on the CPU.
 #[pyfunction]
 #[pyo3(signature = (engine=Name::Default("auto")), text_signature = "(engine='auto')")]
 pub fn engine_info(py: Python, engine: Name) -> PyResult<EngineInfo> {
     self::engine(py, &engine, u64::MAX).map(EngineInfo::from)
 }
 
-/// Lists the GPU adapters, best first: `engine="gpu:1"` is the second. The CPU engine is always there besides.
+/// Returns a list with an `EngineInfo` per GPU adapter, best first.
+///
+/// `engine="gpu:1"` selects the entry at index 1. The CPU engine is always available, and is not listed.
 #[pyfunction]
 pub fn adapters(py: Python) -> PyResult<Vec<EngineInfo>> {
     Ok(jobs::run(py, 0, |_| Ok(Engine::adapters()))?.into_iter().map(EngineInfo::from).collect())
 }
 
-/// Sets how many threads later renders use, on either engine.
+/// Sets the number of CPU threads that later renders use, with either the CPU or the GPU engine.
 ///
-/// None goes back to the default: `SDFCANVAS_THREADS`, or else all the cores that the process may use.
+/// Args:
+///     count: From 1 to 1024. None restores the default, which is the environment variable `SDFCANVAS_THREADS`
+///         if it is set, and otherwise the number of cores that the process may use.
 #[pyfunction]
 #[pyo3(signature = (count))]
 pub fn set_num_threads(count: Option<&Any>) -> PyResult<()> {
     Ok(threads::set_count(count.map(|count| numbers::count("count", count)).transpose()?)?)
 }
 
-/// How many threads a large render uses.
+/// Returns the number of CPU threads that a large render uses. See `set_num_threads`.
 #[pyfunction]
 pub fn get_num_threads() -> PyResult<usize> {
     Ok(threads::count()?)
 }
 
-/// Lets go of the memory that is kept for later renders, on the host and on the GPU, and unpins live results.
+/// Frees the host and GPU memory that is cached for later renders.
 ///
-/// Results stay valid, and the next renders are slower. It waits for kernels that still read a dead `DeviceArray`.
+/// Existing results stay valid, but their memory is unpinned, and the next renders are slower. The call waits for
+/// any CUDA kernels that are still reading a deleted `DeviceArray`.
 #[pyfunction]
 pub fn release_memory(py: Python) -> PyResult<()> {
     // Only a job on the pool heeds Ctrl-C.

@@ -10,14 +10,14 @@ pyo3::create_exception!(
     sdfcanvas,
     EngineError,
     PyRuntimeError,
-    "No engine can do the job. The message says what to do."
+    "Raised when the requested engine or device is unavailable, or fails. The message says what to do."
 );
 
 pyo3::create_exception!(
     sdfcanvas,
     UsageWarning,
     PyUserWarning,
-    "A call ran, but is likely a slip. The message says what to write."
+    "Warns of a call that is valid but is probably a mistake. The message says what to write instead."
 );
 
 impl From<Error> for PyErr {

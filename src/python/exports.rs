@@ -140,16 +140,21 @@ impl Annotations {
 
 #[pymethods]
 impl Annotations {
-    /// A COCO dictionary.
+    /// Exports the annotations in COCO format.
     ///
-    /// `category_id` is the label plus 1, and an image's `id` is its index. `area` and `bbox` are
-    /// those of the visible part, finer than a pixel. Objects have `keypoints` and `key` if any draw does.
+    /// An object's `category_id` is its label plus 1, and an image's `id` is its index in the batch. `area` and
+    /// `bbox` describe the visible part, with subpixel precision. Objects have `keypoints` and `key` entries if any
+    /// draw has them.
     ///
     /// Args:
-    ///     names: A name for each label.
-    ///     segmentation: "rle" for `instances == id`, or "polygon" for the outline of the visible part.
-    ///     min_area: Lists the objects whose visible area is at least this. By default those with a
-    ///         pixel in `instances` are listed.
+    ///     names: A list of category names, indexed by label. By default a category is named after its label.
+    ///     segmentation: "rle" for the run-length encoding of the mask `instances == id`, or "polygon" for
+    ///         polygons traced round the visible part.
+    ///     min_area: The minimum visible area, in pixels, of an exported object. By default an object is
+    ///         exported if it has at least one pixel in `instances`.
+    ///
+    /// Returns:
+    ///     A dictionary with "info", "images", "annotations" and "categories", ready for `json.dump`.
     #[pyo3(
         signature = (names=None, *, segmentation=Name::Default("rle"), min_area=None),
         text_signature = "($self, names=None, *, segmentation='rle', min_area=None)"
@@ -199,13 +204,17 @@ impl Annotations {
         Ok(py.detach(|| records.iter().map(line).collect()))
     }
 
-    /// The text of a YOLO label file for each image. The class is the label.
+    /// Exports the annotations in YOLO format. An object's class is its label.
     ///
     /// Args:
-    ///     task: "detect"; "segment" (one polygon for each object, its pieces and holes joined by bridges
-    ///         of no width); "obb" (the smallest rectangle round the visible part that lies in the image);
-    ///         or "pose" (the box, then x, y and the flag of each keypoint).
-    ///     min_area: As for `to_coco`.
+    ///     task: What is written per object. "detect" writes the bounding box of the visible part. "segment"
+    ///         writes one polygon, in which separate pieces and holes are joined by bridges of zero width. "obb"
+    ///         writes the smallest rotated rectangle that encloses the visible part and lies inside the image.
+    ///         "pose" writes the bounding box, followed by the x, y and visibility flag of each keypoint.
+    ///     min_area: See `to_coco`.
+    ///
+    /// Returns:
+    ///     A list with one string per image, which is the text of its label file.
     #[pyo3(
         signature = (task=Name::Default("detect"), *, min_area=None),
         text_signature = "($self, task='detect', *, min_area=None)"

@@ -63,19 +63,21 @@ impl Annotations {
 
 #[pymethods]
 impl Annotations {
-    /// An image of values: each pixel is the mean, over its area, of the objects' values and the background.
+    /// Rasterises a value per object into an array of numbers, rather than of colours.
+    ///
+    /// Each pixel is the mean of the objects' values and the background, weighted by the area that each covers.
     ///
     /// Args:
-    ///     values: Of shape (objects, ...), real or complex, or one number for all. They are never taken
-    ///         for colours. A masked value is NaN, and so is each pixel that its object touches.
-    ///     background: The value where there is no object. It broadcasts against the result. With NaN, an
-    ///         empty pixel is NaN, and a partly covered one is the mean of its covered part.
-    ///     visible: If true, the object on top has each point, so abutting objects leave no seam. If false,
-    ///         overlapping objects add.
+    ///     values: Real or complex numbers of shape (objects, ...), or one number for all objects. A masked value
+    ///         counts as NaN, and makes every pixel that its object touches NaN.
+    ///     background: The value where there is no object. It broadcasts to the shape of the result. If it is NaN,
+    ///         empty pixels are NaN, and a partly covered pixel is the mean over its covered part.
+    ///     visible: If True, each point takes the value of the topmost object, so adjacent objects leave no seam.
+    ///         If False, the values of overlapping objects are added.
     ///
     /// Returns:
-    ///     An array of shape (H, W, ...), behind an image axis on a batch. float32 and complex64 values
-    ///     keep their precision, and all others give float64 or complex128.
+    ///     An array of shape (H, W, ...), or (N, H, W, ...) for a batch. It is complex if `values` or `background`
+    ///     is. It has single precision if `values` is float32 or complex64, and otherwise double precision.
     #[pyo3(
         signature = (values, *, background=Number::Plain(0.0), visible=Flag::Default(true)),
         text_signature = "($self, values, *, background=0, visible=True)"
@@ -127,29 +129,39 @@ impl Annotations {
         }
     }
 
-    /// For each object, the sum of a raster's pixels, each weighted by the share of it that the object covers.
+    /// Sums a raster over each object, weighting each pixel by the fraction of it that the object covers.
     ///
     /// Args:
-    ///     raster: Of shape (H, W, ...), behind an image axis on a batch; real or complex. NaN and masked
-    ///         pixels are left out. It is not copied, so it may be a `np.memmap` larger than memory.
-    ///     visible: If true, only what shows of an object counts. If false, all of it does.
+    ///     raster: Real or complex numbers of shape (H, W, ...), or (N, H, W, ...) for a batch. NaN and masked
+    ///         pixels are left out. The raster is not copied, so it may be a `np.memmap` larger than memory.
+    ///     visible: If True, only the visible part of each object counts. If False, occlusion is ignored.
     ///
     /// Returns:
-    ///     float64 or complex128 of shape (objects, ...).
+    ///     A float64 or complex128 array of shape (objects, ...).
     #[pyo3(signature = (raster, *, visible=Flag::Default(true)), text_signature = "($self, raster, *, visible=True)")]
     fn sum<'py>(&self, raster: &Any<'py>, visible: Flag) -> PyResult<Any<'py>> {
         self.reduce(raster, Reduction::Sum, visible)
     }
 
-    /// For each object, `sum` over the area that went into it. That is NaN if there is no such area.
+    /// Averages a raster over each object, weighting each pixel by the fraction of it that the object covers.
+    ///
+    /// The arguments are the same as for `sum`. NaN and masked pixels are left out.
+    ///
+    /// Returns:
+    ///     A float64 or complex128 array of shape (objects, ...). It is NaN where an object covers no valid pixel.
     #[pyo3(signature = (raster, *, visible=Flag::Default(true)), text_signature = "($self, raster, *, visible=True)")]
     fn mean<'py>(&self, raster: &Any<'py>, visible: Flag) -> PyResult<Any<'py>> {
         self.reduce(raster, Reduction::Mean, visible)
     }
 
-    /// The share of each pixel that each object covers, as a float64 `scipy.sparse.csr_array`. It needs SciPy.
+    /// Computes the fraction of each pixel that each object covers, as a sparse matrix. This requires SciPy.
     ///
-    /// Its shape is (objects, H * W). On a batch, each object's columns are the pixels of its own image.
+    /// Args:
+    ///     visible: If True, only the visible part of each object counts. If False, occlusion is ignored.
+    ///
+    /// Returns:
+    ///     A float64 `scipy.sparse.csr_array` of shape (objects, H * W). On a batch, the columns of a row are the
+    ///     pixels of that object's own image.
     #[pyo3(signature = (visible=Flag::Default(true)), text_signature = "($self, visible=True)")]
     fn weights<'py>(&self, py: Python<'py>, visible: Flag) -> PyResult<Any<'py>> {
         let (visible, sparse) = (visible.get("visible")?, py.import("scipy.sparse")?);

@@ -13,13 +13,13 @@ use super::options::text;
 use crate::scene::text::Font;
 use crate::stored;
 
-/// A font for `Text`.
+/// A font to pass as `font=` to `Text` or `Canvas.text`.
 ///
-/// It keeps the glyphs that it has drawn, so make it once. Its pickle holds the whole file.
+/// A font caches the glyphs that it has drawn, so create it once and reuse it. Pickling it stores the whole file.
 ///
 /// Args:
 ///     source: The path or the bytes of a TTF, OTF or TTC file.
-///     index: Which font of a TTC.
+///     index: Which font to use from a collection (a TTC file).
 ///     variations: For a variable font, the values of its axes, such as `{"wght": 700}`.
 #[pyclass(frozen, name = "Font", module = "sdfcanvas")]
 pub struct PyFont(Arc<Font>);

@@ -19,16 +19,18 @@ const PARTS: [Part; 4] = [Part::Shell, Part::Hole, Part::Line, Part::Points];
 type Runs<'py> =
     (PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>, PyReadonlyArray2<'py, f64>);
 
-/// An array of shapes from map geometries, one for each member, with its holes and parts.
+/// Converts map geometries to an array of shapes, with one shape per geometry, including its holes and parts.
 ///
-/// Missing and empty members become empty shapes, so that rows line up with your table. A ring that
+/// Missing and empty geometries become empty shapes, so the result lines up with the rows of your table. A ring that
 /// crosses itself is filled by the nonzero rule.
 ///
 /// Args:
 ///     objects: A shapely array, a GeoSeries, a GeoDataFrame, a GeoJSON FeatureCollection, or a list of
-///         shapely geometries, GeoJSON mappings or anything with `__geo_interface__`.
-///     width: Of lines, which get round caps and joins. One value, or one for each member.
-///     radius: Of points, in the same way.
+///         shapely geometries, GeoJSON mappings or objects with `__geo_interface__`.
+///     width: The width of lines, which get round caps and joins: one value, or one per geometry. It is
+///         required if there are any lines.
+///     radius: The radius of the discs that points become: one value, or one per geometry. It is required if
+///         there are any points.
 #[pyfunction]
 #[pyo3(signature = (objects, *, width=None, radius=None))]
 pub fn geometries<'py>(objects: &Any<'py>, width: Option<&Any>, radius: Option<&Any>) -> PyResult<Any<'py>> {

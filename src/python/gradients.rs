@@ -12,11 +12,13 @@ use crate::base::choice::Choice;
 use crate::scene::{Gradient, GradientKind};
 use crate::stored;
 
-/// Colours that vary from place to place, for `fill` or `stroke`.
+/// The base class of colour gradients, which can be passed as `fill` or `stroke`.
 ///
-/// A gradient is taken at each pixel's centre, and keeps its first and last colours beyond its ends.
-/// Colours are mixed with premultiplied alpha, so a fade to "transparent" has no grey fringe.
-/// Every argument broadcasts; the last axis of the colours and of the stops runs along the gradient.
+/// A gradient is sampled at each pixel's centre. Its first and last colours continue beyond its ends. Colours are
+/// interpolated with premultiplied alpha, so a fade to "transparent" has no grey fringe.
+///
+/// All arguments broadcast, to make an array of gradients. The last axis of the stops runs along the gradient, and
+/// so does the last axis of the colours, not counting their channels.
 #[pyclass(frozen, subclass, name = "Gradient", module = "sdfcanvas")]
 pub struct PyGradient(pub Arc<Gradient>);
 
@@ -58,9 +60,12 @@ fn gradient(
     Ok(PyGradient(Arc::new(Gradient::new(kind, arguments, colors, stops)?)).into())
 }
 
-/// Colours from (x0, y0) to (x1, y1), in the canvas's units.
+/// A gradient along the line from (x0, y0) to (x1, y1), in canvas units.
 ///
-/// `stops` places each colour from 0 to 1, in order; by default they are evenly spaced.
+/// Args:
+///     colors: A sequence of 2 to 1024 colours. A flat list of numbers is read as greys.
+///     stops: The position of each colour, from 0 at (x0, y0) to 1 at (x1, y1). Positions must not decrease.
+///         By default the colours are evenly spaced.
 #[pyclass(frozen, extends = PyGradient, module = "sdfcanvas")]
 pub struct LinearGradient;
 
@@ -80,9 +85,12 @@ impl LinearGradient {
     }
 }
 
-/// Colours from (x, y) out to `radius`, in the canvas's units.
+/// A circular gradient from the centre (x, y) out to `radius`, in canvas units.
 ///
-/// `stops` places each colour from 0 to 1, in order; by default they are evenly spaced.
+/// Args:
+///     colors: A sequence of 2 to 1024 colours. A flat list of numbers is read as greys.
+///     stops: The position of each colour, from 0 at the centre to 1 at `radius`. Positions must not decrease.
+///         By default the colours are evenly spaced.
 #[pyclass(frozen, extends = PyGradient, module = "sdfcanvas")]
 pub struct RadialGradient;
 
@@ -101,9 +109,12 @@ impl RadialGradient {
     }
 }
 
-/// Colours by the drawn shape's own signed distance, which is negative inside.
+/// A gradient that follows the signed distance to the boundary of the shape that it paints.
 ///
-/// `distances` gives each colour's distance, in rising order.
+/// Args:
+///     distances: The distance at which each colour lies, in canvas units and negative inside the shape.
+///         Distances must not decrease.
+///     colors: A sequence of 2 to 1024 colours, one per distance. A flat list of numbers is read as greys.
 #[pyclass(frozen, extends = PyGradient, module = "sdfcanvas")]
 pub struct DistanceGradient;
 

@@ -52,9 +52,11 @@ macro_rules! shape {
         #[pymethods]
         impl Canvas {
             #[doc = concat!($python_name, "($self, ", $shown, ", **paint)\n--\n")]
-            $(#[doc = $doc])+
+            #[doc = concat!("Draws the shape `", stringify!($class), "` and returns the canvas.")]
             ///
-            /// Draws it with the paint options of `draw`, and returns the canvas.
+            /// `paint` stands for the keyword arguments of `draw`, such as `fill` and `stroke`.
+            ///
+            $(#[doc = $doc])+
             #[pyo3(signature = ($($signature)+, **paint), text_signature = None)]
             #[allow(clippy::too_many_arguments, reason = "they are Python's")]
             fn $method<'py>(this: Bound<'py, Self>, $($name: $type),+, paint: Option<&Options>) -> PyResult<Bound<'py, Self>> {
@@ -65,15 +67,17 @@ macro_rules! shape {
 }
 
 shape! {
-    /// A disc with its centre at (x, y).
+    /// A filled circle with its centre at (x, y).
     Circle, circle as "circle", is_line: false, "x, y, radius", (x, y, radius),
     |x: Number, y: Number, radius: Number| leaf(Kind::Circle, [x, y, radius])
 }
 
 shape! {
-    /// A rectangle with its centre at (x, y), turned by `angle` radians.
+    /// A rectangle with its centre at (x, y).
     ///
-    /// A `corner_radius` past half the shorter side is reduced to it.
+    /// Args:
+    ///     corner_radius: The radius of rounded corners. It is limited to half the shorter side.
+    ///     angle: The rotation about the centre, in radians from +x toward +y.
     Box, r#box as "box", is_line: false, "x, y, width, height, *, corner_radius=0, angle=0",
     (x, y, width, height, *, corner_radius = Plain(0.0), angle = Plain(0.0)),
     |x: Number, y: Number, width: Number, height: Number, corner_radius: Number, angle: Number|
@@ -81,9 +85,12 @@ shape! {
 }
 
 shape! {
-    /// A straight line of some width. Its colour is `fill`.
+    /// A straight line from (x0, y0) to (x1, y1). It is a region like any other, so `fill` sets its colour.
     ///
-    /// `cap` is "butt", "round" or "square", as in SVG, also when the line has no length.
+    /// Args:
+    ///     width: The thickness of the line.
+    ///     cap: The shape of the ends, as in SVG: "butt", "round" or "square". With the last two, a line of zero
+    ///         length is a dot.
     Line, line as "line", is_line: true, "x0, y0, x1, y1, width=1, *, cap='butt'",
     (x0, y0, x1, y1, width = Plain(1.0), *, cap = Name::Default("butt")),
     |x0: Number, y0: Number, x1: Number, y1: Number, width: Number, cap: Name|
@@ -91,14 +98,23 @@ shape! {
 }
 
 shape! {
-    /// A line of some width along `points`, or along a `Path` or a `Bezier`. Its colour is `fill`.
+    /// A polyline: a line with a width through points, or along a `Path` or a `Bezier`.
     ///
-    /// `points` has shape (..., P, 2), or is a list of (P, 2) arrays of different lengths. With
-    /// `gaps=True`, a NaN or a masked point lifts the pen.
+    /// Its colour is set by `fill`. It is one region, so a translucent polyline does not darken where it crosses
+    /// itself. Caps, joins and dashes follow SVG.
     ///
-    /// It is one region, so a translucent stroke does not darken where it crosses itself. `cap`,
-    /// `join` ("round", "miter" or "bevel"), `miter_limit`, `dash` and `dash_offset` are as in SVG.
-    /// `lengths` gives the number of points that each row uses.
+    /// Args:
+    ///     points: An array of shape (..., P, 2), a list of (P, 2) arrays of different lengths, a `Path` or a
+    ///         `Bezier`.
+    ///     width: The thickness of the line.
+    ///     cap: The shape of the ends: "butt", "round" or "square".
+    ///     join: The shape of the corners: "round", "miter" or "bevel".
+    ///     closed: If True, the last point is joined to the first.
+    ///     miter_limit: A miter longer than this many times `width` becomes a bevel.
+    ///     dash: One list of the lengths of dashes and gaps in turn. None is a solid line.
+    ///     dash_offset: How far into the dash pattern the line starts.
+    ///     lengths: For a padded array of points, the number of points to use from each row.
+    ///     gaps: If True, the line is broken at each NaN or masked point.
     Stroke, stroke as "stroke", is_line: true,
     "points, width=1, *, cap='butt', join='round', closed=False, miter_limit=4, dash=None, dash_offset=0, lengths=None, gaps=False",
     (points, width = Plain(1.0), *, cap = Name::Default("butt"), join = Name::Default("round"), closed = Flag::Default(false), miter_limit = Plain(4.0),
@@ -116,15 +132,24 @@ shape! {
 }
 
 shape! {
-    /// An ellipse with its centre at (x, y) and these half axes, turned by `angle` radians.
+    /// An ellipse with its centre at (x, y).
+    ///
+    /// Args:
+    ///     rx: The semi-axis along x, before rotation.
+    ///     ry: The semi-axis along y, before rotation.
+    ///     angle: The rotation about the centre, in radians from +x toward +y.
     Ellipse, ellipse as "ellipse", is_line: false, "x, y, rx, ry, *, angle=0", (x, y, rx, ry, *, angle = Plain(0.0)),
     |x: Number, y: Number, rx: Number, ry: Number, angle: Number| leaf(Kind::Ellipse, [x, y, rx, ry, angle])
 }
 
 shape! {
-    /// A polygon with equal sides. `radius` is from (x, y) to a vertex, before any rounding.
+    /// A regular polygon with its centre at (x, y).
     ///
-    /// At angle 0 a vertex points to -y, which is up on the default canvas.
+    /// Args:
+    ///     radius: The distance from the centre to a vertex, before the corners are rounded.
+    ///     sides: The number of sides, at least 3.
+    ///     angle: The rotation in radians. At 0, a vertex points to -y, which is up on the default canvas.
+    ///     corner_radius: The radius of rounded corners.
     RegularPolygon, regular_polygon as "regular_polygon", is_line: false, "x, y, radius, sides, *, angle=0, corner_radius=0",
     (x, y, radius, sides, *, angle = Plain(0.0), corner_radius = Plain(0.0)),
     |x: Number, y: Number, radius: Number, sides: Number, angle: Number, corner_radius: Number|
@@ -132,9 +157,13 @@ shape! {
 }
 
 shape! {
-    /// A star whose tips lie at `radius` from (x, y), and whose notches lie at `inner_radius`.
+    /// A star with its centre at (x, y).
     ///
-    /// At angle 0 a tip points to -y, which is up on the default canvas.
+    /// Args:
+    ///     radius: The distance from the centre to the tips.
+    ///     inner_radius: The distance from the centre to the notches between the tips.
+    ///     points: The number of tips, at least 2.
+    ///     angle: The rotation in radians. At 0, a tip points to -y, which is up on the default canvas.
     Star, star as "star", is_line: false, "x, y, radius, inner_radius, points=5, *, angle=0",
     (x, y, radius, inner_radius, points = Plain(5.0), *, angle = Plain(0.0)),
     |x: Number, y: Number, radius: Number, inner_radius: Number, points: Number, angle: Number|
@@ -142,17 +171,24 @@ shape! {
 }
 
 shape! {
-    /// A sector of a disc, from the angle `start`, turning toward +y, to `stop`.
+    /// A sector of the disc with its centre at (x, y).
     ///
-    /// A sweep of a full turn or more is the whole disc.
+    /// It sweeps from the angle `start` to `stop`, both in radians, always in the direction from +x toward +y. If
+    /// they differ by a full turn or more, it is the whole disc.
     Pie, pie as "pie", is_line: false, "x, y, radius, start, stop", (x, y, radius, start, stop),
     |x: Number, y: Number, radius: Number, start: Number, stop: Number| leaf(Kind::Pie, [x, y, radius, start, stop])
 }
 
 shape! {
-    /// A line of some width along a circle, from the angle `start`, turning toward +y, to `stop`.
+    /// A line along part of the circle with its centre at (x, y). Its colour is set by `fill`.
     ///
-    /// Its colour is `fill`. A sweep of a full turn or more is the whole ring.
+    /// It sweeps from the angle `start` to `stop`, both in radians, always in the direction from +x toward +y. If
+    /// they differ by a full turn or more, it is the whole ring.
+    ///
+    /// Args:
+    ///     radius: The distance from the centre to the middle of the line.
+    ///     width: The thickness of the line.
+    ///     cap: The shape of the ends: "butt", "round" or "square".
     Arc, arc as "arc", is_line: true, "x, y, radius, start, stop, width=1, *, cap='butt'",
     (x, y, radius, start, stop, width = Plain(1.0), *, cap = Name::Default("butt")),
     |x: Number, y: Number, radius: Number, start: Number, stop: Number, width: Number, cap: Name|
@@ -160,10 +196,13 @@ shape! {
 }
 
 shape! {
-    /// A polygon through `points`, of shape (..., P, 2). It may be concave or cross itself.
+    /// A polygon, which may be concave or cross itself.
     ///
-    /// `points` may also be a list of (P, 2) arrays of different lengths, for one polygon each.
-    /// `fill_rule` is "nonzero" or "evenodd". `lengths` gives the number of points that each row uses.
+    /// Args:
+    ///     points: The vertices: an array of shape (..., P, 2), or a list of (P, 2) arrays of different lengths
+    ///         with one array per polygon.
+    ///     fill_rule: Which parts of a self-crossing polygon are inside, as in SVG: "nonzero" or "evenodd".
+    ///     lengths: For a padded array of points, the number of points to use from each row.
     Polygon, polygon as "polygon", is_line: false, "points, *, fill_rule='nonzero', lengths=None",
     (points, *, fill_rule = Name::Default("nonzero"), lengths = None),
     |points: &Any, fill_rule: Name, lengths: Option<Any>|
@@ -176,21 +215,26 @@ shape! {
 }
 
 shape! {
-    /// The region inside SVG path data, such as "M 0 0 L 8 0 A 8 8 0 0 1 0 8 Z".
+    /// The region enclosed by an SVG path. To draw a line along the path instead, pass the shape to `Stroke`.
     ///
-    /// `fill_rule` is "nonzero" or "evenodd". To draw along the path instead, pass it to `Stroke`.
+    /// Args:
+    ///     d: A string of SVG path data, such as "M 0 0 L 8 0 A 8 8 0 0 1 0 8 Z".
+    ///     fill_rule: Which parts of the path are inside, as in SVG: "nonzero" or "evenodd".
     Path, path as "path", is_line: false, "d, *, fill_rule='nonzero'", (d, *, fill_rule = Name::Default("nonzero")),
     |d: &Any, fill_rule: Name|
     leaf(Kind::Path(parse_path_data(text("d", "a string of SVG path data", d)?)?, fill_rule.choice("fill_rule")?), [])
 }
 
 shape! {
-    /// The region inside cubic Bézier curves that lie end to end.
+    /// The region enclosed by cubic Bézier curves that are joined end to end.
     ///
-    /// For k curves, `points` has shape (..., 3k + 1, 2): the start, and then two control points and an
-    /// end for each. With `closed=True` it has shape (..., 3k, 2), and the last curve ends at the start.
-    /// It may also be a list of such arrays of different lengths. To draw along the curves, pass the
-    /// shape to `Stroke`.
+    /// To draw a line along the curves instead, pass the shape to `Stroke`.
+    ///
+    /// Args:
+    ///     points: For k curves, an array of shape (..., 3k + 1, 2): the start, followed by two control points and
+    ///         an end point per curve. A list of such arrays of different lengths is also accepted.
+    ///     closed: If True, the last curve ends at the start, and `points` has shape (..., 3k, 2).
+    ///     fill_rule: Which parts are inside, as in SVG: "nonzero" or "evenodd".
     Bezier, bezier as "bezier", is_line: false, "points, *, closed=False, fill_rule='nonzero'",
     (points, *, closed = Flag::Default(false), fill_rule = Name::Default("nonzero")),
     |points: &Any, closed: Flag, fill_rule: Name|
@@ -202,7 +246,9 @@ shape! {
 
 #[pymethods]
 impl Box {
-    /// A rectangle between two opposite corners, in any order. `angle` turns it about its centre.
+    /// Creates a rectangle from two opposite corners, (x0, y0) and (x1, y1), in any order.
+    ///
+    /// `corner_radius` and `angle` are as for `Box`. The rotation is about the rectangle's centre.
     #[staticmethod]
     #[pyo3(
         signature = (x0, y0, x1, y1, *, corner_radius = Plain(0.0), angle = Plain(0.0)),
@@ -223,9 +269,12 @@ impl Box {
 
 #[pymethods]
 impl Polygon {
-    /// The polygons, with their holes, of a GeoJSON mapping or of anything with `__geo_interface__`.
+    /// Creates a single shape, a `Path`, from all the polygons of a map geometry, including their holes.
     ///
-    /// They become one shape. For one shape for each feature, use `sc.geometries`.
+    /// For one shape per feature, or for lines and points, use `sc.geometries`.
+    ///
+    /// Args:
+    ///     obj: A GeoJSON mapping, or any object with `__geo_interface__`, such as a shapely polygon.
     #[staticmethod]
     fn from_geo<'py>(obj: &Any<'py>) -> PyResult<Any<'py>> {
         with_its_class(obj.py(), leaf(Kind::Path(geojson::path(obj)?, FillRule::NonZero), [])?)

@@ -63,31 +63,34 @@ fn has_transparency(pixels: &Untyped) -> PyResult<bool> {
 
 #[pymethods]
 impl Canvas {
-    /// Renders the canvas to a new array, or into `out`. Other threads can run meanwhile.
+    /// Renders the canvas to an array of pixels. The GIL is released, so other threads can run meanwhile.
     ///
     /// Args:
-    ///     dtype: uint8, uint16, float16 or float32; with `out`, by default its own. Floats have 1 for
-    ///         full scale, and are not clipped.
-    ///     channels: "rgba", "rgb", "gray" (Rec. 601) or "alpha". The last two have no channel axis.
-    ///         "rgb" and "gray" need an opaque background, or `premultiplied=True`.
-    ///     layout: "hwc", or "chw" for channels first.
-    ///     antialias: "exact" for the share of each pixel's area that a draw covers; the classic
-    ///         "linear" or "smoothstep" of the distance at its centre; or "none".
-    ///     seamless: Whether each pixel is the true average of the finished scene, so that abutting
-    ///         draws leave no seam and hidden ones no fringe.
-    ///     blur: The standard deviation, in the result's pixels, of a Gaussian that the whole picture
-    ///         goes through: one value, or one for each image. What lies outside the canvas blurs in.
-    ///     premultiplied: Whether colours are multiplied by alpha.
-    ///     scale: Renders the same scene at this many times the resolution.
-    ///     region: Only the pixels (x0, y0, x1, y1), after `scale`.
-    ///     out: A C-contiguous array of the result's shape to fill and return, such as a `np.memmap`.
-    ///     engine: "auto", "cpu", "gpu", or "gpu:1" and so on for one of `adapters()`. "auto" takes the
-    ///         CPU for a small job, and otherwise a GPU if there is one.
-    ///     device: "cuda" leaves the pixels on the current NVIDIA GPU, and "cuda:1" and so on name one.
+    ///     dtype: uint8, uint16, float16 or float32. If `out` is passed, the default is its dtype. In float
+    ///         output, full scale is 1 and values are not clipped.
+    ///     channels: "rgba", "rgb", "gray" (Rec. 601 luma) or "alpha". The last two have no channel axis. "rgb"
+    ///         and "gray" require either `premultiplied=True`, or an opaque background and no "erase" draws.
+    ///     layout: "hwc" for channels last, or "chw" for channels first.
+    ///     antialias: How the coverage of a pixel is computed. "exact" is the fraction of its area that a draw
+    ///         covers. "linear" and "smoothstep" are the usual shader approximations from the distance at its
+    ///         centre. "none" tests whether its centre is inside.
+    ///     seamless: If True, each pixel is the true average of the finished scene over its area. Adjacent draws
+    ///         then leave no seam, and hidden draws leave no fringe. It requires `antialias="exact"`.
+    ///     blur: The standard deviation, in output pixels, of a Gaussian blur of the whole image: one value, or
+    ///         one per image of a batch. Shapes outside the canvas blur into it. It requires `antialias="exact"`.
+    ///     premultiplied: If True, the colour channels are multiplied by alpha.
+    ///     scale: A factor for the resolution. The scaled width and height must be whole numbers.
+    ///     region: (x0, y0, x1, y1) in whole pixels, after `scale`. Only `image[y0:y1, x0:x1]` is rendered.
+    ///     out: An array to fill and return, such as a `np.memmap`. It must be C-contiguous, with the shape of
+    ///         the result.
+    ///     engine: The renderer: "auto", "cpu", "gpu", or "gpu:N" for entry N of `adapters()`. "auto" uses the CPU
+    ///         for a small job, and otherwise a hardware GPU if there is one.
+    ///     device: Where the result is stored. None or "cpu" returns a NumPy array. "cuda" leaves the pixels on
+    ///         the current NVIDIA GPU, and "cuda:N" on CUDA device N.
     ///
     /// Returns:
-    ///     An array of shape (H, W, C) by default, behind an image axis on a batch. With
-    ///     `device="cuda"`, a `DeviceArray` for `torch.from_dlpack` and the like.
+    ///     An array of shape (H, W, C) by default, or (N, H, W, C) for a batch. On a CUDA device it is a
+    ///     `DeviceArray`, which `torch.from_dlpack` and similar functions accept.
     #[pyo3(
         signature = (*, dtype=None, channels=Name::Default("rgba"), layout=Name::Default("hwc"),
             antialias=Name::Default("exact"), seamless=Flag::Default(false), blur=Number::Plain(0.0),
@@ -145,14 +148,15 @@ impl Canvas {
         destination.render(py, (axes(&scene, &view, format), dtype), out, work, job)
     }
 
-    /// The signed Euclidean distance from each pixel's centre to the boundary of everything drawn.
+    /// Computes the signed Euclidean distance from each pixel's centre to the boundary of everything drawn.
     ///
-    /// That is the union of the draws' regions, bands included and not clipped by the canvas. "erase"
-    /// draws subtract, and `label=None` draws are ignored. The arguments are as for `render`.
+    /// The measured region is the union of all draws, including their strokes and any parts outside the canvas.
+    /// Draws with `blend="erase"` are subtracted from it, and draws with `label=None` are ignored. The arguments
+    /// are the same as for `render`.
     ///
     /// Returns:
-    ///     float32 of shape (H, W) or (N, H, W), in the canvas's units: negative inside, and inf where
-    ///     nothing is drawn. With `device="cuda"`, a `DeviceArray`.
+    ///     A float32 array of shape (H, W), or (N, H, W) for a batch, in canvas units. Distances are negative
+    ///     inside, and inf in an image with nothing drawn. With `device="cuda"` it is a `DeviceArray`.
     #[pyo3(
         signature = (*, scale=Number::Plain(1.0), region=None, engine=Name::Default("auto"), device=None),
         text_signature = "($self, *, scale=1, region=None, engine='auto', device=None)"
@@ -173,10 +177,11 @@ impl Canvas {
         destination.render(py, (axes(&scene, &view, Format::NUMBERS), Dtype::F32), None, work, job)
     }
 
-    /// Labels for the draws as they are now: maps, areas, boxes, masks, COCO and YOLO.
+    /// Returns the `Annotations` of the canvas: instance and class maps, masks, boxes, areas and keypoints.
     ///
-    /// The arguments are as for `render`. All results are in the pixels of that picture. With
-    /// `device="cuda"`, `instances`, `classes` and `masks()` are each a `DeviceArray`.
+    /// Later draws do not affect the result. The arguments are the same as for `render`, and coordinates and areas
+    /// are in the pixels of the image that `render` would return for them. With `device="cuda"`, `instances`,
+    /// `classes` and `masks()` are each a `DeviceArray`.
     #[pyo3(
         signature = (*, scale=Number::Plain(1.0), region=None, engine=Name::Default("auto"), device=None),
         text_signature = "($self, *, scale=1, region=None, engine='auto', device=None)"
@@ -196,7 +201,12 @@ impl Canvas {
         Ok(Annotations::new(jobs::run(py, 0, |_| Annotator::new(scene, view))?, destination))
     }
 
-    /// Writes a PNG to a path, or to a binary file. `options` are those of `render`, with uint8 or uint16.
+    /// Renders a single canvas and writes it as a PNG file. To save an image of a batch, use `c[i].save(path)`.
+    ///
+    /// Args:
+    ///     path: A path that ends in ".png" or has no suffix, or a file that is open for binary writing.
+    ///     **options: The arguments of `render`, except `layout`, `out` and `device`. `dtype` must be uint8 or
+    ///         uint16.
     #[pyo3(signature = (path, **options))]
     fn save(this: &Bound<Self>, path: &Any, options: Option<&Bound<PyDict>>) -> PyResult<()> {
         guard_thread();
@@ -236,7 +246,7 @@ impl Canvas {
         file.call_method1(method, (png,)).map(drop)
     }
 
-    /// Renders with the defaults. A `dtype` casts that result, as NumPy expects.
+    /// Renders with the default options, for `np.asarray`. A `dtype` casts the uint8 values without rescaling them.
     #[pyo3(signature = (dtype=None, copy=None))]
     fn __array__<'py>(this: &Bound<'py, Self>, dtype: Option<Any<'py>>, copy: Option<bool>) -> PyResult<Any<'py>> {
         if copy == Some(false) {

@@ -22,11 +22,14 @@ use crate::output::preview;
 use crate::scene::shape::{Arguments, Kind, MITER_LIMIT, Shape};
 use crate::stored;
 
-/// A region of the plane, or an array of them. Shapes are immutable.
+/// The base class of all shapes. A shape is an immutable region of the plane, or an array of such regions.
 ///
-/// `a | b`, `a & b`, `a - b` and `a ^ b` are the union, intersection, difference and symmetric
-/// difference, element by element. Shapes index like arrays. Values are checked when a shape is
-/// drawn or measured.
+/// Numeric arguments accept arrays, which broadcast together to make an array of shapes. It can be indexed like
+/// a NumPy array. Angles are in radians from +x toward +y, which is clockwise on the default canvas. Values are
+/// validated when the shape is drawn or measured.
+///
+/// `a | b`, `a & b`, `a - b` and `a ^ b` are the union, intersection, difference and symmetric difference,
+/// element by element.
 #[pyclass(frozen, subclass, name = "Shape", module = "sdfcanvas")]
 pub struct PyShape(pub Shape);
 
@@ -61,7 +64,7 @@ impl PyShape {
 
 #[pymethods]
 impl PyShape {
-    /// The shape of the array, to which all arguments broadcast.
+    /// The dimensions of this array of shapes, as a tuple. It is () for a single shape.
     #[getter]
     fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         PyTuple::new(py, self.0.dims().axes())
@@ -83,9 +86,12 @@ impl PyShape {
         Ok(Self(self.0.combine(Boolean::Xor, &other.0)?))
     }
 
-    /// Merges the shapes along an axis, which must be given if there is more than one.
+    /// Returns the union of an array of shapes along one axis, which is removed from the result.
     ///
-    /// Elements where `where` is false are left out, and not checked. So are masked ones.
+    /// Args:
+    ///     axis: The axis to merge. It is required if there is more than one.
+    ///     where: Booleans that broadcast with the shapes. Elements for which it is False are left out, and their
+    ///         values are not validated. Masked elements are left out too.
     #[pyo3(signature = (axis=None, r#where=None), text_signature = "($self, axis=None, where=True)")]
     fn union_all(&self, axis: Option<&Any>, r#where: Option<&Any>) -> PyResult<Self> {
         let axis = axis.map(|axis| axis.extract::<isize>().map_err(|_| not_one_of("axis", "an integer", axis)));
@@ -110,38 +116,50 @@ impl PyShape {
         Ok(Self(base.apply(Kind::UnionAll { axis, mask }, Arguments::new())?))
     }
 
-    /// The shape moved by (dx, dy).
+    /// Returns the shape moved by (dx, dy).
     fn translate<'py>(&self, dx: Number<'py>, dy: Number<'py>) -> PyResult<Self> {
         self.apply(Kind::Translate, [dx, dy], [])
     }
 
-    /// The shape turned by `angle` radians, from +x toward +y, round the point `about`.
+    /// Returns the shape rotated about a point.
     ///
-    /// `about` is a tuple (x, y), whose members broadcast, or an array with a last axis of 2.
+    /// Args:
+    ///     angle: The angle in radians, from +x toward +y.
+    ///     about: The centre of rotation: a tuple (x, y) of numbers or arrays, or an array of shape (..., 2).
     #[pyo3(signature = (angle, about=None), text_signature = "($self, angle, about=(0, 0))")]
     fn rotate(&self, angle: Number, about: Option<Any>) -> PyResult<Self> {
         self.apply(Kind::Rotate, [angle], points::about(about)?)
     }
 
-    /// The shape stretched from the point `about`, with its line widths and earlier offsets.
+    /// Returns the shape scaled about a point. Line widths and earlier offsets are scaled with it.
+    ///
+    /// Args:
+    ///     sx: The factor along x.
+    ///     sy: The factor along y. The default is `sx`.
+    ///     about: The point that stays fixed, in the same forms as for `rotate`.
     #[pyo3(signature = (sx, sy=None, about=None), text_signature = "($self, sx, sy=None, about=(0, 0))")]
     fn scale<'py>(&self, sx: Any<'py>, sy: Option<Any<'py>>, about: Option<Any>) -> PyResult<Self> {
         let sy = sy.unwrap_or_else(|| sx.clone());
         self.apply(Kind::Scale, [Number::Other(sx), Number::Other(sy)], points::about(about)?)
     }
 
-    /// The shape under an affine `matrix` of shape (..., 2, 3) or (..., 3, 3), which multiplies the column (x, y, 1).
+    /// Returns the shape after an affine transform.
     ///
-    /// It may also be an `Affine` of rasterio or the affine package, or a list of them.
+    /// Args:
+    ///     matrix: An array of shape (..., 2, 3) or (..., 3, 3), which multiplies the column vector (x, y, 1).
+    ///         An `Affine` from rasterio or the affine package, or a list of them, is also accepted.
     fn transform(&self, matrix: &Any) -> PyResult<Self> {
         self.apply(Kind::Matrix(Box::new(matrices("matrix", matrix)?)), [], [])
     }
 
-    /// The shape grown by `distance`, or shrunk if it is negative.
+    /// Returns the shape grown or shrunk by a distance.
     ///
-    /// `join` is "round", "miter" or "bevel". It shapes the corners that the boundary moves away from:
-    /// convex ones when growing, and concave ones when shrinking. As in SVG, a miter that would reach
-    /// more than `miter_limit` times the distance from its corner becomes a bevel.
+    /// Args:
+    ///     distance: How far the boundary moves outward. A negative value shrinks the shape.
+    ///     join: "round", "miter" or "bevel". It applies to convex corners when growing, and to concave corners
+    ///         when shrinking.
+    ///     miter_limit: As in SVG, a miter becomes a bevel if its tip would be more than this many times the
+    ///         distance from its corner.
     #[pyo3(
         signature = (distance, *, join=Name::Default("round"), miter_limit=Number::Plain(4.0)),
         text_signature = "($self, distance, *, join='round', miter_limit=4)"
@@ -155,45 +173,62 @@ impl PyShape {
         self.apply(Kind::Offset(join), [distance], (join == Join::Miter).then_some(miter_limit))
     }
 
-    /// The band of this width along the boundary: "inside", "center" or "outside".
+    /// Returns a band along the shape's boundary, as a new shape.
+    ///
+    /// Args:
+    ///     width: The width of the band.
+    ///     align: Where the band lies relative to the boundary: "inside", "center" or "outside".
     #[pyo3(signature = (width, align=None), text_signature = "($self, width, align='center')")]
     fn outline(&self, width: Number, align: Option<&Any>) -> PyResult<Self> {
         self.apply(Kind::Outline(align.map_or(Ok(Align::Center), |align| choice("align", align))?), [width], [])
     }
 
-    /// The union, filled in wherever the two true distances differ by less than `radius`.
+    /// Returns the union with `other`, with the creases between the two shapes filled in smoothly.
     ///
-    /// It is the region where `min(a, b) - max(radius - |a - b|, 0)**2 / (4 * radius) < 0`.
+    /// If `a` and `b` are the signed distances to the two shapes, the result is the region where
+    /// `min(a, b) - max(radius - abs(a - b), 0)**2 / (4 * radius) < 0`. A larger `radius` makes a wider blend.
     fn smooth_union(&self, other: &Any, radius: Number) -> PyResult<Self> {
         self.smooth(Boolean::Union, other, radius)
     }
 
-    /// The difference with its creases rounded off: the smooth union of `-a` and `b`, negated.
+    /// Returns this shape minus `other`, with the corners where they meet rounded off.
+    ///
+    /// It is the formula of `smooth_union` applied to the signed distances `-a` and `b`, and then negated.
     fn smooth_subtract(&self, other: &Any, radius: Number) -> PyResult<Self> {
         self.smooth(Boolean::Subtract, other, radius)
     }
 
-    /// The intersection with its creases rounded off: the smooth union of `-a` and `-b`, negated.
+    /// Returns the intersection with `other`, with the corners where they meet rounded off.
+    ///
+    /// It is the formula of `smooth_union` applied to the signed distances `-a` and `-b`, and then negated.
     fn smooth_intersect(&self, other: &Any, radius: Number) -> PyResult<Self> {
         self.smooth(Boolean::Intersect, other, radius)
     }
 
-    /// The area of each element, as float64. Where a shape overlaps itself, that part counts once.
+    /// Computes the area of each element. A part where a shape overlaps itself is counted once.
+    ///
+    /// Returns:
+    ///     A float64 array of shape `self.shape`, or a scalar for a single shape.
     fn area<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let job = |stop: &_, out: &mut [f64]| measure::all_areas(&self.0, stop, out);
         results::filled(py, self.0.dims().axes(), None, self.measuring_work(), job).and_then(results::unwrapped)
     }
 
-    /// Each element's x0, y0, x1 and y1, as an array of shape (..., 4). An empty shape has NaN.
+    /// Computes the bounding box of each element.
+    ///
+    /// Returns:
+    ///     A float64 array of shape (..., 4) that holds x0, y0, x1 and y1. They are NaN for an empty shape.
     fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let axes = [self.0.dims().axes(), &[4]].concat();
         let job = |stop: &_, out: &mut [f64]| measure::all_bounds(&self.0, stop, out.as_chunks_mut().0);
         results::filled(py, &axes, None, self.measuring_work(), job).map(Bound::into_any)
     }
 
-    /// The signed Euclidean distance from points to the boundary: negative inside, inf if the shape is empty.
+    /// Computes the signed Euclidean distance from the points (x, y) to the shape's boundary.
     ///
-    /// `x`, `y` and the shape broadcast together. The result is float64.
+    /// Returns:
+    ///     A float64 array with the broadcast shape of `x`, `y` and this shape, or a scalar if all are scalar.
+    ///     Distances are negative inside, and inf for an empty shape.
     fn distance<'py>(&self, py: Python<'py>, x: Number, y: Number) -> PyResult<Any<'py>> {
         let (x, y) = (x.array("x")?, y.array("y")?);
         let dims = Dims::broadcast([("the shape", self.0.dims()), ("x", x.dims()), ("y", y.dims())].into_iter())?;
@@ -202,9 +237,14 @@ impl PyShape {
         results::filled(py, dims.axes(), None, work, job).and_then(results::unwrapped)
     }
 
-    /// The boundary of one shape, as a list of (P, 2) arrays whose last point repeats the first.
+    /// Traces the boundary of a single shape as polygons.
     ///
-    /// They stray at most `tolerance` from it. A contour round a hole has negative signed area.
+    /// Args:
+    ///     tolerance: The maximum distance between the polygons and the true boundary.
+    ///
+    /// Returns:
+    ///     A list of float64 arrays of shape (P, 2), each with its first point repeated at the end. The contour
+    ///     of a hole has a negative signed area.
     #[pyo3(signature = (tolerance=Number::Plain(0.01)), text_signature = "($self, tolerance=0.01)")]
     fn contours<'py>(&self, py: Python<'py>, tolerance: Number) -> PyResult<Vec<Any<'py>>> {
         let tolerance = scalar("tolerance", &tolerance)?;
@@ -235,7 +275,7 @@ impl PyShape {
         builtins.call_method1("map", (this.getattr("__getitem__")?, indices))
     }
 
-    /// Keeps NumPy from taking a shape for a sequence of numbers.
+    /// Raises `TypeError`, so that NumPy does not mistake a shape for a sequence of numbers.
     #[pyo3(signature = (dtype=None, copy=None))]
     fn __array__(&self, dtype: Option<Any>, copy: Option<Any>) -> PyResult<()> {
         let _ = (dtype, copy);

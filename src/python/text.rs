@@ -24,22 +24,22 @@ use crate::scene::text::{Strings, Typeset};
 /// Text(text, x, y, size, *, font=None, align='left', baseline='alphabetic', angle=0, line_height=1.2)
 /// --
 ///
-/// The region that a string covers, or an array of them.
+/// The region covered by the characters of a string, or an array of such regions.
 ///
-/// It is shaped, with kerning, ligatures and right-to-left scripts, and is not hinted. Up is -y;
-/// `Canvas.text` draws it upright under any extent.
+/// Text is laid out with kerning, ligatures and support for right-to-left scripts, and without hinting. The tops
+/// of the letters point to -y. To draw upright text under any `extent`, use `Canvas.text`.
 ///
 /// Args:
-///     text: A string, or an array of them. A newline starts a line.
-///     x: Where each line starts, or see `align`.
-///     y: The height of the first baseline, or see `baseline`.
-///     size: The em, as CSS's `font-size`.
-///     font: A `Font` or the path of one. None is DejaVu Sans, which comes with sdfcanvas.
-///     align: "left", "center" or "right".
-///     baseline: "alphabetic", or the "top", "middle" or "bottom" of all the lines, each of which
-///         reaches from the font's ascent to its descent.
-///     angle: Radians, round (x, y).
-///     line_height: From one baseline to the next, in ems.
+///     text: A string, or an array of strings. A newline starts a new line.
+///     x: The horizontal position of each line. See `align`.
+///     y: The vertical position of the text. See `baseline`.
+///     size: The font size (the em), like `font-size` in CSS.
+///     font: A `Font`, or the path of a font file. None is DejaVu Sans, which comes with sdfcanvas.
+///     align: Which part of each line is at `x`: "left", "center" or "right".
+///     baseline: Which part of the text is at `y`. "alphabetic" is the baseline of the first line. "top",
+///         "middle" and "bottom" refer to the block of all lines, each from the font's ascent to its descent.
+///     angle: The rotation about (x, y), in radians from +x toward +y.
+///     line_height: The distance between baselines, as a multiple of `size`.
 #[pyclass(frozen, extends = PyShape, module = "sdfcanvas")]
 pub struct Text;
 
@@ -67,11 +67,14 @@ impl Text {
         Ok(PyClassInitializer::from(PyShape(shape)).add_subclass(Self))
     }
 
-    /// A shape for each character, in its place, along a new last axis. Together they are the text.
+    /// Splits the text into one shape per character, each in its original position.
     ///
-    /// Spaces and newlines are empty, and so are the elements past the end of a shorter string of an
-    /// array. A ligature is cut into slices of equal width, one for each of its characters. An indexed or
-    /// moved text is a plain `Shape`, so call this first.
+    /// Spaces and newlines become empty shapes. A ligature is cut into slices of equal width, one per character.
+    /// Call this method before indexing or transforming the text, because those return a plain `Shape`.
+    ///
+    /// Returns:
+    ///     An array of shapes with a new last axis, as long as the longest string. Shorter strings are padded
+    ///     with empty shapes.
     fn glyphs<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
         let shape = &this.as_super().get().0;
         let Kind::Text(typeset, axes) = shape.kind() else { unreachable!("a Text has no other kind") };
@@ -92,9 +95,10 @@ impl Canvas {
     /// text($self, text, x, y, size, *, font=None, align='left', baseline='alphabetic', angle=0, line_height=1.2, **paint)
     /// --
     ///
-    /// Draws a `Text` with the paint options of `draw`, and returns the canvas.
+    /// Draws text with the paint options of `draw`, and returns the canvas. See `Text` for the other arguments.
     ///
-    /// Under any extent it is upright, unmirrored and unstretched, and `size` is in the units of y.
+    /// Whatever the canvas's `extent`, the text is upright, and is neither mirrored nor stretched. `size` is in the
+    /// canvas units of the y axis.
     #[pyo3(
         signature = (text, x, y, size, *, font=None, align=Name::Default("left"), baseline=Name::Default("alphabetic"),
             angle=Plain(0.0), line_height=Plain(1.2), **paint),

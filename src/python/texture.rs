@@ -20,19 +20,21 @@ use crate::scene::shape::Kind;
 use crate::scene::{Stack, Texture};
 use crate::stored;
 
-/// An image for `fill` or `stroke`, or an array of them.
+/// An image, or an array of images, to paint with as `fill` or `stroke`.
 ///
-/// Texel `[i, j]` covers x from j to j + 1 and y from i to i + 1, in the canvas's units, until
-/// `translate`, `rotate`, `scale` or `transform` moves it. Those broadcast as a shape's do.
-/// `texture[indices]` picks other images of the same stack, and keeps the transforms. The pixels are
-/// copied once, and all such textures share them.
+/// The texel (texture pixel) `[i, j]` initially covers x from j to j + 1 and y from i to i + 1, in canvas units.
+/// Position the texture with `translate`, `rotate`, `scale` and `transform`, whose arguments broadcast.
+/// `texture[indices]` selects other images from the same stack, and keeps the transforms. The pixels are copied
+/// once, and are shared by all textures derived from this one.
 ///
 /// Args:
-///     pixels: As for `Canvas.from_array`. With `index`, a stack of shape (N, H, W) or (N, H, W, C).
-///     index: Which image of the stack each draw takes. It broadcasts.
-///     wrap: What lies beyond the edges: "repeat", "mirror", "clamp" or "none".
-///     filter: "linear" is bilinear on premultiplied colour, and averages the texels under a pixel
-///         where the texture is shrunk. "nearest" takes the texel at each pixel's centre.
+///     pixels: An image in any form that `Canvas.from_array` accepts. If `index` is passed, a stack of images
+///         of shape (N, H, W) or (N, H, W, C).
+///     index: Which image of the stack each draw uses. It broadcasts with the shape that is drawn.
+///     wrap: How the image continues beyond its edges: "repeat", "mirror", "clamp" (extend the edge texels) or
+///         "none" (transparent).
+///     filter: "linear" interpolates premultiplied colours bilinearly, and averages the texels under a pixel
+///         where the texture is scaled down. "nearest" uses the texel at each pixel's centre.
 #[pyclass(frozen, name = "Texture", module = "sdfcanvas")]
 pub struct PyTexture {
     pub texture: Arc<Texture>,
@@ -84,25 +86,25 @@ impl PyTexture {
         Ok(Self { texture: texture.into(), original: None })
     }
 
-    /// The texture moved by (dx, dy).
+    /// Returns the texture moved by (dx, dy).
     fn translate<'py>(this: &Bound<Self>, dx: Number<'py>, dy: Number<'py>) -> PyResult<Self> {
         Self::moved(this, Kind::Translate, [dx, dy], [])
     }
 
-    /// The texture turned by `angle` radians, from +x toward +y, round the point `about`.
+    /// Returns the texture rotated by `angle` radians, from +x toward +y, about the point `about`.
     #[pyo3(signature = (angle, about=None), text_signature = "($self, angle, about=(0, 0))")]
     fn rotate(this: &Bound<Self>, angle: Number, about: Option<Any>) -> PyResult<Self> {
         Self::moved(this, Kind::Rotate, [angle], points::about(about)?)
     }
 
-    /// The texture stretched from the point `about`.
+    /// Returns the texture scaled by `sx` along x and `sy` along y, about the point `about`. `sy` defaults to `sx`.
     #[pyo3(signature = (sx, sy=None, about=None), text_signature = "($self, sx, sy=None, about=(0, 0))")]
     fn scale<'py>(this: &Bound<Self>, sx: Any<'py>, sy: Option<Any<'py>>, about: Option<Any>) -> PyResult<Self> {
         let sy = sy.unwrap_or_else(|| sx.clone());
         Self::moved(this, Kind::Scale, [Number::Other(sx), Number::Other(sy)], points::about(about)?)
     }
 
-    /// The texture under an affine `matrix` of shape (..., 2, 3) or (..., 3, 3), which multiplies the column (x, y, 1).
+    /// Returns the texture after an affine transform. See `Shape.transform` for the forms of `matrix`.
     fn transform(this: &Bound<Self>, matrix: &Any) -> PyResult<Self> {
         Self::moved(this, Kind::Matrix(Box::new(matrices("matrix", matrix)?)), [], [])
     }
@@ -113,7 +115,7 @@ impl PyTexture {
         Ok(Self::view(this, texture.with_index(Array::new(dims, picks.into_iter().map(f64::from).collect())?)?))
     }
 
-    /// Keeps NumPy from taking a texture for a sequence of numbers.
+    /// Raises `TypeError`, so that NumPy does not mistake a texture for a sequence of numbers.
     #[pyo3(signature = (dtype=None, copy=None))]
     fn __array__(&self, dtype: Option<Any>, copy: Option<Any>) -> PyResult<()> {
         let _ = (dtype, copy);

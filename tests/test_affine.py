@@ -60,7 +60,10 @@ def test_a_texture_lies_on_its_rasters_grid():
         ({"transform": Affine(1, 1e-6, 0, 0, 1, 0)}, "north-up"),
         ({"transform": UTM.to_gdal()}, "Affine.from_gdal"),
         ({"transform": [UTM, UTM]}, "transform must be one"),
-        ({"transform": Affine.scale(0, 1)}, "transform must be finite and give pixels a size"),
+        (
+            {"transform": Affine.scale(0, 1)},
+            "transform must be finite, with a pixel width and height that are not zero",
+        ),
         ({"transform": UTM, "extent": (0, 1, 0, 1)}, "only one"),
     ],
 )

@@ -76,7 +76,7 @@ def test_a_device_or_an_engine_that_is_named_wins(run):
     cuda().set_device(1)
     assert canvas.render(device="cuda:0").device == "cuda:0"
     assert canvas.render(device="cuda", engine="gpu:0").device == "cuda:0"
-    pytest.raises(sc.EngineError, canvas.render, device="cuda:1", engine="gpu:0").match("not that CUDA device")
+    pytest.raises(sc.EngineError, canvas.render, device="cuda:1", engine="gpu:0").match("not the requested CUDA device")
     """
     assert run(program, cards="01", CUDA_VISIBLE_DEVICES="0,1") == "opened card 0\n"
 
@@ -84,7 +84,7 @@ def test_a_device_or_an_engine_that_is_named_wins(run):
 def test_a_current_device_without_an_adapter_is_not_swapped_for_another(run):
     program = """
     cuda().set_device(1)
-    pytest.raises(sc.EngineError, canvas.render, device="cuda").match("no Vulkan adapter is cuda:1")
+    pytest.raises(sc.EngineError, canvas.render, device="cuda").match("no Vulkan adapter matches cuda:1")
     """
     assert run(program, cards="0", devices="01") == ""
 

@@ -134,7 +134,7 @@ def test_a_batch_keeps_them_through_indexing_and_pickling():
     ("points", "message"),
     [
         (np.zeros((2, 4, 3)), r"\(\.\.\., K, 2\).*keypoints\[\.\.\., :2\]"),
-        ((1, 2), r"for one, write \[\(x, y\)\]"),
+        ((1, 2), r"for a single keypoint, write \[\(x, y\)\]"),
         (np.zeros((3, 4, 2)), r"keypoints.*of shape \(3,\) do not broadcast"),
         (np.zeros((1_000_001, 2)), "limit is 1000000"),
     ],
@@ -168,5 +168,5 @@ def test_yolo_has_them():
     line = square(label=3).circle(12, 12, 1, label=-1).annotate().to_yolo("pose")[0]
     expected = np.c_[np.divide(CORNERS, (24, 16)), [2, 2, 1, 2]].ravel()
     np.testing.assert_allclose(np.array(line.split(), float), [3, 1 / 3, 0.5, 1 / 3, 0.5, *expected], atol=1e-6)
-    with pytest.raises(ValueError, match="no draw was given keypoints="):
+    with pytest.raises(ValueError, match="nothing was drawn with keypoints="):
         sc.Canvas(8, 8).circle(4, 4, 2).annotate().to_yolo("pose")

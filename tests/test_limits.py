@@ -15,7 +15,7 @@ c, s = sc.Canvas(8, 8), sc.Circle(4, 4, 2)
 """
 LIMITS = {
     "sc.Canvas(10**6, 1)": "ValueError width must be from 1 to the limit of 262144",
-    "c.render(scale=10**5)": "ValueError scale must give sides from 1 to the limit of 262144",
+    "c.render(scale=10**5)": "ValueError scale must keep the width and height between 1 and the limit of 262144",
     "sc.Canvas(8, 8, batch=10**12)": "ValueError batch must be at most the limit",
     "sc.Canvas(2**18, 2**18, batch=10**8).render(engine='cpu')": "MemoryError a result of shape",
     "sc.Canvas(50_000, 50_000).render(engine='cpu')": "MemoryError the result needs 9.3 GiB",
@@ -23,14 +23,14 @@ LIMITS = {
         "ValueError shape (100000, 100000) has more elements than the limit"
     ),
     "c.circle(np.broadcast_to(1.0, (10**12,)), 1, 1)": "ValueError x: shape (1000000000000,) has more elements",
-    "[s := s | s.translate(1, 0) for _ in range(60)]": "counting a shared part at each use, and the limit is 2000000",
+    "[s := s | s.translate(1, 0) for _ in range(60)]": "counting a reused one at each use, and the limit is 2000000",
     "[s := (s | sc.Circle(1, 1, 1)) - sc.Circle(2, 2, 1) for _ in range(10**4)]": (
-        "ValueError the shape is nested deeper than the limit"
+        "ValueError the shape's operations are nested deeper than the limit"
     ),
     "c.stroke([(0, 0), (1e9, 0)], dash=[1e-3]).render(engine='cpu')": (
-        "ValueError dash cuts a stroke into more than the limit"
+        "ValueError dash cuts a line into more than the limit"
     ),
-    "c.arc(3, 0, 1e18, 1, 4, 1).distance(engine='cpu')": "the distance to its boundary both pass the limit of 1e10",
+    "c.arc(3, 0, 1e18, 1, 4, 1).distance(engine='cpu')": "the distance to its boundary both exceed the limit of 1e10",
     "c.draw(sc.Star(0, 0, 1e200, 1e199).scale(1e200)).render(engine='cpu')": "ValueError a shape is too large",
 }
 
@@ -85,5 +85,5 @@ def test_fillets_that_are_too_long_for_their_radius_are_refused():
 
     # A shape's smooth intersection with itself is that shape, shrunk by a quarter of the radius.
     np.testing.assert_allclose(bounds(3e4), [-5.25, -14_999.25, 5.25, 14_999.25], atol=1e-3)
-    with pytest.raises(ValueError, match="limit of 500000 times its radius"):
+    with pytest.raises(ValueError, match="limit of 500000 times radius"):
         bounds(3e10)

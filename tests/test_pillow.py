@@ -57,7 +57,7 @@ def test_an_image_gives_a_colour_or_a_grey_for_each_pixel(mode):
 
 
 def test_32_bit_integers_have_no_full_scale():
-    with pytest.raises(ValueError, match="full scales are known, not int32"):
+    with pytest.raises(ValueError, match="dtype uint8, uint16 or float, not int32"):
         sc.Canvas.from_array(Image.new("I", (3, 2)))
 
 

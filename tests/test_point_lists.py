@@ -129,7 +129,10 @@ def test_nothing_but_gaps_is_empty(engine):
         (lambda: sc.Bezier(CONTROLS[:6]), "3k \\+ 1 points.*has 6 with closed=False"),
         (lambda: sc.Bezier([CONTROLS[:6], CONTROLS], closed=True), r"points\[1\] must have.*has 7 with closed=True"),
         (lambda: sc.Bezier(CONTROLS * [1, np.nan]), r"points\[0, 1\] must be finite"),
-        (lambda: sc.Stroke(sc.Bezier(CONTROLS), gaps=True), "gaps is for point lists, not for a Bezier"),
+        (
+            lambda: sc.Stroke(sc.Bezier(CONTROLS), gaps=True),
+            "gaps can only be used with a list of points, not with a Bezier",
+        ),
     ],
 )
 def test_wrong_points_are_named(make, message):

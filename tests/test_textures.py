@@ -273,7 +273,7 @@ def test_a_flattened_texture_is_transparent_and_a_masked_one_skipped(engine):
         (lambda: sc.Texture(np.zeros((2, 8, 8, 3))), ValueError, "for many images, pass index="),
         (lambda: sc.Texture(np.zeros((8, 8)), index=0), ValueError, r"\(N, H, W\)"),
         (lambda: sc.Texture(np.zeros((0, 8))), ValueError, "must not be empty"),
-        (lambda: sc.Texture(np.zeros((8, 8), int)), ValueError, "uint8, uint16 or floats"),
+        (lambda: sc.Texture(np.zeros((8, 8), int)), ValueError, "dtype uint8, uint16 or float"),
         (lambda: sc.Texture(np.array([[0, np.nan]])), ValueError, r"pixels\[0, 1\] must be finite"),
         (
             lambda: sc.Texture(RGBA[None], index=[[0], [1]]),
@@ -285,7 +285,7 @@ def test_a_flattened_texture_is_transparent_and_a_masked_one_skipped(engine):
         (lambda: sc.Texture(RGBA, wrap="tile"), ValueError, "wrap must be one of"),
         (lambda: sc.Texture(RGBA).rotate([[0], [np.inf]]), ValueError, r"angle\[1, 0\] must be finite"),
         (lambda: sc.Texture(RGBA[None], index=[0, 0]), ValueError, "same number of axes"),
-        (lambda: [sc.Texture(RGBA)] * 2, TypeError, "with index= for many images"),
+        (lambda: [sc.Texture(RGBA)] * 2, TypeError, "for several images, create it from a stack with index="),
     ],
 )
 def test_wrong_textures_are_named(make, error, message):

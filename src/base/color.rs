@@ -85,7 +85,11 @@ impl Colors {
                 names[source]
             ),
             (Spelling::Integers, _) => {
-                refuse!("{} has integer channels, which run from 0 to 255, not {}", label(), (outside * 255.0).round())
+                refuse!(
+                    "{} has integer channels, which must be from 0 to 255, not {}",
+                    label(),
+                    (outside * 255.0).round()
+                )
             }
             (_, Some(&value)) => refuse!("{} must be finite, not {}", label(), number(value.into())),
             _ if !(0.0..=1.0).contains(&color[3]) => {

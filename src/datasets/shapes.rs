@@ -47,7 +47,13 @@ impl Settings {
         for (index, &scene) in (first..).zip(scenes) {
             let [background, count, kind, color, radius, angle] = purposes.map(|purpose| purpose.of(scene));
             let has_color = |behind| self.colors.sure_candidates().iter().any(|&color| stands_out(color, behind));
-            let no_contrast = || Error::Value("none of colors differs from the background by min_contrast".into());
+            let no_contrast = || {
+                Error::Value(
+                    "no colour in colors differs from the background by at least min_contrast; lower min_contrast, or \
+                     change colors or background"
+                        .into(),
+                )
+            };
             let background = self.background.choose_allowed(background, 0, has_color).ok_or_else(no_contrast)?;
             let mut spots = |turn: usize| {
                 turns.extend((turns.len()..=turn).map(|turn| Purpose::new(seed, &format!("spots {turn}"))));
@@ -68,8 +74,8 @@ impl Settings {
                 else {
                     if slot < fewest {
                         refuse!(
-                            "scene {scene} has no room for {fewest} shapes; lower count, radius or min_visible, \
-                             allow overlap, or raise size"
+                            "scene {scene} has no room for {fewest} shapes; reduce count, radius or min_visible, pass \
+                             overlap=True, or increase size"
                         );
                     }
                     break;

@@ -42,7 +42,7 @@ pub fn sigma(settings: &Settings, call: &Call, element: usize) -> Result<Option<
     }
     let [x, y] = settings.view.sampling.map(|sampling| sampling.scale());
     if (blur * per_x / x).max(blur * per_y / y) > limits::BLUR {
-        refuse!("blur must come to at most the limit of {} pixels, and {blur} is more", limits::BLUR);
+        refuse!("blur={blur} is more than the limit of {} pixels, once converted from canvas units", limits::BLUR);
     }
     Ok(Some(Vec2::new((blur * per_x).max(0.1 * FINEST), (blur * per_y).max(0.1 * FINEST))))
 }

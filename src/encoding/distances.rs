@@ -164,7 +164,8 @@ impl<'a> SceneDistances<'a> {
                 });
                 if depth > limits::DEPTH || count > limits::TREE_SIZE {
                     refuse!(
-                        "distance takes up to the limits of {} draws in an image, and {} changes between drawing and erasing",
+                        "the scene exceeds the limits of distance(): {} draws per image, and {} switches between \
+                         drawing and erasing",
                         limits::TREE_SIZE,
                         limits::DEPTH
                     );

@@ -32,7 +32,11 @@ impl View {
     pub fn new(sheet: &Sheet, scale: f64, region: Option<[i64; 4]>) -> Result<Self> {
         let exact = [sheet.width, sheet.height].map(|side| side as f64 * scale);
         if !exact.iter().all(|side| (1.0..=limits::SIDE as f64).contains(&side.round())) {
-            refuse!("scale must give sides from 1 to the limit of {} pixels, not {}", limits::SIDE, number(scale));
+            refuse!(
+                "scale must keep the width and height between 1 and the limit of {} pixels, but is {}",
+                limits::SIDE,
+                number(scale)
+            );
         }
         if exact.iter().any(|side| (side - side.round()).abs() > 1e-6 * side) {
             refuse!("scale must give a whole number of pixels, but {scale} gives {} x {}", exact[0], exact[1]);
@@ -41,7 +45,8 @@ impl View {
         let [x0, y0, x1, y1] = region.unwrap_or([0, 0, width, height]);
         if !(0 <= x0 && x0 <= x1 && x1 <= width && 0 <= y0 && y0 <= y1 && y1 <= height) {
             refuse!(
-                "region must be (x0, y0, x1, y1) in order and within {width} x {height}, not ({x0}, {y0}, {x1}, {y1})"
+                "region must be (x0, y0, x1, y1) with 0 <= x0 <= x1 <= {width} and 0 <= y0 <= y1 <= {height}, not \
+                 ({x0}, {y0}, {x1}, {y1})"
             );
         }
         let (columns, rows) = (x0 as usize..x1 as usize, y0 as usize..y1 as usize);

@@ -219,7 +219,8 @@ impl<Byte> Piece<'_, Byte> {
         }
         if tile_rows == 1 {
             refuse!(
-                "seamless=True takes up to about a million draws across any {TILE} rows of pixels, and this scene has more"
+                "seamless=True supports up to about a million draws in any {TILE} consecutive rows of pixels, and \
+                 this scene has more"
             );
         }
         self.into_bands(job, tile_rows.div_ceil(8))

@@ -25,7 +25,10 @@ pub fn dashed(subpaths: impl Iterator<Item = Vec<PathEl>>, style: &StrokeStyle) 
         room += 2;
         let line = Measured::new(&subpath);
         let Some(spans) = spans(&line, style, room) else {
-            refuse!("dash cuts a stroke into more than the limit of {} dashes", limits::REPEATS);
+            refuse!(
+                "dash cuts a line into more than the limit of {} dashes; use longer dashes or gaps",
+                limits::REPEATS
+            );
         };
         room -= spans.len();
         counted.push((subpath, line, spans));

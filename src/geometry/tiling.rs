@@ -73,8 +73,8 @@ impl Tiling {
         let counts = [right - left + 1.0, bottom - top + 1.0].map(|count| count as u32);
         if u64::from(counts[0]) * u64::from(counts[1]) > limits::COPIES {
             refuse!(
-                "with wrap, a shape or a clip spans {} x {} periods of the canvas, with its stroke and any blur, \
-                 which is past the limit of {} periods in all",
+                "on a canvas with wrap, a shape or a clip spans {} x {} periods, including its stroke and blur, which \
+                 exceeds the limit of {} periods in total",
                 counts[0],
                 counts[1],
                 limits::COPIES

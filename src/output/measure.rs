@@ -115,7 +115,7 @@ pub fn all_areas(shape: &Shape, stop: &Stop, out: &mut [f64]) -> Result<()> {
 pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Vec<Polygon>> {
     if shape.dims().count() != 1 {
         refuse!(
-            "contours needs one shape, not shapes of shape {}; index them, or merge them with union_all()",
+            "contours needs one shape, not an array of shapes with shape {}; index it, or merge it with union_all()",
             shape.dims()
         );
     }
@@ -125,7 +125,7 @@ pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Vec<Polygo
     let geometry = checked(shape, 0)?.unwrap_or(Geometry::Empty);
     let size = geometry.rough_bounds(Affine::IDENTITY).map_or(0.0, |bounds| bounds.size().max_side());
     if tolerance < FINEST * size {
-        refuse!("tolerance must be at least {FINEST:e} of the shape's size, not {}", number(tolerance));
+        refuse!("tolerance must be at least {FINEST:e} times the shape's size, not {}", number(tolerance));
     }
     // Fitting takes a small share of the tolerance, since offsets and fillets each add its error again.
     let (outline, back) = outline(&geometry, |size| natural_scale(size).max(50.0 * FIT / tolerance), stop)?;

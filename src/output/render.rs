@@ -40,9 +40,9 @@ impl Options {
         let drops_alpha = matches!(self.format.channels, Channels::Rgb | Channels::Gray) && !self.format.premultiplied;
         if drops_alpha && (!scene.is_opaque() || scene.erases()) {
             refuse!(
-                "channels=\"rgb\" and \"gray\" need an opaque picture, but {}; \
-                 pass premultiplied=True for the picture over black",
-                if scene.is_opaque() { "a draw erases" } else { "this canvas has no opaque background" }
+                "channels=\"rgb\" and \"gray\" need an opaque image, but {}; use channels=\"rgba\", or pass \
+                 premultiplied=True to get the image over black",
+                if scene.is_opaque() { "a draw has blend=\"erase\"" } else { "this canvas has no opaque background" }
             );
         }
         Ok(())

@@ -246,7 +246,9 @@ impl Canvas {
 
     fn __len__(&self) -> PyResult<usize> {
         self.batch().ok_or_else(|| {
-            PyTypeError::new_err("a single canvas has no length and no images to index; make it with batch=N")
+            PyTypeError::new_err(
+                "a single canvas has no length and cannot be indexed; for a batch, create it with batch=N",
+            )
         })
     }
 
@@ -279,7 +281,7 @@ impl Canvas {
 fn copied<T: Copy>(values: &[T]) -> crate::base::error::Result<Vec<T>> {
     let mut copy = Vec::new();
     copy.try_reserve_exact(values.len())
-        .map_err(|_| crate::base::error::Error::Memory("there is no memory for a copy of image".into()))?;
+        .map_err(|_| crate::base::error::Error::Memory("there is not enough memory to copy image".into()))?;
     copy.extend_from_slice(values);
     Ok(copy)
 }

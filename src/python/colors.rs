@@ -103,7 +103,7 @@ fn one_by_one(name: &str, given: &Any) -> PyResult<Option<Colors>> {
         let label = format!("{name}[{index}]");
         let color = unmixed(&label, item)?;
         if color.dims().rank() > 0 {
-            refuse!("{label} must be one colour, not colours of shape {}", color.dims());
+            refuse!("{label} must be one colour, not an array of colours with shape {}", color.dims());
         }
         let rgba = color.rgba.values()[0];
         if !is_missing_color(rgba) {
@@ -172,7 +172,7 @@ fn from_numbers(name: &str, given: &Any, array: &Untyped, greys: bool) -> PyResu
         all @ [0] => (all, 1),
         [each @ .., channels @ (3 | 4)] => (each, *channels),
         all => refuse!(
-            "{name} must be {FORMS}, not an array of shape {}; for one grey for each element, use sc.gray(values)",
+            "{name} must be {FORMS}, not an array of shape {}; for one grey per element, use sc.gray(values)",
             crate::base::array::tuple(all)
         ),
     };
@@ -204,7 +204,8 @@ fn check_literals(name: &str, given: &Any, integers: bool) -> PyResult<()> {
     let shown = || given.repr().map(|text| text.to_string().chars().take(60).collect::<String>());
     if !integers && largest > 1 {
         refuse!(
-            "{name}={} mixes integers, which run from 0 to 255, with floats, which run from 0 to 1; use one kind, or opacity=",
+            "{name}={} mixes integers, which run from 0 to 255, with floats, which run from 0 to 1; use only integers \
+             or only floats, or pass the alpha as opacity=",
             shown()?
         );
     }

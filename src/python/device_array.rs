@@ -88,7 +88,10 @@ impl DeviceArray {
     #[pyo3(signature = (dtype=None, copy=None))]
     fn __array__<'py>(&self, py: Python<'py>, dtype: Option<Any<'py>>, copy: Option<bool>) -> PyResult<Any<'py>> {
         if copy == Some(false) {
-            refuse!("the pixels are on {}, and NumPy can only have a copy of them", self.device());
+            refuse!(
+                "copy=False is not possible: the array is on {}, so NumPy has to copy it to the host",
+                self.device()
+            );
         }
         let bytes = self.axes.iter().product::<usize>() * self.dtype.bytes();
         let pixels = results::filled::<u8>(py, &[bytes], None, 0, |_, out| self.block.read(out))?;

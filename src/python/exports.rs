@@ -226,7 +226,7 @@ impl Annotations {
         let lines = match task {
             yolo::Task::Detect => self.measures(py)?.iter().map(upright).collect(),
             yolo::Task::Pose if scene.keypoint_count == 0 && !objects.rows.is_empty() => {
-                refuse!("the task \"pose\" needs keypoints, and no draw was given keypoints=")
+                refuse!("task=\"pose\" needs keypoints, but nothing was drawn with keypoints=")
             }
             yolo::Task::Pose => {
                 let (rows, keypoints) = (self.measures(py)?.iter().enumerate(), self.keypoints_by_row(py)?);

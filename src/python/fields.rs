@@ -42,13 +42,13 @@ impl Annotations {
         let Some(all) = fits.then(|| raster.broadcast(&[&wanted, channels].concat())).transpose()?.flatten() else {
             let hint = match raster.shape() {
                 shape if shape.starts_with(size) && wanted.len() == 3 => {
-                    "; for the same one on every image, pass raster[None]"
+                    "; to use the same raster for every image, pass raster[None]"
                 }
                 [_, rest @ ..] if rest == wanted => "; if its bands come first, pass np.moveaxis(raster, 0, -1)",
                 _ => "",
             };
             refuse!(
-                "raster must have the annotated pixels' shape {}, with any further axes after it, not {}{hint}",
+                "raster must have the annotated image's shape {}, optionally followed by more axes, not {}{hint}",
                 tuple(&wanted),
                 tuple(raster.shape())
             );
@@ -97,9 +97,9 @@ impl Annotations {
             values.shape().split_first().map_or((self.__len__(), &[][..]), |(&count, rest)| (count, rest));
         let (true, Some(values)) = (count == self.__len__(), values.broadcast(&[&[count], channels].concat())?) else {
             let has_all = values.shape().iter().product::<usize>() == self.__len__();
-            let hint = if has_all { "; for one number each, pass values.ravel()" } else { "" };
+            let hint = if has_all { "; for one number per object, pass values.ravel()" } else { "" };
             refuse!(
-                "values must have a row for each object, so shape {}, not {}{hint}",
+                "values must have one row per object, which means shape {}, not {}{hint}",
                 tuple(&[&[self.__len__()], channels].concat()),
                 tuple(values.shape())
             );
@@ -109,7 +109,7 @@ impl Annotations {
         if let Some(background) = &background {
             let Some(all) = background.broadcast(&axes)? else {
                 refuse!(
-                    "background of shape {} does not broadcast to the result's {}",
+                    "background of shape {} does not broadcast to the result's shape {}",
                     tuple(background.shape()),
                     tuple(&axes)
                 );

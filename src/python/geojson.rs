@@ -63,7 +63,7 @@ impl Reader<'_> {
                 self.parts(&field("coordinates")?)?.iter().try_for_each(|line| self.run(Part::Line, "a line", line))
             }
             "Point" | "MultiPoint" => self.run(Part::Points, "the points", &field("coordinates")?),
-            other => refuse!("{name} is not valid GeoJSON: {other:?} is no type of geometry"),
+            other => refuse!("{name} is not valid GeoJSON: {other:?} is not a geometry type"),
         }
     }
 

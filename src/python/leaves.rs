@@ -290,7 +290,7 @@ fn centerline(given: &Any, lengths: Option<Any>, gaps: bool) -> PyResult<(Stroke
     match shape.kind() {
         Kind::Path(..) | Kind::Bezier(..) if lengths.is_some() || gaps => {
             refuse!(
-                "{} is for point lists, not for a {}",
+                "{} can only be used with a list of points, not with a {}",
                 if gaps { "gaps" } else { "lengths" },
                 given.get_type().name()?
             )
@@ -299,8 +299,8 @@ fn centerline(given: &Any, lengths: Option<Any>, gaps: bool) -> PyResult<(Stroke
         Kind::Bezier(curves, _) => Ok((StrokeLine::Bezier((**curves).clone()), shape.arguments()[0].clone())),
         _ => Err(wrong_type(
             "points",
-            "a list of points, a Path or a Bezier (index or move the stroke, not its line; for another shape, use its \
-             outline method)",
+            "a list of points, a Path or a Bezier (index or transform the Stroke, rather than its Path or Bezier; for \
+             any other shape, use shape.outline(width))",
             given,
         )),
     }

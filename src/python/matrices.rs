@@ -49,14 +49,14 @@ pub fn extent(transform: &Any, width: usize, height: usize) -> PyResult<[f64; 4]
     let is_upright = (b * height as f64).abs() <= 1e-9 * a.abs() && (d * width as f64).abs() <= 1e-9 * e.abs();
     if !is_upright || matrix[6..] != [0.0, 0.0, 1.0] {
         refuse!(
-            "transform must be north-up, with no rotation or shear, not {:?}; for such a grid, leave it out and draw \
-             shape.transform(~transform)",
+            "transform must be north-up, with no rotation or shear, not {:?}; for a rotated or sheared grid, omit \
+             transform and draw shape.transform(~transform)",
             &matrix[..6]
         );
     }
     let extent = [left, left + a * width as f64, top + e * height as f64, top];
     if !extent.iter().all(|side| side.is_finite()) || extent[0] == extent[1] || extent[2] == extent[3] {
-        refuse!("transform must be finite and give pixels a size, not {:?}", &matrix[..6]);
+        refuse!("transform must be finite, with a pixel width and height that are not zero, not {:?}", &matrix[..6]);
     }
     Ok(extent)
 }

@@ -54,7 +54,11 @@ impl<'py> Pixels<'py> {
             (b'u', 2) => with_values(name, array, shorts)??,
             (b'f' | b'b', _) => with_values(name, array, floats)??,
             _ => {
-                refuse!("{name} must be of uint8, uint16 or floats, whose full scales are known, not {}", array.dtype())
+                refuse!(
+                    "{name} must have dtype uint8, uint16 or float, not {}; convert it with astype (full scale is \
+                     255, 65535 and 1 respectively)",
+                    array.dtype()
+                )
             }
         })
     }

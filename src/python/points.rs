@@ -18,7 +18,7 @@ use crate::scene::shape::{Curves, Points};
 pub fn points(given: &Any, lengths: Option<Any>, gaps: bool) -> PyResult<(Points, Array<f64>)> {
     let points = lists(given)?;
     if points.starts.is_some() && lengths.is_some() {
-        refuse!("lengths is for padded arrays, but points is a list whose members have lengths of their own");
+        refuse!("lengths is for padded arrays, but points is a list of arrays of different lengths; omit lengths");
     }
     let lengths = lengths.map_or(Ok(Array::Scalar(points.length as f64)), |lengths| numbers("lengths", &lengths))?;
     if !gaps && has_masked(given, &points) { without_masked(points, &lengths) } else { Ok((points, lengths)) }
@@ -57,14 +57,14 @@ pub fn keypoints(given: &Any) -> PyResult<Points> {
     let dims = if dims.axes() == [0] { Dims::new(&[0, 2])? } else { dims };
     let &[ref lists @ .., length, 2] = dims.axes() else {
         let hint = match dims.axes() {
-            [.., _, 3] => "; the flags are worked out, so pass keypoints[..., :2]",
-            [2] => "; for one, write [(x, y)]",
+            [.., _, 3] => "; visibility flags are computed for you, so pass keypoints[..., :2]",
+            [2] => "; for a single keypoint, write [(x, y)]",
             _ => "",
         };
         refuse!("keypoints must have shape (..., K, 2), with an x and a y for each point, not {dims}{hint}");
     };
     if length > limits::KEYPOINTS {
-        refuse!("keypoints has {length} for each draw, and the limit is {}", limits::KEYPOINTS);
+        refuse!("keypoints has {length} points per draw, and the limit is {}", limits::KEYPOINTS);
     }
     Ok(Points { lists: Dims::new(lists)?, length, values: values.as_chunks().0.to_vec(), starts: None })
 }
@@ -103,7 +103,10 @@ pub fn dash(given: Option<Any>) -> PyResult<Vec<f64>> {
     let Some(given) = given else { return Ok(Vec::new()) };
     let lengths = numbers("dash", &given)?;
     if lengths.dims().rank() > 1 {
-        refuse!("dash must be one list of lengths, on and off in turn, not an array of shape {}", lengths.dims());
+        refuse!(
+            "dash must be a flat list of alternating dash and gap lengths, not an array of shape {}",
+            lengths.dims()
+        );
     }
     Ok(lengths.values().repeat(1 + lengths.values().len() % 2))
 }

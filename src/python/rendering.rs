@@ -133,7 +133,8 @@ impl Canvas {
         if matches!(dtype, Dtype::U8 | Dtype::U16) && !scene.colors_in_range() {
             warn(
                 py,
-                "colours outside 0 to 1 are clipped in integer output; floats run from 0 to 1, and render(dtype=np.float32) keeps others",
+                "colours outside 0 to 1 are clipped in integer output; scale float colours to that range, or use \
+                 render(dtype=np.float32) to keep them",
             )?;
         }
         let place = Place::parse(device)?;
@@ -212,7 +213,7 @@ impl Canvas {
         guard_thread();
         let py = this.py();
         if this.get().scene().sheet().batch.is_some() {
-            refuse!("a PNG holds one image; save one of a batch with c[i].save(path)");
+            refuse!("a PNG holds one image, but this canvas is a batch; save image i with c[i].save(path)");
         }
         let (file, method) = match path.hasattr("write")? {
             true => (path.clone(), "write"),
@@ -225,9 +226,9 @@ impl Canvas {
             .into_iter()
             .find(|name| options.is_some_and(|o| o.contains(name).unwrap_or(false)))
         {
-            refuse!("{name} does not apply to a PNG");
+            refuse!("{name}= does not apply to a PNG; omit it, or call render() instead");
         }
-        let pixels = as_array("the picture", &this.call_method("render", (), options)?)?;
+        let pixels = as_array("the image", &this.call_method("render", (), options)?)?;
         if pixels.dtype().kind() != b'u' {
             refuse!("dtype must be uint8 or uint16 for a PNG, not {}", pixels.dtype());
         }
@@ -235,8 +236,8 @@ impl Canvas {
         if premultiplied.map_or(Ok(false), |flag| flag.is_truthy())? && has_transparency(&pixels)? {
             warn(
                 py,
-                "a PNG is never premultiplied, so this one will show too dark; leave premultiplied out, or pass \
-                 channels=\"rgb\" for the picture over black",
+                "a PNG is never premultiplied, so this one will look too dark; omit premultiplied, or pass \
+                 channels=\"rgb\" to get the image over black",
             )?;
         }
         let (axes, bytes) = (pixels.shape(), pixels.call_method0("tobytes")?.cast_into::<PyBytes>()?);
@@ -250,7 +251,7 @@ impl Canvas {
     #[pyo3(signature = (dtype=None, copy=None))]
     fn __array__<'py>(this: &Bound<'py, Self>, dtype: Option<Any<'py>>, copy: Option<bool>) -> PyResult<Any<'py>> {
         if copy == Some(false) {
-            refuse!("a canvas has no pixels to share: they are rendered anew");
+            refuse!("copy=False is not possible: a canvas stores no pixels, and renders a new array each time");
         }
         let pixels = this.call_method0("render")?;
         dtype.map_or(Ok(pixels.clone()), |dtype| pixels.call_method1("astype", (dtype,)))

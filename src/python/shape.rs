@@ -104,9 +104,9 @@ impl PyShape {
         }
         let (rank, mut base) = (dims.rank() as isize, self.0.clone());
         let axis = match axis {
-            None if rank > 1 => refuse!("axis must be given for shapes of shape {dims}"),
+            None if rank > 1 => refuse!("axis must be given for an array of shapes with shape {dims}"),
             Some(axis) if !(-rank..rank).contains(&axis) => {
-                refuse!("axis {axis} is out of range for shapes of shape {dims}")
+                refuse!("axis {axis} is out of range for an array of shapes with shape {dims}")
             }
             axis => axis.map_or(0, |axis| axis.rem_euclid(rank) as usize),
         };
@@ -279,7 +279,9 @@ impl PyShape {
     #[pyo3(signature = (dtype=None, copy=None))]
     fn __array__(&self, dtype: Option<Any>, copy: Option<Any>) -> PyResult<()> {
         let _ = (dtype, copy);
-        Err(PyTypeError::new_err("a shape is no array of numbers; draw it on a Canvas to get pixels"))
+        Err(PyTypeError::new_err(
+            "a shape cannot be converted to an array; draw it on a Canvas and call render() to get pixels",
+        ))
     }
 
     fn __repr__(this: &Bound<Self>) -> PyResult<String> {

@@ -58,8 +58,8 @@ pub fn check_one_color(name: &str, given: &Any, colors: &Colors, images: Option<
     };
     let greys = if more_axes == 0 { "values".into() } else { format!("np.asarray(values)[{index}]") };
     let message = format!(
-        "{name} has {count} numbers, which are read as one colour for all {count} {each}s; for a grey for each {each} \
-         write sc.gray({greys}), and for one colour tuple(values)"
+        "{name} has {count} numbers, which are read as one colour for all {count} {each}s; for one grey per {each}, \
+         write sc.gray({greys}), or for a single colour, write tuple(values)"
     );
     warn(given.py(), &message)
 }
@@ -74,8 +74,8 @@ pub fn check_points(py: Python, kind: &Kind, dots_may_be_meant: bool) -> PyResul
     let Some(&count @ 2..) = points.lists.axes().last() else { return Ok(()) };
     let mended = if points.lists.count() == count { "reshape(-1, 2)" } else { "squeeze(-2)" };
     let message = format!(
-        "points ends in the shape ({count}, 1, 2), which is {count} lists of one point each; for OpenCV's contours \
-         write points.{mended}"
+        "the shape of points ends in ({count}, 1, 2), which is read as {count} lists of one point each; for an OpenCV \
+         contour, write points.{mended}"
     );
     warn(py, &message)
 }
@@ -85,8 +85,8 @@ fn shared_keypoints(Call { paint, dims, .. }: &Call) -> Option<String> {
     let points = paint.keypoints.as_ref().filter(|points| points.lists.rank() == 0 && paint.group.is_none())?;
     (points.length > 1 && dims.axes() == [points.length]).then(|| {
         format!(
-            "keypoints has shape ({0}, 2), so each of the {0} draws gets all {0} points; for one each write \
-             keypoints[:, None]",
+            "keypoints has shape ({0}, 2), so each of the {0} draws gets all {0} points; for one point per draw, \
+             write keypoints[:, None]",
             points.length
         )
     })
@@ -114,16 +114,17 @@ fn repeats(call: &Call, first_axis: usize) -> Option<String> {
     let spanned = |own: &Dims| repeated.iter().filter(|&&axis| varies(own, axis)).count();
     if let Some((name, ink)) = paint.inks().find(|(_, ink)| matches!(ink, Ink::Colors(_)) && spanned(ink.dims()) >= 2) {
         return Some(format!(
-            "{name} has colours of shape {}, so one shape is drawn {count} times, each in one flat colour. To fill \
-             it with an image write {name}=sc.Texture(image), and to draw over one sc.Canvas.from_array(image)",
+            "{name} has colours of shape {}, so one shape is drawn {count} times, each in one flat colour. To paint \
+             the shape with an image, write {name}=sc.Texture(image). To draw over an image, use \
+             sc.Canvas.from_array(image)",
             ink.dims()
         ));
     }
     if let Some((name, _)) = paint.dims().find(|(_, own)| spanned(own) > 0) {
         return is_opaque(paint).then(|| {
             format!(
-                "{name} has {count} values for one shape, which is drawn {count} times in one place, so only the top one \
-                 shows; give each value a shape of its own (for GeoJSON, with sc.geometries(features))"
+                "{name} has {count} values for one shape, which is drawn {count} times in one place, so only the top \
+                 one shows; give each value a shape of its own (for GeoJSON, with sc.geometries(features))"
             )
         });
     }
@@ -131,7 +132,7 @@ fn repeats(call: &Call, first_axis: usize) -> Option<String> {
     is_opaque(paint).then(|| {
         format!(
             "width has {count} values for one line, which is drawn {count} times in one place, so only the widest \
-             shows; for a width for each segment write line(x[:-1], y[:-1], x[1:], y[1:], width, cap=\"round\")"
+             shows; for one width per segment, write line(x[:-1], y[:-1], x[1:], y[1:], width, cap=\"round\")"
         )
     })
 }

@@ -182,7 +182,7 @@ fn strings(given: &Any) -> PyResult<(Strings, Array<bool>)> {
             _ if is_masked => strings.push(""),
             Ok(Ok(text)) if strings.bytes() + text.len() <= limits::TEXT_BYTES => strings.push(text),
             Ok(Ok(_)) => refuse!("text has more than the limit of {} bytes in all", limits::TEXT_BYTES),
-            Ok(Err(_)) => refuse!("{} has a lone surrogate, which is no character", label()),
+            Ok(Err(_)) => refuse!("{} has a lone surrogate, which is not a valid Unicode character", label()),
             Err(_) => {
                 return Err(wrong_type(&label(), if masked.dims().rank() == 0 { WANTED } else { "a string" }, &item));
             }

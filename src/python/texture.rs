@@ -120,7 +120,8 @@ impl PyTexture {
     fn __array__(&self, dtype: Option<Any>, copy: Option<Any>) -> PyResult<()> {
         let _ = (dtype, copy);
         Err(PyTypeError::new_err(
-            "a texture is no array; pass it alone as fill= or stroke=, with index= for many images",
+            "a texture cannot be converted to an array; pass one Texture as fill= or stroke=, and for several images, \
+             create it from a stack with index=",
         ))
     }
 

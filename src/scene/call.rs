@@ -54,7 +54,7 @@ impl Call {
             let of_clip = paint.clip.iter().flat_map(Shape::uneven_arguments);
             check_ranks(shape.uneven_arguments().chain(of_clip).chain(paint.shorter_argument()).chain(named()))?;
         } else if batch.is_none() && paint.image.is_some() {
-            refuse!("image needs a batch: make the canvas with batch=N");
+            refuse!("image= needs a batch; create the canvas with batch=N");
         }
         let dims = Dims::broadcast(named())?;
         let closed_form = matches!(shape.kind(), Kind::Circle | Kind::Box | Kind::BoxFromCorners | Kind::Line(_));
@@ -230,8 +230,9 @@ impl Call {
             }
             (_, Some(0)) => Ok(Placement::Everywhere),
             (Some(images), _) => refuse!(
-                "on a batch of {images} the first axis is the image and must be {images} or 1, but the arguments \
-                 broadcast to {}; use [None] to draw them all on every image, or name each one's image with image=",
+                "on a batch of {images} images, the first axis runs over the images and must have length {images} or \
+                 1, but the arguments broadcast to {}; index them with [None] to draw them all on every image, or \
+                 pass image= to choose an image per draw",
                 self.dims
             ),
         }
@@ -308,8 +309,8 @@ fn check_ranks<'a>(arguments: impl Iterator<Item = (&'static str, &'a Dims)>) ->
     let Some(other) = arrays.find(|(_, dims)| dims.rank() != first.1.rank()) else { return Ok(()) };
     let (short, long) = if first.1.rank() < other.1.rank() { (first, other) } else { (other, first) };
     refuse!(
-        "on a batch, arrays must have the same number of axes, but {} has shape {} against {} for {}; \
-         use [:, None] for one value for each image, or [None] for the same values on every image",
+        "on a batch, arrays must have the same number of axes, but {0} has shape {1} and {3} has shape {2}; index \
+         with [:, None] for one value per image, or with [None] for the same values on every image",
         short.0,
         short.1,
         long.1,

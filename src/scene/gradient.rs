@@ -41,7 +41,11 @@ impl Gradient {
     /// The last axis of `colors` and of `stops` runs along the gradient.
     pub fn new(kind: GradientKind, arguments: Vec<Array<f64>>, colors: Colors, stops: Array<f64>) -> Result<Self> {
         let Some((&length @ 2..=limits::STOPS, color_lists)) = colors.dims().axes().split_last() else {
-            refuse!("colors must list from 2 to {} colours, not colours of shape {}", limits::STOPS, colors.dims());
+            refuse!(
+                "colors must list from 2 to {} colours, not an array of colours with shape {}",
+                limits::STOPS,
+                colors.dims()
+            );
         };
         let Some((_, stop_lists)) = stops.dims().axes().split_last().filter(|(last, _)| **last == length) else {
             refuse!(

@@ -83,7 +83,10 @@ impl Sheet {
         }
         let to_pixels = self.to_pixels(self.width, self.height);
         if !to_pixels.is_finite() || !to_pixels.determinant().is_normal() {
-            refuse!("extent must be finite (left, right, bottom, top) with sides that differ, not {:?}", self.extent);
+            refuse!(
+                "extent must be finite (left, right, bottom, top) with left != right and bottom != top, not {:?}",
+                self.extent
+            );
         }
         let size = [self.images(), self.height, self.width];
         let picture_in_range = self.picture.as_ref().map_or(Ok(true), |picture| picture.check(size))?;
@@ -91,9 +94,12 @@ impl Sheet {
         match (dims.axes(), self.batch) {
             ([], _) | ([1], Some(_)) => {}
             (&[colors], Some(images)) if colors == images => {}
-            (_, None) => refuse!("background must be one colour, not colours of shape {dims}"),
+            (_, None) => refuse!("background must be one colour, not an array of colours with shape {dims}"),
             (_, Some(images)) => {
-                refuse!("background must be one colour or one for each of {images} images, not colours of shape {dims}")
+                refuse!(
+                    "background must be one colour or one for each of {images} images, not an array of colours with \
+                     shape {dims}"
+                )
             }
         }
         (0..dims.count())
@@ -197,7 +203,8 @@ impl Scene {
         };
         if first.batch.is_some() || scenes.iter().any(|scene| settings(&scene.sheet) != settings(first)) {
             refuse!(
-                "the canvases of a batch must be single ones with the same size, extent, wrap, linear_light and kind of background"
+                "to form a batch, the canvases must each be a single image, with the same size, extent, wrap, \
+                 linear_light and kind of background"
             );
         }
         let colors = scenes.iter().map(|scene| scene.sheet.background.rgba.values()[0]).collect();

@@ -45,7 +45,7 @@ pub struct Objects {
 impl Objects {
     pub fn new(scene: &Scene) -> Result<Self> {
         if scene.draw_count() > limits::ELEMENTS as u64 {
-            refuse!("annotate takes up to the limit of {} draws, not {}", limits::ELEMENTS, scene.draw_count());
+            refuse!("the canvas exceeds annotate's limit of {} draws: it has {}", limits::ELEMENTS, scene.draw_count());
         }
         let labelled = scene.calls.iter().filter(|call| call.paint.label.is_some());
         let mut rows = reserved_vec("the labels", labelled.clone().map(|call| call.draws as usize).sum())?;

@@ -84,12 +84,12 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Additions<'static>)> 
         v1::VERSION => postcard::take_from_bytes(data).map(|(value, rest)| ((value, Additions::default()), rest)),
         v2::VERSION => postcard::take_from_bytes(data),
         _ => refuse!(
-            "the pickle has format version {version}, and this sdfcanvas reads versions up to {}; upgrade it",
+            "the pickle has format version {version}, and this sdfcanvas reads versions up to {}; upgrade sdfcanvas",
             v2::VERSION
         ),
     };
     match read.map_err(read::damaged)? {
         (both, []) => Ok(both),
-        _ => Err(read::damaged("it goes on after its end")),
+        _ => Err(read::damaged("it has extra data after its end")),
     }
 }

@@ -35,8 +35,8 @@ impl Pages {
     fn new(length: usize) -> Result<Self> {
         let pages = MmapMut::map_anon(length).map_err(|_| {
             Error::Memory(format!(
-                "the result needs {:.1} GiB, which this machine cannot give; \
-                 make it in parts with region=, or pass a np.memmap to a call that takes out=",
+                "the result needs {:.1} GiB, which could not be allocated; compute it in parts with region=, or \
+                 render it into a np.memmap with out=",
                 length as f64 / f64::from(1 << 30)
             ))
         })?;
@@ -89,7 +89,7 @@ pub fn reserved_vec<T>(what: &str, count: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
     values.try_reserve_exact(count).map_err(|_| {
         let mebibytes = (count * size_of::<T>()) >> 20;
-        Error::Memory(format!("{what} need another {mebibytes} MiB, which this machine cannot give"))
+        Error::Memory(format!("{what} need another {mebibytes} MiB, which could not be allocated"))
     })?;
     Ok(values)
 }

@@ -76,7 +76,7 @@ pub(super) fn take(info: &AdapterInfo) -> Result<wgpu::Adapter> {
     // Twins with no UUID are told apart by their places.
     let again = || enumerate().into_iter().enumerate().filter(|(_, adapter)| is_same(adapter));
     let again = || again().min_by_key(|(index, _)| *index != info.index).map(|(_, adapter)| adapter);
-    unopened.or_else(again).ok_or_else(|| Error::Fault("the adapter has gone".into()))
+    unopened.or_else(again).ok_or_else(|| Error::Fault("the adapter is no longer available".into()))
 }
 
 pub fn find(choice: AdapterChoice) -> Result<&'static AdapterInfo> {

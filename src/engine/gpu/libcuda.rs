@@ -93,7 +93,7 @@ functions! {
 }
 
 pub fn unusable(why: impl std::fmt::Display) -> Error {
-    Error::Engine(format!("device=\"cuda\" cannot be used: {why}. Leave it out for a NumPy array"))
+    Error::Engine(format!("device=\"cuda\" cannot be used: {why}. Omit device to get a NumPy array"))
 }
 
 impl Driver {

@@ -116,8 +116,8 @@ fn with_retries<T>(
         }
     }
     Err(Error::Engine(format!(
-        "{} failed {ATTEMPTS} times, also on a fresh device and in smaller pieces: {cause}. \
-         Free some GPU memory, or pass engine=\"cpu\"",
+        "{} failed {ATTEMPTS} times, even after reopening the device and splitting the work: {cause}. Free some GPU \
+         memory, or pass engine=\"cpu\"",
         adapter.name
     )))
 }

@@ -27,7 +27,7 @@ const RECEIPT_BYTES: usize = 8;
 const MANY_TILES: usize = 2048;
 
 /// The fault of a missing receipt.
-pub const UNFINISHED: &str = "the driver did not run the shaders to their end";
+pub const UNFINISHED: &str = "the driver stopped the shaders before they finished";
 
 /// Where a work unit's pixels are packed to.
 pub struct Destination {

@@ -321,7 +321,8 @@ impl Tracer<'_> {
             self.long_halvings += usize::from(!is_short && kinds & middle.kinds != 0);
             if self.long_halvings > 4 * limits::FILLET_RADII {
                 refuse!(
-                    "the operands of a smooth boolean run side by side for more than the limit of {} times its radius",
+                    "the two shapes of a smooth boolean operation stay within radius of each other for longer than \
+                     the limit of {} times radius; use the plain operation (|, & or -) instead",
                     limits::FILLET_RADII
                 );
             }

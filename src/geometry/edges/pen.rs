@@ -226,7 +226,7 @@ pub fn overflow() -> Error {
 
 pub fn too_many_edges() -> Error {
     Error::Value(format!(
-        "one draw needs more than the limit of {} edges; split it into several draws, or simplify its outline",
+        "one draw needs more than the limit of {} edges; split it into several draws, or simplify the shape",
         limits::EDGES
     ))
 }

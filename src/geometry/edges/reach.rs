@@ -46,7 +46,10 @@ pub fn nearest_outline(
         };
         let farthest = if bounds.size().max_side() > limits::DISTANCE { limits::DISTANCE } else { f64::INFINITY };
         if margin >= farthest {
-            refuse!("a shape's size and the distance to its boundary both pass the limit of {farthest:e} pixels");
+            refuse!(
+                "cannot compute a distance: the shape's size and the distance to its boundary both exceed the limit \
+                 of {farthest:e} pixels"
+            );
         }
         margin = (margin * 16.0).min(reach + 1.0).min(farthest);
     }

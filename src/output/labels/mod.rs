@@ -69,7 +69,7 @@ impl Annotator {
     pub fn rendered_classes(&self, stop: &Stop, sink: Sink) -> Result<()> {
         if let Some(object) = self.objects.rows.iter().find(|object| object.label as usize >= limits::OBJECTS) {
             refuse!(
-                "classes on device=\"cuda\" takes labels below the limit of {}, not {}",
+                "with device=\"cuda\", classes needs every label to be below the limit of {}, not {}",
                 limits::OBJECTS,
                 object.label
             );

@@ -87,7 +87,7 @@ impl Node {
                 let value = used[at / 2][at % 2];
                 let is_track =
                     matches!(&self.kind, Kind::Stroke { line, .. } if matches!(**line, StrokeLine::Points(_)));
-                let hint = if is_track && value.is_nan() { "; to lift the pen there, pass gaps=True" } else { "" };
+                let hint = if is_track && value.is_nan() { "; to break the line there, pass gaps=True" } else { "" };
                 refuse!("points{index:?} must be finite, not {}{hint}", number(value));
             }
         }

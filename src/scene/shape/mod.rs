@@ -68,7 +68,7 @@ impl Shape {
         let (mut unmerged, mut copies) = (None, 1);
         if let Kind::UnionAll { axis, .. } = kind {
             if axis >= dims.rank() {
-                refuse!("axis {axis} is out of range for shapes of shape {dims}");
+                refuse!("axis {axis} is out of range for an array of shapes with shape {dims}");
             }
             let mut axes = dims.axes().to_vec();
             copies = axes.remove(axis) as u64;
@@ -86,11 +86,16 @@ impl Shape {
         // An axis of an empty array can have any length.
         let size = copies.saturating_mul(operands.iter().map(|operand| operand.0.size).sum()).saturating_add(1);
         if depth > limits::DEPTH {
-            refuse!("the shape is nested deeper than the limit of {} changes of operator", limits::DEPTH);
+            refuse!(
+                "the shape's operations are nested deeper than the limit of {} levels (a chain of one operator counts \
+                 as one level)",
+                limits::DEPTH
+            );
         }
         if size > limits::TREE_SIZE {
             refuse!(
-                "the shape has {size} parts, counting a shared part at each use, and the limit is {}",
+                "the shape is built from {size} shapes and operations, counting a reused one at each use, and the \
+                 limit is {}",
                 limits::TREE_SIZE
             );
         }

@@ -13,7 +13,7 @@ pub fn parse_path_data(data: &str) -> Result<BezPath> {
     for (index, segment) in PathParser::from(data).enumerate() {
         match segment {
             Ok(segment) => builder.add(segment),
-            Err(error) => refuse!("d is not SVG path data: {error}, after {index} good segments"),
+            Err(error) => refuse!("d is not SVG path data: {error}, after {index} valid segments"),
         }
         if !builder.at.is_finite() {
             refuse!("d has a number that is not finite, in segment {}", index + 1);

@@ -35,7 +35,7 @@ impl Memory {
         let (buffer, descriptor) = RawBuffer::exported(&courier.vulkan, bytes as u64).map_err(|error| {
             let size = bytes as f64 / f64::from(1 << 30);
             Error::Memory(format!(
-                "the result needs {size:.1} GiB, which the GPU cannot give ({error}); render it in parts"
+                "the result needs {size:.1} GiB, which could not be allocated on the GPU ({error}); render it in parts"
             ))
         })?;
         // SAFETY: the descriptor is new, and is for this buffer, whose adapter has the UUID of this CUDA device.

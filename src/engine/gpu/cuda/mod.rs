@@ -23,8 +23,9 @@ impl CudaDevice {
         let (driver, adapters) = (Driver::load()?, adapters());
         let devices = driver.devices()?;
         let position = |uuid| devices.iter().position(|&each| Some(each) == uuid);
-        let not_that =
-            |adapter: &AdapterInfo| unusable(format!("the engine, {}, is not that CUDA device", adapter.name));
+        let not_that = |adapter: &AdapterInfo| {
+            unusable(format!("engine selects {}, which is not the requested CUDA device", adapter.name))
+        };
         let ordinal = match (ordinal, adapter) {
             (Some(ordinal), _) => ordinal,
             (None, Some(adapter)) => position(adapter.uuid).ok_or_else(|| not_that(adapter))?,
@@ -39,8 +40,8 @@ impl CudaDevice {
             (Some(adapter), _) => Ok(Self { adapter, ordinal }),
             (None, Some(adapter)) => Err(not_that(adapter)),
             (None, None) => Err(unusable(format!(
-                "no Vulkan adapter is cuda:{ordinal}{}. The Vulkan loader (libvulkan1) must be installed, \
-                 and a container needs NVIDIA_DRIVER_CAPABILITIES=all",
+                "no Vulkan adapter matches cuda:{ordinal}{}. The Vulkan loader (libvulkan1) must be installed, and a \
+                 container needs NVIDIA_DRIVER_CAPABILITIES=all",
                 hidden_note()
             ))),
         }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! python -> scene -> geometry -> encoding -> engine::{gpu, cpu} -> output
-//!           shapes,  one region, tiles and   pixels                pictures, labels,
+//!           shapes,  one region, tiles and   pixels                images, labels,
 //!           paint    its edges   their steps                       distances
 //! ```
 //!

@@ -11,6 +11,14 @@ use crate::base::error::{Error, Result};
 use crate::base::runtime::{PerProcess, lock};
 
 const NVIDIA: u32 = 0x10de;
+const GET_A_DRIVER: &str = if cfg!(target_os = "macos") {
+    "run on a machine that offers Metal"
+} else if cfg!(windows) {
+    "install your GPU's driver, with Vulkan or DirectX 12"
+} else {
+    "install a Vulkan driver and its loader (on Debian and Ubuntu, libvulkan1; mesa-vulkan-drivers adds a software \
+     adapter)"
+};
 
 /// The process of this family that loaded the drivers, or 0.
 static OWNER: AtomicU32 = AtomicU32::new(0);
@@ -92,11 +100,9 @@ pub fn find(choice: AdapterChoice) -> Result<&'static AdapterInfo> {
     found.ok_or_else(|| {
         let names: Vec<_> = all.iter().map(|adapter| format!("gpu:{} is {}", adapter.index, adapter.name)).collect();
         Error::Engine(match choice {
-            _ if all.is_empty() => format!(
-                "no GPU adapter was found{}. Pass engine=\"cpu\", or install a Vulkan driver and its loader (on Debian \
-                 and Ubuntu, libvulkan1; mesa-vulkan-drivers adds a software adapter)",
-                hidden_note()
-            ),
+            _ if all.is_empty() => {
+                format!("no GPU adapter was found{}. Pass engine=\"cpu\", or {GET_A_DRIVER}", hidden_note())
+            }
             AdapterChoice::Best => format!("no adapter matches WGPU_ADAPTER_NAME={wanted:?}: {}", names.join(", ")),
             AdapterChoice::Index(index) => format!("there is no gpu:{index}{}: {}", hidden_note(), names.join(", ")),
         })
@@ -124,7 +130,8 @@ fn enumerate() -> Vec<wgpu::Adapter> {
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
     let instance = INSTANCE.get().get_or_init(|| vulkan::instance(descriptor.with_env()));
-    let mut found = without_hidden(pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all())));
+    let all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let mut found = without_hidden(without_duplicates(all));
     let needed = wgpu::Limits { max_storage_buffers_per_shader_stage: STORAGE_BUFFERS, ..Default::default() };
     found.retain(|adapter| needed.check_limits(&adapter.limits()));
     let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
@@ -135,6 +142,15 @@ fn enumerate() -> Vec<wgpu::Adapter> {
         wgpu::DeviceType::Cpu => 3,
     });
     found
+}
+
+/// Windows lists a GPU once for Vulkan and again for DX12, which would count as a second card. Vulkan's entry is kept.
+fn without_duplicates(mut all: Vec<wgpu::Adapter>) -> Vec<wgpu::Adapter> {
+    let model = |adapter: &wgpu::Adapter| (adapter.get_info().vendor, adapter.get_info().device);
+    let is_vulkan = |adapter: &&wgpu::Adapter| adapter.get_info().backend == wgpu::Backend::Vulkan;
+    let on_vulkan: Vec<_> = all.iter().filter(is_vulkan).map(model).collect();
+    all.retain(|adapter| is_vulkan(&adapter) || !on_vulkan.contains(&model(adapter)));
+    all
 }
 
 /// Leaves out the NVIDIA GPUs that this process was not given.

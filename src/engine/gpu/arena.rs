@@ -93,8 +93,8 @@ impl Arena {
 fn made(gpu: &Gpu, bytes: usize) -> Result<wgpu::Buffer> {
     if bytes > largest_binding(gpu) {
         refuse!(
-            "one draw, or one image with seamless=True, uses {} MiB of textures, and the limit on this adapter is {} \
-             MiB; use a smaller texture, or pass engine=\"cpu\"",
+            "one draw, or with seamless=True one band of 16 rows, uses {} MiB of textures, and the limit on this \
+             adapter is {} MiB; use a smaller texture, or pass engine=\"cpu\"",
             bytes >> 20,
             largest_binding(gpu) >> 20
         );

@@ -24,6 +24,7 @@ pub struct Vulkan {
     /// Whether memory can be exported as a file descriptor.
     pub exports_memory: bool,
     /// Keeps the handles alive.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only `hal.rs` reads it"))]
     device: wgpu::Device,
 }
 

@@ -1,7 +1,7 @@
-"""Trains a small network to find a disc's centre, on images with exact coverage and with none. Needs PyTorch.
+"""Trains a small network to find a disc's centre, with and without antialiasing. Requires PyTorch.
 
-Every batch is new. Hard pixels say only which centres the disc holds, so many discs give the same image
-and no amount of training can tell them apart.
+Every batch is newly generated. Without antialiasing, a pixel records only whether its centre is inside the disc, so
+many different discs give the same image and no amount of training can tell them apart.
 """
 
 import argparse
@@ -18,7 +18,7 @@ Antialias = Literal["exact", "none"]
 
 
 def discs(rng: np.random.Generator, count: int, antialias: Antialias) -> tuple[torch.Tensor, torch.Tensor]:
-    """Images, and each disc's centre in pixels from the middle of its image."""
+    """Returns images of one disc each, and the discs' centres in pixels from the middle of the image."""
     centres = rng.uniform(-3, 3, (count, 2))
     x, y = (centres + SIDE / 2).T
     canvas = sc.Canvas(SIDE, SIDE, batch=count).circle(x, y, rng.uniform(2, 5, count))

@@ -1,6 +1,6 @@
-"""Trains a small network to find the nose and wing tips of a plane, which a cloud may cover. Needs PyTorch.
+"""Trains a small network to find the nose and wing tips of a plane, which a cloud may cover. Requires PyTorch.
 
-The scenes are a stream: each is made when it is asked for, and none is seen twice.
+Each scene is generated on demand, and none is used twice.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import sdfcanvas as sc
 
 SIDE, BATCH, TESTED = 32, 32, 2000
 NAMES = ["nose", "left wing", "right wing"]
-# As complex numbers, so that one product turns and scales them.
+# The keypoints as complex numbers, so that one multiplication rotates and scales them.
 TIPS = np.array([1, -0.4 - 0.9j, -0.4 + 0.9j])
 
 
@@ -36,7 +36,7 @@ def predict(model: torch.nn.Module, images: torch.Tensor) -> torch.Tensor:
 
 
 def errors_after_training(steps: int) -> tuple[float, float]:
-    """The mean distance in pixels on unseen scenes, for the keypoints that show and for the covered ones."""
+    """The mean error in pixels on unseen scenes, for visible keypoints and for occluded ones."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
     nn = torch.nn
@@ -66,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=1500, help=f"batches of {BATCH} images (default: 1500)")
     visible, covered = errors_after_training(parser.parse_args().steps)
-    print(f"off by {visible:.2f} px where a keypoint shows, and {covered:.2f} px where it is covered")
+    print(f"off by {visible:.2f} px for visible keypoints, and {covered:.2f} px for occluded ones")
 
 
 if __name__ == "__main__":

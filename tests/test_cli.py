@@ -143,7 +143,7 @@ def test_pose_labels_mark_the_centres(run, tmp_path):
         ("generate out --dataset sprites --seed 1", "--seed"),
         ("generate out --shuffle", "--shuffle"),
         ("generate out --dataset sprites --count 999999", "737280"),
-        ("generate out --splits 0.8 0.2", "NAME=SHARE"),
+        ("generate out --splits 0.8 0.2", "NAME=SIZE"),
         ("generate out --splits train=0.8", "sum to 0.8"),
         ("generate out --splits train=0.5 train=1", "twice"),
         ("generate out --frames 3", "--frames"),

@@ -1,4 +1,8 @@
-"""Shapes to NumPy arrays, with each pixel's value the area that is covered.
+"""Draw antialiased shapes into NumPy arrays, weighting each pixel by the fraction of its area that is covered.
+
+Create a `Canvas`, draw shapes on it, and call `render`. Arguments can be arrays, so one call can draw many shapes
+or fill a batch of images. `sdfcanvas.datasets` generates labelled training data, and `sdfcanvas.plot` inspects
+canvases with matplotlib.
 
 >>> import sdfcanvas as sc
 >>> c = sc.Canvas(64, 64, background="white")

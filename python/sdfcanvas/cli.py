@@ -61,7 +61,7 @@ def _splits(text: str) -> list[tuple[str, float]]:
     """One word of `--splits`, which may hold several, with commas between."""
     found = [re.fullmatch(r"\s*(\w+)\s*[=:]\s*(\d+\.?\d*|\.\d+)\s*", part) for part in text.split(",") if part.strip()]
     if not found or not all(found):
-        raise argparse.ArgumentTypeError(f"expected NAME=SHARE, such as train=0.8 val=0.1 test=0.1, not {text!r}")
+        raise argparse.ArgumentTypeError(f"expected NAME=SIZE, such as train=0.8 val=0.1 test=0.1, not {text!r}")
     return [(match[1], float(match[2]) if "." in match[2] else int(match[2])) for match in found if match]
 
 
@@ -72,52 +72,122 @@ def _unabbreviated(word: str) -> str:
 
 
 def _parser() -> _Parser:
-    parser = _Parser(prog="sdfcanvas", description="Shapes with exact pixel coverage, and datasets of them.")
+    parser = _Parser(prog="sdfcanvas", description="Generate labelled image datasets of antialiased shapes.")
     parser.add_argument("--version", action="version", version=f"sdfcanvas {sc.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("info", help="show the version and the engines", description="Shows the engines.")
+    commands.add_parser(
+        "info",
+        help="list the available rendering engines",
+        description="Show the version, the number of threads, the CPU and GPU engines, and which one 'auto' picks.",
+    )
     generate = commands.add_parser(
         "generate",
-        help="write a labelled dataset",
-        description="Writes a labelled dataset. The same command finishes a run that was interrupted.",
+        help="write a labelled dataset to a folder",
+        description="Write a dataset of generated images and their labels to a folder. To resume an interrupted run, "
+        "repeat the command without --overwrite.",
     )
     add = generate.add_argument
-    add("out", metavar="OUT", help="a new or empty folder")
-    add("--count", type=_count, metavar="N", help="how many images (default: 1000, or the whole grid of sprites)")
-    add("--size", type=_size, metavar="WxH", help="in pixels (default: 128x128; sprites: 64x64; flying: 256x256)")
-    add("--seed", type=int, help="decides the scenes (default: 0)")
-    add("--format", type=_checks.plain, choices=FORMATS, help="the layout of the files (default: coco; flying: npy)")
-    add("--task", type=_checks.plain, choices=TASKS, help="the kind of YOLO labels (default: detect)")
-    add("--validation", type=float, metavar="SHARE", help="the share of images in YOLO's val split (default: 0.1)")
-    add("--splits", type=_splits, nargs="+", metavar="NAME=SHARE", help="such as train=0.8 val=0.1 test=0.1")
-    add("--segmentation", type=_checks.plain, choices=SEGMENTATIONS, default="rle", help="COCO's masks (default: rle)")
-    add("--min-area", type=float, metavar="PIXELS", help="list the objects with at least this visible area")
-    add("--no-objects", action="store_true", help="write pictures only, with no labels")
-    add("--shard-size", type=_count, default=1000, metavar="N", help="images in a WebDataset archive (default: 1000)")
-    add("--dataset", type=_checks.plain, choices=_OPTIONS_OF, default="shapes", help="the scenes (default: shapes)")
-    add("--engine", default="auto", help="auto, cpu, gpu, or gpu:1 and so on (default: auto)")
-    add("--overwrite", action="store_true", help="replace a dataset that sdfcanvas wrote to OUT, with any settings")
+    add("out", metavar="OUT", help="the output folder: new, empty, or holding a run to resume")
+    add("--count", type=_count, metavar="N", help="number of images or clips (default: 1000; sprites: all of them)")
+    add(
+        "--size",
+        type=_size,
+        metavar="WxH",
+        help="image size in pixels (default: 128x128; sprites: 64x64; flying: 256x256)",
+    )
+    add("--seed", type=int, help="random seed; sprites need --shuffle to use it (default: 0)")
+    add("--format", type=_checks.plain, choices=FORMATS, help="output format (default: coco; flying: npy)")
+    add("--task", type=_checks.plain, choices=TASKS, help="kind of labels for --format yolo (default: detect)")
+    add(
+        "--validation",
+        type=float,
+        metavar="FRACTION",
+        help="size of the val split for --format yolo without --splits (default: 0.1)",
+    )
+    add(
+        "--splits",
+        type=_splits,
+        nargs="+",
+        metavar="NAME=SIZE",
+        help="split sizes as fractions or image counts, such as train=0.8 val=0.1 test=0.1",
+    )
+    add(
+        "--segmentation",
+        type=_checks.plain,
+        choices=SEGMENTATIONS,
+        default="rle",
+        help="how coco, imagefolder and webdataset store masks (default: rle)",
+    )
+    add("--min-area", type=float, metavar="PIXELS", help="label only objects with at least this visible area")
+    add("--no-objects", action="store_true", help="write images only, with no labels")
+    add(
+        "--shard-size",
+        type=_count,
+        default=1000,
+        metavar="N",
+        help="images per WebDataset archive, and per resumable unit of work (default: 1000)",
+    )
+    add(
+        "--dataset",
+        type=_checks.plain,
+        choices=_OPTIONS_OF,
+        default="shapes",
+        help="what to draw: random shapes, overlapping discs (dead leaves), one shape on a grid of poses (like "
+        "dSprites), or video clips with optical flow (default: shapes)",
+    )
+    add("--engine", default="auto", help="renderer: auto, cpu, gpu, or gpu:N from 'sdfcanvas info' (default: auto)")
+    add("--overwrite", action="store_true", help="replace any dataset that sdfcanvas wrote to OUT earlier")
     add("--quiet", action="store_true", help="show no progress bar and no summary")
-    add = generate.add_argument_group("scenes").add_argument
-    add("--kinds", nargs="+", metavar="KIND", help=f"the classes, from: {', '.join(KINDS)}")
-    add("--shuffle", action="store_true", default=None, help="sample sprites from their whole grid, by --seed")
+    add = generate.add_argument_group("scene options", "Each applies only to the datasets in brackets.").add_argument
+    add("--kinds", nargs="+", metavar="KIND", help=f"[shapes, sprites] kinds of shape, from: {', '.join(KINDS)}")
+    add("--shuffle", action="store_true", default=None, help="[sprites] take the sprites in random order")
     add(
         "--objects",
         nargs=2,
         type=int,
-        metavar=("LEAST", "MOST"),
-        help="shapes in each image (default: 3 12; flying: 6 12)",
+        metavar=("MIN", "MAX"),
+        help="[shapes, flying] number of shapes per image (default: 3 12; flying: 6 12)",
     )
-    add("--radius", nargs=2, type=float, metavar=("LEAST", "MOST"), help="of a shape, in pixels")
-    add("--colors", nargs="+", metavar="COLOR", help="CSS colours for the shapes (default: random)")
-    add("--background", nargs="+", metavar="COLOR", help="CSS colours for the background (default: random)")
-    add("--overlap", action=argparse.BooleanOptionalAction, help="whether shapes may overlap (default: they may)")
-    add("--min-contrast", type=float, metavar="LUMA", help="against the background, 0 to 1 (default: 0.2)")
-    add("--min-visible", type=float, metavar="SHARE", help="of each shape's area (default: 0.25)")
-    add("--keypoints", action="store_true", default=None, help="label each shape's centre (default: with --task pose)")
-    add("--frames", type=int, metavar="N", help="in each clip of flying shapes (default: 2)")
-    add("--speed", type=float, metavar="PIXELS", help="their maximum for each frame (default: 1/16 of a side)")
-    add("--textures", metavar="FILE.npy", help="a stack of images to paint them with (default: noise)")
+    add(
+        "--radius",
+        nargs=2,
+        type=float,
+        metavar=("MIN", "MAX"),
+        help="[shapes, leaves] radius in pixels (default: 1/20 to 1/5 of the shorter side; leaves: 1/64 to 1/2)",
+    )
+    add("--colors", nargs="+", metavar="COLOR", help="[shapes, leaves] CSS colours to fill with (default: random)")
+    add("--background", nargs="+", metavar="COLOR", help="[shapes] CSS colours for the background (default: random)")
+    add("--overlap", action=argparse.BooleanOptionalAction, help="[shapes] let shapes overlap (default: yes)")
+    add(
+        "--min-contrast",
+        type=float,
+        metavar="LUMA",
+        help="[shapes] minimum brightness difference from the background, 0 to 1 (default: 0.2)",
+    )
+    add(
+        "--min-visible",
+        type=float,
+        metavar="FRACTION",
+        help="[shapes] minimum visible fraction of each shape (default: 0.25)",
+    )
+    add(
+        "--keypoints",
+        action="store_true",
+        default=None,
+        help="[shapes] label each shape's centre as a keypoint (implied by --task pose)",
+    )
+    add("--frames", type=int, metavar="N", help="[flying] frames per clip (default: 2)")
+    add(
+        "--speed",
+        type=float,
+        metavar="PIXELS",
+        help="[flying] maximum speed of a shape's centre per frame (default: 1/16 of the shorter side)",
+    )
+    add(
+        "--textures",
+        metavar="FILE.npy",
+        help="[flying] array of texture images, (N, H, W) or (N, H, W, C) (default: noise)",
+    )
     return parser
 
 

@@ -1,7 +1,7 @@
-"""Closer looks at a canvas, with matplotlib.
+"""Inspect canvases, annotations and datasets with matplotlib, which must be installed.
 
-Each function draws on `ax`, or on a new figure, and returns the axes. Transparency shows as white, or as
-black if what is drawn is nearly white.
+Each function draws on the matplotlib axes `ax`, or on a new figure, and returns the axes. Transparent areas are
+shown as white, or as black if the drawing itself is nearly white.
 """
 
 import math
@@ -173,20 +173,20 @@ def pixels(
     values: _Values = "auto",
     ax: Axes | Sequence[Axes] | NDArray[Any] | None = None,
 ) -> Axes | list[Axes]:
-    """A zoom that shows single pixels, their values, and the true edges of the draws. The axes are in pixels.
+    """Plots a magnified region that shows each pixel, its value, and the exact boundaries of the shapes.
 
     Args:
-        canvas: A single canvas.
-        region: The pixels (x0, y0, x1, y1) to show. By default all of a tiny canvas, or else a
-            window on the edge nearest the middle.
-        antialias: A kind, as for `Canvas.render`, or a list of kinds to show side by side.
-        seamless: As for `Canvas.render`.
-        values: The number in each pixel: "alpha", "gray" or None. "auto" is gray on an opaque
-            background, else alpha. Numbers too small to read are left out.
-        ax: The axes to draw on; for a list of kinds, one for each.
+        canvas: A single canvas, not a batch.
+        region: The region to show, as (x0, y0, x1, y1) in pixels. By default, a canvas of up to 24 x 24 is shown
+            whole. A larger one is shown in a window of 12 x 12 on the boundary nearest its centre.
+        antialias: An antialiasing mode of `Canvas.render`, or a list of modes to compare side by side.
+        seamless: Whether to render without seams between abutting shapes. See `Canvas.render`.
+        values: The number to print in each pixel: "alpha", "gray", or None for no numbers. "auto" means "gray" on
+            an opaque background, and "alpha" otherwise. Numbers that would be too small to read are omitted.
+        ax: The axes to draw on, or one axes per mode if `antialias` is a list. By default, a new figure is created.
 
     Returns:
-        The axes, or for a list of kinds a list of them.
+        The axes, in pixel coordinates, or a list of them if `antialias` is a list.
     """
     _check_single(canvas)
     if values is not None:
@@ -219,15 +219,18 @@ def pixels(
 
 
 def field(canvas: Canvas, *, levels: int | ArrayLike = 12, colorbar: bool = True, ax: Axes | None = None) -> Axes:
-    """The signed distance of `Canvas.distance`, blue inside and red outside, with its contours.
+    """Plots the signed distance field from `Canvas.distance`, with contour lines.
 
-    The axes and the distances are in the canvas's units. The boundary is the heavy line.
+    The field is blue inside shapes and red outside, and their boundary is the thick line.
 
     Args:
-        canvas: A single canvas, with something drawn.
-        levels: Roughly how many contours, or the distances at which to draw them.
-        colorbar: Whether to add a scale.
-        ax: The axes to draw on.
+        canvas: A single canvas with at least one shape drawn on it.
+        levels: The approximate number of contour lines, or the distances at which to draw them.
+        colorbar: Whether to add a colour bar.
+        ax: The axes to draw on. By default, a new figure is created.
+
+    Returns:
+        The axes. Coordinates and distances are in canvas units.
     """
     _check_single(canvas)
     distance = canvas.distance()
@@ -266,15 +269,19 @@ def annotations(
     keypoints: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """The image with each visible object's mask, box, label and keypoints, coloured by class. The axes are in pixels.
+    """Plots the image with the mask, bounding box, label and keypoints of each visible object, coloured by class.
 
     Args:
         canvas: A single canvas, such as `dataset.canvas(i)`.
-        names: The name of each label, from 0, such as `dataset.names`. By default its number is shown.
-        masks: Whether to tint and outline the masks, which are those of `Annotations.instances`.
-        boxes: Whether to draw the boxes and their labels.
-        keypoints: Whether to mark the keypoints, with their numbers: a dot if it shows, a cross if it is covered.
-        ax: The axes to draw on.
+        names: The class names, indexed by label, such as `dataset.names`. By default, labels are shown as numbers.
+        masks: Whether to tint each object's pixels in `Annotations.instances` and draw their border.
+        boxes: Whether to draw the bounding boxes and their labels.
+        keypoints: Whether to mark keypoints, with a dot if visible and a cross if occluded. They are numbered if
+            objects have more than one.
+        ax: The axes to draw on. By default, a new figure is created.
+
+    Returns:
+        The axes, in pixel coordinates.
     """
     _check_single(canvas)
     found = canvas.annotate()
@@ -329,13 +336,17 @@ def _one_step(name: str, given: ArrayLike, axes: int) -> NDArray[np.float64]:
 
 
 def flow(flow: ArrayLike, occluded: ArrayLike | None = None, *, arrows: bool = True, ax: Axes | None = None) -> Axes:
-    """Optical flow. The hue is its direction, red for +x, and the saturation its speed. The axes are in pixels.
+    """Plots optical flow, with hue for its direction (red is +x) and saturation for its speed.
 
     Args:
-        flow: (H, W, 2) or (2, H, W), x and then y, or the `target["flow"]` of a pair of frames.
-        occluded: (H, W), or such a pair's `target["occluded"]`. These pixels are darkened.
-        arrows: Whether to add a grid of arrows, at their true length.
-        ax: The axes to draw on.
+        flow: The (x, y) displacement of each pixel, of shape (H, W, 2) or (2, H, W). The `target["flow"]` of a
+            two-frame clip can be passed as it is. Pixels with NaN or infinite flow are black.
+        occluded: An (H, W) mask of pixels to darken, or the `target["occluded"]` of a two-frame clip.
+        arrows: Whether to add a grid of arrows, drawn to scale.
+        ax: The axes to draw on. By default, a new figure is created.
+
+    Returns:
+        The axes, in pixel coordinates.
     """
     vectors = _one_step("flow", flow, 3)
     if vectors.ndim == 3 and len(vectors) == 2 != vectors.shape[2]:
@@ -363,13 +374,17 @@ def flow(flow: ArrayLike, occluded: ArrayLike | None = None, *, arrows: bool = T
 
 
 def sheet(images: Canvas | Dataset, *, count: int = 32, columns: int = 8, ax: Axes | None = None) -> Axes:
-    """The first images of a batch or a dataset, in a grid. Only those are rendered.
+    """Plots the first images of a batch or a dataset in a grid, rendering only those that are shown.
 
     Args:
-        images: A batch or a dataset. To start elsewhere, slice it. Clips show frame by frame.
-        count: The most images to show.
-        columns: The most images in a row.
-        ax: The axes to draw on. Each row is marked with the index of its first image.
+        images: A batch canvas or a dataset. Slice it to start at another image. Clips are shown frame by frame, and
+            a dataset's `transform` is not applied.
+        count: The maximum number of images to show.
+        columns: The maximum number of images per row.
+        ax: The axes to draw on. By default, a new figure is created.
+
+    Returns:
+        The axes. Each row is labelled with the index of its first image.
     """
     if not isinstance(images, Canvas | Dataset):
         raise TypeError(

@@ -1,4 +1,4 @@
-"""Labelled scenes that are made on demand, and `write` to put them in the formats that trainers read.
+"""Datasets of labelled images that are generated on demand, and `write`, which saves them to disk.
 
 >>> import sdfcanvas as sc
 >>> image, target = sc.datasets.RandomShapes(100_000, size=(128, 128))[41]

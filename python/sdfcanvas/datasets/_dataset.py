@@ -71,23 +71,33 @@ class Drawing(NamedTuple):
 
 
 class Dataset(ABC):
-    """A sequence of `(image, target)`, each made when it is asked for.
+    """The base class of all datasets: a sequence of `(image, target)` samples that are generated on demand.
 
-    `image` is uint8, (H, W, C) or (H, W). `target` has torchvision's keys, as NumPy arrays: `boxes`,
-    `labels` (the class plus 1), `masks`, `area`, `iscrowd` and `image_id`. A slice is a dataset too.
-    To define scenes of your own, use `Generated`.
+    A dataset can be indexed, iterated over, or passed to a PyTorch `DataLoader`. A slice of a dataset is also a
+    dataset. A scene is what is drawn for one sample. To define your own scenes, use `Generated`.
+
+    `image` is a uint8 array of shape (H, W, C), or (H, W) for one channel. `target` is a dictionary with the keys
+    that torchvision's detection models use. For N objects, it contains:
+
+    - `boxes`: float32 (N, 4), the bounding box (x0, y0, x1, y1) of each object's visible part, in pixels.
+    - `labels`: int64 (N,), the class plus 1, because torchvision reserves 0 for the background.
+    - `masks`: uint8 (N, H, W), 1 where the object is on top at the pixel's centre.
+    - `area`: float32 (N,), the visible area in pixels.
+    - `iscrowd`: int64 (N,), always 0.
+    - `image_id`: the scene number, which is the sample's index in the unsliced dataset.
 
     Every dataset takes these arguments:
-        channels: "rgb", "rgba", "gray" or "alpha". Without alpha, transparency shows as black. "auto" is
-            "rgb" if the first scene has an opaque background, and otherwise "rgba".
-        antialias: As for `Canvas.render`.
-        masks: Whether targets have `masks`, which take a byte for each object and pixel.
-        objects: If false, no labels are worked out or written. A target then has `image_id` and any extras.
-        min_area: Lists the objects whose visible area is at least this many pixels. By default those
-            that are on top at some pixel's centre are listed.
-        transform: A function `(image, target, rng) -> (image, target)` that is called after rendering.
-            `rng` is a `np.random.Generator` that depends on the seed and the scene alone.
-        engine: As for `Canvas.render`.
+        channels: "rgb", "rgba", "gray", "alpha" or "auto". With "rgb" and "gray", transparent areas are black.
+            "auto" means "rgb" if the first scene has an opaque background, and "rgba" otherwise.
+        antialias: "exact", "linear", "smoothstep" or "none". See `Canvas.render`.
+        masks: Whether targets include `masks`, which take one byte per object per pixel.
+        objects: If False, objects are neither annotated nor written, and targets omit their keys.
+        min_area: Include only objects whose visible area is at least this many pixels. By default, an object is
+            included if it is on top at the centre of at least one pixel.
+        transform: A function `(image, target, rng) -> (image, target)` that is applied to each sample after
+            rendering. `rng` is a `np.random.Generator` that depends only on the seed and the scene number.
+        engine: The renderer, such as "auto", "cpu" or "gpu". Unlike in `Canvas.render`, "auto" picks the same
+            engine for any batch size, so a sample does not depend on the batch that it is rendered in.
     """
 
     _has_one_object = False
@@ -246,16 +256,20 @@ class Dataset(ABC):
 
     @property
     def names(self) -> tuple[str, ...] | None:
-        """The name of each class, by its label on the canvas. None if a `Generated` was given none."""
+        """The class names, where `names[i]` is that of label i on the canvas. None if the dataset has no names."""
         return self._names
 
     @property
     def engine(self) -> str:
-        """The engine that was asked for."""
+        """The `engine` argument that the dataset was created with, such as "auto"."""
         return self._engine
 
     def canvas(self, indices: Indices) -> Canvas:
-        """These scenes as one batch, or for an integer that scene as a single canvas."""
+        """Returns scenes as an unrendered `Canvas`. The dataset's `transform` is not applied.
+
+        Args:
+            indices: An integer for a single canvas, or a slice or sequence of integers for a batch.
+        """
         batch = self._draw(self._scenes_at(indices))
         return batch[0] if is_one(indices) else batch
 
@@ -283,7 +297,7 @@ class Dataset(ABC):
         return image, target
 
     def __getitems__(self, indices: Sequence[int]) -> list[Sample]:
-        """These samples, rendered as one batch, whose arrays they share. PyTorch's DataLoader calls this."""
+        """Renders samples as one batch and returns views of its arrays. PyTorch's DataLoader calls this."""
         scenes = self._scenes_at(indices)
         if not len(scenes):
             return []
@@ -302,10 +316,14 @@ class Dataset(ABC):
             yield from map(unshared, samples) if self._frames == 1 else ((image, target) for image, target in samples)
 
     def torchvision(self, transforms: Callable[[Any, Any], tuple[Any, Any]] | None = None) -> TorchvisionDataset:
-        """The same samples as `tv_tensors`, which torchvision's v2 transforms move together. Needs torchvision.
+        """Returns a dataset of the same samples as torchvision's `tv_tensors`. Requires torchvision.
+
+        Images have the shape (C, H, W). torchvision's v2 transforms move an image together with its boxes, masks
+        and keypoints.
 
         Args:
-            transforms: Called on each `(image, target)`, such as a `v2.Compose`.
+            transforms: A function `(image, target) -> (image, target)` to apply to each sample, such as a
+                `v2.Compose`.
         """
         return TorchvisionDataset(self, transforms)
 

@@ -22,19 +22,24 @@ def integral_of_power(power: float, least: float, most: float) -> float:
 
 
 class DeadLeaves(Dataset):
-    """Opaque discs that fall on one another, with radii by a power law. The one class is "leaf".
+    """A dataset of the dead leaves model of natural images: overlapping opaque discs with power-law radii.
+
+    Each disc is an object of the only class, "leaf". Pass `objects=False` if you need only the images.
 
     Args:
         length: The number of images.
-        size: (width, height) in pixels.
-        count: How many leaves fall, on the image and a margin of the largest radius, so that the edges
-            look like the middle. By default enough to leave about a thousandth of the image bare.
-        radius: The least and the most, in pixels. By default 1/64 to 1/2 of the shorter side.
-        exponent: The density of radii is in proportion to `radius ** -exponent`. 3 is scale invariant.
-        colors: "random", a colour, or a sequence of colours to choose from. The ground gets one too.
-        seed: With the settings and its index, it alone decides a scene.
+        size: The image size in pixels, as (width, height) or one number for a square.
+        count: The number of discs per scene. They are scattered over the image and a margin as wide as the maximum
+            radius, so that the borders look like the middle. The default leaves about 0.1% of the image uncovered.
+        radius: The (minimum, maximum) radius in pixels, or one number. The default is 1/64 to 1/2 of the image's
+            shorter side.
+        exponent: The probability density of the radii is proportional to `radius ** -exponent`. It can be 0 to 10,
+            and 3 makes the images scale invariant.
+        colors: The colours of the discs and the background: "random", one opaque colour, or a sequence of them to
+            choose from.
+        seed: The random seed. A scene depends only on the seed, the settings and its scene number.
 
-    See `Dataset` for the other arguments.
+    See `Dataset` for the other arguments and the format of a sample.
     """
 
     def __init__(

@@ -67,26 +67,31 @@ class Layers(NamedTuple):
 
 
 class FlyingShapes(Dataset):
-    """Textured shapes that move, turn and scale over a moving background, with exact optical flow.
+    """A dataset of video clips with exact optical flow, in which textured shapes move over a moving background.
 
-    An image is a clip, (frames, H, W, 3). Its target has `image_id` and these, all of each pixel's centre:
-        flow: float32 (frames - 1, H, W, 2): how far the point moves by the next frame, along x and then y.
-        occluded: bool (frames - 1, H, W): whether it is then hidden, or outside the image.
-        instances: int32 (frames, H, W): the shape on top, by an id that lasts through the clip; 0 for none.
+    The shapes also rotate and change size. A sample is `(clip, target)`, where `clip` is uint8 with the shape
+    (frames, H, W, 3) by default. `target` has `image_id` and three maps, which describe the point at the centre of
+    each pixel:
+
+    - `flow`: float32 (frames - 1, H, W, 2), how far the point moves by the next frame, as (x, y) in pixels.
+    - `occluded`: bool (frames - 1, H, W), whether the point is hidden or outside the image in the next frame.
+    - `instances`: int32 (frames, H, W), the id of the topmost shape, or 0 for the background. A shape keeps its id
+      throughout the clip.
 
     Args:
         length: The number of clips.
-        size: (width, height) in pixels.
-        frames: The number of frames in a clip, at least 2.
-        textures: A stack of opaque images, (N, H, W) or (N, H, W, C). By default coloured noise.
-        seed: With the settings and its index, it alone decides a clip.
-        count: The minimum and the maximum number of shapes in a clip.
-        speed: The maximum speed of a shape's centre, in pixels for each frame. Turning and scaling add about
-            as much again at its rim. By default 1/16 of the shorter side.
-        masks: Whether targets have `instances`.
-        objects: If false, they have neither that nor `flow` and `occluded`.
+        size: The image size in pixels, as (width, height) or one number for a square.
+        frames: The number of frames per clip, at least 2.
+        textures: Opaque images to paint the shapes and the background with, of shape (N, H, W) or (N, H, W, C). The
+            default is coloured noise.
+        seed: The random seed. A scene depends only on the seed, the settings and its scene number.
+        count: The (minimum, maximum) number of shapes per clip, or one number.
+        speed: The maximum speed of a shape's centre, in pixels per frame. Rotation and scaling can add about as
+            much again at its boundary. The default is 1/16 of the image's shorter side.
+        masks: Whether targets include `instances`.
+        objects: If False, targets omit all three maps.
 
-    See `Dataset` for the other arguments, but for `min_area`: there is no list of objects.
+    See `Dataset` for the other arguments. There is no `min_area`, because targets have no list of objects.
     """
 
     _maps = ("flow", "occluded", "instances")
@@ -212,7 +217,7 @@ class FlyingShapes(Dataset):
         return [dict(zip(maps, own)) for own in zip(*maps.values())]
 
     def canvas(self, indices: Indices) -> Canvas:
-        """The frames of these clips, one clip after another, as one batch."""
+        """Returns the frames of the clips at `indices` as one unrendered batch, one clip after another."""
         return self._draw(self._scenes_at(indices))
 
     def _described_length(self) -> str:

@@ -23,21 +23,23 @@ SEARCHED_SCENES = 64
 
 
 class Generated(Dataset):
-    """The scenes of a function of your own.
+    """A dataset whose scenes are drawn by your own function.
+
+    Besides the usual keys, a target has `key`, the value of `key=` that each object was drawn with. If shapes are
+    drawn with `keypoints=`, it also has `keypoints` of shape (N, K, 3): x, y and a visibility flag.
 
     Args:
-        build: Takes a `np.random.Generator` and returns a single canvas, always of one size and
-            extent, or `(canvas, extras)`. Extras are a dictionary of numbers, strings and arrays, which
-            joins the target. It should use no other source of chance. To reach other processes it must pickle.
+        build: A function that takes a `np.random.Generator` and returns a single `Canvas`, always of the same size
+            and extent. It may instead return `(canvas, extras)`, where `extras` is a dictionary of numbers, strings
+            and arrays to add to the target. It should take all its randomness from the generator, and must be
+            picklable to be sent to other processes.
         length: The number of images.
-        seed: Scene i gets a Philox generator with the key (seed, i).
-        names: The name of each label, from 0. By default a class is named by its number.
-        keypoint_names: The name of each keypoint. By default they are numbered, and there are as many
-            as the first scene with a draw has.
+        seed: The random seed. Scene i is built with a Philox generator whose key is (seed, i).
+        names: The class names, where `names[i]` is that of `label=i`. By default, classes are named by number.
+        keypoint_names: The name of each keypoint, which also fixes K. By default, keypoints are numbered, and K is
+            at least the number in the first non-empty scene.
 
-    A target also has each object's `key`, and `keypoints`, (objects, K, 3), if draws are given them.
-
-    See `Dataset` for the other arguments.
+    See `Dataset` for the other arguments and the format of a sample.
     """
 
     _has_keys = True

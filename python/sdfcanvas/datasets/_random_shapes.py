@@ -30,26 +30,28 @@ class Choices(NamedTuple):
 
 
 class RandomShapes(Dataset):
-    """Opaque shapes at random places, sizes and angles, wholly within the image. The class is the kind.
+    """A dataset of opaque shapes with random positions, sizes and angles, for detection and segmentation.
+
+    Every shape lies entirely within the image. Its class is its kind, such as "circle".
 
     Args:
         length: The number of images.
-        size: (width, height) in pixels.
-        count: The least and the most shapes in an image. A crowded image may get fewer than were drawn
-            for it, but never fewer than the least: that is an error.
-        kinds: The classes, from "circle", "square", "rectangle", "ellipse", "triangle", "pentagon",
-            "hexagon", "star", "heart", "cross" and "ring".
-        radius: The least and the most radius of the disc round a shape, in pixels. By default 1/20 to
-            1/5 of the shorter side. A shape that finds no room shrinks toward the least.
-        colors: "random", a colour, or a sequence of colours to choose from.
-        background: Likewise.
-        overlap: Whether shapes may overlap.
-        min_contrast: The least difference in luma, 0 to 1, between a shape and the background.
-        min_visible: The least share of each shape that shows: no other hides it, and it lies over a
-            colour that differs from its own by `min_contrast`.
-        seed: With the settings and its index, it alone decides a scene.
+        size: The image size in pixels, as (width, height) or one number for a square.
+        count: The (minimum, maximum) number of shapes per image, or one number. A crowded image may get fewer
+            shapes than were chosen for it. If the minimum does not fit, generating that image raises `ValueError`.
+        kinds: The kinds of shape, in class order. Choose from "circle", "square", "rectangle", "ellipse",
+            "triangle", "pentagon", "hexagon", "star", "heart", "cross" and "ring".
+        radius: The (minimum, maximum) radius of a shape's bounding circle in pixels, or one number. The default is
+            1/20 to 1/5 of the image's shorter side. A shape that does not fit shrinks towards the minimum.
+        colors: The colours of the shapes: "random", one opaque colour, or a sequence of them to choose from.
+        background: The background colour, in the same forms as `colors`.
+        overlap: Whether shapes may overlap. If False, their bounding circles do not overlap either.
+        min_contrast: The minimum difference in luma (brightness, from 0 to 1) between a shape and the background.
+        min_visible: The minimum fraction of each shape that is visible. A part counts as visible if it is not
+            occluded and the colour beneath it differs from its own by at least `min_contrast`.
+        seed: The random seed. A scene depends only on the seed, the settings and its scene number.
 
-    See `Dataset` for the other arguments.
+    See `Dataset` for the other arguments and the format of a sample.
     """
 
     _marks_centres = False

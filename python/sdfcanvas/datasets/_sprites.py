@@ -19,19 +19,22 @@ def spread(least: float, most: float, count: int, alone: float) -> Floats:
 
 
 class Sprites(Dataset):
-    """A white shape on black for every mix of shape, scale, angle, x and y, like dSprites. y changes fastest.
+    """A dataset like dSprites: one white shape on black for every combination of shape, scale, angle, x and y.
 
-    Each target also has `factors`, the five indices of its image in the grid.
+    The images are ordered by those five factors, with y changing fastest. Each target also has `factors`, the
+    image's five indices into `factor_values`.
 
     Args:
-        size: (width, height) in pixels.
-        kinds: The shapes, which are also the classes; see `RandomShapes`.
-        scales: How many scales, from 0.5 to 1.
-        angles: How many angles, from 0 up to a full turn.
-        positions: How many places along x and along y, as far apart as keeps the shapes in the image.
-        radius: Of the disc round a shape at scale 1, in pixels. By default 1/5 of the shorter side.
+        size: The image size in pixels, as (width, height) or one number for a square.
+        kinds: The kinds of shape, which are also the classes. `RandomShapes` lists the choices.
+        scales: The number of scales, evenly spaced from 0.5 to 1.
+        angles: The number of angles, evenly spaced around a full circle from 0.
+        positions: The number of positions along (x, y), or one number for both. They are evenly spaced over the
+            widest range that keeps every shape inside the image.
+        radius: The radius of a shape's bounding circle at scale 1, in pixels. The default is 1/5 of the image's
+            shorter side.
 
-    See `Dataset` for the other arguments.
+    See `Dataset` for the other arguments and the format of a sample.
     """
 
     _has_one_object = True
@@ -80,7 +83,11 @@ class Sprites(Dataset):
 
     @property
     def factor_values(self) -> dict[str, Floats]:
-        """For "shape", "scale", "angle", "x" and "y", in that order, the value at each index."""
+        """The values that each factor takes, as a dictionary of arrays.
+
+        The keys are "shape" (an index into `names`), "scale", "angle" (radians), "x" and "y" (pixels), in that
+        order.
+        """
         kinds, scales, angles, columns, rows = self._grid
         (width, height), radius = self._size, self._radius
         return {
@@ -92,7 +99,7 @@ class Sprites(Dataset):
         }
 
     def factors(self, indices: Indices) -> Integers:
-        """The indices into `factor_values` of these images: (N, 5), or (5,) for an integer."""
+        """Returns the five indices into `factor_values` of each image: shape (N, 5), or (5,) for an integer."""
         found = self._factors(self._scenes_at(indices))
         return found[0] if is_one(indices) else found
 

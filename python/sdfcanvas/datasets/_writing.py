@@ -43,32 +43,38 @@ def write(
     progress: bool = True,
     overwrite: bool = False,
 ) -> Path:
-    """Writes a dataset to a folder, and returns the folder.
+    """Writes a dataset to a folder, in a format that training tools read.
 
-    A run that is killed or fills the disk leaves no broken file under a final name. The same call
-    then finishes it, with the same bytes as an unbroken run. A finished run with the same settings
-    is kept.
+    If writing is interrupted or the disk fills up, no partial file is left under its final name. Repeating the call
+    finishes the dataset, with the same bytes as an uninterrupted run. If the folder already holds the finished
+    dataset with the same settings, it is kept.
 
     Args:
         data: A dataset, or a slice of one.
-        path: A folder that is new, empty, or holds a run with the same settings.
+        path: The output folder. It must be new or empty, or hold an earlier run with the same settings.
         format: "coco", "yolo", "imagefolder" (Hugging Face), "webdataset" or "npy".
-        task: For YOLO: "detect" (the default), "segment", "obb" or "pose".
-        validation: For YOLO without `splits`: the share of the images, the last ones, in the "val" split.
-            By default 0.1.
-        splits: Such as `{"train": 0.8, "val": 0.1, "test": 0.1}`: shares that sum to 1, or numbers of
-            images. The splits take consecutive images, in that order.
-        segmentation: For the formats with COCO's masks: "rle" or "polygon".
-        shard_size: How many images make one piece of work, and one WebDataset archive.
-        executor: A `concurrent.futures` executor or a Dask `Client`, whose workers see `path` too.
-            Without one, this process uses all cores.
+        task: For YOLO, the kind of labels: "detect" (the default), "segment", "obb" (oriented boxes) or "pose".
+        validation: For YOLO without `splits`, the fraction of the images that go in the "val" split. They are taken
+            from the end of the dataset. The default is 0.1.
+        splits: The size of each split, such as `{"train": 0.8, "val": 0.1, "test": 0.1}`. Pass fractions that sum
+            to 1, or image counts that sum to `len(data)`. The splits take consecutive images, in the order train,
+            val, test.
+        segmentation: How "coco", "imagefolder" and "webdataset" store masks: "rle" (run-length encoding) or
+            "polygon".
+        shard_size: The number of images per shard. A shard is the unit in which work is resumed and handed to
+            workers. For "webdataset", each shard is one archive.
+        executor: A `concurrent.futures` executor or a Dask `Client` to write the shards on. Its workers must see
+            the folder at the same path. By default, this process writes them using all cores.
         progress: Whether to show a progress bar.
-        overwrite: Whether to replace a dataset that `write` put in the folder, finished or not and
-            with any settings. No other file is deleted.
+        overwrite: Whether to replace a dataset that `write` put in the folder earlier, whatever its settings and
+            whether or not it was finished. No other files are deleted.
+
+    Returns:
+        The folder, as a `pathlib.Path`.
 
     Raises:
-        FileExistsError: If the folder holds anything else, or another run is writing to it.
-            Nothing in it is then changed.
+        FileExistsError: If the folder holds other files or another dataset, or another run is writing to it. The
+            folder is left unchanged.
     """
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a string or a path, not {path!r}")

@@ -166,7 +166,7 @@ def test_an_error_is_one_line_that_names_its_cause(run, tmp_path, line, cause):
 def test_a_finished_run_is_kept_or_overwritten(run, tmp_path):
     run("generate out --count 3")
     assert "kept the finished run (--overwrite" in run("generate out --count 3")[1]
-    assert run("generate out --count 2")[2].endswith("replace it with --overwrite\n")
+    assert run("generate out --count 2")[2].endswith("replace the dataset with --overwrite\n")
     assert run("generate out --count 2 --overwrite") == (0, "out holds 2 images as coco\n", "")
     assert contents(tmp_path / "out") == contents(write(RandomShapes(2), tmp_path / "own", "coco", 1000))
 

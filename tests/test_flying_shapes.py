@@ -161,7 +161,7 @@ def test_written_as_arrays(tmp_path):
     images, target = data[6]
     for name, expected in {"images": images, **{key: target[key] for key in ("flow", "occluded", "instances")}}.items():
         np.testing.assert_array_equal(np.load(tmp_path / f"val/{name}.npy")[1], expected, strict=True)
-    with pytest.raises(FileExistsError, match="whose textures"):
+    with pytest.raises(FileExistsError, match="setting textures"):
         write(FlyingShapes(7, 24, 3, np.zeros((1, 8, 8))), tmp_path, "npy", splits={"train": 5, "val": 2})
 
 

@@ -158,10 +158,10 @@ def test_each_function_draws_on_the_axes_it_is_given():
     [
         (lambda: sc.plot.field(sc.Circle(0, 0, 1)), TypeError, r"not Circle.*draw\(shape\)"),
         (lambda: sc.plot.pixels(np.zeros((4, 4))), TypeError, "not ndarray.*from_array"),
-        (lambda: sc.plot.annotations(sc.Canvas(4, 4, batch=2)), ValueError, r"batch.*c\[i\]"),
+        (lambda: sc.plot.annotations(sc.Canvas(4, 4, batch=2)), ValueError, r"batch.*canvas\[0\]"),
         (lambda: sc.plot.pixels(labelled(), antialias="exat"), ValueError, "antialias.*exat"),
-        (lambda: sc.plot.pixels(labelled(), antialias=[]), ValueError, "at least one kind"),
-        (lambda: sc.plot.pixels(labelled(), antialias=["exact", "none"], ax=[]), ValueError, "2, not 0"),
+        (lambda: sc.plot.pixels(labelled(), antialias=[]), ValueError, "at least one mode"),
+        (lambda: sc.plot.pixels(labelled(), antialias=["exact", "none"], ax=[]), ValueError, "expected 2, got 0"),
         (lambda: sc.plot.pixels(labelled(), values="red"), ValueError, "values.*'red'"),
         (lambda: sc.plot.pixels(labelled(), (0, 0, 99, 4)), ValueError, "region"),
         (lambda: sc.plot.pixels(labelled(), (2, 2, 2, 4)), ValueError, "region"),

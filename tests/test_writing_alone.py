@@ -198,7 +198,7 @@ def test_without_locks_the_later_writer_takes_over(gate, out, tmp_path, no_locks
         paused_thread(gate, gated(gate), out, format) as first,
     ):
         child.submit(write, small(), out, format, overwrite=True).result()
-    assert "another has taken over" in str(first.exception())
+    assert "another run has taken over" in str(first.exception())
     assert contents(out) == expected
 
 

@@ -295,7 +295,7 @@ def test_a_finished_folder_tells_other_extras_and_transforms_apart(tmp_path):
         write(small(transform=posed.noise), tmp_path / "noise", "coco")
     with pytest.raises(FileExistsError, match="transform has changed"):
         write(small(transform=lambda image, *rest: posed.noise(image // 2, *rest)), tmp_path / "noise", "coco")
-    with pytest.raises(FileExistsError, match="whose transform is True"):
+    with pytest.raises(FileExistsError, match="setting transform is True"):
         write(small(), tmp_path / "noise", "coco")
 
 

@@ -105,7 +105,7 @@ def test_more_splits_than_images(tmp_path):
 
 def test_other_splits_are_another_dataset(tmp_path):
     write(small(), tmp_path, "coco", splits=SPLITS)
-    with pytest.raises(FileExistsError, match="whose splits"):
+    with pytest.raises(FileExistsError, match="setting splits"):
         write(small(), tmp_path, "coco", splits={"train": 0.5, "val": 0.5})
 
 

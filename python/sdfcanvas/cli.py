@@ -225,7 +225,7 @@ def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
     options = _scene_options(arguments)
     has_keypoints = options.pop("keypoints", False) or arguments.task == "pose"
     if has_keypoints and (arguments.dataset != "shapes" or arguments.no_objects):
-        raise ValueError("--task pose and --keypoints need --dataset shapes, with objects")
+        raise ValueError("--task pose and --keypoints need --dataset shapes, and cannot be used with --no-objects")
     if arguments.dataset == "sprites":
         return _sprites(arguments, options)
     shapes = CentredShapes if has_keypoints else sc.datasets.RandomShapes
@@ -242,8 +242,8 @@ def _sprites(arguments: argparse.Namespace, options: dict[str, Any]) -> sc.datas
         raise ValueError(f"--count is {arguments.count}, but the grid has only {len(grid)} sprites")
     if arguments.count and arguments.count < len(grid) and not arguments.shuffle:
         warn(
-            f"--count {arguments.count} takes the first of {len(grid)} sprites, and position changes fastest, then "
-            "angle, scale and shape; add --shuffle to sample the whole grid"
+            f"--count {arguments.count} takes only the first of the {len(grid)} sprites, which are ordered by shape, "
+            "scale, angle and position, so the sample is biased; add --shuffle to sample from all of them"
         )
     return grid[: arguments.count]
 

@@ -55,7 +55,9 @@ def _check_single(canvas: Canvas) -> None:
             "Canvas.from_array(image) or dataset.canvas(i)"
         )
     if canvas.batch is not None:
-        raise ValueError("canvas is a batch; pass one image of it, c[i], or use sc.plot.sheet")
+        raise ValueError(
+            "canvas must be a single canvas, not a batch; pass one image, such as canvas[0], or use sc.plot.sheet"
+        )
 
 
 def _new_axes(width: float, height: float) -> Axes:
@@ -193,10 +195,10 @@ def pixels(
         _checks.choice("values", values, ("auto", "alpha", "gray"))
     kinds = list(antialias) if isinstance(antialias, list | tuple) else [antialias]
     if not kinds:
-        raise ValueError("antialias must name at least one kind")
+        raise ValueError("antialias must list at least one mode")
     given = None if ax is None else list(np.asarray(ax, object).ravel())
     if given is not None and len(given) != len(kinds):
-        raise ValueError(f"ax must have one axes for each kind of antialias: {len(kinds)}, not {len(given)}")
+        raise ValueError(f"ax must have one axes per antialias mode: expected {len(kinds)}, got {len(given)}")
 
     region = _region_with_an_edge(canvas) if region is None else region
     pictures = [canvas.render(dtype=np.float32, antialias=kind, seamless=seamless, region=region) for kind in kinds]
@@ -286,7 +288,7 @@ def annotations(
     _check_single(canvas)
     found = canvas.annotate()
     if names is not None and (unnamed := found.label[found.label >= len(names)]).size:
-        raise ValueError(f"names has no entry for label {unnamed[0]}: it has only {len(names)}")
+        raise ValueError(f"names has no entry for label {unnamed[0]}: its length is only {len(names)}")
     palette = plt.get_cmap("tab10")
 
     ax = _axes_for(canvas.width, canvas.height) if ax is None else ax
@@ -331,7 +333,7 @@ def _one_step(name: str, given: ArrayLike, axes: int) -> NDArray[np.float64]:
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be an array, such as target[{name!r}], not {type(given).__name__}") from None
     if array.ndim > axes and len(array) != 1:
-        raise ValueError(f"{name} has the shape {array.shape}; pass one step of it, such as {name}[0]")
+        raise ValueError(f"{name} has the shape {array.shape}; pass a single frame of it, such as {name}[0]")
     return array[0] if array.ndim > axes else array
 
 

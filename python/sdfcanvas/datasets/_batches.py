@@ -39,8 +39,9 @@ def prepared(plan: Plan, places: range) -> Prepared:
         )
     if data._objects and (count := max(drawing.keypoint_counts)) > len(schema.keypoint_names):
         raise ValueError(
-            f"scene {drawing.scenes[drawing.keypoint_counts.index(count)]} has {count} keypoints for each object, but "
-            f"the first scenes have {len(schema.keypoint_names)}; give the dataset keypoint_names= for all of them"
+            f"scene {drawing.scenes[drawing.keypoint_counts.index(count)]} has {count} keypoints per object, but the "
+            f"first scenes have only {len(schema.keypoint_names)}; pass keypoint_names= to the dataset, with a name "
+            "for every keypoint"
         )
     if data._transform is None:
         return Prepared(places, drawing, None)
@@ -65,7 +66,10 @@ def fingerprint(plan: Plan, batch: Prepared) -> bytes:
 def classes(plan: Plan, found: Annotations, scenes: list[int]) -> list[int]:
     if (names := plan.data.names) is not None and (unnamed := np.flatnonzero(found.label >= len(names))).size:
         row = unnamed[0]
-        raise ValueError(f"names has no name for label {found.label[row]}, in scene {scenes[found.image[row]]}")
+        raise ValueError(
+            f"names has no name for label {found.label[row]}, in scene {scenes[found.image[row]]}; pass a name for "
+            "every label from 0 up"
+        )
     return list(np.unique(found.label).tolist())
 
 

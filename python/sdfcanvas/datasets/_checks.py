@@ -33,7 +33,7 @@ def readable(name: str, value: Any) -> Any:
     """The values of a tensor, a table or a masked array, in a form that NumPy reads."""
     if isinstance(value, np.ma.MaskedArray):
         if np.ma.is_masked(value):
-            warn(f"the mask of {name} is ignored, so its masked values are used; leave them out, as in a[~a.mask]")
+            warn(f"the mask of {name} is ignored, so its masked values are used; remove them first, as in a[~a.mask]")
         return value.data
     if hasattr(value, "detach"):
         # NumPy has no bfloat16.
@@ -95,7 +95,7 @@ def pair(name: str, value: Any, check: Callable[[str, Any], Number]) -> tuple[Nu
 def interval(name: str, value: Any, check: Callable[[str, Any], Number]) -> tuple[Number, Number]:
     least, most = pair(name, value, check)
     if least > most:
-        raise ValueError(f"{name} must be (least, most), in that order, not {value!r}")
+        raise ValueError(f"{name} must be (minimum, maximum), in that order, not {value!r}")
     return least, most
 
 
@@ -126,10 +126,10 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
 
 def distinct_texts(name: str, value: Any) -> tuple[str, ...]:
     if isinstance(value, Set | Mapping):
-        raise TypeError(f"{name} must be a list, whose order counts, not a {type(value).__name__}")
+        raise TypeError(f"{name} must be a list or tuple, because its order matters, not a {type(value).__name__}")
     texts = [scalar(value)] if (listed := items(value)) is None else listed
     if not all(isinstance(one, str) for one in texts):
         raise TypeError(f"{name} must be strings, not {value!r}")
     if not texts or len(set(texts)) < len(texts):
-        raise ValueError(f"{name} must hold at least one name and none twice, not {value!r}")
+        raise ValueError(f"{name} must contain at least one name, and no name twice, not {value!r}")
     return tuple(map(str, texts))

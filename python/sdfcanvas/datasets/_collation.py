@@ -103,8 +103,8 @@ def collate_samples(batch: Sequence[BatchedSample], **options: Any) -> list[Any]
             return values
         if type(values[0]) is np.ndarray and len(shapes := {np.shape(value) for value in values}) > 1:
             raise ValueError(
-                f"the targets of a batch cannot be stacked, as {key!r} has the shapes {min(shapes)} and {max(shapes)}; "
-                "pad it, or give the DataLoader a collate_fn"
+                f"the targets of a batch cannot be stacked, because {key!r} has the shapes {min(shapes)} and "
+                f"{max(shapes)}; pad it to one shape, or pass a collate_fn to the DataLoader"
             )
         return stacked(values)
 

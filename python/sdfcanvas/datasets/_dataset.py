@@ -139,7 +139,7 @@ class Dataset(ABC):
         self._min_area = None if min_area is None else _checks.not_negative("min_area", min_area)
         self._transform = checked_transform(transform)
         if self._min_area is not None and not self._objects:
-            raise ValueError("min_area chooses among the objects, and does not apply with objects=False")
+            raise ValueError("min_area filters the list of objects, so it cannot be used with objects=False")
 
     @abstractmethod
     def _draw(self, scenes: Integers) -> Canvas:

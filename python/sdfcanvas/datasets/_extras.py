@@ -28,7 +28,7 @@ def checked_extras(given: Mapping[Any, Any], scene: int, taken: Collection[str])
         if not isinstance(key, str):
             raise TypeError(f"{named(key, scene)} must have a string as its key")
         if key in taken:
-            raise ValueError(f"{named(key, scene)} has the key of one of the target's own labels; rename it")
+            raise ValueError(f"{named(key, scene)} uses a key that is reserved for the target's annotations; rename it")
     return {str(key): checked_value(key, value, scene) for key, value in given.items()}
 
 
@@ -46,8 +46,8 @@ def checked_value(key: str, value: Any, scene: int) -> Any:
         if array.dtype.kind in NUMERIC:
             return array.astype(array.dtype.newbyteorder("="), order="C")[()]
     raise TypeError(
-        f"{named(key, scene)} must be a number of at most 64 bits, a string, or a rectangular array of one or the "
-        f"other, not {reprlib.repr(value)}"
+        f"{named(key, scene)} must be a number of at most 64 bits, a string, or a rectangular array of only numbers "
+        f"or only strings, not {reprlib.repr(value)}"
     )
 
 

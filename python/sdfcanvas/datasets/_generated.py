@@ -64,7 +64,9 @@ class Generated(Dataset):
         engine: str = "auto",
     ) -> None:
         if not callable(build):
-            raise TypeError(f"build must be a function from a random generator to a Canvas, not {build!r}")
+            raise TypeError(
+                f"build must be a function that takes a random generator and returns a Canvas, not {build!r}"
+            )
         checked_names = None if names is None else _checks.distinct_texts("names", names)
         super().__init__(
             length,
@@ -119,8 +121,8 @@ class Generated(Dataset):
             raise ValueError(f"build must return a single canvas, but for scene {scene} it returned a batch")
         if self._keypoint_names and canvas._keypoint_count > len(self._keypoint_names):
             raise ValueError(
-                f"scene {scene} has {canvas._keypoint_count} keypoints for each object, "
-                f"but keypoint_names has only {len(self._keypoint_names)}"
+                f"scene {scene} has {canvas._keypoint_count} keypoints per object, but keypoint_names has only "
+                f"{len(self._keypoint_names)}"
             )
         # The function may clear and use the same canvas again.
         return canvas.copy(), checked_extras(extras, scene, self._own_keys)
@@ -134,8 +136,8 @@ class Generated(Dataset):
             for name in ("width", "height", "extent", "wrap", "linear_light"):
                 if (own := getattr(canvas, name)) != (first := getattr(canvases[0], name)):
                     raise ValueError(
-                        f"build must always return the same {name}, "
-                        f"but it is {first} for scene {scenes[0]} and {own} for scene {scene}"
+                        f"build must always return a canvas with the same {name}, but it is {first} for scene "
+                        f"{scenes[0]} and {own} for scene {scene}"
                     )
         counts = [max(canvas._keypoint_count, self._keypoint_count) for canvas in canvases]
         return Drawing(scenes, _stack(canvases, self._keypoint_count), extras, counts)

@@ -88,7 +88,7 @@ def locked_stretch(path: Path, start: int, length: int) -> Iterator[int]:
 
 
 def in_use(folder: Folder) -> FileExistsError:
-    return FileExistsError(f"another run is writing to {folder.path}; wait for it, stop it, or give another folder")
+    return FileExistsError(f"another run is writing to {folder.path}; wait for it, stop it, or choose another folder")
 
 
 @contextmanager

@@ -114,21 +114,21 @@ def read_manifest(folder: Folder) -> Manifest | None:
         return None
     except NotADirectoryError:
         file = next(path for path in (folder.path, *folder.path.parents) if path.exists())
-        raise NotADirectoryError(f"{file} is a file; give a new or empty folder") from None
+        raise NotADirectoryError(f"{file} is a file; choose a new or empty folder") from None
     if MANIFEST not in entries:
         if other := min(entries - LITTER - {LOCK, UNFINISHED}, default=None):
-            raise FileExistsError(f"{folder.path} holds other files, such as {other!r}; give a new or empty folder")
+            raise FileExistsError(f"{folder.path} holds other files, such as {other!r}; choose a new or empty folder")
         return None
 
-    file, advice = folder.manifest, "restore it, or give a new or empty folder"
+    file, advice = folder.manifest, "restore it, or choose a new or empty folder"
     try:
         manifest = parsed(file.read_bytes())
     except ValueError as error:
         raise FileExistsError(f"{file} is not a dataset's manifest: {error}; {advice}") from None
     if (version := manifest["format_version"]) not in FORMAT_VERSIONS:
         raise FileExistsError(
-            f"{file} has format version {version!r}, and this release knows only 1 and 2; "
-            "upgrade sdfcanvas, or give a new or empty folder"
+            f"{file} has format version {version!r}, but this release reads only versions 1 and 2; upgrade sdfcanvas, "
+            "or choose a new or empty folder"
         )
     if not (fault := next(faults(manifest, FIELDS), None)):
         rules = OPTIONAL_SETTINGS | SETTINGS_OF_VERSION_2

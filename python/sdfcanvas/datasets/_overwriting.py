@@ -33,8 +33,8 @@ def refuse_other_files(folder: Folder, earlier: dict[str, Any], wanted: dict[str
             continue
         if new.owns(name.lower(), lowered) or name.lower().partition("/")[0] in new_folders:
             raise FileExistsError(
-                f"{folder.path} holds {name!r}, which sdfcanvas did not write and which would be replaced by the new "
-                "dataset or be read with it; move or delete it first"
+                f"{folder.path} holds {name!r}, which sdfcanvas did not write; the new dataset would overwrite it or "
+                "be mixed up with it, so move or delete it first"
             )
 
 

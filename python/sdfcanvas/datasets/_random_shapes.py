@@ -95,7 +95,9 @@ class RandomShapes(Dataset):
         side = min(self._size)
         self._radius = _checks.interval("radius", (side / 20, side / 5) if radius is None else radius, _checks.positive)
         if self._radius[1] > side / 2:
-            raise ValueError(f"radius must be at most {side / 2:g}, half the shorter side, not {self._radius[1]:g}")
+            raise ValueError(
+                f"radius must be at most {side / 2:g}, half the image's shorter side, not {self._radius[1]:g}"
+            )
         self._colors, self._background = Palette("colors", colors), Palette("background", background)
         self._overlap = _checks.flag("overlap", overlap)
         self._min_contrast = _checks.real("min_contrast", min_contrast, 0, 1)
@@ -105,8 +107,9 @@ class RandomShapes(Dataset):
         usable = self._has_contrasting_color(self._background.sure_candidates)
         if not (usable.any() if self._background.listed is None else usable.all()):
             raise ValueError(
-                f"none of colors differs from the background {self._background.sure_candidates[~usable][0].tolist()} "
-                f"by min_contrast={min_contrast}; change the colours or lower it"
+                "no colour in colors differs enough in brightness from the background "
+                f"{self._background.sure_candidates[~usable][0].tolist()} for min_contrast={min_contrast}; change the "
+                "colours or lower min_contrast"
             )
 
     def _settings(self) -> dict[str, Any]:

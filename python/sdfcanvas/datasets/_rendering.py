@@ -14,7 +14,7 @@ from sdfcanvas.datasets._dataset import Dataset, Drawing
 from sdfcanvas.datasets._extras import Extras, checked_extras
 from sdfcanvas.datasets._transform import as_pixels, transformed
 
-ADVICE = "write stores the labels of the scene as it was drawn, so move or resize samples when you load them"
+ADVICE = "write stores the annotations of the untransformed scene, so move or resize samples after loading them"
 
 
 class Rendering(NamedTuple):
@@ -51,8 +51,8 @@ def stored_image(result: Any, size: tuple[int, ...], scene: int) -> NDArray[Any]
         )
     if image.shape[: len(size)] != size or image.ndim > len(size) + 1:
         raise ValueError(
-            f"transform changed the size of the image of scene {scene}: its shape is {image.shape}, and must be "
-            f"{size} with any channels last; {ADVICE}"
+            f"transform changed the size of the image of scene {scene}: its shape is {image.shape}, but must be "
+            f"{size}, optionally followed by channels; {ADVICE}"
         )
     return image.copy()
 
@@ -69,7 +69,7 @@ def beyond(own: dict[str, Any], target: Any, scene: int) -> dict[str, Any]:
     """What a transform's target has beyond the scene's own labels, which it may drop but not change."""
     if not isinstance(target, dict):
         raise TypeError(
-            f"to be written, the target that transform returns must be a dictionary, but for scene {scene} it is "
+            f"write needs transform to return a dictionary as the target, but for scene {scene} it returned "
             f"{reprlib.repr(target)}"
         )
     for key, value in own.items():

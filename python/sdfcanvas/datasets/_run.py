@@ -78,8 +78,8 @@ class Run:
             os.close(os.open(self.directory / LIVE, os.O_RDONLY))
         except FileNotFoundError:
             raise FileNotFoundError(
-                f"the run in {self.folder.path} cannot go on: another has taken over, the folder was deleted, "
-                "or a worker cannot see it; it must be on a file system that all share"
+                f"writing to {self.folder.path} cannot continue: another run has taken over, the folder was deleted, "
+                "or it is not on a file system that every worker can reach"
             ) from None
 
     def _temporary(self) -> str:

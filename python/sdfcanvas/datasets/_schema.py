@@ -81,7 +81,7 @@ class Schema:
         """The extras with the columns' types, for a format that is a table."""
         if extras.keys() != self.columns.keys():
             key = min(extras.keys() ^ self.columns.keys())
-            problem = "is not among those of the first scenes" if key in extras else "is missing"
+            problem = "does not occur in the first scenes" if key in extras else "is missing"
             raise ValueError(f"{named(key, scene)} {problem}; the format {format!r} needs the same keys in all scenes")
         arrays = {}
         for key, column in self.columns.items():

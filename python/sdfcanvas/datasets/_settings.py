@@ -80,7 +80,7 @@ def yolo_options(format: str, task: str | None, validation: float | None, splits
     if splits is None:
         options["validation"] = _checks.real("validation", 0.1 if validation is None else validation, 0, 1)
     elif validation is not None:
-        raise ValueError("give either validation or splits, not both")
+        raise ValueError("pass either validation or splits, not both")
     return options
 
 
@@ -88,6 +88,8 @@ def segmentation_option(format: str, segmentation: str) -> dict[str, Any]:
     if _checks.choice("segmentation", segmentation, SEGMENTATIONS) == "rle":
         return {}
     if format in ("yolo", "npy"):
-        advice = "for polygons, use task 'segment'" if format == "yolo" else "it stores a map of instances"
+        advice = (
+            "for polygons, use task 'segment'" if format == "yolo" else "it stores masks as an array of instance ids"
+        )
         raise ValueError(f"segmentation does not apply to format {format!r}; {advice}")
     return {"segmentation": "polygon"}

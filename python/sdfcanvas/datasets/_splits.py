@@ -36,11 +36,11 @@ def split_sizes(given: Any, length: int) -> dict[str, int]:
         return {name: int(value) for name, value in values.items()}
     if not math.isclose(total, 1, abs_tol=SUM_TOLERANCE):
         raise ValueError(
-            f"splits must be shares that sum to 1, or whole numbers that sum to the {length} images, "
-            f"but they sum to {float(total):g}"
+            f"splits must be fractions that sum to 1, or counts that sum to the dataset's {length} images, but they "
+            f"sum to {float(total):g}"
         )
     if length < len(values):
-        raise ValueError(f"splits has {len(values)} parts, but the dataset has only {length} to share among them")
+        raise ValueError(f"splits has {len(values)} parts that each need an image, but the dataset has only {length}")
     sizes, start = {}, 0
     for taken, (name, share) in enumerate(zip(values, accumulate(map(float, values.values()))), 1):
         later = len(values) - taken

@@ -61,7 +61,7 @@ class Sprites(Dataset):
         side = min(self._size)
         self._radius = _checks.positive("radius", side / 5 if radius is None else radius)
         if self._radius > side / 2:
-            raise ValueError(f"radius must be at most {side / 2:g}, half the shorter side, not {radius}")
+            raise ValueError(f"radius must be at most {side / 2:g}, half the image's shorter side, not {radius}")
         self._grid = (
             len(self._kinds),
             _checks.at_least_one("scales", scales),

@@ -68,7 +68,9 @@ def own_stack(images: Any) -> Stack:
             f"textures has the shape {pixels.shape[:3]}, which looks like one image; for a stack of one, pass [image]"
         )
     if (clear := np.flatnonzero(pixels[..., 3].min(axis=(1, 2)) < 255)).size:
-        raise ValueError(f"textures must be opaque, or a pixel would show two motions, but image {clear[0]} is not")
+        raise ValueError(
+            f"textures must be opaque, but image {clear[0]} is not; optical flow is ambiguous at a translucent pixel"
+        )
     digest = hashlib.sha256(str(pixels.shape).encode())
     digest.update(pixels.data)
     return Stack(Texture(pixels, index=0, wrap="mirror"), length, (width, height), digest.hexdigest())

@@ -23,8 +23,8 @@ def checked_transform(given: Any) -> Transform | None:
         raise TypeError(f"transform must be a function of (image, target, rng), not {given!r}")
     if type(given).__module__.startswith(("torchvision.", "albumentations.")):
         raise TypeError(
-            f"transform must be a function of (image, target, rng), so call the {type(given).__name__} in one; "
-            "torchvision's transforms go in data.torchvision(transforms)"
+            f"transform must be a function of (image, target, rng), so wrap the {type(given).__name__} in such a "
+            "function; for torchvision's transforms, use data.torchvision(transforms)"
         )
     transform: Transform | None = given
     return transform

@@ -26,7 +26,7 @@ from sdfcanvas.datasets._receipts import read_receipt
 from sdfcanvas.datasets._settings import planned
 from sdfcanvas.datasets._shards import as_executor, shards_to_do, write_here, write_on
 
-ADVICE = "give a new or empty folder, or replace it with overwrite=True"
+ADVICE = "choose a new or empty folder, or replace the dataset with overwrite=True"
 
 
 def write(
@@ -92,11 +92,11 @@ def write(
     if not carry_out(plan, executor, progress=progress, overwrite=overwrite):
         if not data._is_fixed_by_settings:
             warn(
-                f"kept the finished dataset in {path}, and compared only its settings and first {FINGERPRINT_SCENES} "
-                f"scenes; if {user_code(data)} has changed since, pass overwrite=True to write it again"
+                f"kept the finished dataset in {path}, because its settings and first {FINGERPRINT_SCENES} scenes "
+                f"match; if {user_code(data)} has changed since it was written, pass overwrite=True to write it again"
             )
         elif progress:
-            print(f"kept the finished dataset in {path}, which has these settings", file=sys.stderr)
+            print(f"kept the finished dataset in {path}, which has the same settings", file=sys.stderr)
     return path
 
 
@@ -169,7 +169,8 @@ def all_labels(plan: Plan) -> list[int]:
     for shard in plan.shards:
         if (receipt := read_receipt(plan.folder, shard)) is None:
             raise FileNotFoundError(
-                f"{plan.folder.receipt(shard)} or its records were lost during the run; the same call will finish it"
+                f"the progress files of shard {shard} in {plan.folder.unfinished} were lost or damaged during the "
+                "run; run it again to finish the dataset"
             )
         labels.update(receipt.labels)
     return sorted(labels)
@@ -183,16 +184,17 @@ def refuse_other_dataset(plan: Plan, manifest: Manifest) -> None:
     if differing == ["first_scenes"]:
         has_scenes = manifest["complete"] or any(folder.receipt(shard).exists() for shard in plan.shards)
         if release == __version__ or (has_scenes and not holds_first_scenes(plan)):
-            doubt = "uses a source of chance other than its rng" if release == __version__ else ""
+            doubt = "it uses random numbers that do not come from its rng" if release == __version__ else ""
             raise FileExistsError(
-                f"{folder.path} holds another dataset: its first_scenes are missing or differ from these. Either "
-                f"{user_code(plan.data)} has changed, or {doubt or f'sdfcanvas {release} drew them wrongly'}; {ADVICE}"
+                f"{folder.path} holds another dataset: its first scenes are missing or differ from this dataset's. "
+                f"Either {user_code(plan.data)} has changed, or {doubt or f'sdfcanvas {release} drew them wrongly'}; "
+                f"{ADVICE}"
             )
     elif differing:
         name = differing[0]
         raise FileExistsError(
-            f"{folder.path} holds another dataset, whose {name} is {earlier.get(name)!r}, "
-            f"not {wanted.get(name)!r}, by its {folder.manifest.name}; {ADVICE}"
+            f"{folder.path} holds another dataset: in its {folder.manifest.name}, the setting {name} is "
+            f"{earlier.get(name)!r}, not {wanted.get(name)!r}; {ADVICE}"
         )
 
 
@@ -210,7 +212,7 @@ def settle_engine(plan: Plan, recorded: dict[str, str] | None, *, is_spread: boo
     if recorded and not engine.items() <= recorded.items():
         raise FileExistsError(
             f"the run in {plan.folder.manifest} began on the engine {recorded['engine']} ({recorded['name']!r}) and "
-            f"cannot end on {info.engine} ({info.name!r}); use that engine, {ADVICE}"
+            f"cannot be resumed on {info.engine} ({info.name!r}); use the original engine, {ADVICE}"
         )
     return engine
 

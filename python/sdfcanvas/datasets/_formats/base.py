@@ -138,9 +138,11 @@ class Format(ABC):
             if not re.fullmatch(r"\w[\w -]*", key) or len(key.encode()) > MAX_KEY_BYTES:
                 raise self.refusal(
                     key,
-                    f"gets a file in the format {self.name!r}, so its key must be at most {MAX_KEY_BYTES} bytes of "
-                    "letters, digits, spaces, underscores and hyphens",
+                    f"is stored as a file in the format {self.name!r}, so its key must be at most {MAX_KEY_BYTES} "
+                    "bytes of letters, digits, spaces, underscores and hyphens",
                 )
             if key.casefold() in used:
-                raise self.refusal(key, f"would get the name of another file in the format {self.name!r}; rename it")
+                raise self.refusal(
+                    key, f"would have the same name as another file in the format {self.name!r}; rename it"
+                )
             used.add(key.casefold())

@@ -39,7 +39,7 @@ class RowFormat(PngFormat):
         self.columns += ["keypoints"] * bool(self.schema.keypoint_names) + ["key"] * self.schema.has_keys
         for key, column in self.schema.columns.items():
             if self.is_taken(key):
-                raise self.refusal(key, f"has a key that the format {self.name!r} needs for itself; rename it")
+                raise self.refusal(key, f"uses a key that the format {self.name!r} reserves; rename it")
             if column.dtype == np.uint64 and not column.is_large:
                 raise self.refusal(key, "is uint64, which Hugging Face does not read from JSON; convert it to int64")
 
@@ -52,7 +52,10 @@ class RowFormat(PngFormat):
     def encode_labels(self, found: Annotations, scenes: list[int]) -> list[dict[str, list[Any]]]:
         """For each image, its objects as columns, the way Hugging Face's detection datasets have them."""
         if not self.schema.has_keys and found.key.any():
-            warn(f"the first scenes have no key=, so the format {self.name!r} has no column for later scenes' keys")
+            warn(
+                f"key= is not written: the first scenes do not use it, so the format {self.name!r} has no column for "
+                "later scenes' keys; pass key= in the first scenes too"
+            )
         rows: list[dict[str, list[Any]]] = [{column: [] for column in self.columns} for _ in scenes]
         segmentation, min_area = self.settings.get("segmentation", "rle"), self.settings.get("min_area")
         for one in found.to_coco(segmentation=segmentation, min_area=min_area)["annotations"]:
@@ -78,8 +81,8 @@ class ImageFolder(RowFormat):
         names = plan.data.names
         if names and plan.data._objects and all(map(is_date, names)):
             raise ValueError(
-                f"Hugging Face would turn names such as {names[0]!r} into dates; "
-                "add a word to them, or use another format"
+                f"Hugging Face would turn class names such as {names[0]!r} into dates; add a word to them, or use "
+                "another format"
             )
 
     @staticmethod
@@ -127,8 +130,8 @@ class ImageFolder(RowFormat):
         for key in sorted(suspects & first_date.keys()):
             scene, text = first_date[key]
             raise ValueError(
-                f"{named(key, scene)} is {text!r}, and like its neighbours' would be turned into a date by Hugging "
-                "Face; add a word to it, or use the format 'webdataset'"
+                f"{named(key, scene)} is {text!r}, and Hugging Face would convert this column of text to dates; add a "
+                "word to the values, or use the format 'webdataset'"
             )
 
     def finish(self, labels: list[int]) -> None:
@@ -145,8 +148,8 @@ class ImageFolder(RowFormat):
         def check(what: str, is_typed: Callable[[bytes], bool], has_gap: bool) -> None:
             if has_gap or len({any(map(is_typed, rows(split))) for split in is_padded}) > 1:
                 warn(
-                    f"so many images in a row have no {what} that Hugging Face may fail to infer the types in "
-                    'metadata.jsonl; the format "webdataset" declares them'
+                    f"so many consecutive images have no {what} that Hugging Face may fail to infer the column types "
+                    "of metadata.jsonl; use the format 'webdataset', which declares the types"
                 )
 
         if self.plan.data._objects:

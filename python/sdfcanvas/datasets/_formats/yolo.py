@@ -36,11 +36,11 @@ class Yolo(PngFormat):
             if held_out := min(max(round(length * share), 1), length - 1):
                 self.splits = stretches({"train": length - held_out, "val": held_out})
         if "train" not in self.splits:
-            raise ValueError("the format 'yolo' needs a split \"train\"")
+            raise ValueError("the format 'yolo' needs a split named 'train' with at least one image; add it to splits")
         if self.settings["task"] == "pose" and not self.schema.keypoint_names:
-            advice = "use Generated, with objects, and give its draws keypoints="
+            advice = "use a Generated dataset with objects=True, and draw its shapes with keypoints="
             if plan.data._runs_user_code and plan.data._objects:
-                advice = "give draws keypoints=, and if only later scenes have them, give the dataset keypoint_names="
+                advice = "draw shapes with keypoints=, or if only later scenes do, pass keypoint_names= to the dataset"
             raise ValueError(f"the task 'pose' needs keypoints, and the first scenes have none; {advice}")
 
     @staticmethod
@@ -80,8 +80,8 @@ class Yolo(PngFormat):
     def arrays(self, extras: Extras, scene: int) -> dict[str, NDArray[Any]]:
         if not self.schema.columns:
             raise ValueError(
-                f"{named(next(iter(extras)), scene)} has no place: the first scenes have no extras, so the dataset "
-                f"has no {EXTRAS_FILE}; give every scene at least one"
+                f"{named(next(iter(extras)), scene)} cannot be stored: the first scenes have no extras, so "
+                f"{EXTRAS_FILE} is not written; return at least one extra for every scene"
             )
         return super().arrays(extras, scene)
 
@@ -119,8 +119,8 @@ class Yolo(PngFormat):
         largest = max(labels, default=0)
         if largest + 1 - len(labels) > MAX_UNUSED_CLASSES:
             warn(
-                f"label {largest} makes data.yaml list {largest + 1:,} classes, of which {len(labels):,} occur, and a "
-                "model gets an output for each; number the classes from 0, and pass ids as key="
+                f"label {largest} makes data.yaml list {largest + 1:,} classes, of which only {len(labels):,} occur, "
+                "and a model needs an output for each; number the classes from 0, and pass ids as key="
             )
         if self.schema.columns:
             with self.run.creating(EXTRAS_FILE) as file:

@@ -1,7 +1,7 @@
 """Other libraries' arrays and images, as NumPy arrays with the same meaning.
 
 The extension reads plain arrays and lists itself, and hands anything else to `read`. No library is imported here:
-whoever holds one of its objects has done that.
+a caller who passes one of its objects has already imported it.
 """
 
 from __future__ import annotations
@@ -103,7 +103,7 @@ def from_image(image: Any, meaning: _Meaning) -> NDArray[Any]:
 
 
 def alike(images: list[NDArray[Any]]) -> list[NDArray[Any]]:
-    """Images of one shape. If their dtypes differ, unsigned ones become floats from 0 to 1."""
+    """Checks that the images have one shape. If their dtypes differ, scales unsigned ones to floats from 0 to 1."""
     for index, image in enumerate(images):
         if image.shape != images[0].shape:
             raise ValueError(f"its items differ in shape: item 0 has {images[0].shape} and item {index} {image.shape}")
@@ -124,7 +124,7 @@ def stacked(parts: list[NDArray[Any]], axis: int) -> NDArray[Any]:
 
 
 def with_gaps(present: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:
-    """What lay under the mask could be anything, so a value that is present takes its place."""
+    """A masked array. Masked places hold a copy of a valid value, so that they pass later checks."""
     values = np.zeros(missing.shape, present.dtype if present.size else np.uint8)
     if present.size:
         values[~missing], values[missing] = present, present[:1]

@@ -22,6 +22,6 @@ def located(path: str | os.PathLike[str]) -> Path:
 
 
 def from_path(path: str | os.PathLike[str]) -> Font:
-    """The same font as last time, with the glyphs that it has fitted, unless its file has changed."""
+    """Loads a font. The font and its fitted glyphs are cached until the file changes."""
     status = located(path).stat()
     return opened(os.fspath(path), (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns))

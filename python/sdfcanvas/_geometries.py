@@ -1,6 +1,6 @@
 """The members of a collection of geometries, and the points of shapely's, for `sc.geometries`.
 
-No library is imported here: whoever holds one of its objects has done that.
+No library is imported here: a caller who passes one of its objects has already imported it.
 """
 
 from __future__ import annotations
@@ -59,7 +59,7 @@ def shapely_points(geometries: NDArray[np.object_]) -> int | None:
 
 
 def shapely_runs(geometries: NDArray[np.object_]) -> Iterator[tuple[NDArray[Any], ...]]:
-    """For a stretch of members at a time: each run's member, part and length, and all their points."""
+    """Yields, per chunk of geometries, the member, kind and length of each run of points, and the points."""
     shapely = sys.modules["shapely"]
     ends = np.cumsum(shapely.get_num_coordinates(geometries) + 8, dtype=np.int64)
     cuts = np.flatnonzero(np.diff(ends // POINTS_AT_ONCE)) + 1

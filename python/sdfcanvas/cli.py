@@ -32,7 +32,7 @@ _OPTIONS_OF = {
     "sprites": (*_OF_OBJECTS, "kinds", "shuffle"),
     "flying": ("seed", "objects", "frames", "speed", "textures"),
 }
-# argparse takes any unique prefix of an option. Those of these keep their meaning when options are added.
+# argparse takes any unique prefix of an option. Prefixes of these options stay valid when new ones are added.
 _FIRST_OPTIONS = (
     *("--count", "--size", "--seed", "--format", "--task", "--validation", "--shard-size", "--dataset", "--engine"),
     *("--quiet", "--kinds", "--objects", "--radius", "--colors", "--background", "--overlap", "--no-overlap"),
@@ -200,7 +200,7 @@ def _info() -> None:
 
 
 def _scene_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Those that were given, under their names in Python."""
+    """The scene options that were passed, as keyword arguments for the dataset."""
     names = dict.fromkeys(name for own in _OPTIONS_OF.values() for name in own)
     options = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     if unused := [name for name in options if name not in _OPTIONS_OF[arguments.dataset]]:

@@ -37,14 +37,14 @@ _Floats = NDArray[np.floating[Any]]
 _Region = tuple[int, int, int, int]
 
 _LUMA = np.array([0.299, 0.587, 0.114])
-# `pixels` shows a canvas whole up to the first side, else a window of the second, found within the third.
+# For `pixels`: the largest canvas shown whole, the window on a larger one, and the area searched for an edge.
 _WHOLE_SIDE, _WINDOW_SIDE, _SEARCH_SIDE = 24, 12, 1024
 # Edges are traced on a grid of about this many cells a side, which is finer than the screen's.
 _TRACE_SIDE = 1024
 # No render, at any scale, may have a longer side.
 _LONGEST_SIDE = 2**18
 _SMALLEST_FONT = 4
-# Along the longer side of a flow field.
+# The number of arrows along the longer side of a flow field.
 _ARROWS = 16
 
 
@@ -327,7 +327,7 @@ def _mark_keypoints(ax: Axes, keypoints: _Floats, colors: _Floats) -> None:
 
 
 def _one_step(name: str, given: ArrayLike, axes: int) -> NDArray[np.float64]:
-    """Without the leading axis that a pair of frames gives it."""
+    """Converts to an array, dropping the leading axis of length 1 that a two-frame clip's target has."""
     try:
         array = np.asarray(_checks.readable(name, given), np.float64)
     except (TypeError, ValueError):

@@ -51,7 +51,7 @@ def prepared(plan: Plan, places: range) -> Prepared:
 
 
 def fingerprint(plan: Plan, batch: Prepared) -> bytes:
-    """A checksum of all that the user's functions made. A pickle holds all that was drawn, and needs no rendering."""
+    """A checksum of what `build` and `transform` made. The canvas is pickled, which avoids rendering it."""
     if plan.data._is_fixed_by_settings:
         return b""
     stored: Any = batch.drawing.canvas.__reduce__()[1]
@@ -89,7 +89,7 @@ def encoded(layout: Format, batch: Prepared) -> Batch:
 
 
 def batches(layout: Format, all_places: Iterable[range]) -> Generator[Batch, None, None]:
-    """In order. A user's `build` and `transform` are only ever called on the calling thread."""
+    """Yields encoded batches in order. The user's `build` and `transform` run only on the calling thread."""
     with ThreadPoolExecutor(AHEAD, "sdfcanvas-batch") as helpers:
         started: deque[Future[Batch]] = deque()
         for places in all_places:

@@ -23,7 +23,7 @@ def scalar(value: Any) -> Any:
 
 
 def items(value: Any) -> list[Any] | None:
-    """None for a single value."""
+    """The items of a sequence, or None for a single value."""
     if isinstance(value, str) or not isinstance(value, Iterable) or getattr(value, "ndim", None) == 0:
         return None
     return [scalar(item) for item in value]
@@ -85,7 +85,7 @@ def seed(value: Any) -> int:
 
 
 def pair(name: str, value: Any, check: Callable[[str, Any], Number]) -> tuple[Number, Number]:
-    """One number stands for both."""
+    """Checks two numbers. A single number is used for both."""
     values = [value, value] if (listed := items(value)) is None else listed
     if len(values) != 2:
         raise ValueError(f"{name} must be one number or two, not {value!r}")
@@ -114,7 +114,7 @@ def text(name: str, value: Any) -> str:
 
 
 def plain(option: str) -> str:
-    """Letter case and separators do not count, as in the options of a canvas."""
+    """Removes letter case and separators, which a canvas's options also ignore."""
     return re.sub("[-_ ]", "", option.lower())
 
 

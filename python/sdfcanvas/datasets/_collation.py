@@ -49,7 +49,7 @@ def as_tensors(batch: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 class TensorTargets(list[dict[str, Any]]):
-    """Leaves a worker as NumPy arrays: each tensor would take a file descriptor, and a large batch all of them."""
+    """Targets as tensors. They are pickled as NumPy arrays, as a file descriptor per tensor could hit the limit."""
 
     def __init__(self, batch: Sequence[Target], **_options: Any) -> None:
         super().__init__(as_tensors(batch))
@@ -86,7 +86,7 @@ def are_consecutive_rows(rows: Sequence[Any]) -> bool:
 
 
 def collate_samples(batch: Sequence[BatchedSample], **options: Any) -> list[Any]:
-    """What PyTorch would make of plain tuples. Its copy of the images would take longer than rendering them did."""
+    """Collates as PyTorch does, but without copying the images, which would take longer than rendering them."""
 
     def stacked(rows: Sequence[Any]) -> Any:
         first = rows[0]

@@ -48,7 +48,7 @@ def is_one(indices: Indices) -> bool:
 
 
 def unshared(sample: Sample) -> Sample:
-    """With copies of views, so that keeping one sample does not keep its whole batch."""
+    """Copies the sample's views, so that keeping it does not keep its whole batch in memory."""
 
     def own(value: Any) -> Any:
         return value.copy() if isinstance(value, np.ndarray) and value.base is not None else value
@@ -60,7 +60,7 @@ def unshared(sample: Sample) -> Sample:
 
 
 class Drawing(NamedTuple):
-    """Some scenes before they are rendered. But for the canvas, each field has an entry for each."""
+    """Scenes that are drawn but not rendered. Every field except `canvas` has one entry per scene."""
 
     scenes: Integers
     canvas: Canvas
@@ -147,16 +147,16 @@ class Dataset(ABC):
 
     @abstractmethod
     def _settings(self) -> dict[str, Any]:
-        """Whatever decides the scenes, for the manifest."""
+        """The settings that determine the scenes, for the manifest."""
 
     @property
     def _is_fixed_by_settings(self) -> bool:
-        """If not, a manifest cannot tell whether a folder holds these scenes."""
+        """Whether the settings alone determine the samples, which is false if a user's function is involved."""
         return not self._runs_user_code and self._transform is None
 
     @property
     def _own_keys(self) -> tuple[str, ...]:
-        """Those that an extra may not have."""
+        """The target's keys that an extra may not use."""
         return ("image_id", *OBJECT_KEYS) if self._objects else ("image_id",)
 
     def _with_keypoints(self: Self, names: tuple[str, ...]) -> Self:
@@ -168,7 +168,7 @@ class Dataset(ABC):
         return Drawing(scenes, canvas, [{}] * len(scenes), [canvas._keypoint_count] * len(scenes))
 
     def _shapes_per_scene(self) -> int:
-        """Roughly, to size batches."""
+        """An estimate, used to choose the batch size."""
         return 1
 
     def _factors(self, scenes: Integers) -> Integers | None:
@@ -188,7 +188,7 @@ class Dataset(ABC):
         )
 
     def _images(self, canvas: Canvas, engine: str) -> Pixels:
-        """With a row for each scene."""
+        """The rendered images, with one image or clip per scene."""
         images = self._render(canvas, engine)
         return images.reshape(-1, self._frames, *images.shape[1:]) if self._frames > 1 else images
 
@@ -199,7 +199,7 @@ class Dataset(ABC):
         return drawing.extras
 
     def _targets(self, drawing: Drawing, labels: Annotations | None) -> Sequence[dict[str, Any]]:
-        """Without their extras."""
+        """The target of each scene, without its extras."""
         found: Sequence[dict[str, Any]]
         if labels is None:
             found = [{} for _ in drawing.extras]

@@ -27,13 +27,13 @@ from sdfcanvas.datasets._generated import FINGERPRINT_SCENES
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._rendering import rendered
 
-# Two images show one scene if at most this share of the drawn pixels is more than this many levels apart.
+# Two images show one scene if at most this fraction of the drawn pixels is more than this many levels apart.
 MAX_CHANGED_SHARE = 0.01
 MAX_LEVELS = 2
 
 
 def holds_first_scenes(plan: Plan) -> bool:
-    """False also if those scenes are missing or damaged."""
+    """Whether the folder's first scenes match the dataset's. False if they are missing or damaged."""
     data, layout = plan.data, FORMATS[plan.settings["format"]](plan)
     read_samples, read_labels = READERS[layout.name]
     for place in plan.places(0)[:FINGERPRINT_SCENES]:
@@ -85,7 +85,7 @@ def samples_in_files(layout: PngFormat, place: int, size: int) -> bytes:
 
 
 def member(layout: WebDataset, name: str) -> bytes:
-    """Of the first archive, which is read only as far as that."""
+    """Reads a file from the first archive, stopping as soon as it is found."""
     with tarfile.open(layout.folder.path / layout.archive(0)) as archive:
         for found in archive:
             if found.name == name and (file := archive.extractfile(found)):

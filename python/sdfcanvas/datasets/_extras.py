@@ -52,12 +52,12 @@ def checked_value(key: str, value: Any, scene: int) -> Any:
 
 
 def as_array(value: Any) -> NDArray[Any]:
-    """Text has the dtype `object`."""
+    """An extra as an array, with the dtype `object` for text."""
     return np.asarray(value, object if isinstance(value, str | list) else None)
 
 
 def identifying_bytes(extras: Extras) -> Iterator[bytes]:
-    """For a checksum."""
+    """The extras as bytes, for a checksum."""
     for key in sorted(extras):
         array = as_array(extras[key])
         yield json.dumps([key, array.dtype.str, array.shape]).encode()

@@ -23,11 +23,11 @@ from sdfcanvas.datasets._transform import Transform
 
 Complex = NDArray[np.complex128]
 
-# Of the disc round a shape, as shares of the shorter side.
+# The radius of a shape's bounding circle, as fractions of the shorter side.
 RADIUS = (0.08, 0.25)
 # A layer's direction changes by this many radians in each frame, so a long clip keeps its shapes in view.
 CURVATURE = (0.15, 0.4)
-# The background moves at this share of the shapes' speed.
+# The background moves at this fraction of the shapes' speed.
 BACKGROUND_SPEED = 0.5
 # The size of a texel in the first frame, in pixels.
 TEXEL = (1.0, 2.0)
@@ -42,7 +42,7 @@ def between(limits: tuple[float, float], shares: Floats) -> Floats:
 
 
 def matrices(turn: Complex, shift: Complex) -> Floats:
-    """Of z -> turn * z + shift, (..., 2, 3)."""
+    """The (..., 2, 3) affine matrices of z -> turn * z + shift."""
     entries = [turn.real, -turn.imag, shift.real, turn.imag, turn.real, shift.imag]
     return np.stack(entries, axis=-1).reshape(*turn.shape, 2, 3)
 
@@ -61,7 +61,7 @@ class Layers(NamedTuple):
     texture_matrix: Floats
 
     def motions(self) -> Floats:
-        """From each frame to the next."""
+        """The affine map of each layer from each frame to the next."""
         turn = self.turn[:, 1:] / self.turn[:, :-1]
         return matrices(turn, self.centre[:, 1:] - turn * self.centre[:, :-1])
 

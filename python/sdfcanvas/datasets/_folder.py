@@ -6,7 +6,7 @@ from pathlib import Path
 MANIFEST = "sdfcanvas.json"
 LOCK = ".sdfcanvas-lock"
 UNFINISHED = ".sdfcanvas-unfinished"
-# What file managers, notebooks and file systems leave in a folder that its owner takes for empty.
+# What file managers, notebooks and file systems leave in a folder that otherwise counts as empty.
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "lost+found"}
 # Without this flag, Windows changes line ends.
 BINARY: int = getattr(os, "O_BINARY", 0)
@@ -24,5 +24,5 @@ class Folder:
         return self.unfinished / f"{shard}.records"
 
     def receipt(self, shard: int) -> Path:
-        """It is written last, and so shows that the shard is done."""
+        """The file that marks a shard as finished. It is written last."""
         return self.unfinished / f"{shard}.done"

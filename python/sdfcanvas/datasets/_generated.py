@@ -44,7 +44,7 @@ class Generated(Dataset):
 
     _has_keys = True
     _runs_user_code = True
-    # The scenes that may tell the number of keypoints. Every slice has the same.
+    # The scenes that are searched for the number of keypoints. Slicing does not change them.
     _searched = range(1)
 
     def __init__(
@@ -98,7 +98,7 @@ class Generated(Dataset):
 
     @cached_property
     def _keypoint_count(self) -> int:
-        """The minimum for any scene, so that one whose objects have none still gets an array of them."""
+        """The number of keypoints that every scene is padded to, so that even one with none gets an array."""
         if self._keypoint_names is not None:
             return len(self._keypoint_names)
         canvases = (self._scene(scene)[0] for scene in self._searched)

@@ -1,4 +1,4 @@
-"""File locks: one on a folder for its only writer, and others on the stretches of a file that workers fill.
+"""File locks: one on a folder for its only writer, and others on the byte ranges of a file that workers fill.
 
 On Unix these are POSIX record locks. Unlike `flock`, a forked child does not inherit them, so they end with the process
 that took them, and network file systems pass them to other machines. They belong to a whole process, though, and
@@ -76,7 +76,7 @@ def _open(stack: ExitStack, path: Path, flags: int = 0) -> int:
 def locked_stretch(path: Path, start: int, length: int) -> Iterator[int]:
     """A descriptor at `start`, once nobody else is writing these bytes. A length of 0 means all the rest.
 
-    Linux's NFS client widens a write to whole pages, with stale bytes of a neighbour's stretch, unless part of the
+    Linux's NFS client widens a write to whole pages, with stale bytes of a neighbour's range, unless part of the
     file is locked or the write is synchronous (`nfs_can_extend_write` in fs/nfs/write.c).
     """
     with _filling, ExitStack() as stack:
@@ -93,7 +93,7 @@ def in_use(folder: Folder) -> FileExistsError:
 
 @contextmanager
 def only_writer(folder: Folder) -> Iterator[None]:
-    """Makes the folder and locks it, or refuses at once. Folders that it made go again if they stay empty."""
+    """Creates and locks the folder, or raises at once. Folders that it created are removed if left empty."""
     made = list(takewhile(lambda path: not path.exists(), [folder.path, *folder.path.parents]))
     try:
         with _lock_folder(folder):

@@ -23,7 +23,7 @@ def entries(path: Path, folders: Collection[str], within: str = "") -> Iterator[
 
 
 def refuse_other_files(folder: Folder, earlier: dict[str, Any], wanted: dict[str, Any]) -> None:
-    """Those that the new dataset would replace or mix with, going by the settings of both datasets."""
+    """Raises if a file that is not the old dataset's would be replaced by the new dataset or read with it."""
     old, new = FORMATS[earlier["format"]], FORMATS[wanted["format"]]
     new_folders = new.folders(wanted)
     # File systems may ignore letter case.
@@ -39,7 +39,7 @@ def refuse_other_files(folder: Folder, earlier: dict[str, Any], wanted: dict[str
 
 
 def delete_dataset(run: Run, manifest: Manifest) -> None:
-    """At any step this leaves a run of the old settings, which can be finished or overwritten."""
+    """Deletes the old dataset. An interruption leaves a run that can be finished or overwritten."""
     path, settings = run.folder.path, manifest["settings"]
     old = FORMATS[settings["format"]]
     files = [name for name, is_file in entries(path, old.folders(settings)) if is_file and old.owns(name, settings)]

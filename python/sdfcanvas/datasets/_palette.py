@@ -17,7 +17,7 @@ def luma(colors: Integers) -> Integers:
 
 
 def contrast(luma: Integers, other: Integers) -> Floats:
-    """From 0 to 1. It lasts in a grey image."""
+    """The difference in luma, from 0 to 1, which survives conversion to grey."""
     return np.asarray(np.abs(luma - other) / 255_000, np.float64)
 
 
@@ -32,7 +32,7 @@ def opaque_rgb(name: str, color: Any) -> list[int]:
 
 
 def is_whole_color(item: Any) -> bool:
-    """As opposed to one channel of a colour."""
+    """Whether the item is a colour, rather than one channel of a colour."""
     return isinstance(_checks.scalar(item), str | list | tuple) or np.ndim(item) > 0
 
 
@@ -62,5 +62,5 @@ class Palette:
 
     @property
     def rows(self) -> list[list[int]]:
-        """As the native code takes them: none stands for all colours."""
+        """The colours for the native code, where an empty list means any colour."""
         return [] if self.listed is None else self.listed.tolist()

@@ -33,7 +33,7 @@ class Plan:
 
     @cached_property
     def splits(self) -> dict[str, range]:
-        """The indices into the dataset of each. Without `splits=` there is one."""
+        """Each split's range of dataset indices. Without `splits=`, everything is in "train"."""
         return stretches(self.settings.get("splits", {"train": len(self.data)}))
 
     @cached_property
@@ -49,7 +49,7 @@ class Plan:
         return next(split for split, shards in self.shards_of.items() if shard in shards)
 
     def places(self, shard: int) -> range:
-        """Indices into the dataset."""
+        """The dataset indices of a shard's images."""
         start = self.shards_of[split := self.split(shard)].index(shard) * self.shard_size
         return self.splits[split][start : start + self.shard_size]
 

@@ -32,7 +32,7 @@ def key_of(seed: int, purpose: str) -> NDArray[np.uint64]:
 
 
 def philox(seed: int, scene: int, stream: int = 0) -> np.random.Generator:
-    """For the user's functions. Streams start 2^192 steps apart, and so never meet."""
+    """A generator for the user's functions. Streams start 2^192 steps apart, so they never overlap."""
     key, counter = np.array([seed, scene], np.uint64), np.array([0, 0, 0, stream], np.uint64)
     return np.random.Generator(np.random.Philox(key=key, counter=counter))
 

@@ -22,7 +22,7 @@ def write_receipt(run: Run, shard: int, receipt: Receipt) -> None:
 
 
 def read_receipt(folder: Folder, shard: int) -> Receipt | None:
-    """None if it is missing or damaged, or the shard's records are."""
+    """The shard's receipt, or None if it or the shard's records are missing or damaged."""
     try:
         receipt = Receipt(**json.loads(folder.receipt(shard).read_bytes()))
         has_records = folder.records(shard).stat().st_size == receipt.records_size

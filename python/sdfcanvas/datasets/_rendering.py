@@ -24,7 +24,7 @@ class Rendering(NamedTuple):
 
 
 def rendered(data: Dataset, drawing: Drawing, engine: str) -> Rendering:
-    """After the dataset's transform, if it has one."""
+    """Renders the scenes, and applies the dataset's transform if it has one."""
     images, labels = data._images(drawing.canvas, engine), data._annotations(drawing.canvas, engine)
     extras, scenes = data._extras(drawing, engine), drawing.scenes.tolist()
     if data._transform is None:
@@ -66,7 +66,7 @@ def check_like(image: NDArray[Any], scene: int, shape: tuple[int, ...], dtype: n
 
 
 def beyond(own: dict[str, Any], target: Any, scene: int) -> dict[str, Any]:
-    """What a transform's target has beyond the scene's own labels, which it may drop but not change."""
+    """The entries that a transform added to the target. It may drop the annotations, but not change them."""
     if not isinstance(target, dict):
         raise TypeError(
             f"write needs transform to return a dictionary as the target, but for scene {scene} it returned "

@@ -88,7 +88,7 @@ class Run:
 
     @contextmanager
     def creating(self, name: str | Path) -> Iterator[BinaryIO]:
-        """A file that gets its name only once it is whole."""
+        """Opens a temporary file, which is renamed to `name` once it is complete."""
         temporary = self._temporary()
         with open(temporary, "wb") as file:
             yield file
@@ -108,9 +108,9 @@ class Run:
         return size
 
     def fill(self, path: Path, start: int, content: bytes | memoryview) -> None:
-        """Writes a stretch of a file that workers share.
+        """Writes a byte range of a file that workers share.
 
-        No rename guards this, so the run is checked under the stretch's lock, which `end_run` waits for.
+        No rename guards this, so the run is checked under the range's lock, which `end_run` waits for.
         """
         with locked_stretch(path, start, len(content)) as file:
             self.check()

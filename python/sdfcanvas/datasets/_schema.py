@@ -1,4 +1,4 @@
-"""What a dataset's files have room for. It is decided from the first scenes, before anything is written."""
+"""The shapes and types in a dataset's files, which are inferred from its first scenes before anything is written."""
 
 import hashlib
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def kind_of(dtype: np.dtype[Any]) -> str:
 
 @dataclass(frozen=True)
 class Column:
-    """One extra, through all scenes."""
+    """The type and shape of one extra across all scenes."""
 
     dtype: np.dtype[Any]
     """`object` for text."""
@@ -34,7 +34,7 @@ class Column:
 
     @staticmethod
     def of(by_scene: dict[int, NDArray[Any]], *, is_map: bool) -> "Column":
-        """Holds the values that are of the first one's kind. An empty list has no type, and so counts last."""
+        """Infers a column from its values. The first non-empty one decides between text and numbers."""
         typed = [value for value in by_scene.values() if value.size] or list(by_scene.values())
         alike = [value for value in typed if value.dtype.hasobject == typed[0].dtype.hasobject]
         dtype = np.result_type(*(value.dtype for value in alike))
@@ -42,7 +42,7 @@ class Column:
         return Column(dtype, typed[0].shape, is_large, next(iter(by_scene)))
 
     def cast(self, array: NDArray[Any]) -> NDArray[Any] | None:
-        """None if a value would change."""
+        """Converts the array to the column's dtype, or returns None if that would change a value."""
         if array.dtype == self.dtype:
             return array
         if not array.size:
@@ -111,7 +111,7 @@ def first_scenes(data: Dataset) -> Iterator[Drawing]:
 
 
 def survey(data: Dataset) -> Schema:
-    """Renders on the CPU, so that the digest is the same whatever the engine."""
+    """Infers the schema. It renders on the CPU, so that the digest does not depend on the engine."""
     values: dict[str, dict[int, NDArray[Any]]] = {}
     forms, parts, keypoints, has_keys = [], list[bytes](), 0, False
     for drawing in first_scenes(data):

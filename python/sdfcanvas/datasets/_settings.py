@@ -61,7 +61,7 @@ def planned(
 
 
 def label_settings(data: Dataset) -> dict[str, Any]:
-    """Only those that differ from their defaults, so that a manifest of version 1 still matches."""
+    """The label settings that differ from their defaults. Omitting the rest keeps version 1 manifests matching."""
     found: dict[str, Any] = {} if data._objects else {"objects": False}
     if data._min_area is not None:
         found["min_area"] = data._min_area

@@ -57,7 +57,7 @@ def has_same_scenes(plan: Plan, shard: int) -> bool:
 
 
 def shards_to_do(layout: Format) -> list[int]:
-    """Those to write, and those whose scenes have to be compared, which is work for the workers."""
+    """The shards that are missing, and those whose scenes the workers must compare with the stored ones."""
     plan = layout.plan
     missing = [shard for shard in plan.shards if not is_intact(layout, shard)]
     # At once, since writing a later shard of an array makes an earlier one that was cut off look whole.

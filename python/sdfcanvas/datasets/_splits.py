@@ -1,4 +1,4 @@
-"""Cutting a dataset into splits, each a stretch of consecutive images."""
+"""Dividing a dataset into splits, each a range of consecutive images."""
 
 import math
 import numbers
@@ -11,7 +11,7 @@ from sdfcanvas.datasets import _checks
 # In the order in which they take their images. Every reader knows these names.
 SPLITS = ("train", "val", "test")
 ALIASES = {"training": "train", "valid": "val", "validation": "val", "dev": "val", "testing": "test"}
-# Enough for thirds that are written as 0.333.
+# How far fractions may sum from 1, which allows thirds written as 0.333.
 SUM_TOLERANCE = 2e-3
 
 
@@ -21,7 +21,7 @@ def split_name(given: Any) -> str:
 
 
 def split_sizes(given: Any, length: int) -> dict[str, int]:
-    """The number of images in each split that has any, from shares or from such numbers."""
+    """The number of images in each non-empty split, from fractions or counts."""
     if not isinstance(given, Mapping) and not hasattr(given, "to_dict"):
         raise TypeError(f'splits must be a dictionary such as {{"train": 0.9, "val": 0.1}}, not {given!r}')
     values: dict[str, Any] = {}

@@ -43,7 +43,7 @@ def object_columns(
 def targets(
     labels: Annotations, rows: Integers, keypoint_counts: Sequence[int], *, with_masks: bool, with_keys: bool
 ) -> list[Target]:
-    """One for each image, whose arrays are views of the batch's. `keypoint_counts` has an entry for each."""
+    """One target per image, with views of the batch's arrays. `keypoint_counts` has one entry per image."""
     columns = object_columns(labels, rows, with_masks=with_masks, with_keys=with_keys).items()
     keypoints = labels.keypoints[rows].astype(np.float32)
     starts = np.searchsorted(labels.image[rows], np.arange(len(keypoint_counts) + 1)).tolist()

@@ -13,7 +13,7 @@ from sdfcanvas._native import Canvas, Texture
 from sdfcanvas.datasets._random import Random
 
 NOISE_IMAGES, NOISE_SIDE = 64, 128
-# In cycles to a texel. Finer detail would alias when a texture is turned, and frames would no longer match.
+# In cycles per texel. Finer detail would alias when a texture is rotated, and frames would no longer match.
 NOISE_CUTOFF = 0.2
 
 
@@ -47,7 +47,7 @@ def noise(seed: int) -> NDArray[np.uint8]:
 
 @lru_cache(maxsize=4)
 def noise_stack(seed: int) -> Stack:
-    """Kept, so that it is made and sent to the GPU once."""
+    """The default textures. They are cached, so that they are generated and uploaded to the GPU once."""
     return Stack(Texture(noise(seed), index=0), NOISE_IMAGES, (NOISE_SIDE, NOISE_SIDE), "noise")
 
 

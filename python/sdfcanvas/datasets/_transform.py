@@ -36,7 +36,7 @@ def takes_three_arguments(function: Any) -> bool:
     except TypeError:
         return False
     except ValueError:
-        # It is compiled, and does not say.
+        # A compiled function may have no signature.
         pass
     return True
 
@@ -52,7 +52,7 @@ def contiguous(value: Any) -> Any:
 
 
 def like(original: Any, target: Any) -> Any:
-    """A new dictionary that still has a row for each object must still be listed by a DataLoader, not stacked."""
+    """Makes the new target a `Target` if it still has per-object arrays, so that a DataLoader does not stack it."""
     if not isinstance(target, dict):
         return target
     is_ragged = isinstance(original, Target) and any(key in target for key in OBJECT_KEYS)

@@ -128,7 +128,7 @@ def carry_out(plan: Plan, executor: Any, *, progress: bool, overwrite: bool) -> 
 
 
 def drop_leftovers(folder: Folder) -> None:
-    """Those of a run that was killed just after it had finished."""
+    """Removes the working files of a run that was killed just after it finished."""
     if folder.unfinished.exists() or folder.lock.exists():
         with suppress(OSError), only_writer(folder):
             if (manifest := read_manifest(folder)) and manifest["complete"]:

@@ -83,7 +83,7 @@ class Format(ABC):
     @staticmethod
     @abstractmethod
     def folders(settings: Settings) -> list[str]:
-        """All that a dataset with these settings may have, each after its parent."""
+        """Every subfolder that a dataset with these settings may have, each after its parent."""
 
     @staticmethod
     @abstractmethod
@@ -128,11 +128,11 @@ class Format(ABC):
         return sum(os.path.getsize(os.path.join(self.folder.path, name)) for name in names)
 
     def refusal(self, key: str, problem: str) -> ValueError:
-        """For an extra that the first scenes have."""
+        """An error about an extra that occurs in the first scenes."""
         return ValueError(f"{named(key, self.schema.columns[key].scene)} {problem}")
 
     def check_file_names(self, keys: Iterable[str], taken: Iterable[str] = ()) -> None:
-        """Of the extras that get files. File systems and readers may ignore letter case."""
+        """Checks the keys of extras that are stored as files. File systems and readers may ignore letter case."""
         used = set(taken)
         for key in keys:
             if not re.fullmatch(r"\w[\w -]*", key) or len(key.encode()) > MAX_KEY_BYTES:

@@ -34,7 +34,7 @@ def nested(dtype: str, depth: int) -> Feature:
 
 
 def json_feature(column: Column) -> Feature:
-    """A large array is there as the name of its file."""
+    """The feature type of an extra. A large array is represented by its file name."""
     dtype = {"O": "string", "b": "bool", "f": "float64"}.get(column.dtype.kind, "int64")
     return TEXT if column.is_large else nested(dtype, len(column.shape))
 

@@ -44,7 +44,7 @@ def array_file(split: str, name: str, settings: Settings) -> str:
 
 
 class Npy(Format):
-    """Shards fill their own stretches of the large arrays, so the disk never holds those twice.
+    """Shards fill their own ranges of the large arrays, so the disk never holds those twice.
 
     An array of text is as wide as its longest string, which is known only at the end. Until then each shard keeps its
     texts in a JSON file.
@@ -77,7 +77,7 @@ class Npy(Format):
         return self.folder.unfinished / f"{shard}.texts"
 
     def arrays(self, batch: Batch) -> dict[str, NDArray[Any]]:
-        """Those of numbers, with a row for each image."""
+        """The batch's numeric arrays, each with one row per image."""
         labels = {} if batch.labels is None else {"instances": batch.labels[0]}
         factors = {} if batch.factors is None else {"factors": batch.factors}
         extras = {key: rows for key, rows in batch.extras.items() if key not in self.texts}

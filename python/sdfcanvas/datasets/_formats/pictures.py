@@ -30,7 +30,7 @@ def picture_suffixes(settings: Settings) -> list[str]:
 
 
 def array_suffix(key: str) -> str:
-    """In lower case, as one reader of WebDataset archives would make it and another would not."""
+    """The file suffix of an extra. It is lower case, because only some WebDataset readers would convert it."""
     return f"{key.lower()}.npy"
 
 
@@ -39,7 +39,7 @@ def array_suffixes(settings: Settings) -> list[str]:
 
 
 def scene_suffixes(settings: Settings) -> list[str]:
-    """Of the files that lie together for each scene."""
+    """The suffixes of each scene's image and array files."""
     return picture_suffixes(settings) + array_suffixes(settings)
 
 
@@ -86,7 +86,7 @@ class PngFormat(Format):
         return _encode_pngs(images.reshape(len(images) * len(self.pictures), height, width, -1))
 
     def arrays(self, extras: Extras, scene: int) -> dict[str, NDArray[Any]]:
-        """As they are to be stored."""
+        """The extras as the arrays to store."""
         return {key: as_array(value) for key, value in extras.items()}
 
     def encode_extras(self, extras: Sequence[Extras], scenes: list[int]) -> list[Stored]:

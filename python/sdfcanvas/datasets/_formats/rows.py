@@ -115,7 +115,7 @@ class ImageFolder(RowFormat):
         return size
 
     def refuse_dates(self, lines: Iterable[bytes]) -> None:
-        """Arrow reads a column of text as times, unless one of its values is none."""
+        """Arrow reads a column of text as times, unless one of its values is not a date."""
         suspects = set(self.schema.texts)
         first_date: dict[str, tuple[int, str]] = {}
         for line in lines:

@@ -18,6 +18,8 @@ def located(path: str | os.PathLike[str]) -> Path:
     file = Path(path).expanduser()
     if not file.exists():
         raise FileNotFoundError(errno.ENOENT, "No such font file (fonts are not looked up by name)", str(file))
+    if file.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "This is a folder, not a font file", str(file))
     return file
 
 

@@ -1,6 +1,5 @@
 """The names of what `write` keeps in a folder beside the dataset."""
 
-import os
 from pathlib import Path
 
 MANIFEST = "sdfcanvas.json"
@@ -8,8 +7,6 @@ LOCK = ".sdfcanvas-lock"
 UNFINISHED = ".sdfcanvas-unfinished"
 # What file managers, notebooks and file systems leave in a folder that otherwise counts as empty.
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "lost+found"}
-# Without this flag, Windows changes line ends.
-BINARY: int = getattr(os, "O_BINARY", 0)
 
 
 class Folder:

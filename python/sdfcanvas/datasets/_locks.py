@@ -14,7 +14,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 
-from sdfcanvas.datasets._folder import BINARY, Folder
+from sdfcanvas.datasets._files import BINARY, retrying
+from sdfcanvas.datasets._folder import Folder
 
 HELD_BY_ANOTHER = {errno.EACCES, errno.EAGAIN}
 UNSUPPORTED = {errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL}
@@ -25,25 +26,14 @@ _folders_in_use: dict[object, object] = {}
 _filling = threading.Lock()
 
 if sys.platform == "win32":
-    import msvcrt
-
-    MAX_LENGTH = 2**31 - 1
-
-    def _lock(file: int, start: int, length: int, *, wait: bool) -> None:
-        os.lseek(file, start, os.SEEK_SET)
-        msvcrt.locking(file, msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, min(length or MAX_LENGTH, MAX_LENGTH))
-
-    def _unlock(file: int, start: int, length: int) -> None:
-        os.lseek(file, start, os.SEEK_SET)
-        msvcrt.locking(file, msvcrt.LK_UNLCK, min(length or MAX_LENGTH, MAX_LENGTH))
-
+    from sdfcanvas.datasets._windows_locks import lock, unlock
 else:
     import fcntl
 
-    def _lock(file: int, start: int, length: int, *, wait: bool) -> None:
+    def lock(file: int, start: int, length: int, *, wait: bool) -> None:
         fcntl.lockf(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB), length, start)
 
-    def _unlock(file: int, start: int, length: int) -> None:
+    def unlock(file: int, start: int, length: int) -> None:
         """Closing the file does it."""
 
     def _forget_the_parents_locks() -> None:
@@ -57,17 +47,17 @@ else:
 def _hold(stack: ExitStack, file: int, start: int, length: int, *, wait: bool) -> bool:
     """Locks until the stack closes. False if the file system has no locks."""
     try:
-        _lock(file, start, length, wait=wait)
+        lock(file, start, length, wait=wait)
     except OSError as error:
         if error.errno in UNSUPPORTED:
             return False
         raise
-    stack.callback(_unlock, file, start, length)
+    stack.callback(unlock, file, start, length)
     return True
 
 
 def _open(stack: ExitStack, path: Path, flags: int = 0) -> int:
-    file = os.open(path, os.O_RDWR | BINARY | flags, 0o666)
+    file = retrying(os.open, path, os.O_RDWR | BINARY | flags, 0o666)
     stack.callback(os.close, file)
     return file
 

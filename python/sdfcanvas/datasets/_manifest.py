@@ -4,9 +4,11 @@ import json
 import os
 import reprlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from sdfcanvas.datasets._dataset import MAX_FRAMES
+from sdfcanvas.datasets._files import retrying
 from sdfcanvas.datasets._folder import LITTER, LOCK, MANIFEST, UNFINISHED, Folder
 from sdfcanvas.datasets._formats import FORMATS
 from sdfcanvas.datasets._run import Run
@@ -108,13 +110,13 @@ def parsed(content: bytes) -> Manifest:
 
 def read_manifest(folder: Folder) -> Manifest | None:
     """None for a folder that is new or empty. Any other without a valid manifest is refused."""
+    # Systems differ in the error that they give for this.
+    if file := next(filter(Path.is_file, (folder.path, *folder.path.parents)), None):
+        raise NotADirectoryError(f"{file} is a file; choose a new or empty folder")
     try:
         entries = set(os.listdir(folder.path))
     except FileNotFoundError:
         return None
-    except NotADirectoryError:
-        file = next(path for path in (folder.path, *folder.path.parents) if path.exists())
-        raise NotADirectoryError(f"{file} is a file; choose a new or empty folder") from None
     if MANIFEST not in entries:
         if other := min(entries - LITTER - {LOCK, UNFINISHED}, default=None):
             raise FileExistsError(f"{folder.path} holds other files, such as {other!r}; choose a new or empty folder")
@@ -122,7 +124,7 @@ def read_manifest(folder: Folder) -> Manifest | None:
 
     file, advice = folder.manifest, "restore it, or choose a new or empty folder"
     try:
-        manifest = parsed(file.read_bytes())
+        manifest = parsed(retrying(file.read_bytes))
     except ValueError as error:
         raise FileExistsError(f"{file} is not a dataset's manifest: {error}; {advice}") from None
     if (version := manifest["format_version"]) not in FORMAT_VERSIONS:

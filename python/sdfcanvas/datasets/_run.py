@@ -5,6 +5,7 @@ uniquely named directory, and every change passes through it. A file is written 
 is deleted is first renamed in. Ending a run removes the directory, after which the system itself refuses its workers.
 """
 
+import io
 import os
 import shutil
 import time
@@ -14,31 +15,26 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from sdfcanvas.datasets._folder import BINARY, Folder
+from sdfcanvas.datasets._files import Appender, replace, retrying, write_all, write_file
+from sdfcanvas.datasets._folder import Folder
 from sdfcanvas.datasets._locks import locked_stretch
 
 PREFIX = "run-"
 # A run's workers go on while this file is in its directory.
 LIVE = "live"
-# As `open(name, "wb")`, whose file object adds a fifth to the cost of a small file.
-WRITE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY
+BUFFER_BYTES = 1 << 20
 SECONDS_TO_STOP = 120
 
 
-def write_all(file: int, content: bytes | memoryview) -> None:
-    written = 0
-    while written < len(content):
-        written += os.write(file, content[written:])
-
-
 def end_run(directory: Path) -> None:
-    (directory / LIVE).unlink(missing_ok=True)
+    with suppress(FileNotFoundError):
+        retrying(os.unlink, directory / LIVE)
     deadline = time.monotonic() + SECONDS_TO_STOP
     while directory.exists():
         try:
             shutil.rmtree(directory)
         except OSError:
-            # A worker has just added a file. Or it has one open, which on Windows and NFS stays until it stops.
+            # A worker has just added a file. Or it is writing one, which Windows and NFS keep until it is closed.
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
@@ -75,7 +71,7 @@ class Run:
         """Raises if the run has ended."""
         try:
             # NFS asks its server about a file that is opened, but may answer `stat` from its cache.
-            os.close(os.open(self.directory / LIVE, os.O_RDONLY))
+            os.close(retrying(os.open, self.directory / LIVE, os.O_RDONLY))
         except FileNotFoundError:
             raise FileNotFoundError(
                 f"writing to {self.folder.path} cannot continue: another run has taken over, the folder was deleted, "
@@ -90,20 +86,16 @@ class Run:
     def creating(self, name: str | Path) -> Iterator[BinaryIO]:
         """Opens a temporary file, which is renamed to `name` once it is complete."""
         temporary = self._temporary()
-        with open(temporary, "wb") as file:
+        with io.BufferedWriter(Appender(temporary), BUFFER_BYTES) as file:
             yield file
-        os.replace(temporary, self.folder.path / name)
+        replace(temporary, self.folder.path / name)
 
     def put(self, files: Iterable[tuple[str, bytes]]) -> int:
         """Like `creating`, for many small files. Returns their total size."""
         temporary, root, size = self._temporary(), os.path.join(self.folder.path, ""), 0
         for name, content in files:
-            file = os.open(temporary, WRITE_FLAGS, 0o666)
-            try:
-                write_all(file, content)
-            finally:
-                os.close(file)
-            os.replace(temporary, root + name)
+            write_file(temporary, os.O_CREAT | os.O_TRUNC, content)
+            replace(temporary, root + name)
             size += len(content)
         return size
 
@@ -118,15 +110,15 @@ class Run:
 
     def move(self, source: Path, destination: Path) -> None:
         temporary = self._temporary()
-        os.replace(source, temporary)
-        os.replace(temporary, destination)
+        replace(source, temporary)
+        replace(temporary, destination)
 
     def delete(self, names: Iterable[str | Path]) -> None:
         temporary = self._temporary()
         for name in names:
             with suppress(FileNotFoundError):
-                os.replace(os.path.join(self.folder.path, name), temporary)
-                os.unlink(temporary)
+                replace(os.path.join(self.folder.path, name), temporary)
+                retrying(os.unlink, temporary)
 
     def forget_shards(self) -> None:
         """Deletes the receipts, records and arrays of earlier runs."""

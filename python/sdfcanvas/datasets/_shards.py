@@ -14,7 +14,9 @@ from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._receipts import Receipt, read_receipt, write_receipt
 
 # Enough to keep a large cluster busy, while memory stays flat for any number of shards.
-MOST_SUBMITTED = 1024
+MAX_SUBMITTED = 1024
+# In seconds. On Windows, Ctrl-C does not interrupt a wait.
+INTERRUPT_POLL = 0.2
 
 Advance = Callable[[int], object]
 
@@ -101,11 +103,11 @@ def write_on(executor: Executor, layout: Format, shards: Iterable[int], advance:
     submitted: set[Future[int]] = set()
     try:
         while True:
-            for shard in islice(waiting, MOST_SUBMITTED - len(submitted)):
+            for shard in islice(waiting, MAX_SUBMITTED - len(submitted)):
                 submitted.add(executor.submit(job, shard))
             if not submitted:
                 return
-            done, submitted = wait(submitted, return_when=FIRST_COMPLETED)
+            done, submitted = wait(submitted, INTERRUPT_POLL, FIRST_COMPLETED)
             for future in done:
                 advance(future.result())
     finally:

@@ -139,7 +139,7 @@ class Format(ABC):
                 raise self.refusal(
                     key,
                     f"is stored as a file in the format {self.name!r}, so its key must be at most {MAX_KEY_BYTES} "
-                    "bytes of letters, digits, spaces, underscores and hyphens",
+                    "bytes of letters, digits, spaces, underscores and hyphens, and not start with a space or a hyphen",
                 )
             if key.casefold() in used:
                 raise self.refusal(

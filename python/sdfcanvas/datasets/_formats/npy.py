@@ -2,8 +2,9 @@
 
 import io
 import json
-import os
+import re
 import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,8 +14,11 @@ from numpy.typing import NDArray
 
 from sdfcanvas._native import Annotations
 from sdfcanvas.datasets._extras import Extras, named
+from sdfcanvas.datasets._files import replace
 from sdfcanvas.datasets._formats.base import Batch, Format, Settings, compact, split_names
 from sdfcanvas.datasets._plan import Plan
+
+DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *", re.IGNORECASE)
 
 
 def object_row(keypoints: int) -> np.dtype[np.void]:
@@ -53,6 +57,8 @@ class Npy(Format):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.check_file_names(self.schema.columns, own_arrays(self.settings))
+        if sys.platform == "win32" and (key := next(filter(DEVICE_NAME.fullmatch, self.schema.columns), None)):
+            raise self.refusal(key, f"would be stored as {key}.npy, a name that Windows reserves; rename it")
         self.texts = self.schema.texts
         self.object_row = object_row(len(self.schema.keypoint_names))
         # For each split and array, the size of its header and that of one image's row.
@@ -171,4 +177,4 @@ class Npy(Format):
             for key in self.texts:
                 self.write_texts(split, key)
             for name in arrays:
-                os.replace(self.unfinished(split, name), self.final(split, name))
+                replace(self.unfinished(split, name), self.final(split, name))

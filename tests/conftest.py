@@ -8,7 +8,7 @@ pytest.register_assert_rewrite("labels", "processes")
 LONGEST = ["test_size.py", "test_round_numbers.py", "test_accuracy.py", "test_limits.py", "test_delivery.py"]
 
 
-@pytest.fixture(params=["cpu", "gpu"])
+@pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def engine(request):
     """Both engines. With no adapter, not even a software one, the GPU's tests fail."""
     return request.param

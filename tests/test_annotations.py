@@ -191,13 +191,13 @@ def test_an_empty_canvas_has_empty_fields(engine):
 def test_memory_follows_pixels_and_objects_not_their_product(engine):
     """A byte for each object and pixel would be 20 GiB."""
     program = """
-        import resource
+        from system import peak_mebibytes
         x, y = np.random.default_rng(0).uniform(0, 1024, (2, 20_000))
         sc.Canvas(8, 8).render(engine=ENGINE)
-        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        before = peak_mebibytes()
         found = sc.Canvas(1024, 1024).box(x, y, 5, 5).annotate(engine=ENGINE)
         assert len(found.to_coco()["annotations"]) > 19_000 and found.classes.max() == 0
-        print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) >> (20 if sys.platform == "darwin" else 10))
+        print(peak_mebibytes() - before)
     """
     assert int(processes.run(program, engine)) < 500
 

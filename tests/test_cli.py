@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import scipy.stats
 from folders import FORMATS, contents, write
+from system import needs_unix
 
 import sdfcanvas as sc
 from sdfcanvas.cli import main
@@ -39,7 +40,7 @@ def run(capsys, tmp_path, monkeypatch):
 def test_info_lists_the_engines(command):
     lines = subprocess.run([*command, "info"], capture_output=True, text=True, check=True).stdout.splitlines()
     assert (lines[0], lines[-1]) == (f"sdfcanvas {sc.__version__}", f"auto: {sc.engine_info().engine}")
-    for engine in (sc.engine_info("cpu"), sc.engine_info("gpu")):
+    for engine in (sc.engine_info("cpu"), *sc.adapters()):
         assert any(line.startswith(f"{engine.engine}: {engine.name}") for line in lines)
 
 
@@ -135,7 +136,7 @@ def test_pose_labels_mark_the_centres(run, tmp_path):
         ("generate out --format voc", "webdataset"),
         ("generate out --task obb", "yolo"),
         ("generate out --engine tpu", "tpu"),
-        ("generate out --engine gpu:99", "99"),
+        pytest.param("generate out --engine gpu:99", "99", marks=pytest.mark.gpu),
         ("generate out --colors blurple", "blurple"),
         ("generate out --objects 5 2", "--objects"),
         ("generate out --objects 90 90 --radius 30 30 --no-overlap", "no room"),
@@ -200,6 +201,7 @@ def test_a_shuffle_has_every_sprite_once(length):
     assert sorted(data.factors(slice(None))[:, 2]) == list(range(length))
 
 
+@needs_unix
 def test_ctrl_c_says_how_to_go_on(tmp_path):
     command = [sys.executable, "-m", "sdfcanvas", "generate", tmp_path, "--count", "1000000", "--format", "webdataset"]
     # A shell has its background jobs ignore Ctrl-C, and their children inherit that.

@@ -10,6 +10,7 @@ import shapely
 from labels import assert_visible, iou, yolo_rows
 from processes import run
 from scipy.spatial import KDTree
+from system import needs_linux
 
 import sdfcanvas as sc
 
@@ -129,11 +130,10 @@ def test_the_oriented_box_of_many_vertices(engine):
 
 # `ru_maxrss` would include the peak of the process that started this one.
 MILLIONS = """
-import json, resource
-def status(name):
-    return int(next(line for line in open("/proc/self/status") if line.startswith(name)).split()[1]) << 10
-def allow(more):
-    resource.setrlimit(resource.RLIMIT_AS, (status("VmSize") + more,) * 2)
+import json
+from system import limit_memory
+def peak():
+    return int(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]) << 10
 sc.set_num_threads(2)
 sc.Canvas(64, 64).circle(np.arange(999), 5, 9).annotate(engine="cpu").area
 canvas = sc.Canvas(64, 64).circle(np.arange(2e6) % 64, 5, 9)
@@ -147,11 +147,12 @@ def last_discs():
     return [*shapely.difference(regions[:-1], regions[1:]), regions[-1]]
 
 
+@needs_linux
 def test_two_million_circles_fit_in_a_gibibyte():
     program = """
-allow(6 << 30)
+limit_memory(6 << 30)
 area = canvas.annotate(engine="cpu").area
-print(json.dumps([status("VmHWM"), len(area), int(np.count_nonzero(area[:-64])), area[-64:].tolist()]))
+print(json.dumps([peak(), len(area), int(np.count_nonzero(area[:-64])), area[-64:].tolist()]))
 """
     peak, count, others, areas = json.loads(run(MILLIONS + program))
     assert peak < 1 << 30 and (count, others) == (2_000_000, 0)
@@ -159,10 +160,11 @@ print(json.dumps([status("VmHWM"), len(area), int(np.count_nonzero(area[:-64])),
     assert (np.abs(areas - shapely.area(regions)) <= ref.BOUND * shapely.length(regions)).all()
 
 
+@needs_linux
 @pytest.mark.parametrize("mebibytes", [8, 64, 256])
 def test_with_too_little_memory_there_is_a_result_or_a_memory_error(mebibytes):
     program = f"""
-allow({mebibytes} << 20)
+limit_memory({mebibytes} << 20)
 try:
     print(canvas.annotate(engine="cpu").area.sum())
 except MemoryError:

@@ -1,18 +1,19 @@
 """Several GPUs, failing drivers and slow kernels, with stand-ins for hardware that tests cannot count on."""
 
 import os
-import sys
 
 import processes
 import pytest
 import stand_ins
+from system import needs_linux
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="CUDA is only used on Linux")
+pytestmark = [pytest.mark.gpu, needs_linux]
 
 # The alarm ends a process that waits for a kernel which is never finished.
 PRELUDE = """
 import gc, signal, threading
 import pytest
+from system import needs_linux
 from stand_ins import *
 signal.alarm(120)
 canvas = sc.Canvas(8, 8).box(4, 4, 2, 2)

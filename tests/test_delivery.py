@@ -8,10 +8,13 @@ import pytest
 from devices import needs_nvidia
 from processes import run
 from scenes import busy
+from system import needs_linux
 
 import sdfcanvas as sc
 from sdfcanvas import _native
 from sdfcanvas._native import _inject_gpu_faults
+
+pytestmark = [pytest.mark.gpu, needs_linux]
 
 # Windows that start and end on odd bytes: groups of images, and bands of one image's planes.
 LAYOUTS = [

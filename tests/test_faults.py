@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from processes import run
 from scenes import busy
+from system import needs_linux
 
 import sdfcanvas as sc
 from sdfcanvas._native import _inject_gpu_faults
+
+pytestmark = pytest.mark.gpu
 
 
 @pytest.fixture(autouse=True)
@@ -43,6 +46,7 @@ def test_a_fault_that_lasts_is_an_error_and_the_next_render_works(fault, cause):
     assert (canvas.render(engine="gpu") == 255).all()
 
 
+@needs_linux
 def test_no_worker_ends_when_the_pool_is_replaced_after_a_lost_device():
     program = """
     from sdfcanvas._native import _inject_gpu_faults

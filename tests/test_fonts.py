@@ -10,6 +10,7 @@ import pytest
 from fontTools.pens.areaPen import AreaPen
 from fontTools.ttLib import TTFont
 from reference import assert_covers, coverage
+from system import HOME
 
 import sdfcanvas as sc
 
@@ -42,7 +43,7 @@ def test_latin_greek_and_cyrillic_glyphs_have_their_areas():
 
 def test_every_source_gives_the_same_font(tmp_path, monkeypatch):
     (path := tmp_path / "Blöcke.TTF").write_bytes(data := fonts.blocks())
-    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv(HOME, str(tmp_path))
     sources = [path, str(path), "~/Blöcke.TTF", data, bytearray(data), memoryview(data)]
     assert [box_of_a(font) for font in [*sources[:3], *map(sc.Font, sources)]] == [[100, -500, 400, 0]] * 9
 

@@ -27,7 +27,7 @@ def run(*command, cwd):
     return done.stdout
 
 
-def test_the_wheel_is_manylinux_and_serves_every_python():
+def test_the_wheel_is_manylinux_and_uses_the_stable_abi():
     assert re.fullmatch(r"sdfcanvas-[\d.]+-cp310-abi3-manylinux_[\w.]+\.whl", built("*.whl").name)
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 from processes import run
+from system import needs_linux
 
 import sdfcanvas as sc
 
 CAPPED = """
-import resource
-used = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-resource.setrlimit(resource.RLIMIT_AS, (used + (1 << 30),) * 2)
+from system import limit_memory
+limit_memory(1 << 30)
 sc.set_num_threads(2)
 c, s = sc.Canvas(8, 8), sc.Circle(4, 4, 2)
 """
@@ -18,7 +18,6 @@ LIMITS = {
     "c.render(scale=10**5)": "ValueError scale must keep the width and height between 1 and the limit of 262144",
     "sc.Canvas(8, 8, batch=10**12)": "ValueError batch must be at most the limit",
     "sc.Canvas(2**18, 2**18, batch=10**8).render(engine='cpu')": "MemoryError a result of shape",
-    "sc.Canvas(50_000, 50_000).render(engine='cpu')": "MemoryError the result needs 9.3 GiB",
     "c.circle(np.ones((10**5, 1)), np.ones(10**5), 1)": (
         "ValueError shape (100000, 100000) has more elements than the limit"
     ),
@@ -39,6 +38,12 @@ LIMITS = {
 def test_past_a_limit(call):
     program = f"try:\n    {call}\nexcept (ValueError, MemoryError) as error:\n    print(type(error).__name__, error)"
     assert LIMITS[call] in run(CAPPED + program)
+
+
+@needs_linux
+def test_a_result_that_does_not_fit_in_memory():
+    program = "import pytest; print(pytest.raises(MemoryError, sc.Canvas(50_000, 50_000).render, engine='cpu').value)"
+    assert "the result needs 9.3 GiB" in run(CAPPED + program)
 
 
 def test_past_the_limit_of_edges_in_one_draw():

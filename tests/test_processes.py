@@ -2,6 +2,7 @@
 
 import pytest
 from processes import run
+from system import needs_fork, needs_linux
 
 NO_DRIVER = {"VK_DRIVER_FILES": "/nonexistent", "VK_ICD_FILENAMES": "/nonexistent"}
 # Minutes of work on either engine, in little memory.
@@ -11,6 +12,7 @@ endless = sc.Canvas(1024, 1024).circle(draws[:, :1], 512, 1000 + draws.T[:1], op
 """
 
 
+@needs_linux
 def test_importing_and_queueing_start_nothing():
     program = """
     threads = len(os.listdir("/proc/self/task"))
@@ -22,6 +24,7 @@ def test_importing_and_queueing_start_nothing():
     run(program, prelude="import os\nimport numpy as np\n")
 
 
+@needs_linux
 def test_with_no_driver_the_cpu_renders_silently():
     program = """
     assert sc.adapters() == [] and sc.engine_info().kind == "cpu"
@@ -34,17 +37,20 @@ def test_with_no_driver_the_cpu_renders_silently():
     assert 'Pass engine="cpu"' in run(program, **NO_DRIVER)
 
 
+@pytest.mark.gpu
 def test_the_gpu_is_silent_with_no_desktop():
     run("sc.Canvas(8, 8).render(engine='gpu')", XDG_RUNTIME_DIR="")
 
 
+@pytest.mark.gpu
 def test_variables_choose_the_adapter_and_the_threads():
     assert run("print(sc.get_num_threads())", SDFCANVAS_THREADS="3") == "3\n"
     program = "import pytest; pytest.raises(sc.EngineError, sc.engine_info, 'gpu').match('no adapter matches')"
     run(program, WGPU_ADAPTER_NAME="abacus")
-    assert run("print(sc.adapters())", WGPU_BACKEND="dx12") == "[]\n"
+    assert run("print(sc.adapters())", WGPU_BACKEND="gl") == "[]\n"
 
 
+@needs_fork
 def test_a_forked_child_renders_and_exits_cleanly(engine):
     program = """
     import threading
@@ -71,7 +77,7 @@ def test_a_forked_child_renders_and_exits_cleanly(engine):
     run(program, engine)
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=needs_fork), "spawn"])
 def test_workers_of_a_parent_that_has_used_only_the_cpu_may_use_either_engine(method, engine):
     program = f"""
     import multiprocessing, operator
@@ -87,11 +93,10 @@ def test_workers_of_a_parent_that_has_used_only_the_cpu_may_use_either_engine(me
 
 def test_ctrl_c_stops_a_render_and_the_next_one_works(engine):
     program = """
-import signal, threading
-signal.signal(signal.SIGINT, signal.default_int_handler)
+from system import press_ctrl_c_after
 small = sc.Canvas(8, 8).box(4, 4, 2, 2)
 small.render(engine=ENGINE)
-threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+press_ctrl_c_after(0.5)
 try:
     endless.render(engine=ENGINE)
 except KeyboardInterrupt:
@@ -111,15 +116,13 @@ except KeyboardInterrupt:
     ids=["stroke", "offset", "union", "star"],
 )
 def test_ctrl_c_stops_within_one_heavy_draw(shape, engine):
-    """The edges cross 10**10 times or more. The alarm ends a process that does not heed the signal."""
+    """The edges cross 10**10 times or more."""
     program = f"""
-    import signal, threading
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    from system import press_ctrl_c_after
     points = np.random.default_rng(0).uniform(0, 512, (300_000, 2))
     heavy, small = sc.Canvas(512, 512).draw({shape}), sc.Canvas(8, 8).draw(sc.Box(4, 4, 2, 2) | sc.Box(5, 4, 2, 2))
     small.render(engine=ENGINE)
-    signal.alarm(60)
-    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    press_ctrl_c_after(0.5)
     try:
         heavy.render(engine=ENGINE)
     except KeyboardInterrupt:
@@ -130,11 +133,9 @@ def test_ctrl_c_stops_within_one_heavy_draw(shape, engine):
 
 def test_ctrl_c_stops_distances_that_each_need_every_edge():
     program = """
-    import signal, threading
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    from system import press_ctrl_c_after
     polygon = sc.RegularPolygon(0, 0, 500, 10**6)
-    signal.alarm(30)
-    threading.Timer(3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    press_ctrl_c_after(3)
     try:
         polygon.distance(np.zeros(10**6), 0)
     except KeyboardInterrupt:
@@ -182,20 +183,22 @@ def test_exit_while_a_daemon_thread_is_in_python_code_that_we_called(call):
 
 def test_an_earlier_exit_handler_may_wait_for_a_thread_that_renders(engine):
     program = """
-    import atexit, signal, threading
+    import atexit, faulthandler, threading
     exiting, results = threading.Event(), []
     def work():
         while len(results) < 3:
             image = sc.Canvas(512, 512).box(9, 9, 2, 2).render(channels="alpha", engine=sys.argv[1])
             results.extend([int(image.sum())] * exiting.is_set())
     worker = threading.Thread(target=work, daemon=True)
-    atexit.register(lambda: (signal.alarm(30), exiting.set(), worker.join(), print(results)))
+    atexit.register(lambda: (exiting.set(), worker.join(), print(results)))
+    atexit.register(faulthandler.dump_traceback_later, 30, exit=True)
     import sdfcanvas as sc
     worker.start()
     """
     assert run(program, engine, prelude="import sys\n") == f"{[4 * 255] * 3}\n"
 
 
+@needs_fork
 def test_a_forked_child_runs_other_libraries_exit_handlers_if_no_hardware_was_opened():
     program = """
     import ctypes
@@ -214,8 +217,9 @@ def test_a_forked_child_runs_other_libraries_exit_handlers_if_no_hardware_was_op
 
 def test_release_memory_gives_the_pools_back_and_keeps_live_results(engine):
     program = """
+    import psutil
     def resident():
-        return int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGESIZE") >> 20
+        return psutil.Process().memory_info().rss >> 20
     canvas = sc.Canvas(1024, 1024, background="white").circle(99, 99, 9)
     live = canvas.render(engine=ENGINE, out=canvas.render(engine=ENGINE))
     expected = live.copy()

@@ -42,6 +42,7 @@ def test_premultiplied_is_the_picture_over_black(engine):
     )
 
 
+@pytest.mark.gpu
 @pytest.mark.parametrize(
     ("options", "bound"),
     [
@@ -195,6 +196,7 @@ def test_renders_from_many_threads(engine):
     assert all((np.array(found[i]) == expected[i]).all() for i in range(8))
 
 
+@pytest.mark.gpu
 def test_engines_describe_themselves(monkeypatch):
     monkeypatch.delenv("SDFCANVAS_ENGINE", raising=False)
     best, cpu = sc.adapters()[0], sc.engine_info("cpu")

@@ -26,6 +26,7 @@ def test_20000_pixels_square_into_a_memory_map(engine, tmp_path):
         np.testing.assert_allclose(out[y - 16 : y + 16, x - 16 : x + 16] / 255, under + (1 - under) * dot, atol=0.0025)
     assert (out[1001:18_999, 10_000] == 51).all()
     assert (out[34:66].reshape(32, 200, 100) == out[34:66, None, :100]).all()
+    del out
     (tmp_path / "image").unlink()
 
 

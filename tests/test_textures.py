@@ -171,6 +171,7 @@ def test_indexing_picks_from_the_stack_and_keeps_the_transforms():
         texture[5]
 
 
+@pytest.mark.gpu
 def test_pixels_are_copied_once_pickled_once_and_uploaded_once():
     stack = np.full((16, 64, 64), 200, np.uint8)
     texture, canvas = sc.Texture(stack, index=0), sc.Canvas(32, 32, batch=16)
@@ -221,6 +222,7 @@ def test_an_image_from_pillow_is_a_stack_of_one():
     assert (filled(sc.Texture(Image.new("RGB", (8, 8), "red"), index=0), "cpu").round(5) == (1, 0, 0, 1)).all()
 
 
+@pytest.mark.gpu
 @pytest.mark.parametrize("wrap", MODES)
 def test_of_a_stack_that_a_gpu_cannot_keep_only_what_shows_is_uploaded(wrap):
     image = np.random.default_rng(4).integers(0, 256, (2048, 2048), np.uint8)
@@ -235,6 +237,7 @@ def test_of_a_stack_that_a_gpu_cannot_keep_only_what_shows_is_uploaded(wrap):
     assert _uploaded_bytes() - before < 0.5 * count * 4 * image.size
 
 
+@pytest.mark.gpu
 def test_more_textures_than_one_draw_list_holds():
     """Each draw shows all of its image, so the GPU's buffer is filled and replaced."""
     greys = np.arange(90, dtype=np.uint8)

@@ -13,6 +13,7 @@ import yaml
 from folders import FORMATS, contents, small, write
 from PIL import Image
 from pycocotools import mask as rle
+from system import HOME
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import Generated, RandomShapes, Sprites
@@ -232,8 +233,7 @@ def test_a_folder_that_holds_another_dataset_is_refused(tmp_path):
 def test_paths_as_people_bring_them(tmp_path, monkeypatch):
     expected = contents(write(small(), tmp_path / "plain", "yolo", task="segment"))
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    monkeypatch.setenv(HOME, str(tmp_path))
     for path in ("new/deep é [1]/", "~/at home"):
         assert contents(write(small(), path, "YOLO", task="Segment", shard_size=np.int16(4))) == expected
     assert (tmp_path / "at home/data.yaml").exists()
@@ -269,10 +269,11 @@ def test_images_of_two_sizes_are_an_error_even_in_different_shards(tmp_path):
         write(data, tmp_path, "npy", shard_size=1)
 
 
-def test_a_file_is_no_folder(tmp_path):
+@pytest.mark.parametrize("path", ["out", "out/inner"])
+def test_a_file_is_no_folder(tmp_path, path):
     (tmp_path / "out").touch()
-    with pytest.raises(NotADirectoryError, match="is a file"):
-        write(small(), tmp_path / "out", "coco")
+    with pytest.raises(NotADirectoryError, match="out is a file"):
+        write(small(), tmp_path / path, "coco")
 
 
 def test_the_progress_bar_counts_images(tmp_path, capsys):
@@ -286,12 +287,12 @@ def test_the_progress_bar_counts_images(tmp_path, capsys):
 def test_memory_is_flat(tmp_path, format):
     """Keeping the longer run's annotations or its pixels would take over 100 MiB."""
     program = f"""
-        import resource
+        from system import peak_mebibytes
         peaks = []
         for length in (5000, 20_000):
             data = sc.datasets.RandomShapes(length, size=40, count=10, kinds="square", radius=2, engine="cpu")
             sc.datasets.write(data, os.path.join({str(tmp_path)!r}, str(length)), {format!r}, progress=False)
-            peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10))
+            peaks.append(peak_mebibytes())
         print(peaks[1] - peaks[0])
     """
     assert int(processes.run(program, SDFCANVAS_THREADS="2")) < 50

@@ -1,7 +1,6 @@
 """A folder has one writer at a time, and nothing of a run is written once it has ended."""
 
 import errno
-import fcntl
 import functools
 import multiprocessing
 import os
@@ -10,20 +9,24 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from folders import FORMATS, contents, dask_client, is_complete, small, write
+from system import IS_WINDOWS, START_METHOD, needs_linux, needs_unix, press_ctrl_c
 
 import sdfcanvas as sc
-from sdfcanvas.datasets import Generated
+from sdfcanvas.datasets import Generated, _locks
+from sdfcanvas.datasets._run import end_run
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 # Scenes this large come four to a batch.
 SIZE = 1024
+PROCESSES = multiprocessing.get_context(START_METHOD)
 
 
 def wait_for(file):
@@ -80,13 +83,16 @@ def paused_thread(gate, *arguments, **options):
 @contextmanager
 def paused_process(gate, statement):
     command = [sys.executable, "-c", f"from test_writing_alone import *; {statement}"]
-    with subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.PIPE, start_new_session=True) as child:
+    with subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.PIPE) as child:
+        family = [psutil.Process(child.pid)]
         try:
             wait_for(gate / "reached")
+            family += family[0].children(recursive=True)
             yield child
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(child.pid, signal.SIGKILL)
+            for member in family:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
 
 
 def listing(folder):
@@ -96,7 +102,10 @@ def listing(folder):
 
 def assert_second_writers_are_refused(gate, out):
     before = listing(out)
-    (link := gate / "link").symlink_to(out)
+    # Windows makes links only for privileged users, but has many spellings of a path.
+    link = Path(str(out).upper()) if IS_WINDOWS else gate / "link"
+    if not IS_WINDOWS:
+        link.symlink_to(out)
     for data, path, options in [(gated(gate), out, {}), (small(), link, {}), (small(), out, {"overwrite": True})]:
         with pytest.raises(FileExistsError, match="another run is writing to"):
             write(data, path, "coco", **options)
@@ -106,7 +115,7 @@ def assert_second_writers_are_refused(gate, out):
 def test_a_second_thread_is_refused_and_the_lock_stays(gate, out, tmp_path):
     with paused_thread(gate, gated(gate), out, "coco") as first:
         assert_second_writers_are_refused(gate, out)
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+        with ProcessPoolExecutor(1, PROCESSES) as child:
             assert "another run" in str(child.submit(write, small(), out, "coco").exception())
     assert contents(first.result()) == contents(write(gated(gate), tmp_path / "alone", "coco"))
 
@@ -119,6 +128,7 @@ def test_a_second_process_is_refused_until_the_first_is_killed(gate, out, tmp_pa
     assert sorted(os.listdir(out)) == ["annotations.json", "images", "sdfcanvas.json"]
 
 
+@needs_unix
 def test_a_writer_whose_folder_was_deleted_leaves_the_next_one_alone(gate, out, tmp_path):
     (next_gate := tmp_path / "next").mkdir()
     with paused_thread(gate, gated(gate), out, "coco") as first:
@@ -140,11 +150,10 @@ def race(barrier, seed, out):
 
 
 def test_of_writers_that_start_at_once_one_wins(tmp_path):
-    fork = multiprocessing.get_context("fork")
     expected = [contents(write(small(seed=seed), tmp_path / f"alone-{seed}", "coco")) for seed in range(3)]
     for attempt in range(8):
-        barrier, out = fork.Barrier(3), tmp_path / str(attempt) / "out"
-        writers = [fork.Process(target=race, args=(barrier, seed, out)) for seed in range(3)]
+        barrier, out = PROCESSES.Barrier(3), tmp_path / str(attempt) / "out"
+        writers = [PROCESSES.Process(target=race, args=(barrier, seed, out)) for seed in range(3)]
         for writer in writers:
             writer.start()
         statuses = [writer.join() or writer.exitcode for writer in writers]
@@ -181,12 +190,13 @@ def test_a_mistake_in_the_first_image_leaves_no_folders(tmp_path):
     assert os.listdir(tmp_path) == []
 
 
+def refuse_to_lock(*_, **__):
+    raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+
 @pytest.fixture
 def no_locks(monkeypatch):
-    def refuse(*_):
-        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
-
-    return lambda: monkeypatch.setattr(fcntl, "lockf", refuse)
+    return lambda: monkeypatch.setattr(_locks, "lock", refuse_to_lock)
 
 
 @pytest.mark.parametrize("format", ["coco", "npy"])
@@ -194,7 +204,7 @@ def test_without_locks_the_later_writer_takes_over(gate, out, tmp_path, no_locks
     expected = contents(write(small(), tmp_path / "alone", format))
     no_locks()
     with (
-        ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child,
+        ProcessPoolExecutor(1, PROCESSES) as child,
         paused_thread(gate, gated(gate), out, format) as first,
     ):
         child.submit(write, small(), out, format, overwrite=True).result()
@@ -202,9 +212,12 @@ def test_without_locks_the_later_writer_takes_over(gate, out, tmp_path, no_locks
     assert contents(out) == expected
 
 
+@needs_linux
 @pytest.mark.parametrize("has_locks", [True, False])
 def test_arrays_are_written_under_a_lock_or_synchronously(out, monkeypatch, no_locks, has_locks):
     """Either keeps NFS from widening a write to whole pages, but a lock on the whole file would not."""
+    import fcntl
+
     if not has_locks:
         no_locks()
     locks, written, lockf, os_write = {}, [], fcntl.lockf, os.write
@@ -225,6 +238,55 @@ def test_arrays_are_written_under_a_lock_or_synchronously(out, monkeypatch, no_l
     monkeypatch.setattr(os, "write", noting_write)
     write(small(), out, "npy")
     assert sum(written) == (out / "images.npy").stat().st_size + (out / "instances.npy").stat().st_size
+
+
+def hold_a_far_range(gate, array):
+    with _locks.locked_stretch(Path(array), 5 << 30, 8):
+        pause(Path(gate))
+
+
+def test_the_end_of_a_run_waits_for_a_worker_far_into_an_array(gate, tmp_path):
+    (tmp_path / "run").mkdir()
+    (array := tmp_path / "images.npy").touch()
+    with paused_process(gate, f"hold_a_far_range({str(gate)!r}, {str(array)!r})"), ThreadPoolExecutor(1) as thread:
+        ending = thread.submit(end_run, tmp_path / "run")
+        assert not wait([ending], timeout=0.5).done
+        (gate / "open").touch()
+        ending.result()
+
+
+@pytest.mark.parametrize("pattern", ["sdfcanvas.json", ".sdfcanvas-unfinished/run-*/live"])
+def test_a_file_that_another_program_has_open_for_a_moment_does_not_stop_a_run(gate, out, pattern):
+    """Windows cannot replace or delete an open file. Workers, second writers and virus scanners all open these."""
+    with paused_thread(gate, gated(gate), out, "coco") as writer, next(out.glob(pattern)).open("rb"):
+        (gate / "open").touch()
+        wait([writer], timeout=1)
+    assert is_complete(writer.result())
+    assert sorted(os.listdir(out)) == ["annotations.json", "images", "sdfcanvas.json"]
+
+
+@contextmanager
+def interrupted_at(gate):
+    def interrupt():
+        wait_for(gate / "reached")
+        press_ctrl_c()
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with ThreadPoolExecutor(1) as thread, pytest.raises(KeyboardInterrupt):
+            thread.submit(interrupt)
+            yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def test_ctrl_c_does_not_wait_for_a_workers_shard(gate, out):
+    with ThreadPoolExecutor(1) as worker:
+        with interrupted_at(gate):
+            write(gated(gate), out, "webdataset", 8, executor=worker)
+        is_still_paused = not wait([worker.submit(int)], timeout=0.2).done
+        (gate / "open").touch()
+    assert is_still_paused
 
 
 @pytest.fixture(scope="module")
@@ -252,17 +314,8 @@ def test_dask_writes_nothing_after_an_error(client, gate, out, format):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_dask_writes_nothing_into_the_next_dataset_after_ctrl_c(client, gate, out, tmp_path, format):
-    def press_ctrl_c():
-        wait_for(gate / "reached")
-        os.kill(os.getpid(), signal.SIGINT)
-
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with ThreadPoolExecutor(1) as thread, pytest.raises(KeyboardInterrupt):
-            thread.submit(press_ctrl_c)
-            write(gated(gate), out, format, 8, executor=client)
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    with interrupted_at(gate):
+        write(gated(gate), out, format, 8, executor=client)
     # The stale shard goes on while the next run is under way at the same path.
     out.rename(tmp_path / "abandoned")
 
@@ -284,7 +337,7 @@ def test_a_stale_worker_does_not_finish_its_shard(client, gate, out):
 
 
 class TellingPool(ProcessPoolExecutor):
-    """Its forked workers print a line when a job ends, which a killed parent cannot."""
+    """Its workers print a line when a job ends, which a killed parent cannot."""
 
     def submit(self, job, *arguments):
         return super().submit(run_and_tell, job, *arguments)
@@ -298,16 +351,17 @@ def run_and_tell(job, *arguments):
 
 
 def pause_with_an_array_open(gate):
-    sys.addaudithook(lambda event, _: event == "fcntl.lockf" and pause(gate))
+    lock = _locks.lock
+    _locks.lock = lambda *arguments, **options: pause(gate) or lock(*arguments, **options)
 
 
-def write_on_forks(gate, out, format, is_paused_in_build):
+def write_on_a_pool(gate, out, format, is_paused_in_build):
     start = None
     if not is_paused_in_build:
         start = functools.partial(pause_with_an_array_open, Path(gate))
         (gate := Path(gate) / "passed").mkdir()
         (gate / "open").touch()
-    write(gated(gate, 40), out, format, 8, executor=TellingPool(1, multiprocessing.get_context("fork"), start))
+    write(gated(gate, 40), out, format, 8, executor=TellingPool(1, PROCESSES, start))
 
 
 @pytest.mark.parametrize(("format", "is_paused_in_build"), [("yolo", True), ("npy", True), ("npy", False)])
@@ -317,14 +371,14 @@ def test_orphans_of_a_killed_writer_block_nobody_and_write_nothing(gate, out, tm
         scene = rng.bit_generator.state["state"]["key"][1]
         if scene == 39 and orphans:
             (gate / "open").touch()
-            assert orphans.readline() == b"ended\n"
+            assert orphans.readline().strip() == b"ended"
         canvas = sc.Canvas(24, 24, background="white").circle(*rng.uniform(4, 20, 2), 5)
         return canvas.box(12, 12, 9, 9, fill="red", where=scene >= 4)
 
     def written(folder, orphans=None):
         return contents(write(Generated(functools.partial(edited, orphans), 40, engine="cpu"), folder, format, 8))
 
-    statement = f"write_on_forks({str(gate)!r}, {str(out)!r}, {format!r}, {is_paused_in_build})"
+    statement = f"write_on_a_pool({str(gate)!r}, {str(out)!r}, {format!r}, {is_paused_in_build})"
     with paused_process(gate, statement) as first:
         first.kill()
         first.wait()

@@ -13,6 +13,7 @@ import yaml
 from folders import FORMATS, contents, interrupt, small, write
 from PIL import Image
 from posed import assert_same_extras, stored
+from system import IS_WINDOWS
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import Generated
@@ -329,3 +330,12 @@ def test_overwriting_spares_a_file_with_the_name_of_a_new_extra(tmp_path):
 def test_only_a_manifest_with_new_settings_has_the_new_version(tmp_path, data, options, version):
     manifest = json.loads((write(data, tmp_path, "coco", **options) / "sdfcanvas.json").read_bytes())
     assert manifest["format_version"] == version
+
+
+def test_an_extra_named_like_a_device_of_windows_is_refused_only_there(tmp_path):
+    data = Generated(lambda rng: (sc.Canvas(8, 8), {"Aux": 7}), 2)
+    if IS_WINDOWS:
+        with pytest.raises(ValueError, match="a name that Windows reserves"):
+            write(data, tmp_path, "npy")
+    else:
+        assert np.load(write(data, tmp_path, "npy") / "Aux.npy").tolist() == [7, 7]

@@ -13,12 +13,16 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
+import psutil
 import pytest
 from folders import FORMATS, contents, dask_client, interrupt, small, write
+from system import IS_WINDOWS, needs_fork, needs_unix
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import Generated
 
+# The exit status that psutil gives a process that it kills.
+KILLED = signal.SIGTERM if IS_WINDOWS else -signal.SIGKILL
 every_format = pytest.mark.parametrize("format", FORMATS)
 
 
@@ -56,6 +60,7 @@ def write_within(limit, folder, format):
     write(small(), folder, format)
 
 
+@needs_unix
 @every_format
 def test_a_write_that_is_cut_short_leaves_no_broken_file(tmp_path, format):
     expected = contents(write(small(), tmp_path / "unbroken", format))
@@ -70,7 +75,7 @@ def fatal_disc(fuse, rng):
     """Scene 25 kills its process, once, if the file `fuse` exists."""
     if rng.bit_generator.state["state"]["key"][1] == 25 and os.path.exists(fuse):
         os.unlink(fuse)
-        os.kill(os.getpid(), signal.SIGKILL)
+        psutil.Process().kill()
     return sc.Canvas(24, 24, background="white").circle(*rng.uniform(4, 20, (2, 3)), 5, fill=rng.random((3, 3)))
 
 
@@ -82,7 +87,7 @@ def fatal(folder, engine="cpu"):
 def test_a_killed_run_is_finished_with_the_same_bytes(tmp_path, format):
     expected, out = contents(write(fatal(tmp_path), tmp_path / "unbroken", format)), tmp_path / "out"
     (tmp_path / "fuse").touch()
-    assert in_new_process(f"write(fatal({str(tmp_path)!r}), {str(out)!r}, {format!r})").returncode == -signal.SIGKILL
+    assert in_new_process(f"write(fatal({str(tmp_path)!r}), {str(out)!r}, {format!r})").returncode == KILLED
     assert assert_nothing_broken(out, expected) or format == "npy"
     assert contents(write(fatal(tmp_path), out, format)) == expected
 
@@ -103,6 +108,7 @@ def test_a_run_of_another_release_is_begun_again(tmp_path, monkeypatch):
     assert contents(write(small(), out, "coco")) == expected
 
 
+@pytest.mark.gpu
 def test_a_run_keeps_its_engine(engine, tmp_path, monkeypatch):
     expected, out = contents(write(small(engine=engine), tmp_path / "unbroken", "npy")), tmp_path / "out"
     assert interrupt(small(engine=engine), out, "npy", monkeypatch, 3)
@@ -116,7 +122,7 @@ def process_pool(method):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("kind", ["threads", "fork", "spawn"])
+@pytest.mark.parametrize("kind", ["threads", pytest.param("fork", marks=needs_fork), "spawn"])
 def test_executors_write_what_one_process_does(tmp_path, kind):
     with ThreadPoolExecutor(3) if kind == "threads" else process_pool(kind) as executor:
         for format in FORMATS:
@@ -146,8 +152,9 @@ def test_a_workers_error_reaches_the_caller(tmp_path):
     assert not json.loads((tmp_path / "sdfcanvas.json").read_bytes())["complete"]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def client():
+    """One for each test, as Dask does not always replace a worker that was lost."""
     with dask_client() as client:
         yield client
 
@@ -155,7 +162,6 @@ def client():
 @every_format
 def test_a_dask_cluster_that_loses_a_worker_writes_what_one_process_does(client, tmp_path, format):
     expected = contents(write(fatal(tmp_path), tmp_path / "serial", format))
-    client.wait_for_workers(2)
     before = set(client.run(os.getpid).values())
     (tmp_path / "fuse").touch()
     assert contents(write(fatal(tmp_path, "auto"), tmp_path / "out", format, executor=client)) == expected

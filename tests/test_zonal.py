@@ -1,6 +1,6 @@
 """`Annotations.sum` and `mean`, against exactextract, photutils and shapely."""
 
-import sys
+import platform
 
 import geopandas as gpd
 import numpy as np
@@ -8,10 +8,9 @@ import pytest
 import shapely
 import zones
 from astropy.nddata import CCDData
-from exactextract import exact_extract
-from exactextract.raster import NumPyRasterSource
 from photutils import aperture
 from processes import run
+from system import needs_linux
 from zones import GRIDS
 
 import sdfcanvas as sc
@@ -32,9 +31,13 @@ def close(found, expected):
     assert found.shape == np.shape(expected)
 
 
+@pytest.mark.skipif(platform.machine() == "aarch64", reason="exactextract has no wheel for Linux on ARM64")
 @pytest.mark.parametrize("grid", ["y up", "utm", "degrees"])
 @pytest.mark.parametrize("kind", ["tiling", "overlapping"])
 def test_exactextracts_means_and_sums(kind, grid):
+    from exactextract import exact_extract
+    from exactextract.raster import NumPyRasterSource
+
     size = (160, 120)
     regions = zones.voronoi(1500, size) if kind == "tiling" else zones.blobs(200, size, 14)
     frame = gpd.GeoDataFrame(geometry=zones.on_grid(regions, GRIDS[grid]), crs=32633)
@@ -160,7 +163,7 @@ def test_a_matrix_too_large_to_keep_gives_the_same_sums_again():
         close(a.sum(np.ones((72, 2048)), visible=False), np.full(3000, np.hypot(2046, 8)))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it needs sparse files, and a limit that leaves out mapped ones")
+@needs_linux
 def test_a_memmap_larger_than_memory_is_not_copied(tmp_path):
     run(
         """

@@ -1,12 +1,17 @@
 # Every target does its own set-up. They need Rust (https://rustup.rs) and Python 3.10 or later.
 
+# On Windows, run make from Git Bash.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := $(CURDIR)/.venv/Scripts
+else
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
+endif
 
 .PHONY: demo test lint fuzz bench notebooks test-notebooks docs pictures wheel test-install lint-workflows build adapter
 
 demo: build
-	-scripts/ensure-adapter.sh $(BIN)/python
 	$(BIN)/python examples/demo.py out
 
 test: lint adapter
@@ -74,7 +79,7 @@ adapter: build
 
 .venv/ready:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet "pip>=25.1"
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	touch $@
 
 # One of the dependency groups in pyproject.toml.
@@ -82,4 +87,4 @@ adapter: build
 	$(BIN)/pip install --quiet --group $*
 	touch $@
 
-include readers.mk
+include readers.mk platforms.mk

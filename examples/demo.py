@@ -1,4 +1,4 @@
-"""Writes some pictures, then times a large batch on the GPU. Usage: python demo.py [FOLDER]"""
+"""Writes some images, then times a large batch. Usage: python demo.py [FOLDER]"""
 
 import argparse
 import time
@@ -8,19 +8,48 @@ import numpy as np
 
 import sdfcanvas as sc
 
-IMAGES_ON_HARDWARE = 10_000
-IMAGES_ON_SOFTWARE = 500
+IMAGES = 10_000
 SIDE = 128
+INK = "#1d2433"
 
 
 def booleans() -> sc.Canvas:
-    """A circle and a box under each boolean operation. The stroke follows the result's own boundary."""
-    circle, box = sc.Circle(80, 80, 52), sc.Box(124, 120, 92, 84, corner_radius=10, angle=0.2)
-    results = [circle | box, circle & box, circle - box, circle ^ box]
+    """A circle and a box under each boolean operation (CSG). The stroke follows the result's own boundary."""
+    circle, box = sc.Circle(80, 70, 52), sc.Box(124, 110, 92, 84, corner_radius=10, angle=0.2)
+    results = {"a | b": circle | box, "a & b": circle & box, "a - b": circle - box, "a ^ b": circle ^ box}
+    canvas = sc.Canvas(800, 210, background="white")
+    for column, (result, color) in enumerate(zip(results.values(), ["tomato", "gold", "mediumseagreen", "dodgerblue"])):
+        canvas.draw(result.translate(200 * column, 0), fill=color, stroke=INK, stroke_width=5)
+    return canvas.text(list(results), np.arange(100, 800, 200), 192, 20, align="center", fill=INK)
+
+
+def strokes_and_text() -> sc.Canvas:
+    """Polylines down to a hairline, a dashed path, and text that is stroked or cut out of a box."""
     canvas = sc.Canvas(800, 200, background="white")
-    for column, (result, color) in enumerate(zip(results, ["tomato", "gold", "mediumseagreen", "dodgerblue"])):
-        canvas.draw(result.translate(200 * column, 0), fill=color, stroke="#1d2433", stroke_width=5)
-    return canvas
+    x = np.linspace(20, 240, 100)
+    for row, width in enumerate([12, 4, 1, 0.25]):
+        canvas.stroke(np.c_[x, 40 + 40 * row + 14 * np.sin(x / 18)], width, cap="round", fill="teal")
+    heart = sc.Path("M 0 70 C -125 -17 -50 -103 0 -40 C 50 -103 125 -17 0 70 Z")
+    canvas.draw(sc.Stroke(heart, 7, cap="round", dash=[10, 14]).translate(350, 95), fill="deeppink")
+    canvas.text("sdfcanvas", 615, 84, 62, align="center", fill="gold", stroke=INK, stroke_align="outside")
+    word = sc.Text("text is a shape", 615, 143, 36, align="center", baseline="middle")
+    return canvas.draw(sc.Box(615, 143, 310, 60, corner_radius=14) - word, fill="dodgerblue")
+
+
+def labels() -> sc.Canvas:
+    """A scene with its boxes and occlusion drawn over it, and beside it the scene's instance mask."""
+    names = ["circle", "box", "star"]
+    scene = sc.Canvas(400, 240, background="whitesmoke")
+    scene.circle(105, 125, 70, fill="tomato", label=0)
+    scene.box(200, 135, 130, 80, angle=0.4, fill="gold", label=1)
+    scene.star(300, 130, 85, 38, fill="mediumseagreen", label=2)
+    found = scene.annotate()
+
+    x0, y0, x1, y1 = found.box.T
+    captions = [f"{names[label]}\n{hidden:.0%} hidden" for label, hidden in zip(found.label, found.occlusion)]
+    scene.draw(sc.Box.from_corners(x0, y0, x1, y1), stroke=INK).text(captions, x0, y1 + 14, 12, fill=INK)
+    palette = np.array([(0, 0, 0), (68, 1, 84), (33, 145, 140), (253, 231, 37)], np.uint8)
+    return sc.Canvas.from_array(np.hstack([scene.render(channels="rgb"), palette[found.instances]]))
 
 
 def showcase() -> sc.Canvas:
@@ -52,17 +81,16 @@ def random_circles(images: int) -> sc.Canvas:
     return batch.circle(x, y, rng.uniform(4, 24, x.shape), fill=rng.random((images, 8, 3)))
 
 
-def time_a_batch(engine: sc.EngineInfo, folder: Path) -> None:
-    count = IMAGES_ON_SOFTWARE if engine.software else IMAGES_ON_HARDWARE
-    random_circles(1).render(engine=engine.engine)  # Compiles the shaders.
+def time_a_batch() -> sc.Canvas:
+    """Prints the speed, and returns a sheet of the first images."""
     for run in ("first run", "second run"):
         start = time.perf_counter()
-        images = random_circles(count).render(engine=engine.engine)
-        rate = count / (time.perf_counter() - start)
-        print(f"{count:,} images of {SIDE}x{SIDE}, {run}: {rate:,.0f} images a second")
+        images = random_circles(IMAGES).render()
+        rate = IMAGES / (time.perf_counter() - start)
+        print(f"{IMAGES:,} images of {SIDE}x{SIDE}, {run}: {rate:,.0f} images a second")
         rows = np.pad(images[:32], [(0, 0), (2, 2), (2, 2), (0, 0)]).reshape(4, 8, SIDE + 4, SIDE + 4, 4)
         del images  # The second run reuses its memory, as a training loop would.
-    sc.Canvas.from_array(np.vstack([np.hstack(list(row)) for row in rows])).save(folder / "batch.png", engine="cpu")
+    return sc.Canvas.from_array(np.vstack([np.hstack(list(row)) for row in rows]))
 
 
 def main() -> None:
@@ -71,18 +99,18 @@ def main() -> None:
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
 
-    engine = sc.engine_info("gpu" if sc.adapters() else "cpu")
-    if engine.kind == "cpu":
-        print(f"No GPU adapter was found, so this is the {engine.name} ({engine.backend}).")
-    else:
-        print(f"Adapter: {engine.name} ({engine.backend})")
-    if engine.software:
-        print('This is a software adapter, so the batch is smaller. Here, engine="auto" picks the faster CPU engine.')
-
-    booleans().save(folder / "booleans.png", engine=engine.engine)
-    showcase().save(folder / "showcase.png", engine=engine.engine)
-    time_a_batch(engine, folder)
-    print(f"Wrote booleans.png, showcase.png and batch.png to {folder}")
+    engine = sc.engine_info("auto")
+    print(f'engine="auto" renders large jobs on the {engine.kind.upper()}: {engine.name} ({engine.backend})')
+    canvases = {
+        "showcase.png": showcase(),
+        "booleans.png": booleans(),
+        "strokes_and_text.png": strokes_and_text(),
+        "labels.png": labels(),
+        "batch.png": time_a_batch(),
+    }
+    for name, canvas in canvases.items():
+        canvas.save(folder / name)
+    print(f"Wrote {', '.join(canvases)} to {folder}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Draws the README's chart of speed against error, from the first table in docs/speed.md."""
+"""Draws the manual's chart of speed against error, from the first table in docs/speed.md."""
 
 import re
 from pathlib import Path

@@ -5,7 +5,9 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pairs
 import pytest
+import reference as ref
 
 import sdfcanvas as sc
 from sdfcanvas._native import _load_canvas
@@ -116,3 +118,11 @@ def test_a_later_version_and_damage_are_clear_errors():
     for position in [*range(60), *rng.integers(len(data), size=600)]:
         with contextlib.suppress(ValueError):
             _load_canvas(data[:position] + rng.bytes(1) + data[position + 1 :])
+
+
+@pytest.mark.parametrize("kind", pairs.LEAVES, ids=lambda kind: kind.__name__)
+def test_each_kind_of_shape_keeps_its_class_and_its_region(kind):
+    shape, region = kind(np.random.default_rng(0))
+    again = pickle.loads(pickle.dumps(shape))
+    assert type(again) is type(shape) and type(again) is not sc.Shape
+    ref.assert_covers(ref.coverage(again, "cpu"), region)

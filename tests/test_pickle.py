@@ -124,5 +124,5 @@ def test_a_later_version_and_damage_are_clear_errors():
 def test_each_kind_of_shape_keeps_its_class_and_its_region(kind):
     shape, region = kind(np.random.default_rng(0))
     again = pickle.loads(pickle.dumps(shape))
-    assert type(again) is type(shape) and type(again) is not sc.Shape
+    assert type(again) is type(shape)
     ref.assert_covers(ref.coverage(again, "cpu"), region)

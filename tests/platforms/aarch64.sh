@@ -11,7 +11,7 @@ CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
 
 CONDA_OVERRIDE_GLIBC=2.36 conda_python "$here/python" linux-aarch64
 install_into "$here/site" --platform=manylinux_2_{17..36}_aarch64 --platform=manylinux2014_aarch64 "$here"/dist/*.whl \
-    affine contourpy fonttools matplotlib photutils psutil pycocotools pytest pytest-xdist pyyaml resvg-py scipy shapely uharfbuzz
+    affine contourpy fonttools matplotlib pandas photutils psutil pycocotools pytest pytest-xdist pyyaml resvg-py scipy shapely uharfbuzz
 
 # Python's own children must go through qemu too.
 cat >"$here/run-python" <<END

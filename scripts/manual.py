@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from PIL import Image
+
 import sdfcanvas as sc
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -34,14 +37,24 @@ def run(page: Path) -> Iterator[tuple[Path, sc.Canvas]]:
             yield page.parent / example["picture"], namespace["c"]
 
 
+def redraw(picture: Path, canvas: sc.Canvas) -> None:
+    """Leaves a picture alone if it differs only by rounding, so that a commit shows the real changes."""
+    if picture.exists():
+        stored, pixels = np.asarray(Image.open(picture), int), canvas.render(engine="cpu")
+        if stored.shape == pixels.shape and np.abs(stored - pixels).max() <= 1:
+            return
+    canvas.save(picture, engine="cpu")
+    print(f"Redrew {picture.relative_to(ROOT)}")
+
+
 def main() -> None:
-    runpy.run_path(str(ROOT / "examples/demo.py"))["showcase"]().save(ROOT / "docs/images/showcase.png", engine="cpu")
+    redraw(ROOT / "docs/images/showcase.png", runpy.run_path(str(ROOT / "examples/demo.py"))["showcase"]())
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         for page in PAGES:
             if "images/examples/" in page.read_text(encoding="utf-8"):
                 for picture, canvas in run(page):
-                    canvas.save(picture, engine="cpu")
+                    redraw(picture, canvas)
         os.chdir(ROOT)
 
 

@@ -98,7 +98,7 @@ WRONG_TYPES = [
 ]
 WRONG_ON_A_BATCH = [
     ("[:, None]", lambda c: c.circle(np.ones((3, 3)), 1, np.ones(3))),
-    ("opacity has shape (3,)", lambda c: c.circle(np.ones((3, 3)), 1, 1, opacity=np.ones(3))),
+    ("(3,) for opacity", lambda c: c.circle(np.ones((3, 3)), 1, 1, opacity=np.ones(3))),
     ("[:, None]", lambda c: c.draw(sc.Circle(np.ones((3, 3)), 1, np.ones(3)).union_all(1))),
     ("the first axis runs over the images and must have length 3 or 1", lambda c: c.circle(np.ones((2, 3)), 1, 1)),
     ("image[1] must be a whole number from 0 to 2, not 3.0", lambda c: c.draw(DISC, image=[0, 3])),

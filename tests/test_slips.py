@@ -41,6 +41,8 @@ SLIPS = [
     (lambda: batch().circle(8, 8, 4, fill=GREYS), 3, r"all 3 images.*sc\.gray"),
     (lambda: batch(4).circle(np.ones((4, 9)), 8, 4, fill=np.uint8([9, 9, 9, 9])), 36, r"\(values\)\[:, None\]"),
     (lambda: sc.Canvas(4, 4, batch=3, background=GREYS), 0, r"background has.*sc\.gray"),
+    (lambda: single().line(2, 2, 9, 9, stroke_width=5), 1, "pass width="),
+    (lambda: single().stroke(LINE, fill="red", stroke_width=4), 1, "pass width="),
     (lambda: single().stroke(LINE, width=[1, 3, 5]), 3, "width has 3 values for one line"),
     (lambda: single().stroke(LINE, width=[5, 3, 1]), 3, "only the widest"),
     (lambda: single().stroke(LINE, width=[1, 3, 5], fill=NAMES), 3, "only the widest"),

@@ -25,8 +25,8 @@ type Map<'py> = Bound<'py, PyArrayDyn<i32>>;
 /// The masks, boxes and other labels of a canvas, as returned by `Canvas.annotate`.
 ///
 /// An object is one draw, or one `group` of draws, whose `label` is not -1 or None. It covers the region of its
-/// shape and its stroke, whatever their colour and opacity. Its visible part is what is inside the image and not
-/// occluded by a draw above it. Coordinates and areas are in pixels.
+/// fill and its stroke, whatever their colour and opacity, so a draw with only a stroke is hollow. Its visible part is
+/// what is inside the image and not occluded by a draw above it. Coordinates and areas are in pixels.
 ///
 /// `instances` and `classes` have one value per pixel. The other attributes have one row per object, ordered by
 /// image, and include fully occluded objects. `len` returns the number of objects. Results are computed on first use.

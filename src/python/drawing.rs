@@ -48,8 +48,8 @@ impl Canvas {
     /// Draws a shape, or an array of shapes, and returns the canvas.
     ///
     /// The shape and the paint options below broadcast together, and each element of the result is one draw: one
-    /// shape painted once. Every option except `stroke_align` and `blend` accepts an array. Lengths are in canvas
-    /// units. If the call raises, the canvas is unchanged.
+    /// shape painted once. Every option except `stroke_align` and `blend` accepts an array, but None, a gradient or a
+    /// texture cannot be an item of a list. Lengths are in canvas units. If the call raises, the canvas is unchanged.
     ///
     /// A colour is a CSS string, RGB or RGBA values along a last axis, or one number for a grey. Full scale is 1 for
     /// floats and 255 for integers. For an array of greys, use `gray`.
@@ -67,7 +67,7 @@ impl Canvas {
     ///     opacity: The opacity of the whole draw, from 0 to 1 (default).
     ///     blend: How the draw combines with what is below it: "normal" (default), "add", "multiply", "screen",
     ///         "darken", "lighten" or "erase".
-    ///     feather: The width of a soft edge. Alpha is the normal cumulative distribution function of
+    ///     feather: The standard deviation of a soft edge. Alpha is the normal cumulative distribution function of
     ///         `-distance / feather`, where the distance to the boundary is negative inside. The default is 0.
     ///     blur: The standard deviation of a Gaussian blur of the draw. Unlike `feather`, it preserves the total
     ///         intensity. The default is 0.

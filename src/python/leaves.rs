@@ -1,10 +1,10 @@
 //! Each kind of shape, as a class and as a method of `Canvas`.
 
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use super::arrays::Any;
 use super::canvas::Canvas;
-use super::errors::wrong_type;
 use super::numbers::Number::Plain;
 use super::numbers::{Number, arguments};
 use super::options::{Flag, Name, text};
@@ -297,12 +297,11 @@ fn centerline(given: &Any, lengths: Option<Any>, gaps: bool) -> PyResult<(Stroke
         }
         Kind::Path(path, _) => Ok((StrokeLine::Path(path.clone()), Array::Scalar(0.0))),
         Kind::Bezier(curves, _) => Ok((StrokeLine::Bezier((**curves).clone()), shape.arguments()[0].clone())),
-        _ => Err(wrong_type(
-            "points",
-            "a list of points, a Path or a Bezier (index or transform the Stroke, rather than its Path or Bezier; for \
-             any other shape, use shape.outline(width))",
-            given,
-        )),
+        _ => Err(PyTypeError::new_err(format!(
+            "points must be a list of points, a Path or a Bezier, not {}; for a line along the boundary of any shape, \
+             use shape.outline(width). To move or index a Path or a Bezier, make the Stroke first",
+            given.get_type().name()?
+        ))),
     }
 }
 

@@ -67,8 +67,8 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
     if paint.stroke.is_some() && !has_fill {
         if is_line {
             refuse!(
-                "a line's colour is fill= and its thickness is width=; stroke= paints a border along the line's \
-                 edges, so to use it, also pass fill= (None for a hollow line)"
+                "a line's colour is fill= and its thickness is width=; stroke= paints a band along the line's \
+                 boundary, so to use it, also pass fill= (None for a hollow line)"
             );
         }
         paint.fill = None;

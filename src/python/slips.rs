@@ -14,6 +14,12 @@ use crate::scene::shape::{Kind, Shape};
 use crate::scene::{Blend, Call, Ink, Paint};
 
 pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option<&Options>) -> PyResult<()> {
+    if let (Kind::Line(_) | Kind::Arc(_) | Kind::Stroke { .. }, Some(options)) = (call.shape.kind(), options)
+        && options.contains("stroke_width")?
+        && !options.contains("stroke")?
+    {
+        return warn(py, "stroke_width= has no effect without stroke=; for the thickness of a line, pass width=");
+    }
     // With `image=`, no axis is the image's.
     let images = batch.filter(|_| call.paint.image.is_none());
     if call.draws == 0 || (call.dims.count() == 1 && !matches!(images, Some(3 | 4))) {

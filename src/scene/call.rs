@@ -309,10 +309,11 @@ fn check_ranks<'a>(arguments: impl Iterator<Item = (&'static str, &'a Dims)>) ->
     let Some(other) = arrays.find(|(_, dims)| dims.rank() != first.1.rank()) else { return Ok(()) };
     let (short, long) = if first.1.rank() < other.1.rank() { (first, other) } else { (other, first) };
     refuse!(
-        "on a batch, arrays must have the same number of axes, but {0} has shape {1} and {3} has shape {2}; index \
-         with [:, None] for one value per image, or with [None] for the same values on every image",
-        short.0,
+        "on a batch, arrays must have the same number of axes (not counting a colour's channels), but the shapes are \
+         {} for {} and {} for {}; index with [:, None] for one value per image, or with [None] for the same values \
+         on every image",
         short.1,
+        short.0,
         long.1,
         long.0
     )

@@ -15,7 +15,7 @@ demo: build
 	$(BIN)/python examples/demo.py out
 
 test: lint adapter
-	-scripts/install-system.sh mesa-vulkan-drivers
+	-[ "$$(uname)" != Linux ] || scripts/install-system.sh mesa-vulkan-drivers
 	cargo test --quiet
 	scripts/with-new-lavapipe.sh $(CURDIR)/.venv $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 

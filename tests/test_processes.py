@@ -215,6 +215,7 @@ def test_a_forked_child_runs_other_libraries_exit_handlers_if_no_hardware_was_op
     assert run(program) == "handled\n" * 11
 
 
+@needs_linux
 def test_release_memory_gives_the_pools_back_and_keeps_live_results(engine):
     program = """
     import psutil

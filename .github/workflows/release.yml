@@ -93,6 +93,8 @@ jobs:
         with:
           path: dist
           merge-multiple: true
+      - name: Require at least one tested wheel
+        run: ls dist/*.whl
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:
           skip-existing: true
@@ -113,5 +115,6 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
+          ls dist/*.whl
           gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
           gh release upload "$GITHUB_REF_NAME" dist/* --clobber

@@ -14,6 +14,8 @@ concurrency:
 
 jobs:
   test:
+    # A branch of this repository has been tested by its push.
+    if: github.event_name == 'push' || github.event.pull_request.head.repo.fork
     strategy:
       fail-fast: false
       matrix:

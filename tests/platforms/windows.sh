@@ -38,6 +38,8 @@ windows_python() {
     : | wine "$here/python/python.exe" "$@" 2>&1 | cat
 }
 
+TARGET_CC=clang TARGET_CFLAGS=--target=x86_64-w64-mingw32 TARGET_AR=llvm-lib CARGO_TARGET_DIR=$here/clippy \
+    cargo clippy --quiet --locked --all-targets --features python --target x86_64-pc-windows-msvc -- -D warnings
 mypy --platform win32 python
 build_wheel
 install_python

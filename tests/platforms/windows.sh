@@ -33,7 +33,7 @@ install_python() {
         /out:"$here/python/bcryptprimitives.dll"
 }
 
-# Python cannot start on Wine's handles of a terminal or a file, but can on pipes.
+# Under Wine, Python cannot start if its streams are redirected to files, so they go through pipes.
 windows_python() {
     : | wine "$here/python/python.exe" "$@" 2>&1 | cat
 }

@@ -74,13 +74,33 @@ fn composite(mode: u32, source: vec4f, held: vec4f, under: vec4f) -> vec4f {
     return vec4f(mixed.rgb, clamp(mixed.a, select(under.a, 0.0, mode == ERASE), 1.0));
 }
 
+// The same, adding in what rounding took from the draws before, and leaving in `residual` what it takes from this one.
+// `ones` has all bits set. No compiler can know that, and so none simplifies the residual to zero.
+fn composite_compensated(mode: u32, source: vec4f, held: vec4f, under: vec4f, residual: ptr<function, vec4f>, ones: u32) -> vec4f {
+    let is_hiding = (mode == NORMAL || mode == COVER || mode == ERASE) && source.a + held.a >= 1.0;
+    if is_hiding {
+        *residual = vec4f(0.0);
+        return composite(mode, source, held, under);
+    }
+    let wanted = as_rounded(change(mode, held, under) + change(mode, source, under) + *residual, ones);
+    let mixed = as_rounded(under + wanted, ones);
+    let lost = wanted - as_rounded(mixed - under, ones);
+    // After an overflow it is no number.
+    *residual = select(vec4f(0.0), lost, abs(lost) < abs(mixed));
+    return vec4f(mixed.rgb, clamp(mixed.a, select(under.a, 0.0, mode == ERASE), 1.0));
+}
+
+fn as_rounded(value: vec4f, ones: u32) -> vec4f {
+    return bitcast<vec4f>(bitcast<vec4u>(value) & vec4u(ones));
+}
+
 // What a task's pixel starts from.
 fn starting_bits(task: Task, index: u32) -> vec4u {
     let tile = task.tile & ~RESUMES;
     if task.tile >= RESUMES {
         return canvas[tile * TILE_PIXELS + index];
     }
-    return bitcast<vec4u>(paints[tile / this_pass.tiles_per_image]);
+    return bitcast<vec4u>(paints[2u * (tile / this_pass.tiles_per_image)]);
 }
 
 fn working_color(bits: vec4u) -> vec4f {

@@ -113,7 +113,8 @@ struct Pass {
     // Where the flags and the masks start in `Status.scratch`.
     first_flag: u32,
     first_mask: u32,
-    padding: u32,
+    // Where the residuals start in `canvas`.
+    first_residual: u32,
 }
 
 struct Status {
@@ -136,7 +137,7 @@ struct Status {
 @group(0) @binding(4) var<storage, read> discs: array<Disc>;
 @group(0) @binding(5) var<storage, read> boxes: array<BoxRecord>;
 @group(0) @binding(6) var<storage, read> words: array<vec4f>;
-// The images' backgrounds come first.
+// Each image's background comes first, followed by whether it keeps residuals.
 @group(0) @binding(7) var<storage, read> paints: array<vec4f>;
 // Premultiplied colours, tile by tile. See `is_as_stored`.
 @group(0) @binding(8) var<storage, read_write> canvas: array<vec4u>;

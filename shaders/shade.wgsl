@@ -99,6 +99,13 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
     let under = working_color(start);
 
     var color = under;
+    // A seamless tile with many steps is the host's.
+    let ones = select(0u - u32(paints[2u * (tile / this_pass.tiles_per_image) + 1u].x), 0u, SEAMLESS);
+    let residual_place = this_pass.first_residual + tile * TILE_PIXELS + index;
+    var residual = vec4f(0.0);
+    if ones != 0u && task.tile >= RESUMES {
+        residual = bitcast<vec4f>(canvas[residual_place]);
+    }
     var measured = 0.0;
     var held = 0.0;
     var held_color = vec4f(0.0);
@@ -144,7 +151,12 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
                 let hides = coverage == 1.0 && inner == 0.0 && paint.a == 1.0;
                 crossings = counted(crossings, current.action, partly, hides, color.a);
             }
-            color = composite(current.action, paint * (coverage - inner), held_color * inner, color);
+            let source = paint * (coverage - inner);
+            if ones == 0u {
+                color = composite(current.action, source, held_color * inner, color);
+            } else {
+                color = composite_compensated(current.action, source, held_color * inner, color, &residual, ones);
+            }
         }
         held = 0.0;
     }
@@ -160,5 +172,8 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
         atomicMax(&status.seam_rows, slot / SEAM_COLUMNS + 1u);
     } else {
         canvas[tile * TILE_PIXELS + index] = bits;
+        if ones != 0u {
+            canvas[residual_place] = bitcast<vec4u>(residual);
+        }
     }
 }

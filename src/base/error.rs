@@ -12,12 +12,30 @@ pub enum Error {
     /// No engine can do the job.
     #[error("{0}")]
     Engine(String),
-    /// The GPU failed in a way that a fresh device or smaller pieces may cure.
     #[error("{0}")]
-    Fault(String),
+    Fault(Fault),
     /// The job was asked to stop.
     #[error("interrupted")]
     Interrupted,
+}
+
+/// How a GPU failed.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Fault {
+    /// A fresh device or smaller pieces may cure it.
+    #[error("{0}")]
+    Device(String),
+    #[error("the driver stopped the shaders before they finished")]
+    MissingReceipt,
+    /// It would fail again on any device of this adapter.
+    #[error("the shader {entry_point} does not compile: {message}")]
+    Compilation { entry_point: &'static str, message: String },
+}
+
+impl Error {
+    pub fn device(cause: impl ToString) -> Self {
+        Self::Fault(Fault::Device(cause.to_string()))
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -58,6 +58,12 @@ impl Job<'_> {
         Settings { view, antialias, seamless, linear_light, stop, paths, reductions }
     }
 
+    /// Whether so many colours may be blended into one pixel of an image.
+    pub fn has_more_draws_than(&self, count: usize, image: u32) -> bool {
+        matches!(&self.content, Content::Draws(draws @ Draws { target: Target::Colors, .. })
+            if draws.order.has_more_than(count, image))
+    }
+
     /// The memory of all the stacks that it may show.
     pub fn texture_bytes(&self) -> usize {
         if let Content::Draws(draws) = &self.content { draws.texture_bytes } else { 0 }

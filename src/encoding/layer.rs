@@ -124,7 +124,7 @@ impl Layer<'_> {
             let (tile, steps): (usize, Vec<Step>) = (marks[0].0 as usize, marks.iter().map(|mark| mark.1).collect());
             let (parts, origin) = (&[&self.part.records], unit.locate(tile).1);
             let own = Tile { steps: &steps, parts, origin, antialias: Antialias::Exact, seamless: false };
-            raster::paint(&own, &mut painted[tile], self.settings.stop)?;
+            raster::paint(&own, &mut painted[tile], &mut Default::default(), self.settings.stop)?;
         }
         let (source, mut found) = (unit.painted(&painted), Vec::with_capacity(tiles.len()));
         for run in tiles.chunk_by(|a, b| (a.0.row, a.0.column + 1) == (b.0.row, b.0.column)) {

@@ -4,10 +4,20 @@ pub mod cpu;
 pub mod gpu;
 mod schedule;
 
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+
 use self::gpu::{AdapterChoice, AdapterInfo, CudaDevice, is_forked};
-use crate::base::error::{Error, Result, refuse};
-use crate::base::runtime::{Stop, memory};
+use crate::base::error::{Error, Fault, Result, refuse};
+use crate::base::runtime::{PerProcess, Stop, lock, memory};
 use crate::encoding::Job;
+
+static WARNINGS: PerProcess<Mutex<Vec<String>>> = PerProcess::new();
+
+/// Why jobs have gone to the CPU since this was last asked.
+pub fn take_warnings() -> Vec<String> {
+    std::mem::take(&mut lock(WARNINGS.get()))
+}
 
 /// Frees all that is kept for later jobs.
 pub fn release_memory(stop: &Stop) -> Result<()> {
@@ -32,6 +42,8 @@ pub enum Request {
     Auto,
     Cpu,
     Gpu(AdapterChoice),
+    /// The GPU that `"auto"` once chose, for a job of any size. Datasets ask for it.
+    GpuOrCpu(usize),
 }
 
 impl Request {
@@ -44,6 +56,9 @@ impl Request {
 
     fn parse_as(name: &str, text: &str) -> Result<Self> {
         let plain = text.trim().to_ascii_lowercase();
+        if let Some(Ok(index)) = plain.strip_prefix("auto:gpu:").map(str::parse) {
+            return Ok(Self::GpuOrCpu(index));
+        }
         Ok(match (plain.as_str(), plain.strip_prefix("gpu:").map(str::parse)) {
             ("auto", _) => Self::Auto,
             ("cpu", _) => Self::Cpu,
@@ -57,13 +72,14 @@ impl Request {
 
     pub fn engine(self) -> Result<Engine> {
         match (self, is_forked()) {
-            (Self::Cpu, _) | (Self::Auto, true) => Ok(Engine::Cpu),
+            (Self::Cpu, _) | (Self::Auto | Self::GpuOrCpu(_), true) => Ok(Engine::Cpu),
             (Self::Gpu(_), true) => Err(after_fork()),
             (Self::Gpu(choice), false) => gpu::find(choice).map(Engine::Gpu),
+            (Self::GpuOrCpu(index), false) => gpu::find(AdapterChoice::Index(index)).map(Engine::GpuOrCpu),
             (Self::Auto, false) => {
                 let usable =
-                    gpu::find(AdapterChoice::Best).ok().filter(|adapter| !adapter.software && gpu::opens(adapter));
-                Ok(usable.map_or(Engine::Cpu, Engine::Gpu))
+                    gpu::find(AdapterChoice::Best).ok().filter(|adapter| !adapter.software && gpu::is_usable(adapter));
+                Ok(usable.map_or(Engine::Cpu, Engine::GpuOrCpu))
             }
         }
     }
@@ -75,7 +91,7 @@ impl Request {
                 "device=\"cuda\" needs a GPU engine, but engine or SDFCANVAS_ENGINE is \"cpu\"".into(),
             )),
             _ if is_forked() => Err(after_fork()),
-            Self::Auto | Self::Gpu(AdapterChoice::Best) => CudaDevice::find(None, ordinal),
+            Self::Auto | Self::GpuOrCpu(_) | Self::Gpu(AdapterChoice::Best) => CudaDevice::find(None, ordinal),
             Self::Gpu(choice) => CudaDevice::find(Some(gpu::find(choice)?), ordinal),
         }
     }
@@ -85,6 +101,8 @@ impl Request {
 pub enum Engine {
     Cpu,
     Gpu(&'static AdapterInfo),
+    /// The CPU takes the jobs that this GPU fails at.
+    GpuOrCpu(&'static AdapterInfo),
 }
 
 impl Engine {
@@ -96,7 +114,23 @@ impl Engine {
     pub fn render(self, job: &Job, out: &mut [u8]) -> Result<()> {
         match self {
             Self::Cpu => cpu::render(job, out),
-            Self::Gpu(adapter) => gpu::render(adapter, job, out),
+            Self::Gpu(adapter) => gpu::render(adapter, job, out).map_err(|error| gpu::explained(adapter, error)),
+            Self::GpuOrCpu(adapter) if adapter.is_broken.load(Ordering::Relaxed) => cpu::render(job, out),
+            Self::GpuOrCpu(adapter) => match gpu::render(adapter, job, out) {
+                Err(Error::Fault(fault)) => {
+                    fall_back(adapter, &fault);
+                    cpu::render(job, out)
+                }
+                outcome => outcome,
+            },
         }
+    }
+}
+
+fn fall_back(adapter: &AdapterInfo, fault: &Fault) {
+    let is_lasting = matches!(fault, Fault::Compilation { .. });
+    if !adapter.is_broken.fetch_or(is_lasting, Ordering::Relaxed) {
+        let until = if is_lasting { "from now on" } else { "for this call" };
+        lock(WARNINGS.get()).push(format!("{}. The CPU engine is used {until}", gpu::failure(adapter, fault)));
     }
 }

@@ -5,13 +5,14 @@ use pyo3::prelude::*;
 
 use super::arrays::Any;
 use super::device_array::DeviceArray;
+use super::errors::warn;
 use super::jobs;
 use super::results::{checked_bytes, filled};
 use crate::base::error::Result;
 use crate::base::format::Dtype;
 use crate::base::runtime::Stop;
-use crate::engine::Engine;
 use crate::engine::gpu::CudaDevice;
+use crate::engine::{self, Engine};
 use crate::output::render::Sink;
 
 /// Where a result is wanted, and what renders it.
@@ -52,12 +53,13 @@ impl Destination {
                 filled(py, &axes, out, work, job).map(Bound::into_any)
             }};
         }
-        match dtype {
+        let result = match dtype {
             Dtype::U8 => filled!(u8),
             Dtype::U16 => filled!(u16),
             Dtype::F16 => filled!(half::f16),
             Dtype::F32 => filled!(f32),
             Dtype::I32 => filled!(i32),
-        }
+        };
+        engine::take_warnings().iter().try_for_each(|message| warn(py, message)).and(result)
     }
 }

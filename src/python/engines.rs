@@ -42,7 +42,7 @@ impl From<Engine> for EngineInfo {
                 software: false,
                 engine: "cpu".into(),
             },
-            Engine::Gpu(adapter) => Self {
+            Engine::Gpu(adapter) | Engine::GpuOrCpu(adapter) => Self {
                 kind: "gpu",
                 name: adapter.name.clone(),
                 backend: adapter.backend.into(),
@@ -138,9 +138,10 @@ pub fn _stage_seconds(running: bool) -> Vec<(&'static str, f64)> {
 
 /// For tests: see `gpu::faults::inject`.
 #[pyfunction]
-#[pyo3(signature = (losses=0, largest_buffer=None))]
-pub fn _inject_gpu_faults(losses: u64, largest_buffer: Option<u64>) -> u64 {
-    gpu::faults::inject(losses, largest_buffer.unwrap_or(u64::MAX))
+#[pyo3(signature = (losses=0, largest_buffer=None, receipts=0, compilations=0))]
+pub fn _inject_gpu_faults(losses: u64, largest_buffer: Option<u64>, receipts: u64, compilations: u64) -> u64 {
+    let largest_buffer = largest_buffer.unwrap_or(u64::MAX);
+    gpu::faults::inject(gpu::faults::Injection { losses, receipts, compilations, largest_buffer })
 }
 
 /// For tests: the bytes of images and glyphs that have gone to GPUs.

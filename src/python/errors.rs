@@ -25,7 +25,7 @@ impl From<Error> for PyErr {
         match error {
             Error::Value(message) => PyValueError::new_err(message),
             Error::Memory(message) => PyMemoryError::new_err(message),
-            Error::Engine(message) | Error::Fault(message) => EngineError::new_err(message),
+            Error::Engine(_) | Error::Fault(_) => EngineError::new_err(error.to_string()),
             Error::Interrupted => PyKeyboardInterrupt::new_err(()),
         }
     }

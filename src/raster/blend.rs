@@ -31,7 +31,7 @@ pub fn scaled<S: Simd>([r, g, b, a]: Color<S>, by: F<S>) -> Color<S> {
 ///
 /// Adding a change, instead of scaling by `1 - alpha`, keeps the precision of very faint layers.
 #[inline(always)]
-fn change<S: Simd>(mode: Action, source: &Color<S>, under: &Color<S>, channel: usize) -> F<S> {
+pub(super) fn change<S: Simd>(mode: Action, source: &Color<S>, under: &Color<S>, channel: usize) -> F<S> {
     let (s, d) = (source[channel], under[channel]);
     match mode {
         Action::Add => s,
@@ -56,14 +56,21 @@ pub fn composite<S: Simd>(mode: Action, source: Color<S>, held: Option<Color<S>>
     }
     for (channel, value) in result.iter_mut().enumerate() {
         *value += change(mode, &source, &under, channel);
-        // What an opaque draw hides must leave no trace, not even in rounding.
+    }
+    limited(mode, result, whole, under[3])
+}
+
+/// A draw's result, cleared of the rounding that would show in an opaque or an empty pixel. `whole` is all of the draw.
+#[inline(always)]
+pub(super) fn limited<S: Simd>(mode: Action, mut result: Color<S>, whole: Color<S>, under_alpha: F<S>) -> Color<S> {
+    for (channel, value) in result.iter_mut().enumerate() {
         match mode {
             Action::Normal | Action::Cover => *value = whole[3].simd_ge(1.0).select(whole[channel], *value),
             Action::Erase => *value = whole[3].simd_ge(1.0).select(all(*value, 0.0), *value),
             _ => {}
         }
     }
-    let stays_opaque = if mode == Action::Erase { all(under[3], 0.0) } else { under[3] };
+    let stays_opaque = if mode == Action::Erase { all(under_alpha, 0.0) } else { under_alpha };
     result[3] = result[3].max(stays_opaque).min(1.0);
     result
 }

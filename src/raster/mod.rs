@@ -23,6 +23,7 @@ mod machine;
 mod pixels;
 pub mod records;
 pub mod residents;
+mod residuals;
 mod seam;
 pub mod spans;
 mod texture;
@@ -38,6 +39,7 @@ pub use distance::SOFT_REACH;
 pub use lanes::{F, Lanes, each};
 pub use machine::Tile;
 pub use pixels::Pixels;
+pub use residuals::{PLAIN_STEPS, Residuals};
 
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
@@ -60,6 +62,6 @@ pub fn values(tile: &Tile) -> [f32; TILE_PIXELS] {
 }
 
 /// Paints a tile's steps over `pixels`. It is not generic, so that its large body is compiled once.
-pub fn paint(tile: &Tile, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
-    dispatch!(Level::new(), simd => tile::paint(simd, tile, pixels, stop))
+pub fn paint(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, stop: &Stop) -> Result<()> {
+    dispatch!(Level::new(), simd => tile::paint(simd, tile, pixels, residuals, stop))
 }

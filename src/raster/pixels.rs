@@ -120,7 +120,7 @@ pub(super) fn load<S: Simd>(simd: S, [r, g, b, a]: &[Lanes; 4]) -> Color<S> {
 }
 
 #[inline(always)]
-fn store<S: Simd>(color: Color<S>, channels: &mut [Lanes; 4]) {
+pub(super) fn store<S: Simd>(color: Color<S>, channels: &mut [Lanes; 4]) {
     for (lanes, channel) in channels.iter_mut().zip(color) {
         channel.store_array(lanes);
     }

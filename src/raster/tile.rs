@@ -2,10 +2,11 @@
 
 use fearless_simd::prelude::*;
 
-use super::blend::{composite, scaled, splat};
+use super::blend::{Color, composite, scaled, splat};
 use super::lanes::{Coverage, F, all, bits, each};
 use super::machine::{Machine, Tile};
 use super::pixels::Pixels;
+use super::residuals::Residuals;
 use super::seam;
 use super::texture::Sampler;
 use crate::base::color::Rgba;
@@ -14,16 +15,16 @@ use crate::base::runtime::Stop;
 use crate::raster::records::{Action, Paint, Step};
 
 #[inline(always)]
-pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
+pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, stop: &Stop) -> Result<()> {
     if tile.steps.is_empty() {
         return Ok(());
     }
     if !tile.seamless {
-        paint_in_turn(simd, tile, pixels, None);
+        paint_in_turn(simd, tile, pixels, residuals, None);
         return Ok(());
     }
     let (start, mut crossings) = (*pixels, [F::splat(simd, 0.0); 16]);
-    paint_in_turn(simd, tile, pixels, Some(&mut crossings));
+    paint_in_turn(simd, tile, pixels, residuals, Some(&mut crossings));
     let mut shared = [0; 16];
     for (shared, crossings) in shared.iter_mut().zip(crossings) {
         *shared = bits(crossings.simd_gt(1.0));
@@ -33,7 +34,13 @@ pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, stop: &Stop) ->
 
 /// With `crossings`, also counts for each pixel the visible draws that cover only part of it.
 #[inline(always)]
-fn paint_in_turn<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, mut crossings: Option<&mut [F<S>; 16]>) {
+fn paint_in_turn<S: Simd>(
+    simd: S,
+    tile: &Tile,
+    pixels: &mut Pixels,
+    residuals: &mut Residuals,
+    mut crossings: Option<&mut [F<S>; 16]>,
+) {
     simd.vectorize(
         #[inline(always)]
         || {
@@ -59,6 +66,10 @@ fn paint_in_turn<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, mut crossin
                     );
                 }
                 match (step.action(), &held, paint) {
+                    _ if residuals.count(step.action()) => {
+                        paint_compensated(simd, &machine, step, held.as_ref(), pixels, residuals);
+                        held = None;
+                    }
                     (Action::Normal | Action::Cover, None, Paint::Color(flat)) => {
                         paint_flat(simd, flat, &machine.coverage, pixels)
                     }
@@ -132,15 +143,46 @@ fn paint_any<S: Simd>(
     pixels: &mut Pixels,
 ) {
     for block in each(machine.coverage.full | machine.coverage.cut) {
-        let (mut outer, mut within) = (machine.coverage.block(block), None);
-        if let Some((inner_step, inner)) = held {
-            let inner = inner.block(block).min(outer);
-            within = Some(scaled(machine.color(*inner_step, block), inner));
-            outer -= inner;
-        }
-        let source = scaled(machine.color(step, block), outer);
+        let (source, within) = coats(machine, step, held, block);
         pixels.set(block, composite(step.action(), source, within, pixels.get(simd, block)));
     }
+}
+
+#[inline(never)]
+fn paint_compensated<S: Simd>(
+    simd: S,
+    machine: &Machine<S>,
+    step: Step,
+    held: Option<&(Step, Coverage<S>)>,
+    pixels: &mut Pixels,
+    residuals: &mut Residuals,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            for block in each(machine.coverage.full | machine.coverage.cut) {
+                let (coats, under) = (coats(machine, step, held, block), pixels.get(simd, block));
+                pixels.set(block, residuals.composite(block, step.action(), coats, under));
+            }
+        },
+    );
+}
+
+/// What a step paints in a block, and what the step that it holds does.
+#[inline(always)]
+fn coats<S: Simd>(
+    machine: &Machine<S>,
+    step: Step,
+    held: Option<&(Step, Coverage<S>)>,
+    block: usize,
+) -> (Color<S>, Option<Color<S>>) {
+    let (mut outer, mut within) = (machine.coverage.block(block), None);
+    if let Some((inner_step, inner)) = held {
+        let inner = inner.block(block).min(outer);
+        within = Some(scaled(machine.color(*inner_step, block), inner));
+        outer -= inner;
+    }
+    (scaled(machine.color(step, block), outer), within)
 }
 
 /// Counts a draw that is about to be painted. From two on, the average of a pixel needs its parts.

@@ -49,15 +49,25 @@ impl<'a> Order<'a> {
         Self { scene, rows, listed, has_z }
     }
 
+    fn runs(&self, image: u32) -> impl Iterator<Item = Run> + Clone {
+        let row =
+            move |&call: &u32| self.scene.calls[call as usize].row(image).map(|elements| Run { image, call, elements });
+        let listed = &self.listed[self.listed.partition_point(|run| run.image < image)..];
+        self.rows.iter().filter_map(row).chain(listed.iter().take_while(move |run| run.image == image).cloned())
+    }
+
     /// One image's draws, in the order in which they were queued.
     pub fn queued(&self, image: u32, runs: &mut Vec<Run>) {
         let first = runs.len();
-        for &call in &self.rows {
-            runs.extend(self.scene.calls[call as usize].row(image).map(|elements| Run { image, call, elements }));
-        }
-        let listed = &self.listed[self.listed.partition_point(|run| run.image < image)..];
-        runs.extend(listed.iter().take_while(|run| run.image == image).cloned());
+        runs.extend(self.runs(image));
         runs[first..].sort_by_key(|run| run.call);
+    }
+
+    /// Whether an image has more than so many draws that are not skipped.
+    pub fn has_more_than(&self, count: usize, image: u32) -> bool {
+        let all = self.runs(image).flat_map(|run| run.elements.map(move |element| (run.call, element as usize)));
+        all.clone().nth(count).is_some()
+            && all.filter(|&(call, element)| self.scene.calls[call as usize].is_used(element)).nth(count).is_some()
     }
 
     /// The draws of some images, each image's from the bottom up.

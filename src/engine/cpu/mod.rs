@@ -15,7 +15,7 @@ use crate::encoding::windows::Window;
 use crate::encoding::{DrawList, Job, WorkUnit};
 use crate::engine::schedule::{self, Plan, Planes, Stream, split_rows};
 use crate::raster::records::{Action, Paint, TILE, Task};
-use crate::raster::{self, Pixels, Tile};
+use crate::raster::{self, Pixels, Residuals, Tile};
 
 /// The memory that idle streams may keep.
 const IDLE_BYTES: usize = 80 << 20;
@@ -49,6 +49,8 @@ pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
 struct CpuStream {
     /// Every tile of a work unit that has more than one draw list, or of a window.
     carried: Vec<Pixels>,
+    /// One for each of those, until the last draw list.
+    residuals: Vec<Residuals>,
 }
 
 /// One row of tiles.
@@ -57,6 +59,7 @@ struct Strip<'a, 'b> {
     rows: Range<usize>,
     tasks: &'a [Task],
     carried: &'a mut [Pixels],
+    residuals: &'a mut [Residuals],
     out: Planes<'b>,
 }
 
@@ -111,16 +114,25 @@ impl CpuStream {
         let carried = if list.is_first && list.is_last && list.window.is_none() { 0 } else { unit.tiles() };
         self.carried.resize(carried.max(self.carried.len()), Pixels::clear());
         let columns = unit.tile_columns().len();
-        let mut carried = self.carried[..carried].chunks_mut(columns);
+        if list.is_first {
+            self.residuals = vec![Residuals::default(); if list.is_last { 0 } else { unit.tiles() }];
+        }
+        let (mut carried, mut residuals) =
+            (self.carried[..carried].chunks_mut(columns), self.residuals.chunks_mut(columns));
         let strips = outs.zip(list.tasks.chunks(columns)).map(|((image, rows, out), tasks)| Strip {
             image,
             rows,
             tasks,
             carried: carried.next().unwrap_or_default(),
+            residuals: residuals.next().unwrap_or_default(),
             out,
         });
         let paint = |strip: Strip| dispatch!(Level::new(), simd => strip.paint(simd, job, unit, list));
-        timed(Stage::Cpu, || for_each(strips.collect(), is_busy, paint))
+        timed(Stage::Cpu, || for_each(strips.collect(), is_busy, paint))?;
+        if list.is_last {
+            self.residuals = Vec::new();
+        }
+        Ok(())
     }
 
     /// Writes out a window's part of a strip, from the cells that are carried.
@@ -169,7 +181,12 @@ impl Strip<'_, '_> {
                 None if list.is_first => pixels.fill(simd, background),
                 _ => {}
             }
-            raster::paint(&tile, pixels, job.stop)?;
+            raster::paint(
+                &tile,
+                pixels,
+                self.residuals.get_mut(column).unwrap_or(&mut Residuals::default()),
+                job.stop,
+            )?;
             if writes {
                 writer.tile(simd, pixels, underlay.as_deref(), origin, &mut self.out);
             }

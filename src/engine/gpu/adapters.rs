@@ -1,6 +1,6 @@
 //! Finding adapters.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use super::libcuda::{Driver, Uuid};
@@ -38,6 +38,8 @@ pub struct AdapterInfo {
     pub(super) is_nvidia: bool,
     pub(super) uuid: Option<Uuid>,
     pub(super) opens: OnceLock<bool>,
+    /// Whether `"auto"` has given it up.
+    pub is_broken: AtomicBool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -70,6 +72,7 @@ pub fn adapters() -> &'static [AdapterInfo] {
                 is_nvidia: info.vendor == NVIDIA,
                 uuid: vulkan::uuid(adapter),
                 opens: OnceLock::new(),
+                is_broken: false.into(),
             }
         });
         let infos = infos.collect();
@@ -84,7 +87,7 @@ pub(super) fn take(info: &AdapterInfo) -> Result<wgpu::Adapter> {
     // Twins with no UUID are told apart by their places.
     let again = || enumerate().into_iter().enumerate().filter(|(_, adapter)| is_same(adapter));
     let again = || again().min_by_key(|(index, _)| *index != info.index).map(|(_, adapter)| adapter);
-    unopened.or_else(again).ok_or_else(|| Error::Fault("the adapter is no longer available".into()))
+    unopened.or_else(again).ok_or_else(|| Error::device("the adapter is no longer available"))
 }
 
 pub fn find(choice: AdapterChoice) -> Result<&'static AdapterInfo> {

@@ -123,7 +123,7 @@ impl Contents {
             return Ok(());
         };
         let view = gpu.queue.write_buffer_with(buffer, 4 * start as u64, bytes);
-        let mut view = view.ok_or_else(|| gpu.check().err().unwrap_or(Error::Fault("out of memory".into())))?;
+        let mut view = view.ok_or_else(|| gpu.check().err().unwrap_or(Error::device("out of memory")))?;
         let mut position = 0;
         for resident in residents {
             resident.copy(|words| {

@@ -77,7 +77,7 @@ impl Growing {
         make: impl FnOnce(u64) -> Result<wgpu::Buffer>,
     ) -> Result<wgpu::Buffer> {
         if !faults::has_room_for(bytes as u64) {
-            return Err(Error::Fault("out of memory".into()));
+            return Err(Error::device("out of memory"));
         }
         if let Some(buffer) = self.0.as_ref().filter(|buffer| buffer.size() >= bytes as u64) {
             return Ok(buffer.clone());
@@ -140,8 +140,7 @@ impl<'a> Upload<'a> {
 
     /// Fills a mapped buffer, and unmaps it.
     pub fn write(&self, buffer: &wgpu::Buffer) -> Result<()> {
-        let mut view =
-            buffer.get_mapped_range_mut(..self.bytes as u64).map_err(|error| Error::Fault(error.to_string()))?;
+        let mut view = buffer.get_mapped_range_mut(..self.bytes as u64).map_err(Error::device)?;
         let (mut rest, mut position, mut copies) = (view.slice(..), 0, Vec::new());
         for &(offset, piece) in &self.pieces {
             let (target, after) = rest.split_at(offset - position).1.split_at(piece.len());

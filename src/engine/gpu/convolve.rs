@@ -6,7 +6,8 @@ use wgpu::BufferUsages as Usage;
 use super::buffers::{Growing, Section, Upload};
 use super::device::Gpu;
 use super::host_tiles::TILE_BYTES;
-use super::shaders::{GROUP_PIXELS, begin};
+use super::pipelines::begin;
+use super::shaders::{GROUP_PIXELS, Module, Pipeline};
 use crate::base::error::Result;
 use crate::encoding::WorkUnit;
 use crate::encoding::windows::Window;
@@ -92,10 +93,16 @@ impl Convolution {
         let between = between.at_least(gpu, 16 * counts[0] as usize, Usage::STORAGE)?;
         let canvas = canvas.at_least(gpu, TILE_BYTES * (images * pixel_tiles.per_image) as usize, Usage::STORAGE)?;
         let [uniform, kernels, cells] = inputs;
-        let (stage, pipelines) = gpu.pipelines.convolve();
+        let stage = gpu.pipelines.stage(Module::Convolve);
         let group = stage.bind([uniform, kernels, cells, between.as_entire_binding(), canvas.as_entire_binding()]);
-        for (pipeline, groups) in pipelines.iter().zip(counts.map(|count| count.div_ceil(GROUP_PIXELS))) {
-            begin(encoder, pipeline, &group, 0).dispatch_workgroups(groups.min(1024), groups.div_ceil(1024), 1);
+        for (pipeline, groups) in
+            [Pipeline::BlurAcross, Pipeline::BlurDown].into_iter().zip(counts.map(|count| count.div_ceil(GROUP_PIXELS)))
+        {
+            begin(encoder, gpu.pipelines.get(pipeline)?, &group, 0).dispatch_workgroups(
+                groups.min(1024),
+                groups.div_ceil(1024),
+                1,
+            );
         }
         Ok(canvas)
     }

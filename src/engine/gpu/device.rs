@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::adapters::{self, AdapterInfo};
 use super::arena::Arena;
-use super::shaders::Pipelines;
+use super::pipelines::Pipelines;
 use super::vulkan::{self, Courier};
 use super::{exit, faults};
 use crate::base::error::{Error, Result};
@@ -48,7 +48,7 @@ impl Gpu {
             Some((device, queue, courier)) => (device, queue, Some(courier)),
             None => pollster::block_on(adapter.request_device(&descriptor))
                 .map(|(device, queue)| (device, queue, None))
-                .map_err(|error| Error::Fault(error.to_string()))?,
+                .map_err(Error::device)?,
         };
         if !info.software {
             exit::skip_drivers_in_children();
@@ -62,7 +62,7 @@ impl Gpu {
     }
 
     pub fn check(&self) -> Result<()> {
-        self.fault.get().map_or(Ok(()), |fault| Err(Error::Fault(fault.trim().to_owned())))
+        self.fault.get().map_or(Ok(()), |fault| Err(Error::device(fault.trim())))
     }
 
     /// Marks the device as one that must not be used again.
@@ -99,13 +99,13 @@ impl Gpu {
             let wait = wgpu::PollType::Wait { submission_index: index.clone(), timeout: Some(PATIENCE) };
             let polled = self.device.poll(wait);
             self.check()?;
-            polled.map_err(|error| Error::Fault(error.to_string()))?;
+            polled.map_err(Error::device)?;
             // Another thread's poll may be about to make the calls.
             while waiting > 0 {
                 match mapped.recv_timeout(Duration::from_micros(200)) {
                     Ok(Ok(())) => waiting -= 1,
                     Err(RecvTimeoutError::Timeout) if started.elapsed() < PATIENCE => break,
-                    _ => return self.check().and(Err(Error::Fault("the device was lost".into()))),
+                    _ => return self.check().and(Err(Error::device("the device was lost"))),
                 }
             }
             if waiting == 0 {

@@ -56,6 +56,7 @@ fn painted(job: &Job, unit: &WorkUnit, list: &DrawList, tile: usize) -> Result<T
     raster::paint(
         &Tile { steps, parts: &list.parts, origin, antialias: job.antialias, seamless: true },
         &mut pixels,
+        &mut Default::default(),
         job.stop,
     )?;
     let painted = pixels.to_colors();

@@ -12,7 +12,8 @@ pub mod faults;
 mod host_tiles;
 mod libcuda;
 mod passes;
-mod shaders;
+mod pipelines;
+pub mod shaders;
 mod shared;
 mod stopwatch;
 mod stream;
@@ -28,7 +29,7 @@ use self::delivery::{DirectStream, Target};
 use self::device::Gpu;
 use self::shared::SharedGpu;
 use self::vulkan::RawBuffer;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Fault, Result};
 use crate::base::runtime::{Stop, fork_epoch, memory};
 use crate::encoding::Job;
 use crate::engine::schedule::{self, Plan};
@@ -51,9 +52,11 @@ pub fn uploaded_bytes() -> usize {
     SharedGpu::uploaded_bytes()
 }
 
-/// Whether the adapter gave a device when first asked. A GPU whose memory is full does not.
-pub fn opens(adapter: &AdapterInfo) -> bool {
-    *adapter.opens.get_or_init(|| SharedGpu::of(adapter).is_ok())
+/// Whether the adapter gave a device when first asked, and has compiled all that it was given since.
+///
+/// A GPU whose memory is full gives no device.
+pub fn is_usable(adapter: &AdapterInfo) -> bool {
+    !adapter.is_broken.load(Ordering::Relaxed) && *adapter.opens.get_or_init(|| SharedGpu::of(adapter).is_ok())
 }
 
 pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
@@ -83,6 +86,7 @@ pub fn render_for_cuda(device: CudaDevice, job: &Job) -> Result<CudaBlock> {
         render_direct(shared, job, plan, block.target(courier))?;
         Ok(block)
     })
+    .map_err(|error| explained(device.adapter, error))
 }
 
 pub fn release_memory(stop: &Stop) -> Result<()> {
@@ -96,30 +100,42 @@ fn render_direct(shared: &SharedGpu, job: &Job, plan: &Plan, target: Target) -> 
     schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| shared.keep_stream(direct.stream))
 }
 
+/// What to tell a user who must have this adapter, once it has failed for good.
+pub fn explained(adapter: &AdapterInfo, error: Error) -> Error {
+    let Error::Fault(fault) = error else { return error };
+    let advice = if let Fault::Device(_) = fault { "Free some GPU memory" } else { "Update its driver" };
+    Error::Engine(format!("{}. {advice}, or pass engine=\"cpu\"", failure(adapter, &fault)))
+}
+
+pub fn failure(AdapterInfo { name, .. }: &AdapterInfo, fault: &Fault) -> String {
+    match fault {
+        Fault::Compilation { .. } => format!("{name} cannot be used, because {fault}"),
+        _ => format!("{name} failed {ATTEMPTS} times, even after reopening the device and splitting the work: {fault}"),
+    }
+}
+
 /// After a fault, starts again on a fresh device and in smaller pieces.
 fn with_retries<T>(
     adapter: &AdapterInfo,
     job: &Job,
     mut render: impl FnMut(&SharedGpu, &Plan) -> Result<T>,
 ) -> Result<T> {
-    let mut cause = String::new();
-    for attempt in 0..ATTEMPTS {
-        // lavapipe may give up on a pixel in which very many edges cross. The last attempt then sweeps on the host.
-        let sweeps_in_shader = attempt + 1 < ATTEMPTS || cause != stream::UNFINISHED;
+    let (mut attempt, mut sweeps_in_shader) = (0, true);
+    loop {
         let outcome = SharedGpu::of(adapter).and_then(|shared| {
             let plan = Plan { sweeps_in_shader, ..plan(&shared.gpu, job, attempt) };
             render(&shared, &plan).inspect_err(|error| shared.discard_after(error))
         });
+        attempt += 1;
         match outcome {
-            Err(Error::Fault(fault)) => cause = fault,
-            outcome => return outcome,
+            Err(Error::Fault(Fault::Compilation { .. })) => return outcome,
+            // lavapipe may give up on a pixel in which very many edges cross. The last attempt then sweeps on the host.
+            Err(Error::Fault(fault)) if attempt < ATTEMPTS => {
+                sweeps_in_shader = attempt + 1 < ATTEMPTS || !matches!(fault, Fault::MissingReceipt);
+            }
+            _ => return outcome,
         }
     }
-    Err(Error::Engine(format!(
-        "{} failed {ATTEMPTS} times, even after reopening the device and splitting the work: {cause}. Free some GPU \
-         memory, or pass engine=\"cpu\"",
-        adapter.name
-    )))
 }
 
 fn plan(gpu: &Gpu, job: &Job, attempt: u32) -> Plan {
@@ -129,9 +145,10 @@ fn plan(gpu: &Gpu, job: &Job, attempt: u32) -> Plan {
     let group_tiles = if job.blur.is_some() { MAX_TILES / 2 } else { group_tiles };
     let group_tiles = group_tiles.clamp(MAX_TILES / 4, MAX_TILES);
     let tiles = image_tiles.clamp(group_tiles, MAX_TILES);
-    let stream_bytes = tiles
-        * TILE_PIXELS
-        * (if job.seamless { 24 } else { 16 } + job.blur.map_or(0, |_| 16) + job.format.pixel_bytes());
+    let pixel_bytes = if job.seamless { 24 } else { 16 } + job.blur.map_or(0, |_| 16) + job.format.pixel_bytes();
+    // The bands of a larger image have half the tiles, which leaves room for residuals.
+    let has_residuals = image_tiles <= MAX_TILES && job.images.clone().any(|image| stream::keeps_residuals(job, image));
+    let stream_bytes = tiles * TILE_PIXELS * (pixel_bytes + if has_residuals { 16 } else { 0 });
     // A software adapter has threads of its own.
     let streams = if gpu.software || attempt > 0 { 2 } else { (PIXEL_BYTES / stream_bytes).clamp(1, MAX_STREAMS) };
     let shrink = 8usize.pow(attempt);

@@ -53,7 +53,7 @@ impl SharedGpu {
     /// Lets go of the device if `error` is its fault.
     pub fn discard_after(&self, error: &Error) {
         if let Error::Fault(fault) = error {
-            self.gpu.fail(fault);
+            self.gpu.fail(&fault.to_string());
             lock(OPEN.get()).retain(|_, shared| !std::ptr::eq(&**shared, self));
         }
     }

@@ -44,7 +44,7 @@ impl Stopwatch {
         encoder.resolve_query_set(&self.marks, 0..MARKS, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, None);
         gpu.finish(encoder, &[(&self.readable, wgpu::MapMode::Read)])?;
-        let view = self.readable.get_mapped_range(..).map_err(|error| Error::Fault(error.to_string()))?;
+        let view = self.readable.get_mapped_range(..).map_err(Error::device)?;
         for (stage, ticks) in STAGES.into_iter().zip(bytemuck::cast_slice::<_, u64>(&view).windows(2)) {
             clock::add(stage, (ticks[1].saturating_sub(ticks[0]) as f32 * gpu.queue.get_timestamp_period()) as u64);
         }

@@ -6,14 +6,17 @@ use wgpu::BufferUsages as Usage;
 use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
 use super::convolve::Convolution;
 use super::device::{Gpu, Submission};
+use super::faults;
 use super::host_tiles::{self, TILE_BYTES};
 use super::passes::{Pass, Passes};
-use super::shaders::{GROUP_WORDS, Packing, PassUniform, SEAM_COLUMNS, SEAM_GROUP, begin};
+use super::pipelines::begin;
+use super::shaders::{GROUP_WORDS, Module, Packing, PassUniform, Pipeline, SEAM_COLUMNS, SEAM_GROUP};
 use super::stopwatch::Stopwatch;
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Error, Fault, Result, refuse};
 use crate::base::format::{Format, Layout};
 use crate::base::runtime::clock::{Stage, timed};
 use crate::encoding::{DrawList, Job, WorkUnit};
+use crate::raster::PLAIN_STEPS;
 use crate::raster::records::{BoxRecord, Disc, MAX_PARTS, TILE, TILE_PIXELS, Word};
 
 /// Where `Status` has its count of seams, its rows of workgroups, and its scratch.
@@ -25,9 +28,6 @@ const STATUS_BYTES: usize = 32;
 const RECEIPT_BYTES: usize = 8;
 /// From this many tiles in a pass on, a workgroup for each keeps a GPU busy.
 const MANY_TILES: usize = 2048;
-
-/// The fault of a missing receipt.
-pub const UNFINISHED: &str = "the driver stopped the shaders before they finished";
 
 /// Where a work unit's pixels are packed to.
 pub struct Destination {
@@ -61,16 +61,17 @@ impl GpuStream<'_> {
         let (job, unit) = list.window.map_or((job, unit), |window| (window.job, &window.unit));
         let passes = Passes::new(job, list, gpu.software);
         let ready = if list.is_first { host_tiles::underlays(job, unit) } else { Vec::new() };
-        let backgrounds: Vec<_> = unit.images.clone().map(|image| job.background(image)).collect();
+        let of_image = |image| [job.background(image), [f32::from(keeps_residuals(job, image)); 4]];
+        let backgrounds: Vec<_> = unit.images.clone().map(of_image).collect();
         let fused = passes.is_whole && list.is_last && list.window.is_none() && suits_fusing;
         let packing = Packing {
             first_word: (to.offset % ALIGNMENT / 4) as u32,
             fused: fused.into(),
-            serial: buffers.serial,
+            serial: if list.swept != 0 && faults::loses_receipt() { 0 } else { buffers.serial },
             ..whole_packing
         };
         let residents = timed(Stage::Upload, || gpu.arena.place(gpu, job, unit, list))?;
-        let starts = part_starts(list, &residents.tables, backgrounds.len());
+        let starts = part_starts(list, &residents.tables, 2 * backgrounds.len());
         let uniforms: Vec<_> =
             passes.passes.iter().map(|pass| pass_uniform(job, unit, pass, passes.tasks.len() as u32)).collect();
 
@@ -102,7 +103,9 @@ impl GpuStream<'_> {
 
         let masks = passes.passes.iter().map(|pass| pass.sweeps.len()).max().unwrap_or(0);
         let status_bytes = STATUS_BYTES + 4 * (first_mask(job, unit) + TILE_PIXELS * masks);
-        let canvas_bytes = TILE_BYTES * if fused { 1 } else { unit.tiles() };
+        let color_bytes = TILE_BYTES * if fused { 1 } else { unit.tiles() };
+        let has_residuals = !fused && backgrounds.iter().any(|[_, keeps]| keeps[0] != 0.0);
+        let canvas_bytes = color_bytes << usize::from(has_residuals);
         let staging = buffers.upload.at_least(gpu, upload.bytes, Usage::MAP_WRITE | Usage::COPY_SRC)?;
         let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
         let canvas = buffers.canvas.at_least(gpu, canvas_bytes, Usage::STORAGE | Usage::COPY_DST)?;
@@ -115,6 +118,9 @@ impl GpuStream<'_> {
         mark(&mut encoder, Some(Stage::GpuUpload));
         encoder.copy_buffer_to_buffer(&staging, 0, &records, 0, record_bytes as u64);
         encoder.copy_buffer_to_buffer(&staging, ready_section.offset, &canvas, 0, (ready.len() * TILE_BYTES) as u64);
+        if has_residuals && !ready.is_empty() {
+            encoder.clear_buffer(&canvas, color_bytes as u64, Some(color_bytes as u64));
+        }
         let flags =
             Section { offset: (SCRATCH + 4 * TILE_PIXELS * unit.tiles()) as u64, size: 4 * unit.tiles() as u64 };
         if job.seamless {
@@ -129,7 +135,7 @@ impl GpuStream<'_> {
         // Any buffer will do where none is read.
         let arena = residents.buffer.as_ref().map_or(sections[3].binding(&records), wgpu::Buffer::as_entire_binding);
         let bindings = sections.iter().map(|section| section.binding(&records));
-        let group = gpu.pipelines.shading.bind(bindings.chain([
+        let group = gpu.pipelines.stage(Module::Shade).bind(bindings.chain([
             canvas.as_entire_binding(),
             status.as_entire_binding(),
             settings.clone(),
@@ -138,10 +144,18 @@ impl GpuStream<'_> {
         ]));
         for (index, pass) in passes.passes.iter().enumerate() {
             let offset = (index * ALIGNMENT) as u32;
-            for (sweep, groups) in gpu.pipelines.sweeps(if pass.sweeps.is_empty() { 0 } else { list.swept }) {
-                begin(&mut encoder, sweep, &group, offset).dispatch_workgroups(groups, pass.sweeps.len() as u32, 1);
+            for (sweep, groups) in Pipeline::sweeps(if pass.sweeps.is_empty() { 0 } else { list.swept }) {
+                begin(&mut encoder, gpu.pipelines.get(sweep)?, &group, offset).dispatch_workgroups(
+                    groups,
+                    pass.sweeps.len() as u32,
+                    1,
+                );
             }
-            let shade = gpu.pipelines.shade(job.antialias, job.seamless);
+            let shade = gpu.pipelines.get(if job.seamless {
+                Pipeline::ShadeSeamless
+            } else {
+                Pipeline::Shade(job.antialias)
+            })?;
             // lavapipe's cap on loop turns is for a whole invocation.
             let groups_for_tile = if gpu.software || pass.tasks.len() < MANY_TILES { 4 } else { 1 };
             begin(&mut encoder, shade, &group, offset).dispatch_workgroups(pass.tasks.len() as u32, groups_for_tile, 1);
@@ -149,7 +163,8 @@ impl GpuStream<'_> {
                 let groups = buffers.seam_groups.at_least(gpu, 12, Usage::INDIRECT | Usage::COPY_DST)?;
                 encoder.copy_buffer_to_buffer(&staging, seam_groups.offset, &groups, 0, 12);
                 encoder.copy_buffer_to_buffer(&status, SEAM_ROWS, &groups, 4, 4);
-                begin(&mut encoder, gpu.pipelines.mend(), &group, offset).dispatch_workgroups_indirect(&groups, 0);
+                begin(&mut encoder, gpu.pipelines.get(Pipeline::Mend)?, &group, offset)
+                    .dispatch_workgroups_indirect(&groups, 0);
                 encoder.clear_buffer(&status, SEAM_COUNT, Some(8));
             }
             if pass.ends_submission {
@@ -183,10 +198,14 @@ impl GpuStream<'_> {
 
         mark(&mut encoder, Some(Stage::GpuPack));
         if !fused {
-            let group =
-                gpu.pipelines.packing.bind([settings, canvas.as_entire_binding(), status.as_entire_binding(), packed]);
+            let group = gpu.pipelines.stage(Module::Pack).bind([
+                settings,
+                canvas.as_entire_binding(),
+                status.as_entire_binding(),
+                packed,
+            ]);
             let groups = packing.word_count / GROUP_WORDS + 1;
-            begin(&mut encoder, gpu.pipelines.pack(), &group, 0).dispatch_workgroups(
+            begin(&mut encoder, gpu.pipelines.get(Pipeline::Pack)?, &group, 0).dispatch_workgroups(
                 groups.min(1024),
                 groups.div_ceil(1024),
                 1,
@@ -212,9 +231,14 @@ impl GpuStream<'_> {
             let (pixels, receipt) = bytes.split_at(staged_bytes);
             (receipt == bytes_of(&[self.buffers.serial, 0]))
                 .then(|| take(pixels))
-                .ok_or(Error::Fault(UNFINISHED.into()))
+                .ok_or(Error::Fault(Fault::MissingReceipt))
         })
     }
+}
+
+/// Whether an image's sums are [compensated](crate::raster::Residuals). That depends on the image alone, as its bytes do.
+pub fn keeps_residuals(job: &Job, image: u32) -> bool {
+    !job.seamless && job.has_more_draws_than(PLAIN_STEPS, image)
 }
 
 /// Whether shading can and should pack too: see `shaders/fuse.wgsl`. No word of the result may have pixels of two
@@ -225,7 +249,7 @@ fn suits_fusing(gpu: &Gpu, job: &Job, unit: &WorkUnit) -> bool {
 }
 
 fn read(readback: &wgpu::Buffer, bytes: usize, take: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
-    let view = readback.get_mapped_range(..bytes as u64).map_err(|error| Error::Fault(error.to_string()))?;
+    let view = readback.get_mapped_range(..bytes as u64).map_err(Error::device)?;
     take(&view)?;
     drop(view);
     readback.unmap();
@@ -254,7 +278,7 @@ fn pass_uniform(job: &Job, unit: &WorkUnit, pass: &Pass, tasks: u32) -> PassUnif
         linear_light: job.linear_light.into(),
         first_flag: (TILE_PIXELS * unit.tiles()) as u32,
         first_mask: first_mask(job, unit) as u32,
-        padding: 0,
+        first_residual: (TILE_PIXELS * unit.tiles()) as u32,
     }
 }
 

@@ -40,7 +40,7 @@ fn records_have_the_same_layout_in_rust_and_wgsl() {
     assert_layout!(shade, "Disc", Disc, centre, radius, padding);
     assert_layout!(shade, "BoxRecord", BoxRecord, centre, step_x, step_y, half, radius, samples);
     assert_layout!(shade, "Pass", PassUniform, origin, tile_columns, tiles_per_image, first_task, first_sweep, linear_light,
-        first_flag, first_mask, padding);
+        first_flag, first_mask, first_residual);
     assert_layout!(pack, "Packing", Packing, skipped, size, tile_columns, tiles_per_image, images, dtype, channels,
         planar, premultiplied, linear_light, first_word, word_count, fused, serial);
     let convolve = validated(CONVOLVE).0;

@@ -37,7 +37,7 @@ impl RawBuffer {
         // SAFETY: the physical device is this instance's, and has the extension.
         unsafe { vulkan.instance.get_physical_device_properties2(vulkan.physical, &mut properties) };
         if !((pages.addr() | pages.len()) as u64).is_multiple_of(limits.min_imported_host_pointer_alignment) {
-            return Err(Error::Fault("the pages are not aligned for this driver".into()));
+            return Err(Error::device("the pages are not aligned for this driver"));
         }
         let (kind, mut types) = (Handle::HOST_ALLOCATION_EXT, vk::MemoryHostPointerPropertiesEXT::default());
         let functions = ext::external_memory_host::Device::new(&vulkan.instance, &vulkan.raw);
@@ -87,7 +87,7 @@ impl RawBuffer {
                 && all.memory_types[index as usize].property_flags.contains(property)
         };
         let Some(index) = (0..all.memory_type_count).find(suits).filter(|_| needs.size <= self.size) else {
-            return Err(Error::Fault("the driver has no memory of the right kind".into()));
+            return Err(Error::device("the driver has no memory of the right kind"));
         };
         let allocation = allocation.allocation_size(self.size).memory_type_index(index);
         // SAFETY: the type and the size suit the buffer, and whatever is imported.

@@ -29,5 +29,5 @@ pub struct Vulkan {
 }
 
 fn fault(result: vk::Result) -> Error {
-    Error::Fault(result.to_string())
+    Error::device(result)
 }

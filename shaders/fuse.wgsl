@@ -22,16 +22,19 @@ fn pack_tile(tile: u32, pixel: Pixel, bits: vec4u) {
     let channels = channel_count();
     let per_word = 32u / width;
     let planar = packing.planar == 1u;
-    // The four pixels' invocations share out their values, a word at a time.
-    for (var first = pixel.index % 4u * per_word; first < 4u * channels && all(at < packing.size); first += 4u * per_word) {
+    // The four pixels' invocations share out their values, a word at a time. FXC wants all to take the same turns.
+    for (var turn = 0u; turn < channels; turn += per_word) {
+        let first = 4u * turn + pixel.index % 4u * per_word;
         var word = 0u;
         for (var i = 0u; i < per_word; i++) {
             let value = first + i;
-            let column = select(value / channels, value % 4u, planar);
-            let channel = select(value % channels, value / 4u, planar);
+            let column = select(value / channels, value, planar) % 4u;
+            let channel = select(value % channels, value / 4u % 4u, planar);
             word |= value_bits(tile_colors[(pixel.index & ~3u) + column][channel]) << (i * width);
         }
         let within = select((position & ~3u) * channels + first, first / 4u * area + (position & ~3u) + first % 4u, planar);
-        packed[packing.first_word + (image * area * channels + within) / per_word] = word;
+        if first < 4u * channels && all(at < packing.size) {
+            packed[packing.first_word + (image * area * channels + within) / per_word] = word;
+        }
     }
 }

@@ -12,16 +12,18 @@ const MAX_SEAM_TURNS = 6000u;
 // The steps that show in a pixel, from the bottom up, and their edges. An edge's leaf is its layer.
 struct Seam {
     layer_count: u32,
-    colors: array<vec4f, MAX_LAYERS>,
-    actions: array<u32, MAX_LAYERS>,
-    // The share of the pixel that a layer covers evenly, or a negative number if it has edges.
-    coverages: array<f32, MAX_LAYERS>,
     edge_count: u32,
-    edges: array<Edge, MAX_SEAM_EDGES>,
     // A bit for each layer that the edges which are not kept leave inside, all down the left wall.
     left: u32,
     is_crowded: bool,
 }
+
+// Its arrays. FXC cannot store at a variable index of one that is in a struct.
+var<private> layer_colors: array<vec4f, MAX_LAYERS>;
+var<private> layer_actions: array<u32, MAX_LAYERS>;
+// The share of the pixel that a layer covers evenly, or a negative number if it has edges.
+var<private> layer_coverages: array<f32, MAX_LAYERS>;
+var<private> seam_edges: array<Edge, MAX_SEAM_EDGES>;
 
 fn arcs_edge(index: u32, number: u32, pixel: Pixel) -> Edge {
     let corner = vec2f(pixel.origin) - words[index].yz + pixel.corner;
@@ -79,7 +81,7 @@ fn add_edge(seam: ptr<function, Seam>, given: Edge) {
     }
     if max(xs.x, xs.y) <= 0.0 {
         edge = Edge(vec2f(0.0, saturate(edge.a.y)), vec2f(0.0, saturate(edge.b.y)), 0.0, edge.leaf);
-        let last = (*seam).edges[max((*seam).edge_count, 1u) - 1u];
+        let last = seam_edges[max((*seam).edge_count, 1u) - 1u];
         if (*seam).edge_count > 0u && last.leaf == edge.leaf && last.curvature == 0.0 && last.a.x == 0.0 && all(last.b == edge.a) {
             edge.a = last.a;
             (*seam).edge_count--;
@@ -94,7 +96,7 @@ fn add_edge(seam: ptr<function, Seam>, given: Edge) {
         (*seam).is_crowded = true;
         return;
     }
-    (*seam).edges[(*seam).edge_count] = edge;
+    seam_edges[(*seam).edge_count] = edge;
     (*seam).edge_count++;
 }
 
@@ -113,7 +115,7 @@ fn gather(seam: ptr<function, Seam>, task: Task, pixel: Pixel) {
         if coverage == 0.0 {
             // What a stroke holds is within it, so this leaves it no area.
             if is_holding {
-                (*seam).actions[(*seam).layer_count - 1u] = MEASURE;
+                layer_actions[(*seam).layer_count - 1u] = MEASURE;
             }
             is_holding = false;
             continue;
@@ -139,9 +141,9 @@ fn gather(seam: ptr<function, Seam>, task: Task, pixel: Pixel) {
                 add_edge(seam, step_edge(current, number, pixel));
             }
         }
-        (*seam).colors[(*seam).layer_count] = color;
-        (*seam).actions[(*seam).layer_count] = current.action;
-        (*seam).coverages[(*seam).layer_count] = select(coverage, -1.0, is_cut);
+        layer_colors[(*seam).layer_count] = color;
+        layer_actions[(*seam).layer_count] = current.action;
+        layer_coverages[(*seam).layer_count] = select(coverage, -1.0, is_cut);
         (*seam).layer_count++;
         is_holding = current.action == HOLD;
     }
@@ -154,14 +156,14 @@ fn strip_color(seam: ptr<function, Seam>, inside: u32, under: vec4f) -> vec4f {
     var held = 0.0;
     var held_color = vec4f(0.0);
     for (var layer = 0u; layer < (*seam).layer_count; layer++) {
-        let action = (*seam).actions[layer];
-        let coverage = select((*seam).coverages[layer], f32(inside >> layer & 1u), (*seam).coverages[layer] < 0.0);
+        let action = layer_actions[layer];
+        let coverage = select(layer_coverages[layer], f32(inside >> layer & 1u), layer_coverages[layer] < 0.0);
         if action < HOLD {
             let inner = min(held, coverage);
-            color = composite(action, (*seam).colors[layer] * (coverage - inner), held_color * inner, color);
+            color = composite(action, layer_colors[layer] * (coverage - inner), held_color * inner, color);
         }
         held = select(0.0, coverage, action == HOLD);
-        held_color = (*seam).colors[layer];
+        held_color = layer_colors[layer];
     }
     return vec4f(color.rgb, 1.0 - color.a);
 }
@@ -176,7 +178,7 @@ fn seam_mean(seam: ptr<function, Seam>, under: vec4f) -> vec4f {
         slab = vec2f(slab.y, 1.0);
         var count = 0u;
         for (var number = 0u; number < (*seam).edge_count; number++) {
-            let edge = (*seam).edges[number];
+            let edge = seam_edges[number];
             let ends = vec2f(edge.a.y, edge.b.y);
             let ahead = select(slab.yy, ends, ends > slab.xx);
             slab.y = min(slab.y, min(ahead.x, ahead.y));
@@ -187,11 +189,11 @@ fn seam_mean(seam: ptr<function, Seam>, under: vec4f) -> vec4f {
         }
         for (var i = 1u; i < count; i++) {
             for (var j = 0u; j < i; j++) {
-                slab.y = first_crossing((*seam).edges[strips[i]], (*seam).edges[strips[j]], slab);
+                slab.y = first_crossing(seam_edges[strips[i]], seam_edges[strips[j]], slab);
             }
         }
         for (var i = 0u; i < count; i++) {
-            insert_strip(&strips, i, (*seam).edges[strips[i]], slab);
+            insert_strip(&strips, i, seam_edges[strips[i]], slab);
         }
         var inside = (*seam).left;
         var passed = 0u;
@@ -200,7 +202,7 @@ fn seam_mean(seam: ptr<function, Seam>, under: vec4f) -> vec4f {
             if strip >> 8u > passed {
                 sum += strip_color(seam, inside, under) * ((slab.y - slab.x) * f32((strip >> 8u) - passed) / f32(STRIP_STEPS));
             }
-            inside ^= 1u << (*seam).edges[strip & 255u].leaf;
+            inside ^= 1u << seam_edges[strip & 255u].leaf;
             passed = strip >> 8u;
         }
         turns += (*seam).edge_count + (count + 1u) * (count + (*seam).layer_count);

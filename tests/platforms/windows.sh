@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Cross-builds the Windows wheel, and runs the tests on it under Wine. Any arguments go to pytest.
+# Cross-builds the Windows wheel, compiles the shaders with FXC, and runs the tests under Wine. Any arguments go to pytest.
 source tests/platforms/common.sh
 scripts/install-system.sh clang lld llvm gcc-mingw-w64-x86-64-win32 wine wine64
 here=$platforms/windows
@@ -49,6 +49,13 @@ export WINEPREFIX=$here/wine WINEDEBUG=-all
 export WINEDLLOVERRIDES='ucrtbase,vcruntime140,vcruntime140_1,msvcp140=n,b;mscoree,mshtml,winedbg.exe='
 trap 'wineserver --kill' EXIT
 wine winecfg -v win10 2>/dev/null
+
+# This wheel has Microsoft's own compiler, where Wine has a stand-in.
+install_into "$here/angle" --platform win_amd64 kivy-deps.angle
+rm -rf "$here/hlsl"
+cargo run --quiet --locked --example hlsl "$here/hlsl"
+WINEDLLOVERRIDES="d3dcompiler_47=n;$WINEDLLOVERRIDES" \
+    windows_python tests/platforms/fxc.py "Z:$(find "$here/angle" -name d3dcompiler_47.dll)" "Z:$here/hlsl"
 
 windows_python -m pip install --quiet --no-index --no-warn-script-location "$here"/dist/*.whl
 windows_python -m sdfcanvas info

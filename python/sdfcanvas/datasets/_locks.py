@@ -10,7 +10,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -62,6 +62,11 @@ def _open(stack: ExitStack, path: Path, flags: int = 0) -> int:
     return file
 
 
+def between_fills() -> AbstractContextManager[object]:
+    """To be held while a file that workers fill is open, since closing it would drop another thread's lock."""
+    return _filling
+
+
 @contextmanager
 def locked_stretch(path: Path, start: int, length: int) -> Iterator[int]:
     """A descriptor at `start`, once nobody else is writing these bytes. A length of 0 means all the rest.
@@ -82,12 +87,12 @@ def in_use(folder: Folder) -> FileExistsError:
 
 
 @contextmanager
-def only_writer(folder: Folder) -> Iterator[None]:
-    """Creates and locks the folder, or raises at once. Folders that it created are removed if left empty."""
+def only_writer(folder: Folder) -> Iterator[list[Path]]:
+    """Creates and locks the folder, or raises at once. Yields the folders that it created, which go if left empty."""
     made = list(takewhile(lambda path: not path.exists(), [folder.path, *folder.path.parents]))
     try:
         with _lock_folder(folder):
-            yield
+            yield made
     finally:
         with suppress(OSError):
             for path in made:

@@ -143,4 +143,4 @@ def read_manifest(folder: Folder) -> Manifest | None:
 
 def write_manifest(run: Run, manifest: Manifest) -> None:
     version = 2 if SETTINGS_OF_VERSION_2.keys() & manifest["settings"].keys() else 1
-    run.put([(MANIFEST, json.dumps({"format_version": version, **manifest}, indent=2).encode() + b"\n")])
+    run.commit(MANIFEST, json.dumps({"format_version": version, **manifest}, indent=2).encode() + b"\n")

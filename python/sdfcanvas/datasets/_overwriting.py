@@ -10,6 +10,7 @@ from sdfcanvas.datasets._folder import LITTER, Folder
 from sdfcanvas.datasets._formats import FORMATS
 from sdfcanvas.datasets._manifest import Manifest, write_manifest
 from sdfcanvas.datasets._run import Run
+from sdfcanvas.datasets._syncing import sync_directories
 
 
 def entries(path: Path, folders: Collection[str], within: str = "") -> Iterator[tuple[str, bool]]:
@@ -47,6 +48,8 @@ def delete_dataset(run: Run, manifest: Manifest) -> None:
     write_manifest(run, {**manifest, "complete": False})
     # What describes the whole dataset goes first, so that no reader takes half of one for all of it.
     run.delete(sorted(files, key=lambda name: name.endswith((".png", ".txt", ".tar", ".npy"))))
+    # A power cut must not bring the old files back under the new manifest.
+    sync_directories(filter(Path.is_dir, [path, *(path / name for name in old.folders(settings))]))
     for name in reversed(old.folders(settings)):
         with suppress(OSError):
             (path / name).rmdir()

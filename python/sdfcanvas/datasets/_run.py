@@ -18,6 +18,7 @@ from typing import BinaryIO
 from sdfcanvas.datasets._files import Appender, replace, retrying, write_all, write_file
 from sdfcanvas.datasets._folder import Folder
 from sdfcanvas.datasets._locks import locked_stretch
+from sdfcanvas.datasets._syncing import sync_directories, sync_file, sync_files
 
 PREFIX = "run-"
 # A run's workers go on while this file is in its directory.
@@ -99,6 +100,18 @@ class Run:
             size += len(content)
         return size
 
+    def commit(self, name: str, content: bytes) -> None:
+        """Writes a file that a power cut leaves whole, either old or new. On return, the new one is on the disk."""
+        temporary = self._temporary()
+        write_file(temporary, os.O_CREAT | os.O_EXCL, content)
+        sync_file(temporary)
+        sync_directories([self.directory])
+        replace(temporary, self.folder.path / name)
+        self.sync([name])
+
+    def sync(self, names: Iterable[str | Path]) -> None:
+        sync_files(self.folder.path, names)
+
     def fill(self, path: Path, start: int, content: bytes | memoryview) -> None:
         """Writes a byte range of a file that workers share.
 
@@ -120,6 +133,12 @@ class Run:
                 replace(os.path.join(self.folder.path, name), temporary)
                 retrying(os.unlink, temporary)
 
+    def forget(self, files: Iterable[Path]) -> None:
+        """Deletes working files for good. After a power cut, a receipt must not be back to vouch for other files."""
+        if found := [file for file in files if file.exists()]:
+            self.delete(found)
+            self.sync([self.directory / LIVE])
+
     def forget_shards(self) -> None:
         """Deletes the receipts, records and arrays of earlier runs."""
-        self.delete([file for file in self.folder.unfinished.iterdir() if file.is_file()])
+        self.forget(file for file in self.folder.unfinished.iterdir() if file.is_file())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from sdfcanvas.datasets._batches import batches, fingerprint, prepared
@@ -35,6 +35,8 @@ def write_shard(layout: Format, shard: int, source: Iterator[Batch], advance: Ad
     with run.creating(run.folder.records(shard)) as records:
         files_size = layout.write_shard(shard, own_batches(), records)
         records_size = records.tell()
+    # Only the machine that wrote the files can sync them.
+    run.sync(chain(layout.shard_files(shard), layout.working_files(shard)))
     write_receipt(run, shard, Receipt(sorted(classes), scenes.hexdigest(), files_size, records_size))
 
 
@@ -63,7 +65,7 @@ def shards_to_do(layout: Format) -> list[int]:
     plan = layout.plan
     missing = [shard for shard in plan.shards if not is_intact(layout, shard)]
     # At once, since writing a later shard of an array makes an earlier one that was cut off look whole.
-    layout.run.delete(map(plan.folder.receipt, missing))
+    layout.run.forget(map(plan.folder.receipt, missing))
     return missing if plan.data._is_fixed_by_settings else list(plan.shards)
 
 
@@ -77,7 +79,7 @@ def write_here(layout: Format, shards: Sequence[int], advance: Advance) -> None:
     with closing(batches(layout, (places for shard in missing for places in plan.batches(shard)))) as source:
         for shard in missing:
             # An old receipt must not vouch for a shard that is half rewritten.
-            layout.run.delete([plan.folder.receipt(shard)])
+            layout.run.forget([plan.folder.receipt(shard)])
             write_shard(layout, shard, source, advance)
 
 

@@ -25,6 +25,7 @@ from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._receipts import read_receipt
 from sdfcanvas.datasets._settings import planned
 from sdfcanvas.datasets._shards import as_executor, shards_to_do, write_here, write_on
+from sdfcanvas.datasets._syncing import sync_directories
 
 ADVICE = "choose a new or empty folder, or replace the dataset with overwrite=True"
 
@@ -119,7 +120,8 @@ def carry_out(plan: Plan, executor: Any, *, progress: bool, overwrite: bool) -> 
     if is_finished(read_manifest(folder)):
         drop_leftovers(folder)
         return False
-    with only_writer(folder):
+    with only_writer(folder) as made:
+        sync_directories(path.parent for path in made)
         earlier = read_manifest(folder)
         if is_needed := not is_finished(earlier):
             write_dataset(plan, earlier, executor, progress=progress, overwrite=overwrite)
@@ -161,6 +163,7 @@ def write_dataset(plan: Plan, earlier: Manifest | None, executor: Any, *, progre
         layout.begin(first)
         write_missing_shards(layout, executor, progress)
         layout.finish(all_labels(plan))
+        run.sync(layout.shared_files())
         write_manifest(run, {**manifest, "complete": True})
 
 

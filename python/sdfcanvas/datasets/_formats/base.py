@@ -6,6 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from numpy.typing import NDArray
@@ -109,8 +110,30 @@ class Format(ABC):
         """Writes the shard's own files, and to `records` whatever `finish` needs. Returns the size of the former."""
 
     @abstractmethod
+    def shard_files(self, shard: int) -> Iterator[str]:
+        """The dataset's files that this shard alone writes."""
+
+    def working_files(self, shard: int) -> list[Path]:
+        """What else the shard writes to."""
+        return [self.folder.records(shard)]
+
+    def summaries(self, split: str) -> list[str]:
+        """The files that hold something of every scene of the split."""
+        return []
+
+    def descriptions(self) -> list[str]:
+        """The files that tell a reader what the dataset is."""
+        return []
+
+    def shared_files(self) -> list[str]:
+        """All the dataset's files that are not one shard's."""
+        summaries = dict.fromkeys(name for split in self.plan.splits for name in self.summaries(split))
+        return [*summaries, *self.descriptions()]
+
     def stored_size(self, shard: int) -> int:
         """The size that the shard's own files have now."""
+        root = os.path.join(self.folder.path, "")
+        return sum(os.path.getsize(root + name) for name in self.shard_files(shard))
 
     @abstractmethod
     def finish(self, labels: list[int]) -> None:
@@ -123,9 +146,6 @@ class Format(ABC):
 
     def record_lines(self, shards: Iterable[int]) -> Iterator[bytes]:
         return (line for records in self.open_records(shards) for line in records)
-
-    def size_of(self, names: Iterable[str]) -> int:
-        return sum(os.path.getsize(os.path.join(self.folder.path, name)) for name in names)
 
     def refusal(self, key: str, problem: str) -> ValueError:
         """An error about an extra that occurs in the first scenes."""

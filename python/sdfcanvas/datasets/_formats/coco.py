@@ -42,6 +42,9 @@ class Coco(PngFormat):
     def image_folder(self, place: int) -> str:
         return image_folder(self.split_at(place), self.settings)
 
+    def summaries(self, split: str) -> list[str]:
+        return [annotation_file(split, self.settings)]
+
     def encode_labels(self, found: Annotations, scenes: list[int]) -> bytes:
         """One object to a line. Ids run through all the shards, so `finish` gives them."""
         segmentation, min_area = self.settings.get("segmentation", "rle"), self.settings.get("min_area")

@@ -143,6 +143,17 @@ class Npy(Format):
                 size += file.write(compact(texts))
         return size
 
+    def shard_files(self, shard: int) -> Iterator[str]:
+        return iter(())
+
+    def working_files(self, shard: int) -> list[Path]:
+        split = self.plan.split(shard)
+        arrays = [self.unfinished(split, name) for name in self.sizes[split]]
+        return super().working_files(shard) + arrays + [self.text_file(shard)] * bool(self.texts)
+
+    def summaries(self, split: str) -> list[str]:
+        return [array_file(split, name, self.settings) for name in [*own_arrays(self.settings), *self.schema.columns]]
+
     def stored_size(self, shard: int) -> int:
         split, places = self.plan.split(shard), self.plan.places(shard)
         start = places.start - self.plan.splits[split].start

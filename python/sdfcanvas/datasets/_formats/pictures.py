@@ -68,6 +68,9 @@ def is_unicode(text: str) -> bool:
 
 
 class PngFormat(Format):
+    # Whether every scene has every extra.
+    has_same_extras = False
+
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.pictures, self.large = picture_suffixes(self.settings), self.settings.get("large_extras", [])
@@ -125,13 +128,14 @@ class PngFormat(Format):
             for name, content in files
         )
 
-    def stored_size(self, shard: int) -> int:
-        places = self.plan.places(shard)
-        stems = [f"{self.image_folder(place)}/{stem(scene)}" for place, scene in zip(places, self.plan.scenes(places))]
-        arrays = [f"{name}.{suffix}" for name in stems for suffix in array_suffixes(self.settings)]
-        # Some scenes may lack an extra.
-        arrays = [name for name in arrays if (self.folder.path / name).exists()]
-        return self.size_of([f"{name}.{suffix}" for name in stems for suffix in self.pictures] + arrays)
+    def shard_files(self, shard: int) -> Iterator[str]:
+        places, arrays = self.plan.places(shard), array_suffixes(self.settings)
+        for place, scene in zip(places, self.plan.scenes(places)):
+            start = f"{self.image_folder(place)}/{stem(scene)}."
+            yield from (start + suffix for suffix in self.pictures)
+            for name in (start + suffix for suffix in arrays):
+                if self.has_same_extras or (self.folder.path / name).exists():
+                    yield name
 
     def refuse_clips(self) -> None:
         if "frames" in self.settings:

@@ -33,6 +33,8 @@ TELLING_ROWS = 32
 class RowFormat(PngFormat):
     """Its reader makes a table of the rows, so all have the same keys and types."""
 
+    has_same_extras = True
+
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.columns = ["bbox", "category", "name", "area", "segmentation"]
@@ -94,6 +96,9 @@ class ImageFolder(RowFormat):
         splits = split_names(settings)
         is_metadata = any(name == f"{split}/metadata.jsonl" for split in splits)
         return is_metadata or is_scene_file(name, splits, scene_suffixes(settings), settings)
+
+    def summaries(self, split: str) -> list[str]:
+        return [f"{split}/metadata.jsonl"]
 
     def is_taken(self, key: str) -> bool:
         """The reader opens the files that some keys name, and gives each picture a column."""
@@ -193,8 +198,11 @@ class WebDataset(RowFormat):
                             archive.addfile(member, io.BytesIO(content))
             return file.tell()
 
-    def stored_size(self, shard: int) -> int:
-        return self.size_of([self.archive(shard)])
+    def shard_files(self, shard: int) -> Iterator[str]:
+        yield self.archive(shard)
+
+    def descriptions(self) -> list[str]:
+        return [CARD]
 
     def finish(self, labels: list[int]) -> None:
         card = webdataset_card(

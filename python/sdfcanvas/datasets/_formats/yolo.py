@@ -19,6 +19,7 @@ TASKS = ("detect", "segment", "obb", "pose")
 MAX_YOLO_LABEL = 2**24
 # More unused classes than this suggest that the labels are ids.
 MAX_UNUSED_CLASSES = 10_000
+DESCRIPTION = "data.yaml"
 EXTRAS_FILE = "extras.jsonl"
 
 
@@ -51,7 +52,7 @@ class Yolo(PngFormat):
     @staticmethod
     def owns(name: str, settings: Settings) -> bool:
         return (
-            name == "data.yaml"
+            name == DESCRIPTION
             or (name == EXTRAS_FILE and "extras" in settings)
             or is_scene_file(name, within("images", settings), scene_suffixes(settings), settings)
             or (settings.get("objects", True) and is_scene_file(name, within("labels", settings), ["txt"], settings))
@@ -97,8 +98,15 @@ class Yolo(PngFormat):
                     records.write(compact({"image_id": scene, "file_name": name, "extras": extras.values}) + b"\n")
         return size
 
-    def stored_size(self, shard: int) -> int:
-        return super().stored_size(shard) + self.size_of(self.label_files(self.plan.places(shard)))
+    def shard_files(self, shard: int) -> Iterator[str]:
+        yield from super().shard_files(shard)
+        yield from self.label_files(self.plan.places(shard))
+
+    def summaries(self, split: str) -> list[str]:
+        return [EXTRAS_FILE] if self.schema.columns else []
+
+    def descriptions(self) -> list[str]:
+        return [DESCRIPTION]
 
     def description(self, classes: range) -> Iterator[str]:
         """The lines of `data.yaml`. With no `path`, Ultralytics looks beside that file, so the folder can be moved."""
@@ -125,5 +133,5 @@ class Yolo(PngFormat):
         if self.schema.columns:
             with self.run.creating(EXTRAS_FILE) as file:
                 file.writelines(self.record_lines(self.plan.shards))
-        with self.run.creating("data.yaml") as file:
+        with self.run.creating(DESCRIPTION) as file:
             file.writelines(f"{line}\n".encode() for line in self.description(range(largest + 1)))

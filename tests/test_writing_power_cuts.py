@@ -6,13 +6,13 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
 import posed
+import processes
 import pytest
 from folders import FORMATS, contents, is_complete, small, write
 from system import needs_linux
 
 from sdfcanvas.datasets import RandomShapes, _syncing
 
-pytestmark = needs_linux
 every_way = pytest.mark.parametrize("few", [0, 1000], ids=["all at once", "file by file"])
 
 
@@ -59,11 +59,12 @@ def watched(disk, few, after_renaming):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_syncing, "FEW_FILES", few)
         patch.setattr(_syncing, "sync_file_system", disk.sync_all)
-        patch.setattr(os, "fsync", disk.fsync)
+        patch.setattr(_syncing, "fsync", disk.fsync)
         patch.setattr(os, "replace", lambda old, new: replace(old, new) or after_renaming(os.path.basename(new)))
         yield
 
 
+@needs_linux
 @every_way
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_run_is_finished_after_a_cut_at_any_receipt_or_manifest(tmp_path, format, few):
@@ -84,6 +85,7 @@ def test_a_run_is_finished_after_a_cut_at_any_receipt_or_manifest(tmp_path, form
         assert contents(write(data, copy, format, **options)) == expected
 
 
+@needs_linux
 @every_way
 def test_an_old_receipt_is_off_the_disk_before_its_shard_changes(tmp_path, few):
     with pytest.raises(ZeroDivisionError):
@@ -101,6 +103,7 @@ def note_syncs(log, folder):
     _syncing.sync_file_system = lambda _: log.write_text(str(len(list(folder.glob("images/*.png")))))
 
 
+@needs_linux
 def test_a_worker_syncs_its_own_files(tmp_path):
     """On another machine, they are out of the caller's reach."""
     log, out = tmp_path / "log", tmp_path / "out"
@@ -114,7 +117,15 @@ def test_a_disk_that_fails_to_sync_leaves_the_run_unfinished(tmp_path, monkeypat
         if (tmp_path / "annotations.json").exists():
             raise OSError("input/output error")
 
-    monkeypatch.setattr(os, "fsync", sync)
+    monkeypatch.setattr(_syncing, "fsync", sync)
     with pytest.raises(OSError, match="input/output"):
         write(small(), tmp_path, "coco")
     assert not is_complete(tmp_path)
+
+
+def test_the_real_disk_takes_the_calls(tmp_path):
+    """In a process of its own, where nothing stands in for them."""
+    processes.run(
+        f"sc.datasets.write(sc.datasets.DeadLeaves(20, size=8, engine='cpu'), {str(tmp_path)!r}, progress=False)"
+    )
+    assert is_complete(tmp_path)

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterable
 from itertools import islice
+from os import fsync
 from pathlib import Path
 
 from sdfcanvas.datasets._files import retrying
@@ -13,7 +14,7 @@ from sdfcanvas.datasets._locks import UNSUPPORTED, between_fills
 
 # For a thousand small files, Linux's `syncfs` takes a twentieth of the time of an `fsync` of each. But it also waits
 # for what other programs have written, so up to this many files are synced one by one.
-FEW_FILES = 32
+FEW_FILES = 8
 
 
 def sync_files(root: Path, names: Iterable[str | Path]) -> None:
@@ -42,7 +43,7 @@ def sync_file(path: str | Path) -> None:
         # Windows flushes only what is open for writing.
         file = retrying(os.open, path, os.O_RDWR)
         try:
-            os.fsync(file)
+            fsync(file)
         finally:
             os.close(file)
 
@@ -52,7 +53,7 @@ def sync_directories(directories: Iterable[Path]) -> None:
     for directory in directories if sys.platform != "win32" else ():
         file = os.open(directory, os.O_RDONLY)
         try:
-            os.fsync(file)
+            fsync(file)
             if sys.platform == "darwin":
                 import fcntl
 

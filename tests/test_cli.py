@@ -76,13 +76,12 @@ def test_generate_writes_what_the_library_does(run, tmp_path, engine, format):
         ),
         ("--min-contrast 0.4 --min-visible 0.9", RandomShapes(5, size=32, min_contrast=0.4, min_visible=0.9)),
         ("--dataset leaves --radius 3 9 --seed 2", DeadLeaves(5, size=32, radius=(3, 9), seed=2)),
-        ("--dataset Sprites --kinds heart", Sprites(size=32, kinds=["heart"])[:5]),
+        ("--dataset Sprites --kinds heart --no-shuffle --seed 3", Sprites(size=32, kinds=["heart"], seed=3)[:5]),
     ],
 )
 def test_options_reach_the_dataset(run, tmp_path, line, data):
     common = "--count 5 --size 32X32 --format YOLO --task obb --validation 0.4 --shard-size 2 --quiet"
-    status, out, err = run(f"generate out {common} {line}")
-    assert (status, out, bool(err)) == (0, "", isinstance(data, Sprites))
+    assert run(f"generate out {common} {line}") == (0, "", "")
     expected = write(data, tmp_path / "own", "yolo", 2, task="obb", validation=0.4)
     assert contents(tmp_path / "out") == contents(expected)
 
@@ -138,6 +137,7 @@ def test_pose_labels_mark_the_centres(run, tmp_path):
         ("generate out --engine tpu", "tpu"),
         pytest.param("generate out --engine gpu:99", "99", marks=pytest.mark.gpu),
         ("generate out --colors blurple", "blurple"),
+        ("generate out --background transparent --format yolo", "opaque"),
         ("generate out --objects 5 2", "--objects"),
         ("generate out --objects 90 90 --radius 30 30 --no-overlap", "no room"),
         ("generate out --dataset leaves --kinds star", "--kinds"),
@@ -172,14 +172,17 @@ def test_a_finished_run_is_kept_or_overwritten(run, tmp_path):
     assert contents(tmp_path / "out") == contents(write(RandomShapes(2), tmp_path / "own", "coco", 1000))
 
 
-def test_the_first_sprites_are_a_warning_of_one_line(run):
-    status, _, err = run("generate out --dataset sprites --count 20 --size 8")
-    assert status == 0 and len(err.splitlines()) == 1
-    assert err.startswith("sdfcanvas: warning: --count 20") and "--shuffle" in err
+def test_a_finished_run_is_mended(run, tmp_path):
+    run("generate out --count 3")
+    expected = contents(tmp_path / "out")
+    (tmp_path / "out/images/00000001.png").unlink()
+    assert run("generate out --count 3") == (0, "out holds 3 images as coco\n", "")
+    assert contents(tmp_path / "out") == expected
 
 
-def test_shuffled_sprites_sample_the_grid(run, tmp_path):
-    line, grid = "generate out --dataset sprites --size 8 --format npy --shuffle --quiet", (3, 6, 40, 32, 32)
+@pytest.mark.parametrize("option", ["", "--shuffle"])
+def test_a_count_of_sprites_samples_the_grid(run, tmp_path, option):
+    line, grid = f"generate out --dataset sprites --size 8 --format npy {option} --quiet", (3, 6, 40, 32, 32)
     assert run(f"{line} --count 1000") == (0, "", "")
     factors = np.load(tmp_path / "out/factors.npy")
     cells = np.ravel_multi_index(factors.T, grid)

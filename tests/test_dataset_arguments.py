@@ -47,7 +47,7 @@ def test_the_rows_of_a_table_are_colours():
 
 @pytest.mark.parametrize("name", SINGLE)
 def test_a_missing_value_is_named(name):
-    masked = [] if name in ("colors", "background") else [np.ma.array(SINGLE[name], mask=True)]
+    masked = [np.ma.array(SINGLE[name], mask=True)]
     columns = [pd.Series([LISTS[name][0], None]).convert_dtypes()] if name in LISTS else []
     for value in [pd.NA, *masked, *columns]:
         with pytest.raises((TypeError, ValueError), match=name):
@@ -67,13 +67,15 @@ def test_bad_indices_are_named(indices):
         small().canvas(indices)
 
 
-def test_a_mask_that_is_ignored_is_a_warning():
-    rows = [[250, 200, 0], [0, 200, 250]]
-    with pytest.warns(sc.UsageWarning, match="mask of colors"):
-        assert samples(colors=np.ma.array(rows, mask=[[0] * 3, [1] * 3])) == samples(colors=rows)
-    with pytest.warns(sc.UsageWarning, match="mask of indices") as caught:
-        assert len(small().canvas(np.ma.array([1, 2], mask=[0, 1]))) == 2
-    assert [warning.filename for warning in caught] == [__file__]
+def test_masked_values_are_never_used():
+    rows = np.ma.array([[250, 200, 0], [0, 200, 250]], mask=[[0] * 3, [1] * 3])
+    with pytest.raises(ValueError, match="colors has masked values"):
+        samples(colors=rows)
+    assert samples(colors=rows.filled(0)) == samples(colors=[[250, 200, 0], [0, 0, 0]])
+    with pytest.raises(ValueError, match="indices has masked values"):
+        small().canvas(np.ma.array([1, 2], mask=[0, 1]))
+    with pytest.raises(ValueError, match="extra 'x' of scene 0 has masked values"):
+        Generated(lambda rng: (sc.Canvas(8, 8), {"x": rows}), 1)[0]
 
 
 def test_the_arguments_of_write(tmp_path):

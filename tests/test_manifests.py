@@ -64,6 +64,8 @@ DAMAGE = {
     "'settings.format': it must be one of coco": edited("settings.format", ["coco"]),
     "'settings.scenes.step': it must be an integer other than 0": edited("settings.scenes.step", 0),
     "'settings.shard_size': it must be a positive integer": edited("settings.shard_size", None),
+    "'shards': it must be a list of receipts": edited("shards", [{"labels": []}]),
+    "'files': it must be an object with a size": edited("files", {"annotations.json": 5}),
     "'settings.seed': it must be an integer, not '0'": edited("settings.seed", "0"),
 }
 

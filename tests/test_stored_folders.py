@@ -7,7 +7,6 @@ for each format, once to the end and once as far as the first shard. Never write
 import functools
 import json
 import shutil
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -54,8 +53,7 @@ def test_the_same_function_is_recognised(folder, format, state, speck, tmp_path)
     """The speck covers a pixel's centre, and so changes the hash as another release's rounding would."""
     data = generated(speck=speck)
     expected = contents(folder if state == "finished" else write(data, tmp_path / "new", format, SHARD_SIZE))
-    with pytest.warns(sc.UsageWarning, match="kept") if state == "finished" else nullcontext():
-        assert contents(write(data, folder, format, SHARD_SIZE)) == expected
+    assert contents(write(data, folder, format, SHARD_SIZE)) == expected
 
 
 @every_folder
@@ -65,20 +63,35 @@ def test_it_can_be_overwritten(folder, format, tmp_path):
 
 
 @every_folder
-@pytest.mark.parametrize("change", [{"radius": 9.1}, {"fill": "#000088"}, {"labels": (1, 0)}], ids=str)
+@pytest.mark.parametrize("change", [{"fill": "#000088"}, {"labels": (1, 0)}], ids=str)
 def test_a_changed_function_is_refused(folder, format, change):
     assert_refused(generated(**change), folder, format)
 
 
 @every_folder
+def test_a_change_of_edges_alone_is_noticed(folder, format, state):
+    """Releases change edge pixels too, which must not cost the user a finished folder."""
+    if state == "unfinished":
+        assert_refused(generated(radius=9.1), folder, format)
+    else:
+        before = contents(folder)
+        with pytest.warns(sc.UsageWarning, match="scene 0 differs"):
+            assert contents(write(generated(radius=9.1), folder, format, SHARD_SIZE)) == before
+
+
+@every_folder
 @pytest.mark.parametrize("length", [None, 0, 70], ids=["missing", "empty", "cut short"])
-def test_damaged_scenes_confirm_nothing(folder, format, length):
+def test_damaged_scenes_confirm_no_run_and_are_mended_in_a_finished_one(folder, format, state, length, tmp_path):
     for file in [file for suffix in ("png", "tar", "npy") for file in folder.rglob(f"*.{suffix}")]:
         if length is None:
             file.unlink()
         else:
             file.write_bytes(file.read_bytes()[:length])
-    assert_refused(generated(speck=True), folder, format)
+    if state == "unfinished":
+        assert_refused(generated(speck=True), folder, format)
+    else:
+        expected = contents(write(generated(speck=True), tmp_path / "new", format, SHARD_SIZE))
+        assert contents(write(generated(speck=True), folder, format, SHARD_SIZE)) == expected
 
 
 @pytest.mark.parametrize(("format", "state"), [("coco", "unfinished")])

@@ -6,7 +6,6 @@ Never write it again, and never change these datasets.
 
 import json
 import tarfile
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -64,8 +63,7 @@ def folder(tmp_path, case, state):
 @every_folder
 def test_the_same_dataset_is_recognised(folder, case, state, tmp_path):
     expected = contents(folder if state == "finished" else write_case(case, tmp_path / "new"))
-    with pytest.warns(sc.UsageWarning, match="kept") if state == "finished" else nullcontext():
-        assert contents(write_case(case, folder)) == expected
+    assert contents(write_case(case, folder)) == expected
 
 
 @every_folder

@@ -144,7 +144,7 @@ def test_class_names_stay_text(tmp_path):
 
 
 def test_unnamed_classes_get_their_numbers_as_text(tmp_path):
-    data = Generated(lambda rng: sc.Canvas(12, 12).circle(6, 6, 4, label=rng.choice([0, 3])), 12)
+    data = Generated(lambda rng: sc.Canvas(12, 12, background="white").circle(6, 6, 4, label=rng.choice([0, 3])), 12)
     coco = json.loads(contents(write(data, tmp_path / "coco", "coco"))["annotations.json"])
     assert coco["categories"] == [{"id": 1, "name": "0"}, {"id": 4, "name": "3"}]
     names = yaml.safe_load(contents(write(data, tmp_path / "yolo", "yolo"))["data.yaml"])["names"]
@@ -152,7 +152,7 @@ def test_unnamed_classes_get_their_numbers_as_text(tmp_path):
 
 
 def labelled(label, **options):
-    return Generated(lambda rng: sc.Canvas(12, 12).circle(6, 6, 4, label=label), 2, **options)
+    return Generated(lambda rng: sc.Canvas(12, 12, background="white").circle(6, 6, 4, label=label), 2, **options)
 
 
 def test_a_label_that_bloats_yolos_names_is_a_warning(tmp_path):
@@ -161,6 +161,9 @@ def test_a_label_that_bloats_yolos_names_is_a_warning(tmp_path):
     assert caught[0].filename == __file__
     assert (tmp_path / "ids/data.yaml").read_text().endswith('  29999: "29999"\n  30000: "30000"\n')
     write(labelled(30_000, names=[f"class {label}" for label in range(30_001)]), tmp_path / "named", "yolo")
+    advised = Generated(lambda rng: sc.Canvas(12, 12, background="white").circle(6, 6, 4, label=0, key=30_000), 2)
+    assert (write(advised, tmp_path / "keys", "yolo") / "data.yaml").read_text().endswith('names:\n  0: "0"\n')
+    assert advised[0][1]["key"] == [30_000]
 
 
 def test_a_label_that_yolo_cannot_hold_is_refused(tmp_path):
@@ -172,7 +175,7 @@ def test_a_label_that_yolo_cannot_hold_is_refused(tmp_path):
 def test_the_manifest_records_the_version_and_the_settings(engine, tmp_path):
     write(RandomShapes(3, size=(20, 10), seed=9, colors="red", engine=engine), tmp_path, "yolo", task="obb")
     manifest = json.loads((tmp_path / "sdfcanvas.json").read_bytes())
-    assert (manifest["format_version"], manifest["sdfcanvas"], manifest["complete"]) == (1, sc.__version__, True)
+    assert (manifest["format_version"], manifest["sdfcanvas"], manifest["complete"]) == (3, sc.__version__, True)
     assert manifest["engine"]["engine"] == sc.engine_info(engine).engine
     expected = {"type": "RandomShapes", "size": [20, 10], "seed": 9, "colors": [[255, 0, 0]], "task": "obb"}
     assert expected.items() <= manifest["settings"].items()
@@ -212,7 +215,7 @@ def assert_refused(folder, message, data=None, format="coco", **options):
         ("sdfcanvas.json", "[1, 2", "not a dataset's manifest"),
         ("sdfcanvas.json", "[]", "not a dataset's manifest"),
         ("sdfcanvas.json", '{"format_version": 1}', "no valid"),
-        ("sdfcanvas.json", '{"format_version": 3}', "format version 3.*upgrade"),
+        ("sdfcanvas.json", '{"format_version": 4}', "format version 4.*upgrade"),
     ],
 )
 def test_a_folder_that_holds_something_else_is_refused(tmp_path, name, text, message):
@@ -226,8 +229,12 @@ def test_a_folder_that_holds_another_dataset_is_refused(tmp_path):
     assert_refused(tmp_path / "shapes", "seed is 0, not 1", small(seed=1))
     assert_refused(tmp_path / "shapes", "length", small()[:5])
     assert_refused(tmp_path / "shapes", "format is 'coco', not 'npy'", format="npy")
-    write(Generated(lambda rng: sc.Canvas(8, 8).circle(4, 4, 2), 3), tmp_path / "own", "coco")
-    assert_refused(tmp_path / "own", "another dataset", Generated(lambda rng: sc.Canvas(8, 8).circle(4, 4, 3), 3))
+    write(Generated(lambda rng: sc.Canvas(8, 8, background="white").circle(4, 4, 2), 3), tmp_path / "own", "coco")
+    assert_refused(
+        tmp_path / "own",
+        "another dataset",
+        Generated(lambda rng: sc.Canvas(8, 8, background="white").circle(4, 4, 3), 3),
+    )
 
 
 def test_paths_as_people_bring_them(tmp_path, monkeypatch):

@@ -37,20 +37,12 @@ def unfinished(folder, format):
     return folder
 
 
-def test_keeping_a_generated_dataset_is_a_warning(tmp_path):
-    before = contents(write(generated(), tmp_path / "out", "coco"))
-    with pytest.warns(sc.UsageWarning, match="kept the finished dataset.*overwrite=True") as caught:
-        sc.datasets.write(generated([9]), tmp_path / "out", shard_size=4)
-    assert caught[0].filename == __file__ and contents(tmp_path / "out") == before
-    expected = contents(write(generated([9]), tmp_path / "new", "coco"))
-    assert contents(write(generated([9]), tmp_path / "out", "coco", overwrite=True)) == expected != before
-
-
-def test_keeping_a_built_in_dataset_shows_in_the_progress(tmp_path, capsys):
-    write(small(), tmp_path, "coco")
-    write(small(), tmp_path, "coco")
+@pytest.mark.parametrize("data", [small(), generated()], ids=["built in", "generated"])
+def test_keeping_a_dataset_shows_in_the_progress(tmp_path, capsys, data):
+    write(data, tmp_path, "coco")
+    write(data, tmp_path, "coco")
     assert capsys.readouterr() == ("", "")
-    sc.datasets.write(small(), tmp_path, shard_size=4)
+    sc.datasets.write(data, tmp_path, shard_size=4)
     assert f"kept the finished dataset in {tmp_path}" in capsys.readouterr().err
 
 
@@ -184,7 +176,7 @@ def test_overwriting_deletes_what_the_old_run_wrote_up_to_its_end(tmp_path):
 
 def test_a_mistake_in_the_first_image_spares_the_old_dataset(tmp_path):
     before = tree(write(small(), tmp_path, "coco"))
-    data = Generated(lambda rng: sc.Canvas(8, 8).circle(4, 4, 2, label=1), 2, names=["one"])
+    data = Generated(lambda rng: sc.Canvas(8, 8, background="white").circle(4, 4, 2, label=1), 2, names=["one"])
     with pytest.raises(ValueError, match="no name"):
         write(data, tmp_path, "coco", overwrite=True)
     assert tree(tmp_path) == before

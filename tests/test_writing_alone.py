@@ -184,7 +184,7 @@ def test_what_a_kill_leaves_in_a_finished_folder_goes(out):
 
 
 def test_a_mistake_in_the_first_image_leaves_no_folders(tmp_path):
-    data = Generated(lambda rng: sc.Canvas(8, 8).circle(4, 4, 2, label=1), 2, names=["one"])
+    data = Generated(lambda rng: sc.Canvas(8, 8, background="white").circle(4, 4, 2, label=1), 2, names=["one"])
     with pytest.raises(ValueError, match="no name"):
         write(data, tmp_path / "a/b/out", "coco")
     assert os.listdir(tmp_path) == []

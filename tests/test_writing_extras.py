@@ -46,7 +46,7 @@ def test_without_objects_no_label_is_written(tmp_path, format):
     np.testing.assert_array_equal([image for image, _ in stored(tmp_path, format)], [image for image, _ in small()])
 
 
-def written_objects(folder, format):
+def written_objects(folder, format, columns=("key", "keypoints")):
     """The key and the keypoints of each."""
     if format == "npy":
         objects = np.load(folder / "objects.npy")
@@ -55,7 +55,7 @@ def written_objects(folder, format):
         objects = json.loads((folder / "annotations.json").read_bytes())["annotations"]
         return [one["key"] for one in objects], [one["keypoints"] for one in objects]
     rows = [row["objects"] for row in posed.lines(folder / "train/metadata.jsonl")]
-    return tuple([value for row in rows for value in row[column]] for column in ("key", "keypoints"))
+    return tuple([value for row in rows for value in row[column]] for column in columns)
 
 
 @pytest.mark.parametrize("format", ["coco", "imagefolder", "npy"])
@@ -76,7 +76,9 @@ def test_yolo_pose(tmp_path):
 
 def test_a_later_scene_with_more_keypoints_is_named(tmp_path):
     def build(rng):
-        return sc.Canvas(8, 8).circle(4, 4, 3, keypoints=np.full((3 if posed.number(rng) == 9 else 2, 2), 4))
+        return sc.Canvas(8, 8, background="white").circle(
+            4, 4, 3, keypoints=np.full((3 if posed.number(rng) == 9 else 2, 2), 4)
+        )
 
     with pytest.raises(ValueError, match=r"scene 9 has 3 keypoints.*keypoint_names"):
         write(Generated(build, 12), tmp_path / "unnamed", "coco")
@@ -85,16 +87,15 @@ def test_a_later_scene_with_more_keypoints_is_named(tmp_path):
 
 
 def test_keys_that_only_later_scenes_have(tmp_path):
-    data = Generated(lambda rng: sc.Canvas(8, 8).circle(4, 4, 3, key=posed.number(rng) // 9), 10)
+    data = Generated(lambda rng: sc.Canvas(8, 8, background="white").circle(4, 4, 3, key=posed.number(rng) // 9), 10)
     assert json.loads((write(data, tmp_path / "a", "coco") / "annotations.json").read_bytes())["annotations"][9]["key"]
-    with pytest.warns(sc.UsageWarning, match="no column for later scenes' keys"):
-        write(data, tmp_path / "b", "webdataset")
+    assert written_objects(write(data, tmp_path / "b", "imagefolder"), "imagefolder", ["key"]) == ([0] * 9 + [1],)
 
 
 @pytest.mark.parametrize("format", ["coco", "imagefolder"])
 def test_polygons(tmp_path, format):
     write(
-        Generated(lambda rng: sc.Canvas(16, 8).box([3, 12], 4, 4, 5, group=0), 2),
+        Generated(lambda rng: sc.Canvas(16, 8, background="white").box([3, 12], 4, 4, 5, group=0), 2),
         tmp_path,
         format,
         segmentation="Polygon",
@@ -117,7 +118,9 @@ def test_a_format_without_coco_masks_refuses_polygons(tmp_path, format):
 def test_min_area(tmp_path, format):
     """A hairline that covers no pixel's centre, and a speck that does."""
     data = Generated(
-        lambda rng: sc.Canvas(32, 16).box([16, 4.5], [8, 2.5], [30, 0.5], [0.2, 0.5], label=[0, 1]), 1, min_area=1
+        lambda rng: sc.Canvas(32, 16, background="white").box([16, 4.5], [8, 2.5], [30, 0.5], [0.2, 0.5], label=[0, 1]),
+        1,
+        min_area=1,
     )
     write(data, tmp_path, format)
     labels = {
@@ -194,7 +197,7 @@ def test_an_image_folder_refuses_text_that_would_become_dates(tmp_path, length, 
 
 
 def test_an_image_folder_warns_of_a_split_whose_lists_are_all_empty(tmp_path):
-    with pytest.warns(sc.UsageWarning, match="no values under 'x'"):
+    with pytest.warns(sc.UsageWarning, match="no values under 'x'.*'webdataset'"):
         write(changing({"x": [1]}, {"x": []}), tmp_path, "imagefolder", splits=SPLITS)
 
 
@@ -292,8 +295,7 @@ def test_a_finished_folder_tells_other_extras_and_transforms_apart(tmp_path):
     with pytest.raises(FileExistsError, match="build has changed"):
         write(posed.dataset(extras=lambda scene: posed.extras(scene + 1)), tmp_path / "extras", "coco")
     write(small(transform=posed.noise), tmp_path / "noise", "coco")
-    with pytest.warns(sc.UsageWarning, match="if transform has changed"):
-        write(small(transform=posed.noise), tmp_path / "noise", "coco")
+    write(small(transform=posed.noise), tmp_path / "noise", "coco")
     with pytest.raises(FileExistsError, match="transform has changed"):
         write(small(transform=lambda image, *rest: posed.noise(image // 2, *rest)), tmp_path / "noise", "coco")
     with pytest.raises(FileExistsError, match="setting transform is True"):
@@ -313,23 +315,6 @@ def test_overwriting_spares_a_file_with_the_name_of_a_new_extra(tmp_path):
     (write(small(), tmp_path, "npy") / "depth.npy").write_bytes(b"mine")
     with pytest.raises(FileExistsError, match=r"depth.npy"):
         write(posed.dataset(), tmp_path, "npy", overwrite=True)
-
-
-@pytest.mark.parametrize(
-    ("data", "options", "version"),
-    [
-        (small(), {}, 1),
-        (Generated(lambda rng: sc.Canvas(8, 8).circle(4, 4, 3, key=5, group=1), 2), {}, 1),
-        (small(), {"splits": SPLITS}, 2),
-        (small(), {"segmentation": "polygon"}, 2),
-        (small(objects=False), {}, 2),
-        (small(min_area=0), {}, 2),
-        (posed.dataset(), {}, 2),
-    ],
-)
-def test_only_a_manifest_with_new_settings_has_the_new_version(tmp_path, data, options, version):
-    manifest = json.loads((write(data, tmp_path, "coco", **options) / "sdfcanvas.json").read_bytes())
-    assert manifest["format_version"] == version
 
 
 def test_an_extra_named_like_a_device_of_windows_is_refused_only_there(tmp_path):

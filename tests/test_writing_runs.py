@@ -146,7 +146,11 @@ def test_a_broken_pool_raises_and_the_run_can_be_finished(tmp_path):
 
 
 def test_a_workers_error_reaches_the_caller(tmp_path):
-    data = Generated(lambda rng: sc.Canvas(8, 8).circle(4, 4, 2, label=int(rng.random() > 0.9)), 60, names=["one"])
+    data = Generated(
+        lambda rng: sc.Canvas(8, 8, background="white").circle(4, 4, 2, label=int(rng.random() > 0.9)),
+        60,
+        names=["one"],
+    )
     with ThreadPoolExecutor(2) as executor, pytest.raises(ValueError, match="no name for label 1"):
         write(data, tmp_path, "coco", executor=executor)
     assert not json.loads((tmp_path / "sdfcanvas.json").read_bytes())["complete"]

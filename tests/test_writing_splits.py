@@ -116,3 +116,50 @@ def test_a_manifest_with_damaged_splits_is_refused(tmp_path, splits):
     file.write_text(json.dumps(manifest | {"settings": manifest["settings"] | {"splits": splits}}))
     with pytest.raises(FileExistsError, match=r"settings\.splits"):
         write(small(), tmp_path, "npy", overwrite=True)
+
+
+def sprites(**options):
+    return sc.datasets.Sprites(size=8, scales=2, angles=5, positions=2, engine="cpu", **options)
+
+
+def dealt(folder, format, splits=SPLITS):
+    """The numbers of each split's sprites, which are recognised by their files' names or their factors."""
+    if format == "npy":
+        factors = {split: np.load(folder / split / "factors.npy") for split in splits}
+        return {split: np.ravel_multi_index(own.T, (3, 2, 5, 2, 2)).tolist() for split, own in factors.items()}
+    if format == "webdataset":
+        return {split: [number_of(row["factors"]) for _, row in stored(folder, format, split)] for split in splits}
+    return {split: sorted(int(file.stem) for file in folder.rglob(f"{split}/*.png")) for split in splits}
+
+
+def number_of(factors):
+    return np.ravel_multi_index(factors, (3, 2, 5, 2, 2))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_each_split_of_sprites_samples_the_whole_grid(tmp_path, format):
+    data = sprites()
+    found = dealt(write(data, tmp_path, format, 16, splits=SPLITS), format)
+    assert sorted(number for own in found.values() for number in own) == list(range(120))
+    assert [len(own) for own in found.values()] == [60, 36, 24]
+    for split, own in found.items():
+        assert [len(set(column)) for column in data.factors(own).T] == [3, 2, 5, 2, 2]
+        if format not in ("coco", "imagefolder"):
+            images = [image for image, _ in stored(tmp_path, format, split)]
+            np.testing.assert_array_equal(images, [data[number][0] for number in own])
+
+
+def test_the_seed_deals_sprites_out_and_leaves_their_order(tmp_path):
+    first, second = (dealt(write(sprites(seed=n), tmp_path / str(n), "npy", 99, splits=SPLITS), "npy") for n in (0, 1))
+    assert set(first["val"]) != set(second["val"])
+    # Every release must give these, or it would mend an earlier one's folder with other sprites.
+    assert first["test"][:4] == [57, 85, 101, 28]
+    assert number_of(sprites(seed=1).factors(slice(None)).T).tolist() == list(range(120))
+    with pytest.raises(FileExistsError, match="split_seed is 0, not 1"):
+        write(sprites(seed=1), tmp_path / "0", "npy", 99, splits=SPLITS)
+
+
+def test_yolos_validation_samples_a_slice_of_sprites(tmp_path):
+    found = dealt(write(sprites()[20:100], tmp_path, "yolo", 99, validation=0.25), "yolo", ["train", "val"])
+    assert sorted(found["train"] + found["val"]) == list(range(20, 100))
+    assert {number // 40 for number in found["val"]} == {0, 1, 2}

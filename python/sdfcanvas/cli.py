@@ -13,8 +13,10 @@ import numpy as np
 import sdfcanvas as sc
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets import _checks
+from sdfcanvas.datasets._folder import Folder
 from sdfcanvas.datasets._formats import FORMATS, TASKS
 from sdfcanvas.datasets._kinds import KINDS
+from sdfcanvas.datasets._manifest import read_manifest
 from sdfcanvas.datasets._random_shapes import CentredShapes
 from sdfcanvas.datasets._settings import SEGMENTATIONS, planned
 from sdfcanvas.datasets._sprites import ShuffledSprites
@@ -95,7 +97,7 @@ def _parser() -> _Parser:
         metavar="WxH",
         help="image size in pixels (default: 128x128; sprites: 64x64; flying: 256x256)",
     )
-    add("--seed", type=int, help="random seed; sprites need --shuffle to use it (default: 0)")
+    add("--seed", type=int, help="random seed; for sprites, that of their order and splits (default: 0)")
     add("--format", type=_checks.plain, choices=FORMATS, help="output format (default: coco; flying: npy)")
     add("--task", type=_checks.plain, choices=TASKS, help="kind of labels for --format yolo (default: detect)")
     add(
@@ -140,7 +142,11 @@ def _parser() -> _Parser:
     add("--quiet", action="store_true", help="show no progress bar and no summary")
     add = generate.add_argument_group("scene options", "Each applies only to the datasets in brackets.").add_argument
     add("--kinds", nargs="+", metavar="KIND", help=f"[shapes, sprites] kinds of shape, from: {', '.join(KINDS)}")
-    add("--shuffle", action="store_true", default=None, help="[sprites] take the sprites in random order")
+    add(
+        "--shuffle",
+        action=argparse.BooleanOptionalAction,
+        help="[sprites] take the sprites in random order (default: if --count takes only some of them)",
+    )
     add(
         "--objects",
         nargs=2,
@@ -235,17 +241,27 @@ def _dataset(arguments: argparse.Namespace) -> sc.datasets.Dataset:
 
 
 def _sprites(arguments: argparse.Namespace, options: dict[str, Any]) -> sc.datasets.Dataset:
-    if not options.pop("shuffle", False) and "seed" in options:
-        raise ValueError("--seed does not apply to --dataset sprites without --shuffle")
-    grid = (ShuffledSprites if arguments.shuffle else sc.datasets.Sprites)(**options)
-    if (arguments.count or 0) > len(grid):
-        raise ValueError(f"--count is {arguments.count}, but the grid has only {len(grid)} sprites")
-    if arguments.count and arguments.count < len(grid) and not arguments.shuffle:
-        warn(
-            f"--count {arguments.count} takes only the first of the {len(grid)} sprites, which are ordered by shape, "
-            "scale, angle and position, so the sample is biased; add --shuffle to sample from all of them"
-        )
-    return grid[: arguments.count]
+    is_shuffled = options.pop("shuffle", None)
+    grid = sc.datasets.Sprites(**options)
+    if (count := arguments.count or len(grid)) > len(grid):
+        raise ValueError(f"--count is {count}, but the grid has only {len(grid)} sprites")
+    if is_shuffled is None and count < len(grid):
+        # The first sprites of the grid differ only in position.
+        is_shuffled = arguments.overwrite or not _holds_first_sprites(arguments.out, count)
+        if not is_shuffled:
+            warn(
+                f"{arguments.out} holds the first {count} of the {len(grid)} sprites, which are ordered by shape, "
+                "scale, angle and position; for a sample of all of them, add --overwrite"
+            )
+    return (ShuffledSprites(**options) if is_shuffled else grid)[:count]
+
+
+def _holds_first_sprites(out: str, count: int) -> bool:
+    manifest = read_manifest(Folder(Path(out).expanduser()))
+    settings = manifest["settings"] if manifest else {}
+    return (
+        settings.get("type") == "Sprites" and "shuffle_seed" not in settings and settings["scenes"]["length"] == count
+    )
 
 
 def _generate(arguments: argparse.Namespace) -> None:
@@ -257,6 +273,9 @@ def _generate(arguments: argparse.Namespace) -> None:
     if len(dict(shares)) < len(shares):
         raise ValueError("--splits names a split twice")
     plan = planned(data, path, format, splits=dict(shares) or None, **options)
+    is_seeded = plan.settings.keys() & {"seed", "shuffle_seed", "split_seed"}
+    if arguments.seed is not None and not is_seeded:
+        raise ValueError("--seed does not apply to sprites that are neither shuffled nor split")
     progress = not arguments.quiet and sys.stderr.isatty()
     is_written = carry_out(plan, None, progress=progress, overwrite=arguments.overwrite)
     if not arguments.quiet:

@@ -11,6 +11,7 @@ import numpy as np
 from sdfcanvas._native import Annotations
 from sdfcanvas.datasets._dataset import Drawing
 from sdfcanvas.datasets._extras import identifying_bytes
+from sdfcanvas.datasets._flaws import flaw
 from sdfcanvas.datasets._formats import Batch, Format
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._rendering import Rendering, check_like, rendered
@@ -31,7 +32,7 @@ class Prepared(NamedTuple):
 
 def prepared(plan: Plan, places: range) -> Prepared:
     data, schema = plan.data, plan.schema
-    drawing = data._drawing(data._scenes_at(places))
+    drawing = data._drawing(np.array(plan.scenes(places), np.int64))
     if (size := (drawing.canvas.width, drawing.canvas.height)) != plan.size:
         raise ValueError(
             f"all images must have the same size, but the first is {plan.size[0]}x{plan.size[1]} "
@@ -75,7 +76,9 @@ def classes(plan: Plan, found: Annotations, scenes: list[int]) -> list[int]:
 
 def encoded(layout: Format, batch: Prepared) -> Batch:
     plan, scenes = layout.plan, batch.drawing.scenes.tolist()
-    images, labels, extras = batch.rendering or rendered(plan.data, batch.drawing, plan.engine)
+    if message := flaw(plan, batch.drawing, batch.rendering):
+        raise ValueError(message)
+    images, labels, extras, _ = batch.rendering or rendered(plan.data, batch.drawing, plan.engine)
     return Batch(
         places=batch.places,
         scenes=scenes,

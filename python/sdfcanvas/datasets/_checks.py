@@ -10,8 +10,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sdfcanvas._warnings import warn
-
 Number = TypeVar("Number", int, float)
 
 
@@ -33,7 +31,7 @@ def readable(name: str, value: Any) -> Any:
     """The values of a tensor, a table or a masked array, in a form that NumPy reads."""
     if isinstance(value, np.ma.MaskedArray):
         if np.ma.is_masked(value):
-            warn(f"the mask of {name} is ignored, so its masked values are used; remove them first, as in a[~a.mask]")
+            raise ValueError(f"{name} has masked values; remove them, or replace them as with a.filled(0)")
         return value.data
     if hasattr(value, "detach"):
         # NumPy has no bfloat16.

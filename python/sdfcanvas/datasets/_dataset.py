@@ -31,11 +31,13 @@ OVERLAPPED_SCENES = 32
 MAX_FRAMES = 10_000
 PREVIEW_IMAGES = 12
 NAMES_SHOWN = 6
+BACKGROUND_ADVICE = "give every canvas an opaque one, as in Canvas(width, height, background='white')"
 
 
 def index_array(indices: Any) -> NDArray[np.integer[Any]]:
+    values = _checks.readable("indices", indices)
     with suppress(TypeError, ValueError, RuntimeError):
-        given = np.asarray(_checks.readable("indices", indices))
+        given = np.asarray(values)
         # Nullable columns give Python objects in some versions of pandas.
         given = np.asarray(given.tolist()) if given.dtype == object else given
         if given.ndim <= 1 and (given.dtype.kind in "iu" or not given.size):
@@ -45,6 +47,10 @@ def index_array(indices: Any) -> NDArray[np.integer[Any]]:
 
 def is_one(indices: Indices) -> bool:
     return not isinstance(indices, slice | Sequence) and np.ndim(indices) == 0  # type: ignore[arg-type]
+
+
+def are_opaque(batch: Canvas) -> NDArray[np.bool_]:
+    return np.asarray(batch.render(channels="alpha", engine="cpu").min(axis=(1, 2)) == 255)
 
 
 def unshared(sample: Sample) -> Sample:
@@ -88,7 +94,8 @@ class Dataset(ABC):
 
     Every dataset takes these arguments:
         channels: "rgb", "rgba", "gray", "alpha" or "auto". With "rgb" and "gray", transparent areas are black.
-            "auto" means "rgb" if the first scene has an opaque background, and "rgba" otherwise.
+            "auto" means "rgb" if the first scene has an opaque background, which all must then have, and "rgba"
+            otherwise.
         antialias: "exact", "linear", "smoothstep" or "none". See `Canvas.render`.
         masks: Whether targets include `masks`, which take one byte per object per pixel.
         objects: If False, objects are neither annotated nor written, and targets omit their keys.
@@ -109,6 +116,8 @@ class Dataset(ABC):
     _maps: tuple[str, ...] = ()
     _keypoint_names: tuple[str, ...] | None = None
     _seed = 0
+    # Whether neighbouring scenes are alike, so that a split must not take consecutive ones.
+    _is_ordered = False
     # Iterating renders this many scenes at a time.
     _iteration_batch = 16
     # A dataset that the first release pickled lacks these.
@@ -178,8 +187,24 @@ class Dataset(ABC):
     def _channels(self) -> Any:
         if self._asked_channels != "auto":
             return self._asked_channels
-        background = self._draw(np.zeros(1, np.int64)).clear().render(channels="alpha", engine="cpu")
-        return "rgb" if (background == 255).all() else "rgba"
+        return "rgb" if are_opaque(self._draw(np.zeros(1, np.int64)).clear())[0] else "rgba"
+
+    def _see_through(self, drawing: Drawing) -> Integers:
+        """The indices of the scenes in which a transparent background shows, unless `channels` says what to do."""
+        if self._asked_channels != "auto" or not self._runs_user_code:
+            return np.zeros(0, np.int64)
+        found = np.flatnonzero(~are_opaque(drawing.canvas.copy().clear()))
+        return found[~are_opaque(drawing.canvas[found])] if len(found) else found
+
+    def _blackened(self, drawing: Drawing) -> str | None:
+        """The message for a scene that would be drawn on black only because the first one is opaque."""
+        if self._channels != "rgb" or not len(found := self._see_through(drawing)):
+            return None
+        return (
+            f"scene {drawing.scenes[found[0]]} has a transparent background, which turns black, because scene 0 has "
+            f"an opaque one and the images are therefore RGB; {BACKGROUND_ADVICE}, or pass channels='rgb' to the "
+            "dataset to accept black"
+        )
 
     def _render(self, canvas: Canvas, engine: str) -> Pixels:
         over_black = self._channels in ("rgb", "gray")
@@ -302,8 +327,10 @@ class Dataset(ABC):
         if not len(scenes):
             return []
         register_collation()
+        if message := self._blackened(drawing := self._drawing(scenes)):
+            raise ValueError(message)
         # "auto" would choose by the size of the batch, and engines differ in their last bits.
-        samples = self._untransformed(self._drawing(scenes), engine_info(self._engine).engine)
+        samples = self._untransformed(drawing, engine_info(self._engine).engine)
         if (transform := self._transform) is not None:
             samples = [transformed(transform, *one, self._seed, scene) for one, scene in zip(samples, scenes.tolist())]
         return list(map(BatchedSample, samples))

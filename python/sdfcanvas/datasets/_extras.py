@@ -35,8 +35,9 @@ def checked_extras(given: Mapping[Any, Any], scene: int, taken: Collection[str])
 def checked_value(key: str, value: Any, scene: int) -> Any:
     if type(value) in (bool, float, str) or (type(value) is int and -(2**63) <= value < 2**63):
         return value
+    values = _checks.readable(named(key, scene), value)
     with suppress(TypeError, ValueError, RuntimeError):
-        array = np.asarray(values := _checks.readable(named(key, scene), value))
+        array = np.asarray(values)
         if array.dtype.kind in "OUT":
             # NumPy would turn the numbers in a mixed list into text.
             items = np.asarray(values, object)

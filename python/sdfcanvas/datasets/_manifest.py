@@ -11,10 +11,12 @@ from sdfcanvas.datasets._dataset import MAX_FRAMES
 from sdfcanvas.datasets._files import retrying
 from sdfcanvas.datasets._folder import LITTER, LOCK, MANIFEST, UNFINISHED, Folder
 from sdfcanvas.datasets._formats import FORMATS
+from sdfcanvas.datasets._receipts import as_receipt, as_stamp
 from sdfcanvas.datasets._run import Run
 from sdfcanvas.datasets._splits import SPLITS
 
-FORMAT_VERSIONS = (1, 2)
+# Each has the fields of the one before it, and more that are optional.
+FORMAT_VERSION = 3
 
 Manifest = dict[str, Any]
 Rule = tuple[str, Callable[[Any], bool]]
@@ -27,6 +29,10 @@ def of_type(words: str, *types: type) -> Rule:
 
 def are_splits(value: Any) -> bool:
     return type(value) is dict and bool(value) and all(name in SPLITS and POSITIVE[1](value[name]) for name in value)
+
+
+def are_stamps(value: Any) -> bool:
+    return type(value) is dict and all(stamp is None or as_stamp(stamp) for stamp in value.values())
 
 
 TEXT, WHOLE, NUMBER = of_type("a string", str), of_type("an integer", int), of_type("a number", int, float)
@@ -55,21 +61,25 @@ FIELDS: dict[str, Any] = {
 # Settings that only some formats or datasets have.
 OPTIONAL_SETTINGS = {
     **dict.fromkeys(["task", "first_scenes"], TEXT),
-    **dict.fromkeys(["seed", "shuffle_seed"], WHOLE),
+    **dict.fromkeys(["seed", "shuffle_seed", "split_seed"], WHOLE),
     **dict.fromkeys(["validation", "min_contrast", "min_visible", "exponent"], NUMBER),
     **dict.fromkeys(["count", "radius"], of_type("a number or a list", int, float, list)),
     **dict.fromkeys(["colors", "background"], of_type("a string or a list", str, list)),
     "overlap": FLAG,
     "grid": LIST,
-}
-# A manifest with none of these is written as version 1, which every release reads.
-SETTINGS_OF_VERSION_2 = {
     "splits": (f"an object with a positive integer for some of {', '.join(SPLITS)}", are_splits),
     **dict.fromkeys(["extras", "large_extras", "keypoints"], TEXTS),
     **dict.fromkeys(["objects", "transform"], FLAG),
     **dict.fromkeys(["segmentation", "textures"], TEXT),
     **dict.fromkeys(["min_area", "speed"], NUMBER),
     "frames": (f"an integer from 2 to {MAX_FRAMES}", lambda value: type(value) is int and 2 <= value <= MAX_FRAMES),
+}
+OPTIONAL_FIELDS = {
+    # Of a finished run: what was written.
+    "files": ("an object with a size and a checksum, or null, for each file", are_stamps),
+    "shards": ("a list of receipts", lambda value: type(value) is list and all(map(as_receipt, value))),
+    # Of a run that mends a folder: the files that it must leave alone.
+    "edited": TEXTS,
 }
 
 
@@ -82,6 +92,10 @@ def faults(found: dict[str, Any], fields: dict[str, Any], within: str = "") -> I
             yield f"has no valid {within + name!r}: it must be {words}, not {reprlib.repr(found[name])}"
         elif isinstance(rule, dict):
             yield from faults(found[name], rule, f"{within}{name}.")
+
+
+def present(fields: dict[str, Any], found: dict[str, Any]) -> dict[str, Any]:
+    return {name: rule for name, rule in fields.items() if name in found}
 
 
 def number(text: str) -> float:
@@ -127,20 +141,31 @@ def read_manifest(folder: Folder) -> Manifest | None:
         manifest = parsed(retrying(file.read_bytes))
     except ValueError as error:
         raise FileExistsError(f"{file} is not a dataset's manifest: {error}; {advice}") from None
-    if (version := manifest["format_version"]) not in FORMAT_VERSIONS:
+    if (version := manifest["format_version"]) not in range(1, FORMAT_VERSION + 1):
         raise FileExistsError(
-            f"{file} has format version {version!r}, but this release reads only versions 1 and 2; upgrade sdfcanvas, "
-            "or choose a new or empty folder"
+            f"{file} has format version {version!r}, but this release reads only versions 1 to {FORMAT_VERSION}; "
+            "upgrade sdfcanvas, or choose a new or empty folder"
         )
-    if not (fault := next(faults(manifest, FIELDS), None)):
-        rules = OPTIONAL_SETTINGS | SETTINGS_OF_VERSION_2
-        present = {name: rule for name, rule in rules.items() if name in manifest["settings"]}
-        fault = next(faults(manifest["settings"], present, "settings."), None)
-    if fault:
+    if fault := (
+        next(faults(manifest, FIELDS | present(OPTIONAL_FIELDS, manifest)), None)
+        or next(faults(settings := manifest["settings"], present(OPTIONAL_SETTINGS, settings), "settings."), None)
+    ):
         raise FileExistsError(f"{file} {fault}; {advice}")
     return manifest
 
 
+def unfinished(manifest: Manifest, run: Run) -> Manifest:
+    """The manifest of a run that is under way on the same dataset."""
+    found = {name: manifest[name] for name in FIELDS} | {"complete": False}
+    return found | ({"edited": sorted(run.spared)} if run.spared else {})
+
+
 def write_manifest(run: Run, manifest: Manifest) -> None:
-    version = 2 if SETTINGS_OF_VERSION_2.keys() & manifest["settings"].keys() else 1
-    run.commit(MANIFEST, json.dumps({"format_version": version, **manifest}, indent=2).encode() + b"\n")
+    fields = {"format_version": FORMAT_VERSION, **manifest}
+    shards = fields.pop("shards", None)
+    text = json.dumps(fields, indent=2)
+    if shards:
+        # There may be thousands, so each gets one line.
+        lines = ",\n".join(f"    {json.dumps(receipt)}" for receipt in shards)
+        text = text.removesuffix("\n}") + f',\n  "shards": [\n{lines}\n  ]\n}}'
+    run.commit(MANIFEST, text.encode() + b"\n")

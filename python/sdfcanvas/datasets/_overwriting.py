@@ -8,7 +8,7 @@ from typing import Any
 
 from sdfcanvas.datasets._folder import LITTER, Folder
 from sdfcanvas.datasets._formats import FORMATS
-from sdfcanvas.datasets._manifest import Manifest, write_manifest
+from sdfcanvas.datasets._manifest import Manifest, unfinished, write_manifest
 from sdfcanvas.datasets._run import Run
 from sdfcanvas.datasets._syncing import sync_directories
 
@@ -45,9 +45,9 @@ def delete_dataset(run: Run, manifest: Manifest) -> None:
     old = FORMATS[settings["format"]]
     files = [name for name, is_file in entries(path, old.folders(settings)) if is_file and old.owns(name, settings)]
     run.forget_shards()
-    write_manifest(run, {**manifest, "complete": False})
+    write_manifest(run, unfinished(manifest, run))
     # What describes the whole dataset goes first, so that no reader takes half of one for all of it.
-    run.delete(sorted(files, key=lambda name: name.endswith((".png", ".txt", ".tar", ".npy"))))
+    run.delete(sorted(set(files) - run.spared, key=lambda name: name.endswith((".png", ".txt", ".tar", ".npy"))))
     # A power cut must not bring the old files back under the new manifest.
     sync_directories(filter(Path.is_dir, [path, *(path / name for name in old.folders(settings))]))
     for name in reversed(old.folders(settings)):

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._folder import Folder
+from sdfcanvas.datasets._random import shuffled
 from sdfcanvas.datasets._run import Run
 from sdfcanvas.datasets._schema import Schema
 from sdfcanvas.datasets._splits import stretches
@@ -33,7 +36,7 @@ class Plan:
 
     @cached_property
     def splits(self) -> dict[str, range]:
-        """Each split's range of dataset indices. Without `splits=`, everything is in "train"."""
+        """Each split's range of places. Without `splits=`, everything is in "train"."""
         return stretches(self.settings.get("splits", {"train": len(self.data)}))
 
     @cached_property
@@ -49,12 +52,16 @@ class Plan:
         return next(split for split, shards in self.shards_of.items() if shard in shards)
 
     def places(self, shard: int) -> range:
-        """The dataset indices of a shard's images."""
+        """Where a shard's images come in the order of writing."""
         start = self.shards_of[split := self.split(shard)].index(shard) * self.shard_size
         return self.splits[split][start : start + self.shard_size]
 
-    def scenes(self, places: range) -> range:
-        return self.data._scenes[places.start : places.stop]
+    def scenes(self, places: range) -> list[int]:
+        """The numbers of the scenes at these places."""
+        indices = np.arange(places.start, places.stop, dtype=np.int64)
+        if (seed := self.settings.get("split_seed")) is not None:
+            indices = shuffled(indices, len(self.data), seed)
+        return list(self.data._scenes_at(indices).tolist())
 
     def batches(self, shard: int) -> list[range]:
         places = self.places(shard)

@@ -21,6 +21,8 @@ class Rendering(NamedTuple):
     images: NDArray[Any]
     labels: Annotations | None
     extras: Sequence[Extras]
+    originals: NDArray[Any]
+    """The images before the transform."""
 
 
 def rendered(data: Dataset, drawing: Drawing, engine: str) -> Rendering:
@@ -28,18 +30,18 @@ def rendered(data: Dataset, drawing: Drawing, engine: str) -> Rendering:
     images, labels = data._images(drawing.canvas, engine), data._annotations(drawing.canvas, engine)
     extras, scenes = data._extras(drawing, engine), drawing.scenes.tolist()
     if data._transform is None:
-        return Rendering(images, labels, extras)
+        return Rendering(images, labels, extras, images)
     new_images: list[NDArray[Any]] = []
     new_extras = []
     for scene, image, own, more in zip(scenes, images, data._targets(drawing, labels), extras):
         # The transform may change what it is given in place.
         target = copy.deepcopy(own)
         target.update(copy.deepcopy(more))
-        result, target = transformed(data._transform, image, target, data._seed, scene)
+        result, target = transformed(data._transform, image.copy(), target, data._seed, scene)
         new_images.append(stored_image(result, image.shape[: 2 + (data._frames > 1)], scene))
         check_like(new_images[-1], scene, new_images[0].shape, new_images[0].dtype)
         new_extras.append(checked_extras(beyond(own, target, scene), scene, data._own_keys))
-    return Rendering(np.stack(new_images), labels, new_extras)
+    return Rendering(np.stack(new_images), labels, new_extras, images)
 
 
 def stored_image(result: Any, size: tuple[int, ...], scene: int) -> NDArray[Any]:

@@ -49,6 +49,8 @@ class Run:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self.directory = folder.unfinished / f"{PREFIX}{uuid.uuid4().hex}"
+        # The dataset's files that the user has edited. The run neither replaces nor deletes them.
+        self.spared = frozenset[str]()
 
     @contextmanager
     def started(self) -> Iterator[None]:
@@ -89,14 +91,16 @@ class Run:
         temporary = self._temporary()
         with io.BufferedWriter(Appender(temporary), BUFFER_BYTES) as file:
             yield file
-        replace(temporary, self.folder.path / name)
+        if name not in self.spared:
+            replace(temporary, self.folder.path / name)
 
     def put(self, files: Iterable[tuple[str, bytes]]) -> int:
         """Like `creating`, for many small files. Returns their total size."""
         temporary, root, size = self._temporary(), os.path.join(self.folder.path, ""), 0
         for name, content in files:
-            write_file(temporary, os.O_CREAT | os.O_TRUNC, content)
-            replace(temporary, root + name)
+            if name not in self.spared:
+                write_file(temporary, os.O_CREAT | os.O_TRUNC, content)
+                replace(temporary, root + name)
             size += len(content)
         return size
 
@@ -110,7 +114,7 @@ class Run:
         self.sync([name])
 
     def sync(self, names: Iterable[str | Path]) -> None:
-        sync_files(self.folder.path, names)
+        sync_files(self.folder.path, (name for name in names if name not in self.spared))
 
     def fill(self, path: Path, start: int, content: bytes | memoryview) -> None:
         """Writes a byte range of a file that workers share.

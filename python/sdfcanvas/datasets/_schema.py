@@ -115,7 +115,7 @@ def survey(data: Dataset) -> Schema:
     values: dict[str, dict[int, NDArray[Any]]] = {}
     forms, parts, keypoints, has_keys = [], list[bytes](), 0, False
     for drawing in first_scenes(data):
-        images, labels, (extras,) = rendered(data, drawing, "cpu")
+        images, labels, (extras,), _ = rendered(data, drawing, "cpu")
         forms.append((images.shape[1:], images.dtype))
         for key, value in extras.items():
             values.setdefault(key, {})[int(drawing.scenes[0])] = as_array(value)

@@ -36,6 +36,8 @@ def planned(
     options = yolo_options(format, task, validation, splits) | segmentation_option(format, segmentation)
     if splits is not None:
         options["splits"] = split_sizes(splits, len(data))
+    if data._is_ordered and len(data) > 1 and (len(options.get("splits", ())) > 1 or options.get("validation")):
+        options["split_seed"] = data._seed
     shard_size = _checks.at_least_one("shard_size", shard_size)
     first, schema = data.canvas(0), survey(data)
     size = (first.width, first.height)
@@ -61,7 +63,7 @@ def planned(
 
 
 def label_settings(data: Dataset) -> dict[str, Any]:
-    """The label settings that differ from their defaults. Omitting the rest keeps version 1 manifests matching."""
+    """The label settings that differ from their defaults. Omitting the rest keeps earlier manifests matching."""
     found: dict[str, Any] = {} if data._objects else {"objects": False}
     if data._min_area is not None:
         found["min_area"] = data._min_area

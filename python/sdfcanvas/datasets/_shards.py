@@ -2,21 +2,17 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
 from itertools import chain, islice
-from typing import Any
 
 from sdfcanvas.datasets._batches import batches, fingerprint, prepared
+from sdfcanvas.datasets._executors import results
+from sdfcanvas.datasets._flaws import flaw
 from sdfcanvas.datasets._formats import Batch, Format
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._receipts import Receipt, read_receipt, write_receipt
-
-# Enough to keep a large cluster busy, while memory stays flat for any number of shards.
-MAX_SUBMITTED = 1024
-# In seconds. On Windows, Ctrl-C does not interrupt a wait.
-INTERRUPT_POLL = 0.2
 
 Advance = Callable[[int], object]
 
@@ -56,7 +52,10 @@ def has_same_scenes(plan: Plan, shard: int) -> bool:
     scenes = hashlib.sha256()
     for places in plan.batches(shard):
         plan.run.check()
-        scenes.update(fingerprint(plan, prepared(plan, places)))
+        batch = prepared(plan, places)
+        if flaw(plan, batch.drawing, batch.rendering):
+            return False
+        scenes.update(fingerprint(plan, batch))
     return scenes.hexdigest() == receipt.scenes
 
 
@@ -90,29 +89,8 @@ def write_as_worker(layout: Format, shard: int) -> int:
     return len(layout.plan.places(shard))
 
 
-def as_executor(given: Any) -> Executor:
-    if hasattr(given, "get_executor"):
-        # Dask would take a pure task's result from an earlier run, and write nothing.
-        given = given.get_executor(pure=False)
-    if isinstance(given, type) or not hasattr(given, "submit"):
-        raise TypeError(f"executor must be a concurrent.futures executor or a Dask Client, not {given!r}")
-    executor: Executor = given
-    return executor
-
-
 def write_on(executor: Executor, layout: Format, shards: Iterable[int], advance: Advance) -> None:
-    waiting, job = iter(shards), partial(write_as_worker, layout)
-    submitted: set[Future[int]] = set()
-    try:
-        while True:
-            for shard in islice(waiting, MAX_SUBMITTED - len(submitted)):
-                submitted.add(executor.submit(job, shard))
-            if not submitted:
-                return
-            done, submitted = wait(submitted, INTERRUPT_POLL, FIRST_COMPLETED)
-            for future in done:
-                advance(future.result())
-    finally:
-        # Shards that have begun stop by themselves once the run has ended.
-        for future in submitted:
-            future.cancel()
+    # Shards that have begun stop by themselves once the run has ended.
+    with closing(results(executor, partial(write_as_worker, layout), shards)) as counts:
+        for count in counts:
+            advance(count)

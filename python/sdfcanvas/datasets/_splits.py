@@ -1,4 +1,4 @@
-"""Dividing a dataset into splits, each a range of consecutive images."""
+"""Dividing a dataset into splits, each a range of places in the order of writing."""
 
 import math
 import numbers

@@ -33,11 +33,14 @@ class Sprites(Dataset):
             widest range that keeps every shape inside the image.
         radius: The radius of a shape's bounding circle at scale 1, in pixels. The default is 1/5 of the image's
             shorter side.
+        seed: The random seed by which `write` deals the images out to splits, and of `transform`'s generator. It
+            does not change the scenes or their order.
 
     See `Dataset` for the other arguments and the format of a sample.
     """
 
     _has_one_object = True
+    _is_ordered = True
 
     def __init__(
         self,
@@ -48,6 +51,7 @@ class Sprites(Dataset):
         angles: int = 40,
         positions: int | Sequence[int] = (32, 32),
         radius: float | None = None,
+        seed: int = 0,
         channels: str = "gray",
         antialias: str = "exact",
         masks: bool = True,
@@ -68,6 +72,7 @@ class Sprites(Dataset):
             _checks.at_least_one("angles", angles),
             *_checks.pair("positions", positions, _checks.at_least_one),
         )
+        self._seed = _checks.seed(seed)
         length = math.prod(self._grid)
         super().__init__(
             length,
@@ -130,11 +135,9 @@ class Sprites(Dataset):
 
 
 class ShuffledSprites(Sprites):
-    """The grid in a random order, so that its first images are a sample of it. For the command's `--shuffle`."""
+    """The grid in a random order, so that its first images are a sample of it. For the command."""
 
-    def __init__(self, *, seed: int = 0, **options: Any) -> None:
-        super().__init__(**options)
-        self._seed = _checks.seed(seed)
+    _is_ordered = False
 
     def _factors(self, scenes: Integers) -> Integers:
         return super()._factors(shuffled(scenes, math.prod(self._grid), self._seed))

@@ -9,25 +9,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sdfcanvas._native import EngineError, __version__, engine_info
+from sdfcanvas._native import __version__
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets import _checks
 from sdfcanvas.datasets._batches import encoded, prepared
+from sdfcanvas.datasets._checking import Report, checked
 from sdfcanvas.datasets._dataset import Dataset
-from sdfcanvas.datasets._earlier import holds_first_scenes
+from sdfcanvas.datasets._executors import as_executor
 from sdfcanvas.datasets._folder import Folder
 from sdfcanvas.datasets._formats import FORMATS, Format
-from sdfcanvas.datasets._generated import FINGERPRINT_SCENES
 from sdfcanvas.datasets._locks import in_use, only_writer
-from sdfcanvas.datasets._manifest import Manifest, read_manifest, write_manifest
+from sdfcanvas.datasets._manifest import Manifest, read_manifest, unfinished, write_manifest
+from sdfcanvas.datasets._matching import refuse_other_dataset, settle_engine
+from sdfcanvas.datasets._mending import explaining_read_only, reopen, spared_files
 from sdfcanvas.datasets._overwriting import delete_dataset, refuse_other_files
 from sdfcanvas.datasets._plan import Plan
-from sdfcanvas.datasets._receipts import read_receipt
+from sdfcanvas.datasets._receipts import read_receipt, stamp_of
 from sdfcanvas.datasets._settings import planned
-from sdfcanvas.datasets._shards import as_executor, shards_to_do, write_here, write_on
+from sdfcanvas.datasets._shards import shards_to_do, write_here, write_on
 from sdfcanvas.datasets._syncing import sync_directories
-
-ADVICE = "choose a new or empty folder, or replace the dataset with overwrite=True"
 
 
 def write(
@@ -48,7 +48,7 @@ def write(
 
     If writing is interrupted or the disk fills up, no partial file is left under its final name. Repeating the call
     finishes the dataset, with the same bytes as an uninterrupted run. If the folder already holds the finished
-    dataset with the same settings, it is kept.
+    dataset with the same settings, it is checked: lost files and scenes that have changed are written again.
 
     Args:
         data: A dataset, or a slice of one.
@@ -56,10 +56,10 @@ def write(
         format: "coco", "yolo", "imagefolder" (Hugging Face), "webdataset" or "npy".
         task: For YOLO, the kind of labels: "detect" (the default), "segment", "obb" (oriented boxes) or "pose".
         validation: For YOLO without `splits`, the fraction of the images that go in the "val" split. They are taken
-            from the end of the dataset. The default is 0.1.
+            as `splits` takes them. The default is 0.1.
         splits: The size of each split, such as `{"train": 0.8, "val": 0.1, "test": 0.1}`. Pass fractions that sum
             to 1, or image counts that sum to `len(data)`. The splits take consecutive images, in the order train,
-            val, test.
+            val, test. Those of `Sprites` take random ones, by its seed.
         segmentation: How "coco", "imagefolder" and "webdataset" store masks: "rle" (run-length encoding) or
             "polygon".
         shard_size: The number of images per shard. A shard is the unit in which work is resumed and handed to
@@ -76,6 +76,8 @@ def write(
     Raises:
         FileExistsError: If the folder holds other files or another dataset, or another run is writing to it. The
             folder is left unchanged.
+        ValueError: If a scene's background is transparent, the format is "coco" or "yolo", and the dataset was not
+            given `channels`. Readers of these formats ignore alpha.
     """
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be a string or a path, not {path!r}")
@@ -90,43 +92,38 @@ def write(
         segmentation=segmentation,
         shard_size=shard_size,
     )
-    if not carry_out(plan, executor, progress=progress, overwrite=overwrite):
-        if not data._is_fixed_by_settings:
-            warn(
-                f"kept the finished dataset in {path}, because its settings and first {FINGERPRINT_SCENES} scenes "
-                f"match; if {user_code(data)} has changed since it was written, pass overwrite=True to write it again"
-            )
-        elif progress:
-            print(f"kept the finished dataset in {path}, which has the same settings", file=sys.stderr)
+    if not carry_out(plan, executor, progress=progress, overwrite=overwrite) and progress:
+        print(f"kept the finished dataset in {path}, which has the same settings", file=sys.stderr)
     return path
 
 
-def user_code(data: Dataset) -> str:
-    return " or ".join(["build"] * data._runs_user_code + ["transform"] * (data._transform is not None))
-
-
 def carry_out(plan: Plan, executor: Any, *, progress: bool, overwrite: bool) -> bool:
-    """Returns False if the folder already held the finished dataset."""
+    """Returns False if the folder already held the finished dataset, and needed no mending."""
     executor = None if executor is None else as_executor(executor)
     overwrite, folder = _checks.flag("overwrite", overwrite), plan.folder
 
-    def is_finished(manifest: Manifest | None) -> bool:
+    def check(manifest: Manifest | None, *, is_hasty: bool) -> Report | None:
         if overwrite or not manifest or not manifest["complete"]:
-            return False
+            return None
         refuse_other_dataset(plan, manifest)
-        return True
+        return checked(plan, manifest, executor, progress=progress, is_hasty=is_hasty)
 
     # Keeping a finished dataset takes no lock: its folder may be read-only, and every process of a job may ask at once.
-    if is_finished(read_manifest(folder)):
+    report = check(read_manifest(folder), is_hasty=True)
+    if report and not report.damage:
         drop_leftovers(folder)
-        return False
-    with only_writer(folder) as made:
-        sync_directories(path.parent for path in made)
-        earlier = read_manifest(folder)
-        if is_needed := not is_finished(earlier):
-            write_dataset(plan, earlier, executor, progress=progress, overwrite=overwrite)
-        shutil.rmtree(folder.unfinished, ignore_errors=True)
-    return is_needed
+    else:
+        with explaining_read_only(folder, report), only_writer(folder) as made:
+            sync_directories(path.parent for path in made)
+            report = check(earlier := read_manifest(folder), is_hasty=False)
+            if not report or report.damage:
+                write_dataset(plan, earlier, report, executor, progress=progress, overwrite=overwrite)
+            shutil.rmtree(folder.unfinished, ignore_errors=True)
+    if not report or report.damage:
+        return True
+    for message in report.warnings:
+        warn(f"kept the finished dataset in {folder.path}, but {message}")
+    return False
 
 
 def drop_leftovers(folder: Folder) -> None:
@@ -137,15 +134,26 @@ def drop_leftovers(folder: Folder) -> None:
                 shutil.rmtree(folder.unfinished)
 
 
-def write_dataset(plan: Plan, earlier: Manifest | None, executor: Any, *, progress: bool, overwrite: bool) -> None:
-    run, folder, settings = plan.run, plan.folder, plan.settings
-    replaced, resumed = (earlier, None) if overwrite else (None, earlier)
-    if resumed:
-        refuse_other_dataset(plan, resumed)
-    if replaced:
-        refuse_other_files(folder, replaced["settings"], settings)
-    engine = settle_engine(plan, resumed and resumed["engine"], is_spread=executor is not None)
-    manifest = {"sdfcanvas": __version__, "complete": False, "engine": engine, "settings": settings}
+def write_dataset(
+    plan: Plan, earlier: Manifest | None, report: Report | None, executor: Any, *, progress: bool, overwrite: bool
+) -> None:
+    """`report` is that of a finished dataset which needs mending."""
+    run, folder, settings, recorded = plan.run, plan.folder, plan.settings, None
+    is_continued = False
+    if earlier and overwrite:
+        refuse_other_files(folder, earlier["settings"], settings)
+    elif earlier and report:
+        run.spared, is_continued = spared_files(plan, report), report.is_reproducible
+        recorded = earlier["engine"] if is_continued else None
+        if progress:
+            print(f"mending the dataset in {folder.path}: {report.damage}", file=sys.stderr)
+    elif earlier:
+        refuse_other_dataset(plan, earlier)
+        run.spared = frozenset(name for name in earlier.get("edited", ()) if (folder.path / name).exists())
+        # Another release has the same scenes, but may draw, label or compress them differently.
+        recorded, is_continued = earlier["engine"], earlier["sdfcanvas"] == __version__
+    engine = settle_engine(plan, recorded, is_spread=executor is not None)
+    manifest = unfinished({"sdfcanvas": __version__, "complete": False, "engine": engine, "settings": settings}, run)
     layout = FORMATS[settings["format"]](dataclasses.replace(plan, engine=engine["engine"]))
     # A mistake that shows in the first image then changes nothing.
     first = encoded(layout, prepared(layout.plan, range(1)))
@@ -154,70 +162,32 @@ def write_dataset(plan: Plan, earlier: Manifest | None, executor: Any, *, progre
         # Where the file system has no locks, another run may have gone on until this one ended it.
         if read_manifest(folder) != earlier:
             raise in_use(folder)
-        if replaced:
-            delete_dataset(run, replaced)
-        # Another release has the same scenes, but may round or compress them differently.
-        elif not resumed or resumed["sdfcanvas"] != __version__:
+        if not earlier:
             run.forget_shards()
+        elif not is_continued:
+            delete_dataset(run, earlier)
+        elif report:
+            reopen(layout, report)
         write_manifest(run, manifest)
         layout.begin(first)
         write_missing_shards(layout, executor, progress)
-        layout.finish(all_labels(plan))
-        run.sync(layout.shared_files())
-        write_manifest(run, {**manifest, "complete": True})
+        finish(layout, manifest)
 
 
-def all_labels(plan: Plan) -> list[int]:
-    labels = set(range(len(plan.data.names or ())))
+def finish(layout: Format, manifest: Manifest) -> None:
+    plan, run, receipts = layout.plan, layout.run, []
     for shard in plan.shards:
         if (receipt := read_receipt(plan.folder, shard)) is None:
             raise FileNotFoundError(
                 f"the progress files of shard {shard} in {plan.folder.unfinished} were lost or damaged during the "
                 "run; run it again to finish the dataset"
             )
-        labels.update(receipt.labels)
-    return sorted(labels)
-
-
-def refuse_other_dataset(plan: Plan, manifest: Manifest) -> None:
-    folder, wanted, earlier, release = plan.folder, plan.settings, manifest["settings"], manifest["sdfcanvas"]
-    differing = [name for name in {**wanted, **earlier} if earlier.get(name) != wanted.get(name)]
-    # Any other setting says more than a hash does.
-    differing.sort(key=lambda name: name == "first_scenes")
-    if differing == ["first_scenes"]:
-        has_scenes = manifest["complete"] or any(folder.receipt(shard).exists() for shard in plan.shards)
-        if release == __version__ or (has_scenes and not holds_first_scenes(plan)):
-            doubt = "it uses random numbers that do not come from its rng" if release == __version__ else ""
-            raise FileExistsError(
-                f"{folder.path} holds another dataset: its first scenes are missing or differ from this dataset's. "
-                f"Either {user_code(plan.data)} has changed, or {doubt or f'sdfcanvas {release} drew them wrongly'}; "
-                f"{ADVICE}"
-            )
-    elif differing:
-        name = differing[0]
-        raise FileExistsError(
-            f"{folder.path} holds another dataset: in its {folder.manifest.name}, the setting {name} is "
-            f"{earlier.get(name)!r}, not {wanted.get(name)!r}; {ADVICE}"
-        )
-
-
-def settle_engine(plan: Plan, recorded: dict[str, str] | None, *, is_spread: bool) -> dict[str, str]:
-    """One engine for the whole run, since engines differ in their last bits."""
-    asked = plan.data.engine
-    if asked == "auto" and recorded:
-        try:
-            info = engine_info(recorded["engine"])
-        except (ValueError, EngineError) as error:
-            raise type(error)(f"{plan.folder.manifest} names an engine that cannot be used: {error}") from None
-    else:
-        info = engine_info("cpu" if asked == "auto" and is_spread else asked)
-    engine = {"engine": info.engine, "name": info.name}
-    if recorded and not engine.items() <= recorded.items():
-        raise FileExistsError(
-            f"the run in {plan.folder.manifest} began on the engine {recorded['engine']} ({recorded['name']!r}) and "
-            f"cannot be resumed on {info.engine} ({info.name!r}); use the original engine, {ADVICE}"
-        )
-    return engine
+        receipts.append(receipt)
+    layout.finish(sorted(set(range(len(plan.data.names or ()))).union(*(receipt.labels for receipt in receipts))))
+    run.sync(names := layout.shared_files())
+    files = {name: None if name in run.spared else stamp_of(plan.folder.path / name)._asdict() for name in names}
+    written = {"complete": True, "files": files, "shards": [receipt._asdict() for receipt in receipts]}
+    write_manifest(run, {name: value for name, value in manifest.items() if name != "edited"} | written)
 
 
 def write_missing_shards(layout: Format, executor: Any, progress: bool) -> None:

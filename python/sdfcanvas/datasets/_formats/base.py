@@ -3,16 +3,18 @@
 import json
 import os
 import re
+import tarfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from numpy.typing import NDArray
 
 from sdfcanvas._native import Annotations
 from sdfcanvas.datasets._extras import Extras, named
+from sdfcanvas.datasets._formats.conditions import Condition, condition
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._random import Integers
 
@@ -21,12 +23,14 @@ Settings = dict[str, Any]
 
 # With a stem and two suffixes, this fits in the 100 bytes of a name in a tar archive.
 MAX_KEY_BYTES = 64
+# What reading a file that is missing, cut short or edited may raise.
+UNREADABLE = (FileNotFoundError, EOFError, ValueError, LookupError, TypeError, tarfile.TarError)
 
 
 @dataclass(frozen=True)
 class Batch:
     places: range
-    """Indices into the dataset."""
+    """In the order of writing."""
     scenes: list[int]
     fingerprint: bytes
     """Of the scenes, where the settings do not decide them."""
@@ -39,6 +43,16 @@ class Batch:
     extras: Any
     """From the format's `encode_extras`."""
     factors: Integers | None
+
+
+class StoredScene(NamedTuple):
+    """A scene as it is read back from a folder. A part that cannot be read, or is not stored, is None."""
+
+    pixels: bytes | None
+    """In C order."""
+    labels: list[int] | None
+    extras: dict[str, Any] | None
+    """A large one whose file cannot be read is that file's `Path`."""
 
 
 def stem(scene: int) -> str:
@@ -75,6 +89,11 @@ def yaml_text(text: str) -> str:
 
 class Format(ABC):
     """Shards are written in any order and by any process. Then one process finishes."""
+
+    # Whether its usual readers take the colours of an RGBA image and ignore the alpha.
+    drops_alpha = False
+    # Whether shards write into its summaries, and have no files of their own.
+    fills_arrays = False
 
     def __init__(self, plan: Plan) -> None:
         """Refuses a dataset that the format cannot hold, as far as its schema shows."""
@@ -113,6 +132,10 @@ class Format(ABC):
     def shard_files(self, shard: int) -> Iterator[str]:
         """The dataset's files that this shard alone writes."""
 
+    def label_files(self, places: range) -> list[str]:
+        """Where each scene's labels have a file of their own, these scenes' files."""
+        return []
+
     def working_files(self, shard: int) -> list[Path]:
         """What else the shard writes to."""
         return [self.folder.records(shard)]
@@ -138,6 +161,30 @@ class Format(ABC):
     @abstractmethod
     def finish(self, labels: list[int]) -> None:
         """Writes the files that describe the whole dataset. It may be interrupted and run again."""
+
+    def caches(self) -> Iterator[Path]:
+        """The files in which readers have kept what they read from the dataset."""
+        return iter(())
+
+    def condition(self, name: str) -> Condition:
+        """What one of the dataset's files shows of itself."""
+        return condition(os.path.join(self.folder.path, name))
+
+    def loose_files(self, batch: Batch) -> Iterator[tuple[str, bytes]]:
+        """The name and content of each file that holds something of one scene only."""
+        return iter(())
+
+    def recover_records(self, split: str) -> Iterator[bytes]:
+        """Undoes `finish`: the records of each of the split's shards, from its summaries."""
+        return (b"" for _ in self.plan.shards_of[split])
+
+    def recover_working_files(self, shard: int) -> None:
+        """Writes again what else `finish` took from the shard."""
+        return
+
+    @abstractmethod
+    def read_shard(self, shard: int, records: bytes | None, places: range) -> Iterator[StoredScene]:
+        """Undoes `write_shard`, for some of its places. The records are None if they are lost."""
 
     def open_records(self, shards: Iterable[int]) -> Iterator[BinaryIO]:
         for shard in shards:

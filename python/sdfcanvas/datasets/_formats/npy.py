@@ -2,10 +2,13 @@
 
 import io
 import json
+import math
 import re
 import shutil
 import sys
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,7 +18,8 @@ from numpy.typing import NDArray
 from sdfcanvas._native import Annotations
 from sdfcanvas.datasets._extras import Extras, named
 from sdfcanvas.datasets._files import replace
-from sdfcanvas.datasets._formats.base import Batch, Format, Settings, compact, split_names
+from sdfcanvas.datasets._formats.base import UNREADABLE, Batch, Format, Settings, StoredScene, compact, split_names
+from sdfcanvas.datasets._formats.conditions import read_header
 from sdfcanvas.datasets._plan import Plan
 
 DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *", re.IGNORECASE)
@@ -53,6 +57,8 @@ class Npy(Format):
     An array of text is as wide as its longest string, which is known only at the end. Until then each shard keeps its
     texts in a JSON file.
     """
+
+    fills_arrays = True
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
@@ -189,3 +195,42 @@ class Npy(Format):
                 self.write_texts(split, key)
             for name in arrays:
                 replace(self.unfinished(split, name), self.final(split, name))
+
+    def rows_of(self, shard: int, places: range, name: str) -> NDArray[Any]:
+        """Reads the rows of an array. An unfinished one is shorter than its header says, which `np.load` refuses."""
+        split = self.plan.split(shard)
+        final = self.final(split, name)
+        with (final if final.exists() else self.unfinished(split, name)).open("rb") as file:
+            (_, *shape), dtype = read_header(file)
+            count = math.prod(shape)
+            file.seek((places.start - self.plan.splits[split].start) * count * dtype.itemsize, io.SEEK_CUR)
+            return np.fromfile(file, dtype, len(places) * count).reshape(len(places), *shape)
+
+    def recover_records(self, split: str) -> Iterator[bytes]:
+        if not self.plan.data._objects:
+            yield from super().recover_records(split)
+            return
+        objects, start = np.load(self.final(split, "objects"), mmap_mode="r"), 0
+        for shard in self.plan.shards_of[split]:
+            stop = bisect_left(objects["image"], self.plan.places(shard).stop - self.plan.splits[split].start)
+            yield objects[start:stop].tobytes()
+            start = stop
+
+    def recover_working_files(self, shard: int) -> None:
+        if self.texts:
+            texts = {key: self.rows_of(shard, self.plan.places(shard), key).tolist() for key in self.texts}
+            with self.run.creating(self.text_file(shard)) as file:
+                file.write(compact(texts))
+
+    def read_shard(self, shard: int, records: bytes | None, places: range) -> Iterator[StoredScene]:
+        start, objects = self.plan.splits[self.plan.split(shard)].start, None
+        with suppress(*UNREADABLE):
+            objects = None if records is None else np.frombuffer(records, self.object_row)
+        for place in places:
+            one, pixels, extras = range(place, place + 1), None, None
+            with suppress(*UNREADABLE):
+                pixels = self.rows_of(shard, one, "images").tobytes()
+            with suppress(*UNREADABLE):
+                extras = {key: self.rows_of(shard, one, key)[0] for key in self.schema.columns}
+            labels = None if objects is None else objects["label"][objects["image"] == place - start].tolist()
+            yield StoredScene(pixels, labels, extras)

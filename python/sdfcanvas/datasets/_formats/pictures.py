@@ -1,17 +1,20 @@
 """What the formats with a PNG for each image share. They hold extras in JSON, and large arrays in files."""
 
 import io
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sdfcanvas._native import _encode_pngs
+from sdfcanvas._native import _decode_png, _encode_pngs
 from sdfcanvas.datasets._extras import Extras, as_array, named
-from sdfcanvas.datasets._formats.base import Batch, Format, Settings, stem
+from sdfcanvas.datasets._formats.base import UNREADABLE, Batch, Format, Settings, StoredScene, stem
 from sdfcanvas.datasets._plan import Plan
+
+Reader = Callable[[str], bytes]
 
 
 class Stored(NamedTuple):
@@ -120,13 +123,26 @@ class PngFormat(Format):
         """Where a scene's files go, in the formats that have no archives."""
         return self.split_at(place)
 
-    def put_scene_files(self, batch: Batch) -> int:
-        folders = map(self.image_folder, batch.places)
-        return self.run.put(
-            (f"{folder}/{name}", content)
-            for folder, files in zip(folders, self.scene_files(batch))
-            for name, content in files
-        )
+    def loose_files(self, batch: Batch) -> Iterator[tuple[str, bytes]]:
+        for folder, files in zip(map(self.image_folder, batch.places), self.scene_files(batch)):
+            for name, content in files:
+                yield f"{folder}/{name}", content
+
+    def read_scene(
+        self, place: int, scene: int, labels: list[int] | None, extras: Extras | None, read: Reader | None = None
+    ) -> StoredScene:
+        """Adds the pictures and large arrays to what the JSON holds. By default, they are read from the folder."""
+        folder, pixels = self.folder.path / self.image_folder(place), None
+        read = read or (lambda name: (folder / name).read_bytes())
+        with suppress(*UNREADABLE):
+            size = math.prod(self.schema.image_shape) // len(self.pictures)
+            pixels = b"".join(_decode_png(read(f"{stem(scene)}.{suffix}"), size) for suffix in self.pictures)
+        for key in self.large:
+            if extras and extras.get(key) == (name := f"{stem(scene)}.{array_suffix(key)}"):
+                extras[key] = folder / name
+                with suppress(*UNREADABLE):
+                    extras[key] = np.load(io.BytesIO(read(name)))
+        return StoredScene(pixels, labels, extras)
 
     def shard_files(self, shard: int) -> Iterator[str]:
         places, arrays = self.plan.places(shard), array_suffixes(self.settings)

@@ -4,7 +4,9 @@ import io
 import json
 import re
 import tarfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import groupby
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -13,7 +15,17 @@ from numpy.typing import NDArray
 from sdfcanvas._native import Annotations
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets._extras import Extras, as_array, named
-from sdfcanvas.datasets._formats.base import Batch, Settings, compact, is_scene_file, split_names, stem
+from sdfcanvas.datasets._formats.base import (
+    UNREADABLE,
+    Batch,
+    Settings,
+    StoredScene,
+    compact,
+    is_scene_file,
+    split_names,
+    stem,
+)
+from sdfcanvas.datasets._formats.conditions import Condition
 from sdfcanvas.datasets._formats.hugging_face import (
     CARD,
     has_objects,
@@ -23,7 +35,8 @@ from sdfcanvas.datasets._formats.hugging_face import (
     padded,
     webdataset_card,
 )
-from sdfcanvas.datasets._formats.pictures import PngFormat, scene_suffixes
+from sdfcanvas.datasets._formats.json_lines import condition_of_rows, shards_of_rows
+from sdfcanvas.datasets._formats.pictures import PngFormat, Reader, scene_suffixes
 from sdfcanvas.datasets._plan import Plan
 
 # If a shard of this many rows has only dates under a key, there is no need to write the rest to find out.
@@ -38,7 +51,7 @@ class RowFormat(PngFormat):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.columns = ["bbox", "category", "name", "area", "segmentation"]
-        self.columns += ["keypoints"] * bool(self.schema.keypoint_names) + ["key"] * self.schema.has_keys
+        self.columns += ["keypoints"] * bool(self.schema.keypoint_names) + ["key"] * plan.data._has_keys
         for key, column in self.schema.columns.items():
             if self.is_taken(key):
                 raise self.refusal(key, f"uses a key that the format {self.name!r} reserves; rename it")
@@ -53,11 +66,6 @@ class RowFormat(PngFormat):
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> list[dict[str, list[Any]]]:
         """For each image, its objects as columns, the way Hugging Face's detection datasets have them."""
-        if not self.schema.has_keys and found.key.any():
-            warn(
-                f"key= is not written: the first scenes do not use it, so the format {self.name!r} has no column for "
-                "later scenes' keys; pass key= in the first scenes too"
-            )
         rows: list[dict[str, list[Any]]] = [{column: [] for column in self.columns} for _ in scenes]
         segmentation, min_area = self.settings.get("segmentation", "rle"), self.settings.get("min_area")
         for one in found.to_coco(segmentation=segmentation, min_area=min_area)["annotations"]:
@@ -75,6 +83,14 @@ class RowFormat(PngFormat):
             if batch.factors is not None:
                 row["factors"] = batch.factors[index].tolist()
             yield row | extras.values
+
+    def read_row(self, place: int, scene: int, line: bytes | None, read: Reader | None = None) -> StoredScene:
+        labels = extras = None
+        with suppress(*UNREADABLE):
+            row = json.loads(line or b"")
+            extras = {key: row[key] for key in self.schema.columns if key in row}
+            labels = list(row["objects"]["category"])
+        return self.read_scene(place, scene, labels, extras, read)
 
 
 class ImageFolder(RowFormat):
@@ -109,7 +125,7 @@ class ImageFolder(RowFormat):
         size, with_text, has_text = 0, [], bool(self.schema.texts)
         keys = {suffix.removesuffix("png").replace(".", "_") + "file_name": suffix for suffix in self.pictures}
         for batch in batches:
-            size += self.put_scene_files(batch)
+            size += self.run.put(self.loose_files(batch))
             for scene, row in zip(batch.scenes, self.rows(batch)):
                 line = compact({key: f"{stem(scene)}.{suffix}" for key, suffix in keys.items()} | row) + b"\n"
                 records.write(line)
@@ -169,6 +185,19 @@ class ImageFolder(RowFormat):
             with self.run.creating(f"{split}/metadata.jsonl") as file:
                 file.writelines(rows(split))
 
+    def condition(self, name: str) -> Condition:
+        if not name.endswith(".jsonl"):
+            return super().condition(name)
+        return condition_of_rows(self.folder.path / name, self.plan.splits[name.partition("/")[0]], self.plan)
+
+    def recover_records(self, split: str) -> Iterator[bytes]:
+        return shards_of_rows(self.folder.path / self.summaries(split)[0], 0, self.plan, split)
+
+    def read_shard(self, shard: int, records: bytes | None, places: range) -> Iterator[StoredScene]:
+        lines = dict(zip(self.plan.places(shard), (records or b"").splitlines()))
+        for place, scene in zip(places, self.plan.scenes(places)):
+            yield self.read_row(place, scene, lines.get(place))
+
 
 class WebDataset(RowFormat):
     @staticmethod
@@ -213,3 +242,18 @@ class WebDataset(RowFormat):
             extras=self.schema.columns,
         )
         self.run.put([(CARD, card)])
+
+    def loose_files(self, batch: Batch) -> Iterator[tuple[str, bytes]]:
+        return iter(())
+
+    def samples(self, shard: int) -> Generator[tuple[str, dict[str, bytes]], None, None]:
+        """The stem and the files of each sample of an archive, as far as it can be read."""
+        with suppress(*UNREADABLE), tarfile.open(self.folder.path / self.archive(shard)) as archive:
+            for name, members in groupby(archive, lambda member: member.name.partition(".")[0]):
+                yield name, {member.name: file.read() for member in members if (file := archive.extractfile(member))}
+
+    def read_shard(self, shard: int, records: bytes | None, places: range) -> Iterator[StoredScene]:
+        with closing(self.samples(shard)) as samples:
+            for place, scene in zip(places, self.plan.scenes(places)):
+                files = next((files for name, files in samples if name == stem(scene)), {})
+                yield self.read_row(place, scene, files.get(f"{stem(scene)}.json"), files.__getitem__)

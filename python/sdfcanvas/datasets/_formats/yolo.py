@@ -1,6 +1,11 @@
 """Ultralytics YOLO: a label file for each image, and `data.yaml`."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -9,7 +14,18 @@ from numpy.typing import NDArray
 from sdfcanvas._native import Annotations
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets._extras import Extras, named
-from sdfcanvas.datasets._formats.base import Batch, Settings, compact, is_scene_file, stem, yaml_text
+from sdfcanvas.datasets._formats.base import (
+    UNREADABLE,
+    Batch,
+    Settings,
+    StoredScene,
+    compact,
+    is_scene_file,
+    stem,
+    yaml_text,
+)
+from sdfcanvas.datasets._formats.conditions import Condition
+from sdfcanvas.datasets._formats.json_lines import condition_of_rows, shards_of_rows
 from sdfcanvas.datasets._formats.pictures import PngFormat, scene_suffixes
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._splits import stretches
@@ -29,6 +45,8 @@ def within(kind: str, settings: Settings) -> list[str]:
 
 
 class Yolo(PngFormat):
+    drops_alpha = True
+
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.refuse_clips()
@@ -66,9 +84,12 @@ class Yolo(PngFormat):
     def image_folder(self, place: int) -> str:
         return f"images/{self.split_at(place)}"
 
+    def label_file(self, place: int, scene: int) -> str:
+        return f"labels/{self.split_at(place)}/{stem(scene)}.txt"
+
     def label_files(self, places: range) -> list[str]:
         scenes = self.plan.scenes(places) if self.plan.data._objects else ()
-        return [f"labels/{self.split_at(place)}/{stem(scene)}.txt" for place, scene in zip(places, scenes)]
+        return list(map(self.label_file, places, scenes))
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> list[str]:
         if (large := np.flatnonzero(found.label > MAX_YOLO_LABEL)).size:
@@ -86,12 +107,15 @@ class Yolo(PngFormat):
             )
         return super().arrays(extras, scene)
 
+    def loose_files(self, batch: Batch) -> Iterator[tuple[str, bytes]]:
+        # Labels go first, since an image without its file would pass for one with no objects.
+        yield from zip(self.label_files(batch.places), map(str.encode, batch.labels or ()))
+        yield from super().loose_files(batch)
+
     def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
         size = 0
         for batch in batches:
-            # Labels go first, since an image without its file would pass for one with no objects.
-            size += self.run.put(zip(self.label_files(batch.places), map(str.encode, batch.labels or ())))
-            size += self.put_scene_files(batch)
+            size += self.run.put(self.loose_files(batch))
             if self.schema.columns:
                 for place, scene, extras in zip(batch.places, batch.scenes, batch.extras):
                     name = f"{self.image_folder(place)}/{stem(scene)}.png"
@@ -135,3 +159,38 @@ class Yolo(PngFormat):
                 file.writelines(self.record_lines(self.plan.shards))
         with self.run.creating(DESCRIPTION) as file:
             file.writelines(f"{line}\n".encode() for line in self.description(range(largest + 1)))
+
+    def caches(self) -> Iterator[Path]:
+        """Ultralytics keeps each split's labels, and if asked, each decoded image."""
+        return chain(self.folder.path.glob("labels/*.cache"), self.folder.path.glob(f"images/*/{'[0-9]' * 8}.npy"))
+
+    def condition(self, name: str) -> Condition:
+        file = self.folder.path / name
+        if name == EXTRAS_FILE:
+            return condition_of_rows(file, range(len(self.plan.data)), self.plan)
+        if name != DESCRIPTION:
+            return super().condition(name)
+        text = file.read_bytes()
+        classes = len(self.plan.data.names or ()) or max(len(re.findall(rb'^  \d+: "', text, re.MULTILINE)), 1)
+        # One more class shows a cut in the middle of a name.
+        own = [
+            self.description(range(count)) for count in ([classes] if self.plan.data.names else [classes, classes + 1])
+        ]
+        texts = ["".join(f"{line}\n" for line in lines).encode() for lines in own]
+        if text == texts[0]:
+            return "whole"
+        return "lost" if any(whole.startswith(text.rstrip(b"\0")) for whole in texts) else "edited"
+
+    def recover_records(self, split: str) -> Iterator[bytes]:
+        if not self.schema.columns:
+            return super().recover_records(split)
+        return shards_of_rows(self.folder.path / EXTRAS_FILE, self.plan.splits[split].start, self.plan, split)
+
+    def read_shard(self, shard: int, records: bytes | None, places: range) -> Iterator[StoredScene]:
+        rows = {row["image_id"]: row["extras"] for row in map(json.loads, (records or b"").splitlines())}
+        for place, scene in zip(places, self.plan.scenes(places)):
+            labels = None
+            with suppress(*UNREADABLE):
+                text = (self.folder.path / self.label_file(place, scene)).read_bytes()
+                labels = [int(line.split()[0]) for line in text.splitlines()]
+            yield self.read_scene(place, scene, labels, rows.get(scene))

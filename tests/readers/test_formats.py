@@ -263,7 +263,7 @@ def test_albumentations_takes_yolo_boxes_on_the_borders(tmp_path):
     def build(rng):
         return sc.Canvas(640, 480).draw(sc.Box.from_corners(*corners[rng.bit_generator.state["state"]["key"][1]]))
 
-    write(sc.datasets.Generated(build, len(corners)), tmp_path, "yolo", validation=0)
+    write(sc.datasets.Generated(build, len(corners), channels="rgba"), tmp_path, "yolo", validation=0)
     boxes = np.array([file.read_text().split()[1:] for file in sorted(tmp_path.glob("labels/train/*"))], float)
     options = albumentations.BboxParams("yolo", label_fields=["labels"])
     flip = albumentations.Compose([albumentations.HorizontalFlip(p=1)], bbox_params=options)

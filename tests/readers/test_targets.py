@@ -123,6 +123,14 @@ def test_a_split_without_objects_is_a_warning_for_an_image_folder_and_loads_as_s
     assert [len(row["objects"]["bbox"]) for split in loaded.values() for row in split["json"]] == counts
 
 
+def test_a_split_of_empty_lists_is_a_warning_for_an_image_folder_and_loads_as_shards(tmp_path):
+    data = posed.dataset(extras=lambda scene: {"x": [1] * (scene < 6)})
+    with pytest.warns(sc.UsageWarning, match="no values under 'x'.*webdataset"):
+        write(data, tmp_path / "images", "imagefolder", splits=SPLITS)
+    loaded = datasets.load_dataset(str(write(data, tmp_path / "shards", "webdataset", splits=SPLITS)))
+    assert [row["x"] for split in loaded.values() for row in split["json"]] == [[1]] * 6 + [[]] * 6
+
+
 def test_clips(tmp_path):
     data = sc.datasets.FlyingShapes(12, 32, engine="cpu")
     images, target = data[7]

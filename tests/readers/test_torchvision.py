@@ -5,6 +5,7 @@ import posed
 import processes
 import pytest
 import torch
+import torchvision
 from PIL import Image
 from test_data_loader import loader
 from torchvision import tv_tensors
@@ -83,13 +84,55 @@ def test_a_v2_transform_in_the_wrong_place_is_sent_to_the_right_one():
         sc.datasets.RandomShapes(1, transform=CROP)
 
 
-def test_the_manuals_way_to_drop_objects_keeps_the_rows_together():
-    rows = ("labels", "area", "iscrowd", "key", "keypoints", "visibility")
-    sanitize = v2.SanitizeBoundingBoxes(labels_getter=lambda sample: tuple(sample[1][key] for key in rows))
-    image, target = sc.datasets.Generated(marked, 1).torchvision()[0]
-    # Padding by a negative amount cuts the right half off.
-    _, target = v2.Compose([v2.Pad([0, 0, -24, 0]), sanitize])(image, target)
-    assert {len(target[key]) for key in (*rows, *TYPES)} == {1}
+ROWS = ("labels", "area", "iscrowd", "key", "keypoints", "visibility")
+SANITIZERS = {
+    "by default": v2.SanitizeBoundingBoxes(),
+    "told of all": v2.SanitizeBoundingBoxes(labels_getter=lambda sample: tuple(sample[1][key] for key in ROWS)),
+    "by keypoints": v2.SanitizeKeyPoints(),
+}
+
+
+@pytest.mark.parametrize("sanitize", SANITIZERS.values(), ids=SANITIZERS)
+def test_an_object_that_is_dropped_loses_all_its_rows(sanitize):
+    def build(_):
+        x = np.array([6, 18, 40])
+        points = np.c_[x, [16] * 3][:, None]
+        return sc.Canvas(48, 32, background="white").box(x, 16, [2, 4, 6], 8, label=[0, 1, 2], key=x, keypoints=points)
+
+    # Padding by a negative amount cuts the first object off.
+    _, target = sc.datasets.Generated(build, 1).torchvision(v2.Compose([v2.Pad([-12, 0, 0, 0]), sanitize]))[0]
+    assert {len(target[key]) for key in (*ROWS, *TYPES)} == {2}
+    assert [target[key].tolist() for key in ("labels", "key", "area")] == [[2, 3], [18, 40], [32, 48]]
+    assert target["keypoints"].tolist() == [[[6, 16]], [[28, 16]]]
+    assert all(isinstance(target[key], kind) for key, kind in TYPES.items())
+    assert v2.RandomHorizontalFlip(1)(target)["keypoints"][:, 0, 0].tolist() == [30, 8]
+
+
+@pytest.mark.parametrize("masks", [True, False])
+def test_areas_follow(masks):
+    data = sc.datasets.Generated(lambda _: sc.Canvas(48, 32, background="white").box(10, 16, 8, 8), 1, masks=masks)
+    move = v2.Compose([v2.Pad([-8, 0, 0, 0]), v2.Resize((64, 120)), v2.ConvertBoundingBoxFormat("CXCYWH")])
+    assert data.torchvision(move)[0][1]["area"].tolist() == [6 * 3 * 8 * 2]
+
+
+def cut_in_half(image, target):
+    return image[..., :24], {**target, "keypoints": v2.functional.crop(target["keypoints"], 0, 0, 32, 24)}
+
+
+def test_a_keypoint_that_leaves_the_image_is_no_longer_visible():
+    data, cut = sc.datasets.Generated(marked, 1), v2.Pad([0, 0, -24, 0])
+    back_in_padding = v2.Compose([cut, v2.Pad([0, 0, 24, 0])])
+    for move in (cut, back_in_padding, v2.Compose([cut, v2.ClampKeyPoints()]), cut_in_half):
+        assert data.torchvision(move)[0][1]["visibility"].tolist() == [[2], [0]]
+    image, target = data.torchvision()[0]
+    assert cut(image, target)[1]["visibility"].tolist() == [[2], [0]] != target["visibility"].tolist()
+
+
+def test_keypoints_ask_for_a_torchvision_that_moves_them_rightly(monkeypatch):
+    monkeypatch.setattr(torchvision, "__version__", "0.25.0+cpu")
+    with pytest.raises(ImportError, match=r"torchvision 0\.26 or later"):
+        sc.datasets.Generated(marked, 1).torchvision()[0]
+    assert len(sc.datasets.RandomShapes(1).torchvision(CROP)[0][1]["boxes"])
 
 
 @pytest.mark.parametrize("method", [None, "fork", "spawn"])

@@ -345,8 +345,8 @@ class Dataset(ABC):
     def torchvision(self, transforms: Callable[[Any, Any], tuple[Any, Any]] | None = None) -> TorchvisionDataset:
         """Returns a dataset of the same samples as torchvision's `tv_tensors`. Requires torchvision.
 
-        Images have the shape (C, H, W). torchvision's v2 transforms move an image together with its boxes, masks
-        and keypoints.
+        Images have the shape (C, H, W). torchvision's v2 transforms move an image together with its boxes, masks,
+        keypoints and flow, and the target's other annotations follow. Keypoints need torchvision 0.26 or later.
 
         Args:
             transforms: A function `(image, target) -> (image, target)` to apply to each sample, such as a

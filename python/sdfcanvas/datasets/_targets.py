@@ -18,6 +18,10 @@ class Target(dict[str, Any]):
     """The labels of an image with any number of objects. A DataLoader lists these, as they cannot be stacked."""
 
 
+class StackedTarget(dict[str, Any]):
+    """A target of `tv_tensors` that a DataLoader stacks. Like a `Target`, it is kept in step under transforms."""
+
+
 def listed_rows(labels: Annotations, min_area: float | None) -> Integers:
     """The objects that the exports list, less those whose box has no width or height, which detectors reject."""
     boxes = labels.box.astype(np.float32)

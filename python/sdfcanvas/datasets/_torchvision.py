@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, SupportsIndex, overload
 
 from sdfcanvas.datasets._collation import as_tensors, register_collation
-from sdfcanvas.datasets._targets import Target
+from sdfcanvas.datasets._targets import StackedTarget, Target
 from sdfcanvas.datasets._transform import as_pixels, like
 
 Pair = tuple[Any, Any]
 MAX_CHANNELS = 4
+FOLLOWING = "sdfcanvas.datasets._following"
+# Earlier releases of torchvision have no keypoints, or resize and flip them to a pixel from their objects.
+KEYPOINTS_SINCE = (0, 26)
 
 
 class Source(Protocol):
@@ -27,16 +30,14 @@ class Source(Protocol):
 
 @functools.cache
 def tv_tensors() -> Any:
-    """The module. Each process first teaches the transforms to look inside a `Target`, as they do a plain `dict`."""
+    """The module. Each process first teaches the transforms to look inside our targets."""
     try:
         module = importlib.import_module("torchvision.tv_tensors")
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
             "torchvision() needs torchvision: pip install torchvision", name=error.name
         ) from error
-    importlib.import_module("torch.utils._pytree").register_pytree_node(
-        Target, lambda target: (list(target.values()), list(target)), lambda values, keys: Target(zip(keys, values))
-    )
+    importlib.import_module(FOLLOWING)
     register_collation()
     return module
 
@@ -58,6 +59,12 @@ def wrap_objects(target: dict[str, Any], size: tuple[int, int]) -> None:
     if "masks" in target:
         target["masks"] = types.Mask(target["masks"])
     if (points := target.get("keypoints")) is not None:
+        version = importlib.import_module("torchvision").__version__
+        if tuple(map(int, version.split(".")[:2])) < KEYPOINTS_SINCE:
+            raise ImportError(
+                f"keypoints need torchvision 0.26 or later, because {version} does not move them with the image; "
+                "upgrade it with: pip install 'torchvision>=0.26'"
+            )
         kind = importlib.import_module("sdfcanvas.datasets._keypoint_tensor").KeyPoints
         target["keypoints"] = kind(points[..., :2].contiguous(), canvas_size=size)
         target["visibility"] = points[..., 2].long()
@@ -68,7 +75,19 @@ def wrap_maps(target: dict[str, Any]) -> None:
         if key in target:
             target[key] = tv_tensors().Mask(target[key])
     if "flow" in target:
-        target["flow"] = channels_first(target["flow"], 3)
+        kind = importlib.import_module("sdfcanvas.datasets._flow_tensor").Flow
+        target["flow"] = channels_first(target["flow"], 3).as_subclass(kind)
+
+
+def check_flow(image: Any, target: dict[str, Any]) -> None:
+    """A function of the user's may crop the clip by other means than torchvision's."""
+    sizes = [tuple(getattr(one, "shape", ())[-2:]) for one in (image, target.get("flow"))]
+    is_typed = isinstance(image, tv_tensors().Video) and isinstance(target.get("flow"), tv_tensors().TVTensor)
+    if is_typed and sizes[0] != sizes[1]:
+        raise ValueError(
+            f"transforms left the clip with the size {sizes[0]}, but its flow with {sizes[1]}; pass the image and the "
+            "target to the same v2 transform"
+        )
 
 
 class TorchvisionDataset:
@@ -87,7 +106,7 @@ class TorchvisionDataset:
         image = types.Video(channels_first(image, 3)) if is_clip else types.Image(channels_first(image, 2))
         target = given
         if isinstance(given, dict):
-            target = type(given)(as_tensors([given])[0])
+            target = (Target if isinstance(given, Target) else StackedTarget)(as_tensors([given])[0])
             if is_clip:
                 wrap_maps(target)
             elif self._data._objects:
@@ -95,7 +114,12 @@ class TorchvisionDataset:
         if self._transforms is None:
             return image, target
         image, target = self._transforms(image, target)
-        return image, like(given, target)
+        if isinstance(target, dict):
+            check_flow(image, target)
+            # A function of the user's may have moved its values one by one.
+            importlib.import_module(FOLLOWING).follow(target)
+        target = like(given, target)
+        return image, StackedTarget(target) if type(target) is dict else target
 
     def __len__(self) -> int:
         return len(self._data)

@@ -49,8 +49,8 @@ def is_one(indices: Indices) -> bool:
     return not isinstance(indices, slice | Sequence) and np.ndim(indices) == 0  # type: ignore[arg-type]
 
 
-def are_opaque(batch: Canvas) -> NDArray[np.bool_]:
-    return np.asarray(batch.render(channels="alpha", engine="cpu").min(axis=(1, 2)) == 255)
+def are_opaque(batch: Canvas, region: tuple[int, int, int, int] | None = None) -> NDArray[np.bool_]:
+    return np.asarray(batch.render(channels="alpha", region=region, engine="cpu").min(axis=(1, 2)) == 255)
 
 
 def unshared(sample: Sample) -> Sample:
@@ -193,7 +193,9 @@ class Dataset(ABC):
         """The indices of the scenes in which a transparent background shows, unless `channels` says what to do."""
         if self._asked_channels != "auto" or not self._runs_user_code:
             return np.zeros(0, np.int64)
-        found = np.flatnonzero(~are_opaque(drawing.canvas.copy().clear()))
+        # Every batch of RGB images comes this way, and one pixel tells a canvas without a background.
+        corner = (0, 0, 1, 1) if self._channels == "rgb" else None
+        found = np.flatnonzero(~are_opaque(drawing.canvas.copy().clear(), corner))
         return found[~are_opaque(drawing.canvas[found])] if len(found) else found
 
     def _blackened(self, drawing: Drawing) -> str | None:

@@ -81,6 +81,20 @@ def test_a_difference_that_a_release_could_make_is_a_warning(tmp_path, format, e
     assert contents(write_case(case, tmp_path, data, overwrite=True)) == fresh(case, tmp_path, data)
 
 
+def test_an_empty_label_file_is_not_lost_if_the_objects_may_have_been_hidden(tmp_path):
+    """As by a cut-out texture with label=-1, which used to hide all that its shape covers."""
+
+    def build(rng):
+        canvas, extras = released.disc(rng)
+        return canvas.box(31, 1, 1, 1, fill="white", label=-1), extras
+
+    (unpacked("discs-yolo", tmp_path) / "labels/test/00000007.txt").write_bytes(b"")
+    before, data = contents(tmp_path), sc.datasets.Generated(build, 8, names=["a", "b"], engine="cpu")
+    with pytest.warns(sc.UsageWarning, match="scene 7 differs"):
+        write_case("discs-yolo", tmp_path, data)
+    assert contents(tmp_path) == before
+
+
 def test_writing_again_loses_nothing_of_the_users(tmp_path):
     folder = unpacked("shapes-yolo", tmp_path)
     own = {"data.yaml": (folder / "data.yaml").read_bytes() + b"flip_idx: [0]\n", "images/train/photo.png": b"mine"}

@@ -108,3 +108,14 @@ def test_a_flip_that_leaves_the_objects_in_place_is_written(tmp_path):
 
     write(sc.datasets.Generated(build, 1, transform=changed(np.fliplr)), tmp_path, "npy")
     assert np.load(tmp_path / "images.npy")[0, 8, [2, 13], 0].tolist() == [255, 0]
+
+
+def test_a_finished_folder_of_flipped_images_is_kept_with_a_warning(tmp_path, monkeypatch):
+    data = small(transform=changed(np.fliplr))
+    with monkeypatch.context() as patch:
+        patch.setattr("sdfcanvas.datasets._flaws.SYMMETRIES", [])
+        before = contents(write(data, tmp_path / "out", "coco"))
+    with pytest.warns(sc.UsageWarning, match="kept.*flips or turns.*after loading.*overwrite=True"):
+        assert contents(write(data, tmp_path / "out", "coco")) == before
+    after = contents(write(small(), tmp_path / "out", "coco", overwrite=True))
+    assert after == contents(write(small(), tmp_path / "new", "coco"))

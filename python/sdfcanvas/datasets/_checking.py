@@ -38,12 +38,8 @@ class Report:
     """What is amiss with a finished folder."""
 
     def __init__(self, plan: Plan, manifest: Manifest, executor: Executor | None, *, progress: bool) -> None:
-        self.plan, self.manifest, self.executor, self.progress = (
-            as_recorded(plan, manifest),
-            manifest,
-            executor,
-            progress,
-        )
+        self.manifest, self.executor, self.progress = manifest, executor, progress
+        self.plan = as_recorded(plan, manifest)
         self.has_consecutive_splits = self.plan is not plan
         self.findings: list[Finding] = []
 

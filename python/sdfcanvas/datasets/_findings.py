@@ -96,7 +96,7 @@ def differences(layout: Format, shard: int, records: bytes | None, places: range
             for value in (scene.extras or {}).values():
                 if isinstance(value, Path):
                     yield "lost", value.relative_to(plan.folder.path).as_posix()
-            if scene.labels == [] and verdict.has_objects and verdict.pixels == "same":
+            if scene.labels == [] and verdict.needs_labels and verdict.pixels == "same":
                 yield from (("lost", name) for name in layout.label_files(range(place, place + 1)))
             for kind in {verdict.pixels, verdict.labels, verdict.extras}:
                 if kind != "same":

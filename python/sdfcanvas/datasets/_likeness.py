@@ -46,7 +46,8 @@ class Verdict(NamedTuple):
     pixels: Likeness
     labels: Likeness
     extras: Likeness
-    has_objects: bool
+    needs_labels: bool
+    """Whether every release lists an object. One that was hidden by what is no object may not have been."""
 
 
 def verdicts(data: Dataset, batch: Prepared, stored: Iterator[StoredScene]) -> Iterator[tuple[StoredScene, Verdict]]:
@@ -69,7 +70,7 @@ def verdicts(data: Dataset, batch: Prepared, stored: Iterator[StoredScene]) -> I
                 pixels,
                 "same" if objects is None or scene.labels is None else compare_labels(scene.labels, objects),
                 "same" if has_extras else "doubtful",
-                bool(objects and objects.plain),
+                bool(objects and objects.plain and not objects.has_other_draws),
             ),
         )
 

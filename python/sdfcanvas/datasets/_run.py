@@ -109,6 +109,7 @@ class Run:
         temporary = self._temporary()
         write_file(temporary, os.O_CREAT | os.O_EXCL, content)
         sync_file(temporary)
+        # On macOS, only this empties the drive's cache.
         sync_directories([self.directory])
         replace(temporary, self.folder.path / name)
         self.sync([name])

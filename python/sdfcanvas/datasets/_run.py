@@ -18,6 +18,7 @@ from typing import BinaryIO
 from sdfcanvas.datasets._files import Appender, replace, retrying, write_all, write_file
 from sdfcanvas.datasets._folder import Folder
 from sdfcanvas.datasets._locks import locked_stretch
+from sdfcanvas.datasets._syncing import sync_directories, sync_file, sync_files
 
 PREFIX = "run-"
 # A run's workers go on while this file is in its directory.
@@ -48,6 +49,8 @@ class Run:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self.directory = folder.unfinished / f"{PREFIX}{uuid.uuid4().hex}"
+        # The dataset's files that the user has edited. The run neither replaces nor deletes them.
+        self.spared = frozenset[str]()
 
     @contextmanager
     def started(self) -> Iterator[None]:
@@ -88,16 +91,31 @@ class Run:
         temporary = self._temporary()
         with io.BufferedWriter(Appender(temporary), BUFFER_BYTES) as file:
             yield file
-        replace(temporary, self.folder.path / name)
+        if name not in self.spared:
+            replace(temporary, self.folder.path / name)
 
     def put(self, files: Iterable[tuple[str, bytes]]) -> int:
         """Like `creating`, for many small files. Returns their total size."""
         temporary, root, size = self._temporary(), os.path.join(self.folder.path, ""), 0
         for name, content in files:
-            write_file(temporary, os.O_CREAT | os.O_TRUNC, content)
-            replace(temporary, root + name)
+            if name not in self.spared:
+                write_file(temporary, os.O_CREAT | os.O_TRUNC, content)
+                replace(temporary, root + name)
             size += len(content)
         return size
+
+    def commit(self, name: str, content: bytes) -> None:
+        """Writes a file that a power cut leaves whole, either old or new. On return, the new one is on the disk."""
+        temporary = self._temporary()
+        write_file(temporary, os.O_CREAT | os.O_EXCL, content)
+        sync_file(temporary)
+        # On macOS, only this empties the drive's cache.
+        sync_directories([self.directory])
+        replace(temporary, self.folder.path / name)
+        self.sync([name])
+
+    def sync(self, names: Iterable[str | Path]) -> None:
+        sync_files(self.folder.path, (name for name in names if name not in self.spared))
 
     def fill(self, path: Path, start: int, content: bytes | memoryview) -> None:
         """Writes a byte range of a file that workers share.
@@ -120,6 +138,12 @@ class Run:
                 replace(os.path.join(self.folder.path, name), temporary)
                 retrying(os.unlink, temporary)
 
+    def forget(self, files: Iterable[Path]) -> None:
+        """Deletes working files for good. After a power cut, a receipt must not be back to vouch for other files."""
+        if found := [file for file in files if file.exists()]:
+            self.delete(found)
+            self.sync([self.directory / LIVE])
+
     def forget_shards(self) -> None:
         """Deletes the receipts, records and arrays of earlier runs."""
-        self.delete([file for file in self.folder.unfinished.iterdir() if file.is_file()])
+        self.forget(file for file in self.folder.unfinished.iterdir() if file.is_file())

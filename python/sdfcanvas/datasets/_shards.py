@@ -2,21 +2,17 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
 
 from sdfcanvas.datasets._batches import batches, fingerprint, prepared
+from sdfcanvas.datasets._executors import results
+from sdfcanvas.datasets._flaws import flaw
 from sdfcanvas.datasets._formats import Batch, Format
 from sdfcanvas.datasets._plan import Plan
 from sdfcanvas.datasets._receipts import Receipt, read_receipt, write_receipt
-
-# Enough to keep a large cluster busy, while memory stays flat for any number of shards.
-MAX_SUBMITTED = 1024
-# In seconds. On Windows, Ctrl-C does not interrupt a wait.
-INTERRUPT_POLL = 0.2
 
 Advance = Callable[[int], object]
 
@@ -35,6 +31,8 @@ def write_shard(layout: Format, shard: int, source: Iterator[Batch], advance: Ad
     with run.creating(run.folder.records(shard)) as records:
         files_size = layout.write_shard(shard, own_batches(), records)
         records_size = records.tell()
+    # Only the machine that wrote the files can sync them.
+    run.sync(chain(layout.shard_files(shard), layout.working_files(shard)))
     write_receipt(run, shard, Receipt(sorted(classes), scenes.hexdigest(), files_size, records_size))
 
 
@@ -54,7 +52,10 @@ def has_same_scenes(plan: Plan, shard: int) -> bool:
     scenes = hashlib.sha256()
     for places in plan.batches(shard):
         plan.run.check()
-        scenes.update(fingerprint(plan, prepared(plan, places)))
+        batch = prepared(plan, places)
+        if flaw(plan, batch.drawing, batch.rendering):
+            return False
+        scenes.update(fingerprint(plan, batch))
     return scenes.hexdigest() == receipt.scenes
 
 
@@ -63,7 +64,7 @@ def shards_to_do(layout: Format) -> list[int]:
     plan = layout.plan
     missing = [shard for shard in plan.shards if not is_intact(layout, shard)]
     # At once, since writing a later shard of an array makes an earlier one that was cut off look whole.
-    layout.run.delete(map(plan.folder.receipt, missing))
+    layout.run.forget(map(plan.folder.receipt, missing))
     return missing if plan.data._is_fixed_by_settings else list(plan.shards)
 
 
@@ -77,7 +78,7 @@ def write_here(layout: Format, shards: Sequence[int], advance: Advance) -> None:
     with closing(batches(layout, (places for shard in missing for places in plan.batches(shard)))) as source:
         for shard in missing:
             # An old receipt must not vouch for a shard that is half rewritten.
-            layout.run.delete([plan.folder.receipt(shard)])
+            layout.run.forget([plan.folder.receipt(shard)])
             write_shard(layout, shard, source, advance)
 
 
@@ -88,29 +89,8 @@ def write_as_worker(layout: Format, shard: int) -> int:
     return len(layout.plan.places(shard))
 
 
-def as_executor(given: Any) -> Executor:
-    if hasattr(given, "get_executor"):
-        # Dask would take a pure task's result from an earlier run, and write nothing.
-        given = given.get_executor(pure=False)
-    if isinstance(given, type) or not hasattr(given, "submit"):
-        raise TypeError(f"executor must be a concurrent.futures executor or a Dask Client, not {given!r}")
-    executor: Executor = given
-    return executor
-
-
 def write_on(executor: Executor, layout: Format, shards: Iterable[int], advance: Advance) -> None:
-    waiting, job = iter(shards), partial(write_as_worker, layout)
-    submitted: set[Future[int]] = set()
-    try:
-        while True:
-            for shard in islice(waiting, MAX_SUBMITTED - len(submitted)):
-                submitted.add(executor.submit(job, shard))
-            if not submitted:
-                return
-            done, submitted = wait(submitted, INTERRUPT_POLL, FIRST_COMPLETED)
-            for future in done:
-                advance(future.result())
-    finally:
-        # Shards that have begun stop by themselves once the run has ended.
-        for future in submitted:
-            future.cancel()
+    # Shards that have begun stop by themselves once the run has ended.
+    with closing(results(executor, partial(write_as_worker, layout), shards)) as counts:
+        for count in counts:
+            advance(count)

@@ -1,17 +1,20 @@
 """What the formats with a PNG for each image share. They hold extras in JSON, and large arrays in files."""
 
 import io
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sdfcanvas._native import _encode_pngs
+from sdfcanvas._native import _decode_png, _encode_pngs
 from sdfcanvas.datasets._extras import Extras, as_array, named
-from sdfcanvas.datasets._formats.base import Batch, Format, Settings, stem
+from sdfcanvas.datasets._formats.base import UNREADABLE, Batch, Format, Settings, StoredScene, stem
 from sdfcanvas.datasets._plan import Plan
+
+Reader = Callable[[str], bytes]
 
 
 class Stored(NamedTuple):
@@ -68,6 +71,9 @@ def is_unicode(text: str) -> bool:
 
 
 class PngFormat(Format):
+    # Whether every scene has every extra.
+    has_same_extras = False
+
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.pictures, self.large = picture_suffixes(self.settings), self.settings.get("large_extras", [])
@@ -117,21 +123,35 @@ class PngFormat(Format):
         """Where a scene's files go, in the formats that have no archives."""
         return self.split_at(place)
 
-    def put_scene_files(self, batch: Batch) -> int:
-        folders = map(self.image_folder, batch.places)
-        return self.run.put(
-            (f"{folder}/{name}", content)
-            for folder, files in zip(folders, self.scene_files(batch))
-            for name, content in files
-        )
+    def loose_files(self, batch: Batch) -> Iterator[tuple[str, bytes]]:
+        for folder, files in zip(map(self.image_folder, batch.places), self.scene_files(batch)):
+            for name, content in files:
+                yield f"{folder}/{name}", content
 
-    def stored_size(self, shard: int) -> int:
-        places = self.plan.places(shard)
-        stems = [f"{self.image_folder(place)}/{stem(scene)}" for place, scene in zip(places, self.plan.scenes(places))]
-        arrays = [f"{name}.{suffix}" for name in stems for suffix in array_suffixes(self.settings)]
-        # Some scenes may lack an extra.
-        arrays = [name for name in arrays if (self.folder.path / name).exists()]
-        return self.size_of([f"{name}.{suffix}" for name in stems for suffix in self.pictures] + arrays)
+    def read_scene(
+        self, place: int, scene: int, labels: list[int] | None, extras: Extras | None, read: Reader | None = None
+    ) -> StoredScene:
+        """Adds the pictures and large arrays to what the JSON holds. By default, they are read from the folder."""
+        folder, pixels = self.folder.path / self.image_folder(place), None
+        read = read or (lambda name: (folder / name).read_bytes())
+        with suppress(*UNREADABLE):
+            size = math.prod(self.schema.image_shape) // len(self.pictures)
+            pixels = b"".join(_decode_png(read(f"{stem(scene)}.{suffix}"), size) for suffix in self.pictures)
+        for key in self.large:
+            if extras and extras.get(key) == (name := f"{stem(scene)}.{array_suffix(key)}"):
+                extras[key] = folder / name
+                with suppress(*UNREADABLE):
+                    extras[key] = np.load(io.BytesIO(read(name)))
+        return StoredScene(pixels, labels, extras)
+
+    def shard_files(self, shard: int) -> Iterator[str]:
+        places, arrays = self.plan.places(shard), array_suffixes(self.settings)
+        for place, scene in zip(places, self.plan.scenes(places)):
+            start = f"{self.image_folder(place)}/{stem(scene)}."
+            yield from (start + suffix for suffix in self.pictures)
+            for name in (start + suffix for suffix in arrays):
+                if self.has_same_extras or (self.folder.path / name).exists():
+                    yield name
 
     def refuse_clips(self) -> None:
         if "frames" in self.settings:

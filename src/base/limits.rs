@@ -20,8 +20,12 @@ pub const REPEATS: usize = 1_000_000;
 pub const DISTANCE: f64 = 1e10;
 /// The length of the fillets along one contour of a smooth boolean, in radii. They are traced in steps shorter than one.
 pub const FILLET_RADII: usize = 500_000;
-/// Bytes of UTF-8 in all the strings of one shape. Each character takes about 40 when it is set.
+/// Bytes of UTF-8 in all the strings of one shape. Each character takes 32 when it is set.
 pub const TEXT_BYTES: usize = 100_000_000;
+/// Bytes of UTF-8 in a line with right-to-left characters. Ordering and shaping one cannot be interrupted.
+pub const BIDI_LINE_BYTES: usize = 1_000_000;
+/// Bytes of a WOFF font once it is unpacked. WOFF2's decoder has a limit of its own, which is no higher.
+pub const FONT_BYTES: usize = 256 << 20;
 /// Texels in one image of a texture. Shaders count its words in 32 bits.
 pub const TEXELS: usize = 1 << 28;
 /// The standard deviation of a blur, in pixels.

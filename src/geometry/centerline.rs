@@ -2,6 +2,7 @@
 
 use kurbo::{BezPath, PathEl, Point};
 
+use super::curve::points_of;
 use super::dash;
 use crate::base::error::Result;
 use crate::geometry::{Centerline, StrokeStyle, is_same_point};
@@ -59,14 +60,4 @@ fn cleared(subpath: &[PathEl], style: &StrokeStyle) -> Vec<PathEl> {
         kept.push(PathEl::ClosePath);
     }
     kept
-}
-
-fn points_of(element: &PathEl) -> impl Iterator<Item = Point> + use<> {
-    let (points, count) = match *element {
-        PathEl::MoveTo(to) | PathEl::LineTo(to) => ([to; 3], 1),
-        PathEl::QuadTo(a, to) => ([a, to, to], 2),
-        PathEl::CurveTo(a, b, to) => ([a, b, to], 3),
-        PathEl::ClosePath => ([Point::ZERO; 3], 0),
-    };
-    points.into_iter().take(count)
 }

@@ -55,3 +55,14 @@ pub fn hull(points: &[[f64; 2]]) -> Rect {
     let dots = points.iter().filter(|point| !is_gap(point)).map(|&[x, y]| Rect::new(x, y, x, y));
     dots.reduce(|a, b| a.union(b)).unwrap_or_default()
 }
+
+/// Its control points and its end.
+pub fn points_of(element: &PathEl) -> impl Iterator<Item = Point> + use<> {
+    let (points, count) = match *element {
+        PathEl::MoveTo(to) | PathEl::LineTo(to) => ([to; 3], 1),
+        PathEl::QuadTo(a, to) => ([a, to, to], 2),
+        PathEl::CurveTo(a, b, to) => ([a, b, to], 3),
+        PathEl::ClosePath => ([Point::ZERO; 3], 0),
+    };
+    points.into_iter().take(count)
+}

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use kurbo::{BezPath, ParamCurve, ParamCurveExtrema, Rect, Shape, Vec2};
+use kurbo::{BezPath, ParamCurve, ParamCurveExtrema, PathEl, Rect, Shape, Vec2};
 
+use super::curve::points_of;
 use super::edges::GlyphFits;
 
 /// A glyph is covered by this many level strips, which tell whether it can touch its neighbour.
@@ -11,11 +12,16 @@ const STRIPS: usize = 16;
 /// Glyphs nearer than this count as touching. It is far above the error of their fitted edges.
 const CLEARANCE: f64 = 1e-4;
 
+/// Of more glyphs than this, some count as touching. Finding out would take long, and could not be interrupted.
+const MANY_GLYPHS: usize = 1 << 20;
+
 #[derive(Debug)]
 pub struct Glyph {
     /// Filled by the nonzero rule.
     pub outline: BezPath,
     pub bounds: Rect,
+    /// Whether it encloses nothing. A colour glyph may have a line across it, only to give it bounds.
+    pub is_blank: bool,
     strips: Vec<Rect>,
     pub(super) fits: GlyphFits,
 }
@@ -37,7 +43,8 @@ impl Glyph {
                 }
             }
         }
-        Self { outline, bounds, strips: strips.into_iter().flatten().collect(), fits: GlyphFits::default() }
+        let is_blank = outline.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).all(is_straight);
+        Self { outline, bounds, is_blank, strips: strips.into_iter().flatten().collect(), fits: GlyphFits::default() }
     }
 
     /// Whether it may touch `other` when that is moved by `shift`.
@@ -45,6 +52,15 @@ impl Glyph {
         let near = |a: &Rect, b: &Rect| a.inflate(CLEARANCE, CLEARANCE).overlaps(*b + shift);
         near(&self.bounds, &other.bounds) && self.strips.iter().any(|a| other.strips.iter().any(|b| near(a, b)))
     }
+}
+
+/// Whether all of a contour's points lie on one line.
+fn is_straight(contour: &[PathEl]) -> bool {
+    let start = contour[0].end_point().unwrap_or_default();
+    let mut steps = contour.iter().flat_map(points_of).map(|point| point - start);
+    steps
+        .find(|step| *step != Vec2::ZERO)
+        .is_none_or(|first| steps.all(|step| first.cross(step).abs() <= 1e-12 * first.length()))
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -85,6 +101,9 @@ impl<'a> Text<'a> {
 
 /// A line height above which no two glyphs touch. It is infinite if two on one line may.
 pub fn clear_line_height(glyphs: &[Arc<Glyph>], placed: &[PlacedGlyph]) -> f64 {
+    if placed.len() > MANY_GLYPHS {
+        return f64::INFINITY;
+    }
     let glyph = |placed: &PlacedGlyph| &glyphs[placed.glyph as usize];
     let bounds = |placed: &PlacedGlyph| glyph(placed).bounds + placed.at;
     let (mut height, mut lowest, mut last_row) = (f64::NEG_INFINITY, f64::NEG_INFINITY, f32::NEG_INFINITY);

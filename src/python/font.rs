@@ -18,7 +18,7 @@ use crate::stored;
 /// A font caches the glyphs that it has drawn, so create it once and reuse it. Pickling it stores the whole file.
 ///
 /// Args:
-///     source: The path or the bytes of a TTF, OTF or TTC file.
+///     source: The path or the bytes of a TTF, OTF, TTC, WOFF or WOFF2 file.
 ///     index: Which font to use from a collection (a TTC file).
 ///     variations: For a variable font, the values of its axes, such as `{"wght": 700}`.
 #[pyclass(frozen, name = "Font", module = "sdfcanvas")]

@@ -78,9 +78,11 @@ impl Text {
     fn glyphs<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
         let shape = &this.as_super().get().0;
         let Kind::Text(typeset, axes) = shape.kind() else { unreachable!("a Text has no other kind") };
-        let work = typeset.dims().count() * typeset.mean_glyph_count();
-        let kind =
-            Kind::Text(jobs::run(this.py(), work as u64, |_| typeset.characters(shape.dims().rank()))?.into(), *axes);
+        let work = typeset.dims().count() + typeset.glyph_count();
+        let kind = Kind::Text(
+            jobs::run(this.py(), work as u64, |stop| typeset.characters(shape.dims().rank(), stop))?.into(),
+            *axes,
+        );
         let arguments = shape.arguments().iter().map(|array| match array {
             Array::Scalar(_) => Ok(array.clone()),
             Array::Dense(_) => Array::new(Dims::new(&[array.dims().axes(), &[1]].concat())?, array.values().to_vec()),
@@ -179,8 +181,8 @@ fn strings(given: &Any) -> PyResult<(Strings, Array<bool>)> {
         };
         let label = || masked.dims().label("text", index);
         match item.cast::<PyString>().map(|text| text.to_str()) {
-            _ if is_masked => strings.push(""),
-            Ok(Ok(text)) if strings.bytes() + text.len() <= limits::TEXT_BYTES => strings.push(text),
+            _ if is_masked => strings.push("")?,
+            Ok(Ok(text)) if strings.bytes() + text.len() <= limits::TEXT_BYTES => strings.push(text)?,
             Ok(Ok(_)) => refuse!("text has more than the limit of {} bytes in all", limits::TEXT_BYTES),
             Ok(Err(_)) => refuse!("{} has a lone surrogate, which is not a valid Unicode character", label()),
             Err(_) => {

@@ -63,13 +63,13 @@ pub fn read_text(stored: v2::Text, glyphs: &[Arc<Glyph>]) -> Result<Kind> {
         return Err(damaged("some strings of a text are missing"));
     }
     let typeset = Typeset::from_pages(dims, |elements, page| {
-        for (string, placed) in &stored.strings[elements] {
+        for (element, (string, placed)) in elements.clone().zip(&stored.strings[elements]) {
             for &v2::PlacedGlyph { glyph, character, at: [x, y], row } in placed {
                 let glyph = glyphs.get(glyph).filter(|_| x.is_finite() && y.is_finite() && row.is_finite());
                 let glyph = glyph.ok_or_else(|| damaged("a glyph lacks its outline or its place"))?;
                 page.place(glyph, PlacedGlyph { glyph: 0, character, at: Vec2::new(x, y), row });
             }
-            page.end_string(string);
+            page.end_string(element, string);
         }
         Ok(())
     })?;

@@ -1,36 +1,54 @@
 //! Takes set text apart into its characters. A ligature is cut into upright slices of equal width, one for each.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use kurbo::{BezPath, Line, ParamCurve, PathEl, PathSeg, Point};
+use rustc_hash::FxHashMap;
 use unicode_bidi::{BidiClass, bidi_class};
 
-use super::{Page, Typeset};
+use super::{PAGE, Page, Typeset};
 use crate::base::array::Dims;
 use crate::base::error::Result;
+use crate::base::runtime::Stop;
 use crate::geometry::{Glyph, PlacedGlyph};
 
 impl Typeset {
     /// With a last axis for the characters, as long as the longest string. Shorter ones end in empty elements.
     ///
     /// Axes of length 1 are put in front until there are `rank` before it.
-    pub fn characters(&self, rank: usize) -> Result<Self> {
-        let longest = (0..self.dims.count()).map(|element| self.string(element).chars().count()).max().unwrap_or(0);
-        Self::from_pages(
-            Dims::new(&[&vec![1; rank - self.dims.rank()], self.dims.axes(), &[longest]].concat())?,
-            |elements, page| {
-                let mut split = None;
-                for element in elements {
-                    split.take_if(|_| element % longest == 0);
-                    split.get_or_insert_with(|| Split::new(self, element / longest)).add(element % longest, page);
+    pub fn characters(&self, rank: usize, stop: &Stop) -> Result<Self> {
+        let lengths = (0..self.dims.count()).map(|element| self.string(element).chars().count());
+        let (longest, count) = (lengths.clone().max().unwrap_or(0), lengths.clone().sum::<usize>());
+        let dims = Dims::new(&[&vec![1; rank - self.dims.rank()], self.dims.axes(), &[longest]].concat())?;
+        Self::require_room(count, 3 * self.glyph_count(), 4 * count)?;
+        // A string that fills several pages is split once for them all.
+        let long = lengths.enumerate().filter(|&(_, length)| length > PAGE);
+        let long = long.map(|(string, _)| stop.check().map(|()| (string, Split::new(self, string))));
+        let long: FxHashMap<_, _> = long.collect::<Result<_>>()?;
+        Self::from_pages(dims, |elements, page| {
+            let mut slices = Slices::default();
+            for string in elements.start / longest..elements.end.div_ceil(longest) {
+                let first = string * longest;
+                if first + self.string(string).len() <= elements.start {
+                    continue;
                 }
-                Ok(())
-            },
-        )
+                let split = long.get(&string).map_or_else(|| Cow::Owned(Split::new(self, string)), Cow::Borrowed);
+                for element in elements.start.max(first)..elements.end.min(first + split.characters.len()) {
+                    split.add(element - first, &mut slices, page);
+                    page.end_string(element, split.characters[element - first].encode_utf8(&mut [0; 4]));
+                }
+            }
+            stop.check()
+        })
     }
 }
 
+/// The slices that have been cut, by the address of their glyph and their sides.
+type Slices = FxHashMap<(usize, [u64; 2]), Arc<Glyph>>;
+
 /// One string.
+#[derive(Clone)]
 struct Split<'a> {
     characters: Vec<char>,
     glyphs: &'a [Arc<Glyph>],
@@ -50,8 +68,8 @@ impl<'a> Split<'a> {
         Self { characters, glyphs: text.glyphs, letters, marks }
     }
 
-    fn add(&self, index: usize, page: &mut Page) {
-        let Some(&character) = self.characters.get(index) else { return page.end_string("") };
+    fn add(&self, index: usize, slices: &mut Slices, page: &mut Page) {
+        let character = self.characters[index];
         let placed = if is_spacing(character) { &self.letters } else { &self.marks };
         let (up_to, after) = placed.split_at(placed.partition_point(|placed| placed.character as usize <= index));
         if let Some(cluster) = up_to.chunk_by(|a, b| a.character == b.character).next_back() {
@@ -62,35 +80,48 @@ impl<'a> Split<'a> {
                 let letters = |end: usize| self.characters[first..end].iter().filter(|&&own| is_spacing(own)).count();
                 let (count, before) = (letters(end), letters(index));
                 let is_reversed = matches!(bidi_class(self.characters[first]), BidiClass::R | BidiClass::AL);
-                self.add_slice(cluster, if is_reversed { count - 1 - before } else { before }, count, page);
+                self.add_slice(cluster, (if is_reversed { count - 1 - before } else { before }, count), slices, page);
             } else if first == index {
-                self.add_slice(cluster, 0, 1, page);
+                self.add_slice(cluster, (0, 1), slices, page);
             }
         }
-        page.end_string(character.encode_utf8(&mut [0; 4]));
     }
 
     /// Adds one of `count` slices of a cluster, counted from the left.
-    fn add_slice(&self, cluster: &[PlacedGlyph], slice: usize, count: usize, page: &mut Page) {
+    fn add_slice(&self, cluster: &[PlacedGlyph], (slice, count): (usize, usize), slices: &mut Slices, page: &mut Page) {
         let glyph = |placed: &PlacedGlyph| &self.glyphs[placed.glyph as usize];
+        let shift = |placed: &PlacedGlyph| placed.at - cluster[0].at;
         let all =
-            cluster.iter().map(|placed| glyph(placed).bounds + placed.at).reduce(|a, b| a.union(b)).unwrap_or_default();
-        let [left, right] = [slice, slice + 1].map(|cut| all.x0 + all.width() * cut as f64 / count as f64);
+            cluster.iter().map(|own| glyph(own).bounds + shift(own)).reduce(|a, b| a.union(b)).unwrap_or_default();
         for placed in cluster {
-            let part = || Arc::new(Glyph::new(sliced(&glyph(placed).outline, left - placed.at.x, right - placed.at.x)));
-            page.place(
-                &if count == 1 { glyph(placed).clone() } else { part() },
-                PlacedGlyph { character: 0, ..*placed },
-            );
+            let sides =
+                [slice, slice + 1].map(|cut| all.x0 + all.width() * cut as f64 / count as f64 - shift(placed).x);
+            let part = match count {
+                1 => glyph(placed),
+                _ => slices
+                    .entry((Arc::as_ptr(glyph(placed)).addr(), sides.map(f64::to_bits)))
+                    .or_insert_with(|| Arc::new(Glyph::new(sliced(&glyph(placed).outline, sides[0], sides[1])))),
+            };
+            page.place(part, PlacedGlyph { character: 0, ..*placed });
         }
     }
 }
 
-/// Whether a character takes up room of its own, as spaces, accents and joiners do not.
+/// Whether a character has ink and room of its own, as spaces, accents and joiners do not.
 fn is_spacing(character: char) -> bool {
-    let is_mark =
-        matches!(character, '\u{200e}' | '\u{200f}' | '\u{61c}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    !(character.is_whitespace() || is_mark || matches!(bidi_class(character), BidiClass::NSM | BidiClass::BN))
+    !(is_invisible(character) || matches!(bidi_class(character), BidiClass::NSM | BidiClass::BN))
+}
+
+/// Whether a character is meant to be blank: a space, a control, one of Unicode's default ignorables, or a placeholder.
+pub(super) fn is_invisible(character: char) -> bool {
+    character.is_whitespace()
+        || character.is_control()
+        || matches!(
+            u32::from(character),
+            0xad | 0x34f | 0x61c | 0x115f | 0x1160 | 0x17b4 | 0x17b5 | 0x180b..=0x180f | 0x200b..=0x200f
+                | 0x202a..=0x202e | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0
+                | 0xfff0..=0xfffc | 0x1bca0..=0x1bca3 | 0x1d159 | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff
+        )
 }
 
 /// What an outline encloses between two upright lines. Where a contour leaves them, it runs along one instead.

@@ -1,21 +1,21 @@
 //! From strings to glyphs in their places.
 //!
-//! A line is cut into runs of one direction, by Unicode's bidirectional algorithm, and those into runs of one script.
-//! harfrust shapes each run, and they are laid side by side from the left.
+//! harfrust shapes each [run](super::runs) of a line, and they are laid side by side from the left.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use harfrust::{Buffer, ClusterLevel, Direction, Script, ShapeOptions, ShapePlan, ShaperFont, Tag};
+use harfrust::{Buffer, ClusterLevel, Direction, ShapeOptions, ShapePlan, ShaperFont};
 use kurbo::Vec2;
-use unicode_bidi::ParagraphBidiInfo;
-use unicode_script::UnicodeScript;
 
+use super::characters::is_invisible;
 use super::font::{Font, damaged};
+use super::runs::{Run, for_each_run, lines};
 use super::{Page, Strings};
 use crate::base::array::Dims;
 use crate::base::choice::choices;
 use crate::base::error::{Error, Result};
+use crate::base::runtime::Stop;
 use crate::geometry::PlacedGlyph;
 
 choices! {
@@ -28,153 +28,208 @@ choices! {
     Baseline { Alphabetic = "alphabetic", Top = "top", Middle = "middle", Bottom = "bottom" }
 }
 
-/// Where Unicode's line breaking algorithm must break.
-const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
-
-/// Bytes of a line that are shaped together.
-struct Run {
-    bytes: Range<usize>,
-    direction: Direction,
-    script: Option<Script>,
-}
+/// A long run is shaped so many characters at a time, which bounds the memory and lets it be stopped.
+const PIECE: usize = 1 << 14;
+/// Those pieces overlap by up to twice this, which is farther than any font looks for context.
+const CONTEXT: usize = 256;
+/// The glyphs of one character lie within so many of each other.
+const CLUSTER: usize = 8;
 
 pub(super) struct Typesetter<'a> {
     font: &'a Font,
     shaper: ShaperFont<'a, 'a>,
     align: TextAlign,
     baseline: Baseline,
+    stop: &'a Stop,
     buffer: Buffer,
+    /// Those in the buffer. A glyph's cluster is an index into them.
+    characters: Vec<char>,
     /// That of the last run.
     plan: Option<Arc<ShapePlan>>,
 }
 
+/// Where the next glyph of a line goes.
+struct Cursor<'a> {
+    page: &'a mut Page,
+    /// Of the line.
+    start: PlacedGlyph,
+    /// In the font's units.
+    pen: i64,
+    /// What errors call the string.
+    label: &'a dyn Fn() -> String,
+}
+
+/// Blank glyphs in a row that a font has put for visible characters. It draws a ligature over them, from one side.
+#[derive(Clone, Copy)]
+struct Spacers {
+    /// The first of those characters, and its place in the string.
+    character: char,
+    first: u32,
+    left: f64,
+    right: f64,
+}
+
 impl<'a> Typesetter<'a> {
-    pub fn new(font: &'a Font, align: TextAlign, baseline: Baseline) -> Self {
-        let mut buffer = Buffer::new();
+    pub fn new(font: &'a Font, (align, baseline): (TextAlign, Baseline), stop: &'a Stop) -> Self {
+        let (mut buffer, shaper) = (Buffer::new(), ShaperFont::new(&font.shaper));
         // An accent with a glyph of its own then counts as the character that it is.
         buffer.set_cluster_level(ClusterLevel::Characters);
-        Self { font, shaper: ShaperFont::new(&font.shaper), align, baseline, buffer, plan: None }
+        Self { font, shaper, align, baseline, stop, buffer, characters: Vec::new(), plan: None }
     }
 
     /// Adds a string to `page`. It is at `element` of `dims`, which errors name.
     pub fn add(&mut self, strings: &Strings, (dims, element): (&Dims, usize), page: &mut Page) -> Result<()> {
-        let (text, Font { ascent, descent, .. }) = (strings.get(element), self.font);
+        let (text, Font { ascent, descent, em, .. }, stop) = (strings.get(element), self.font, self.stop);
         let (drop, share) = match self.baseline {
             Baseline::Alphabetic => (0.0, 0.0),
             Baseline::Top => (*ascent, 0.0),
             Baseline::Middle => (0.5 * (ascent - descent), 0.5),
             Baseline::Bottom => (-descent, 1.0),
         };
-        let (first_row, mut characters) = (-share * (lines(text).count() - 1) as f32, 0);
+        let first_row = if share == 0.0 { 0.0 } else { -share * (lines(text).count() - 1) as f32 };
+        let mut characters = 0;
         for (row, (line, ending)) in lines(text).enumerate() {
+            stop.check()?;
             let first = page.placed.len();
             let start =
                 PlacedGlyph { glyph: 0, character: characters, at: Vec2::new(0.0, drop), row: first_row + row as f32 };
-            let width = self.add_line(line, start, page, || dims.label("text", element))?;
-            let shift = match self.align {
-                TextAlign::Left => 0.0,
-                TextAlign::Center => 0.5 * width,
-                TextAlign::Right => width,
+            let mut cursor = Cursor { page, start, pen: 0, label: &|| dims.label("text", element) };
+            for_each_run(line, stop, |run| self.add_run(run, &mut cursor))?;
+            let shift = match (self.align, cursor.pen as f64 / em) {
+                (TextAlign::Left, _) => 0.0,
+                (TextAlign::Center, width) => 0.5 * width,
+                (TextAlign::Right, width) => width,
             };
             page.placed[first..].iter_mut().for_each(|placed| placed.at.x -= shift);
             characters += (line.chars().count() + ending.chars().count()) as u32;
         }
-        page.end_string(text);
+        page.end_string(element, text);
         Ok(())
     }
 
-    /// Returns its advance.
-    fn add_line(&mut self, line: &str, start: PlacedGlyph, page: &mut Page, label: impl Fn() -> String) -> Result<f64> {
-        let font = self.font;
-        // Where each character starts, unless each is one byte.
-        let offsets: Vec<_> =
-            if line.is_ascii() { Vec::new() } else { line.char_indices().map(|(at, _)| at).collect() };
-        let mut pen = 0i64;
-        for_each_run(line, |run| {
-            self.shape(line, &run)?;
-            for (info, position) in self.buffer.glyph_infos().iter().zip(self.buffer.glyph_positions()) {
-                let byte = info.cluster as usize;
-                if info.glyph_id == 0 {
-                    return Err(self.lacking(&line[byte..], &label()));
-                }
-                let at = Vec2::new((pen + i64::from(position.x_offset)) as f64, -f64::from(position.y_offset));
-                let character = if offsets.is_empty() { byte } else { offsets.partition_point(|&at| at < byte) };
-                let placed =
-                    PlacedGlyph { character: start.character + character as u32, at: start.at + at / font.em, ..start };
-                page.place(font.glyph(info.glyph_id)?, placed);
-                pen += i64::from(position.x_advance);
+    fn add_run(&mut self, mut run: Run, cursor: &mut Cursor) -> Result<()> {
+        // A limit keeps those from the right short.
+        let (most, mut done) = (if run.direction == Direction::LeftToRight { PIECE } else { usize::MAX }, 0);
+        loop {
+            let mut rest = run.text.chars();
+            self.characters.clear();
+            self.characters.extend(rest.by_ref().take(most));
+            self.shape(run)?;
+            if rest.as_str().is_empty() {
+                return self.place(run.first, done..usize::MAX, cursor);
             }
-            Ok(())
-        })?;
-        Ok(pen as f64 / font.em)
+            // The next piece starts at a glyph before the cut, which gives it the same context.
+            let near_end = PIECE - 2 * CONTEXT..PIECE - CONTEXT;
+            let glyphs = self.buffer.glyph_infos().iter().filter(|info| near_end.contains(&(info.cluster as usize)));
+            let cut = glyphs.clone().max_by_key(|info| (!info.unsafe_to_break(), info.cluster));
+            let [next, cut] = [glyphs.min_by_key(|info| info.cluster), cut]
+                .map(|info| info.map_or(near_end.end, |info| info.cluster as usize));
+            self.place(run.first, done..cut, cursor)?;
+            let bytes = self.characters[..next].iter().map(|character| character.len_utf8()).sum();
+            (run.text, run.first, done) = (&run.text[bytes..], run.first + next, cut - next);
+            self.stop.check()?;
+        }
     }
 
-    fn shape(&mut self, line: &str, &Run { ref bytes, direction, script }: &Run) -> Result<()> {
+    fn shape(&mut self, Run { direction, script, .. }: Run) -> Result<()> {
         self.plan.take_if(|plan| (plan.direction(), plan.script()) != (direction, script));
         let plan = self.plan.get_or_insert_with(|| self.font.plan(direction, script));
         self.buffer.clear();
-        line[bytes.clone()].char_indices().for_each(|(at, c)| self.buffer.push(c.into(), (bytes.start + at) as u32));
+        (0..).zip(&self.characters).for_each(|(cluster, &character)| self.buffer.push(character.into(), cluster));
         self.buffer.set_direction(direction);
         self.buffer.set_script(script);
         harfrust::shape(&self.shaper, &mut self.buffer, ShapeOptions::new().plan(Some(plan)))
             .map_err(|error| damaged(&self.font.name, format!("it cannot shape text ({error})")))
     }
 
+    /// Places the buffer's glyphs for some of its characters, before which the line has `first`.
+    fn place(&self, first: usize, wanted: Range<usize>, cursor: &mut Cursor) -> Result<()> {
+        let (font, start, earlier) = (self.font, cursor.start, cursor.page.placed.len());
+        let mut spacers: Option<Spacers> = None;
+        let glyphs = self.buffer.glyph_infos().iter().zip(self.buffer.glyph_positions()).enumerate();
+        for (index, (info, position)) in glyphs.filter(|(_, (info, _))| wanted.contains(&(info.cluster as usize))) {
+            let cluster = info.cluster as usize;
+            if info.glyph_id == 0 {
+                return Err(self.lacking(&self.characters[cluster..], cursor));
+            }
+            let (glyph, left) = (font.glyph(info.glyph_id)?, cursor.pen as f64 / font.em);
+            let at = Vec2::new((cursor.pen + i64::from(position.x_offset)) as f64, -f64::from(position.y_offset));
+            let (character, at) = (start.character + (first + cluster) as u32, start.at + at / font.em);
+            let mut placed = PlacedGlyph { character, at, ..start };
+            cursor.pen += i64::from(position.x_advance);
+            if glyph.is_blank && self.stands_in(index, cursor)? && position.x_advance > 0 {
+                let right = cursor.pen as f64 / font.em;
+                let own = spacers.get_or_insert(Spacers {
+                    character: self.characters[cluster],
+                    first: character,
+                    left,
+                    right,
+                });
+                (own.first, own.right) = (own.first.min(character), right);
+            } else if let Some(spacers) = spacers.take() {
+                let next = (!glyph.is_blank).then_some((&mut placed.character, glyph.bounds.x0 + at.x));
+                self.share_ligature(spacers, earlier, next, cursor)?;
+            }
+            cursor.page.place(glyph, placed);
+        }
+        spacers.map_or(Ok(()), |spacers| self.share_ligature(spacers, earlier, None, cursor))
+    }
+
+    /// Whether the blank glyph at `index` is all that a visible character has, because the font has replaced its own.
+    fn stands_in(&self, index: usize, cursor: &Cursor) -> Result<bool> {
+        let (infos, font) = (self.buffer.glyph_infos(), self.font);
+        let (own, character) = (&infos[index], self.characters[infos[index].cluster as usize]);
+        let mut near = infos[index.saturating_sub(CLUSTER)..].iter().take(2 * CLUSTER);
+        if is_invisible(character)
+            || near.any(|info| info.cluster == own.cluster && font.glyph(info.glyph_id).is_ok_and(|own| !own.is_blank))
+        {
+            return Ok(false);
+        }
+        let is_nominal = self.shaper.nominal_glyph(character.into()).is_some_and(|id| id.to_u32() == own.glyph_id);
+        match (font.is_colored(own.glyph_id), is_nominal) {
+            (true, _) => Err(self.refusal(character, "has only in colour", cursor)),
+            // What a private character looks like is the font's to say.
+            (_, true) if !matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..) => {
+                Err(self.refusal(character, "has no outline for", cursor))
+            }
+            _ => Ok(!is_nominal),
+        }
+    }
+
+    /// Gives the spacers' characters to the glyph that reaches farther over them: the last one placed from `earlier` on,
+    /// or the `next`, which comes with the left of its ink.
+    fn share_ligature(
+        &self,
+        spacers: Spacers,
+        earlier: usize,
+        next: Option<(&mut u32, f64)>,
+        cursor: &mut Cursor,
+    ) -> Result<()> {
+        let Page { glyphs, placed, .. } = &mut *cursor.page;
+        let last = placed[earlier..]
+            .last_mut()
+            .map(|last| (glyphs[last.glyph as usize].bounds.x1 + last.at.x - spacers.left, &mut last.character));
+        let next = next.map(|(character, left)| (spacers.right - left, character));
+        match last.into_iter().chain(next).filter(|(reach, _)| *reach > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, character)) => *character = spacers.first.min(*character),
+            None => return Err(self.refusal(spacers.character, "has no outline for", cursor)),
+        }
+        Ok(())
+    }
+
     /// `rest` starts with the cluster that has no glyph.
-    fn lacking(&self, rest: &str, label: &str) -> Error {
-        let lacked = rest.chars().find(|&c| self.shaper.nominal_glyph(c.into()).is_none_or(|id| id.to_u32() == 0));
-        let lacked = lacked.or(rest.chars().next()).unwrap_or_default();
-        let remedy = if lacked == '\t' { "use str.expandtabs for spaces" } else { "pass a font= that has it" };
+    fn lacking(&self, rest: &[char], cursor: &Cursor) -> Error {
+        let lacked = rest.iter().find(|&&c| self.shaper.nominal_glyph(c.into()).is_none_or(|id| id.to_u32() == 0));
+        self.refusal(*lacked.unwrap_or(&rest[0]), "lacks", cursor)
+    }
+
+    fn refusal(&self, character: char, fault: &str, cursor: &Cursor) -> Error {
+        let remedy = if character == '\t' { "use str.expandtabs for spaces" } else { "pass a font= that has it" };
         Error::Value(format!(
-            "{label} has the character {lacked:?} (U+{:04X}), which the font {:?} lacks; {remedy}",
-            u32::from(lacked),
+            "{} has the character {character:?} (U+{:04X}), which the font {:?} {fault}; {remedy}",
+            (cursor.label)(),
+            u32::from(character),
             self.font.name
         ))
     }
-}
-
-/// Each line, and the break that ends it. The last has none, and may be empty.
-fn lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let mut rest = Some(text);
-    std::iter::from_fn(move || {
-        let text = rest.take()?;
-        let Some((at, ending)) = text.match_indices(LINE_BREAKS).next() else { return Some((text, "")) };
-        let ending = if text[at..].starts_with("\r\n") { "\r\n" } else { ending };
-        rest = Some(&text[at + ending.len()..]);
-        Some((&text[..at], ending))
-    })
-}
-
-/// From the left.
-fn for_each_run(line: &str, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
-    if line.is_ascii() {
-        let script = line.bytes().any(|byte| byte.is_ascii_alphabetic()).then_some(Script::LATIN);
-        return visit(Run { bytes: 0..line.len(), direction: Direction::LeftToRight, script });
-    }
-    let (levels, stretches) = ParagraphBidiInfo::new(line, None).visual_runs(0..line.len());
-    for stretch in stretches {
-        let direction = if levels[stretch.start].is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight };
-        let mut runs = vec![Run { bytes: stretch.clone(), direction, script: None }];
-        // Digits, spaces and accents join the run that they are in.
-        for (at, script) in
-            line[stretch.clone()].char_indices().filter_map(|(at, c)| Some((stretch.start + at, script_of(c)?)))
-        {
-            let last = runs.len() - 1;
-            if *runs[last].script.get_or_insert(script) != script {
-                runs[last].bytes.end = at;
-                runs.push(Run { bytes: at..stretch.end, direction, script: Some(script) });
-            }
-        }
-        if direction == Direction::RightToLeft {
-            runs.reverse();
-        }
-        runs.into_iter().try_for_each(&mut visit)?;
-    }
-    Ok(())
-}
-
-fn script_of(character: char) -> Option<Script> {
-    use unicode_script::Script::{Common, Inherited, Unknown};
-    let script = Some(character.script()).filter(|script| !matches!(script, Common | Inherited | Unknown))?;
-    Script::from_iso15924_tag(Tag::from_u32(script.as_iso15924_tag()))
 }

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference as ref
+from matplotlib import colors
 
 import sdfcanvas as sc
 
@@ -117,3 +118,11 @@ def test_fill_and_band_are_one_draw(union, align, engine):
 def test_a_translucent_stroke_does_not_darken_where_it_crosses_itself(engine):
     found = ref.coverage(sc.Stroke([(2, 2), (30, 30), (30, 2), (2, 30)], 4), engine, opacity=0.5)
     assert found.max() == found[16, 16] == 0.5
+
+
+def test_matplotlibs_colours():
+    names = [*(f"C{index}" for index in range(12)), *colors.TABLEAU_COLORS, "tab:grey", "Tab:Blue", *"rgbcmykw"]
+    np.testing.assert_allclose(painted(names, len(names), dtype=np.float32), colors.to_rgba_array(names), atol=1e-6)
+    for name in ("C00", "C1234A", "tab:teal"):
+        with pytest.raises(ValueError, match="is not a CSS colour"):
+            painted(name)

@@ -109,12 +109,48 @@ pub fn parse_css(text: &str) -> Option<Rgba> {
     if text.eq_ignore_ascii_case("none") {
         return Some([0.0; 4]);
     }
+    let text = from_matplotlib(text).unwrap_or(text);
     // The parser would read "100" or "bad" as hexadecimal.
     if text.chars().all(|c| c.is_ascii_hexdigit()) {
         return None;
     }
     let color = csscolorparser::parse(text).ok()?.to_array();
     color.iter().all(|value| value.is_finite()).then(|| color.map(|value| value.clamp(0.0, 1.0)))
+}
+
+/// matplotlib's default cycle, which is Tableau's palette.
+const CYCLE: [(&str, &str); 10] = [
+    ("blue", "#1f77b4"),
+    ("orange", "#ff7f0e"),
+    ("green", "#2ca02c"),
+    ("red", "#d62728"),
+    ("purple", "#9467bd"),
+    ("brown", "#8c564b"),
+    ("pink", "#e377c2"),
+    ("gray", "#7f7f7f"),
+    ("olive", "#bcbd22"),
+    ("cyan", "#17becf"),
+];
+
+/// The CSS for "C0", "tab:blue" or a letter. No style sheet changes them, so that a scene is the same anywhere.
+fn from_matplotlib(text: &str) -> Option<&'static str> {
+    Some(match text.as_bytes() {
+        b"r" => "red",
+        b"g" => "rgb(0%, 50%, 0%)",
+        b"b" => "blue",
+        b"c" => "rgb(0%, 75%, 75%)",
+        b"m" => "rgb(75%, 0%, 75%)",
+        b"y" => "rgb(75%, 75%, 0%)",
+        b"k" => "black",
+        b"w" => "white",
+        // Longer ones are more likely hexadecimal without its sign.
+        [b'C', last @ b'0'..=b'9'] | [b'C', b'1'..=b'9', last @ b'0'..=b'9'] => CYCLE[usize::from(last - b'0')].1,
+        _ => {
+            let name = text.split_once(':').filter(|(table, _)| table.eq_ignore_ascii_case("tab"))?.1;
+            let name = name.to_ascii_lowercase().replace("grey", "gray");
+            CYCLE.iter().find(|(own, _)| *own == name)?.1
+        }
+    })
 }
 
 /// From a stored sRGB value to linear light. The curve is continued past 1 and mirrored below 0.

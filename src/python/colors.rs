@@ -129,7 +129,8 @@ fn one_plain_color(given: &Any) -> Option<Colors> {
         integers += usize::from(item.is_exact_instance_of::<PyInt>());
         *channel = item.extract().ok()?;
     }
-    let is_clear = integers == 0 || (integers == count && channels.iter().any(|&channel| channel > 1.0));
+    let is_clear =
+        integers == 0 || (integers == count && channels.iter().any(|&channel| channel > 1.0) && channels[3] != 1.0);
     is_clear.then(|| Colors::from_numbers(Dims::SCALAR, &channels[..count], count, integers > 0).ok())?
 }
 
@@ -178,7 +179,7 @@ fn from_numbers(name: &str, given: &Any, array: &Untyped, greys: bool) -> PyResu
     };
     let (dims, integers) = (Dims::new(each)?, kind != b'f');
     checked_dims(name, &array)?;
-    check_literals(name, given, integers)?;
+    check_literals(name, given, integers, channels)?;
     Ok(match (kind, array.dtype().itemsize()) {
         (b'u', 1) => {
             with_values::<u8, _>(name, &array, |values| Colors::from_numbers(dims, values, channels, integers))
@@ -191,15 +192,18 @@ fn from_numbers(name: &str, given: &Any, array: &Untyped, greys: bool) -> PyResu
 }
 
 /// Catches the slips of writing integers where floats were meant, in Python's own numbers.
-fn check_literals(name: &str, given: &Any, integers: bool) -> PyResult<()> {
+fn check_literals(name: &str, given: &Any, integers: bool, channels: usize) -> PyResult<()> {
     if !(is_nested(given) || given.is_instance_of::<PyInt>()) {
         return Ok(());
     }
-    let (mut largest, mut all_literal) = (0, true);
+    let (mut largest, mut largest_alpha, mut count, mut all_literal) = (0, 0, 0, true);
     visit_leaves(given, &mut |leaf| {
         all_literal &= leaf.is_instance_of::<PyInt>() && !leaf.is_instance_of::<PyBool>();
         let whole = (!leaf.is_instance_of::<PyFloat>()).then(|| leaf.extract::<i64>().ok()).flatten();
-        largest = largest.max(whole.unwrap_or(0));
+        (largest, count) = (largest.max(whole.unwrap_or(0)), count + 1);
+        if channels == 4 && count % 4 == 0 {
+            largest_alpha = largest_alpha.max(whole.unwrap_or(0));
+        }
     });
     let shown = || given.repr().map(|text| text.to_string().chars().take(60).collect::<String>());
     if !integers && largest > 1 {
@@ -214,6 +218,13 @@ fn check_literals(name: &str, given: &Any, integers: bool) -> PyResult<()> {
             given.py(),
             &format!("{name}={} is nearly black, since integers run from 0 to 255; write 1.0 for full scale", shown()?),
         )?;
+    } else if integers && all_literal && largest_alpha == 1 {
+        let message = format!(
+            "{name}={} is nearly invisible, since an integer alpha runs from 0 to 255, unlike in CSS; write 255 for \
+             an opaque colour",
+            shown()?
+        );
+        warn(given.py(), &message)?;
     }
     Ok(())
 }

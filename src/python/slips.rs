@@ -35,6 +35,7 @@ pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option
         }
     }
     repeats(call, usize::from(images.is_some()))
+        .or_else(|| values_for_parts(call, usize::from(images.is_some())))
         .or_else(|| shared_keypoints(call))
         .map_or(Ok(()), |message| warn(py, &message))
 }
@@ -127,7 +128,7 @@ fn repeats(call: &Call, first_axis: usize) -> Option<String> {
         ));
     }
     if let Some((name, _)) = paint.dims().find(|(_, own)| spanned(own) > 0) {
-        return is_opaque(paint).then(|| {
+        return (is_opaque(paint) && values_for_parts(call, first_axis).is_none()).then(|| {
             format!(
                 "{name} has {count} values for one shape, which is drawn {count} times in one place, so only the top \
                  one shows; give each value a shape of its own (for GeoJSON, with sc.geometries(features))"
@@ -138,9 +139,53 @@ fn repeats(call: &Call, first_axis: usize) -> Option<String> {
     is_opaque(paint).then(|| {
         format!(
             "width has {count} values for one line, which is drawn {count} times in one place, so only the widest \
-             shows; for one width per segment, write line(x[:-1], y[:-1], x[1:], y[1:], width, cap=\"round\")"
+             shows; for a width at each point, draw {SEGMENTS}, (width[:-1] + width[1:]) / 2, \
+             cap=\"round\").union_all()"
         )
     })
+}
+
+/// The start of the code for a polyline's segments.
+const SEGMENTS: &str = "sc.Line(x[:-1], y[:-1], x[1:], y[1:]";
+
+/// What to say if one argument alone has a value for each corner, side or point of a shape, and so repeats the shape.
+fn values_for_parts(Call { shape, paint, dims, .. }: &Call, first_axis: usize) -> Option<String> {
+    let kind = shape.kind();
+    let (parts, what) = match (kind, shape.arguments()) {
+        (Kind::Box | Kind::BoxFromCorners, _) => (4, "corner or side"),
+        (Kind::RegularPolygon, &[_, _, _, Array::Scalar(sides), ..]) => (sides as usize, "corner or side"),
+        (Kind::Star, &[_, _, _, _, Array::Scalar(points), _]) => (points as usize, "point"),
+        (Kind::Polygon(..), _) => (kind.points()?.length, "corner or side"),
+        (Kind::Stroke { .. }, _) => (kind.points()?.length, "point or segment"),
+        _ => return None,
+    };
+    let is_line = matches!(kind, Kind::Stroke { .. });
+    let has_as_many = |count: usize| count > 1 && (count == parts || (is_line && count + 1 == parts));
+    let arguments =
+        kind.parameters().iter().zip(shape.arguments()).map(|(parameter, array)| (parameter.0, array.dims()));
+    let all = || arguments.clone().chain(kind.points().map(|points| ("points", &points.lists))).chain(paint.dims());
+    // Adding draws up in one place has its uses.
+    let mut axes =
+        (first_axis..dims.rank()).filter(|&axis| has_as_many(dims.axes()[axis]) && paint.blend != Blend::Add);
+    let (name, count) = axes.find_map(|axis| {
+        let mut varying = all().filter(|(_, own)| length_along(own, dims, axis) > 1);
+        let (name, _) = varying.next().filter(|_| varying.next().is_none())?;
+        let is_for_parts =
+            matches!(name, "corner_radius" | "inner_radius" | "stroke_width" | "opacity" | "fill" | "stroke");
+        is_for_parts.then_some((name, dims.axes()[axis]))
+    })?;
+    let advice = match name {
+        // Butt caps hardly overlap, so they lay down the line's own ink.
+        "opacity" | "fill" if is_line => format!(
+            "for one per segment, draw {SEGMENTS}, width) with {name}={name}{}",
+            if count == parts { "[:-1]" } else { "" }
+        ),
+        _ => "pass one value".into(),
+    };
+    Some(format!(
+        "{name} has {count} values for one shape, which is drawn {count} times in one place, and does not give a value \
+         to each {what}; {advice}"
+    ))
 }
 
 /// Whether one line is stroked with several widths along this axis, and not as a road's casing is: narrower on wider,

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import reference as ref
+import round_numbers
 import shapely
 from reference import assert_covers, coverage
 
@@ -92,3 +93,87 @@ def test_wrong_options_are_named(join):
         sc.Box(0, 0, 1, 1).offset(1, join=join, miter_limit=0.5).area()
     with pytest.raises(ValueError, match="join must be"):
         sc.Box(0, 0, 1, 1).offset(1, join="sharp")
+
+
+@pytest.mark.parametrize("join", ["miter", "bevel"])
+@pytest.mark.parametrize("unit", [1e-9, 0.1, 1, 3, 1e9])
+def test_a_tight_bend_is_no_corner(join, unit):
+    controls = np.array([(60, 20), (50, 70), (20, 30), (60, 60)])
+    tip = ref.cubic_points(controls)[:, 0].min()
+    grown = sc.Bezier(controls * unit).offset(4 * unit, join=join)
+    assert grown.bounds()[0] / unit == pytest.approx(tip - 4, abs=1e-3) == 35.785
+
+
+@pytest.mark.parametrize("join", ["miter", "bevel"])
+def test_a_cusp_within_a_curve_and_the_end_of_a_thin_ellipse_are_round(join):
+    cusp = sc.Path("M0 0C20 20 0 20 20 0Z").offset(3, join=join)
+    np.testing.assert_allclose(cusp.distance([10, 12, 8], [20, 15 + 21**0.5, 15 + 21**0.5]), 2, atol=1e-3)
+    needle = sc.Ellipse(0, 0, 20, 1e-4).offset(3, join=join)
+    assert needle.area() == pytest.approx(40 * 6 + 9 * np.pi, abs=0.01)
+
+
+@pytest.mark.parametrize("join", ["miter", "bevel"])
+@pytest.mark.parametrize("angle", [0, 0.3, np.pi / 4])
+def test_parts_that_touch_have_no_corner_between_them(join, angle, engine):
+    """Four lunes touch at the corners of the square. Growing joins them, so their outside is the circle's."""
+    lunes = sc.Circle(16, 16, 10) - sc.RegularPolygon(16, 16, 10, 4, angle=angle)
+    hole = ref.regular_polygon(16, 16, 10 - 3 * 2**0.5, 4, angle)
+    assert_covers(coverage(lunes.offset(3, join=join), engine), ref.disc(16, 16, 13) - hole)
+    crescent = sc.Circle(16, 16, 10) - sc.Circle(20, 16, 6).rotate(angle, about=(16, 16))
+    hole = ref.disc(16 + 4 * np.cos(angle), 16 + 4 * np.sin(angle), 3)
+    assert_covers(coverage(crescent.offset(3, join=join), engine), ref.disc(16, 16, 13) - hole)
+
+
+def test_tips_that_touch_share_one_miter(engine):
+    fan = sc.Polygon([(16, 12), (8, 28), (12, 28)]) | sc.Polygon([(16, 12), (20, 28), (24, 28)])
+    assert fan.offset(2, join="miter").bounds()[1] == pytest.approx(12 - 2 * 5**0.5)
+    rows = coverage(fan.offset(2, join="miter"), engine)[:16]
+    whole = ref.areas(offset(shapely.Polygon([(16, 12), (8, 28), (24, 28)]), 2, "miter", 4))
+    np.testing.assert_allclose(rows, whole[:16], atol=1e-4)
+
+
+def curved(rng):
+    """A closed path of cubics on a coarse grid, which makes cusps, loops, and control points on their ends."""
+    points = 12 + 10 * rng.integers(5, size=(3 * rng.integers(1, 4), 2))
+    return sc.Bezier(points + rng.normal(size=points.shape) * rng.choice([0, 0, 1e-3, 1]), closed=True)
+
+
+def inscribed(rng):
+    """Shapes whose boundaries touch themselves."""
+    parts = [sc.Circle(32, 32, 16), sc.Box(32, 32, 32, 32), sc.Circle(40, 32, 8), sc.Ellipse(32, 32, 16, 8)]
+    parts += [sc.RegularPolygon(32, 32, 16, rng.integers(3, 7)), sc.Star(32, 32, 16, 8, 4), sc.Box(40, 40, 16, 16)]
+    first, second = rng.choice(len(parts), 2, replace=False)
+    return getattr(parts[first], rng.choice(list(ref.OPERATIONS)))(parts[second])
+
+
+@pytest.mark.parametrize("make", [curved, inscribed, lambda rng: round_numbers.beside_its_copy(rng).shape])
+@pytest.mark.parametrize("join", ["miter", "bevel"])
+def test_an_offset_is_the_same_when_turned_or_enlarged(make, join, engine):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        shape, distance = make(rng), rng.choice([4, 1.5, -1])
+        plain = coverage(shape.offset(distance, join=join), engine, 64)
+        turned = coverage(shape.transform([[0, 1, 0], [-1, 0, 64]]).offset(distance, join=join), engine, 64)
+        large = coverage(shape.scale(3).offset(3 * distance, join=join), engine, 192)
+        for other in (np.rot90(turned, -1), large.reshape(64, 3, 64, 3).mean((1, 3))):
+            assert np.abs(other - plain).max() <= 2 * ref.BOUND, seed
+
+
+@pytest.mark.parametrize("join", ["round", "miter"])
+@pytest.mark.parametrize(
+    "empty",
+    [
+        sc.Stroke(sc.Path("M10 50Q32 0 54 50"), 6, dash=[0, 8]),
+        sc.Stroke([(10, 50), (32, 3), (54, 50)], 6, dash=[0, 8], closed=True),
+        sc.Stroke(sc.Path("M10 50Q32 0 54 50"), 6, dash=[5, 900], dash_offset=5),
+        sc.Stroke(sc.Path("M10 10C10 10 10 10 10 10"), 6),
+        sc.Path("M10 10C20 20 50 50 30 30Z"),
+        sc.Path("M10 50Q32 0 54 50Q32 0 10 50Z"),
+        sc.Ellipse(32, 32, 20, 9, angle=1) - sc.Ellipse(32, 32, 20, 9, angle=1),
+        sc.Circle(32, 32, 9).offset(-9),
+        sc.Ellipse(32, 32, 20, 9).offset(-9),
+    ],
+)
+def test_what_is_empty_stays_so_when_it_grows(empty, join, engine):
+    assert empty.offset(2, join=join).area() == 0
+    assert not coverage(empty.offset(2, join=join), engine, 64).any()

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::geometry::{StrokeStyle, rounding_length};
+use crate::geometry::{Cap, StrokeStyle, rounding_length};
 
 /// The error of a curve's length, as a share of its size.
 const ACCURACY: f64 = 1e-9;
@@ -34,7 +34,11 @@ pub fn dashed(subpaths: impl Iterator<Item = Vec<PathEl>>, style: &StrokeStyle) 
         counted.push((subpath, line, spans));
     }
     let mut dashes = BezPath::new();
-    counted.into_iter().for_each(|(subpath, line, spans)| add_dashes(&subpath, &line, spans, &mut dashes));
+    for (subpath, line, mut spans) in counted {
+        // A dash of no length is only its caps.
+        spans.retain(|(start, end)| style.cap != Cap::Butt || start < end);
+        add_dashes(&subpath, &line, spans, &mut dashes);
+    }
     Ok(dashes)
 }
 

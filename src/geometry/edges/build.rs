@@ -8,16 +8,17 @@ use super::cache::{Entry, Key, PathCache};
 use super::cell::PLANE;
 use super::clip::Clip;
 use super::confine::confined;
+use super::corners::Hairpins;
 use super::csg::{Csg, Leaf, Winding};
 use super::fit::Fit;
 use super::glyphs::FitSize;
 use super::offset::{Frame, Offsetter};
 use super::outline::Outline;
-use super::pen::{Pen, too_many_edges};
+use super::pen::{Pen, overflow, too_many_edges};
 use super::smooth::{self, Blob};
 use super::stroke::stroke;
 use super::sweep::{is_sliver, simplified};
-use super::tolerance::{FINEST_FIT, FIT, SLIVER};
+use super::tolerance::{CORNERS_FIT, FINEST_FIT, FIT, SLIVER};
 use super::trace;
 use crate::base::error::Result;
 use crate::base::limits;
@@ -170,10 +171,7 @@ impl<'a> Builder<'a> {
                 let reach = distances.iter().fold(0.0, |reach, distance| distance.abs().max(reach));
                 let (frame, offsetter) = match &mut prepared {
                     Some(prepared) => prepared,
-                    None => {
-                        let frame = Frame::new(then, self.fit.view, reach * corners.reach());
-                        prepared.insert((frame, self.offsetter(base, frame, corners)?))
-                    }
+                    None => prepared.insert(self.offsetter(base, reach * corners.reach(), corners, then)?),
                 };
                 self.stop.check()?;
                 let mut pen = Pen::new(frame.back, self.fit, 0);
@@ -184,15 +182,20 @@ impl<'a> Builder<'a> {
         Ok(grown)
     }
 
-    fn offsetter(&self, base: &Geometry, frame: Frame, corners: Corners) -> Result<Offsetter> {
-        if corners.join == Join::Round {
-            return self.outline_in(base, frame, true).map(Offsetter::new);
+    fn offsetter(&self, base: &Geometry, reach: f64, corners: Corners, then: Affine) -> Result<(Frame, Offsetter)> {
+        let bounds = (corners.join != Join::Round).then(|| base.rough_bounds(Affine::IDENTITY)).flatten();
+        let frame = bounds.map(|bounds| Frame::for_corners(then, self.fit.view, reach, bounds));
+        let Some(frame) = frame else {
+            let frame = Frame::new(then, self.fit.view, reach);
+            return Ok((frame, Offsetter::new(self.outline_in(base, frame, true)?)));
+        };
+        if !(frame.back.is_finite() && frame.surroundings.is_finite()) {
+            return Err(overflow());
         }
-        // Miters and bevels follow the tangents where curves cross, which a fit has less exactly than their places.
-        let fine = self.nested(Fit { tolerance: self.fit.tolerance.min(FINEST_FIT), ..self.fit });
+        let fine = self.nested(Fit { tolerance: CORNERS_FIT, ..self.fit });
         let outline = fine.outline_in(base, frame, false)?;
         self.fitted.set(self.fitted.get() | fine.fitted.get());
-        Ok(Offsetter::with_corners(outline, corners))
+        Ok((frame, Offsetter::with_corners(outline, &Hairpins::of(base, frame.into), corners)))
     }
 
     /// The contours of a region. With `refines`, curves are fitted finely enough to place its sharpest tip.

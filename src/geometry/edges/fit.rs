@@ -7,6 +7,7 @@
 use kurbo::{Affine, CubicBez, ParamCurve, Point, Rect, Vec2};
 
 use super::segment::{Segment, greater, lesser};
+use super::tolerance::FIT;
 
 /// A stretch is cut into at most this many pieces at once, because its error is uneven.
 const MAX_PIECES: f64 = 6.0;
@@ -231,7 +232,7 @@ pub fn merge_arcs(segments: &mut Vec<Segment>) {
         }
         let [first, last] = [kept.tangents()[0], next.tangents()[1]];
         let whole = Segment::along(kept.from, first, next.to);
-        let fits = whole.side_distance(first, kept.to).abs() <= 1e-8 * squared.sqrt()
+        let fits = whole.side_distance(first, kept.to).abs() <= lesser(1e-8 * squared.sqrt(), FIT / 2.0)
             && (whole.tangents()[1] - last).hypot2() <= 1e-13
             && whole.chord().dot(next.chord()) > 0.0;
         if fits {

@@ -5,9 +5,8 @@ use std::ops::Range;
 use kurbo::{Point, Rect, Vec2};
 use smallvec::{SmallVec, smallvec};
 
-use super::offset::Offsetter;
 use super::outline::Outline;
-use super::parallel::Link;
+use super::parallel::{Link, smooth_links};
 use super::segment::{Segment, greater, lesser};
 
 /// A node with more edges than this is halved.
@@ -44,7 +43,7 @@ impl EdgeTree {
     }
 
     pub fn of(outline: Outline) -> Self {
-        Self::new(Offsetter::new(outline).contours(false))
+        Self::new(&smooth_links(&outline.0))
     }
 
     /// Visits the edges whose boxes are within a squared distance of `point`. `visit` may lower that.
@@ -69,6 +68,15 @@ impl EdgeTree {
             pending.push(farther);
             pending.push(nearer);
         }
+    }
+
+    /// Visits each edge within `distance` of `point`, with its first tangent.
+    pub fn for_each_near(&self, point: Point, distance: f64, mut visit: impl FnMut(&Segment, Vec2)) {
+        self.search(point, distance * distance, |Entry { edge, tangents, .. }, limit| {
+            if edge.away(*tangents, point).hypot2() <= *limit {
+                visit(edge, tangents[0]);
+            }
+        });
     }
 
     /// The step from the nearest point of the outline to `point`. It is infinite if there is no outline.

@@ -6,11 +6,15 @@
 
 use kurbo::{Affine, Rect};
 
+use super::corners::{Hairpins, pinches};
 use super::outline::Outline;
-use super::parallel::{Link, Parallel, reverse};
+use super::parallel::{Link, Parallel, reverse, smooth_links};
 use super::pen::Pen;
-use super::tolerance::FIT;
-use crate::geometry::{Corners, similarity_scale, stretches};
+use super::tolerance::CORNERS_SIZE;
+use crate::geometry::{Corners, Join, similarity_scale, stretches};
+
+/// Going back from a frame for corners may enlarge its errors this much, which its fine fit leaves room for.
+const MAGNIFICATION: f64 = 4.0;
 
 /// A space where a region's own circles are round, at a scale where going back enlarges no error.
 #[derive(Clone, Copy)]
@@ -39,6 +43,22 @@ impl Frame {
         let reach = reach * scale;
         Self { scale, reach, into, back, surroundings: view.inflate(reach + 1.0, reach + 1.0) }
     }
+
+    /// The same for a region with these bounds, at a scale that goes by its own size as far as the pixels allow.
+    ///
+    /// What counts as a corner then does not change with the scale. The frame is turned by an odd angle, since a sweep
+    /// blurs the direction of an edge that is nearly level, as many are in scenes of round numbers.
+    pub fn for_corners(then: Affine, view: Rect, reach: f64, bounds: Rect) -> Self {
+        let own = CORNERS_SIZE / bounds.size().max_side().max(1e-3 * reach);
+        let steps = (stretches(then).0 / (MAGNIFICATION * own)).log(16.0).ceil().max(0.0);
+        let scale = own * 16f64.powf(steps);
+        // What is in view of a huge region must stay near the origin.
+        let seen = then.inverse().transform_rect_bbox(view);
+        let needed = if steps == 0.0 || !seen.is_finite() { bounds } else { seen };
+        let into = Affine::rotate(0.4) * Affine::scale(scale) * Affine::translate(-needed.center().to_vec2());
+        let (reach, needed) = (reach * scale, into.transform_rect_bbox(needed));
+        Self { scale, reach, into, back: then * into.inverse(), surroundings: needed.inflate(reach + 1.0, reach + 1.0) }
+    }
 }
 
 /// An outline that is ready for curves to be drawn beside it.
@@ -50,17 +70,12 @@ pub struct Offsetter {
 
 impl Offsetter {
     pub fn new(outline: Outline) -> Self {
-        let links = outline.0.iter().map(|contour| contour.iter().map(|&edge| Link::new(edge, [true; 2])).collect());
-        Self { contours: links.collect(), is_reversed: false, corners: Corners::ROUND }
+        Self { contours: smooth_links(&outline.0), is_reversed: false, corners: Corners::ROUND }
     }
 
-    /// An edge that is too short to have a direction of its own is left out, since it would split a corner in two.
-    pub fn with_corners(outline: Outline, corners: Corners) -> Self {
-        let links = outline.0.iter().map(|contour| {
-            let edges = contour.iter().filter(|edge| edge.chord().hypot2() > FIT * FIT);
-            edges.map(|&edge| Link::new(edge, [false; 2])).collect::<Vec<_>>()
-        });
-        Self { contours: links.filter(|links| !links.is_empty()).collect(), is_reversed: false, corners }
+    /// The outline must be in a frame [for corners](Frame::for_corners).
+    pub fn with_corners(outline: Outline, hairpins: &Hairpins, corners: Corners) -> Self {
+        Self { contours: hairpins.links(outline), is_reversed: false, corners }
     }
 
     /// The contours, which wind once round the region or, if `is_reversed`, round its outside.
@@ -74,9 +89,11 @@ impl Offsetter {
     /// Draws the curve at a signed distance. For a negative one, its winding numbers are negated.
     pub fn draw(&mut self, distance: f64, pen: &mut Pen) {
         let Corners { join, miter_limit } = self.corners;
-        let (beside, contours) =
-            (Parallel { distance: distance.abs(), join, miter_limit }, self.contours(distance < 0.0));
-        pen.reserve(contours.iter().map(Vec::len).sum::<usize>() * 3 / 2 + 24);
-        contours.iter().for_each(|contour| beside.closed(contour, pen));
+        let beside = Parallel { distance: distance.abs(), join, miter_limit };
+        pen.reserve(self.contours(distance < 0.0).iter().map(Vec::len).sum::<usize>() * 3 / 2 + 24);
+        if join != Join::Round {
+            pinches(&mut self.contours).into_iter().for_each(|(vertex, tangents)| beside.wedge(vertex, tangents, pen));
+        }
+        self.contours.iter().for_each(|contour| beside.closed(contour, pen));
     }
 }

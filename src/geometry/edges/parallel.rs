@@ -24,23 +24,30 @@ pub struct Link {
     pub tangents: [Vec2; 2],
     /// Whether its start and its end lie within a curve, where any turn is joined round.
     pub smooth: [bool; 2],
+    /// Whether the corner at its end has no join. That holds for one direction only.
+    pub is_pinched: bool,
 }
 
 impl Link {
     #[inline]
     pub fn new(segment: Segment, smooth: [bool; 2]) -> Self {
-        Self { segment, tangents: segment.tangents(), smooth }
+        Self { segment, tangents: segment.tangents(), smooth, is_pinched: false }
     }
 
     #[inline]
     fn reversed(&self) -> Self {
         let ([first, last], [start, end]) = (self.tangents, self.smooth);
-        Self { segment: self.segment.reversed(), tangents: [-last, -first], smooth: [end, start] }
+        Self { segment: self.segment.reversed(), tangents: [-last, -first], smooth: [end, start], is_pinched: false }
     }
 
     fn centre(&self) -> Point {
         self.segment.from + self.tangents[0].turn_90() / self.segment.curvature
     }
+}
+
+/// Those of contours whose every turn is joined round.
+pub fn smooth_links(contours: &[Vec<Segment>]) -> Vec<Vec<Link>> {
+    contours.iter().map(|contour| contour.iter().map(|&edge| Link::new(edge, [true; 2])).collect()).collect()
 }
 
 pub fn reverse(chain: &mut [Link]) {
@@ -52,6 +59,12 @@ pub fn reverse(chain: &mut [Link]) {
 #[inline]
 fn normal(tangent: Vec2) -> Vec2 {
     -tangent.turn_90()
+}
+
+/// One plus the cosine of a turn, without its cancellation where the chain doubles back.
+#[inline]
+fn straightness(before: Vec2, after: Vec2) -> f64 {
+    0.5 * (before + after).hypot2()
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -111,13 +124,13 @@ impl Parallel {
         if cosine > 0.0 && (sine * distance).abs() <= JOIN {
             return Corner::Smooth;
         }
+        if before.is_pinched {
+            return Corner::Fold;
+        }
         let join = if before.smooth[1] || after.smooth[0] { Join::Round } else { self.join };
         // At a cusp, rounding decides the sign of the turn. A round join does no harm on either side.
         let opens = sine > 0.0 || (cosine < 0.0 && sine >= if join == Join::Round { -1e-3 } else { 0.0 });
-        // One plus the cosine, without its cancellation where the chain doubles back.
-        let straightness = 0.5 * (a + b).hypot2();
-        // Round numbers put corners exactly at the limit, where rounding must not decide.
-        let is_mitered = join == Join::Miter && 2.0 - 1e-9 <= self.miter_limit * self.miter_limit * straightness;
+        let (straightness, is_mitered) = (straightness(a, b), join == Join::Miter && self.is_within_limit(a, b));
         if before.segment.curvature == 0.0 && after.segment.curvature == 0.0 {
             let shorter = || before.segment.chord().dot(a).min(after.segment.chord().dot(b));
             let meet = match opens {
@@ -138,6 +151,22 @@ impl Parallel {
             Join::Miter if !is_mitered => Corner::Open(Join::Bevel),
             join => Corner::Open(join),
         }
+    }
+
+    #[inline]
+    fn is_within_limit(&self, before: Vec2, after: Vec2) -> bool {
+        // Round numbers put corners exactly at the limit, where rounding must not decide.
+        2.0 - 1e-9 <= self.miter_limit * self.miter_limit * straightness(before, after)
+    }
+
+    /// Draws the miter or the bevel of a corner that opens, as a contour of its own.
+    pub fn wedge(&self, vertex: Point, [before, after]: [Vec2; 2], pen: &mut Pen) {
+        pen.move_to(vertex);
+        pen.line_to(vertex + normal(before) * self.distance);
+        if self.join == Join::Miter && self.is_within_limit(before, after) {
+            pen.line_to(self.miter(vertex, before, after));
+        }
+        pen.line_to(vertex + normal(after) * self.distance);
     }
 
     #[inline]

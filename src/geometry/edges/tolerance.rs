@@ -29,6 +29,22 @@ pub const STRAIGHT: f64 = 1e-10;
 /// Curves that cross at a sharp tip are fitted again, down to this, at which two fits of one curve coincide.
 pub const FINEST_FIT: f64 = SLIVER / 2.0;
 
+/// A region's corners are found where it is this many units across, so that they are the same at any scale. The next
+/// four tolerances are in those units.
+pub const CORNERS_SIZE: f64 = 1024.0;
+
+/// Miters follow the tangents where curves cross, which a fit has less exactly than their places. It is half a sliver.
+pub const CORNERS_FIT: f64 = 1e-6;
+
+/// A shorter edge has no direction of its own.
+pub const SHORTEST_SIDE: f64 = 5e-5;
+
+/// A corner touches an edge that is this near.
+pub const TOUCH: f64 = 4.0 * SHORTEST_SIDE;
+
+/// A bend with a smaller radius counts as smooth within this distance, however its edges meet.
+pub const HAIRPIN: f64 = 0.1;
+
 /// How far the arcs of a fillet may stray from it, where other curves get `fit`. Coverage is promised within 0.002 there.
 pub fn fillet_tolerance(fit: f64, radius: f64) -> f64 {
     (10.0 * fit).max(1e-6) + 1e-10 * radius

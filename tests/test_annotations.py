@@ -68,7 +68,8 @@ def canvas_of(seed):
 
 def shown(seed, found):
     """The objects that exports must hold, with their ids."""
-    return [(id, truth) for id, truth in enumerate(random_scene(seed)[1], 1) if (found.instances == id).any()]
+    truths = enumerate(random_scene(seed)[1], 1)
+    return [(id, truth) for id, truth in truths if (found.instances == id).any() or truth.visible.area >= 1]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -131,7 +132,7 @@ def test_rows_follow_the_queue_and_skip_what_is_no_object(engine):
     canvas = sc.Canvas(20, 4, batch=2)
     used, keys = [[True, False, True], [True, True, True]], [[2**40, 1, -5], [3, 4, 5]]
     canvas.box([[2, 6, 10]], 2, 4, 4, where=used, key=keys, label=[[5, -1, 6]], z=1)
-    canvas.box(10, 2, 20, 4, label=None, z=9).box(10, 2, 20, 4, opacity=0)
+    canvas.box(10, 2, 20, 4, label=None, z=9).box(10, 2, 20, 4, fill="transparent")
     found = canvas.annotate(engine=engine)
     assert found.image.tolist() == [0, 0, 0, 1, 1, 1]
     assert found.id.tolist() == [1, 2, 3, 1, 2, 3]

@@ -140,7 +140,7 @@ def test_min_area_keeps_a_hairline_and_drops_a_speck(engine):
     def labels(min_area):
         return Generated(build, 1, min_area=min_area, engine=engine)[0][1]["labels"].tolist()
 
-    assert [labels(area) for area in (None, 0, 1, 6, 6.1, 99)] == [[2, 3], [1, 2, 3], [1, 3], [1, 3], [3], []]
+    assert [labels(area) for area in (None, 0, 1, 6, 6.1, 99)] == [[1, 2, 3], [1, 2, 3], [1, 3], [1, 3], [3], []]
     target = Generated(build, 1, min_area=1, engine=engine)[0][1]
     np.testing.assert_allclose(target["boxes"][0], [1, 7.9, 31, 8.1], atol=1e-5)
     assert target["masks"].sum(axis=(1, 2)).tolist() == [0, 16]

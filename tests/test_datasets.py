@@ -128,7 +128,7 @@ def test_targets_suit_torchvision(engine, make):
     data = make(engine=engine)
     for index in range(0, 40, 7):
         (image, target), found = data[index], data.canvas(index).annotate(engine=engine)
-        ids = np.setdiff1d(found.instances, [0])
+        ids = found.id[np.isin(found.id, found.instances) | (found.area >= 1)]
         dtypes = [target[key].dtype for key in ("boxes", "labels", "masks", "area", "iscrowd")]
         assert (image.dtype, dtypes) == ("uint8", ["float32", "int64", "uint8", "float32", "int64"])
         assert target["image_id"] == index and (target["boxes"][:, 2:] > target["boxes"][:, :2]).all()

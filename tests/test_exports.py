@@ -18,7 +18,7 @@ def odds_and_ends():
 
 
 @pytest.mark.parametrize(
-    ("min_area", "labels"), [(None, [1, 3]), (0, [0, 1, 3]), (0.04, [0, 1, 3]), (2, [0, 3]), (2.01, [3]), (37, [])]
+    ("min_area", "labels"), [(None, [0, 1, 3]), (0, [0, 1, 3]), (0.04, [0, 1, 3]), (2, [0, 3]), (2.01, [3]), (37, [])]
 )
 def test_min_area_decides_what_is_listed(min_area, labels):
     found = odds_and_ends()

@@ -162,3 +162,39 @@ def test_wrong_input_is_named(objects, options, error, message):
 def test_drawing_a_geometry_itself_points_the_way(given):
     with pytest.raises(TypeError, match=r"sc\.geometries"):
         sc.Canvas(4, 4).draw(given)
+
+
+def polygon_of(*rings):
+    return {"type": "Polygon", "coordinates": [[*map(tuple, ring), tuple(ring[0])] for ring in rings]}
+
+
+def assert_repaired(given, engine="cpu"):
+    expected = shapely.make_valid(shapely.geometry.shape(given), method="structure", keep_collapsed=False)
+    shapes = sc.geometries([TRIANGLE, given, HOLED])
+    for shape in (shapes[1], pickle.loads(pickle.dumps(shapes))[1], sc.Polygon.from_geo(given)):
+        assert_covers(ref.coverage(shape, engine), expected)
+    np.testing.assert_allclose(shapes.area()[::2], [TRIANGLE.area, HOLED.area])
+
+
+def test_a_figure_of_eight_as_a_hole(engine):
+    assert_repaired(polygon_of([(2, 2), (30, 2), (30, 30), (2, 30)], [(8, 8), (24, 24), (24, 8), (8, 24)]), engine)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_invalid_polygons_are_repaired_as_by_make_valid(seed):
+    """Rings cross themselves and each other, and holes overlap, poke out or lie apart. Half are on a coarse grid."""
+    rng = np.random.default_rng(seed)
+
+    def ring(size):
+        points = rng.uniform(0, 32 - size, 2) + rng.uniform(0, size, (rng.integers(3, 7), 2))
+        return (points / 4).round() * 4 if seed % 2 else points
+
+    polygons = [polygon_of(ring(26), *(ring(12) for _ in range(rng.integers(4)))) for _ in range(rng.integers(1, 3))]
+    assert_repaired({"type": "MultiPolygon", "coordinates": [polygon["coordinates"] for polygon in polygons]})
+
+
+def test_only_some_positions_have_a_height():
+    ring = [[0, 0, 5], [4, 0], (4, 3, 1, 9), [0, 0]]
+    assert sc.geometries([{"type": "Polygon", "coordinates": [ring]}]).area() == pytest.approx([6])
+    line = sc.geometries([{"type": "LineString", "coordinates": ring[:2]}], width=2)
+    assert line.area() == pytest.approx([8 + np.pi])

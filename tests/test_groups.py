@@ -136,8 +136,7 @@ def test_a_group_on_a_periodic_canvas_and_under_a_clip():
     assert (found.area.tolist(), found.full_area.tolist(), found.truncation.tolist()) == ([64], [64], [0])
 
 
-def test_groups_may_be_whole_floats_and_a_masked_one_skips_its_draw():
-    group = np.ma.array([1.0, 1.0, 2.0], mask=[0, 0, 1])
-    assert sc.Canvas(40, 10).box([5, 15, 25], 5, 4, 4, group=group).annotate().area.tolist() == [32]
+def test_groups_may_be_whole_floats():
+    assert sc.Canvas(40, 10).box([5, 15, 25], 5, 4, 4, group=[1.0, 1.0, 2.0]).annotate().area.tolist() == [32, 16]
     with pytest.raises(ValueError, match=r"group\[1\] must be a whole number"):
         sc.Canvas(8, 8).circle([1, 2], 2, 2, group=[1, 1.5])

@@ -133,11 +133,25 @@ def test_measures_of_masked_shapes():
 
 
 @pytest.mark.parametrize("holder", HOLDERS)
-def test_a_masked_point_is_left_out_of_its_list(holder):
+def test_a_masked_point_is_left_out_of_a_polygon_and_lifts_the_pen_of_a_line(holder):
     points = holder([[0, 0], [99, -99], [4, 0], [4, 3], [0, 3]])
     assert sc.Canvas(8, 8).polygon(points).annotate().area == pytest.approx([12])
     assert sc.Canvas(8, 8).polygon(points, lengths=4).annotate().area == pytest.approx([6])
-    np.testing.assert_allclose(sc.Stroke(points, 2, lengths=3).bounds(), [0, -1, 4, 1], atol=1e-6)
+    for line in (sc.Stroke(points, 0.01), pickle.loads(pickle.dumps(sc.Stroke(points, 0.01)))):
+        assert line.area() == pytest.approx(0.01 * (3 + 4), abs=1e-4)
+    assert sc.Stroke(points, 0.01, lengths=4).area() == pytest.approx(0.01 * 3)
+    # Only the two sides at the masked point are missing from the ring.
+    assert sc.Stroke(points, 0.01, closed=True).area() == pytest.approx(0.01 * (3 + 4 + 3), abs=1e-4)
+
+
+def test_nan_beside_a_masked_point_still_needs_gaps():
+    with pytest.raises(ValueError, match="gaps=True"):
+        sc.Canvas(8, 8).stroke(mask([[0, 0], [1, 1], [np.nan, 2]]))
+
+
+def test_a_ring_that_is_padded_with_masked_points_is_closed():
+    ring = np.ma.masked_invalid([[0, 0], [4, 0], [4, 3], [np.nan] * 2])
+    assert sc.Stroke(ring, 0.01, closed=True).area() == pytest.approx(0.12, abs=1e-4)
 
 
 def test_tracks_that_are_padded_with_masked_points():

@@ -230,3 +230,50 @@ def test_it_stays_on_the_gpu():
 def test_wrong_blurs_are_named(batch, options, message):
     with pytest.raises(ValueError, match=message):
         sc.Canvas(8, 8, batch=batch).render(**options)
+
+
+def centroids(images):
+    at = np.arange(images.shape[-1]) + 0.5
+    return np.c_[images.sum(1) @ at, images.sum(2) @ at] / images.sum((1, 2))[:, None]
+
+
+@pytest.mark.parametrize("seamless", [False, True])
+@pytest.mark.parametrize("blend", ["normal", "add"])
+@pytest.mark.parametrize(("radius", "blur"), [(0.02, 4), (0.02, 1), (0.3, 4), (0.6, 4), (1.2, 4)])
+def test_a_speck_stays_in_its_place(radius, blur, blend, seamless, engine):
+    x, y = np.r_[[[24, 24], [24.03, 23.97], [24.5, 24.25]], np.random.default_rng(0).uniform(23, 25, (5, 2))].T
+    canvas = sc.Canvas(48, 48, background=0.0, batch=len(x))
+    canvas.circle(x, y, radius, fill=1 / (np.pi * radius**2), blend=blend)
+    found = pixels(canvas, engine, blur=blur, seamless=seamless, channels="gray")
+    np.testing.assert_allclose(centroids(found), np.c_[x, y], atol=0.01)
+    np.testing.assert_allclose(found.sum((1, 2)), 1, rtol=1e-3)
+    expected = gaussians.of_ellipse(x[1], y[1], radius, radius, 0, blur, 48) / (np.pi * radius**2)
+    assert np.abs(found[1] - expected).max() <= 0.015 * expected.max()
+
+
+def test_a_hairline_and_a_tiny_star_stay_in_their_places(engine):
+    canvas = sc.Canvas(48, 48, background=0.0, batch=2, wrap=True).line(20, 24.1, 28, 24.1, 0.01, fill=9.0, image=0)
+    canvas.star(24.9 + 48, 23.2, 0.1, 0.05, fill=50.0, image=1)
+    found = centroids(pixels(canvas, engine, blur=4, channels="gray"))
+    np.testing.assert_allclose(found, [[24, 24.1], [24.9, 23.2]], atol=0.01)
+
+
+def test_emitters_over_a_busy_scene_and_beside_each_other(engine):
+    def stripes():
+        return sc.Canvas(48, 48, background=0.0).box(np.arange(0.3, 48, 7), 24, 3.3, 99, fill=0.5)
+
+    x, y = np.array([[23.1, 24.2, 24.1], [24.9, 24.1, 23.3]])
+    lit = stripes().circle(x, y, 0.02, fill=1e4, blend="add")
+    added = pixels(lit, engine, blur=4, channels="gray") - pixels(stripes(), engine, blur=4, channels="gray")
+    np.testing.assert_allclose(centroids(added[None]), [[x.mean(), y.mean()]], atol=0.01)
+
+
+def test_a_speck_just_under_an_edge_does_not_leak(engine):
+    canvas = sc.Canvas(48, 48, background=0.0).circle(23.9, 24, 0.02, fill=1e4).box(12, 24, 24, 99, fill=0.0)
+    assert not pixels(canvas, engine, blur=4, channels="gray").any()
+
+
+def test_a_mesh_of_specks_has_no_seams(engine):
+    x, y = 20.25 + np.indices((16, 16)) / 2
+    mesh = pixels(sc.Canvas(48, 48).box(x, y, 0.5, 0.5), engine, blur=4, seamless=True, channels="alpha")
+    assert np.abs(mesh - gaussians.of_box(20, 20, 28, 28, 4, 48)).max() <= 0.002

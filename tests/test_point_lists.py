@@ -82,6 +82,23 @@ def test_ragged_lists_can_be_nested():
     np.testing.assert_allclose(strokes.bounds(), np.take(boxes, [[0, 1, 1], [1, 0, 1]], 0), atol=1e-6)
 
 
+@pytest.mark.parametrize("convert", [list, np.array])
+@pytest.mark.parametrize("counts", [(2, 1), (1, 2), (0, 2), (1, 0, 2)])
+def test_images_may_have_different_numbers_of_strokes(counts, convert):
+    lines = [[(1, 1), (5, 1)], [(1, 4), (3, 4)]]
+    canvas = sc.Canvas(8, 8, batch=len(counts)).stroke([convert(lines[:count]) for count in counts])
+    assert canvas.draw_count == sum(counts)
+    assert (canvas.render(channels="alpha", dtype=np.float32).sum((1, 2)) == np.take([0, 4, 6], counts)).all()
+
+
+def test_rows_of_different_numbers_of_polygons_and_curves():
+    square, triangle = [(0, 0), (2, 0), (2, 2), (0, 2)], [(0, 0), (3, 0), (0, 2)]
+    np.testing.assert_allclose(sc.Polygon([[square], [triangle, square]]).area(), [[4, np.nan], [3, 4]])
+    loop = [(0, 0), (3, 0), (0, 2)]
+    areas = sc.Bezier([[loop, loop], [loop]], closed=True).area()
+    np.testing.assert_allclose(areas, [[0.9, 0.9], [0.9, np.nan]], atol=1e-5)
+
+
 def test_ragged_curves_and_empty_members():
     bounds = sc.Bezier([[], CONTROLS, [(0, 0), (0, 4), (3, 4), (3, 0)]]).bounds()
     np.testing.assert_allclose(bounds[[0, 2]], [[np.nan] * 4, [0, 0, 3, 3]], atol=1e-4)

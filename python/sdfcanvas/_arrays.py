@@ -116,6 +116,12 @@ def with_mask(values: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:
     return with_gaps(values[~missing], missing) if missing.any() else values
 
 
+def without_nan(values: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[Any]:
+    """Also masks NaN and None, which is how columns of floats and lists say that a value is missing."""
+    is_nan = (values != values) | (values == None)  # noqa: E711
+    return with_mask(values, np.asarray(is_nan if missing is None else is_nan | missing))
+
+
 def stacked(parts: list[NDArray[Any]], axis: int) -> NDArray[Any]:
     values = np.moveaxis(np.asarray([np.asarray(part) for part in parts]), 0, axis)
     if not any(map(np.ma.is_masked, parts)):

@@ -137,15 +137,14 @@ impl<'a> SceneDistances<'a> {
         for run in self.order.stacked(image..image + 1) {
             let call = &self.scene.calls()[run.call as usize];
             let own = if call.paint.blend == Blend::Erase { Boolean::Subtract } else { Boolean::Union };
-            let elements =
-                run.elements.map(|element| element as usize).filter(|&e| call.paint.label.is_some() && call.is_used(e));
+            let elements = run.elements.map(|element| element as usize).filter(|&e| call.is_annotated(e));
             let mut elements = elements.peekable();
             while let Some(element) = elements.next() {
                 if own != operation {
                     (operands, operation, depth) = (vec![joined(operation, operands)], own, depth + 1);
                     count = 1;
                 }
-                let mut regions = vec![call.repeated_region(element, tiling)?];
+                let mut regions = vec![call.annotated_region(element, tiling)?];
                 // Draws in a row that share a clip are cut by it together.
                 if let Some(clip) = &call.paint.clip {
                     let shares = |other: &usize| {
@@ -153,7 +152,7 @@ impl<'a> SceneDistances<'a> {
                     };
                     let more = std::iter::from_fn(|| elements.next_if(shares)).take(limits::TREE_SIZE as usize);
                     for other in more {
-                        regions.push(call.repeated_region(other, tiling)?);
+                        regions.push(call.annotated_region(other, tiling)?);
                     }
                 }
                 count += regions.len() as u64;

@@ -252,8 +252,9 @@ pub fn encode_distances(settings: &Settings, distances: &Distances, rows: Range<
         .for_each(|(spot, cell)| add(records, spot, cell));
 }
 
-pub fn encode_white(settings: &Settings, region: &Region, grid: &Grid, part: &mut Part) {
+/// Paints a region with a plain number.
+pub fn encode_number(settings: &Settings, region: &Region, number: f32, grid: &Grid, part: &mut Part) {
     let Part { records, marks, .. } = part;
-    let white = ink::store_paint(Paint::number(1.0), records);
-    Writer { grid, marks, blend: Action::Normal, waiting: None }.fill(settings, records, region, white);
+    let paint = ink::store_paint(Paint::number(number), records);
+    Writer { grid, marks, blend: Action::Normal, waiting: None }.fill(settings, records, region, paint);
 }

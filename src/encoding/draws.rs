@@ -13,12 +13,16 @@ use super::layer;
 use super::part::Part;
 use super::periodic::{self, Piece};
 use super::reach::rough_bounds;
+use super::region::Region;
 use super::regions::Regions;
 use super::settings::Settings;
+use super::specks::{self, Specks};
 use super::work_unit::Grid;
 use crate::base::array::Array;
 use crate::base::error::Result;
 use crate::base::runtime::lock;
+use crate::geometry::Boolean;
+use crate::geometry::edges::Csg;
 use crate::raster::records::TILE;
 use crate::scene::{Call, Objects, Order, Run, Scene};
 
@@ -44,6 +48,11 @@ impl Target<'_> {
         !matches!(self, Self::Colors)
     }
 
+    #[inline]
+    fn shows(self, call: &Call, element: usize) -> bool {
+        if self.is_map() { call.is_annotated(element) } else { call.is_used(element) }
+    }
+
     /// What a draw paints on a map.
     #[inline]
     fn number(self, run: &Run, element: usize) -> Option<f32> {
@@ -62,6 +71,8 @@ pub struct Draws<'a> {
     pub(super) order: Order<'a>,
     pub(super) target: Target<'a>,
     pub(super) texture_bytes: usize,
+    /// For each image, if the picture is blurred.
+    specks: &'a [Specks],
     cache: Mutex<Cache>,
     clips: Clips,
 }
@@ -76,13 +87,14 @@ struct Cache {
 }
 
 impl<'a> Draws<'a> {
-    pub(super) fn new(scene: &'a Scene, target: Target<'a>) -> Self {
+    pub(super) fn new(scene: &'a Scene, target: Target<'a>, specks: &'a [Specks]) -> Self {
         let texture_bytes = if target.is_map() { 0 } else { scene.texture_bytes() };
         Self {
             scene,
             order: Order::new(scene),
             target,
             texture_bytes,
+            specks,
             cache: Mutex::default(),
             clips: Clips::default(),
         }
@@ -106,8 +118,9 @@ impl<'a> Draws<'a> {
             run.elements = 0..0;
         }
         let (is_plain, crops) = (call.is_plain(), crops && call.paint.textures().next().is_some());
-        let wraps = settings.view.tiling().wraps();
-        if is_plain && !crops && !wraps && call.paint.clip.is_none() {
+        let (wraps, may_be_cut_out) = (settings.view.tiling().wraps(), self.target.is_map() && call.may_be_cut_out());
+        let specks = self.specks.get(run.image as usize).filter(|specks| !specks.is_empty());
+        if is_plain && !crops && !wraps && !may_be_cut_out && specks.is_none() && call.paint.clip.is_none() {
             return self.encode_plain(settings, run, grid, part);
         }
         let mut clipper = self.clips.clipper(settings.view);
@@ -115,10 +128,19 @@ impl<'a> Draws<'a> {
             && let Some(element) = run.elements.next().map(|element| element as usize)
         {
             settings.stop.check()?;
-            if !call.is_used(element) {
+            if !self.target.shows(call, element) {
                 continue;
             }
             let number = self.target.number(run, element);
+            if may_be_cut_out && let Some(region) = call.cut_out(element)? {
+                let (view, builder) = (settings.view, settings.builder());
+                let region = view.tiling().repeated(region)?;
+                let clip = clipper.near(call, element, region.rough_bounds(view.to_pixels), &builder)?;
+                let csg = Csg::boolean(Boolean::Intersect, [builder.region(&region, view.to_pixels)?, clip]);
+                draw::encode_number(settings, &Region::exact(view, csg), number.unwrap_or_default(), grid, part);
+                continue;
+            }
+            let is_speck = specks.is_some_and(|specks| specks.contains(&(run.call, element as u32)));
             let mut encode = |Piece { call, view, window: own }: Piece| {
                 let (moved, bounds) = (&Settings { view, ..*settings }, || rough_bounds(view, call, element));
                 let window = crops.then(|| bounds().unwrap_or_default().intersect(grid.rect()));
@@ -132,6 +154,16 @@ impl<'a> Draws<'a> {
                             return self.encode_draw(moved, run.call, &Draw { clip: Some(&clip), ..draw }, grid, part);
                         }
                     }
+                }
+                if is_speck {
+                    let sigma = specks::sigma(moved, call, element)?;
+                    return draw::encode(
+                        moved,
+                        &draw,
+                        &Regions::blurred(moved, call, element, sigma, None)?,
+                        grid,
+                        part,
+                    );
                 }
                 if is_plain && call.copies.is_none() && draw::encode_plain(moved, &draw, grid, part).is_some() {
                     return Ok(());
@@ -155,7 +187,7 @@ impl<'a> Draws<'a> {
         {
             settings.stop.check()?;
             let draw = || Draw { call, element, number: self.target.number(run, element), window: None, clip: None };
-            if call.is_used(element) && draw::encode_plain(settings, &draw(), grid, part).is_none() {
+            if self.target.shows(call, element) && draw::encode_plain(settings, &draw(), grid, part).is_none() {
                 self.encode_draw(settings, run.call, &draw(), grid, part)?;
             }
         }

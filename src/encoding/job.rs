@@ -8,6 +8,7 @@ use super::draws::{Draws, Target};
 use super::part::Part;
 use super::region::Region;
 use super::settings::Settings;
+use super::specks::Specks;
 use super::texture::Reductions;
 use super::windows::Blur;
 use super::work_unit::{View, WorkUnit};
@@ -43,7 +44,12 @@ pub enum Content<'a> {
 
 impl<'a> Content<'a> {
     pub fn draws(scene: &'a Scene, target: Target<'a>) -> Self {
-        Self::Draws(Draws::new(scene, target))
+        Self::Draws(Draws::new(scene, target, &[]))
+    }
+
+    /// For the cells of a blur. `specks` has those of each image.
+    pub fn cells(scene: &'a Scene, specks: &'a [Specks]) -> Self {
+        Self::Draws(Draws::new(scene, Target::Colors, specks))
     }
 }
 
@@ -99,7 +105,7 @@ impl Job<'_> {
             }
             Content::Outlines(regions) => {
                 if !part.is_full() && run.elements.next().is_some() {
-                    draw::encode_white(settings, &regions[(run.image - self.images.start) as usize], grid, part);
+                    draw::encode_number(settings, &regions[(run.image - self.images.start) as usize], 1.0, grid, part);
                 }
             }
         }

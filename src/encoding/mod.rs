@@ -30,6 +30,7 @@ mod region;
 mod regions;
 mod runs;
 mod settings;
+pub mod specks;
 mod tape;
 mod texture;
 mod underlay;

@@ -43,7 +43,7 @@ impl Regions {
         }
     }
 
-    fn blurred(settings: &Settings, call: &Call, element: usize, sigma: Vec2, clip: Option<&Csg>) -> Result<Self> {
+    pub fn blurred(settings: &Settings, call: &Call, element: usize, sigma: Vec2, clip: Option<&Csg>) -> Result<Self> {
         let (whole, band) = (call.painted_region(element), call.band(element));
         let regions = match band.filter(|_| call.paint.fill.is_some()) {
             None => (Region::blurred(settings, &whole, sigma, None)?, band.map(|_| Region::Empty)),

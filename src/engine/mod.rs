@@ -72,8 +72,8 @@ impl Request {
 
     pub fn engine(self) -> Result<Engine> {
         match (self, is_forked()) {
-            (Self::Cpu, _) | (Self::Auto | Self::GpuOrCpu(_), true) => Ok(Engine::Cpu),
-            (Self::Gpu(_), true) => Err(after_fork()),
+            (Self::Cpu, _) | (Self::Auto, true) => Ok(Engine::Cpu),
+            (Self::Gpu(_) | Self::GpuOrCpu(_), true) => Err(after_fork()),
             (Self::Gpu(choice), false) => gpu::find(choice).map(Engine::Gpu),
             (Self::GpuOrCpu(index), false) => gpu::find(AdapterChoice::Index(index)).map(Engine::GpuOrCpu),
             (Self::Auto, false) => {

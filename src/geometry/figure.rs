@@ -101,6 +101,8 @@ pub struct StrokeStyle<'a> {
     pub cap: Cap,
     pub join: Join,
     pub closed: bool,
+    /// Whether each piece between gaps is a line of its own, and so is closed on its own.
+    pub has_pieces: bool,
     pub miter_limit: f64,
     /// Lengths on and off in turn; empty for a solid line.
     pub dash: &'a [f64],

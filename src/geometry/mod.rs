@@ -6,11 +6,13 @@ mod curve;
 mod dash;
 pub mod edges;
 mod figure;
+pub mod level_set;
 mod linear;
 pub mod polygon;
 mod rounding;
 mod text;
 mod tiling;
+pub mod valid;
 
 use kurbo::Affine;
 

@@ -1,43 +1,61 @@
 //! Questions about a shape that need no canvas: its area, bounds and contours, and distances from it.
 
-use kurbo::{Affine, Point, Rect};
+use kurbo::{Affine, Point, Rect, Size};
 
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;
 use crate::base::rule::{Rule, number};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{Builder, EdgeTree, FIT, Outline, PLANE, PathCache, nearest_outline};
+use crate::geometry::edges::{Builder, EdgeTree, FIT, Outline, PLANE, PathCache, bounding_box, nearest_outline};
 use crate::geometry::polygon::{Polygon, flattened, simplified};
 use crate::geometry::{Figure, Geometry};
 use crate::scene::shape::Shape;
 
 /// With no pixels to go by, a shape is worked on at a scale where its size lies in this range.
 const WORKING_SIZES: (f64, f64) = (256.0, 65536.0);
+/// Its shorter side is made about this long, which a tolerance in the units of the other axis could swallow.
+const WORKING_WIDTH: f64 = 64.0;
+/// Distances cannot be stretched, so there a shape may be made this long. Rounding then comes to the tolerance.
+const LONGEST: f64 = 1e9;
+/// The default tolerance of a contour, as a share of its own width and height.
+const USUAL: f64 = 1e-4;
+/// The working size for that, at which the fit takes a small share of it in all but the least contours.
+const USUAL_LENGTH: f64 = 4096.0;
 /// The least tolerance of contours, as a share of the shape's size.
 const FINEST: f64 = 1e-10;
 /// How many points go to a thread at a time.
 const POINTS_AT_ONCE: usize = 4096;
 
 /// The map to a working space about the middle of a region, with the region's bounds there.
-fn working_space(geometry: &Geometry, scale: impl FnOnce(f64) -> f64) -> Result<Option<(Affine, Rect)>> {
-    let Some(bounds) = geometry.rough_bounds(Affine::IDENTITY).filter(|bounds| bounds.size().max_side() != 0.0) else {
+///
+/// `scales` gives those of x and y, for the region's size.
+fn working_space(geometry: &Geometry, scales: impl FnOnce(Size) -> [f64; 2]) -> Result<Option<(Affine, Rect)>> {
+    let is_flat = |bounds: &Rect| bounds.width() == 0.0 || bounds.height() == 0.0;
+    let Some(bounds) = geometry.rough_bounds(Affine::IDENTITY).filter(|bounds| !is_flat(bounds)) else {
         return Ok(None);
     };
-    let into = Affine::scale(scale(bounds.size().max_side())) * Affine::translate(-bounds.center().to_vec2());
+    let [x, y] = scales(bounds.size());
+    let into = Affine::scale_non_uniform(x, y) * Affine::translate(-bounds.center().to_vec2());
     if !(into.is_finite() && into.determinant().is_normal()) {
         refuse!("a shape is too large or too small to measure in float64");
     }
     Ok(Some((into, into.transform_rect_bbox(bounds).inflate(1.0, 1.0))))
 }
 
-fn natural_scale(size: f64) -> f64 {
-    size.clamp(WORKING_SIZES.0, WORKING_SIZES.1) / size
+fn natural_length(own: f64) -> f64 {
+    own.clamp(WORKING_SIZES.0, WORKING_SIZES.1)
 }
 
-/// The whole boundary in a working space, and the map back from there. `scale` chooses its scale from the region's size.
-fn outline(geometry: &Geometry, scale: impl FnOnce(f64) -> f64, stop: &Stop) -> Result<(Outline, Affine)> {
-    let Some((into, view)) = working_space(geometry, scale)? else { return Ok(Default::default()) };
+/// Scales that make a region `length` long or more, and wide enough. They keep circles round where they can.
+fn scales(size: Size, length: f64) -> [f64; 2] {
+    let even = (WORKING_WIDTH / size.min_side()).min(WORKING_SIZES.1 / size.max_side()).max(length / size.max_side());
+    [size.width, size.height].map(|side| if 2.0 * side * even < WORKING_WIDTH { WORKING_WIDTH / side } else { even })
+}
+
+/// The whole boundary in a working space, and the map back from there.
+fn outline(geometry: &Geometry, scales: impl FnOnce(Size) -> [f64; 2], stop: &Stop) -> Result<(Outline, Affine)> {
+    let Some((into, view)) = working_space(geometry, scales)? else { return Ok(Default::default()) };
     Ok((Builder::new(view, &PathCache::default(), stop).outline(geometry, into)?, into.inverse()))
 }
 
@@ -46,8 +64,8 @@ pub fn rough_area(geometry: &Geometry, stop: &Stop) -> Result<f64> {
     area_at(geometry, WORKING_SIZES.0, stop)
 }
 
-/// The area, worked out at a scale where the region is about `size` across.
-fn area_at(geometry: &Geometry, size: f64, stop: &Stop) -> Result<f64> {
+/// The area, worked out at a scale where the region is about `length` across.
+fn area_at(geometry: &Geometry, length: f64, stop: &Stop) -> Result<f64> {
     match *geometry {
         Geometry::Leaf(Figure::Box(shape), transform) => {
             let notches = (4.0 - std::f64::consts::PI) * shape.radius * shape.radius;
@@ -55,11 +73,12 @@ fn area_at(geometry: &Geometry, size: f64, stop: &Stop) -> Result<f64> {
         }
         // Its own arcs are exact, and stretched ones would have to be fitted.
         Geometry::Leaf(figure, transform) if transform != Affine::IDENTITY => {
-            Ok(area_at(&Geometry::Leaf(figure, Affine::IDENTITY), size, stop)? * transform.determinant().abs())
+            Ok(area_at(&Geometry::Leaf(figure, Affine::IDENTITY), length, stop)? * transform.determinant().abs())
         }
         _ => {
             // A power of two rounds no coordinate.
-            let (outline, back) = outline(geometry, |own| (size / own).log2().floor().exp2(), stop)?;
+            let (outline, back) =
+                outline(geometry, |size| scales(size, length).map(|own| own.log2().floor().exp2()), stop)?;
             Ok(outline.moments().area() * back.determinant())
         }
     }
@@ -69,7 +88,7 @@ pub fn bounds(geometry: &Geometry, stop: &Stop) -> Result<Option<Rect>> {
     match geometry {
         Geometry::Leaf(Figure::Box(shape), transform) => Ok(Some(shape.bounds(*transform))),
         _ => {
-            let (outline, back) = outline(geometry, natural_scale, stop)?;
+            let (outline, back) = outline(geometry, |size| scales(size, natural_length(size.max_side())), stop)?;
             Ok(outline.moments().bounds().map(|bounds| back.transform_rect_bbox(bounds)))
         }
     }
@@ -112,26 +131,35 @@ pub fn all_areas(shape: &Shape, stop: &Stop, out: &mut [f64]) -> Result<()> {
     measure_all(shape, stop, out, |geometry| geometry.map_or(Ok(f64::NAN), |own| area_at(&own, WORKING_SIZES.1, stop)))
 }
 
-pub fn contours(shape: &Shape, tolerance: f64, stop: &Stop) -> Result<Vec<Polygon>> {
+pub fn contours(shape: &Shape, tolerance: Option<f64>, stop: &Stop) -> Result<Vec<Polygon>> {
     if shape.dims().count() != 1 {
         refuse!(
             "contours needs one shape, not an array of shapes with shape {}; index it, or merge it with union_all()",
             shape.dims()
         );
     }
-    if !(tolerance > 0.0 && tolerance.is_finite()) {
+    if let Some(tolerance) = tolerance.filter(|tolerance| !(*tolerance > 0.0 && tolerance.is_finite())) {
         refuse!("tolerance must be finite and positive, not {}", number(tolerance));
     }
     let geometry = checked(shape, 0)?.unwrap_or(Geometry::Empty);
     let size = geometry.rough_bounds(Affine::IDENTITY).map_or(0.0, |bounds| bounds.size().max_side());
-    if tolerance < FINEST * size {
+    if let Some(tolerance) = tolerance.filter(|&tolerance| tolerance < FINEST * size) {
         refuse!("tolerance must be at least {FINEST:e} times the shape's size, not {}", number(tolerance));
     }
     // Fitting takes a small share of the tolerance, since offsets and fillets each add its error again.
-    let (outline, back) = outline(&geometry, |size| natural_scale(size).max(50.0 * FIT / tolerance), stop)?;
-    let tolerance = tolerance / back.as_coeffs()[0];
-    let polygons = outline.0.iter().map(|contour| simplified(&flattened(contour, 0.1 * tolerance), 0.7 * tolerance));
-    Ok(polygons.map(|polygon| polygon.into_iter().map(|point| back * point).collect()).collect())
+    let length = tolerance.map_or(USUAL_LENGTH, |tolerance| (50.0 * FIT * size / tolerance).max(natural_length(size)));
+    let (outline, back) = outline(&geometry, |size| scales(size, length), stop)?;
+    let [per_x, _, _, per_y, ..] = back.as_coeffs();
+    let polygons = outline.0.iter().map(|contour| {
+        let own = bounding_box(contour);
+        let (x, y) = tolerance.map_or((own.size() * USUAL).into(), |tolerance| (tolerance / per_x, tolerance / per_y));
+        // In these units the tolerance is 1.
+        let units = Affine::translate(own.origin().to_vec2()) * Affine::scale_non_uniform(x, y);
+        let (into, out) = (units.inverse(), back * units);
+        let fine: Polygon = flattened(contour, 0.1 * x.min(y).max(FIT)).into_iter().map(|point| into * point).collect();
+        simplified(&fine, 0.7).into_iter().map(|point| out * point).collect()
+    });
+    Ok(polygons.collect())
 }
 
 /// The signed distance at each element of `dims`, to which the shape and the points broadcast. NaN where any is masked.
@@ -181,7 +209,11 @@ fn distances_from(
         let back = transform.inverse();
         return fill(&|point| shape.signed_distance(back * point) * scale);
     }
-    let Some((into, _)) = working_space(geometry, |size| natural_scale(size).max(1.0))? else {
+    let scale = |size: Size| {
+        let (long, short) = (size.max_side(), size.min_side());
+        [(natural_length(long) / long).max(WORKING_WIDTH / short).max(1.0).min(LONGEST / long); 2]
+    };
+    let Some((into, _)) = working_space(geometry, scale)? else {
         return fill(&|_| f64::INFINITY);
     };
     let start = into * point(positions[0]);

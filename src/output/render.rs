@@ -11,7 +11,7 @@ use crate::base::limits;
 use crate::base::rule::{Rule, number};
 use crate::base::runtime::Stop;
 use crate::encoding::windows::{self, Blur};
-use crate::encoding::{Content, Job, Region, SceneDistances, Target, View};
+use crate::encoding::{Content, Job, Region, SceneDistances, Target, View, specks};
 use crate::engine::Engine;
 use crate::engine::gpu::{self, CudaBlock, CudaDevice};
 use crate::geometry::edges::PathCache;
@@ -129,12 +129,20 @@ pub fn picture(scene: &Scene, view: &View, options: &Options, stop: &Stop, sink:
     let samplings = windows::samplings(scene, view, blur, stop)?;
     let in_use: FxHashSet<_> = samplings.iter().flatten().collect();
     let views: Vec<_> = in_use.into_iter().map(|&sampling| view.sampled([sampling; 2])).collect();
-    let job = |view| {
-        let plain = numbers_job(Content::draws(scene, Target::Colors), images(scene), view, stop);
-        Job { antialias, seamless, linear_light, format, ..plain }
+    let specks = specks::find(scene, view, &samplings, stop)?;
+    let job = |content, view| Job {
+        antialias,
+        seamless,
+        linear_light,
+        format,
+        ..numbers_job(content, images(scene), view, stop)
     };
-    let blur = Blur { sigmas: blur, samplings, sharp: views.iter().map(job).collect() };
-    sink.fill(&Job { blur: Some(&blur).filter(|_| !views.is_empty()), ..job(view) })
+    let sharp = views.iter().map(|view| job(Content::cells(scene, &specks), view)).collect();
+    let blur = Blur { sigmas: blur, samplings, sharp };
+    sink.fill(&Job {
+        blur: Some(&blur).filter(|_| !views.is_empty()),
+        ..job(Content::draws(scene, Target::Colors), view)
+    })
 }
 
 /// The integer that `target` gives to what is on top at each pixel's centre.

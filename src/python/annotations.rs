@@ -25,8 +25,10 @@ type Map<'py> = Bound<'py, PyArrayDyn<i32>>;
 /// The masks, boxes and other labels of a canvas, as returned by `Canvas.annotate`.
 ///
 /// An object is one draw, or one `group` of draws, whose `label` is not -1 or None. It covers the region of its
-/// fill and its stroke, whatever their colour and opacity, so a draw with only a stroke is hollow. Its visible part is
-/// what is inside the image and not occluded by a draw above it. Coordinates and areas are in pixels.
+/// fill and its stroke, whatever their colour, so a draw with only a stroke is hollow. With a texture, it covers only
+/// where alpha is at least half its largest. A draw with `opacity=0` is ignored, and one with `blend="erase"` only
+/// occludes. An object's visible part is what is inside the image and not occluded by a draw above it. Coordinates and
+/// areas are in pixels.
 ///
 /// `instances` and `classes` have one value per pixel. The other attributes have one row per object, ordered by
 /// image, and include fully occluded objects. `len` returns the number of objects. Results are computed on first use.
@@ -38,6 +40,7 @@ pub struct Annotations {
     device_instances: OnceLock<Py<PyAny>>,
     classes: OnceLock<Py<PyAny>>,
     measures: OnceLock<Vec<Measures>>,
+    centroids: OnceLock<Vec<Option<Point>>>,
     truncations: OnceLock<Vec<f64>>,
     keypoints: OnceLock<Vec<Keypoint>>,
 }
@@ -62,8 +65,18 @@ fn table<'py, R: Sync, T: Element + Pod, const N: usize>(
 
 impl Annotations {
     pub fn new(annotator: Annotator, destination: Destination) -> Self {
-        let (instances, device_instances, classes, measures, truncations, keypoints) = Default::default();
-        Self { annotator, destination, instances, device_instances, classes, measures, truncations, keypoints }
+        let (instances, device_instances, classes, measures, centroids, truncations, keypoints) = Default::default();
+        Self {
+            annotator,
+            destination,
+            instances,
+            device_instances,
+            classes,
+            measures,
+            centroids,
+            truncations,
+            keypoints,
+        }
     }
 
     fn map<'py>(
@@ -202,16 +215,14 @@ impl Annotations {
 
     /// The centroid (x, y) of each object's visible part, as float64 of shape (objects, 2).
     ///
-    /// It is NaN for an object with no visible part.
+    /// It is NaN for an object with no visible part. On a periodic canvas it is that of the unbroken object, wrapped
+    /// into the canvas.
     #[getter]
     fn centroid<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
-        table(py, self.measures(py)?, |measures| {
-            measures
-                .visible()
-                .centroid()
-                .map(|centre| centre - self.origin())
-                .map_or([f64::NAN; 2], |centre| [centre.x, centre.y])
-        })
+        let (measures, wraps) = (self.measures(py)?, self.annotator.view.tiling().wraps());
+        let job = |stop: &Stop| self.annotator.centroids(measures, stop);
+        let centroids = once(&self.centroids, || jobs::run(py, if wraps { self.outline_work() } else { 0 }, job))?;
+        table(py, centroids, |centre| centre.map(|own| own - self.origin()).map_or([f64::NAN; 2], |own| [own.x, own.y]))
     }
 
     /// Each object's area inside the image, ignoring occlusion (amodal), as float64 of shape (objects,).

@@ -51,7 +51,7 @@ impl Canvas {
     /// shape painted once. Every option except `stroke_align` and `blend` accepts an array, but None, a gradient or a
     /// texture cannot be an item of a list. Lengths are in canvas units. If the call raises, the canvas is unchanged.
     ///
-    /// A colour is a CSS string, RGB or RGBA values along a last axis, or one number for a grey. Full scale is 1 for
+    /// A colour is a CSS or matplotlib string, RGB or RGBA values along a last axis, or one number for a grey. Full scale is 1 for
     /// floats and 255 for integers. For an array of greys, use `gray`.
     ///
     /// Args:
@@ -74,14 +74,15 @@ impl Canvas {
     ///     clip: A shape outside which the draw is hidden. No stroke is added along the cut.
     ///     z: The stacking order, 0 by default. Higher values are on top. For equal values, later draws are on top.
     ///     where: Elements for which this is False are skipped, and their values are not validated. Elements with
-    ///         a masked value in any argument are skipped too.
+    ///         a masked value in any argument but `group` and `keypoints` are skipped too.
     ///     image: On a batch, the index of the image that each element is drawn on. The first axis then has no
     ///         special meaning.
     ///     label: The class for `annotate`, an integer from 0 (default). A draw with -1 occludes objects but is not
     ///         one itself. A draw with None is ignored by `annotate` and `distance`.
     ///     key: Any int64, 0 by default. It is returned in `Annotations.key`, to match objects to your own data.
     ///     group: An integer. For `annotate`, the draws of one image that have the same group form one object,
-    ///         which takes the `label` and `key` of the first of them.
+    ///         which takes the `label` and `key` of the first of them. A draw with a missing value is an object
+    ///         of its own.
     ///     keypoints: Points for `annotate`, of shape (..., K, 2), in canvas units. NaN marks a missing keypoint.
     #[pyo3(signature = (shape, **paint))]
     fn draw<'py>(this: This<'py>, shape: &Any, paint: Option<&Options>) -> PyResult<This<'py>> {

@@ -34,9 +34,10 @@ fn checked_min_area(given: Option<Number>) -> PyResult<Option<f64>> {
     Ok(area)
 }
 
-fn is_large(measures: &Measures, min_area: f64) -> bool {
-    let area = measures.visible().area();
-    area > 0.0 && area >= min_area * (1.0 - AREA_ROUNDING)
+/// Without `min_area`, an object must be on top at a pixel's centre, or show as much as a pixel has.
+fn is_listed(measures: &Measures, has_pixel: bool, min_area: Option<f64>) -> bool {
+    let (area, least) = (measures.visible().area(), min_area.unwrap_or(if has_pixel { 0.0 } else { 1.0 }));
+    area > 0.0 && area >= least * (1.0 - AREA_ROUNDING)
 }
 
 fn annotation<'py>(py: Python<'py>, id: usize, record: Record, size: [usize; 2]) -> PyResult<Bound<'py, PyDict>> {
@@ -70,14 +71,20 @@ impl Annotations {
         })
     }
 
-    /// Which objects an export lists: those with `min_area`, or without that those on top at a pixel's centre.
+    /// Which objects an export lists.
     fn listed(&self, py: Python, min_area: Option<f64>) -> PyResult<Vec<bool>> {
-        let large = self.measures(py)?.iter().map(|measures| is_large(measures, min_area.unwrap_or(0.0)));
-        if min_area.is_some() {
-            return Ok(large.collect());
+        let measures = self.measures(py)?;
+        let listed = |has_pixel: bool| measures.iter().map(move |measures| is_listed(measures, has_pixel, min_area));
+        // Most scenes have no object that only its pixels decide on, and so need no instance map.
+        if listed(false).eq(listed(true)) {
+            return Ok(listed(false).collect());
         }
         let has_pixel = self.per_object(py, |ids, _, objects| rle::present(ids, objects))?;
-        Ok(has_pixel.into_iter().zip(large).map(|(has_pixel, is_large)| has_pixel && is_large).collect())
+        Ok(measures
+            .iter()
+            .zip(has_pixel)
+            .map(|(measures, has_pixel)| is_listed(measures, has_pixel, min_area))
+            .collect())
     }
 
     /// The mask of each object that is listed.
@@ -92,8 +99,8 @@ impl Annotations {
                 .collect());
         }
         let mask = |(counts, measures): (Option<String>, &Measures)| {
-            let counts = counts.or_else(|| min_area.map(|_| rle::empty(self.annotator.view.pixels())));
-            counts.filter(|_| is_large(measures, min_area.unwrap_or(0.0))).map(Mask::Counts)
+            is_listed(measures, counts.is_some(), min_area)
+                .then(|| Mask::Counts(counts.unwrap_or_else(|| rle::empty(self.annotator.view.pixels()))))
         };
         Ok(self.per_object(py, rle::encode)?.into_iter().zip(self.measures(py)?).map(mask).collect())
     }
@@ -151,7 +158,7 @@ impl Annotations {
     ///     segmentation: "rle" for the run-length encoding of the mask `instances == id`, or "polygon" for
     ///         polygons traced round the visible part.
     ///     min_area: The minimum visible area, in pixels, of an exported object. By default an object is
-    ///         exported if it has at least one pixel in `instances`.
+    ///         exported if it has a pixel in `instances`, or a visible area of at least 1.
     ///
     /// Returns:
     ///     A dictionary with "info", "images", "annotations" and "categories", ready for `json.dump`.

@@ -12,7 +12,7 @@ use super::{jobs, results};
 use crate::base::array::tuple;
 use crate::base::error::refuse;
 use crate::base::runtime::Stop;
-use crate::output::labels::{Reduction, Sparse};
+use crate::output::labels::{Annotator, Reduction, Sparse};
 
 /// A complex result is filled as floats, with one more axis.
 fn float_axes(axes: &[usize], is_complex: bool) -> Vec<usize> {
@@ -34,8 +34,21 @@ impl Annotations {
         self.outline_work().saturating_add(covered.saturating_mul(channels as u64) / 4096)
     }
 
+    /// An argument with a value for each pixel. An xarray's coordinates say which that is.
+    fn raster<'py>(&self, name: &str, given: &Any<'py>) -> PyResult<Samples<'py>> {
+        if !(given.hasattr("coords")? && given.hasattr("isel")? && given.hasattr("ndim")?) {
+            return Samples::new(name, given);
+        }
+        let (Annotator { view, scene, .. }, origin) = (&self.annotator, self.origin());
+        let back = view.to_pixels.inverse();
+        let (first, [step_x, _, _, step_y, ..]) = (back * (origin + (0.5, 0.5)), back.as_coeffs());
+        let (y, x) = ((first.y, step_y, view.rows.len()), (first.x, step_x, view.columns.len()));
+        let arguments = (name, given, y, x, scene.sheet().batch.is_some());
+        Samples::new(name, &given.py().import("sdfcanvas._grids")?.call_method1("aligned", arguments)?)
+    }
+
     fn reduce<'py>(&self, given: &Any<'py>, how: Reduction, visible: Flag) -> PyResult<Any<'py>> {
-        let (visible, raster, wanted) = (visible.get("visible")?, Samples::new("raster", given)?, self.map_axes());
+        let (visible, raster, wanted) = (visible.get("visible")?, self.raster("raster", given)?, self.map_axes());
         let (own, channels) = raster.shape().split_at(wanted.len().min(raster.shape().len()));
         let size = &wanted[wanted.len() - 2..];
         let fits = own.len() == wanted.len() && own.ends_with(size);
@@ -86,7 +99,7 @@ impl Annotations {
         let (py, visible, mut values) = (values.py(), visible.get("visible")?, Samples::new("values", values)?);
         let is_single = values.is_single();
         let mut background = match background {
-            Number::Other(given) => Some(Samples::new("background", &given)?),
+            Number::Other(given) => Some(self.raster("background", &given)?),
             _ => None,
         };
         let is_complex = values.is_complex() || background.as_ref().is_some_and(Samples::is_complex);
@@ -134,6 +147,7 @@ impl Annotations {
     /// Args:
     ///     raster: Real or complex numbers of shape (H, W, ...), or (N, H, W, ...) for a batch. NaN and masked
     ///         pixels are left out. The raster is not copied, so it may be a `np.memmap` larger than memory.
+    ///         An xarray is aligned with the canvas by its coordinates.
     ///     visible: If True, only the visible part of each object counts. If False, occlusion is ignored.
     ///
     /// Returns:

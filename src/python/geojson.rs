@@ -2,14 +2,16 @@
 
 use kurbo::{BezPath, Point};
 use pyo3::prelude::*;
-use pyo3::types::{PyMapping, PyString};
+use pyo3::types::{PyMapping, PySlice, PyString};
 
-use super::arrays::Any;
+use super::arrays::{Any, is_list};
 use super::errors::wrong_type;
 use super::exit::guard_thread;
+use super::jobs;
 use super::numbers::floats;
+use crate::base::array::Dims;
 use crate::base::error::refuse;
-use crate::scene::shape::{Part, wind};
+use crate::scene::shape::{Features, Part};
 
 /// Collections are searched this deep. One may contain itself.
 const MAX_NESTING: usize = 32;
@@ -80,7 +82,7 @@ impl Reader<'_> {
     /// Coordinates after x and y are ignored.
     fn run(&mut self, part: Part, what: &str, given: &Any) -> PyResult<()> {
         let name = format!("{what} of {}", self.name);
-        let (values, dims) = floats(&name, given)?;
+        let (values, dims) = floats(&name, &without_heights(given)?)?;
         let width = match (dims.axes(), part) {
             ([0], _) => return Ok(()),
             (&[_, width], _) | (&[width], Part::Points) if width >= 2 => width,
@@ -94,18 +96,23 @@ impl Reader<'_> {
     }
 }
 
+/// If the positions of a list differ in length, their x and y. Only those that have a height need to give one.
+fn without_heights<'py>(given: &Any<'py>) -> PyResult<Any<'py>> {
+    if !is_list(given) {
+        return Ok(given.clone());
+    }
+    let positions: Vec<Any> = given.extract()?;
+    if !positions.iter().all(is_list) || positions.windows(2).all(|pair| pair[0].len().ok() == pair[1].len().ok()) {
+        return Ok(given.clone());
+    }
+    let plane = PySlice::new(given.py(), 0, 2, 1);
+    positions.iter().map(|position| position.get_item(&plane)).collect::<PyResult<Vec<_>>>()?.into_pyobject(given.py())
+}
+
 /// All the rings of an object, as a path that winds positively round each polygon.
 pub fn path(given: &Any) -> PyResult<BezPath> {
-    let mut path = BezPath::new();
-    let visit = &mut |part, ring: &mut [Point]| {
-        wind(part, ring);
-        if let Some((&first, rest)) = ring.split_first() {
-            path.move_to(first);
-            rest.iter().for_each(|&point| path.line_to(point));
-            path.close_path();
-        }
-        Ok(())
-    };
+    let mut features = Features::new(Dims::SCALAR, 0);
+    let visit = &mut |part, ring: &mut [Point]| Ok(features.add(0, part, ring)?);
     Reader { name: "obj", needs_area: true, visit }.read(given)?;
-    Ok(path)
+    jobs::run(given.py(), features.work(), |stop| features.into_path(stop))
 }

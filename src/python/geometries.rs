@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use super::arrays::Any;
 use super::exit::guard_thread;
 use super::geojson::Reader;
+use super::jobs;
 use super::leaves::with_its_class;
 use super::numbers::numbers;
 use crate::base::array::Dims;
@@ -55,7 +56,7 @@ pub fn geometries<'py>(objects: &Any<'py>, width: Option<&Any>, radius: Option<&
             Some(member?).filter(|member| !member.is_none()).map_or(Ok(()), |member| reader.read(&member))?;
         }
     }
-    with_its_class(py, features.finish(width, radius)?)
+    with_its_class(py, jobs::run(py, features.work(), |stop| features.finish(width, radius, stop))?)
 }
 
 fn add_runs((owners, parts, lengths, points): Runs, features: &mut Features) -> PyResult<()> {

@@ -9,6 +9,7 @@ use super::numbers::Number::Plain;
 use super::numbers::{Number, arguments};
 use super::options::{Flag, Name, text};
 use super::paint::Options;
+use super::points::Masked;
 use super::shape::PyShape;
 use super::text::Text;
 use super::{geojson, points, slips};
@@ -114,7 +115,7 @@ shape! {
     ///     dash: One list of the lengths of dashes and gaps in turn. None is a solid line.
     ///     dash_offset: How far into the dash pattern the line starts.
     ///     lengths: For a padded array of points, the number of points to use from each row.
-    ///     gaps: If True, the line is broken at each NaN or masked point.
+    ///     gaps: If True, the line is broken at each NaN, as it always is at a masked point.
     Stroke, stroke as "stroke", is_line: true,
     "points, width=1, *, cap='butt', join='round', closed=False, miter_limit=4, dash=None, dash_offset=0, lengths=None, gaps=False",
     (points, width = Plain(1.0), *, cap = Name::Default("butt"), join = Name::Default("round"), closed = Flag::Default(false), miter_limit = Plain(4.0),
@@ -207,7 +208,7 @@ shape! {
     (points, *, fill_rule = Name::Default("nonzero"), lengths = None),
     |points: &Any, fill_rule: Name, lengths: Option<Any>|
     {
-        let (lists, lengths) = points::points(points, lengths, false)?;
+        let (lists, lengths) = points::points(points, lengths, Masked::Dropped)?;
         let kind = Kind::Polygon(lists.into(), fill_rule.choice("fill_rule")?);
         slips::check_points(points.py(), &kind, false)?;
         leaf(kind, [Number::Read(lengths)])
@@ -284,7 +285,7 @@ impl Polygon {
 /// The line, and its `lengths`.
 fn centerline(given: &Any, lengths: Option<Any>, gaps: bool) -> PyResult<(StrokeLine, Array<f64>)> {
     let Ok(shape) = given.cast::<PyShape>().map(|shape| &shape.get().0) else {
-        let (points, lengths) = points::points(given, lengths, gaps)?;
+        let (points, lengths) = points::points(given, lengths, Masked::LiftsPen)?;
         return Ok((if gaps { StrokeLine::Gapped(points) } else { StrokeLine::Points(points) }, lengths));
     };
     match shape.kind() {

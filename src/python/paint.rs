@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use super::arrays::Any;
+use super::arrays::{Any, Meaning, read};
 use super::colors::colors;
 use super::gradients::PyGradient;
 use super::numbers::{flags, integers, numbers};
@@ -16,7 +17,7 @@ use super::shape::as_shape;
 use super::texture::PyTexture;
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
-use crate::scene::{Ink, Paint};
+use crate::scene::{Ink, NO_GROUP, Paint};
 
 pub type Options<'py> = Bound<'py, PyDict>;
 
@@ -26,7 +27,7 @@ const NAMES: &str = "fill, stroke, stroke_width, stroke_align, opacity, blend, f
 /// `is_line` is for the methods whose shapes look like strokes already.
 pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
     let mut paint = Paint::default();
-    let (mut has_fill, mut has_key, mut has_group) = (false, None, None);
+    let (mut has_fill, mut has_key) = (false, None);
     for (name, value) in options.into_iter().flatten() {
         let (name, value) = (name.cast::<PyString>()?.to_cow()?, &value);
         let given = || Some(value).filter(|value| !value.is_none());
@@ -45,11 +46,7 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
             "image" => paint.image = given().map(|value| numbers("image", value)).transpose()?,
             "label" => paint.label = given().map(|value| numbers("label", value)).transpose()?,
             "key" => (paint.key, has_key) = integers(&name, value)?,
-            "group" => {
-                if let Some((group, present)) = given().map(|value| integers("group", value)).transpose()? {
-                    (paint.group, has_group) = (Some(group), present);
-                }
-            }
+            "group" => paint.group = given().map(groups).transpose()?,
             "keypoints" => paint.keypoints = given().map(keypoints).transpose()?.map(Arc::new),
             _ => {
                 return Err(PyTypeError::new_err(format!(
@@ -58,10 +55,9 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
             }
         }
     }
-    // A draw whose integer is masked is skipped.
-    for (name, present) in [("key", has_key), ("group", has_group)] {
-        let Some(present) = present else { continue };
-        let dims = Dims::broadcast([("where", paint.mask.dims()), (name, present.dims())].into_iter())?;
+    // A draw whose key is masked is skipped.
+    if let Some(present) = has_key {
+        let dims = Dims::broadcast([("where", paint.mask.dims()), ("key", present.dims())].into_iter())?;
         paint.mask = Array::from_fn(dims.clone(), |at| paint.mask.at(&dims, at) && present.at(&dims, at))?;
     }
     if paint.stroke.is_some() && !has_fill {
@@ -74,6 +70,23 @@ pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
         paint.fill = None;
     }
     Ok(paint)
+}
+
+fn groups(given: &Any) -> PyResult<Array<i64>> {
+    let values = read("group", given, Meaning::Numbers)?;
+    let given = match values.array.dtype().kind() {
+        b'f' | b'O' => {
+            &given.py().import("sdfcanvas._arrays")?.call_method1("without_nan", (values.array, values.mask))?
+        }
+        _ => given,
+    };
+    match integers("group", given)? {
+        (groups, None) => Ok(groups),
+        (groups, Some(present)) => {
+            let dims = groups.dims();
+            Ok(Array::from_fn(dims.clone(), |at| if present.at(dims, at) { groups.at(dims, at) } else { NO_GROUP })?)
+        }
+    }
 }
 
 fn ink(name: &str, given: &Any) -> PyResult<Ink> {

@@ -12,16 +12,23 @@ use crate::base::missing::{MISSING, is_missing};
 use crate::base::rule::Rule;
 use crate::scene::shape::{Curves, Points};
 
+/// What a masked point does to its list. A list with no other points is masked itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Masked {
+    /// Its neighbours are joined.
+    Dropped,
+    /// It stays in its place, as the NaN that it is. Those at the end are padding.
+    LiftsPen,
+}
+
 /// Point lists, and how many points of each are used. That is all of them unless `lengths` is given.
-///
-/// With `gaps`, a masked point stays in its place, as the NaN that it is.
-pub fn points(given: &Any, lengths: Option<Any>, gaps: bool) -> PyResult<(Points, Array<f64>)> {
+pub fn points(given: &Any, lengths: Option<Any>, masked: Masked) -> PyResult<(Points, Array<f64>)> {
     let points = lists(given)?;
     if points.starts.is_some() && lengths.is_some() {
         refuse!("lengths is for padded arrays, but points is a list of arrays of different lengths; omit lengths");
     }
     let lengths = lengths.map_or(Ok(Array::Scalar(points.length as f64)), |lengths| numbers("lengths", &lengths))?;
-    if !gaps && has_masked(given, &points) { without_masked(points, &lengths) } else { Ok((points, lengths)) }
+    if has_masked(given, &points) { without_masked(points, &lengths, masked) } else { Ok((points, lengths)) }
 }
 
 /// Control points, and a length for each list. A list with a masked point is masked itself.
@@ -78,20 +85,23 @@ fn has_masked(given: &Any, points: &Points) -> bool {
         && points.values.iter().any(is_masked)
 }
 
-/// Closes each list up over its masked points. A list with no other points is masked itself.
-fn without_masked(mut points: Points, lengths: &Array<f64>) -> PyResult<(Points, Array<f64>)> {
+fn without_masked(mut points: Points, lengths: &Array<f64>, masked: Masked) -> PyResult<(Points, Array<f64>)> {
     let named = [("points (without its last two axes)", &points.lists), ("lengths", lengths.dims())];
     let dims = Dims::broadcast(named.into_iter())?;
     let lengths = Array::from_fn(dims.clone(), |element| match lengths.at(&dims, element) {
         length if Rule::Whole(1, points.length as i64).allows(length) => {
             let list = points.list(&dims, element, length as usize);
-            let left = list.iter().filter(|point| !is_masked(point)).count();
+            let left = match masked {
+                Masked::Dropped => list.iter().filter(|point| !is_masked(point)).count(),
+                Masked::LiftsPen => list.iter().rposition(|point| !is_masked(point)).map_or(0, |last| last + 1),
+            };
             if left == 0 && !list.is_empty() { MISSING } else { left as f64 }
         }
         // Zero, or a wrong one, which is refused when it is used.
         length => length,
     })?;
     match &points.starts {
+        _ if masked == Masked::LiftsPen => {}
         Some(starts) => starts.windows(2).for_each(|ends| points.values[ends[0]..ends[1]].sort_by_key(is_masked)),
         None => points.values.chunks_mut(points.length).for_each(|list| list.sort_by_key(is_masked)),
     }

@@ -1,4 +1,4 @@
-//! Point lists of different lengths, which NumPy cannot read as one array.
+//! Point lists that differ in length or in number, which NumPy cannot read as one array.
 
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -8,22 +8,23 @@ use super::numbers::floats;
 use crate::base::array::Dims;
 use crate::base::error::refuse;
 use crate::base::limits;
+use crate::base::missing::MISSING;
+use crate::base::runtime::memory::reserve;
 use crate::scene::shape::Points;
 
-/// `None` if `given` is anything else.
+/// The point lists in C order, with `None` where a row is shorter than the others.
+type Members<'py> = (Vec<Option<Any<'py>>>, Dims);
+
+/// `None` if `given` is anything else. Short rows are padded with lists of one masked point.
 pub fn points(given: &Any) -> PyResult<Option<Points>> {
     let Some((members, lists)) = members(given)? else { return Ok(None) };
     let (mut values, mut starts, mut length) = (Vec::new(), vec![0], 0);
     for (index, member) in members.iter().enumerate() {
-        let name = lists.label("points", index);
-        let (numbers, dims) = floats(&name, member)?;
-        // The last is how OpenCV gives a contour.
-        if !matches!(dims.axes(), [0] | [_, 2] | [_, 1, 2]) {
-            refuse!("{name} must have shape (P, 2), with an x and a y for each point, not {dims}");
-        }
+        let numbers = member.as_ref().map_or(Ok(vec![MISSING; 2]), |own| list(&lists.label("points", index), own))?;
         if 2 * values.len() + numbers.len() > limits::ELEMENTS {
             refuse!("points has more numbers than the limit of {}", limits::ELEMENTS);
         }
+        reserve("the points", &mut values, numbers.len() / 2)?;
         values.extend_from_slice(numbers.as_chunks().0);
         starts.push(values.len());
         length = length.max(numbers.len() / 2);
@@ -31,8 +32,17 @@ pub fn points(given: &Any) -> PyResult<Option<Points>> {
     Ok(Some(Points { lists, length, values, starts: Some(starts) }))
 }
 
-/// The point lists in nested lists if their lengths differ, or those in an array or a column of objects.
-fn members<'py>(given: &Any<'py>) -> PyResult<Option<(Vec<Any<'py>>, Dims)>> {
+fn list(name: &str, given: &Any) -> PyResult<Vec<f64>> {
+    let (numbers, dims) = floats(name, given)?;
+    // The last is how OpenCV gives a contour.
+    if !matches!(dims.axes(), [0] | [_, 2] | [_, 1, 2]) {
+        refuse!("{name} must have shape (P, 2), with an x and a y for each point, not {dims}");
+    }
+    Ok(numbers)
+}
+
+/// The point lists in nested lists if those are ragged, or those in an array or a column of objects.
+fn members<'py>(given: &Any<'py>) -> PyResult<Option<Members<'py>>> {
     if is_list(given) {
         return listed(given);
     }
@@ -46,25 +56,54 @@ fn members<'py>(given: &Any<'py>) -> PyResult<Option<(Vec<Any<'py>>, Dims)>> {
     }
     let dims = Dims::new(array.shape())?;
     let members: Vec<Any> = array.call_method0("ravel")?.call_method0("tolist")?.extract()?;
-    Ok(members.first().is_some_and(is_point_list).then_some((members, dims)))
+    Ok(members.first().is_some_and(is_point_list).then(|| (members.into_iter().map(Some).collect(), dims)))
 }
 
-/// Goes down through lists of equal length, to the first point lists that differ.
-fn listed<'py>(given: &Any<'py>) -> PyResult<Option<(Vec<Any<'py>>, Dims)>> {
-    let (mut members, mut axes) = (vec![given.clone()], Vec::new());
-    while axes.len() < MAX_NESTING
-        && members.iter().all(is_list)
-        && members[0].get_item(0).is_ok_and(|first| is_point_list(&first))
-    {
-        axes.push(members[0].len()?);
-        let dims = Dims::new(&axes)?;
-        members = members.iter().map(|list| list.extract::<Vec<Any>>()).collect::<PyResult<Vec<_>>>()?.concat();
-        let length = members[0].len()?;
-        if members.iter().any(|member| member.len().ok() != Some(length)) {
-            return Ok(Some((members, dims)));
+/// Goes down to the point lists.
+fn listed<'py>(given: &Any<'py>) -> PyResult<Option<Members<'py>>> {
+    let (mut members, mut axes, mut is_ragged) = (vec![Some(given.clone())], Vec::new(), false);
+    loop {
+        let lengths: Vec<_> = members.iter().flatten().map(|member| member.len().ok()).collect();
+        is_ragged |= lengths.iter().any(|&length| length != lengths[0]);
+        let holds = |member: &Any| holds_point_lists(member) && (axes.is_empty() || !is_contour(member));
+        let first = members.iter().flatten().find(|member| !member.is_empty().unwrap_or(false));
+        let longest = lengths.into_iter().collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().max());
+        let Some(longest) = longest.filter(|_| axes.len() < MAX_NESTING && first.is_some_and(holds)) else {
+            return Ok(if is_ragged { Some((members, Dims::new(&axes)?)) } else { None });
+        };
+        if !is_ragged && are_like_arrays(&members) {
+            return Ok(None);
         }
+        axes.push(longest);
+        let mut items = Vec::new();
+        reserve("the points", &mut items, Dims::new(&axes)?.count())?;
+        for (row, member) in members.iter().enumerate() {
+            for item in member.iter().map(|own| own.try_iter()).collect::<PyResult<Vec<_>>>()?.into_iter().flatten() {
+                items.push(Some(item?));
+            }
+            items.resize((row + 1) * longest, None);
+        }
+        members = items;
     }
-    Ok(None)
+}
+
+fn are_like_arrays(members: &[Option<Any>]) -> bool {
+    let shape = |member: &Option<Any>| Some(member.as_ref()?.cast::<PyUntypedArray>().ok()?.shape().to_vec());
+    shape(&members[0]).is_some_and(|first| members.iter().all(|member| shape(member).as_ref() == Some(&first)))
+}
+
+fn holds_point_lists(given: &Any) -> bool {
+    (is_list(given) || given.is_instance_of::<PyUntypedArray>())
+        && given.get_item(0).is_ok_and(|first| is_point_list(&first))
+}
+
+/// Whether it has the shape (P, 1, 2).
+fn is_contour(given: &Any) -> bool {
+    let is_point = |item: PyResult<Any>| {
+        item.is_ok_and(|item| item.len().ok() == Some(1) && item.get_item(0).is_ok_and(|own| !is_point_list(&own)))
+    };
+    let ends = [given.get_item(0), given.get_item(-1)];
+    ends.into_iter().all(is_point)
 }
 
 /// Whether it is empty, or its first item has a length too.

@@ -215,11 +215,9 @@ impl Canvas {
         if this.get().scene().sheet().batch.is_some() {
             refuse!("a PNG holds one image, but this canvas is a batch; save image i with c[i].save(path)");
         }
-        let (file, method) = match path.hasattr("write")? {
-            true => (path.clone(), "write"),
-            false => (py.import("pathlib")?.call_method1("Path", (path,))?, "write_bytes"),
-        };
-        if method == "write_bytes" && !matches!(&*file.getattr("suffix")?.to_string().to_lowercase(), ".png" | "") {
+        let is_open = path.hasattr("write")?;
+        let file = if is_open { path.clone() } else { py.import("pathlib")?.call_method1("Path", (path,))? };
+        if !is_open && !matches!(&*file.getattr("suffix")?.to_string().to_lowercase(), ".png" | "") {
             refuse!("path must end in .png, not {file}; for another format, use PIL.Image.fromarray(c.render())");
         }
         if let Some(name) = ["layout", "out", "device"]
@@ -244,7 +242,10 @@ impl Canvas {
         let samples = bytes.as_bytes();
         let png =
             jobs::run(py, 0, |_| png_file::encode(samples, [axes[1], axes[0]], axes.get(2).copied().unwrap_or(1)))?;
-        file.call_method1(method, (png,)).map(drop)
+        match is_open {
+            true => file.call_method1("write", (png,)).map(drop),
+            false => py.import("sdfcanvas._saving")?.call_method1("write_whole", (file, png)).map(drop),
+        }
     }
 
     /// Renders with the default options, for `np.asarray`. A `dtype` casts the uint8 values without rescaling them.

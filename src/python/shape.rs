@@ -240,14 +240,15 @@ impl PyShape {
     /// Traces the boundary of a single shape as polygons.
     ///
     /// Args:
-    ///     tolerance: The maximum distance between the polygons and the true boundary.
+    ///     tolerance: The maximum distance between the polygons and the true boundary. By default it is 0.0001 of
+    ///         each contour's own width and height.
     ///
     /// Returns:
     ///     A list of float64 arrays of shape (P, 2), each with its first point repeated at the end. The contour
     ///     of a hole has a negative signed area.
-    #[pyo3(signature = (tolerance=Number::Plain(0.01)), text_signature = "($self, tolerance=0.01)")]
-    fn contours<'py>(&self, py: Python<'py>, tolerance: Number) -> PyResult<Vec<Any<'py>>> {
-        let tolerance = scalar("tolerance", &tolerance)?;
+    #[pyo3(signature = (tolerance=None))]
+    fn contours<'py>(&self, py: Python<'py>, tolerance: Option<Number>) -> PyResult<Vec<Any<'py>>> {
+        let tolerance = tolerance.map(|given| scalar("tolerance", &given)).transpose()?;
         let outline = jobs::run(py, u64::MAX, |stop| measure::contours(&self.0, tolerance, stop))?;
         let closed = outline.iter().map(|contour| {
             let values = contour.iter().chain(contour.first()).flat_map(|point| [point.x, point.y]);

@@ -87,6 +87,12 @@ impl Call {
         self.paint.mask.at(&self.dims, element)
     }
 
+    /// Whether annotations and distances see a draw.
+    #[inline]
+    pub fn is_annotated(&self, element: usize) -> bool {
+        self.paint.label.is_some() && self.is_used(element) && self.paint.opacity.at(&self.dims, element) > 0.0
+    }
+
     /// Whether the draws are lone circles or boxes, with a fill and nothing else, except perhaps a clip. Most are.
     pub fn is_plain(&self) -> bool {
         matches!(self.shape.kind(), Kind::Circle | Kind::Box)
@@ -141,9 +147,9 @@ impl Call {
         width.filter(|&width| width > 0.0).map(|width| self.paint.stroke_align.band(width))
     }
 
-    /// All that a draw and its copies paint within its clip.
+    /// A draw's [`Self::annotated_region`] within its clip.
     pub fn clipped_region(&self, element: usize, tiling: &Tiling) -> Result<Geometry<'_>> {
-        let (region, clip) = (self.repeated_region(element, tiling)?, self.clip(element, tiling)?);
+        let (region, clip) = (self.annotated_region(element, tiling)?, self.clip(element, tiling)?);
         Ok(Geometry::boolean(Boolean::Intersect, [region].into_iter().chain(clip)))
     }
 
@@ -157,9 +163,12 @@ impl Call {
         self.painted(self.geometry(element), element)
     }
 
-    /// The same with its copies. Where they meet, a stroke follows their union.
+    /// The same with its copies, and without what its textures cut out. Where copies meet, a stroke follows their union.
     #[inline]
-    pub fn repeated_region(&self, element: usize, tiling: &Tiling) -> Result<Geometry<'_>> {
+    pub fn annotated_region(&self, element: usize, tiling: &Tiling) -> Result<Geometry<'_>> {
+        if let Some(region) = self.cut_out(element)? {
+            return tiling.repeated(region);
+        }
         if !tiling.wraps() {
             return Ok(self.painted_region(element));
         }

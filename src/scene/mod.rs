@@ -1,6 +1,7 @@
 //! What a canvas holds: its size, its background and the calls queued on it. Plain data.
 
 mod call;
+mod cut_out;
 mod gradient;
 mod objects;
 mod order;
@@ -20,7 +21,7 @@ pub use call::Call;
 pub use gradient::{Gradient, GradientKind};
 pub use objects::{Object, Objects};
 pub use order::{Order, Run};
-pub use paint::{Blend, Ink, Paint};
+pub use paint::{Blend, Ink, NO_GROUP, Paint};
 pub use picture::{Picture, Samples};
 pub use stack::{Stack, TexelFormat};
 pub use texture::{Filter, Texture, Wrap};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Order, Scene};
+use super::{Blend, NO_GROUP, Order, Scene};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::memory::reserved_vec;
@@ -58,11 +58,15 @@ impl Objects {
             let (first, mut groups) = (rows.len(), FxHashMap::<i64, Option<u32>>::default());
             for run in runs.drain(..) {
                 let call = &scene.calls[run.call as usize];
-                let Some(labels) = &call.paint.label else { continue };
-                for element in run.elements.filter(|&element| call.is_used(element as usize)) {
+                // What is erased occludes, as a draw with a label of -1 does.
+                let Some(labels) = call.paint.label.as_ref().filter(|_| call.paint.blend != Blend::Erase) else {
+                    continue;
+                };
+                for element in run.elements.filter(|&element| call.is_annotated(element as usize)) {
                     let (at, id) = (element as usize, (rows.len() - first + 1) as u32);
                     let (label, key) = (labels.at(&call.dims, at) as i32, call.paint.key.at(&call.dims, at));
-                    match call.paint.group.as_ref().map(|group| groups.entry(group.at(&call.dims, at))) {
+                    let group = call.paint.group.as_ref().map(|group| group.at(&call.dims, at));
+                    match group.filter(|&group| group != NO_GROUP).map(|group| groups.entry(group)) {
                         Some(Entry::Occupied(known)) => {
                             members.extend(known.get().map(|id| Member { image, id, call: run.call, element }));
                             continue;

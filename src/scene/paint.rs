@@ -25,6 +25,9 @@ choices! {
     }
 }
 
+/// A missing group. It is what NumPy makes of a NaN, and its own code for a missing time.
+pub const NO_GROUP: i64 = i64::MIN;
+
 /// What a fill or a stroke is painted with.
 #[derive(Clone)]
 pub enum Ink {
@@ -126,7 +129,7 @@ pub struct Paint {
     /// `None` if annotations and distances do not see the draws.
     pub label: Option<Array<f64>>,
     pub key: Array<i64>,
-    /// The draws of one image with the same number are one object.
+    /// The draws of one image with the same number are one object, unless that is [`NO_GROUP`].
     pub group: Option<Array<i64>>,
     /// In the canvas's units. The lists are of one length, and a NaN is a point that is not given.
     pub keypoints: Option<Arc<Points>>,

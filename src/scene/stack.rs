@@ -1,5 +1,6 @@
 //! The images of a texture, laid out as both engines sample them.
 
+use super::cut_out::Silhouettes;
 use super::picture::check_floats;
 use super::{Picture, Samples};
 use crate::base::color::Rgba;
@@ -50,6 +51,7 @@ pub struct Stack {
     pub is_in_range: bool,
     /// What it was made from, so that its pickle is no larger than that.
     source: (usize, Depth),
+    pub(super) silhouettes: Silhouettes,
 }
 
 /// The channels of a pixel as RGBA.
@@ -134,7 +136,20 @@ impl Stack {
         };
         let opaque: Vec<_> = words.chunks(height * width * format.words()).map(is_opaque).collect();
         let is_opaque = !opaque.contains(&false);
-        Self { id: unique_id(), images, height, width, format, words, opaque, is_opaque, is_in_range, source }
+        let silhouettes = Silhouettes::default();
+        Self {
+            id: unique_id(),
+            images,
+            height,
+            width,
+            format,
+            words,
+            opaque,
+            is_opaque,
+            is_in_range,
+            source,
+            silhouettes,
+        }
     }
 
     pub fn bytes(&self) -> usize {

@@ -13,7 +13,7 @@ use crate::base::color::Colors;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::geometry::{Glyph, Join};
-use crate::scene::shape::{Curves, Kind, Operands, Points, Shape, StrokeLine};
+use crate::scene::shape::{Arguments, Curves, Kind, Operands, Points, Shape, StrokeLine, wound_made_valid};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Sheet, Stack, Texture};
 
 /// The most axes that an array of NumPy has.
@@ -116,10 +116,16 @@ fn shapes(rows: Vec<v1::Shape>, additions: Vec<(usize, ShapeAddition)>, glyphs: 
     for row in rows {
         let operands: Option<Operands> = row.operands.iter().map(|&i| shapes.get(i).cloned()).collect();
         let operands = operands.ok_or_else(|| damaged("a shape lacks one of its parts"))?;
-        let arguments = row.arguments.into_iter().map(array).collect::<Result<_>>()?;
+        let mut arguments: Arguments = row.arguments.into_iter().map(array).collect::<Result<_>>()?;
         let mut kind = kind(row.kind)?;
         while let Some((_, addition)) = additions.next_if(|addition| addition.0 == shapes.len()) {
             kind = with_addition(kind, addition, glyphs)?;
+        }
+        // Version 2 may hold polygons as they came, however invalid.
+        if let Kind::Rings(rings, rule) = kind {
+            let rings = wound_made_valid(*rings)?;
+            arguments = [Array::Scalar(rings.length as f64)].into_iter().collect();
+            kind = Kind::Rings(rings.into(), rule);
         }
         shapes.push(Shape::new(kind, arguments, operands)?);
     }

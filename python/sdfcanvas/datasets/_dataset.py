@@ -2,6 +2,7 @@
 
 import copy
 import operator
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -208,6 +209,11 @@ class Dataset(ABC):
             "dataset to accept black"
         )
 
+    def _pinned(self, engine: str) -> str:
+        """The name of an engine that was chosen for all batches. If "auto" chose it, the CPU takes over if it fails."""
+        is_chosen = self._engine == "auto" and not os.environ.get("SDFCANVAS_ENGINE", "auto").lower().startswith("gpu")
+        return f"auto:{engine}" if is_chosen and engine != "cpu" else engine
+
     def _render(self, canvas: Canvas, engine: str) -> Pixels:
         over_black = self._channels in ("rgb", "gray")
         return canvas.render(
@@ -332,7 +338,7 @@ class Dataset(ABC):
         if message := self._blackened(drawing := self._drawing(scenes)):
             raise ValueError(message)
         # "auto" would choose by the size of the batch, and engines differ in their last bits.
-        samples = self._untransformed(drawing, engine_info(self._engine).engine)
+        samples = self._untransformed(drawing, self._pinned(engine_info(self._engine).engine))
         if (transform := self._transform) is not None:
             samples = [transformed(transform, *one, self._seed, scene) for one, scene in zip(samples, scenes.tolist())]
         return list(map(BatchedSample, samples))

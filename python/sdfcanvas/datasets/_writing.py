@@ -154,7 +154,7 @@ def write_dataset(
         recorded, is_continued = earlier["engine"], earlier["sdfcanvas"] == __version__
     engine = settle_engine(plan, recorded, is_spread=executor is not None)
     manifest = unfinished({"sdfcanvas": __version__, "complete": False, "engine": engine, "settings": settings}, run)
-    layout = FORMATS[settings["format"]](dataclasses.replace(plan, engine=engine["engine"]))
+    layout = FORMATS[settings["format"]](dataclasses.replace(plan, engine=plan.data._pinned(engine["engine"])))
     # A mistake that shows in the first image then changes nothing.
     first = encoded(layout, prepared(layout.plan, range(1)))
 

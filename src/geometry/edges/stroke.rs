@@ -16,6 +16,14 @@ use crate::geometry::{Cap, Centerline, Figure, Join, StrokeStyle, is_gap};
 /// Draws the stroke enlarged by `scale`, which brings its units to about a pixel. `fit` is in those units.
 pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
     let Centerline::Points(points) = line else { return unbroken(line, style, scale, fit, pen, stop) };
+    if style.closed
+        && !style.has_pieces
+        && let Some(gap) = points.iter().position(is_gap)
+    {
+        // A ring with a gap is an open line that starts there.
+        let opened = [&points[gap..], &points[..gap]].concat();
+        return stroke(Centerline::Points(&opened), &StrokeStyle { closed: false, ..*style }, scale, fit, pen, stop);
+    }
     let mut runs = points.split(is_gap).filter(|run| !run.is_empty());
     runs.try_for_each(|run| unbroken(Centerline::Points(run), style, scale, fit, pen, stop))
 }

@@ -265,6 +265,7 @@ fn a_round_stroke_holds_the_points_near_its_line() {
         let mut dice = Dice::new(seed);
         let (points, width, closed) = (dice.points(), 1.0 + dice.number(16.0), seed % 3 == 0);
         let style = StrokeStyle {
+            has_pieces: false,
             width,
             cap: Cap::Round,
             join: Join::Round,
@@ -326,6 +327,7 @@ fn a_line_that_doubles_back_stays_near_itself() {
         [39.5, -3.552_713_678_800_499e-15],
     ];
     let style = StrokeStyle {
+        has_pieces: false,
         width: 0.125,
         cap: Cap::Butt,
         join: Join::Miter,

@@ -158,7 +158,7 @@ impl Surveyor<'_> {
         let ((_, mut tree), mut clipper) = (Tree::new(queries), self.clipper());
         for (place, draw) in draws.iter().enumerate() {
             self.stop.check()?;
-            let geometry = self.call(draw).repeated_region(draw.element as usize, &view.tiling())?;
+            let geometry = self.call(draw).annotated_region(draw.element as usize, &view.tiling())?;
             let Some(bounds) = geometry.rough_bounds(view.to_pixels).map(|own| own.inflate(2.0 * RADIUS, 2.0 * RADIUS))
             else {
                 continue;

@@ -3,6 +3,7 @@
 //! Maps and masks are rendered by an engine. Areas, boxes, polygons and the weights of fields and sums come from the
 //! edges of the visible parts, in f64, so they are finer than a pixel and the same on every engine.
 
+mod centroids;
 pub mod coco;
 mod coverage;
 mod flow;
@@ -108,7 +109,7 @@ impl Annotator {
                 let draws = self.objects.draws(object).map(|(call, element)| (&self.scene.calls()[call], element));
                 let mut may_be_cut = false;
                 for (call, element) in draws.clone() {
-                    let bounds = call.repeated_region(element, &tiling)?.rough_bounds(to_pixels);
+                    let bounds = call.annotated_region(element, &tiling)?.rough_bounds(to_pixels);
                     let bounds = bounds.map(|bounds| tiling.along_wrapped(cell.intersect(bounds), bounds));
                     may_be_cut |= bounds.is_some_and(|bounds| !frame.contains_rect(bounds));
                 }

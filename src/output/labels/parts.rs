@@ -49,8 +49,7 @@ impl Surveyor<'_> {
         let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
         for run in runs.into_iter().rev() {
             let call = &scene.calls()[run.call as usize];
-            let seen =
-                run.elements.rev().filter(|&element| call.paint.label.is_some() && call.is_used(element as usize));
+            let seen = run.elements.rev().filter(|&element| call.is_annotated(element as usize));
             draws.extend(seen.map(|element| Draw {
                 call: run.call,
                 element,
@@ -74,7 +73,8 @@ impl Surveyor<'_> {
         for (draw, sides) in draws.iter().zip(&mut sides) {
             self.stop.check()?;
             let call = self.call(draw);
-            if let Some(bounds) = call.repeated_region(draw.element as usize, &tiling)?.rough_bounds(tiling.to_pixels) {
+            if let Some(bounds) = call.annotated_region(draw.element as usize, &tiling)?.rough_bounds(tiling.to_pixels)
+            {
                 let [low, high] = if axis == Axis::X { [bounds.x0, bounds.x1] } else { [bounds.y0, bounds.y1] };
                 // Bounds that are not finite stay, and are reported later.
                 *sides = [low <= at || !bounds.is_finite(), high >= at];

@@ -122,7 +122,7 @@ impl<'a> Surveyor<'a> {
     #[inline]
     pub fn region(&self, draw: &Draw, clipper: &mut Clipper, sliver: &mut f64) -> Result<Csg> {
         let (view, call, element) = (&self.annotator.view, self.call(draw), draw.element as usize);
-        let geometry = call.repeated_region(element, &view.tiling())?;
+        let geometry = call.annotated_region(element, &view.tiling())?;
         let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
         let mut csg = builder.region(&geometry, view.to_pixels)?;
         if call.paint.clip.is_some() && csg.as_constant().is_none() {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{Kind, Node, Shape, StrokeLine};
 use crate::base::array::Dims;
 use crate::base::error::{Result, refuse};
+use crate::base::missing::is_missing;
 use crate::base::rule::{Rule, number};
 
 /// The last row may carry the rounding of an inversion.
@@ -16,11 +17,13 @@ fn is_affine(matrix: &[f64; 9]) -> bool {
 impl Kind {
     /// Whether a coordinate of its points may have this value.
     fn allows_coordinate(&self) -> impl Fn(f64) -> bool {
-        let has_gaps = match self {
-            Self::Stroke { line, .. } => matches!(**line, StrokeLine::Gapped(_)),
-            _ => matches!(self, Self::Rings(..)),
+        let (has_gaps, lifts_pen) = match self {
+            Self::Stroke { line, .. } => {
+                (matches!(**line, StrokeLine::Gapped(_)), matches!(**line, StrokeLine::Points(_)))
+            }
+            _ => (matches!(self, Self::Rings(..)), false),
         };
-        move |value| value.is_finite() | (has_gaps & value.is_nan())
+        move |value| value.is_finite() | (has_gaps & value.is_nan()) | (lifts_pen & is_missing(value))
     }
 }
 

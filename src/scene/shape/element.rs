@@ -200,6 +200,7 @@ impl<'a> Placed<'a> {
             Kind::Bezier(curves, rule) => (Figure::Curve(self.curve(curves), *rule), Affine::IDENTITY),
             Kind::Stroke { line, cap, join, closed, dash } => {
                 let [used, width, miter_limit, dash_offset] = self.numbers();
+                let has_pieces = matches!(**line, StrokeLine::Gapped(_));
                 let line = match &**line {
                     StrokeLine::Points(points) | StrokeLine::Gapped(points) => {
                         Centerline::Points(points.list(&node.dims, element, used as usize))
@@ -207,8 +208,16 @@ impl<'a> Placed<'a> {
                     StrokeLine::Bezier(curves) => Centerline::Curve(self.curve(curves)),
                     StrokeLine::Path(path) => Centerline::Curve(Curve::Path(path)),
                 };
-                let style =
-                    StrokeStyle { width, cap: *cap, join: *join, closed: *closed, miter_limit, dash, dash_offset };
+                let style = StrokeStyle {
+                    width,
+                    cap: *cap,
+                    join: *join,
+                    closed: *closed,
+                    has_pieces,
+                    miter_limit,
+                    dash,
+                    dash_offset,
+                };
                 (Figure::Stroke(line, style), Affine::IDENTITY)
             }
             Kind::Text(typeset, [along_x, along_y]) => {

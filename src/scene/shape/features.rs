@@ -1,6 +1,6 @@
 //! Gathers the rings, lines and points of map features into one array of shapes, with an element for each feature.
 
-use kurbo::Point;
+use kurbo::{BezPath, Point};
 
 use super::{Kind, Operands, Points, Shape, StrokeLine};
 use crate::base::array::{Array, Dims};
@@ -9,8 +9,12 @@ use crate::base::limits;
 use crate::base::missing::is_missing;
 use crate::base::rule::Rule;
 use crate::base::runtime::memory::reserved_vec;
+use crate::base::runtime::{Stop, threads};
 use crate::geometry::polygon::signed_area;
-use crate::geometry::{Boolean, Cap, FillRule, Join};
+use crate::geometry::{Boolean, Cap, FillRule, Join, is_gap, valid};
+
+/// So many go to a thread at a time.
+const FEATURES_AT_ONCE: usize = 64;
 
 /// What a run of points is.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,7 +28,7 @@ pub enum Part {
 }
 
 /// Turns a ring so that shells wind positively and holes negatively. The nonzero rule then gives their polygon.
-pub fn wind(part: Part, ring: &mut [Point]) {
+fn wind(part: Part, ring: &mut [Point]) {
     if (signed_area(ring) < 0.0) == (part == Part::Shell) {
         ring.reverse();
     }
@@ -69,13 +73,15 @@ pub struct Features {
     rings: Lists,
     lines: Lists,
     dots: Lists,
+    /// Where each hole starts among the values of `rings`.
+    holes: Vec<usize>,
 }
 
 impl Features {
     /// `expected` is the number of points of all features, or 0 if that is not known.
     pub fn new(dims: Dims, expected: usize) -> Self {
         let lists = || Lists { expected, ..Lists::default() };
-        Self { dims, rings: lists(), lines: lists(), dots: lists() }
+        Self { dims, rings: lists(), lines: lists(), dots: lists(), holes: Vec::new() }
     }
 
     /// Features must come in order.
@@ -90,18 +96,39 @@ impl Features {
             Part::Shell | Part::Hole => {
                 wind(part, run);
                 let is_closed = run.len() > 1 && run.first() == run.last();
-                self.rings.add(feature, &run[..run.len() - usize::from(is_closed)])
+                let ring = &run[..run.len() - usize::from(is_closed)];
+                self.rings.add(feature, ring)?;
+                self.holes.extend((part == Part::Hole).then_some(self.rings.values.len() - ring.len()));
+                Ok(())
             }
         }
     }
 
+    /// About what it costs to finish, where a small disc is 1.
+    pub fn work(&self) -> u64 {
+        self.rings.values.len() as u64
+    }
+
+    /// The rings of all features.
+    pub fn into_path(self, stop: &Stop) -> Result<BezPath> {
+        let rings = self.rings.finish(&self.dims).map(|rings| made_valid(rings, &self.holes, stop)).transpose()?;
+        let mut path = BezPath::new();
+        for (&[x, y], rest) in rings.iter().flat_map(|rings| rings.values.split(is_gap)).filter_map(<[_]>::split_first)
+        {
+            path.move_to((x, y));
+            rest.iter().for_each(|&[x, y]| path.line_to((x, y)));
+            path.close_path();
+        }
+        Ok(path)
+    }
+
     /// Lines are stroked with `width`, and points become discs of `radius`.
-    pub fn finish(self, width: Option<Array<f64>>, radius: Option<Array<f64>>) -> Result<Shape> {
-        let Self { dims, rings, lines, dots } = self;
+    pub fn finish(self, width: Option<Array<f64>>, radius: Option<Array<f64>>, stop: &Stop) -> Result<Shape> {
+        let Self { dims, rings, lines, dots, holes } = self;
         let given = [("width", &width), ("radius", &radius)].map(|(name, size)| Some((name, size.as_ref()?.dims())));
         Dims::broadcast([("objects", &dims)].into_iter().chain(given.into_iter().flatten()))?;
         let mut shapes = Vec::new();
-        shapes.extend(rings.finish(&dims).map(polygons).transpose()?);
+        shapes.extend(rings.finish(&dims).map(|rings| polygons(made_valid(rings, &holes, stop)?)).transpose()?);
         if let Some(lines) = lines.finish(&dims) {
             let width = sizes("width", width, "a line", &lines)?;
             shapes.push(strokes(lines, width)?);
@@ -115,6 +142,59 @@ impl Features {
         };
         shapes.iter().try_fold(first, |all, shape| all.combine(Boolean::Union, shape))
     }
+}
+
+/// [`made_valid`] for rings whose parts are known only by the way that they [`wind`], as in a pickle.
+pub fn wound_made_valid(rings: Points) -> Result<Points> {
+    let (mut holes, Some(starts)) = (Vec::new(), rings.starts.as_ref().filter(|_| rings.is_sound())) else {
+        return Ok(rings);
+    };
+    for ends in starts.windows(2) {
+        let mut start = ends[0];
+        for ring in rings.values[ends[0]..ends[1]].split(is_gap) {
+            let points = || ring.iter().map(|&[x, y]| Point::new(x, y)).collect::<Vec<_>>();
+            holes.extend((start > ends[0] && signed_area(&points()) <= 0.0).then_some(start));
+            start += ring.len() + 1;
+        }
+    }
+    made_valid(rings, &holes, &Stop::for_new_job())
+}
+
+/// With each invalid polygon replaced by the rings of its [`valid::repaired`] region.
+fn made_valid(mut all: Points, holes: &[usize], stop: &Stop) -> Result<Points> {
+    let Some(starts) = &mut all.starts else { return Ok(all) };
+    let firsts = (0..starts.len() - 1).step_by(FEATURES_AT_ONCE).collect();
+    let repairs = threads::try_map(firsts, |first| {
+        let mut repairs = Vec::new();
+        for ends in starts[first..].windows(2).take(FEATURES_AT_ONCE) {
+            // The nonzero rule is right for a lone ring, whatever its course.
+            let gaps: Vec<_> = (ends[0]..ends[1]).filter(|&at| is_gap(&all.values[at])).collect();
+            let last = (!gaps.is_empty()).then_some(ends[1]);
+            let mut start = ends[0];
+            for end in gaps.into_iter().filter(|gap| holes.binary_search(&(gap + 1)).is_err()).chain(last) {
+                repairs.extend(valid::repaired(&all.values[start..end], stop)?.map(|rings| (start..end, rings)));
+                start = end + 1;
+            }
+        }
+        Ok(repairs)
+    })?;
+    let repairs: Vec<_> = repairs.into_iter().flatten().collect();
+    if repairs.is_empty() {
+        return Ok(all);
+    }
+    let added: usize = repairs.iter().map(|(_, rings)| rings.len()).sum();
+    let (mut values, mut copied) = (reserved_vec("the geometries", all.values.len() + added)?, 0);
+    let mut repairs = repairs.into_iter().peekable();
+    for start in starts.iter_mut() {
+        while let Some((range, rings)) = repairs.next_if(|(range, _)| range.start < *start) {
+            values.extend(all.values[copied..range.start].iter().chain(&rings));
+            copied = range.end;
+        }
+        values.extend(&all.values[copied..*start]);
+        copied = std::mem::replace(start, values.len());
+    }
+    let length = starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
+    Ok(Points { length, values, ..all })
 }
 
 /// The width or radius of each feature. One that is of no use may be anything. It becomes 0, as does a missing one, so

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-pub use features::{Features, Part, wind};
+pub use features::{Features, Part, wound_made_valid};
 pub use kind::{Kind, MITER_LIMIT, StrokeLine};
 pub use path_data::parse_path_data;
 pub use points::{Curves, Points};

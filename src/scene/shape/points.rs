@@ -6,6 +6,7 @@ use kurbo::BezPath;
 
 use crate::base::array::Dims;
 use crate::base::error::{Result, refuse};
+use crate::base::missing::is_missing;
 use crate::base::runtime::memory::reserved_vec;
 use crate::geometry::cubics;
 
@@ -75,8 +76,9 @@ impl Curves {
         }
         let list = |index| points.list(&points.lists, index, points.length);
         let lists = if points.starts.is_some() { points.lists.count() } else { points.lists.count().min(1) };
+        let is_padding = |list: &[[f64; 2]]| matches!(list, &[[x, _]] if is_missing(x));
         let is_wrong = |count: usize| count > 0 && count % 3 != usize::from(!closed);
-        if let Some(index) = (0..lists).find(|&index| is_wrong(list(index).len())) {
+        if let Some(index) = (0..lists).find(|&index| is_wrong(list(index).len()) && !is_padding(list(index))) {
             let name = if points.starts.is_some() { points.lists.label("points", index) } else { "points".into() };
             refuse!(
                 "{name} must have 3k + 1 points for k cubic curves, or 3k with closed=True, but has {} with closed={}",

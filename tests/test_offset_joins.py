@@ -177,3 +177,19 @@ def test_an_offset_is_the_same_when_turned_or_enlarged(make, join, engine):
 def test_what_is_empty_stays_so_when_it_grows(empty, join, engine):
     assert empty.offset(2, join=join).area() == 0
     assert not coverage(empty.offset(2, join=join), engine, 64).any()
+
+
+def test_a_corner_with_a_control_point_on_it_keeps_its_miter():
+    """Drawing programs write such curves, and these are the sides of a square."""
+    for x, y, side in np.random.default_rng(0).uniform(4, 20, (200, 3)).round(3):
+        sides = f"c1 0 {side} 0 {side} 0s0 1 0 {side}c0 0 -1 0 -{side} 0c0 -2 0 -{side} 0 -{side}"
+        square = sc.Path(f"M{x} {y}{sides}z")
+        assert square.offset(1, join="miter").area() == pytest.approx((side + 2) ** 2, abs=1e-4)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_cusp_inside_a_curve_is_round(turns):
+    # The first curve stops at (34.5, 32) and goes back, so that is its tip.
+    shape = sc.Bezier([(22, 12), (42, 42), (32, 32), (32, 22), (32, 12), (52, 22)], closed=True)
+    grown = shape.rotate(turns * np.pi / 2).offset(1.5, join="miter").rotate(-turns * np.pi / 2)
+    assert grown.distance(34.5, 32) == pytest.approx(-1.5, abs=0.01)

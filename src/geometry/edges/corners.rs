@@ -13,6 +13,8 @@ use crate::geometry::{Figure, Geometry};
 
 /// Edges that leave a point the same way are told apart by where they are this far on.
 const AHEAD: f64 = 0.1;
+/// Points this near differ only by rounding.
+const ROUNDING: f64 = 1e-9;
 
 /// The places where a curve turns so tightly that its edges cannot show it to be smooth, from the left.
 pub struct Hairpins(Vec<(Point, f64)>);
@@ -59,9 +61,9 @@ impl Hairpins {
             let slowest = solve_cubic(a.dot(b), b.hypot2() + 2.0 * a.dot(c), 3.0 * b.dot(c), 2.0 * c.hypot2());
             for t in slowest.into_iter().filter(|t| (0.0..1.0).contains(t)) {
                 let (at, radius) = (curve.eval(t), 3.0 * (a + b * t + c * t * t).hypot2() / (b + 2.0 * c * t).length());
-                // The ends of the curve stay corners.
+                // The ends of the curve stay corners, also where a control point on one makes it the slowest place.
                 let reach = HAIRPIN.min(0.5 * at.distance(p0).min(at.distance(p3)));
-                self.0.extend((radius < HAIRPIN).then_some((at, reach)));
+                self.0.extend((radius < HAIRPIN && reach > ROUNDING).then_some((at, reach)));
             }
         }
     }
@@ -97,9 +99,9 @@ pub fn pinches(contours: &mut [Vec<Link>]) -> Vec<Wedge> {
     };
     for contour in contours {
         for index in 0..contour.len() {
-            let (Link { segment: own, tangents: [_, arriving], .. }, next) =
+            let (Link { segment: own, tangents: [_, arriving], smooth: [_, is_smooth], .. }, next) =
                 (contour[index], contour[(index + 1) % contour.len()]);
-            if arriving.cross(next.tangents[0]) <= 1e-6 {
+            if is_smooth || arriving.cross(next.tangents[0]) <= 1e-6 {
                 continue;
             }
             let before = turned(arriving, &own, -1.0);

@@ -2,9 +2,11 @@
 
 import faulthandler
 import os
+import re
 import signal
 import sys
 import threading
+from pathlib import Path
 
 import psutil
 import pytest
@@ -23,9 +25,12 @@ needs_unix = pytest.mark.skipif(IS_WINDOWS, reason="it relies on the signals, li
 def peak_mebibytes():
     if IS_WINDOWS:
         return psutil.Process().memory_info().peak_wset >> 20
+    if IS_LINUX:
+        # ru_maxrss would start from the peak of the parent.
+        return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) >> 10
     import resource
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (10 if IS_LINUX else 20)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 20
 
 
 def limit_memory(more):

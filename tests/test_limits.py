@@ -29,6 +29,7 @@ LIMITS = {
     "c.stroke([(0, 0), (1e9, 0)], dash=[1e-3]).render(engine='cpu')": (
         "ValueError dash cuts a line into more than the limit"
     ),
+    "sc.Text('\\u05d0' * 500_001, 0, 0, 9)": "characters has 1000002 bytes, and the limit is 1000000",
     "c.arc(3, 0, 1e18, 1, 4, 1).distance(engine='cpu')": "the distance to its boundary both exceed the limit of 1e10",
     "c.draw(sc.Star(0, 0, 1e200, 1e199).scale(1e200)).render(engine='cpu')": "ValueError a shape is too large",
 }

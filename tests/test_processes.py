@@ -131,6 +131,22 @@ def test_ctrl_c_stops_within_one_heavy_draw(shape, engine):
     assert run(program, engine) == f"{6 * 255}\n"
 
 
+@pytest.mark.parametrize("strings", ["'fi' * 45_000_000", "['fi' * 450] * 100_000"], ids=["one", "many"])
+def test_ctrl_c_stops_the_shaping_of_text(strings):
+    """Set in full, the glyphs would take 1.4 GB."""
+    program = f"""
+    from system import peak_mebibytes, press_ctrl_c_after
+    sc.set_num_threads(1)
+    strings = {strings}
+    press_ctrl_c_after(0.3)
+    try:
+        sc.Text(strings, 0, 0, 9)
+    except KeyboardInterrupt:
+        print(peak_mebibytes() < 1000)
+    """
+    assert run(program) == "True\n"
+
+
 def test_ctrl_c_stops_distances_that_each_need_every_edge():
     program = """
     from system import press_ctrl_c_after

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
+use crate::base::runtime::room::collected;
 
 /// The lengths of an array's axes. Elements are numbered in C order.
 #[derive(Debug, Clone, PartialEq)]
@@ -184,7 +185,7 @@ impl<T: Copy> Array<T> {
 
     /// The value for each element of `dims`.
     pub fn from_fn(dims: Dims, value: impl FnMut(usize) -> T) -> Result<Self> {
-        let values = (0..dims.count).map(value).collect();
+        let values = collected("the values", (0..dims.count).map(value))?;
         Self::new(dims, values)
     }
 
@@ -194,7 +195,7 @@ impl<T: Copy> Array<T> {
             return Ok(self.clone());
         }
         let values = elements.iter().map(|&element| self.at(whole, element as usize));
-        Self::new(Dims::new(&[elements.len()])?, values.collect())
+        Self::new(Dims::new(&[elements.len()])?, collected("the values", values)?)
     }
 }
 

@@ -33,8 +33,8 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(scene: &'a Scene, view: &'a View, stop: &'a Stop) -> Self {
-        Self { scene, order: Order::new(scene), view, stop, paths: PathCache::default() }
+    pub fn new(scene: &'a Scene, view: &'a View, stop: &'a Stop) -> Result<Self> {
+        Ok(Self { scene, order: Order::new(scene)?, view, stop, paths: PathCache::default() })
     }
 
     /// The most edges that run along the axes through any square of four standard deviations.

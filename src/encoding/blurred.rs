@@ -9,6 +9,7 @@ use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
+use crate::base::runtime::room::{require, reserve};
 use crate::geometry::edges::{Builder, Leaf, Segment, Winding, bounding_box, closed_boundary, leaf_within};
 use crate::geometry::{Figure, Geometry};
 use crate::raster::BLUR_REACH;
@@ -208,6 +209,9 @@ impl Cutter<'_> {
         if tiles.intersect(self.grid.rect()).is_zero_area() || self.settings.stop.check().is_err() {
             return;
         }
+        if let Err(cause) = require("the edges", whole.edges.len() * (size_of::<Segment>() + 8 * size_of::<Node>())) {
+            return self.settings.stop.fail(cause);
+        }
         let (&Blurred { sigma, bounds, .. }, side) = (self.blurred, tiles.size().max_side());
         let reach = sigma * BLUR_REACH;
         let (window, own) = (tiles.inflate(reach.x, reach.y), bounds.inflate(-reach.x, -reach.y));
@@ -229,6 +233,9 @@ impl Cutter<'_> {
                 quadrature::sum(&nodes, sigma, spot).map(|values| Cell::mask(records, &values))
             }),
             Some(nodes) => {
+                if let Err(cause) = reserve("the edges", &mut self.records.words, nodes.len() + 2) {
+                    return self.settings.stop.fail(cause);
+                }
                 let floor = (2e-6 * (0.4 * own.height() / sigma.y).min(1.0)).max(2e-7);
                 let cell = self.blurred.store(&nodes, tiles.center(), floor, self.records);
                 self.emit(tiles, |_, _| Some(cell.clone()));

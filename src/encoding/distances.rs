@@ -82,8 +82,8 @@ pub struct SceneDistances<'a> {
 type Shared = Arc<OnceLock<Result<Arc<Distances>>>>;
 
 impl<'a> SceneDistances<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
-        Self { scene, order: Order::new(scene), recent: Mutex::default() }
+    pub fn new(scene: &'a Scene) -> Result<Self> {
+        Ok(Self { scene, order: Order::new(scene)?, recent: Mutex::default() })
     }
 
     /// How many rows of tiles are encoded together.
@@ -134,7 +134,7 @@ impl<'a> SceneDistances<'a> {
             _ => Geometry::Boolean(operation, operands),
         };
         let (mut operation, mut operands, mut depth, mut count) = (Boolean::Union, Vec::new(), 0, 0);
-        for run in self.order.stacked(image..image + 1) {
+        for run in self.order.stacked(image..image + 1)? {
             let call = &self.scene.calls()[run.call as usize];
             let own = if call.paint.blend == Blend::Erase { Boolean::Subtract } else { Boolean::Union };
             let elements = run.elements.map(|element| element as usize).filter(|&e| call.is_annotated(e));

@@ -87,17 +87,9 @@ struct Cache {
 }
 
 impl<'a> Draws<'a> {
-    pub(super) fn new(scene: &'a Scene, target: Target<'a>, specks: &'a [Specks]) -> Self {
-        let texture_bytes = if target.is_map() { 0 } else { scene.texture_bytes() };
-        Self {
-            scene,
-            order: Order::new(scene),
-            target,
-            texture_bytes,
-            specks,
-            cache: Mutex::default(),
-            clips: Clips::default(),
-        }
+    pub(super) fn new(scene: &'a Scene, target: Target<'a>, specks: &'a [Specks]) -> Result<Self> {
+        let (order, texture_bytes) = (Order::new(scene)?, if target.is_map() { 0 } else { scene.texture_bytes() });
+        Ok(Self { scene, order, target, texture_bytes, specks, cache: Mutex::default(), clips: Clips::default() })
     }
 
     pub(super) fn call(&self, run: &Run) -> &Call {

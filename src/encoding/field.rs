@@ -12,6 +12,7 @@ use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
+use crate::base::runtime::room::{require, reserve};
 use crate::geometry::Geometry;
 use crate::geometry::edges::{FIT, PLANE, Segment, bounding_box, nearest_outline};
 use crate::raster::SOFT_REACH;
@@ -210,6 +211,9 @@ impl Cutter<'_> {
         if !(self.is_wanted)(tiles) || self.stop.check().is_err() {
             return;
         }
+        if let Err(cause) = require("the edges", 2 * size_of_val(edges)) {
+            return self.stop.fail(cause);
+        }
         let Field { pixel, unit, .. } = *self.field;
         let rect = stretched(tiles, pixel);
         let (centre, radius) = (rect.center(), 0.5 * rect.size().to_vec2().length());
@@ -230,6 +234,9 @@ impl Cutter<'_> {
         if size > SIDE && (size > self.max_side || near.len() > self.max_edges) {
             cancel_pairs(&mut wall);
             return halves(tiles).into_iter().for_each(|half| self.cut(half, &near, &wall));
+        }
+        if let Err(cause) = reserve("the edges", &mut self.records.words, FIELD_HEADER + 3 * near.len()) {
+            return self.stop.fail(cause);
         }
         let cell = self.store(tiles, rect, &near, least + 2.0 * radius, wall);
         self.emit(tiles, cell);
@@ -276,7 +283,6 @@ impl Cutter<'_> {
             Reading::Distance(_) => (Source::Field, 0.0, unit),
             Reading::Soft { level, feather } => (Source::SoftField, level / feather, feather * unit),
         };
-        words.reserve(FIELD_HEADER + 2 * edges.len());
         words.push([0.0, tiles.center().x, tiles.center().y, level].map(|value| value as f32));
         words.push(
             [pixel.width * shrink, pixel.height * shrink, (length * shrink).recip().min(f32::MAX.into()), 0.0]

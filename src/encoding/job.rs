@@ -43,13 +43,13 @@ pub enum Content<'a> {
 }
 
 impl<'a> Content<'a> {
-    pub fn draws(scene: &'a Scene, target: Target<'a>) -> Self {
-        Self::Draws(Draws::new(scene, target, &[]))
+    pub fn draws(scene: &'a Scene, target: Target<'a>) -> Result<Self> {
+        Draws::new(scene, target, &[]).map(Self::Draws)
     }
 
     /// For the cells of a blur. `specks` has those of each image.
-    pub fn cells(scene: &'a Scene, specks: &'a [Specks]) -> Self {
-        Self::Draws(Draws::new(scene, Target::Colors, specks))
+    pub fn cells(scene: &'a Scene, specks: &'a [Specks]) -> Result<Self> {
+        Draws::new(scene, Target::Colors, specks).map(Self::Draws)
     }
 }
 

@@ -7,13 +7,14 @@ use super::job::{Content, Job};
 use super::reach::rough_bounds;
 use super::work_unit::WorkUnit;
 use crate::base::error::Result;
+use crate::base::runtime::room::reserve;
 use crate::base::runtime::threads;
 use crate::geometry::Tiling;
 use crate::scene::Run;
 
 impl Job<'_> {
     /// What there is to encode in a work unit, from the bottom up.
-    pub fn runs(&self, unit: &WorkUnit) -> Vec<Run> {
+    pub fn runs(&self, unit: &WorkUnit) -> Result<Vec<Run>> {
         let rows = unit.tile_rows();
         let elements = match &self.content {
             Content::Draws(draws) => return draws.order.stacked(unit.images.clone()),
@@ -23,15 +24,15 @@ impl Job<'_> {
             }
             Content::Outlines(_) => 0..1,
         };
-        unit.images.clone().map(|image| Run { image, call: 0, elements: elements.clone() }).collect()
+        Ok(unit.images.clone().map(|image| Run { image, call: 0, elements: elements.clone() }).collect())
     }
 
     /// The runs of work units that lie one below another in one image, each with only the draws that may reach it.
     pub fn runs_of_bands(&self, bands: &[WorkUnit]) -> Result<Vec<Vec<Run>>> {
         let Content::Draws(draws) = &self.content else {
-            return Ok(bands.iter().map(|band| self.runs(band)).collect());
+            return bands.iter().map(|band| self.runs(band)).collect();
         };
-        let chunks = self.chunks(self.runs(&bands[0]), 4 * threads::available());
+        let chunks = self.chunks(self.runs(&bands[0])?, 4 * threads::available());
         // What lies this far from a band is blurred into it.
         let margin = self
             .sampling(bands[0].images.start)
@@ -53,7 +54,7 @@ impl Job<'_> {
                         next = next.max(first);
                         lists[first..next]
                             .iter_mut()
-                            .for_each(|list| Run::push_draw(list, run.image, run.call, element));
+                            .try_for_each(|list| Run::push_draw(list, run.image, run.call, element))?;
                     }
                 }
             }
@@ -61,7 +62,10 @@ impl Job<'_> {
         })?;
         let mut lists = vec![Vec::new(); bands.len()];
         for chunk in sorted {
-            lists.iter_mut().zip(chunk).for_each(|(list, runs)| list.extend(runs));
+            for (list, runs) in lists.iter_mut().zip(chunk) {
+                reserve("the draws", list, runs.len())?;
+                list.extend(runs);
+            }
         }
         Ok(lists)
     }

@@ -11,6 +11,7 @@ use super::blurred;
 use super::settings::Settings;
 use super::work_unit::View;
 use crate::base::error::Result;
+use crate::base::runtime::room::collected;
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::Geometry;
 use crate::geometry::edges::{Builder, PathCache};
@@ -40,12 +41,12 @@ pub fn find(scene: &Scene, view: &View, samplings: &[Option<Sampling>], stop: &S
     if samplings.is_empty() {
         return Ok(Vec::new());
     }
-    let (order, paths) = (Order::new(scene), PathCache::default());
-    threads::try_map((0..).zip(samplings).collect(), |(image, &sampling)| {
+    let (order, paths) = (Order::new(scene)?, PathCache::default());
+    threads::try_map(collected("the images", (0..samplings.len() as u32).zip(samplings))?, |(image, &sampling)| {
         let Some(sampling) = sampling else { return Ok(Specks::default()) };
         let mut search =
             Search { view: view.sampled([sampling; 2]), hidden: FxHashMap::default(), paths: &paths, stop };
-        let runs = order.stacked(image..image + 1);
+        let runs = order.stacked(image..image + 1)?;
         let draws = runs.iter().rev().flat_map(|run| run.elements.clone().rev().map(|element| (run.call, element)));
         let draws = draws.map(|(call, element)| ((call, element), &*scene.calls()[call as usize], element as usize));
         search.run(draws.filter(|&(_, call, element)| call.is_used(element)))

@@ -10,7 +10,7 @@ use super::settings::Settings;
 use crate::base::color::working;
 use crate::base::error::Result;
 use crate::base::runtime::lock;
-use crate::base::runtime::memory::filled_vec;
+use crate::base::runtime::room::filled_vec;
 use crate::raster::records::{MAX_TAPS, Pattern, Records, TextureRecord};
 use crate::scene::{Filter, Stack, Texture, Wrap};
 

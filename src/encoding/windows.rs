@@ -9,6 +9,7 @@ use super::job::Job;
 use super::work_unit::{View, WorkUnit};
 use crate::base::array::Array;
 use crate::base::error::Result;
+use crate::base::runtime::room::collected;
 use crate::base::runtime::{Stop, threads};
 use crate::raster::convolve::{Kernel, Sampling};
 use crate::raster::records::{TILE, TILE_PIXELS};
@@ -45,8 +46,8 @@ pub fn samplings(scene: &Scene, view: &View, sigmas: &Array<f64>, stop: &Stop) -
     if sigmas.values().iter().all(|&sigma| sigma == 0.0) {
         return Ok(Vec::new());
     }
-    let survey = Survey::new(scene, view, stop);
-    threads::try_map((0..scene.sheet().images() as u32).collect(), |image| {
+    let survey = Survey::new(scene, view, stop)?;
+    threads::try_map(collected("the images", 0..scene.sheet().images() as u32)?, |image| {
         let sigma = sigma(sigmas, image);
         (sigma > 0.0).then(|| Ok(Sampling::of(sigma, survey.crowding(image, sigma)?))).transpose()
     })

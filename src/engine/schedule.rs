@@ -179,7 +179,7 @@ impl<Byte> Piece<'_, Byte> {
         encoder: &mut Encoder,
         limits: Limits,
     ) -> Result<()> {
-        let mut runs = self.runs.take().unwrap_or_else(|| job.runs(&self.unit));
+        let mut runs = self.runs.take().map_or_else(|| job.runs(&self.unit), Ok)?;
         let blur = job.blur.filter(|_| job.sampling(self.unit.images.start).is_some());
         let kernels = blur.map(|blur| blur.kernels(&self.unit)).unwrap_or_default();
         let windows = blur.map(|blur| blur.windows(&self.unit, &kernels, limits.window_tiles)).unwrap_or_default();

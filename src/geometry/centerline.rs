@@ -5,9 +5,18 @@ use kurbo::{BezPath, PathEl, Point};
 use super::curve::points_of;
 use super::dash;
 use crate::base::error::Result;
+use crate::base::runtime::room::require;
 use crate::geometry::{Centerline, StrokeStyle, is_same_point};
 
+/// The most that an element takes on the way, in its copies and in the lengths that place dashes.
+const ELEMENT_BYTES: usize = 320;
+
 pub fn prepare(line: Centerline, style: &StrokeStyle) -> Result<BezPath> {
+    let count = match line {
+        Centerline::Curve(curve) => curve.element_count(),
+        Centerline::Points(points) => points.len(),
+    };
+    let _room = require("the edges", count * ELEMENT_BYTES)?;
     let elements = match line {
         Centerline::Curve(curve) => curve.elements(),
         Centerline::Points(points) => {

@@ -5,6 +5,9 @@
 use kurbo::{BezPath, Point, Vec2};
 use rustc_hash::FxHashSet;
 
+use crate::base::error::Result;
+use crate::base::runtime::room::Growth;
+
 /// An arc whose slopes at its ends differ by up to the square of this is one cubic, within 4e-6 of its cell.
 const WIDEST_RATIO: f64 = 2.001;
 /// An arc shorter than this share of its cell is a line.
@@ -20,18 +23,19 @@ struct Grid<'a, F> {
 }
 
 /// `value` takes a column and a row, which lie at `xs` and `ys`. Those must not fall, and the region ends at their ends.
-pub fn outline(xs: &[f64], ys: &[f64], value: impl Fn(usize, usize) -> f64) -> BezPath {
+pub fn outline(xs: &[f64], ys: &[f64], value: impl Fn(usize, usize) -> f64) -> Result<BezPath> {
+    let mut growth = Growth::default();
     let (grid, mut path, mut passed) = (Grid { xs, ys, value }, BezPath::new(), FxHashSet::default());
     for row in 0..ys.len() as isize {
         let mut was_inside = false;
         for column in 0..=xs.len() as isize {
             let is_inside = grid.at([column, row]) >= 0.0;
             if std::mem::replace(&mut was_inside, is_inside) && !is_inside && !passed.contains(&[column - 1, row]) {
-                grid.follow([column - 1, row], &mut passed, &mut path);
+                grid.follow([column - 1, row], &mut passed, &mut path, &mut growth)?;
             }
         }
     }
-    path
+    Ok(path)
 }
 
 impl<F: Fn(usize, usize) -> f64> Grid<'_, F> {
@@ -47,10 +51,11 @@ impl<F: Fn(usize, usize) -> f64> Grid<'_, F> {
     }
 
     /// Adds the contour that passes to the right of `first`, and notes each node that it passes so.
-    fn follow(&self, first: Node, passed: &mut FxHashSet<Node>, path: &mut BezPath) {
+    fn follow(&self, first: Node, passed: &mut FxHashSet<Node>, path: &mut BezPath, growth: &mut Growth) -> Result<()> {
         let moved = |[x, y]: Node, [dx, dy]: Node| [x + dx, y + dy];
         let (mut node, mut out, mut tracer) = (first, [1, 0], Tracer { path, at: None, waiting: None });
         loop {
+            growth.check("the edges", size_of_val(tracer.path.elements()) + 2 * passed.len() * size_of::<Node>())?;
             passed.extend((out == [1, 0]).then_some(node));
             // The contour enters a cell between `node` and the one `out` from it, and goes `ahead`.
             let ahead = [-out[1], out[0]];
@@ -69,7 +74,8 @@ impl<F: Fn(usize, usize) -> f64> Grid<'_, F> {
             let cell = Cell { origin, axes: [u - origin, v - origin], values };
             tracer.arc(&cell, Vec2::new(root(own, beside), 0.0), exit.into());
             if (node, out) == (first, [1, 0]) {
-                return tracer.close();
+                tracer.close();
+                return Ok(());
             }
         }
     }

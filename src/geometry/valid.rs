@@ -38,11 +38,20 @@ pub fn repaired(polygon: &[[f64; 2]], stop: &Stop) -> Result<Option<Vec<[f64; 2]
     }
     let mut rings = polygon.split(is_gap);
     let shell = rings.next().unwrap_or_default();
-    let edges = EdgeTree::of(builder().outline(&filled(shell), into)?);
+    let outer = builder().outline(&filled(shell), into)?;
+    if outer.edge_count() == 0 {
+        return Ok(Some(Vec::new()));
+    }
+    let edges = EdgeTree::of(outer.clone());
+    let touches = |outline: &Outline, other: &EdgeTree| {
+        outline.0.iter().flatten().any(|edge| other.signed_distance(edge.from) <= FIT)
+    };
     let (mut cut, mut parts) = (vec![filled(shell)], Vec::new());
     for hole in rings {
+        let inner = builder().outline(&filled(hole), into)?;
         let both = || Geometry::boolean(Boolean::Intersect, [filled(shell), filled(hole)].into_iter());
-        let is_attached = hole.iter().any(|&[x, y]| edges.signed_distance(into * Point::new(x, y)) <= FIT)
+        let is_attached = touches(&inner, &edges)
+            || touches(&outer, &EdgeTree::of(inner))
             || builder().outline(&both(), into)?.edge_count() > 0;
         if is_attached { &mut cut } else { &mut parts }.push(filled(hole));
     }

@@ -137,17 +137,17 @@ pub fn picture(scene: &Scene, view: &View, options: &Options, stop: &Stop, sink:
         format,
         ..numbers_job(content, images(scene), view, stop)
     };
-    let sharp = views.iter().map(|view| job(Content::cells(scene, &specks), view)).collect();
+    let sharp = views.iter().map(|view| Ok(job(Content::cells(scene, &specks)?, view))).collect::<Result<_>>()?;
     let blur = Blur { sigmas: blur, samplings, sharp };
     sink.fill(&Job {
         blur: Some(&blur).filter(|_| !views.is_empty()),
-        ..job(Content::draws(scene, Target::Colors), view)
+        ..job(Content::draws(scene, Target::Colors)?, view)
     })
 }
 
 /// The integer that `target` gives to what is on top at each pixel's centre.
 pub fn map(scene: &Scene, target: Target, view: &View, stop: &Stop, sink: Sink) -> Result<()> {
-    let plain = numbers_job(Content::draws(scene, target), images(scene), view, stop);
+    let plain = numbers_job(Content::draws(scene, target)?, images(scene), view, stop);
     sink.fill(&Job { antialias: Antialias::Off, format: Format::INTEGERS, ..plain })
 }
 
@@ -158,5 +158,5 @@ pub fn masks(regions: &[Region], view: &View, stop: &Stop, sink: Sink) -> Result
 
 /// The signed distance from each pixel's centre to the boundary of all that is drawn.
 pub fn distance(scene: &Scene, view: &View, stop: &Stop, sink: Sink) -> Result<()> {
-    sink.fill(&numbers_job(Content::Distances(SceneDistances::new(scene)), images(scene), view, stop))
+    sink.fill(&numbers_job(Content::Distances(SceneDistances::new(scene)?), images(scene), view, stop))
 }

@@ -15,7 +15,7 @@ use super::{jobs, results};
 use crate::base::error::Result;
 use crate::base::format::{Dtype, Format};
 use crate::base::runtime::Stop;
-use crate::base::runtime::memory::filled_vec;
+use crate::base::runtime::room::filled_vec;
 use crate::output::labels::{Annotator, Keypoint, Measures, corners};
 use crate::output::render::{self, Sink};
 use crate::scene::Object;

@@ -1,5 +1,6 @@
 //! Whatever users hold, as a NumPy array and a mask. `sdfcanvas._arrays` knows the other libraries.
 
+use crate::base::runtime::room::require;
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyException, PyMemoryError, PyOverflowError, PyTypeError, PyValueError, PyWarning};
 use pyo3::prelude::*;
@@ -119,7 +120,9 @@ fn contiguous<'py, T: Element>(name: &str, array: &Untyped<'py>) -> PyResult<Bou
 
 /// A copy of the values, in C order.
 pub fn to_vec<T: Element>(name: &str, array: &Untyped) -> PyResult<Vec<T>> {
-    Ok(contiguous(name, array)?.to_vec()?)
+    let array = contiguous(name, array)?;
+    require("the values", array.len() * size_of::<T>())?;
+    Ok(array.to_vec()?)
 }
 
 /// Calls `read` with the values in C order.

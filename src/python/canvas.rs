@@ -10,6 +10,7 @@ use super::arrays::Any;
 use super::colors::colors;
 use super::numbers::{count, fixed};
 use super::options::{Flag, text};
+use super::pickles::{Reduced, reduced};
 use super::pixels::Pixels;
 use super::shape::pick;
 use super::{matrices, slips};
@@ -240,8 +241,8 @@ impl Canvas {
         self.copy()
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (Vec<u8>,))> {
-        Ok((py.import("sdfcanvas._native")?.getattr("_load_canvas")?, (stored::write_scene(&self.scene())?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        reduced(py, "_load_canvas", stored::write_scene(&self.scene())?)
     }
 
     fn __len__(&self) -> PyResult<usize> {

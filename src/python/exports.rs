@@ -11,12 +11,16 @@ use super::options::{Name, not_one_of};
 use super::{jobs, results};
 use crate::base::error::refuse;
 use crate::base::rule::number;
+use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, threads};
 use crate::output::labels::coco::{Mask, Record, Segmentation};
 use crate::output::labels::{Annotator, Keypoint, Measures, rle, yolo};
 
 /// An area that is `min_area` but for this share of rounding reaches it.
 const AREA_ROUNDING: f64 = 1e-9;
+
+/// About what one of COCO's records takes, here and as a dictionary.
+const RECORD_BYTES: usize = 1500;
 
 macro_rules! dict {
     ($py:expr, $($key:literal: $value:expr),*) => {{
@@ -112,6 +116,7 @@ impl Annotations {
     }
 
     fn coco_records(&self, py: Python, segmentation: Name, min_area: Option<Number>) -> PyResult<Vec<Record>> {
+        require("the records", self.annotator.objects.rows.len() * RECORD_BYTES)?;
         let masks = self.coco_masks(py, segmentation.choice("segmentation")?, checked_min_area(min_area)?)?;
         let (objects, measures, keypoints) =
             (&self.annotator.objects.rows, self.measures(py)?, self.keypoints_by_row(py)?);
@@ -175,6 +180,7 @@ impl Annotations {
     ) -> PyResult<Bound<'py, PyDict>> {
         let (categories, Annotator { scene, view, .. }) = (self.coco_categories(py, names)?, &self.annotator);
         let (width, height, has_keys) = (view.columns.len(), view.rows.len(), scene.has_keys());
+        require("the records", scene.sheet().images() * RECORD_BYTES / 4)?;
         let [images, annotations] = [(); 2].map(|()| PyList::empty(py));
         for image in 0..scene.sheet().images() {
             let file_name = format!("{image:08}.png");

@@ -10,6 +10,7 @@ use super::errors::wrong_type;
 use super::exit::guard_thread;
 use super::numbers::{Number, count, scalar};
 use super::options::text;
+use super::pickles::{Reduced, reduced};
 use crate::scene::text::Font;
 use crate::stored;
 
@@ -79,8 +80,8 @@ impl PyFont {
         format!("<Font {:?}>", self.0.name)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (Vec<u8>,))> {
-        Ok((py.import("sdfcanvas._native")?.getattr("_load_font")?, (stored::write_font(&self.0)?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        reduced(py, "_load_font", stored::write_font(&self.0)?)
     }
 }
 

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use super::arrays::Any;
 use super::colors::color_list;
 use super::numbers::{Number, numbers};
+use super::pickles::{Reduced, reduced};
 use crate::base::array::{Array, Dims};
 use crate::base::choice::Choice;
 use crate::scene::{Gradient, GradientKind};
@@ -28,8 +29,8 @@ impl PyGradient {
         format!("<{}, shape {}>", self.0.kind().name(), self.0.dims())
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (Vec<u8>,))> {
-        Ok((py.import("sdfcanvas._native")?.getattr("_load_gradient")?, (stored::write_gradient(&self.0)?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        reduced(py, "_load_gradient", stored::write_gradient(&self.0)?)
     }
 }
 

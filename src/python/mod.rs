@@ -24,6 +24,7 @@ mod matrices;
 mod numbers;
 mod options;
 mod paint;
+mod pickles;
 mod pixels;
 mod points;
 mod ragged;

@@ -12,6 +12,7 @@ use super::errors::wrong_type;
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
 use crate::base::missing::{MISSING, is_missing};
+use crate::base::runtime::room::require;
 use crate::scene::shape::{Arguments, Kind};
 
 /// A numeric argument, or its default.
@@ -72,6 +73,7 @@ pub fn floats(name: &str, given: &Any) -> PyResult<(Vec<f64>, Dims)> {
     // One pass, where looking for masked values and then calling NumPy would take two.
     if let Ok(list) = given.cast_exact::<PyList>()
         && let Ok(dims) = Dims::new(&[list.len()])
+        && let _room = require("the values", 2 * list.len() * size_of::<f64>())?
         && let Some(floats) = list.iter().map(|item| plain_number(&item)).collect()
     {
         return Ok((floats, dims));

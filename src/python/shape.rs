@@ -11,6 +11,7 @@ use super::exit::guard_thread;
 use super::matrices::matrices;
 use super::numbers::{Number, arguments, flags, scalar};
 use super::options::{Name, choice, not_one_of};
+use super::pickles::{Reduced, reduced};
 use super::{jobs, points, results};
 use crate::base::array::{Array, Dims};
 use crate::base::choice::Choice;
@@ -319,8 +320,8 @@ impl PyShape {
         Ok(PyBytes::new(py, &jobs::run(py, self.measuring_work(), |stop| preview::of_shape(&self.0, stop))?))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (Vec<u8>,))> {
-        Ok((py.import("sdfcanvas._native")?.getattr("_load_shape")?, (stored::write_shape(&self.0)?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        reduced(py, "_load_shape", stored::write_shape(&self.0)?)
     }
 }
 

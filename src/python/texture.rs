@@ -12,6 +12,7 @@ use super::font::is_path;
 use super::matrices::matrices;
 use super::numbers::{Number, arguments, numbers};
 use super::options::Name;
+use super::pickles::reduced;
 use super::pixels::Pixels;
 use super::points;
 use super::shape::pick;
@@ -133,7 +134,7 @@ impl PyTexture {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, Bound<'py, PyTuple>)> {
         let data = stored::write_texture(&self.texture, self.original.is_none())?;
-        let load = py.import("sdfcanvas._native")?.getattr("_load_texture")?;
+        let (load, (data,)) = reduced(py, "_load_texture", data)?;
         Ok((load, (data, self.original.as_ref()).into_pyobject(py)?))
     }
 }

@@ -22,11 +22,8 @@ type Silhouette = OnceLock<Option<Box<BezPath>>>;
 pub struct Silhouettes([[OnceLock<Box<[Silhouette]>>; 2]; 4]);
 
 /// No lock is held while it is made, which a fork could leave held.
-fn kept<T>(slot: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
-    slot.get().unwrap_or_else(|| {
-        let made = make();
-        slot.get_or_init(|| made)
-    })
+fn kept<T>(slot: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    slot.get().map_or_else(|| make().map(|made| slot.get_or_init(|| made)), Ok)
 }
 
 impl Call {
@@ -71,7 +68,7 @@ impl Call {
 impl Texture {
     /// Where a placed image is solid, as far as `region` reaches, or `None` if it is so everywhere.
     fn solid_part(&self, (image, placed): (usize, Affine), region: &Geometry) -> Result<Option<Geometry<'_>>> {
-        let Some(outline) = self.silhouette(image) else { return Ok(None) };
+        let Some(outline) = self.silhouette(image)? else { return Ok(None) };
         let tile = |own| Geometry::leaf(Figure::Curve(Curve::Path(outline), FillRule::NonZero), placed * own);
         let size = Affine::scale_non_uniform(self.stack.width as f64, self.stack.height as f64);
         let repeats = matches!(self.wrap, Wrap::Repeat | Wrap::Mirror);
@@ -99,21 +96,21 @@ impl Texture {
         Ok(Some(Geometry::boolean(Boolean::Union, copies)))
     }
 
-    fn silhouette(&self, image: usize) -> Option<&BezPath> {
+    fn silhouette(&self, image: usize) -> Result<Option<&BezPath>> {
         if self.is_opaque(image) {
-            return None;
+            return Ok(None);
         }
         let all = &self.stack.silhouettes.0[self.wrap as usize][self.filter as usize];
-        let all = kept(all, || (0..self.stack.images).map(|_| OnceLock::new()).collect());
-        kept(&all[image], || self.traced(image).map(Box::new)).as_deref()
+        let all = kept(all, || Ok((0..self.stack.images).map(|_| OnceLock::new()).collect()))?;
+        Ok(kept(&all[image], || self.traced(image))?.as_deref())
     }
 
-    fn traced(&self, image: usize) -> Option<BezPath> {
+    fn traced(&self, image: usize) -> Result<Option<Box<BezPath>>> {
         let (width, height) = (self.stack.width, self.stack.height);
         let alpha = |texel: usize| f64::from(self.stack.color(image * width * height + texel)[3]);
         let (least, most) = (0..width * height).map(alpha).fold((1.0, 0.0), |(a, b), own| (own.min(a), own.max(b)));
         if most == 0.0 || (least >= most / 2.0 && self.wrap != Wrap::None) {
-            return None;
+            return Ok(None);
         }
         let (columns, rows) = (self.knots(width), self.knots(height));
         let value = |column: usize, row: usize| {
@@ -122,7 +119,7 @@ impl Texture {
             down.into_iter().flatten().map(row).sum::<f64>() / 4.0 - most / 2.0
         };
         let [xs, ys] = [&columns, &rows].map(|knots| knots.iter().map(|knot| knot.0).collect::<Vec<_>>());
-        Some(level_set::outline(&xs, &ys, value))
+        Ok(Some(level_set::outline(&xs, &ys, value)?.into()))
     }
 
     /// The places along one axis of a tile between which alpha is linear. It is the mean of two texels at each.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Blend, NO_GROUP, Order, Scene};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::base::runtime::memory::reserved_vec;
+use crate::base::runtime::room::reserved_vec;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Object {
@@ -51,7 +51,9 @@ impl Objects {
         let mut rows = reserved_vec("the labels", labelled.clone().map(|call| call.draws as usize).sum())?;
         let grouped = labelled.filter(|call| call.paint.group.is_some());
         let mut members = reserved_vec("the labels", grouped.map(|call| call.draws as usize).sum())?;
-        let (order, mut starts, mut runs) = (Order::new(scene), vec![0], Vec::new());
+        let (order, mut runs) = (Order::new(scene)?, Vec::new());
+        let mut starts = reserved_vec("the labels", scene.sheet.images() + 1)?;
+        starts.push(0);
         for image in 0..scene.sheet.images() as u32 {
             order.queued(image, &mut runs);
             // For each group, the id of its object, if it is one.

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::Scene;
+use crate::base::error::Result;
+use crate::base::runtime::room::{require, reserve};
 
 /// Consecutive elements of one call on one image. `where` may skip some.
 #[derive(Debug, Clone)]
@@ -14,13 +16,17 @@ pub struct Run {
 
 impl Run {
     /// Appends one draw to `runs`, lengthening the last run if it can.
-    pub fn push_draw(runs: &mut Vec<Run>, image: u32, call: u32, element: u32) {
+    pub fn push_draw(runs: &mut Vec<Run>, image: u32, call: u32, element: u32) -> Result<()> {
         match runs.last_mut() {
             Some(last) if (last.image, last.call, last.elements.end) == (image, call, element) => {
                 last.elements.end += 1
             }
-            _ => runs.push(Run { image, call, elements: element..element + 1 }),
+            _ => {
+                reserve("the draws", runs, 1)?;
+                runs.push(Run { image, call, elements: element..element + 1 });
+            }
         }
+        Ok(())
     }
 }
 
@@ -31,22 +37,30 @@ pub struct Order<'a> {
     /// The draws of all other calls, by image and then in queue order.
     listed: Vec<Run>,
     has_z: bool,
+    /// No image has more draws.
+    most_draws: usize,
 }
 
 impl<'a> Order<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
+    pub fn new(scene: &'a Scene) -> Result<Self> {
         let (mut rows, mut listed) = (Vec::new(), Vec::new());
         for (index, call) in (0..).zip(&scene.calls) {
             match call.listed() {
                 Some(pairs) => {
-                    pairs.iter().for_each(|&(image, element)| Run::push_draw(&mut listed, image, index, element));
+                    pairs
+                        .iter()
+                        .try_for_each(|&(image, element)| Run::push_draw(&mut listed, image, index, element))?;
                 }
                 None => rows.push(index),
             }
         }
+        require("the draws", size_of_val(&listed[..]))?;
         listed.sort_by_key(|run| run.image);
         let has_z = scene.calls.iter().any(|call| call.paint.z.values().iter().any(|&z| z != 0.0));
-        Self { scene, rows, listed, has_z }
+        let in_rows = rows.iter().filter_map(|&call| scene.calls[call as usize].row(0)).map(|row| row.len());
+        let lists = listed.chunk_by(|a, b| a.image == b.image);
+        let longest_list = lists.map(|runs| runs.iter().map(|run| run.elements.len()).sum()).max().unwrap_or(0);
+        Ok(Self { most_draws: in_rows.sum::<usize>() + longest_list, scene, rows, listed, has_z })
     }
 
     fn runs(&self, image: u32) -> impl Iterator<Item = Run> + Clone {
@@ -66,16 +80,16 @@ impl<'a> Order<'a> {
     /// Whether an image has more than so many draws that are not skipped.
     pub fn has_more_than(&self, count: usize, image: u32) -> bool {
         let all = self.runs(image).flat_map(|run| run.elements.map(move |element| (run.call, element as usize)));
-        all.clone().nth(count).is_some()
+        self.most_draws > count
             && all.filter(|&(call, element)| self.scene.calls[call as usize].is_used(element)).nth(count).is_some()
     }
 
     /// The draws of some images, each image's from the bottom up.
-    pub fn stacked(&self, images: Range<u32>) -> Vec<Run> {
+    pub fn stacked(&self, images: Range<u32>) -> Result<Vec<Run>> {
         let mut runs = Vec::new();
         images.for_each(|image| self.queued(image, &mut runs));
         if !self.has_z {
-            return runs;
+            return Ok(runs);
         }
         let mut pieces = Vec::new();
         for run in runs {
@@ -83,11 +97,13 @@ impl<'a> Order<'a> {
             // Adding zero makes -0 equal to 0 in the total order.
             let z = |element: u32| call.paint.z.at(&call.dims, element as usize) + 0.0;
             let length = if call.paint.z.dims().count() == 1 { run.elements.len().max(1) } else { 1 };
+            reserve("the draws", &mut pieces, run.elements.len() / length)?;
             for start in run.elements.clone().step_by(length) {
                 pieces.push((z(start), Run { elements: start..start + length as u32, ..run }));
             }
         }
+        require("the draws", size_of_val(&pieces[..]))?;
         pieces.sort_by(|a, b| a.1.image.cmp(&b.1.image).then(a.0.total_cmp(&b.0)));
-        pieces.into_iter().map(|piece| piece.1).collect()
+        Ok(pieces.into_iter().map(|piece| piece.1).collect())
     }
 }

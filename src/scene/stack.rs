@@ -6,7 +6,7 @@ use super::{Picture, Samples};
 use crate::base::color::Rgba;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::base::runtime::memory::reserved_vec;
+use crate::base::runtime::room::reserved_vec;
 use crate::base::runtime::unique_id;
 
 /// What a texel is, in words of 32 bits.

@@ -14,21 +14,26 @@ mod write;
 
 use std::sync::Arc;
 
+use postcard::ser_flavors::Flavor;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::v2::Additions;
 use crate::base::error::{Error, Result, refuse};
+use crate::base::runtime::room::{require, reserve};
 use crate::scene::shape::Shape;
 use crate::scene::text::Font;
 use crate::scene::{Gradient, Scene, Stack, Texture};
 
+/// How many times its size a pickle may take while it is read.
+const EXPANSION: usize = 4;
+
 pub fn write_scene(scene: &Scene) -> Result<Vec<u8>> {
-    encode(write::scene(scene))
+    encode(write::scene(scene)?)
 }
 
 pub fn write_shape(shape: &Shape) -> Result<Vec<u8>> {
-    encode(write::shape(shape))
+    encode(write::shape(shape)?)
 }
 
 pub fn write_gradient(gradient: &Gradient) -> Result<Vec<u8>> {
@@ -37,7 +42,7 @@ pub fn write_gradient(gradient: &Gradient) -> Result<Vec<u8>> {
 
 /// Textures that share a stack need it in only one of their pickles.
 pub fn write_texture(texture: &Texture, with_stack: bool) -> Result<Vec<u8>> {
-    let (value, additions) = write::texture(texture, with_stack);
+    let (value, additions) = write::texture(texture, with_stack)?;
     serialized(&(v2::VERSION, value, additions))
 }
 
@@ -75,10 +80,36 @@ fn encode((value, additions): (impl Serialize, Additions)) -> Result<Vec<u8>> {
 }
 
 fn serialized(data: &impl Serialize) -> Result<Vec<u8>> {
-    postcard::to_stdvec(data).map_err(|error| Error::Memory(format!("cannot pickle: {error}")))
+    let written = postcard::serialize_with_flavor(data, Written::default());
+    written.map_err(|_| Error::Memory("there is not enough memory for the pickle".into()))
+}
+
+/// postcard's own vector aborts if it cannot grow.
+#[derive(Default)]
+struct Written(Vec<u8>);
+
+impl Flavor for Written {
+    type Output = Vec<u8>;
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        reserve("the bytes", &mut self.0, bytes.len()).map_err(|_| postcard::Error::SerializeBufferFull)?;
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
+    }
 }
 
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Additions<'static>)> {
+    require("the pickle's values", EXPANSION * bytes.len())?;
     let (version, data): (u32, _) = postcard::take_from_bytes(bytes).map_err(read::damaged)?;
     let read = match version {
         v1::VERSION => postcard::take_from_bytes(data).map(|(value, rest)| ((value, Additions::default()), rest)),

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use super::{v1, v2};
+use crate::base::error::Result;
+use crate::base::runtime::room::require;
 use crate::scene::{Picture, Samples, Stack, Texture};
 
 /// The stacks in the order of their first use, each with the images that are stored, in rising order.
@@ -45,15 +47,18 @@ impl<'a> StackTable<'a> {
         (row, texture.index.values().iter().map(|&index| texture.image(index).map_or(index, stored)).collect())
     }
 
-    pub fn finish(self) -> Vec<v2::Stack<'static>> {
+    pub fn finish(self) -> Result<Vec<v2::Stack<'static>>> {
         let each = self.stacks.into_iter().map(|(stack, images)| {
+            // Its samples are no larger than its words, but their vector grows by doubling.
+            require("the texture's pixels", 2 * images.len() * stack.bytes() / stack.images)?;
             let Picture { channels, samples } = stack.picture(&images);
             let samples = match samples {
                 Samples::U8(samples) => v1::Samples::U8(samples.into()),
                 Samples::U16(samples) => v1::Samples::U16(samples.into()),
                 Samples::F32(samples) => v1::Samples::F32(samples.into()),
             };
-            v2::Stack { size: [images.len(), stack.height, stack.width], picture: v1::Picture { channels, samples } }
+            let size = [images.len(), stack.height, stack.width];
+            Ok(v2::Stack { size, picture: v1::Picture { channels, samples } })
         });
         each.collect()
     }

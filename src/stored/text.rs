@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::read::{self, damaged};
 use super::{v1, v2, write};
 use crate::base::error::Result;
+use crate::base::runtime::room::require;
 use crate::geometry::{Glyph, PlacedGlyph};
 use crate::scene::shape::Kind;
 use crate::scene::text::Typeset;
@@ -24,7 +25,9 @@ pub struct GlyphTable {
 }
 
 impl GlyphTable {
-    pub fn text(&mut self, typeset: &Typeset, stretch: [f64; 2]) -> v2::Text {
+    pub fn text(&mut self, typeset: &Typeset, stretch: [f64; 2]) -> Result<v2::Text> {
+        let (strings, glyphs) = (typeset.dims().count(), typeset.glyph_count());
+        require("the glyphs", strings * size_of::<(String, Vec<u8>)>() + 2 * glyphs * size_of::<v2::PlacedGlyph>())?;
         let strings = (0..typeset.dims().count()).map(|element| {
             let text = typeset.text(element, 0.0);
             let placed = text.placed.iter().map(|&PlacedGlyph { glyph, character, at, row }| v2::PlacedGlyph {
@@ -35,7 +38,7 @@ impl GlyphTable {
             });
             (typeset.string(element).to_owned(), placed.collect())
         });
-        v2::Text { strings: strings.collect(), axes: typeset.dims().axes().to_vec(), stretch }
+        Ok(v2::Text { strings: strings.collect(), axes: typeset.dims().axes().to_vec(), stretch })
     }
 
     fn index(&mut self, glyph: &Arc<Glyph>) -> usize {

@@ -1,6 +1,7 @@
 //! From the live types to the stored ones.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use kurbo::{BezPath, PathEl, Point};
 
@@ -9,19 +10,20 @@ use super::text::GlyphTable;
 use super::v1;
 use super::v2::{self, Additions, PaintAddition, ShapeAddition};
 use crate::base::array::Array;
+use crate::base::error::Result;
 use crate::geometry::Join;
 use crate::scene::shape::{Kind, Points, Shape, StrokeLine};
 use crate::scene::{Gradient, Ink, Paint, Picture, Samples, Scene, Texture};
 
-pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions<'_>) {
+pub fn scene(scene: &Scene) -> Result<(v1::Scene<'_>, Additions<'_>)> {
     let stacks = StackTable::used(scene.calls().iter().flat_map(|call| call.paint.textures()));
     let (sheet, mut table) = (scene.sheet(), Table { stacks, ..Table::default() });
     let calls = scene.calls().iter().enumerate().map(|(index, call)| {
-        table.add_paint(index, &call.paint);
-        (table.add(&call.shape), paint(&call.paint))
+        table.add_paint(index, &call.paint)?;
+        Ok((table.add(&call.shape)?, paint(&call.paint)))
     });
-    let calls = calls.collect();
-    let (shapes, additions) = table.finish();
+    let calls = calls.collect::<Result<_>>()?;
+    let (shapes, additions) = table.finish()?;
     let stored = v1::Scene {
         width: sheet.width,
         height: sheet.height,
@@ -33,21 +35,23 @@ pub fn scene(scene: &Scene) -> (v1::Scene<'_>, Additions<'_>) {
         shapes,
         calls,
     };
-    (stored, Additions { wrap: sheet.wrap, keypoint_count: scene.keypoint_count, ..additions })
+    Ok((stored, Additions { wrap: sheet.wrap, keypoint_count: scene.keypoint_count, ..additions }))
 }
 
-pub fn shape(shape: &Shape) -> (Vec<v1::Shape<'_>>, Additions<'_>) {
+pub fn shape(shape: &Shape) -> Result<(Vec<v1::Shape<'_>>, Additions<'_>)> {
     let mut table = Table::default();
-    table.add(shape);
+    table.add(shape)?;
     table.finish()
 }
 
-pub fn texture(texture: &Texture, with_stack: bool) -> ((Vec<v1::Shape<'_>>, v2::Texture<'_>), Additions<'_>) {
+type PlacedTexture<'a> = (Vec<v1::Shape<'a>>, v2::Texture<'a>);
+
+pub fn texture(texture: &Texture, with_stack: bool) -> Result<(PlacedTexture<'_>, Additions<'_>)> {
     let stacks = if with_stack { StackTable::whole(&texture.stack) } else { StackTable::default() };
     let mut table = Table { stacks, ..Table::default() };
-    let stored = table.texture(texture);
-    let (rows, additions) = table.finish();
-    ((rows, stored), additions)
+    let stored = table.texture(texture)?;
+    let (rows, additions) = table.finish()?;
+    Ok(((rows, stored), additions))
 }
 
 pub fn gradient(gradient: &Gradient) -> v1::Gradient<'_> {
@@ -70,40 +74,42 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn finish(self) -> (Vec<v1::Shape<'a>>, Additions<'a>) {
-        (self.rows, Additions { glyphs: self.glyphs.outlines, stacks: self.stacks.finish(), ..self.additions })
+    fn finish(self) -> Result<(Vec<v1::Shape<'a>>, Additions<'a>)> {
+        Ok((self.rows, Additions { glyphs: self.glyphs.outlines, stacks: self.stacks.finish()?, ..self.additions }))
     }
 
     /// Adds what version 1 cannot hold of a call's paint.
-    fn add_paint(&mut self, call: usize, paint: &'a Paint) {
-        let mut texture =
-            |ink: &'a Option<Ink>| if let Some(Ink::Texture(own)) = ink { Some(self.texture(own)) } else { None };
+    fn add_paint(&mut self, call: usize, paint: &'a Paint) -> Result<()> {
+        let mut texture = |ink: &'a Option<Ink>| {
+            if let Some(Ink::Texture(own)) = ink { self.texture(own).map(Some) } else { Ok(None) }
+        };
         let additions =
-            [texture(&paint.fill).map(PaintAddition::Fill), texture(&paint.stroke).map(PaintAddition::Stroke)];
+            [texture(&paint.fill)?.map(PaintAddition::Fill), texture(&paint.stroke)?.map(PaintAddition::Stroke)];
         let blur = paint.has_blur().then(|| PaintAddition::Blur(array(&paint.blur)));
-        let clip = paint.clip.as_ref().map(|clip| PaintAddition::Clip(self.add(clip)));
+        let clip = paint.clip.as_ref().map(|clip| self.add(clip)).transpose()?.map(PaintAddition::Clip);
         let group = paint.group.as_ref().map(|group| PaintAddition::Group(array(group)));
         let keypoints = paint.keypoints.as_ref().map(|lists| PaintAddition::Keypoints(points(lists)));
         let all = additions.into_iter().chain([clip, blur, group, keypoints]).flatten();
         self.additions.paints.extend(all.map(|addition| (call, addition)));
+        Ok(())
     }
 
-    fn texture(&mut self, texture: &'a Texture) -> v2::Texture<'a> {
+    fn texture(&mut self, texture: &'a Texture) -> Result<v2::Texture<'a>> {
         let (Texture { index, placement, wrap, filter, .. }, (stack, indices)) = (texture, self.stacks.place(texture));
-        v2::Texture {
+        Ok(v2::Texture {
             stack,
             index: match index {
                 Array::Scalar(_) => v1::Array::Scalar(indices[0]),
                 Array::Dense(_) => v1::Array::Dense { axes: index.dims().axes().to_vec(), values: indices.into() },
             },
-            placement: self.add(placement),
+            placement: self.add(placement)?,
             wrap: (*wrap).into(),
             filter: (*filter).into(),
-        }
+        })
     }
 
     /// Adds a shape after its operands, and returns its row. A chain may be too long for recursion.
-    fn add(&mut self, root: &'a Shape) -> usize {
+    fn add(&mut self, root: &'a Shape) -> Result<usize> {
         let mut pending = vec![root];
         while let Some(&shape) = pending.last() {
             if let Some(missing) = shape.operands().iter().find(|operand| !self.row_of.contains_key(&operand.id())) {
@@ -111,24 +117,22 @@ impl<'a> Table<'a> {
                 continue;
             }
             let operands = shape.operands().iter().map(|operand| self.row_of[&operand.id()]).collect();
-            self.row_of.entry(shape.id()).or_insert_with(|| {
-                let arguments = shape.arguments().iter().map(array).collect();
-                self.additions.shapes.extend(
-                    shape_additions(shape.kind(), &mut self.glyphs).map(|addition| (self.rows.len(), addition)),
-                );
+            if let Entry::Vacant(new) = self.row_of.entry(shape.id()) {
+                let (row, arguments) = (*new.insert(self.rows.len()), shape.arguments().iter().map(array).collect());
+                let additions = shape_additions(shape.kind(), &mut self.glyphs)?;
+                self.additions.shapes.extend(additions.map(|addition| (row, addition)));
                 self.rows.push(v1::Shape { kind: kind(shape.kind()), arguments, operands });
-                self.rows.len() - 1
-            });
+            }
             pending.pop();
         }
-        self.row_of[&root.id()]
+        Ok(self.row_of[&root.id()])
     }
 }
 
-fn shape_additions(kind: &Kind, glyphs: &mut GlyphTable) -> impl Iterator<Item = ShapeAddition> {
+fn shape_additions(kind: &Kind, glyphs: &mut GlyphTable) -> Result<impl Iterator<Item = ShapeAddition>> {
     let ragged = kind.points().and_then(|points| points.starts.clone()).map(ShapeAddition::Ragged);
     let own = match kind {
-        Kind::Text(typeset, stretch) => Some(ShapeAddition::Text(glyphs.text(typeset, *stretch))),
+        Kind::Text(typeset, stretch) => Some(ShapeAddition::Text(glyphs.text(typeset, *stretch)?)),
         Kind::Rings(..) => Some(ShapeAddition::Gaps),
         Kind::Offset(join) if *join != Join::Round => Some(ShapeAddition::Join((*join).into())),
         Kind::Bezier(curves, _) => Some(ShapeAddition::Bezier { closed: curves.closed }),
@@ -139,7 +143,7 @@ fn shape_additions(kind: &Kind, glyphs: &mut GlyphTable) -> impl Iterator<Item =
         },
         _ => None,
     };
-    ragged.into_iter().chain(own)
+    Ok(ragged.into_iter().chain(own))
 }
 
 fn kind(kind: &Kind) -> v1::Kind<'_> {

@@ -18,11 +18,6 @@ const GRAIN: usize = 64 << 10;
 /// The most that is pinned at once. It cannot be swapped out, and `fork` has to copy it.
 const PINNED_BYTES: usize = 2 << 30;
 
-/// Work that takes less than this is not checked by [`require`].
-const WORTH_REQUIRING: usize = 16 << 20;
-/// For the allocator's own waste, and for the heaps that it gives threads.
-const HEADROOM: usize = 128 << 20;
-
 static IDLE: Pool<Pages> = Pool::new();
 /// By their first address. A forked child knows none of its parent's, and so never lets go of its pins.
 static MAPPED: PerProcess<Mutex<BTreeMap<usize, Mapping>>> = PerProcess::new();
@@ -80,42 +75,6 @@ impl Drop for Block {
     fn drop(&mut self) {
         drop(self.pages.take().map(|pages| IDLE.keep(pages.0.len(), pages)));
     }
-}
-
-/// Like `vec![value; count]`, but an error that names `what` if there is no room. That would otherwise abort.
-pub fn filled_vec<T: Clone>(what: &str, count: usize, value: T) -> Result<Vec<T>> {
-    let mut values = reserved_vec(what, count)?;
-    values.resize(count, value);
-    Ok(values)
-}
-
-/// An empty vector with room for `count`: see [`filled_vec`].
-pub fn reserved_vec<T>(what: &str, count: usize) -> Result<Vec<T>> {
-    let mut values = Vec::new();
-    values.try_reserve_exact(count).map_err(|_| no_room(what, count.saturating_mul(size_of::<T>())))?;
-    Ok(values)
-}
-
-/// Makes room for `more`: see [`filled_vec`].
-#[inline]
-pub fn reserve<T>(what: &str, values: &mut Vec<T>, more: usize) -> Result<()> {
-    values.try_reserve(more).map_err(|_| no_room(what, more.max(values.len()).saturating_mul(size_of::<T>())))
-}
-
-/// Checks that about so many bytes can be had, before work whose many allocations would abort if one failed.
-#[inline]
-pub fn require(what: &str, bytes: usize) -> Result<()> {
-    if bytes < WORTH_REQUIRING {
-        return Ok(());
-    }
-    // Untouched pages cost nothing. The compiler would remove an allocation that is never used.
-    let pages = reserved_vec::<u8>(what, bytes.saturating_add(HEADROOM));
-    std::hint::black_box(pages).map(drop)
-}
-
-#[cold]
-fn no_room(what: &str, bytes: usize) -> Error {
-    Error::Memory(format!("{what} need another {} MiB, which could not be allocated", bytes.div_ceil(1 << 20)))
 }
 
 /// If `bytes` lie in a block: a driver's hold on all of it, which ends before it is unmapped, and their offset.

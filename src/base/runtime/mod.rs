@@ -4,6 +4,7 @@ pub mod clock;
 pub mod memory;
 pub mod pool;
 mod process;
+pub mod room;
 pub mod stop;
 pub mod threads;
 

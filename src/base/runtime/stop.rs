@@ -1,6 +1,5 @@
-//! Stopping jobs early: one for Ctrl-C, all of them when the process exits.
+//! Stopping jobs early: one for Ctrl-C or for want of memory, all of them when the process exits.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
@@ -17,7 +16,7 @@ struct Jobs {
 static JOBS: PerProcess<Jobs> = PerProcess::new();
 
 /// A running job's flag, which its long loops look at.
-pub struct Stop(Arc<AtomicBool>);
+pub struct Stop(Arc<OnceLock<Error>>);
 
 impl Stop {
     pub fn for_new_job() -> Self {
@@ -33,16 +32,22 @@ impl Stop {
         running.retain(|job| job.strong_count() > 0);
         running.push(Arc::downgrade(&listed));
         drop(running);
-        job()
+        let outcome = job();
+        self.check().and(outcome)
     }
 
     pub fn request(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.fail(Error::Interrupted);
+    }
+
+    /// Ends the job with an error, from code that cannot return one. The first cause stands.
+    pub fn fail(&self, cause: Error) {
+        let _ = self.0.set(cause);
     }
 
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+        self.0.get().map_or(Ok(()), |cause| Err(cause.clone()))
     }
 }
 

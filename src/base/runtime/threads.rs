@@ -12,6 +12,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 use rayon::{ThreadBuilder, ThreadPool};
 
+use super::room::{Watch, require};
 use super::{PerProcess, Stop, lock};
 use crate::base::error::{Error, Result, refuse};
 
@@ -78,20 +79,20 @@ fn new_thread() -> std::io::Result<Sender<ThreadBuilder>> {
     Ok(sender)
 }
 
-/// Runs `job` on the pool, while this thread asks `interrupted` whether to stop it.
+/// Runs `job` on the pool, while this thread asks `interrupted` whether to stop it, and watches the memory.
 pub fn run<T: Send>(
     stop: &Stop,
     mut interrupted: impl FnMut() -> bool,
     job: impl FnOnce() -> Result<T> + Send,
 ) -> Result<T> {
-    let (sender, receiver) = mpsc::channel();
+    let ((sender, receiver), mut watch) = (mpsc::channel(), Watch::default());
     pool()?.in_place_scope(|scope| {
         scope.spawn(move |_| drop(sender.send(job())));
         loop {
             match receiver.recv_timeout(INTERRUPT_POLL) {
                 Ok(result) => return result,
                 Err(RecvTimeoutError::Timeout) if stop.check().is_ok() && interrupted() => stop.request(),
-                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Timeout) => watch.check().unwrap_or_else(|why| stop.fail(why)),
                 // The job panicked, and the scope passes that on.
                 Err(RecvTimeoutError::Disconnected) => return Err(Error::Interrupted),
             }
@@ -115,6 +116,7 @@ pub fn map<T: Send, U: Send>(items: Vec<T>, each: impl Fn(T) -> U + Sync + Send)
 
 /// Like [`map`], but ends at an error.
 pub fn try_map<T: Send, U: Send>(items: Vec<T>, each: impl Fn(T) -> Result<U> + Sync + Send) -> Result<Vec<U>> {
+    require("the results", 3 * items.len() * size_of::<U>())?;
     if items.len() > 1 && available() > 1 {
         items.into_par_iter().map(each).collect()
     } else {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use kurbo::{Affine, Point, Rect, Vec2};
+use kurbo::{Affine, PathEl, Point, Rect, Vec2};
 
 use super::cache::{Entry, Key, PathCache};
 use super::cell::PLANE;
@@ -15,6 +15,7 @@ use super::glyphs::FitSize;
 use super::offset::{Frame, Offsetter};
 use super::outline::Outline;
 use super::pen::{Pen, overflow, too_many_edges};
+use super::segment::Segment;
 use super::smooth::{self, Blob};
 use super::stroke::stroke;
 use super::sweep::{is_sliver, simplified};
@@ -22,6 +23,7 @@ use super::tolerance::{CORNERS_FIT, FINEST_FIT, FIT, SLIVER};
 use super::trace;
 use crate::base::error::Result;
 use crate::base::limits;
+use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, deeper};
 use crate::geometry::{
     Boolean, Centerline, Corners, Curve, Figure, FillRule, Geometry, Join, Text, similarity_scale, stretches,
@@ -237,7 +239,11 @@ impl<'a> Builder<'a> {
     fn counted(&self, leaf: Csg) -> Result<Csg> {
         self.stop.check()?;
         self.edges.set(self.edges.get() + leaf.edge_count());
-        if self.edges.get() > limits::EDGES { Err(too_many_edges()) } else { Ok(leaf) }
+        if self.edges.get() > limits::EDGES {
+            return Err(too_many_edges());
+        }
+        // Whatever takes the region cuts it into cells, which copies its edges twice over.
+        require("the edges", 2 * leaf.edge_count() * size_of::<Segment>()).map(|_| leaf)
     }
 
     /// A long figure, which must be right only in `needed`. Many small draws may share it, as a coast that clips them.
@@ -349,6 +355,7 @@ impl<'a> Builder<'a> {
                 rule = fill_rule.into();
             }
             Figure::Curve(curve, fill_rule) => {
+                require("the edges", curve.element_count() * size_of::<PathEl>())?;
                 trace::path(&mut pen, &curve.elements(), self.stop)?;
                 rule = fill_rule.into();
             }

@@ -13,10 +13,14 @@ use super::sweep::{contours, for_each_boundary_edge, is_sliver, resolve};
 use super::tolerance::{FIT, sliver_within};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
+use crate::base::runtime::room::{require, reserve};
 use crate::geometry::Boolean;
 
+/// The most that an edge takes while an outline is made, and then in a tree, a field or an offset.
+const EDGE_BYTES: usize = 300;
+
 /// Contours that wind once round a region. Rounding may leave gaps of a few slivers between their edges.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outline(pub Vec<Vec<Segment>>);
 
 impl Outline {
@@ -27,6 +31,7 @@ impl Outline {
 
     /// Right within `view`. `is_simple` promises that the region is one contour that does not touch itself.
     pub(super) fn new(csg: Csg, is_simple: bool, view: Rect, stop: &Stop) -> Result<Self> {
+        require("the edges", csg.edge_count() * EDGE_BYTES)?;
         let (_, extent) = csg.bounds();
         let sliver = sliver_within(extent.intersect(view));
         let is_near = is_near(extent, view);
@@ -44,8 +49,10 @@ impl Outline {
                 let Cell { rect, csg } = if is_near { Cell { rect: extent, csg } } else { cut_off(csg, extent, view) };
                 resolve(&csg, rect, sliver, stop, &mut |_, found| match edges.is_empty() {
                     true => edges = found.edges,
-                    false => edges.extend(found.edges),
+                    false => append(&mut edges, &found.edges, stop),
                 })?;
+                stop.check()?;
+                require("the edges", edges.len() * EDGE_BYTES)?;
                 contours(&edges, sliver)
             }
         }))
@@ -116,8 +123,17 @@ pub fn boundary_edges(csg: Csg, view: Rect, sliver: f64, stop: &Stop) -> Result<
         return Ok((edges, true));
     }
     let mut edges = Vec::new();
-    for_each_boundary_edge(&csg, rect, sliver, stop, |edge| edges.push(*edge))?;
-    Ok((edges, false))
+    for_each_boundary_edge(&csg, rect, sliver, stop, |edge| append(&mut edges, &[*edge], stop))?;
+    stop.check().map(|()| (edges, false))
+}
+
+/// Crossings can leave far more edges than a region was made from.
+#[inline]
+fn append(edges: &mut Vec<Segment>, more: &[Segment], stop: &Stop) {
+    match reserve("the edges", edges, more.len()) {
+        Ok(()) => edges.extend_from_slice(more),
+        Err(cause) => stop.fail(cause),
+    }
 }
 
 /// Closed chains that wind once round a region, which are right within `view`.

@@ -11,10 +11,13 @@ use super::segment::{AXES, Segment, quadrant};
 use super::tolerance::STRAIGHT;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
+use crate::base::runtime::room::reserve;
 use crate::geometry::similarity_scale;
 
 /// A larger ellipse is fitted only where it is in view.
 const LARGEST_WHOLE: f64 = 4096.0;
+/// No more edges are reserved on a guess.
+const GUESSED_EDGES: usize = 1 << 18;
 
 pub struct Pen {
     transform: Affine,
@@ -24,6 +27,8 @@ pub struct Pen {
     /// Whether any arcs stand for another kind of curve.
     pub fitted: bool,
     edges: Vec<Segment>,
+    /// Why it takes no more edges.
+    failure: Option<Error>,
     /// The start of the contour and the current point, in the working space.
     start: Point,
     at: Point,
@@ -37,16 +42,18 @@ impl Pen {
     pub fn new(transform: Affine, fit: Fit, capacity: usize) -> Self {
         let bend = similarity_scale(transform).map(|scale| scale.recip().copysign(transform.determinant()));
         let (edges, origin) = (Vec::with_capacity(capacity), Point::ZERO);
-        Self { transform, bend, fit, fitted: false, edges, start: origin, at: origin, own: origin, scratch: Vec::new() }
+        let (failure, scratch) = (None, Vec::new());
+        Self { transform, bend, fit, fitted: false, edges, failure, start: origin, at: origin, own: origin, scratch }
     }
 
+    /// A guess at how many edges are to come.
     pub fn reserve(&mut self, edges: usize) {
-        self.edges.reserve(edges.min(limits::EDGES));
+        let _ = self.edges.try_reserve(edges.min(GUESSED_EDGES));
     }
 
-    /// Whether it has passed the limit of edges.
+    /// Whether it has passed the limit of edges, or run out of memory.
     pub fn is_full(&self) -> bool {
-        self.edges.len() > limits::EDGES
+        self.failure.is_some()
     }
 
     /// Closes the contour, and starts another.
@@ -130,7 +137,7 @@ impl Pen {
         Fit { view: PLANE, ..self.fit }.add(&Conic::new(&quarter, stretch), &mut arcs);
         let (centre, along) = (self.transform * centre, major.normalize());
         self.push(self.start, 0.0);
-        self.edges.reserve(4 * arcs.len() + 4);
+        self.reserve(4 * arcs.len() + 4);
         (self.start, self.fitted) = (centre + along * arcs[0].from.x, true);
         self.at = self.start;
         for [x, y] in [[1.0, sense], [-1.0, sense], [-1.0, -sense], [1.0, -sense]] {
@@ -157,8 +164,7 @@ impl Pen {
             let segment = Segment { from: self.at, to: transform * end, curvature: edge.curvature * bend };
             // An arc that was bent enough before is so still, unless rounding has shortened it.
             if segment.is_edge() && segment.chord().hypot2() > STRAIGHT {
-                self.edges.push(segment);
-                self.at = segment.to;
+                self.add(segment);
             } else {
                 self.push_segment(segment.to, segment.curvature);
             }
@@ -190,21 +196,36 @@ impl Pen {
 
     #[inline]
     fn push(&mut self, to: Point, curvature: f64) {
-        if to != self.at && self.edges.len() <= limits::EDGES {
+        if to != self.at {
             let squared = (to - self.at).hypot2();
             let is_bent = curvature.abs() * squared > 8.0 * STRAIGHT && curvature * curvature * squared < 3.0;
-            self.edges.push(Segment { from: self.at, to, curvature: if is_bent { curvature } else { 0.0 } });
-            self.at = to;
+            self.add(Segment { from: self.at, to, curvature: if is_bent { curvature } else { 0.0 } });
         }
+    }
+
+    #[inline]
+    fn add(&mut self, edge: Segment) {
+        if self.edges.len() < self.edges.capacity() || self.grow() {
+            self.edges.push(edge);
+        }
+        self.at = edge.to;
+    }
+
+    #[cold]
+    fn grow(&mut self) -> bool {
+        if self.failure.is_none() {
+            let is_over = self.edges.len() > limits::EDGES;
+            self.failure =
+                if is_over { Some(too_many_edges()) } else { reserve("the edges", &mut self.edges, 1).err() };
+        }
+        self.failure.is_none()
     }
 
     /// The leaf of all that was drawn, with the winding numbers of the figure's frame, or with their opposites.
     #[inline]
     pub fn finish(mut self, rule: Winding, negated: bool) -> Result<Csg> {
         self.push(self.start, 0.0);
-        if self.is_full() {
-            return Err(too_many_edges());
-        }
+        self.failure.map_or(Ok(()), Err)?;
         let is_finite = |edge: &Segment| {
             let chord = edge.chord();
             (chord.x + chord.y).is_finite() && (edge.curvature == 0.0 || chord.hypot2().is_finite())

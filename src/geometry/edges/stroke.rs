@@ -10,8 +10,12 @@ use super::segment::Segment;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::Stop;
+use crate::base::runtime::room::{require, reserve};
 use crate::geometry::centerline;
 use crate::geometry::{Cap, Centerline, Figure, Join, StrokeStyle, is_gap};
+
+/// Each link of a chain gives an edge on either side.
+const MAX_LINKS: usize = limits::EDGES / 2;
 
 /// Draws the stroke enlarged by `scale`, which brings its units to about a pixel. `fit` is in those units.
 pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
@@ -32,17 +36,22 @@ fn unbroken(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &m
     let beside = Parallel { distance: style.width / 2.0 * scale, join: style.join, miter_limit: style.miter_limit };
     let mut chain = Vec::new();
     if let (Centerline::Points(points), []) = (line, style.dash) {
+        let links = 2 * points.len().min(MAX_LINKS);
+        let _room = require("the edges", size_of_val(points) + links * size_of::<Link>())?;
         let mut points = centerline::distinct(points, style);
         points.iter_mut().for_each(|point| *point = Affine::scale(scale) * *point);
         chain.reserve(points.len().min(1024));
-        let add = |segment: Segment| chain.extend((segment.from != segment.to).then(|| Link::new(segment, [false; 2])));
+        let add = |segment: Segment| {
+            let is_added = segment.from != segment.to && chain.len() <= MAX_LINKS;
+            chain.extend(is_added.then(|| Link::new(segment, [false; 2])))
+        };
         if style.join == Join::Round && Figure::Stroke(line, *style).is_long() {
             let margin = if style.closed || style.cap == Cap::Round { 0.0 } else { 2.0 * beside.distance };
             pen.fitted |= polyline::simplify(&points, margin, fit.tolerance, add);
         } else {
             points.windows(2).map(|pair| Segment::line(pair[0], pair[1])).for_each(add);
         }
-        if chain.len() > limits::EDGES / 2 {
+        if chain.len() > MAX_LINKS {
             return Err(too_many_edges());
         }
         stop.check()?;
@@ -59,7 +68,7 @@ fn unbroken(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &m
         let evolute_reach = if is_exposed { beside.distance } else { 0.0 };
         let fit = Fit { lever: fit.lever + beside.distance, evolute_reach, ..fit };
         chain.clear();
-        chain.reserve(subpath.len());
+        reserve("the edges", &mut chain, subpath.len().min(MAX_LINKS))?;
         let curved = add_links(subpath, scale, fit, &mut chain, stop)?;
         pen.fitted |= curved;
         let start = Affine::scale(scale) * subpath[0].end_point().unwrap_or_default();
@@ -105,11 +114,12 @@ fn add_links(subpath: &[PathEl], scale: f64, fit: Fit, chain: &mut Vec<Link>, st
                 fit.add(&curve.to_cubic(), &mut arcs);
                 merge_arcs(&mut arcs);
                 let links = arcs.iter().enumerate().map(|(i, &arc)| Link::new(arc, [i > 0, i + 1 < arcs.len()]));
+                reserve("the edges", chain, arcs.len() + 1)?;
                 chain.extend(links);
                 curved = true;
             }
         }
-        if chain.len() > limits::EDGES / 2 {
+        if chain.len() > MAX_LINKS {
             return Err(too_many_edges());
         }
     }

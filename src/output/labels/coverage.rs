@@ -13,7 +13,7 @@ use super::parts::{Division, Draw, Part};
 use super::tally::Closed;
 use super::visible::{Scratch, Surveyor};
 use crate::base::error::Result;
-use crate::base::runtime::memory::{filled_vec, reserved_vec};
+use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
 use crate::raster::spans::{Scanner, Span};
 
@@ -70,7 +70,7 @@ impl Annotator {
         if self.view.pixels() == 0 {
             return Ok(());
         }
-        let (kept, surveyor) = (self.kept[share as usize].get(), Surveyor::new(self, stop));
+        let (kept, surveyor) = (self.kept[share as usize].get(), Surveyor::new(self, stop)?);
         let (at_once, bytes) = (4 * threads::available(), AtomicUsize::new(0));
         let again = |blocks: &[Block]| {
             blocks.chunks(at_once).try_for_each(|some| {

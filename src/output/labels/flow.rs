@@ -78,7 +78,7 @@ impl<'a> Clips<'a> {
     pub fn occluded(&self, stop: &Stop, out: &mut [u8]) -> Result<()> {
         let Annotator { view, .. } = self.annotator;
         let (surveyor, paths, frame) =
-            (Surveyor::new(self.annotator, stop), PathCache::default(), self.annotator.frame());
+            (Surveyor::new(self.annotator, stop)?, PathCache::default(), self.annotator.frame());
         let builder = || Builder::new(view.clip(), &paths, stop).with_tolerance(FIT / 2.0);
         self.for_each_step(out, |step, out| {
             self.fill(step, out, |_, to| u8::from((to.x < 0.0) | (to.x > frame.x1) | (to.y < 0.0) | (to.y > frame.y1)));

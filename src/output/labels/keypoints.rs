@@ -13,7 +13,7 @@ use super::Annotator;
 use super::parts::Draw;
 use super::visible::Surveyor;
 use crate::base::error::Result;
-use crate::base::runtime::memory::{filled_vec, reserved_vec};
+use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::edges::{EdgeTree, Outline, SLIVER};
 
@@ -122,7 +122,7 @@ impl Tree {
 impl Annotator {
     /// `out` has zeros for the scene's number of keypoints for each object. Those of no keypoint in the view stay.
     pub fn keypoints(&self, stop: &Stop, mut out: &mut [Keypoint]) -> Result<()> {
-        let surveyor = Surveyor::new(self, stop);
+        let surveyor = Surveyor::new(self, stop)?;
         let count = |image: u32| self.objects.of_image(image).len() * self.scene.keypoint_count;
         let groups = self.image_groups(0).map(|group| {
             let own = out.split_off_mut(..group.clone().map(count).sum()).unwrap_or_default();

@@ -27,7 +27,7 @@ pub use tally::{Measures, corners};
 use self::tally::Edges;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::base::runtime::memory::filled_vec;
+use crate::base::runtime::room::{filled_vec, require};
 use crate::base::runtime::{Stop, threads};
 use crate::encoding::{Region, Target, View};
 use crate::geometry::edges::{Csg, Outline, Winding, sliver_within};
@@ -38,6 +38,8 @@ use crate::scene::{Objects, Scene};
 
 /// Two fits of one shape differ in area by less than this share.
 const AREA_NOISE: f64 = 1e-5;
+/// About what a simple object takes while its outline is exported.
+const OUTLINE_BYTES: usize = 1000;
 
 pub struct Annotator {
     pub scene: Arc<Scene>,
@@ -141,6 +143,7 @@ impl Annotator {
         stop: &Stop,
         each: impl Fn(Outline) -> T + Sync,
     ) -> Result<Vec<T>> {
+        require("the outlines", self.objects.rows.len() * OUTLINE_BYTES)?;
         let sliver = sliver_within(self.frame());
         let all = self.tally::<Edges<VISIBLE>>(stop)?.into_iter().zip(&self.objects.rows).collect();
         threads::try_map(all, |(edges, object)| {

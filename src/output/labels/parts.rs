@@ -4,7 +4,7 @@ use kurbo::Rect;
 
 use super::visible::Surveyor;
 use crate::base::error::Result;
-use crate::base::runtime::memory::{filled_vec, reserved_vec};
+use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::threads;
 use crate::geometry::edges::{self, Axis};
 
@@ -45,7 +45,7 @@ impl Surveyor<'_> {
     /// From the top down.
     pub fn draws_of(&self, image: u32) -> Result<Vec<Draw>> {
         let (scene, objects) = (&self.annotator.scene, &self.annotator.objects);
-        let runs = self.order.stacked(image..image + 1);
+        let runs = self.order.stacked(image..image + 1)?;
         let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
         for run in runs.into_iter().rev() {
             let call = &scene.calls()[run.call as usize];

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use super::Annotator;
 use super::coverage::{Block, Footprint, Share};
 use crate::base::error::Result;
-use crate::base::runtime::memory::filled_vec;
+use crate::base::runtime::room::filled_vec;
 use crate::base::runtime::{Stop, lock, threads};
 use crate::base::strided::Strided;
 use crate::raster::spans::Span;

@@ -10,7 +10,7 @@ use super::Annotator;
 use super::parts::{Division, Draw};
 use super::tally::Tally;
 use crate::base::error::Result;
-use crate::base::runtime::memory::filled_vec;
+use crate::base::runtime::room::filled_vec;
 use crate::base::runtime::{Stop, threads};
 use crate::encoding::{Clipper, Clips};
 use crate::geometry::Boolean;
@@ -55,7 +55,7 @@ impl Annotator {
 
     /// One for each object, in the pixels of the whole canvas.
     pub(super) fn tally<T: Tally>(&self, stop: &Stop) -> Result<Vec<T>> {
-        let surveyor = Surveyor::new(self, stop);
+        let surveyor = Surveyor::new(self, stop)?;
         let mut tallies = filled_vec("the labels", self.objects.rows.len(), T::default())?;
         let mut rest = &mut tallies[..];
         let groups = self.image_groups(0).map(|group| {
@@ -78,14 +78,9 @@ impl Annotator {
 }
 
 impl<'a> Surveyor<'a> {
-    pub fn new(annotator: &'a Annotator, stop: &'a Stop) -> Self {
-        Self {
-            annotator,
-            order: Order::new(&annotator.scene),
-            paths: PathCache::default(),
-            clips: Clips::default(),
-            stop,
-        }
+    pub fn new(annotator: &'a Annotator, stop: &'a Stop) -> Result<Self> {
+        let order = Order::new(&annotator.scene)?;
+        Ok(Self { annotator, order, paths: PathCache::default(), clips: Clips::default(), stop })
     }
 
     pub fn call(&self, draw: &Draw) -> &Call {

@@ -8,7 +8,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::missing::is_missing;
 use crate::base::rule::Rule;
-use crate::base::runtime::memory::reserved_vec;
+use crate::base::runtime::room::reserved_vec;
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::polygon::signed_area;
 use crate::geometry::{Boolean, Cap, FillRule, Join, is_gap, valid};

@@ -7,14 +7,16 @@ use svgtypes::{PathParser, PathSegment};
 
 use super::svg_arc;
 use crate::base::error::{Result, refuse};
+use crate::base::runtime::room::Growth;
 
 pub fn parse_path_data(data: &str) -> Result<BezPath> {
-    let mut builder = Builder::default();
+    let (mut builder, mut growth) = (Builder::default(), Growth::default());
     for (index, segment) in PathParser::from(data).enumerate() {
         match segment {
             Ok(segment) => builder.add(segment),
             Err(error) => refuse!("d is not SVG path data: {error}, after {index} valid segments"),
         }
+        growth.check("the segments", size_of_val(builder.path.elements()))?;
         if !builder.at.is_finite() {
             refuse!("d has a number that is not finite, in segment {}", index + 1);
         }

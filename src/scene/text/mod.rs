@@ -19,7 +19,7 @@ pub use shaping::{Baseline, TextAlign};
 use self::shaping::Typesetter;
 use crate::base::array::Dims;
 use crate::base::error::Result;
-use crate::base::runtime::memory::{require, reserve};
+use crate::base::runtime::room::{require, reserve};
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::{Glyph, PlacedGlyph, Text, clear_line_height};
 
@@ -135,7 +135,7 @@ impl Typeset {
 
     /// For so many strings that are not empty, with so many glyphs and bytes in all.
     pub fn require_room(strings: usize, glyphs: usize, bytes: usize) -> Result<()> {
-        require("the glyphs", strings * size_of::<Entry>() + glyphs * size_of::<PlacedGlyph>() + 2 * bytes)
+        require("the glyphs", strings * size_of::<Entry>() + glyphs * size_of::<PlacedGlyph>() + 2 * bytes).map(drop)
     }
 
     /// `fill` adds the strings of some elements to their page. Of several errors, the first is returned.

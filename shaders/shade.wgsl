@@ -2,6 +2,8 @@
 
 override ANTIALIAS: u32 = EXACT;
 override SEAMLESS: bool = false;
+// It shades the images that keep residuals, or else the others.
+override COMPENSATES: bool = false;
 
 // The seam stage's invocations lie in rows of this many, and in workgroups of this many.
 const SEAM_COLUMNS = 256u;
@@ -83,7 +85,9 @@ fn shade(
     let task = tasks[task_index];
     let tile = task.tile & ~RESUMES;
     let first = locate(tile, lane);
-    for (var quarter = group.y; quarter < 4u; quarter += groups.y) {
+    let keeps_residuals = u32(paints[2u * (tile / this_pass.tiles_per_image) + 1u].x);
+    let quarters = select(0u, 4u, (keeps_residuals == 1u) == COMPENSATES);
+    for (var quarter = group.y; quarter < quarters; quarter += groups.y) {
         let pixel = Pixel(first.origin, first.corner + vec2f(0.0, f32(4u * quarter)), lane + quarter * (TILE_PIXELS / 4u));
         shade_pixel(task_index, task, pixel);
     }
@@ -99,11 +103,10 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
     let under = working_color(start);
 
     var color = under;
-    // A seamless tile with many steps is the host's.
-    let ones = select(0u - u32(paints[2u * (tile / this_pass.tiles_per_image) + 1u].x), 0u, SEAMLESS);
+    let ones = 0u - u32(paints[2u * (tile / this_pass.tiles_per_image) + 1u].x);
     let residual_place = this_pass.first_residual + tile * TILE_PIXELS + index;
     var residual = vec4f(0.0);
-    if ones != 0u && task.tile >= RESUMES {
+    if COMPENSATES && task.tile >= RESUMES {
         residual = bitcast<vec4f>(canvas[residual_place]);
     }
     var measured = 0.0;
@@ -152,7 +155,7 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
                 crossings = counted(crossings, current.action, partly, hides, color.a);
             }
             let source = paint * (coverage - inner);
-            if ones == 0u {
+            if !COMPENSATES {
                 color = composite(current.action, source, held_color * inner, color);
             } else {
                 color = composite_compensated(current.action, source, held_color * inner, color, &residual, ones);
@@ -172,7 +175,7 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
         atomicMax(&status.seam_rows, slot / SEAM_COLUMNS + 1u);
     } else {
         canvas[tile * TILE_PIXELS + index] = bits;
-        if ones != 0u {
+        if COMPENSATES {
             canvas[residual_place] = bitcast<vec4u>(residual);
         }
     }

@@ -78,7 +78,9 @@ def test_after_two_missing_receipts_the_host_makes_the_masks():
 
 @pytest.fixture(scope="module")
 def hardware(tmp_path_factory):
-    """The variables with which lavapipe passes for a card, so that "auto" takes it."""
+    """The variables with which lavapipe passes for a card, so that "auto" takes it. A real card needs none."""
+    if sc.engine_info().kind == "gpu":
+        return {}
     stand_ins.build(folder := tmp_path_factory.mktemp("stand-ins"))
     return stand_ins.variables(folder)
 
@@ -106,8 +108,7 @@ def test_auto_leaves_a_gpu_that_cannot_compile_with_one_warning(hardware, first)
     assert _inject_gpu_faults() == 98 and sc.engine_info().kind == "cpu"
     print(*(warning.message for warning in caught), sep="\\n")
     """
-    opened, message = run(LARGE_JOB + program, **hardware).splitlines()
-    assert opened == "opened card 0"
+    [message] = run(LARGE_JOB + program, **hardware).removeprefix("opened card 0\n").splitlines()
     assert re.search("the shader shade does not compile: .*entry point.*CPU engine is used from now on", message)
 
 

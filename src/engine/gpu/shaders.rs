@@ -98,11 +98,12 @@ impl Module {
     }
 }
 
-/// Pipelines vary only with the options of a render, never with its scene: a driver may round two
-/// variants differently, and an image must have the same bytes in any batch.
+/// Pipelines vary only with the options of a render and with the image itself, never with its batch: a driver may
+/// round two variants differently, and an image must have the same bytes in any batch.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Pipeline {
     Shade(Antialias),
+    ShadeCompensated(Antialias),
     ShadeSeamless,
     Mend,
     Sweep,
@@ -115,11 +116,15 @@ pub enum Pipeline {
 
 impl Pipeline {
     /// Only these can be used, so none escapes the checks of other systems' compilers.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 16] = [
         Self::Shade(Antialias::Exact),
         Self::Shade(Antialias::Linear),
         Self::Shade(Antialias::Smoothstep),
         Self::Shade(Antialias::Off),
+        Self::ShadeCompensated(Antialias::Exact),
+        Self::ShadeCompensated(Antialias::Linear),
+        Self::ShadeCompensated(Antialias::Smoothstep),
+        Self::ShadeCompensated(Antialias::Off),
         Self::ShadeSeamless,
         Self::Mend,
         Self::Sweep,
@@ -150,7 +155,7 @@ impl Pipeline {
 
     pub fn entry_point(self) -> &'static str {
         match self {
-            Self::Shade(_) | Self::ShadeSeamless => "shade",
+            Self::Shade(_) | Self::ShadeCompensated(_) | Self::ShadeSeamless => "shade",
             Self::Mend => "mend",
             Self::Sweep => "sweep",
             Self::PlaceGlyphs => "place_glyphs",
@@ -165,6 +170,7 @@ impl Pipeline {
     pub fn constants(self) -> Vec<(&'static str, f64)> {
         match self {
             Self::Shade(antialias) => vec![("ANTIALIAS", f64::from(antialias as u32))],
+            Self::ShadeCompensated(antialias) => vec![("ANTIALIAS", f64::from(antialias as u32)), ("COMPENSATES", 1.0)],
             Self::ShadeSeamless | Self::Mend => vec![("SEAMLESS", 1.0)],
             _ => Vec::new(),
         }

@@ -104,7 +104,10 @@ impl GpuStream<'_> {
         let masks = passes.passes.iter().map(|pass| pass.sweeps.len()).max().unwrap_or(0);
         let status_bytes = STATUS_BYTES + 4 * (first_mask(job, unit) + TILE_PIXELS * masks);
         let color_bytes = TILE_BYTES * if fused { 1 } else { unit.tiles() };
-        let has_residuals = !fused && backgrounds.iter().any(|[_, keeps]| keeps[0] != 0.0);
+        let [has_plain, has_compensated] = [0.0, 1.0].map(|flag| backgrounds.iter().any(|[_, keeps]| keeps[0] == flag));
+        let plain = if job.seamless { Pipeline::ShadeSeamless } else { Pipeline::Shade(job.antialias) };
+        let shades = [has_plain.then_some(plain), has_compensated.then_some(Pipeline::ShadeCompensated(job.antialias))];
+        let has_residuals = !fused && has_compensated;
         let canvas_bytes = color_bytes << usize::from(has_residuals);
         let staging = buffers.upload.at_least(gpu, upload.bytes, Usage::MAP_WRITE | Usage::COPY_SRC)?;
         let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
@@ -151,14 +154,12 @@ impl GpuStream<'_> {
                     1,
                 );
             }
-            let shade = gpu.pipelines.get(if job.seamless {
-                Pipeline::ShadeSeamless
-            } else {
-                Pipeline::Shade(job.antialias)
-            })?;
             // lavapipe's cap on loop turns is for a whole invocation.
             let groups_for_tile = if gpu.software || pass.tasks.len() < MANY_TILES { 4 } else { 1 };
-            begin(&mut encoder, shade, &group, offset).dispatch_workgroups(pass.tasks.len() as u32, groups_for_tile, 1);
+            for shade in shades.into_iter().flatten() {
+                let mut shading = begin(&mut encoder, gpu.pipelines.get(shade)?, &group, offset);
+                shading.dispatch_workgroups(pass.tasks.len() as u32, groups_for_tile, 1);
+            }
             if job.seamless {
                 let groups = buffers.seam_groups.at_least(gpu, 12, Usage::INDIRECT | Usage::COPY_DST)?;
                 encoder.copy_buffer_to_buffer(&staging, seam_groups.offset, &groups, 0, 12);
@@ -238,6 +239,7 @@ impl GpuStream<'_> {
 
 /// Whether an image's sums are [compensated](crate::raster::Residuals). That depends on the image alone, as its bytes do.
 pub fn keeps_residuals(job: &Job, image: u32) -> bool {
+    // A seamless tile with many steps is the host's.
     !job.seamless && job.has_more_draws_than(PLAIN_STEPS, image)
 }
 

@@ -23,6 +23,13 @@ def pytest_configure(config):
     config.option.loadscopereorder = False
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node, error):
+    # pytest-xdist replaces a worker that dies outside a test, and the run would pass.
+    if error:
+        pytest.exit(f"worker {node.gateway.id} crashed: {error}", pytest.ExitCode.TESTS_FAILED)
+
+
 def pytest_collection_modifyitems(items):
     rank = {name: place for place, name in enumerate(LONGEST)}
     items.sort(key=lambda item: rank.get(item.path.name, len(rank)))

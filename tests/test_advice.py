@@ -53,7 +53,9 @@ def test_an_opacity_at_each_point_or_segment(count):
 
 def test_a_grey_for_each_draw_or_one_colour():
     values = pd.Series(GREYS)
-    greys, color = advice(lambda: row().box(X, 0.5, 1, 1, fill=values), "write (.*)").split(", or for a single colour, write ")
+    greys, color = advice(lambda: row().box(X, 0.5, 1, 1, fill=values), "write (.*)").split(
+        ", or for a single colour, write "
+    )
     assert floats(row().box(X, 0.5, 1, 1, fill=value(greys, values=values)))[0, :, 1] == pytest.approx(GREYS)
     assert floats(row().box(X, 0.5, 1, 1, fill=value(color, values=values)))[0, 1, :3] == pytest.approx(GREYS)
 
@@ -66,7 +68,9 @@ def test_a_grey_for_each_image():
 
 def test_an_image_as_a_fill():
     image = np.random.default_rng(0).random((2, 3, 3))
-    fill, canvas = advice(lambda: sc.Canvas(3, 2).box(1.5, 1, 3, 2, fill=image), "write fill=(.*)").split(". To draw over an image, use ")
+    fill, canvas = advice(lambda: sc.Canvas(3, 2).box(1.5, 1, 3, 2, fill=image), "write fill=(.*)").split(
+        ". To draw over an image, use "
+    )
     for each in (sc.Canvas(3, 2).box(1.5, 1, 3, 2, fill=value(fill, image=image)), value(canvas, image=image)):
         np.testing.assert_allclose(floats(each)[..., :3], image, atol=1e-6)
 

@@ -37,7 +37,9 @@ def finished(builder, lefts):
 def built(glyphs, characters, features=""):
     """A builder for a font of rectangles, whose glyphs are all 600 wide."""
     builder = started(glyphs, characters)
-    builder.setupGlyf({name: fonts.traced(TTGlyphPen(None), own).glyph() for name, own in ({".notdef": SQUARE} | glyphs).items()})
+    builder.setupGlyf(
+        {name: fonts.traced(TTGlyphPen(None), own).glyph() for name, own in ({".notdef": SQUARE} | glyphs).items()}
+    )
     finished(builder, {name: own[0][0] for name, own in glyphs.items() if own}).addOpenTypeFeatures(features)
     return builder
 
@@ -83,7 +85,7 @@ def test_a_letter_with_an_empty_glyph_is_refused():
 
 def test_a_ligature_with_an_empty_glyph_is_refused():
     font = opened(built({"a": SQUARE, "flag": []}, {"a": "a"}, "feature liga { sub a a by flag; } liga;"))
-    with pytest.raises(ValueError, match="'a'.*has no outline for"):
+    with pytest.raises(ValueError, match=r"'a'.*has no outline for"):
         sc.Text("aa", 0, 0, 9, font=font)
 
 
@@ -135,7 +137,14 @@ def test_hiragana_and_katakana_are_kerned_together():
 
 @pytest.mark.parametrize(("text", "width"), [("ب 1.1", 300), ("1.1 ب", 300), ("a 1.1", 100)])
 def test_digits_have_the_script_of_their_paragraph(text, width):
-    glyphs = {"a": SQUARE, "beh": SQUARE, "one": SQUARE, "space": [], "dot": [(0, 0, 100, 99)], "arabic": [(0, 0, 300, 99)]}
+    glyphs = {
+        "a": SQUARE,
+        "beh": SQUARE,
+        "one": SQUARE,
+        "space": [],
+        "dot": [(0, 0, 100, 99)],
+        "arabic": [(0, 0, 300, 99)],
+    }
     features = """languagesystem DFLT dflt; languagesystem latn dflt; languagesystem arab dflt;
         feature locl { script arab; sub dot by arabic; } locl;"""
     font = opened(built(glyphs, {"a": "a", "ب": "beh", "1": "one", " ": "space", ".": "dot"}, features))
@@ -164,7 +173,9 @@ def test_a_damaged_web_font_is_read_or_refused(flavor):
         damaged = sound.copy()
         damaged[rng.integers(4, len(sound), 2)] = rng.integers(256, size=2)
         try:
-            sc.Text("ab", 0, 0, 9, font=sc.Font(damaged[: rng.choice([len(sound), rng.integers(len(sound))])].tobytes()))
+            sc.Text(
+                "ab", 0, 0, 9, font=sc.Font(damaged[: rng.choice([len(sound), rng.integers(len(sound))])].tobytes())
+            )
         except ValueError:
             refused += 1
     assert 500 < refused < 1000

@@ -282,6 +282,8 @@ def interrupted_at(gate):
 
 def test_ctrl_c_does_not_wait_for_a_workers_shard(gate, out):
     with ThreadPoolExecutor(1) as worker:
+        # An executor that is interrupted while it starts its thread would start a second.
+        worker.submit(int).result()
         with interrupted_at(gate):
             write(gated(gate), out, "webdataset", 8, executor=worker)
         is_still_paused = not wait([worker.submit(int)], timeout=0.2).done

@@ -32,6 +32,8 @@ compiler, files, failures = ctypes.WinDLL(sys.argv[1]), sorted(Path(sys.argv[2])
 for file in files:
     started = time.perf_counter()
     errors = errors_in(compiler, file)
-    print(f"{file.name}: {'FAILED' if errors else 'compiled'} in {time.perf_counter() - started:.1f} s", *errors, sep="\n")
+    print(
+        f"{file.name}: {'FAILED' if errors else 'compiled'} in {time.perf_counter() - started:.1f} s", *errors, sep="\n"
+    )
     failures += bool(errors)
 sys.exit(failures > 0 or not files)

@@ -170,3 +170,17 @@ def test_a_dask_cluster_that_loses_a_worker_writes_what_one_process_does(client,
     (tmp_path / "fuse").touch()
     assert contents(write(fatal(tmp_path, "auto"), tmp_path / "out", format, executor=client)) == expected
     assert not (tmp_path / "fuse").exists() and before - set(client.run(os.getpid).values())
+
+
+def test_a_dask_worker_may_be_lost_just_as_its_result_arrives(client, tmp_path, monkeypatch):
+    gather = client._gather
+
+    async def gather_and_lose(futures, **options):
+        results = await gather(futures, **options)
+        for future in futures:
+            client._handle_lost_data(future.key)
+        return results
+
+    monkeypatch.setattr(client, "_gather", gather_and_lose)
+    expected = contents(write(small(), tmp_path / "serial", "coco"))
+    assert contents(write(small(), tmp_path / "out", "coco", executor=client)) == expected

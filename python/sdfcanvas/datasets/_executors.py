@@ -1,7 +1,8 @@
 """Running a job for each shard, in this process or on an executor."""
 
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, InvalidStateError, wait
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -14,10 +15,34 @@ MAX_SUBMITTED = 1024
 INTERRUPT_POLL = 0.2
 
 
+class DaskExecutor(Executor):
+    """The one from `Client.get_executor` raises a TypeError if a worker is lost while its result is being fetched."""
+
+    def __init__(self, client: Any) -> None:
+        self.client = client
+
+    def submit(self, job: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
+        def relay(task: Any) -> None:
+            # The future may have been cancelled meanwhile.
+            with suppress(InvalidStateError):
+                try:
+                    result = task.result()
+                except BaseException as error:
+                    future.set_exception(error)
+                else:
+                    future.set_result(result)
+
+        future = Future[Result]()
+        # Dask would take a pure task's result from an earlier run, and write nothing.
+        task = self.client.submit(job, *arguments, pure=False, **options)
+        task.add_done_callback(relay)
+        future.add_done_callback(lambda _: future.cancelled() and task.cancel())
+        return future
+
+
 def as_executor(given: Any) -> Executor:
     if hasattr(given, "get_executor"):
-        # Dask would take a pure task's result from an earlier run, and write nothing.
-        given = given.get_executor(pure=False)
+        given = DaskExecutor(given)
     if isinstance(given, type) or not hasattr(given, "submit"):
         raise TypeError(f"executor must be a concurrent.futures executor or a Dask Client, not {given!r}")
     executor: Executor = given

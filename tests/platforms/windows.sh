@@ -47,7 +47,8 @@ install_python
 export WINEPREFIX=$here/wine WINEDEBUG=-all
 # Microsoft's own C runtime comes with Python. Mono, Gecko and the debugger would ask questions in a window.
 export WINEDLLOVERRIDES='ucrtbase,vcruntime140,vcruntime140_1,msvcp140=n,b;mscoree,mshtml,winedbg.exe='
-trap 'wineserver --kill' EXIT
+# The server may have left by itself.
+trap 'wineserver --kill || true' EXIT
 wine winecfg -v win10 2>/dev/null
 
 # This wheel has Microsoft's own compiler, where Wine has a stand-in.

@@ -22,6 +22,7 @@ from sdfcanvas.datasets._findings import (
     against_scenes,
     by_their_ends,
     condition_of,
+    not_as_written,
 )
 from sdfcanvas.datasets._formats import FORMATS, UNREADABLE, Format
 from sdfcanvas.datasets._formats.hugging_face import CARD
@@ -143,7 +144,7 @@ class Report:
         for name in layout.shared_files():
             stamp = self.manifest.get("files", {}).get(name)
             if stamp and name not in known and stamp_of(self.plan.folder.path / name) != Stamp(**stamp):
-                yield Finding("lost" if condition_of(layout, name) == "lost" else "edited", name)
+                yield not_as_written(layout, name)
 
     def search_scenes(self, shards: set[int]) -> Iterator[Finding]:
         """Reads these shards back. Of others, it reads the scenes whose label files are empty."""

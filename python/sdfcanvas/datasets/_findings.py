@@ -30,6 +30,11 @@ def condition_of(layout: Format, name: str) -> Condition:
         return "lost"
 
 
+def not_as_written(layout: Format, name: str, shard: int | None = None) -> Finding:
+    """For a file that is known to differ from what was written."""
+    return Finding("lost" if condition_of(layout, name) == "lost" else "edited", name, shard)
+
+
 def against_receipt(layout: Format, job: tuple[int, Receipt]) -> list[Finding]:
     """Compares the size of the files, and a digest of what `build` and `transform` make now."""
     (shard, receipt), plan, size = job, layout.plan, None
@@ -68,9 +73,7 @@ def against_fresh_bytes(layout: Format, shard: int) -> list[Finding]:
                 is_broken = not name.endswith(".txt") and condition_of(layout, name) == "lost"
                 is_lost = stored is None or is_broken or content.startswith(stored.rstrip(b"\0"))
                 found.append(Finding("lost" if is_lost else "edited", name, shard))
-    return found + [
-        Finding("lost" if condition_of(layout, name) == "lost" else "edited", name, shard) for name in unseen
-    ]
+    return found + [not_as_written(layout, name, shard) for name in unseen]
 
 
 def against_scenes(layout: Format, job: tuple[int, bytes | None, list[range]]) -> list[Finding]:

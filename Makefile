@@ -44,7 +44,7 @@ notebooks: build .venv/has-notebooks
 
 test-notebooks: build .venv/has-test-notebooks
 	command -v $${CHROMIUM:-chromium} >/dev/null || scripts/install-system.sh chromium
-	$(BIN)/pytest -q tests/test_notebooks.py tests/test_jupyterlab.py
+	$(BIN)/pytest -q tests/project/test_notebooks.py tests/project/test_jupyterlab.py
 
 docs: build .venv/has-docs
 	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir target/doctrees docs site
@@ -63,7 +63,7 @@ wheel: .venv/has-build
 	PYO3_PYTHON=$(BIN)/python $(BIN)/maturin build --sdist --locked --out dist
 
 test-install: wheel .venv/has-test-install
-	$(BIN)/pytest -q --noconftest tests/test_install.py
+	$(BIN)/pytest -q --noconftest tests/project/test_install.py
 
 lint-workflows: .venv/conda/bin/actionlint
 	$< .github/workflows/*.yml

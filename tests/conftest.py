@@ -2,7 +2,7 @@ import pytest
 
 import sdfcanvas as sc
 
-pytest.register_assert_rewrite("labels", "processes")
+pytest.register_assert_rewrite("support")
 
 # These files run first, so that short ones are left to even out the workers.
 LONGEST = ["test_size.py", "test_round_numbers.py", "test_accuracy.py", "test_limits.py", "test_delivery.py"]

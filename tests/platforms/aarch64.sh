@@ -22,6 +22,7 @@ chmod +x "$here/run-python"
 export PYTHONHOME=$here/python PYTHONPATH=$here/site
 "$here/run-python" -m sdfcanvas info
 # The files that check the vector code against geometry, and those that check what other machines have stored.
-[ $# != 0 ] || set -- tests/test_{accuracy,antialias,blur,cases,compositing,distance,picture_blur,seamless,text,textures}.py \
-    tests/test_{tile_borders,datasets,stored_folders,stored_folders_v2,stored_pickles}.py
+[ $# != 0 ] || set -- tests/render/test_{accuracy,antialias,cases,seamless,text,tile_borders}.py \
+    tests/paint/test_{blur,compositing,picture_blur,textures}.py tests/geometry/test_distance.py \
+    tests/datasets/test_datasets.py tests/stored/test_stored_{folders,folders_v2,pickles}.py
 "$here/run-python" -m pytest -q -p no:cacheprovider -n 2 --dist loadfile -m 'not gpu' "$@"

@@ -1,13 +1,14 @@
 """Datasets in PyTorch's DataLoader. This file needs only torch and pytest."""
 
 import numpy as np
-import processes
 import pytest
 import torch
 from torch.utils.data import DataLoader, Subset, default_collate
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import Generated, RandomShapes, Sprites
+
+from support import processes
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),

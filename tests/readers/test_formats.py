@@ -7,7 +7,6 @@ import datasets
 import numpy as np
 import pytest
 import webdataset
-from folders import write
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
@@ -17,6 +16,8 @@ from ultralytics.data.dataset import YOLODataset
 
 import sdfcanvas as sc
 from sdfcanvas.datasets._formats.hugging_face import has_untyped_block, padded
+
+from support.datasets.folders import write
 
 # Of the readers' own code.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::pytest.PytestUnraisableExceptionWarning")

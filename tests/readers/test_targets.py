@@ -4,10 +4,8 @@ import functools
 
 import datasets
 import numpy as np
-import posed
 import pytest
 import webdataset
-from folders import write
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
@@ -17,6 +15,9 @@ from ultralytics.data import utils as yolo
 from ultralytics.data.dataset import YOLODataset
 
 import sdfcanvas as sc
+
+from support.datasets import posed
+from support.datasets.folders import write
 
 # Of the readers' own code.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::pytest.PytestUnraisableExceptionWarning")

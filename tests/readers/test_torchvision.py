@@ -1,8 +1,6 @@
 """`data.torchvision()` under torchvision's v2 transforms, and the new targets in a DataLoader."""
 
 import numpy as np
-import posed
-import processes
 import pytest
 import torch
 import torchvision
@@ -13,6 +11,9 @@ from torchvision.ops import masks_to_boxes
 from torchvision.transforms import v2
 
 import sdfcanvas as sc
+
+from support import processes
+from support.datasets import posed
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),

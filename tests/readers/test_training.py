@@ -1,7 +1,6 @@
 """Networks learn from what sdfcanvas makes."""
 
 import runpy
-from pathlib import Path
 
 import torch
 from torchvision.models.detection import MaskRCNN
@@ -9,6 +8,8 @@ from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.ops import MultiScaleRoIAlign
 
 import sdfcanvas as sc
+
+from support.places import ROOT
 
 
 def test_a_detector_of_torchvisions_takes_a_batch_as_it_comes():
@@ -23,12 +24,12 @@ def test_a_detector_of_torchvisions_takes_a_batch_as_it_comes():
 
 
 def test_the_example_finds_centres_better_with_exact_coverage():
-    error = runpy.run_path(str(Path(__file__).parents[2] / "examples/train_centre.py"))["error_after_training"]
+    error = runpy.run_path(str(ROOT / "examples/train_centre.py"))["error_after_training"]
     assert error("exact", steps=1500) < error("none", steps=1500) / 2 < 0.1
 
 
 def test_the_example_learns_keypoints():
     """Guessing the middle of the image would be off by 9 px."""
-    errors = runpy.run_path(str(Path(__file__).parents[2] / "examples/train_keypoints.py"))["errors_after_training"]
+    errors = runpy.run_path(str(ROOT / "examples/train_keypoints.py"))["errors_after_training"]
     visible, covered = errors(steps=400)
     assert visible < 9 / 4 and covered < 9 / 2

@@ -1,0 +1,1 @@
+"""Datasets for the tests, and ways to write and read them."""

@@ -6,12 +6,12 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
-from test_datasets import assert_same, every_dataset
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import Generated, RandomShapes, Sprites
 
 from support.datasets import posed
+from support.datasets.kinds import assert_same, every_dataset
 
 LABELS = {"boxes", "labels", "masks", "area", "iscrowd", "image_id"}
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy import ndimage
-from test_datasets import assert_same
 
 from sdfcanvas.datasets import FlyingShapes
 
 from support.datasets.folders import contents, write
+from support.datasets.kinds import assert_same
 from support.datasets.posed import lines
 
 WIDTH, HEIGHT = SIZE = 96, 64

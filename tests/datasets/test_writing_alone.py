@@ -2,13 +2,11 @@
 
 import errno
 import functools
-import multiprocessing
 import os
 import shutil
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,41 +19,14 @@ from sdfcanvas.datasets import Generated, _locks
 from sdfcanvas.datasets._run import end_run
 
 from support.datasets.folders import FORMATS, contents, dask_client, is_complete, small, write
-from support.system import IS_WINDOWS, START_METHOD, needs_linux, needs_unix, press_ctrl_c
+from support.datasets.gates import PROCESSES, gated, wait_for
+from support.places import TESTS
+from support.system import IS_WINDOWS, needs_linux, needs_unix, press_ctrl_c
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 # Scenes this large come four to a batch.
 SIZE = 1024
-PROCESSES = multiprocessing.get_context(START_METHOD)
-
-
-def wait_for(file):
-    deadline = time.monotonic() + 120
-    while not file.exists():
-        assert time.monotonic() < deadline, f"{file} never appeared"
-        time.sleep(0.005)
-
-
-def pause(gate):
-    (gate / "reached").touch()
-    wait_for(gate / "open")
-
-
-def gated_disc(gate, size, rng):
-    """Scene 5 waits until `gate` has the file "open". Scene 10 then fails if it has "fail"."""
-    scene = rng.bit_generator.state["state"]["key"][1]
-    (gate / f"built-{scene}").touch()
-    if scene == 5:
-        pause(gate)
-    if scene == 10 and (gate / "fail").exists():
-        wait_for(gate / "reached")
-        raise ZeroDivisionError
-    return sc.Canvas(size, size, background="white").circle(*rng.uniform(4, 20, 2), 5)
-
-
-def gated(gate, length=8, size=24):
-    return Generated(functools.partial(gated_disc, Path(gate), size), length, engine="cpu")
 
 
 @pytest.fixture
@@ -83,8 +54,8 @@ def paused_thread(gate, *arguments, **options):
 
 @contextmanager
 def paused_process(gate, statement):
-    command = [sys.executable, "-c", f"from test_writing_alone import *; {statement}"]
-    with subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.PIPE) as child:
+    command = [sys.executable, "-c", f"from support.datasets.gates import *; {statement}"]
+    with subprocess.Popen(command, cwd=TESTS, stdout=subprocess.PIPE) as child:
         family = [psutil.Process(child.pid)]
         try:
             wait_for(gate / "reached")
@@ -241,11 +212,6 @@ def test_arrays_are_written_under_a_lock_or_synchronously(out, monkeypatch, no_l
     assert sum(written) == (out / "images.npy").stat().st_size + (out / "instances.npy").stat().st_size
 
 
-def hold_a_far_range(gate, array):
-    with _locks.locked_stretch(Path(array), 5 << 30, 8):
-        pause(Path(gate))
-
-
 def test_the_end_of_a_run_waits_for_a_worker_far_into_an_array(gate, tmp_path):
     (tmp_path / "run").mkdir()
     (array := tmp_path / "images.npy").touch()
@@ -337,34 +303,6 @@ def test_a_stale_worker_does_not_finish_its_shard(client, gate, out):
         write(gated(gate, 20, SIZE), out, "webdataset", 10, executor=client)
     let_workers_end(client, gate)
     assert (gate / "built-5").exists() and not (gate / "built-8").exists()
-
-
-class TellingPool(ProcessPoolExecutor):
-    """Its workers print a line when a job ends, which a killed parent cannot."""
-
-    def submit(self, job, *arguments):
-        return super().submit(run_and_tell, job, *arguments)
-
-
-def run_and_tell(job, *arguments):
-    try:
-        return job(*arguments)
-    finally:
-        print("ended", flush=True)
-
-
-def pause_with_an_array_open(gate):
-    lock = _locks.lock
-    _locks.lock = lambda *arguments, **options: pause(gate) or lock(*arguments, **options)
-
-
-def write_on_a_pool(gate, out, format, is_paused_in_build):
-    start = None
-    if not is_paused_in_build:
-        start = functools.partial(pause_with_an_array_open, Path(gate))
-        (gate := Path(gate) / "passed").mkdir()
-        (gate / "open").touch()
-    write(gated(gate, 40), out, format, 8, executor=TellingPool(1, PROCESSES, start))
 
 
 @pytest.mark.parametrize(("format", "is_paused_in_build"), [("yolo", True), ("npy", True), ("npy", False)])

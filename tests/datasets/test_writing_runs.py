@@ -1,7 +1,6 @@
 """Runs of `write` that are cut short or spread over workers end with the bytes of a plain one."""
 
 import errno
-import functools
 import itertools
 import json
 import multiprocessing
@@ -11,15 +10,15 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from pathlib import Path
 
-import psutil
 import pytest
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import Generated
 
 from support.datasets.folders import FORMATS, contents, dask_client, interrupt, small, write
+from support.datasets.mishaps import fatal
+from support.places import TESTS
 from support.system import IS_WINDOWS, needs_fork, needs_unix
 
 # The exit status that psutil gives a process that it kills.
@@ -49,16 +48,8 @@ def test_a_run_can_stop_at_any_step(tmp_path, monkeypatch, format):
 
 
 def in_new_process(statement):
-    command = [sys.executable, "-c", f"from test_writing_runs import *; {statement}"]
-    return subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True, timeout=300)
-
-
-def write_within(limit, folder, format):
-    """The system cuts a write short at the limit and then refuses more, as on a full disk."""
-    import resource
-
-    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-    write(small(), folder, format)
+    command = [sys.executable, "-c", f"from support.datasets.mishaps import *; {statement}"]
+    return subprocess.run(command, cwd=TESTS, capture_output=True, text=True, timeout=300)
 
 
 @needs_unix
@@ -70,18 +61,6 @@ def test_a_write_that_is_cut_short_leaves_no_broken_file(tmp_path, format):
     assert os.strerror(errno.EFBIG) in done.stderr
     assert_nothing_broken(tmp_path / "out", expected)
     assert contents(write(small(), tmp_path / "out", format)) == expected
-
-
-def fatal_disc(fuse, rng):
-    """Scene 25 kills its process, once, if the file `fuse` exists."""
-    if rng.bit_generator.state["state"]["key"][1] == 25 and os.path.exists(fuse):
-        os.unlink(fuse)
-        psutil.Process().kill()
-    return sc.Canvas(24, 24, background="white").circle(*rng.uniform(4, 20, (2, 3)), 5, fill=rng.random((3, 3)))
-
-
-def fatal(folder, engine="cpu"):
-    return Generated(functools.partial(fatal_disc, os.path.join(folder, "fuse")), 40, engine=engine)
 
 
 @every_format

@@ -61,11 +61,11 @@ print(pytest.raises(ValueError, c.render, engine="cpu").value)
 def test_odd_arguments_raise_only_the_documented_exceptions(engine):
     opened = "sc.Canvas(8, 8).circle(4, 4, 2).render(engine=ENGINE)\n"
     program = """
-    import warnings
-    from support import odd_arguments
-    warnings.simplefilter("ignore")
-    print(odd_arguments.try_all(ENGINE))
-    """
+import warnings
+from support import odd_arguments
+warnings.simplefilter("ignore")
+print(odd_arguments.try_all(ENGINE))
+"""
     assert int(run(opened + CAPPED.replace("1 << 30", "3 << 30") + program, engine)) > 500
 
 

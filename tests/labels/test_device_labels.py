@@ -7,32 +7,11 @@ import pytest
 
 import sdfcanvas as sc
 
-from support.devices import needs_nvidia
+from support.devices import RESULTS, needs_nvidia
 from support.processes import run
+from support.scenes import labelled
 
-# Each result that can stay on the GPU.
-RESULTS = {
-    "distance": lambda canvas, **options: canvas.distance(**options),
-    "instances": lambda canvas, **options: canvas.annotate(**options).instances,
-    "classes": lambda canvas, **options: canvas.annotate(**options).classes,
-    "masks": lambda canvas, **options: canvas.annotate(**options).masks(),
-    "full masks": lambda canvas, **options: canvas.annotate(**options).masks(visible=False),
-}
 FIELDS = ["image", "id", "label", "key", "area", "box", "centroid", "full_area", "full_box", "occlusion", "truncation"]
-
-
-def labelled(width=75, height=51, batch=4):
-    """Objects, groups, things that only hide them, and an unseen draw. Image 1 is empty."""
-    rng, canvas = np.random.default_rng(0), sc.Canvas(width, height, batch=batch)
-    image = np.delete(np.arange(batch), 1).repeat(3)
-    x, y, label = (
-        rng.uniform(0, width, len(image)),
-        rng.uniform(0, height, len(image)),
-        rng.integers(9, size=len(image)),
-    )
-    canvas.draw(sc.Star(x, y, height / 3, height / 6) - sc.Circle(x, y, 3), image=image, label=label, key=label * 7)
-    canvas.circle(x - 9, y, 4, image=image, group=label % 2, label=label + 1)
-    return canvas.circle(x + 9, y, 6, image=image, label=-1).box(x, y, 9, 9, image=image, label=None)
 
 
 def fetched(array):
@@ -68,7 +47,8 @@ def test_the_device_option_is_checked(name, options, error, message):
 def test_without_cuda_the_error_says_why():
     program = """
     import pytest
-    from test_device_labels import RESULTS, labelled
+    from support.devices import RESULTS
+    from support.scenes import labelled
     for result in RESULTS.values():
         print(repr(pytest.raises(sc.EngineError, result, labelled(), device="cuda").value))
     """

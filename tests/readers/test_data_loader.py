@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 import torch
-from torch.utils.data import DataLoader, Subset, default_collate
+from torch.utils.data import Subset, default_collate
 
 import sdfcanvas as sc
 from sdfcanvas.datasets import Generated, RandomShapes, Sprites
 
 from support import processes
+from support.datasets.loading import loader
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
@@ -18,11 +19,6 @@ pytestmark = [
 
 def disc(rng):
     return sc.Canvas(16, 16, background="white").circle(*rng.uniform(4, 12, 2), 3)
-
-
-def loader(data, method=None, batch_size=8, **options):
-    workers = {"num_workers": 2, "multiprocessing_context": method, "timeout": 300} if method else {}
-    return DataLoader(data, batch_size, pin_memory=torch.cuda.is_available(), **workers, **options)
 
 
 def assert_yields(batches, data):

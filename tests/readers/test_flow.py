@@ -2,11 +2,12 @@
 
 import pytest
 import torch
-from test_data_loader import loader
 from torchvision import tv_tensors
 from torchvision.transforms import v2
 
 import sdfcanvas as sc
+
+from support.datasets.loading import loader
 
 pytestmark = pytest.mark.filterwarnings("ignore:This DataLoader will create")
 CLIPS = sc.datasets.FlyingShapes(8, (64, 48), 3, count=3, speed=5, engine="cpu")

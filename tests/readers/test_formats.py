@@ -17,27 +17,13 @@ from ultralytics.data.dataset import YOLODataset
 import sdfcanvas as sc
 from sdfcanvas.datasets._formats.hugging_face import has_untyped_block, padded
 
+from support.datasets.detection import DATASETS, clutter, sparse
 from support.datasets.folders import write
 
 # Of the readers' own code.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 
 
-def clutter(rng):
-    """Objects that are split, holed, hidden and cut by the edge. Some images have none."""
-    count = rng.integers(0, 5)
-    x, y, radius, angle = rng.uniform([-5, -5, 6, 0], [85, 69, 25, 6], (count, 4)).T
-    paint = {"fill": rng.random((count, 3)), "z": rng.random(count)}
-    canvas = sc.Canvas(80, 64, background="white")
-    canvas.draw(sc.Circle(x, y, radius) - sc.Circle(x, y, radius / 2), label=0, **paint)
-    canvas.box(80 - x, y, radius * 3, 4, angle=angle, label=1, **paint)
-    return canvas.star(x, 64 - y, radius, radius / 2, angle=angle, label=2, **paint)
-
-
-DATASETS = {
-    "shapes": sc.datasets.RandomShapes(30, size=(80, 64)),
-    "clutter": sc.datasets.Generated(clutter, 30, names=["no", "007", "é: 猫"]),
-}
 every_dataset = pytest.mark.parametrize("data", DATASETS.values(), ids=DATASETS)
 
 
@@ -165,14 +151,6 @@ def test_hugging_face_sees_that_a_folder_was_overwritten(format, tmp_path):
     for length in (3, 2):
         folder = write(DATASETS["shapes"][:length], tmp_path, format, overwrite=True)
         assert len(datasets.load_dataset(str(folder), split="train")) == length
-
-
-def sparse(filled, length):
-    def build(rng):
-        is_filled = rng.bit_generator.state["state"]["key"][1] in filled
-        return sc.Canvas(16, 16, background="white").box(8, 8, 4, 6, where=is_filled)
-
-    return sc.datasets.Generated(build, length, names=["box"]), [int(scene in filled) for scene in range(length)]
 
 
 mostly_empty = pytest.mark.parametrize(

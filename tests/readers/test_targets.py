@@ -9,7 +9,6 @@ import webdataset
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
-from test_formats import DATASETS, sparse
 from torchvision.datasets import CocoDetection
 from ultralytics.data import utils as yolo
 from ultralytics.data.dataset import YOLODataset
@@ -17,6 +16,7 @@ from ultralytics.data.dataset import YOLODataset
 import sdfcanvas as sc
 
 from support.datasets import posed
+from support.datasets.detection import DATASETS, sparse
 from support.datasets.folders import write
 
 # Of the readers' own code.

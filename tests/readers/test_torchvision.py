@@ -5,7 +5,6 @@ import pytest
 import torch
 import torchvision
 from PIL import Image
-from test_data_loader import loader
 from torchvision import tv_tensors
 from torchvision.ops import masks_to_boxes
 from torchvision.transforms import v2
@@ -14,6 +13,7 @@ import sdfcanvas as sc
 
 from support import processes
 from support.datasets import posed
+from support.datasets.loading import loader
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),

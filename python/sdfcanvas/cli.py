@@ -12,15 +12,15 @@ import numpy as np
 
 import sdfcanvas as sc
 from sdfcanvas._warnings import warn
-from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._folder import Folder
-from sdfcanvas.datasets._formats import FORMATS, TASKS
-from sdfcanvas.datasets._kinds import KINDS
-from sdfcanvas.datasets._manifest import read_manifest
-from sdfcanvas.datasets._random_shapes import CentredShapes
-from sdfcanvas.datasets._settings import SEGMENTATIONS, planned
-from sdfcanvas.datasets._sprites import ShuffledSprites
-from sdfcanvas.datasets._writing import carry_out
+from sdfcanvas.datasets._base import checks
+from sdfcanvas.datasets._builtin.kinds import KINDS
+from sdfcanvas.datasets._builtin.random_shapes import CentredShapes
+from sdfcanvas.datasets._builtin.sprites import ShuffledSprites
+from sdfcanvas.datasets._write.disk.folder import Folder
+from sdfcanvas.datasets._write.formats import FORMATS, TASKS
+from sdfcanvas.datasets._write.manifest import read_manifest
+from sdfcanvas.datasets._write.settings import SEGMENTATIONS, planned
+from sdfcanvas.datasets._write.writing import carry_out
 
 __all__ = ["main"]
 
@@ -98,8 +98,8 @@ def _parser() -> _Parser:
         help="image size in pixels (default: 128x128; sprites: 64x64; flying: 256x256)",
     )
     add("--seed", type=int, help="random seed; for sprites, that of their order and splits (default: 0)")
-    add("--format", type=_checks.plain, choices=FORMATS, help="output format (default: coco; flying: npy)")
-    add("--task", type=_checks.plain, choices=TASKS, help="kind of labels for --format yolo (default: detect)")
+    add("--format", type=checks.plain, choices=FORMATS, help="output format (default: coco; flying: npy)")
+    add("--task", type=checks.plain, choices=TASKS, help="kind of labels for --format yolo (default: detect)")
     add(
         "--validation",
         type=float,
@@ -115,7 +115,7 @@ def _parser() -> _Parser:
     )
     add(
         "--segmentation",
-        type=_checks.plain,
+        type=checks.plain,
         choices=SEGMENTATIONS,
         default="rle",
         help="how coco, imagefolder and webdataset store masks (default: rle)",
@@ -131,7 +131,7 @@ def _parser() -> _Parser:
     )
     add(
         "--dataset",
-        type=_checks.plain,
+        type=checks.plain,
         choices=_OPTIONS_OF,
         default="shapes",
         help="what to draw: random shapes, overlapping discs (dead leaves), one shape on a grid of poses (like "
@@ -212,7 +212,7 @@ def _scene_options(arguments: argparse.Namespace) -> dict[str, Any]:
     if unused := [name for name in options if name not in _OPTIONS_OF[arguments.dataset]]:
         raise ValueError(f"--{unused[0].replace('_', '-')} does not apply to --dataset {arguments.dataset}")
     if "objects" in options:
-        options["count"] = _checks.interval("--objects", options.pop("objects"), _checks.whole)
+        options["count"] = checks.interval("--objects", options.pop("objects"), checks.whole)
     if "textures" in options:
         options["textures"] = _array_in(options["textures"])
     if arguments.size:

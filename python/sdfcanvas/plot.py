@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sdfcanvas._native import Canvas
-from sdfcanvas.datasets import Dataset, _checks
+from sdfcanvas.datasets import Dataset
+from sdfcanvas.datasets._base import checks
 
 try:
     import matplotlib.pyplot as plt
@@ -192,7 +193,7 @@ def pixels(
     """
     _check_single(canvas)
     if values is not None:
-        _checks.choice("values", values, ("auto", "alpha", "gray"))
+        checks.choice("values", values, ("auto", "alpha", "gray"))
     kinds = list(antialias) if isinstance(antialias, list | tuple) else [antialias]
     if not kinds:
         raise ValueError("antialias must list at least one mode")
@@ -242,7 +243,7 @@ def field(canvas: Canvas, *, levels: int | ArrayLike = 12, colorbar: bool = True
         raise ValueError(f"canvas must be at least 2x2 to have contours, not {canvas.width}x{canvas.height}")
     least, most = float(distance.min()), float(distance.max())
     if isinstance(levels, int | np.integer):
-        levels = MaxNLocator(_checks.at_least_one("levels", levels)).tick_values(least, most)
+        levels = MaxNLocator(checks.at_least_one("levels", levels)).tick_values(least, most)
     crossed = [level for level in np.unique(np.asarray(levels, float)) if least < level < most and level != 0]
 
     ax = _axes_for(canvas.width, canvas.height) if ax is None else ax
@@ -329,7 +330,7 @@ def _mark_keypoints(ax: Axes, keypoints: _Floats, colors: _Floats) -> None:
 def _one_step(name: str, given: ArrayLike, axes: int) -> NDArray[np.float64]:
     """Converts to an array, dropping the leading axis of length 1 that a two-frame clip's target has."""
     try:
-        array = np.asarray(_checks.readable(name, given), np.float64)
+        array = np.asarray(checks.readable(name, given), np.float64)
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be an array, such as target[{name!r}], not {type(given).__name__}") from None
     if array.ndim > axes and len(array) != 1:
@@ -397,12 +398,12 @@ def sheet(images: Canvas | Dataset, *, count: int = 32, columns: int = 8, ax: Ax
         raise ValueError("images is a single canvas, not a batch; make it with batch=N")
     if not len(images):
         raise ValueError("images is empty")
-    count = _checks.at_least_one("count", count)
+    count = checks.at_least_one("count", count)
     if isinstance(images, Dataset):
         batch = images.canvas(slice(math.ceil(count / images._frames)))
         images = Canvas.from_array(images._render(batch, images.engine), batch=True)
     count = min(count, len(images))
-    columns = min(_checks.at_least_one("columns", columns), count)
+    columns = min(checks.at_least_one("columns", columns), count)
     shown = _opaque(images[:count].render(dtype=np.float32))
 
     rows, gap = math.ceil(count / columns), max(images.width, images.height) / 16

@@ -14,7 +14,7 @@ import scipy.stats
 import sdfcanvas as sc
 from sdfcanvas.cli import main
 from sdfcanvas.datasets import DeadLeaves, FlyingShapes, RandomShapes, Sprites
-from sdfcanvas.datasets._sprites import ShuffledSprites
+from sdfcanvas.datasets._builtin.sprites import ShuffledSprites
 
 from support.datasets.folders import FORMATS, contents, write
 from support.system import needs_unix

@@ -15,8 +15,9 @@ import psutil
 import pytest
 
 import sdfcanvas as sc
-from sdfcanvas.datasets import Generated, _locks
-from sdfcanvas.datasets._run import end_run
+from sdfcanvas.datasets import Generated
+from sdfcanvas.datasets._write.disk import locks
+from sdfcanvas.datasets._write.disk.run import end_run
 
 from support.datasets.folders import FORMATS, contents, dask_client, is_complete, small, write
 from support.datasets.gates import PROCESSES, gated, wait_for
@@ -168,7 +169,7 @@ def refuse_to_lock(*_, **__):
 
 @pytest.fixture
 def no_locks(monkeypatch):
-    return lambda: monkeypatch.setattr(_locks, "lock", refuse_to_lock)
+    return lambda: monkeypatch.setattr(locks, "lock", refuse_to_lock)
 
 
 @pytest.mark.parametrize("format", ["coco", "npy"])
@@ -192,15 +193,15 @@ def test_arrays_are_written_under_a_lock_or_synchronously(out, monkeypatch, no_l
 
     if not has_locks:
         no_locks()
-    locks, written, lockf, os_write = {}, [], fcntl.lockf, os.write
+    held, written, lockf, os_write = {}, [], fcntl.lockf, os.write
 
     def noting_lock(file, command, length, start):
         lockf(file, command, length, start)
-        locks[file] = start, length
+        held[file] = start, length
 
     def noting_write(file, content):
         if any(os.path.samestat(os.fstat(file), array.stat()) for array in out.rglob("*.npy")):
-            is_locked = locks.pop(file, None) == (os.lseek(file, 0, os.SEEK_CUR), len(content))
+            is_locked = held.pop(file, None) == (os.lseek(file, 0, os.SEEK_CUR), len(content))
             is_synchronous = bool(fcntl.fcntl(file, fcntl.F_GETFL) & os.O_DSYNC)
             assert (is_locked, is_synchronous) == (has_locks, not has_locks)
             written.append(len(content))

@@ -114,7 +114,7 @@ def test_a_flip_that_leaves_the_objects_in_place_is_written(tmp_path):
 def test_a_finished_folder_of_flipped_images_is_kept_with_a_warning(tmp_path, monkeypatch):
     data = small(transform=changed(np.fliplr))
     with monkeypatch.context() as patch:
-        patch.setattr("sdfcanvas.datasets._flaws.SYMMETRIES", [])
+        patch.setattr("sdfcanvas.datasets._write.flaws.SYMMETRIES", [])
         before = contents(write(data, tmp_path / "out", "coco"))
     with pytest.warns(sc.UsageWarning, match="kept.*flips or turns.*after loading.*overwrite=True"):
         assert contents(write(data, tmp_path / "out", "coco")) == before

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from sdfcanvas.datasets import RandomShapes, _syncing
+from sdfcanvas.datasets import RandomShapes
+from sdfcanvas.datasets._write.disk import syncing
 
 from support import processes
 from support.datasets import posed
@@ -58,9 +59,9 @@ class Disk:
 def watched(disk, few, after_renaming):
     replace = os.replace
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_syncing, "FEW_FILES", few)
-        patch.setattr(_syncing, "sync_file_system", disk.sync_all)
-        patch.setattr(_syncing, "fsync", disk.fsync)
+        patch.setattr(syncing, "FEW_FILES", few)
+        patch.setattr(syncing, "sync_file_system", disk.sync_all)
+        patch.setattr(syncing, "fsync", disk.fsync)
         patch.setattr(os, "replace", lambda old, new: replace(old, new) or after_renaming(os.path.basename(new)))
         yield
 
@@ -101,7 +102,7 @@ def test_an_old_receipt_is_off_the_disk_before_its_shard_changes(tmp_path, few):
 
 def note_syncs(log, folder):
     """Has a worker list the pictures that there are at each of its syncs."""
-    _syncing.sync_file_system = lambda _: log.write_text(str(len(list(folder.glob("images/*.png")))))
+    syncing.sync_file_system = lambda _: log.write_text(str(len(list(folder.glob("images/*.png")))))
 
 
 @needs_linux
@@ -118,7 +119,7 @@ def test_a_disk_that_fails_to_sync_leaves_the_run_unfinished(tmp_path, monkeypat
         if (tmp_path / "annotations.json").exists():
             raise OSError("input/output error")
 
-    monkeypatch.setattr(_syncing, "fsync", sync)
+    monkeypatch.setattr(syncing, "fsync", sync)
     with pytest.raises(OSError, match="input/output"):
         write(small(), tmp_path, "coco")
     assert not is_complete(tmp_path)

@@ -15,7 +15,7 @@ from ultralytics.data import utils as yolo
 from ultralytics.data.dataset import YOLODataset
 
 import sdfcanvas as sc
-from sdfcanvas.datasets._formats.hugging_face import has_untyped_block, padded
+from sdfcanvas.datasets._write.formats.hugging_face import has_untyped_block, padded
 
 from support.datasets.detection import DATASETS, clutter, sparse
 from support.datasets.folders import write

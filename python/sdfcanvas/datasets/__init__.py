@@ -6,12 +6,12 @@
 (128, 128, 3)
 """
 
+from sdfcanvas.datasets._builtin.dead_leaves import DeadLeaves
+from sdfcanvas.datasets._builtin.flying_shapes import FlyingShapes
+from sdfcanvas.datasets._builtin.random_shapes import RandomShapes
+from sdfcanvas.datasets._builtin.sprites import Sprites
 from sdfcanvas.datasets._dataset import Dataset
-from sdfcanvas.datasets._dead_leaves import DeadLeaves
-from sdfcanvas.datasets._flying_shapes import FlyingShapes
 from sdfcanvas.datasets._generated import Generated
-from sdfcanvas.datasets._random_shapes import RandomShapes
-from sdfcanvas.datasets._sprites import Sprites
-from sdfcanvas.datasets._writing import write
+from sdfcanvas.datasets._write.writing import write
 
 __all__ = ["Dataset", "DeadLeaves", "FlyingShapes", "Generated", "RandomShapes", "Sprites", "write"]

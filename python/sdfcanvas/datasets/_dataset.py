@@ -14,13 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdfcanvas._native import Annotations, Canvas, engine_info, get_num_threads
-from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._collation import BatchedSample, register_collation
-from sdfcanvas.datasets._extras import Extras
-from sdfcanvas.datasets._random import Floats, Integers
-from sdfcanvas.datasets._targets import OBJECT_KEYS, listed_rows, targets
-from sdfcanvas.datasets._torchvision import TorchvisionDataset
-from sdfcanvas.datasets._transform import Transform, checked_transform, transformed
+from sdfcanvas.datasets._base import checks
+from sdfcanvas.datasets._base.extras import Extras
+from sdfcanvas.datasets._base.random import Floats, Integers
+from sdfcanvas.datasets._base.targets import OBJECT_KEYS, listed_rows, targets
+from sdfcanvas.datasets._base.transform import Transform, checked_transform, transformed
+from sdfcanvas.datasets._torch.collation import BatchedSample, register_collation
+from sdfcanvas.datasets._torch.torchvision import TorchvisionDataset
 
 Pixels = NDArray[np.uint8]
 Sample = tuple[Pixels, dict[str, Any]]
@@ -36,7 +36,7 @@ BACKGROUND_ADVICE = "give every canvas an opaque one, as in Canvas(width, height
 
 
 def index_array(indices: Any) -> NDArray[np.integer[Any]]:
-    values = _checks.readable("indices", indices)
+    values = checks.readable("indices", indices)
     with suppress(TypeError, ValueError, RuntimeError):
         given = np.asarray(values)
         # Nullable columns give Python objects in some versions of pandas.
@@ -139,14 +139,14 @@ class Dataset(ABC):
         min_area: float | None = None,
         transform: Transform | None = None,
     ) -> None:
-        self._scenes = range(_checks.whole("length", length))
+        self._scenes = range(checks.whole("length", length))
         self._names = names
-        self._asked_channels = _checks.choice("channels", channels, ("auto", "rgb", "rgba", "gray", "alpha"))
-        self._antialias: Any = _checks.choice("antialias", antialias, ("exact", "linear", "smoothstep", "none"))
-        self._masks = _checks.flag("masks", masks)
-        self._engine = _checks.text("engine", engine).strip().lower()
-        self._objects = _checks.flag("objects", objects)
-        self._min_area = None if min_area is None else _checks.not_negative("min_area", min_area)
+        self._asked_channels = checks.choice("channels", channels, ("auto", "rgb", "rgba", "gray", "alpha"))
+        self._antialias: Any = checks.choice("antialias", antialias, ("exact", "linear", "smoothstep", "none"))
+        self._masks = checks.flag("masks", masks)
+        self._engine = checks.text("engine", engine).strip().lower()
+        self._objects = checks.flag("objects", objects)
+        self._min_area = None if min_area is None else checks.not_negative("min_area", min_area)
         self._transform = checked_transform(transform)
         if self._min_area is not None and not self._objects:
             raise ValueError("min_area filters the list of objects, so it cannot be used with objects=False")
@@ -319,7 +319,7 @@ class Dataset(ABC):
             part._scenes = self._scenes[index]
             return part
         try:
-            place = operator.index(_checks.readable("index", index))
+            place = operator.index(checks.readable("index", index))
         except TypeError:
             raise TypeError(
                 f"a dataset's index must be an integer or a slice, not {index!r}; for a batch, use canvas(indices)"

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from sdfcanvas._native import Canvas, _stack
-from sdfcanvas.datasets import _checks
+from sdfcanvas.datasets._base import checks
+from sdfcanvas.datasets._base.extras import Extras, checked_extras
+from sdfcanvas.datasets._base.random import Integers, philox
+from sdfcanvas.datasets._base.transform import Transform
 from sdfcanvas.datasets._dataset import Dataset, Drawing
-from sdfcanvas.datasets._extras import Extras, checked_extras
-from sdfcanvas.datasets._random import Integers, philox
-from sdfcanvas.datasets._transform import Transform
 
 # A function cannot be recorded in a manifest, so this many of its scenes stand for it.
 FINGERPRINT_SCENES = 4
@@ -67,7 +67,7 @@ class Generated(Dataset):
             raise TypeError(
                 f"build must be a function that takes a random generator and returns a Canvas, not {build!r}"
             )
-        checked_names = None if names is None else _checks.distinct_texts("names", names)
+        checked_names = None if names is None else checks.distinct_texts("names", names)
         super().__init__(
             length,
             checked_names,
@@ -80,9 +80,9 @@ class Generated(Dataset):
             engine=engine,
         )
         self._build = build
-        self._seed = _checks.seed(seed)
+        self._seed = checks.seed(seed)
         if keypoint_names is not None:
-            self._keypoint_names = _checks.distinct_texts("keypoint_names", keypoint_names)
+            self._keypoint_names = checks.distinct_texts("keypoint_names", keypoint_names)
         self._searched = self._scenes[:SEARCHED_SCENES]
 
     def _settings(self) -> dict[str, Any]:

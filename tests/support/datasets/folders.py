@@ -7,10 +7,10 @@ import os
 from contextlib import contextmanager
 
 import sdfcanvas as sc
-from sdfcanvas.datasets import _syncing
+from sdfcanvas.datasets._write.disk import syncing
 
 # Waiting for the disk would take most of the tests' time. test_writing_power_cuts.py covers it.
-_syncing.fsync = _syncing.sync_file_system = lambda _: None
+syncing.fsync = syncing.sync_file_system = lambda _: None
 
 FORMATS = ["coco", "yolo", "imagefolder", "webdataset", "npy"]
 

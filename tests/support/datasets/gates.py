@@ -7,7 +7,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import sdfcanvas as sc
-from sdfcanvas.datasets import Generated, _locks
+from sdfcanvas.datasets import Generated
+from sdfcanvas.datasets._write.disk import locks
 
 from support.datasets.folders import write
 from support.system import START_METHOD
@@ -44,7 +45,7 @@ def gated(gate, length=8, size=24):
 
 
 def hold_a_far_range(gate, array):
-    with _locks.locked_stretch(Path(array), 5 << 30, 8):
+    with locks.locked_stretch(Path(array), 5 << 30, 8):
         pause(Path(gate))
 
 
@@ -63,8 +64,8 @@ def run_and_tell(job, *arguments):
 
 
 def pause_with_an_array_open(gate):
-    lock = _locks.lock
-    _locks.lock = lambda *arguments, **options: pause(gate) or lock(*arguments, **options)
+    lock = locks.lock
+    locks.lock = lambda *arguments, **options: pause(gate) or lock(*arguments, **options)
 
 
 def write_on_a_pool(gate, out, format, is_paused_in_build):

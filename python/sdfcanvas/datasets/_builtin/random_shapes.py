@@ -1,0 +1,167 @@
+"""Scenes of random shapes, for detection and segmentation."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdfcanvas._native import Canvas, _choose_shapes
+from sdfcanvas.datasets._base import checks
+from sdfcanvas.datasets._base.random import Floats, Integers
+from sdfcanvas.datasets._base.transform import Transform
+from sdfcanvas.datasets._builtin.kinds import KINDS, checked_kinds
+from sdfcanvas.datasets._builtin.palette import Palette, contrast, luma
+from sdfcanvas.datasets._dataset import Dataset
+
+
+class Choices(NamedTuple):
+    """The background of each scene, and from `image` on a row for each shape. Slot 0 is on top."""
+
+    background: NDArray[np.uint8]
+    image: Integers
+    slot: Integers
+    label: Integers
+    x: Floats
+    y: Floats
+    radius: Floats
+    angle: Floats
+    fill: NDArray[np.uint8]
+
+
+class RandomShapes(Dataset):
+    """A dataset of opaque shapes with random positions, sizes and angles, for detection and segmentation.
+
+    Every shape lies entirely within the image. Its class is its kind, such as "circle".
+
+    Args:
+        length: The number of images.
+        size: The image size in pixels, as (width, height) or one number for a square.
+        count: The (minimum, maximum) number of shapes per image, or one number. A crowded image may get fewer
+            shapes than were chosen for it. If the minimum does not fit, generating that image raises `ValueError`.
+        kinds: The kinds of shape, in class order. Choose from "circle", "square", "rectangle", "ellipse",
+            "triangle", "pentagon", "hexagon", "star", "heart", "cross" and "ring".
+        radius: The (minimum, maximum) radius of a shape's bounding circle in pixels, or one number. The default is
+            1/20 to 1/5 of the image's shorter side. A shape that does not fit shrinks towards the minimum.
+        colors: The colours of the shapes: "random", one opaque colour, or a sequence of them to choose from.
+        background: The background colour, in the same forms as `colors`.
+        overlap: Whether shapes may overlap. If False, their bounding circles do not overlap either.
+        min_contrast: The minimum difference in luma (brightness, from 0 to 1) between a shape and the background.
+        min_visible: The minimum fraction of each shape that is visible. A part counts as visible if it is not
+            occluded and the colour beneath it differs from its own by at least `min_contrast`.
+        seed: The random seed. A scene depends only on the seed, the settings and its scene number.
+
+    See `Dataset` for the other arguments and the format of a sample.
+    """
+
+    _marks_centres = False
+
+    def __init__(
+        self,
+        length: int,
+        *,
+        size: int | Sequence[int] = (128, 128),
+        count: int | Sequence[int] = (3, 12),
+        kinds: Sequence[str] = ("circle", "square", "triangle", "ellipse", "star"),
+        radius: float | Sequence[float] | None = None,
+        colors: Any = "random",
+        background: Any = "random",
+        overlap: bool = True,
+        min_contrast: float = 0.2,
+        min_visible: float = 0.25,
+        seed: int = 0,
+        channels: str = "rgb",
+        antialias: str = "exact",
+        masks: bool = True,
+        objects: bool = True,
+        min_area: float | None = None,
+        transform: Transform | None = None,
+        engine: str = "auto",
+    ) -> None:
+        self._kinds = checked_kinds(kinds)
+        super().__init__(
+            length,
+            self._kinds,
+            channels=channels,
+            antialias=antialias,
+            masks=masks,
+            objects=objects,
+            min_area=min_area,
+            transform=transform,
+            engine=engine,
+        )
+        self._size = checks.pair("size", size, checks.at_least_one)
+        self._count = checks.interval("count", count, checks.whole)
+        side = min(self._size)
+        self._radius = checks.interval("radius", (side / 20, side / 5) if radius is None else radius, checks.positive)
+        if self._radius[1] > side / 2:
+            raise ValueError(
+                f"radius must be at most {side / 2:g}, half the image's shorter side, not {self._radius[1]:g}"
+            )
+        self._colors, self._background = Palette("colors", colors), Palette("background", background)
+        self._overlap = checks.flag("overlap", overlap)
+        self._min_contrast = checks.real("min_contrast", min_contrast, 0, 1)
+        self._min_visible = checks.real("min_visible", min_visible, 0, 1)
+        self._seed = checks.seed(seed)
+
+        usable = self._has_contrasting_color(self._background.sure_candidates)
+        if not (usable.any() if self._background.listed is None else usable.all()):
+            raise ValueError(
+                "no colour in colors differs enough in brightness from the background "
+                f"{self._background.sure_candidates[~usable][0].tolist()} for min_contrast={min_contrast}; change the "
+                "colours or lower min_contrast"
+            )
+
+    def _settings(self) -> dict[str, Any]:
+        return {
+            "type": "RandomShapes",
+            "count": self._count,
+            "radius": self._radius,
+            "colors": self._colors.setting,
+            "background": self._background.setting,
+            "overlap": self._overlap,
+            "min_contrast": self._min_contrast,
+            "min_visible": self._min_visible,
+            "seed": self._seed,
+        }
+
+    def _shapes_per_scene(self) -> int:
+        return self._count[1]
+
+    def _has_contrasting_color(self, backgrounds: Integers) -> Any:
+        best = contrast(luma(backgrounds)[..., None], luma(self._colors.sure_candidates)).max(-1)
+        return best >= self._min_contrast
+
+    def _choose(self, scenes: Integers) -> Choices:
+        settings = {
+            "seed": self._seed,
+            "size": self._size,
+            "count": self._count,
+            "radius": self._radius,
+            "min_visible": self._min_visible if self._overlap else 1,
+            "min_contrast": self._min_contrast,
+            "unit_areas": [KINDS[name].area for name in self._kinds],
+            "colors": self._colors.rows,
+            "background": self._background.rows,
+        }
+        background, rows = _choose_shapes(scenes.astype(np.uint64), settings)
+        image, slot, label = rows[:, :3].T.astype(np.int64)
+        x, y, radius, angle = rows[:, 3:7].T
+        return Choices(background, image, slot, label, x, y, radius, angle, rows[:, 7:].astype(np.uint8))
+
+    def _draw(self, scenes: Integers) -> Canvas:
+        background, image, slot, labels, x, y, radius, angle, fill = self._choose(scenes)
+        canvas = Canvas(*self._size, background=background, batch=len(scenes))
+        for label, name in enumerate(self._kinds):
+            at = np.flatnonzero(labels == label)
+            shape = KINDS[name].make(x[at], y[at], radius[at], angle[at])
+            centres = np.c_[x[at], y[at]][:, None] if self._marks_centres else None
+            canvas.draw(shape, fill=fill[at], image=image[at], z=-slot[at], label=label, keypoints=centres)
+        return canvas
+
+
+class CentredShapes(RandomShapes):
+    """Each shape has one keypoint, the centre of its disc. For the command's `--keypoints`."""
+
+    _marks_centres = True
+    _keypoint_names = ("center",)

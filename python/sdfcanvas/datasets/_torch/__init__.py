@@ -1,0 +1,1 @@
+"""PyTorch's DataLoader and torchvision's transforms. Importing `sdfcanvas.datasets` imports neither."""

@@ -1,0 +1,1 @@
+"""Writing a dataset to a folder, and checking and mending one."""

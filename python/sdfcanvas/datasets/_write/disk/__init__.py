@@ -1,0 +1,1 @@
+"""Changing a folder safely, whatever is interrupted or runs at the same time."""

@@ -1,7 +1,5 @@
 //! Options that users give by name.
 
-use crate::base::error::{Result, refuse};
-
 /// An enum whose variants have names.
 pub trait Choice: Copy + PartialEq + 'static {
     const NAMES: &'static [(&'static str, Self)];
@@ -42,3 +40,5 @@ macro_rules! choices {
     };
 }
 pub(crate) use choices;
+
+use crate::base::error::{Result, refuse};

@@ -175,3 +175,10 @@ fn premultiplied([r, g, b, a]: Rgba, opacity: f32) -> Rgba {
     let alpha = a * opacity;
     [r * alpha, g * alpha, b * alpha, alpha]
 }
+
+/// See [`missing`](super::missing).
+pub const MISSING_COLOR: Rgba = [f32::from_bits(0x7fc0_4d41); 4];
+
+pub fn is_missing_color(color: Rgba) -> bool {
+    color[3].to_bits() == MISSING_COLOR[3].to_bits()
+}

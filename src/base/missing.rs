@@ -3,15 +3,8 @@
 //! Each is a NaN with bits of its own, like R's NA. So it passes through broadcasting, indexing and pickles as any
 //! number does, and is looked for only once a check has found a NaN.
 
-use crate::base::color::Rgba;
-
 pub const MISSING: f64 = f64::from_bits(0x7ff8_0000_4d41_534b);
-pub const MISSING_COLOR: Rgba = [f32::from_bits(0x7fc0_4d41); 4];
 
 pub fn is_missing(value: f64) -> bool {
     value.to_bits() == MISSING.to_bits()
-}
-
-pub fn is_missing_color(color: Rgba) -> bool {
-    color[3].to_bits() == MISSING_COLOR[3].to_bits()
 }

@@ -10,3 +10,4 @@ mod random;
 pub mod shapes;
 
 pub use palette::{Palette, Rgb};
+pub use placement::Rules;

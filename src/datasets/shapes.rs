@@ -5,8 +5,7 @@ use std::f64::consts::TAU;
 use kurbo::Point;
 
 use super::palette::{Palette, Rgb, contrast};
-pub use super::placement::Rules;
-use super::placement::{Arrangement, Disc};
+use super::placement::{Arrangement, Disc, Rules};
 use super::random::Purpose;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::runtime::{Stop, threads};

@@ -6,14 +6,13 @@
 use kurbo::{Point, Rect};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::runs::chunks;
 use super::work_unit::View;
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::edges::{Builder, PathCache, Segment};
 use crate::geometry::{Geometry, Tiling};
 use crate::raster::convolve::{LARGEST_CELL, REACH, spread};
-use crate::scene::{Call, Order, Run, Scene};
+use crate::scene::{Call, Order, Run, Scene, chunks};
 
 /// Within this sine of an axis, an edge's errors do not cancel under the blur.
 const ALONG_AXIS: f64 = 0.08;

@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 
 use super::job::Job;
 use super::part::{GROUPS, Part};
-use super::runs::split;
 use super::windows::Window;
 use super::work_unit::WorkUnit;
 use crate::base::error::Result;
@@ -14,7 +13,7 @@ use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::threads;
 use crate::raster::records::{Action, MAX_PARTS, Records, Step, Task};
 use crate::raster::residents::Resident;
-use crate::scene::Run;
+use crate::scene::{Run, split};
 
 /// A part stops at the draw that takes it past this.
 const PART_BYTES: usize = 2 << 20;

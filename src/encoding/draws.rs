@@ -5,11 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use kurbo::Rect;
 
-use super::blurred;
 use super::clips::Clips;
-use super::draw;
 use super::ink::Draw;
-use super::layer;
 use super::part::Part;
 use super::periodic::{self, Piece};
 use super::reach::rough_bounds;
@@ -18,6 +15,7 @@ use super::regions::Regions;
 use super::settings::Settings;
 use super::specks::{self, Specks};
 use super::work_unit::Grid;
+use super::{blurred, draw, layer};
 use crate::base::array::Array;
 use crate::base::error::Result;
 use crate::base::runtime::lock;

@@ -6,17 +6,18 @@ use super::distances::SceneDistances;
 use super::draw;
 use super::draws::{Draws, Target};
 use super::part::Part;
+use super::reductions::Reductions;
 use super::region::Region;
 use super::settings::Settings;
 use super::specks::Specks;
-use super::texture::Reductions;
-use super::windows::Blur;
 use super::work_unit::{View, WorkUnit};
+use crate::base::array::Array;
 use crate::base::color::{Rgba, working};
 use crate::base::error::Result;
 use crate::base::format::Format;
 use crate::base::runtime::Stop;
 use crate::geometry::edges::PathCache;
+use crate::raster::convolve::Sampling;
 use crate::raster::records::Antialias;
 use crate::scene::{Picture, Run, Scene};
 
@@ -128,5 +129,20 @@ impl Job<'_> {
     pub fn picture(&self) -> Option<(&Picture, [usize; 2])> {
         let Content::Draws(Draws { scene, target: Target::Colors, .. }) = &self.content else { return None };
         Some((scene.sheet().picture.as_deref()?, [scene.sheet().width, scene.sheet().height]))
+    }
+}
+
+pub struct Blur<'a> {
+    /// In pixels: one for all images, or one for each.
+    pub sigmas: &'a Array<f64>,
+    /// From [`samplings`].
+    pub samplings: Vec<Option<Sampling>>,
+    /// For each sampling in use, the job in those cells.
+    pub sharp: Vec<Job<'a>>,
+}
+
+impl Job<'_> {
+    pub fn sampling(&self, image: u32) -> Option<Sampling> {
+        self.blur?.samplings[image as usize]
     }
 }

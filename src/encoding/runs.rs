@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::runtime::room::reserve;
 use crate::base::runtime::threads;
 use crate::geometry::Tiling;
-use crate::scene::Run;
+use crate::scene::{Run, chunks};
 
 impl Job<'_> {
     /// What there is to encode in a work unit, from the bottom up.
@@ -81,32 +81,4 @@ impl Job<'_> {
     pub(super) fn chunks(&self, runs: Vec<Run>, most: usize) -> Vec<Vec<Run>> {
         chunks(runs, most, |run| self.work(run))
     }
-}
-
-/// Splits runs into at most about `most` lists of equal work, none too small to be worth a thread.
-pub fn chunks(runs: Vec<Run>, most: usize, work: impl Fn(&Run) -> u64) -> Vec<Vec<Run>> {
-    let total: u64 = runs.iter().map(|run| work(run) * run.elements.len() as u64).sum();
-    split(runs, total.div_ceil(most as u64).max(1024), work)
-}
-
-/// Splits runs into lists that each weigh about `share`.
-pub fn split(runs: Vec<Run>, share: u64, weight: impl Fn(&Run) -> u64) -> Vec<Vec<Run>> {
-    let (mut chunks, mut room): (Vec<Vec<Run>>, u64) = (Vec::new(), 0);
-    for mut run in runs {
-        while !run.elements.is_empty() {
-            if room == 0 {
-                chunks.push(Vec::new());
-                room = share;
-            }
-            let (start, each) = (run.elements.start, weight(&run).max(1));
-            let count = room.div_ceil(each).min(run.elements.len() as u64);
-            run.elements.start += count as u32;
-            room = room.saturating_sub(count * each);
-            chunks
-                .last_mut()
-                .into_iter()
-                .for_each(|chunk| chunk.push(Run { elements: start..run.elements.start, ..run }));
-        }
-    }
-    chunks
 }

@@ -1,6 +1,6 @@
 //! What a draw's steps depend on, besides the draw.
 
-use super::texture::Reductions;
+use super::reductions::Reductions;
 use super::work_unit::View;
 use crate::base::runtime::Stop;
 use crate::geometry::edges::{Builder, PathCache};

@@ -1,77 +1,18 @@
 //! Writes the record of a texture: where each pixel lies in it, and which texels that takes.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
 
 use kurbo::{Affine, Point, Rect, Vec2};
-use rustc_hash::FxHashMap;
 
 use super::settings::Settings;
-use crate::base::color::working;
 use crate::base::error::Result;
-use crate::base::runtime::lock;
-use crate::base::runtime::room::filled_vec;
 use crate::raster::records::{MAX_TAPS, Pattern, Records, TextureRecord};
-use crate::scene::{Filter, Stack, Texture, Wrap};
+use crate::scene::{Filter, Texture, Wrap};
 
 /// A pixel that covers more texels than this along an axis reads a reduced copy of the image.
 const WIDEST_FOOTPRINT: f64 = 8.0;
-/// All reduced copies are forgotten when they take more than this.
-const REDUCED_BYTES: usize = 128 << 20;
 /// Far beyond any image, and still finite in f32 when it is multiplied by a pixel's place.
 const FARTHEST: f64 = 1e18;
-
-/// The reduced copies of one job's images, by stack, image and size, and their memory. They are premultiplied, and in
-/// the job's kind of light.
-#[derive(Default)]
-pub struct Reductions(Mutex<(FxHashMap<ReductionKey, Arc<Stack>>, usize)>);
-
-type ReductionKey = (u64, usize, [usize; 2]);
-
-impl Reductions {
-    /// Two threads may both make what neither finds. Waiting instead could deadlock the pool.
-    fn get(&self, stack: &Stack, image: usize, size: [usize; 2], linear_light: bool) -> Result<Arc<Stack>> {
-        let key = (stack.id, image, size);
-        if let Some(found) = lock(&self.0).0.get(&key) {
-            return Ok(found.clone());
-        }
-        let made = Arc::new(reduced(stack, image, size, linear_light)?);
-        let mut kept = lock(&self.0);
-        if kept.1 + made.bytes() > REDUCED_BYTES {
-            *kept = Default::default();
-        }
-        kept.1 += made.bytes();
-        Ok(kept.0.entry(key).or_insert(made).clone())
-    }
-}
-
-/// Each texel is the mean of the area that it covers.
-fn reduced(stack: &Stack, image: usize, [width, height]: [usize; 2], linear_light: bool) -> Result<Stack> {
-    // The old texels under a new one, and the share that each has.
-    let under = |new: usize, new_side: usize, side: usize| {
-        let (low, high) = (new * side, (new + 1) * side);
-        let share = move |old: usize| (high.min((old + 1) * new_side) - low.max(old * new_side)) as f64 / side as f64;
-        (low / new_side..high.div_ceil(new_side)).map(move |old| (old, share(old)))
-    };
-    let mut colors = filled_vec("the reduced textures", width * height, [0.0; 4])?;
-    let (mut sums, first) = (vec![[0.0; 4]; stack.width], image * stack.height * stack.width);
-    let add =
-        |sum: &mut [f64; 4], color: [f64; 4], share: f64| *sum = std::array::from_fn(|c| sum[c] + color[c] * share);
-    for (row, colors) in colors.chunks_mut(width).enumerate() {
-        sums.fill([0.0; 4]);
-        for (old, share) in under(row, height, stack.height) {
-            for (texel, sum) in (first + old * stack.width..).zip(&mut sums) {
-                add(sum, working(stack.color(texel), 1.0, linear_light).map(f64::from), share);
-            }
-        }
-        for (column, color) in colors.iter_mut().enumerate() {
-            let mut sum = [0.0; 4];
-            under(column, width, stack.width).for_each(|(old, share)| add(&mut sum, sums[old], share));
-            *color = sum.map(|value| value as f32);
-        }
-    }
-    Stack::of_colors(&colors, [width, height])
-}
 
 /// One texture of an array, and where it is needed.
 pub struct Placed<'a> {

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::aliasing::Survey;
-use super::job::Job;
+use super::job::{Blur, Job};
 use super::work_unit::{View, WorkUnit};
 use crate::base::array::Array;
 use crate::base::error::Result;
@@ -14,15 +14,6 @@ use crate::base::runtime::{Stop, threads};
 use crate::raster::convolve::{Kernel, Sampling};
 use crate::raster::records::{TILE, TILE_PIXELS};
 use crate::scene::Scene;
-
-pub struct Blur<'a> {
-    /// In pixels: one for all images, or one for each.
-    pub sigmas: &'a Array<f64>,
-    /// From [`samplings`].
-    pub samplings: Vec<Option<Sampling>>,
-    /// For each sampling in use, the job in those cells.
-    pub sharp: Vec<Job<'a>>,
-}
 
 /// Some columns of a work unit, and the cells that they are made from.
 pub struct Window<'a> {
@@ -81,12 +72,6 @@ impl Blur<'_> {
             Window { job, unit: cells, is_last: columns.end == unit.columns.end, columns, kernels }
         });
         windows.collect()
-    }
-}
-
-impl Job<'_> {
-    pub fn sampling(&self, image: u32) -> Option<Sampling> {
-        self.blur?.samplings[image as usize]
     }
 }
 

@@ -2,7 +2,8 @@
 
 use kurbo::{Affine, Rect};
 
-use super::{Boolean, Geometry, length};
+use super::linear::length;
+use super::tree::{Boolean, Geometry};
 use crate::base::runtime::deeper;
 
 impl Geometry<'_> {

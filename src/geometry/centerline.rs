@@ -4,9 +4,10 @@ use kurbo::{BezPath, PathEl, Point};
 
 use super::curve::points_of;
 use super::dash;
+use super::figure::{Centerline, StrokeStyle};
+use super::rounding::is_same_point;
 use crate::base::error::Result;
 use crate::base::runtime::room::require;
-use crate::geometry::{Centerline, StrokeStyle, is_same_point};
 
 /// The most that an element takes on the way, in its copies and in the lengths that place dashes.
 const ELEMENT_BYTES: usize = 320;

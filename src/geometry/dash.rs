@@ -5,9 +5,10 @@
 use kurbo::{Affine, BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Point};
 use smallvec::SmallVec;
 
+use super::figure::{Cap, StrokeStyle};
+use super::rounding::rounding_length;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::geometry::{Cap, StrokeStyle, rounding_length};
 
 /// The error of a curve's length, as a share of its size.
 const ACCURACY: f64 = 1e-9;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kurbo::{BezPath, ParamCurve, ParamCurveExtrema, PathEl, Rect, Shape, Vec2};
 
 use super::curve::points_of;
-use super::edges::GlyphFits;
+use super::glyph_fit::GlyphFits;
 
 /// A glyph is covered by this many level strips, which tell whether it can touch its neighbour.
 const STRIPS: usize = 16;
@@ -23,7 +23,7 @@ pub struct Glyph {
     /// Whether it encloses nothing. A colour glyph may have a line across it, only to give it bounds.
     pub is_blank: bool,
     strips: Vec<Rect>,
-    pub(super) fits: GlyphFits,
+    pub(in crate::geometry) fits: GlyphFits,
 }
 
 impl Glyph {

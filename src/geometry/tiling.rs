@@ -2,7 +2,8 @@
 
 use kurbo::{Affine, Rect, Vec2};
 
-use super::{Boolean, Figure, Geometry, RoundedBox};
+use super::figure::{Figure, RoundedBox};
+use super::tree::{Boolean, Geometry};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::deeper;

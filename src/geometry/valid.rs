@@ -5,10 +5,11 @@
 
 use kurbo::{Affine, Point, Vec2};
 
-use super::curve::hull;
+use super::curve::{hull, is_gap};
 use super::edges::{Builder, Csg, EdgeTree, FIT, Outline, PathCache, Segment, Winding, simplified, sliver_within};
+use super::figure::{Figure, FillRule};
 use super::polygon::{Polygon, sides, signed_area};
-use super::{Boolean, Figure, FillRule, Geometry, is_gap};
+use super::tree::{Boolean, Geometry};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 

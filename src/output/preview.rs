@@ -2,6 +2,8 @@
 
 use kurbo::Rect;
 
+use super::render::{self, Options, Sink};
+use super::{measure, png_file};
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::Result;
@@ -9,9 +11,6 @@ use crate::base::runtime::Stop;
 use crate::encoding::View;
 use crate::engine::Engine;
 use crate::geometry::Align;
-use crate::output::measure;
-use crate::output::png_file;
-use crate::output::render::{self, Options, Sink};
 use crate::scene::shape::{Arguments, Kind, Shape};
 use crate::scene::{Call, Ink, Paint, Scene, Sheet};
 

@@ -9,9 +9,9 @@ use pyo3::prelude::*;
 
 use super::arrays::Any;
 use super::destination::Destination;
+use super::jobs;
 use super::options::Flag;
-use super::results::axes;
-use super::{jobs, results};
+use super::results::{self, axes};
 use crate::base::error::Result;
 use crate::base::format::{Dtype, Format};
 use crate::base::runtime::Stop;

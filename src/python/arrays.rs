@@ -1,6 +1,5 @@
 //! Whatever users hold, as a NumPy array and a mask. `sdfcanvas._arrays` knows the other libraries.
 
-use crate::base::runtime::room::require;
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyException, PyMemoryError, PyOverflowError, PyTypeError, PyValueError, PyWarning};
 use pyo3::prelude::*;
@@ -8,6 +7,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
 
 use super::exit::guard_thread;
+use crate::base::runtime::room::require;
 
 /// Nested lists are searched this deep. A list may contain itself.
 pub const MAX_NESTING: usize = 8;

@@ -8,9 +8,8 @@ use super::arrays::{Any, Meaning, Untyped, Values, as_array, read, with_values};
 use super::errors::{warn, wrong_type};
 use super::numbers::checked_dims;
 use crate::base::array::{Array, Dims};
-use crate::base::color::{Colors, parse_css};
+use crate::base::color::{Colors, MISSING_COLOR, is_missing_color, parse_css};
 use crate::base::error::refuse;
-use crate::base::missing::{MISSING_COLOR, is_missing_color};
 
 const FORMS: &str = "a CSS colour, a number, or numbers with a last axis of 3 or 4";
 

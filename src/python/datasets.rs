@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use super::canvas::Canvas;
 use super::jobs;
 use crate::base::error::refuse;
-use crate::datasets::shapes::{Row, Rules};
-use crate::datasets::{Palette, Rgb, leaves, shapes};
+use crate::datasets::shapes::{self, Row};
+use crate::datasets::{Palette, Rgb, Rules, leaves};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]

@@ -5,13 +5,10 @@ use pyo3::prelude::*;
 use super::arrays::Any;
 use super::destination::Destination;
 use super::device_array::Place;
-use super::jobs;
-use super::numbers::{self};
 use super::options::Name;
+use super::{jobs, numbers};
 use crate::base::runtime::threads;
-use crate::engine::cpu;
-use crate::engine::gpu;
-use crate::engine::{Engine, Request};
+use crate::engine::{Engine, Request, cpu, gpu};
 
 /// With `"auto"`, the CPU engine takes a job of less work than this. It is done before a GPU could answer.
 const SMALL_WORK: u64 = 600;

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes, PyMapping, PyMemoryView, PyString};
+use pyo3::types::{PyByteArray, PyBytes, PyMapping, PyMemoryView};
 
 use super::arrays::Any;
 use super::errors::wrong_type;
 use super::exit::guard_thread;
 use super::numbers::{Number, count, scalar};
-use super::options::text;
+use super::options::{is_path, text};
 use super::pickles::{Reduced, reduced};
 use crate::scene::text::Font;
 use crate::stored;
@@ -24,10 +24,6 @@ use crate::stored;
 ///     variations: For a variable font, the values of its axes, such as `{"wght": 700}`.
 #[pyclass(frozen, name = "Font", module = "sdfcanvas")]
 pub struct PyFont(Arc<Font>);
-
-pub fn is_path(given: &Any) -> PyResult<bool> {
-    Ok(given.is_instance_of::<PyString>() || given.hasattr("__fspath__")?)
-}
 
 /// `font=`.
 pub fn font(given: Option<&Any>) -> PyResult<Arc<Font>> {

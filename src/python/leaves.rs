@@ -5,14 +5,14 @@ use pyo3::prelude::*;
 
 use super::arrays::Any;
 use super::canvas::Canvas;
-use super::numbers::Number::Plain;
-use super::numbers::{Number, arguments};
+use super::numbers::Number::{self, Plain};
+use super::numbers::arguments;
 use super::options::{Flag, Name, text};
 use super::paint::Options;
-use super::points::Masked;
+use super::points::{self, Masked};
 use super::shape::PyShape;
 use super::text::Text;
-use super::{geojson, points, slips};
+use super::{geojson, slips};
 use crate::base::array::Array;
 use crate::base::error::refuse;
 use crate::geometry::{Cap, FillRule};

@@ -68,3 +68,7 @@ pub fn not_one_of(name: &str, wanted: &str, given: &Any) -> PyErr {
         _ => wrong_type(name, wanted, given),
     }
 }
+
+pub fn is_path(given: &Any) -> PyResult<bool> {
+    Ok(given.is_instance_of::<PyString>() || given.hasattr("__fspath__")?)
+}

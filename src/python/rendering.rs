@@ -20,9 +20,8 @@ use crate::base::format::{Dtype, Format};
 use crate::base::runtime::{Stop, threads};
 use crate::encoding::View;
 use crate::output::labels::Annotator;
-use crate::output::png_file;
-use crate::output::preview;
 use crate::output::render::{self, Options, Sink};
+use crate::output::{png_file, preview};
 use crate::scene::Scene;
 
 fn view(scene: &Scene, scale: &Number, region: Option<&Any>) -> PyResult<View> {

@@ -18,8 +18,7 @@ use crate::base::choice::Choice;
 use crate::base::error::refuse;
 use crate::base::rule::number;
 use crate::geometry::{Align, Boolean, Join};
-use crate::output::measure;
-use crate::output::preview;
+use crate::output::{measure, preview};
 use crate::scene::shape::{Arguments, Kind, MITER_LIMIT, Shape};
 use crate::stored;
 

@@ -8,10 +8,9 @@ use pyo3::types::PyTuple;
 
 use super::arrays::Any;
 use super::errors::wrong_type;
-use super::font::is_path;
 use super::matrices::matrices;
 use super::numbers::{Number, arguments, numbers};
-use super::options::Name;
+use super::options::{Name, is_path};
 use super::pickles::reduced;
 use super::pixels::Pixels;
 use super::points;

@@ -9,9 +9,9 @@ use fearless_simd::{Level, dispatch, i32x16};
 use kurbo::{Point, Rect};
 
 use super::lanes::{F, settled};
+use super::records::{TILE, TILE_PIXELS, pixel_index};
 use super::walk::{Crossing, walk};
 use crate::geometry::edges::Segment;
-use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
 
 /// A whole pixel. Sums may wrap round on the way, which does no harm.
 pub(super) const ONE: i32 = 1 << 28;

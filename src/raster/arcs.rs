@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::accumulate::{Accumulator, TileCoverage};
-use super::machine::Tile;
+use super::records::{ARCS_HEADER, Anchored, BoxRecord, Source, Step, TILE, TILE_PIXELS};
+use super::tile::Tile;
 use crate::geometry::edges::{Layers, Segment};
-use crate::raster::records::{ARCS_HEADER, Anchored, BoxRecord, Source, Step, TILE, TILE_PIXELS};
 
 thread_local! {
     static SCRATCH: RefCell<(Accumulator, Layers)> = RefCell::default();

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{COUNTING, Coverage, F, Mask, P, TINY, all, bits, each, settled, unit};
-use crate::raster::records::{BoxRecord, Disc, Word, pixel_index};
+use super::records::{BoxRecord, Disc, Word, pixel_index};
 
 #[inline(always)]
 pub fn disc<S: Simd>(simd: S, disc: &Disc, origin: [i32; 2], wanted: u16, coverage: &mut Coverage<S>) {

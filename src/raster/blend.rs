@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{F, all};
+use super::records::Action;
 use crate::base::color::Rgba;
-use crate::raster::records::Action;
 
 pub type Color<S> = [F<S>; 4];
 

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{Coverage, F, P, TINY, all, bits, each, settled, unit};
-use crate::raster::records::{Antialias, BoxRecord, Disc, FAR, Source};
+use super::records::{Antialias, BoxRecord, Disc, FAR, Source};
 
 const DISTANCE_STEPS: f32 = 65536.0;
 

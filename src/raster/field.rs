@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::distance::{SOFT_REACH, Sample, normal_cdf};
 use super::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled};
-use crate::raster::records::{FAR, FIELD_HEADER, MAX_SOFT_SAMPLES, Word};
+use super::records::{FAR, FIELD_HEADER, MAX_SOFT_SAMPLES, Word};
 
 type Edge = [Word; 2];
 type Edges = SmallVec<[Edge; 16]>;

@@ -11,7 +11,8 @@ use kurbo::Point;
 use super::accumulate::{Accumulator, ONE};
 use super::blend::planes;
 use super::lanes::{F, P, all, bits, each};
-use crate::geometry::edges::{GlyphFit, Segment};
+use crate::geometry::GlyphFit;
+use crate::geometry::edges::Segment;
 
 /// How a glyph lies in the pixels.
 #[derive(Clone, Copy)]

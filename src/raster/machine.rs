@@ -5,27 +5,10 @@ use fearless_simd::prelude::*;
 use super::blend::{Color, planes, splat};
 use super::distance::{self, Sample};
 use super::lanes::{Coverage, F, P, each};
+use super::records::{Action, Antialias, POLYGON_HEADER, Paint, Pattern, Source, Step};
 use super::texture::Sampler;
+use super::tile::Tile;
 use super::{arcs, area, blurred, field, gradient};
-use crate::raster::records::{Action, Antialias, POLYGON_HEADER, Paint, Pattern, Records, Source, Step};
-
-/// One tile's work.
-#[derive(Clone, Copy)]
-pub struct Tile<'a> {
-    pub steps: &'a [Step],
-    pub parts: &'a [&'a Records],
-    /// The pixel at the top left.
-    pub origin: [i32; 2],
-    pub antialias: Antialias,
-    pub seamless: bool,
-}
-
-impl Tile<'_> {
-    #[inline(always)]
-    pub fn paint_of(&self, step: Step) -> Paint {
-        self.parts[step.part()].paints[step.paint()].get()
-    }
-}
 
 pub struct Machine<'a, S: Simd> {
     simd: S,

@@ -12,6 +12,7 @@ mod area;
 mod average;
 mod blend;
 mod blurred;
+mod composite;
 pub mod convolve;
 mod distance;
 mod field;
@@ -36,14 +37,14 @@ pub use accumulate::{Accumulator, TileCoverage};
 pub use blend::{Color, splat};
 pub use blurred::BLUR_REACH;
 pub use distance::SOFT_REACH;
-pub use lanes::{F, Lanes, each};
-pub use machine::Tile;
+pub use lanes::{F, each};
 pub use pixels::Pixels;
 pub use residuals::{PLAIN_STEPS, Residuals};
+pub use tile::Tile;
 
+use self::records::{Action, TILE_PIXELS};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::raster::records::{Action, TILE_PIXELS};
 
 /// The value that the last of a tile's steps gives each pixel: a distance if it measures, else a coverage.
 pub fn values(tile: &Tile) -> [f32; TILE_PIXELS] {
@@ -63,5 +64,5 @@ pub fn values(tile: &Tile) -> [f32; TILE_PIXELS] {
 
 /// Paints a tile's steps over `pixels`. It is not generic, so that its large body is compiled once.
 pub fn paint(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, stop: &Stop) -> Result<()> {
-    dispatch!(Level::new(), simd => tile::paint(simd, tile, pixels, residuals, stop))
+    dispatch!(Level::new(), simd => composite::paint(simd, tile, pixels, residuals, stop))
 }

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 
 use super::blend::{Color, splat};
 use super::lanes::{F, Lanes, Mask};
+use super::records::{TILE, TILE_PIXELS, pixel_index};
 use crate::base::color::Rgba;
-use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
 
 /// Most blocks meet no edge and have one colour. Those share one vector, to be painted and stored together.
 #[repr(C, align(64))]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::geometry::edges::GlyphFit;
+use crate::geometry::GlyphFit;
 use crate::scene::Stack;
 
 #[derive(Clone)]

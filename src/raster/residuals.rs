@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::blend::{Color, change, limited};
 use super::lanes::{Lanes, all};
 use super::pixels::{load, store};
-use crate::raster::records::Action;
+use super::records::Action;
 
 /// So many draws drift by at most 0.00006 of the pixel's value.
 pub const PLAIN_STEPS: usize = 1024;

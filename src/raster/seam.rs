@@ -9,13 +9,14 @@ use kurbo::Rect;
 use super::arcs;
 use super::average::{Averager, Cell, Coat, Draw};
 use super::lanes::{Lanes, each};
-use super::machine::{Machine, Tile};
+use super::machine::Machine;
 use super::pixels::Pixels;
+use super::records::Action;
+use super::tile::Tile;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::geometry::edges::Segment;
-use crate::raster::records::Action;
 
 /// A tile with more steps than this is mended a block at a time, which takes less memory.
 const MANY_STEPS: usize = 256;

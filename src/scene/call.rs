@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use kurbo::Affine;
 
-use super::{Blend, Ink, Paint};
+use super::paint::{Blend, Ink, Paint};
+use super::shape::{Arguments, Kind, Shape};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Error, Result, refuse};
 use crate::geometry::{Band, Boolean, Copies, Corners, Geometry, Tiling};
-use crate::scene::shape::{Arguments, Kind, Shape};
 
 /// Which images a call's elements are drawn on.
 pub(super) enum Placement {

@@ -4,7 +4,9 @@ use std::sync::OnceLock;
 
 use kurbo::{Affine, BezPath, Rect};
 
-use super::{Call, Filter, Ink, Texture, Wrap};
+use super::call::Call;
+use super::paint::Ink;
+use super::texture::{Filter, Texture, Wrap};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::geometry::{Boolean, Corners, Curve, Figure, FillRule, Geometry, level_set};
@@ -13,13 +15,6 @@ use crate::geometry::{Boolean, Corners, Curve, Figure, FillRule, Geometry, level
 const FAR: f64 = 1e9;
 /// A shape that overhangs a tile by less than this share of it does so only through rounding.
 const OVERHANG: f64 = 1e-9;
-
-/// The outline of one tile, in texels, or `None` if nothing is cut out.
-type Silhouette = OnceLock<Option<Box<BezPath>>>;
-
-/// Those of a stack's images, by wrap and filter. Each is traced when first needed.
-#[derive(Debug, Default)]
-pub struct Silhouettes([[OnceLock<Box<[Silhouette]>>; 2]; 4]);
 
 /// No lock is held while it is made, which a fork could leave held.
 fn kept<T>(slot: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {

@@ -20,17 +20,17 @@ use rustc_hash::FxHashMap;
 pub use call::Call;
 pub use gradient::{Gradient, GradientKind};
 pub use objects::{Object, Objects};
-pub use order::{Order, Run};
+pub use order::{Order, Run, chunks, split};
 pub use paint::{Blend, Ink, NO_GROUP, Paint};
 pub use picture::{Picture, Samples};
 pub use stack::{Stack, TexelFormat};
 pub use texture::{Filter, Texture, Wrap};
 
+use self::shape::Shape;
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::scene::shape::Shape;
 
 /// Everything about a canvas but its draws.
 #[derive(Debug, Clone)]

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Blend, NO_GROUP, Order, Scene};
+use super::Scene;
+use super::order::Order;
+use super::paint::{Blend, NO_GROUP};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::room::reserved_vec;

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{Gradient, GradientKind, Texture, Wrap};
+use super::gradient::{Gradient, GradientKind};
+use super::shape::{Points, Shape};
+use super::texture::{Texture, Wrap};
 use crate::base::array::{Array, Dims};
 use crate::base::choice::choices;
-use crate::base::color::Colors;
+use crate::base::color::{Colors, is_missing_color};
 use crate::base::error::Result;
-use crate::base::missing::{is_missing, is_missing_color};
+use crate::base::missing::is_missing;
 use crate::base::rule::Rule;
 use crate::geometry::Align;
-use crate::scene::shape::{Points, Shape};
 
 choices! {
     /// How a draw mixes with what is under it, as in W3C Compositing.

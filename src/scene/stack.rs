@@ -1,8 +1,10 @@
 //! The images of a texture, laid out as both engines sample them.
 
-use super::cut_out::Silhouettes;
-use super::picture::check_floats;
-use super::{Picture, Samples};
+use std::sync::OnceLock;
+
+use kurbo::BezPath;
+
+use super::picture::{Picture, Samples, check_floats};
 use crate::base::color::Rgba;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
@@ -210,3 +212,10 @@ fn room(samples: usize, [images, height, width]: [usize; 3], channels: usize, fo
     }
     reserved_vec("the texture's pixels", images * height * width * format.words())
 }
+
+/// The outline of one tile, in texels, or `None` if nothing is cut out.
+pub type Silhouette = OnceLock<Option<Box<BezPath>>>;
+
+/// Those of a stack's images, by wrap and filter. Each is traced when first needed.
+#[derive(Debug, Default)]
+pub struct Silhouettes(pub [[OnceLock<Box<[Silhouette]>>; 2]; 4]);

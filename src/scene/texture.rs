@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use kurbo::Affine;
 
-use super::Stack;
+use super::shape::{Arguments, Kind, Operands, Shape};
+use super::stack::Stack;
 use crate::base::array::{Array, Dims};
 use crate::base::choice::choices;
 use crate::base::error::Result;
 use crate::base::missing::is_missing;
 use crate::base::rule::Rule;
-use crate::scene::shape::{Arguments, Kind, Operands, Shape};
 
 choices! {
     /// What lies beyond a texture's edges.

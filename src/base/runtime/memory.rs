@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use memmap2::MmapMut;
 
 use super::pool::Pool;
-use super::{PerProcess, fork_epoch, lock};
+use super::process::{PerProcess, fork_epoch, lock};
 use crate::base::error::{Error, Result};
 
 /// Blocks are whole multiples of this, as drivers ask of what they import.

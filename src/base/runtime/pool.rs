@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use super::{PerProcess, lock};
+use super::process::{PerProcess, lock};
 
 /// The most that a pool keeps.
 pub const IDLE_BYTES: usize = 704 << 20;

@@ -4,7 +4,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::PerProcess;
+use super::process::PerProcess;
 use crate::base::error::{Error, Result};
 
 /// Work that takes less than this is not checked.

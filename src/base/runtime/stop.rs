@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-use super::{PerProcess, lock};
+use super::process::{PerProcess, lock};
 use crate::base::error::{Error, Result};
 
 #[derive(Default)]

@@ -12,8 +12,9 @@ use std::time::Duration;
 use rayon::prelude::*;
 use rayon::{ThreadBuilder, ThreadPool};
 
+use super::process::{PerProcess, lock};
 use super::room::{Watch, require};
-use super::{PerProcess, Stop, lock};
+use super::stop::Stop;
 use crate::base::error::{Error, Result, refuse};
 
 const MAX_THREADS: usize = 1024;

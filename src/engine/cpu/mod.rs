@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
+use super::schedule::{self, Plan, Planes, Stream, split_rows};
 use crate::base::color::working;
 use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
@@ -13,7 +14,6 @@ use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, threads};
 use crate::encoding::windows::Window;
 use crate::encoding::{DrawList, Job, WorkUnit};
-use crate::engine::schedule::{self, Plan, Planes, Stream, split_rows};
 use crate::raster::records::{Action, Paint, TILE, Task};
 use crate::raster::{self, Pixels, Residuals, Tile};
 

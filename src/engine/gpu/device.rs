@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::adapters::{self, AdapterInfo};
-use super::arena::Arena;
 use super::pipelines::Pipelines;
 use super::vulkan::{self, Courier};
 use super::{exit, faults};
@@ -21,7 +20,6 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub pipelines: Pipelines,
-    pub arena: Arena,
     pub courier: Option<Courier>,
     pub software: bool,
     /// The first thing that went wrong. The device is not used again after it.
@@ -58,7 +56,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("the device was lost {message}"))));
         let pipelines = Pipelines::new(&device);
-        Ok(Self { device, queue, pipelines, arena: Arena::default(), courier, software: info.software, fault })
+        Ok(Self { device, queue, pipelines, courier, software: info.software, fault })
     }
 
     pub fn check(&self) -> Result<()> {

@@ -20,19 +20,19 @@ mod stream;
 mod visible;
 mod vulkan;
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 pub use adapters::{AdapterChoice, AdapterInfo, adapters, find, is_forked, is_started};
 pub use cuda::{CudaBlock, CudaDevice};
-
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use self::delivery::{DirectStream, Target};
 use self::device::Gpu;
 use self::shared::SharedGpu;
 use self::vulkan::RawBuffer;
+use super::schedule::{self, Plan};
 use crate::base::error::{Error, Fault, Result};
 use crate::base::runtime::{Stop, fork_epoch, memory};
 use crate::encoding::Job;
-use crate::engine::schedule::{self, Plan};
 use crate::raster::records::TILE_PIXELS;
 
 /// The GPU memory for the pixels of all streams together.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::adapters::AdapterInfo;
+use super::arena::Arena;
 use super::buffers::Buffers;
 use super::device::Gpu;
 use super::stream::GpuStream;
@@ -19,6 +20,7 @@ static OPEN: PerProcess<Mutex<HashMap<usize, Arc<SharedGpu>>>> = PerProcess::new
 
 pub struct SharedGpu {
     pub gpu: Gpu,
+    arena: Arena,
     idle: Idle<Buffers>,
 }
 
@@ -29,7 +31,7 @@ impl SharedGpu {
             return Ok(shared.clone());
         }
         open.remove(&adapter.index);
-        let shared = Arc::new(Self { gpu: Gpu::open(adapter)?, idle: Idle::default() });
+        let shared = Arc::new(Self { gpu: Gpu::open(adapter)?, arena: Arena::default(), idle: Idle::default() });
         open.insert(adapter.index, shared.clone());
         Ok(shared)
     }
@@ -39,7 +41,7 @@ impl SharedGpu {
         let open: Vec<_> = lock(OPEN.get()).values().cloned().collect();
         for shared in open {
             shared.idle.clear();
-            shared.gpu.arena.clear();
+            shared.arena.clear();
             // wgpu frees a buffer only once it has seen the last submission with it end.
             drop(shared.gpu.device.poll(wgpu::PollType::Poll));
         }
@@ -47,7 +49,7 @@ impl SharedGpu {
 
     /// The bytes of images and glyphs that the open devices have been sent.
     pub fn uploaded_bytes() -> usize {
-        lock(OPEN.get()).values().map(|shared| shared.gpu.arena.uploaded_bytes()).sum()
+        lock(OPEN.get()).values().map(|shared| shared.arena.uploaded_bytes()).sum()
     }
 
     /// Lets go of the device if `error` is its fault.
@@ -59,7 +61,7 @@ impl SharedGpu {
     }
 
     pub fn take_stream(&self) -> GpuStream<'_> {
-        GpuStream { gpu: &self.gpu, buffers: self.idle.take() }
+        GpuStream { gpu: &self.gpu, arena: &self.arena, buffers: self.idle.take() }
     }
 
     pub fn keep_stream(&self, stream: GpuStream) {

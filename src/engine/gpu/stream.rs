@@ -3,6 +3,7 @@
 use bytemuck::{Zeroable, bytes_of, cast_slice};
 use wgpu::BufferUsages as Usage;
 
+use super::arena::Arena;
 use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
 use super::convolve::Convolution;
 use super::device::{Gpu, Submission};
@@ -40,6 +41,7 @@ pub struct Destination {
 
 pub struct GpuStream<'a> {
     pub gpu: &'a Gpu,
+    pub arena: &'a Arena,
     pub buffers: Buffers,
 }
 
@@ -70,7 +72,7 @@ impl GpuStream<'_> {
             serial: if list.swept != 0 && faults::loses_receipt() { 0 } else { buffers.serial },
             ..whole_packing
         };
-        let residents = timed(Stage::Upload, || gpu.arena.place(gpu, job, unit, list))?;
+        let residents = timed(Stage::Upload, || self.arena.place(gpu, job, unit, list))?;
         let starts = part_starts(list, &residents.tables, 2 * backgrounds.len());
         let uniforms: Vec<_> =
             passes.passes.iter().map(|pass| pass_uniform(job, unit, pass, passes.tasks.len() as u32)).collect();

@@ -11,7 +11,6 @@ use super::confine::confined;
 use super::corners::Hairpins;
 use super::csg::{Csg, Leaf, Winding};
 use super::fit::Fit;
-use super::glyphs::FitSize;
 use super::offset::{Frame, Offsetter};
 use super::outline::Outline;
 use super::pen::{Pen, overflow, too_many_edges};
@@ -25,9 +24,12 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, deeper};
-use crate::geometry::{
-    Boolean, Centerline, Corners, Curve, Figure, FillRule, Geometry, Join, Text, similarity_scale, stretches,
-};
+use crate::geometry::curve::Curve;
+use crate::geometry::figure::{Centerline, Corners, Figure, FillRule, Join};
+use crate::geometry::glyph_fit::FitSize;
+use crate::geometry::linear::{similarity_scale, stretches};
+use crate::geometry::text::Text;
+use crate::geometry::tree::{Boolean, Geometry};
 
 /// A larger path is fitted for each draw, and only where it is in view.
 const LARGEST_KEPT_PATH: f64 = 4096.0;

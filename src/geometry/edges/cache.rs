@@ -7,10 +7,12 @@ use kurbo::{Affine, Rect};
 
 use super::csg::Csg;
 use super::fit::Fit;
-use super::glyphs::{FitSize, GlyphFit};
 use crate::base::error::Result;
 use crate::base::runtime::lock;
-use crate::geometry::{Centerline, Curve, Figure, Glyph};
+use crate::geometry::curve::Curve;
+use crate::geometry::figure::{Centerline, Figure};
+use crate::geometry::glyph_fit::{FitSize, GlyphFit};
+use crate::geometry::text::Glyph;
 
 /// All is forgotten when the paths have more edges than this.
 const MAX_EDGES: usize = 1 << 21;

@@ -9,7 +9,8 @@ use super::parallel::Link;
 use super::segment::Segment;
 use super::tolerance::{HAIRPIN, SHORTEST_SIDE, TOUCH};
 use crate::base::runtime::deeper;
-use crate::geometry::{Figure, Geometry};
+use crate::geometry::figure::Figure;
+use crate::geometry::tree::Geometry;
 
 /// Edges that leave a point the same way are told apart by where they are this far on.
 const AHEAD: f64 = 0.1;

@@ -4,7 +4,8 @@ use kurbo::Rect;
 
 use super::segment::{NOWHERE, Segment, bounding_box};
 use crate::base::runtime::deeper;
-use crate::geometry::{Boolean, FillRule};
+use crate::geometry::figure::FillRule;
+use crate::geometry::tree::Boolean;
 
 /// Which winding numbers of a leaf are inside. A contour that turns +x toward +y winds +1 round what it encloses.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::arrangement::Arrangement;
 use super::csg::{Csg, Winding};
 use super::segment::Segment;
-use crate::geometry::Boolean;
+use crate::geometry::tree::Boolean;
 
 /// With more leaves or edges than this a sweep is quicker.
 const MAX_LEAVES: usize = 24;

@@ -46,7 +46,6 @@ pub use clip::Clip;
 pub use confine::leaf_within;
 pub use csg::{Csg, Leaf, Winding, winding_step};
 pub use few::plain_boundary;
-pub use glyphs::{FitSize, GlyphFit, GlyphFits, LARGEST_GLYPH};
 pub use layers::Layers;
 pub use moments::{Moments, exact_bulge};
 pub use nearest::EdgeTree;

@@ -11,7 +11,8 @@ use super::outline::Outline;
 use super::parallel::{Link, Parallel, reverse, smooth_links};
 use super::pen::Pen;
 use super::tolerance::CORNERS_SIZE;
-use crate::geometry::{Corners, Join, similarity_scale, stretches};
+use crate::geometry::figure::{Corners, Join};
+use crate::geometry::linear::{similarity_scale, stretches};
 
 /// Going back from a frame for corners may enlarge its errors this much, which its fine fit leaves room for.
 const MAGNIFICATION: f64 = 4.0;

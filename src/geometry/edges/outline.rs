@@ -14,7 +14,7 @@ use super::tolerance::{FIT, sliver_within};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::base::runtime::room::{require, reserve};
-use crate::geometry::Boolean;
+use crate::geometry::tree::Boolean;
 
 /// The most that an edge takes while an outline is made, and then in a tree, a field or an offset.
 const EDGE_BYTES: usize = 300;

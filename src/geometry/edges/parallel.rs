@@ -12,7 +12,7 @@ use kurbo::{Point, Vec2};
 use super::pen::Pen;
 use super::segment::Segment;
 use super::tolerance::JOIN;
-use crate::geometry::{Cap, Join};
+use crate::geometry::figure::{Cap, Join};
 
 /// A closed chain of more links than this keeps one fold whole, so that more of the others can be cut short.
 const SHORT_CHAIN: usize = 32;

@@ -12,7 +12,7 @@ use super::tolerance::STRAIGHT;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::runtime::room::reserve;
-use crate::geometry::similarity_scale;
+use crate::geometry::linear::similarity_scale;
 
 /// A larger ellipse is fitted only where it is in view.
 const LARGEST_WHOLE: f64 = 4096.0;

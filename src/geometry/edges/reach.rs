@@ -9,7 +9,7 @@ use super::pen::overflow;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::Stop;
-use crate::geometry::Geometry;
+use crate::geometry::tree::Geometry;
 
 /// An outline after `then` that gives the right distance at all points of `view`, or wherever that is within `reach`.
 ///

@@ -6,7 +6,7 @@
 
 use kurbo::{Point, Rect, Vec2};
 
-use crate::geometry::length;
+use crate::geometry::linear::length;
 
 /// A line, or an arc of at most about a quarter turn. An *edge* is a segment that is monotone in x and in y.
 #[derive(Debug, Clone, Copy, PartialEq)]

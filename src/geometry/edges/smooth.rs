@@ -21,7 +21,7 @@ use super::segment::{Segment, bounding_box};
 use super::tolerance::fillet_tolerance;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::geometry::{Boolean, Geometry};
+use crate::geometry::tree::{Boolean, Geometry};
 
 /// A piece with more edges than this is halved.
 const PIECE_EDGES: usize = 96;

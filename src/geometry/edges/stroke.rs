@@ -12,7 +12,8 @@ use crate::base::limits;
 use crate::base::runtime::Stop;
 use crate::base::runtime::room::{require, reserve};
 use crate::geometry::centerline;
-use crate::geometry::{Cap, Centerline, Figure, Join, StrokeStyle, is_gap};
+use crate::geometry::curve::is_gap;
+use crate::geometry::figure::{Cap, Centerline, Figure, Join, StrokeStyle};
 
 /// Each link of a chain gives an edge on either side.
 const MAX_LINKS: usize = limits::EDGES / 2;

@@ -9,9 +9,11 @@ use kurbo::{Affine, BezPath, CubicBez, Line, ParamCurveNearest, Point, Rect, Sha
 use super::cell::PLANE;
 use super::fit::Fit;
 use super::sweep::resolve;
-use super::*;
 use crate::base::runtime::Stop;
-use crate::geometry::{Boolean, Cap, Centerline, Corners, Figure, FillRule, Geometry, Join, RoundedBox, StrokeStyle};
+use crate::geometry::figure::{Cap, Centerline, Corners, Figure, FillRule, Join, RoundedBox, StrokeStyle};
+use crate::geometry::tree::{Boolean, Geometry};
+
+use super::*;
 
 const VIEW: Rect = Rect::new(0.0, 0.0, 32.0, 32.0);
 

@@ -9,7 +9,8 @@ use super::parallel::cap;
 use super::pen::Pen;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::geometry::{Cap, RoundedBox, is_gap};
+use crate::geometry::curve::is_gap;
+use crate::geometry::figure::{Cap, RoundedBox};
 
 const ALONG_X: Vec2 = Vec2::new(1.0, 0.0);
 

@@ -2,8 +2,8 @@
 
 use kurbo::{Point, Rect};
 
-use super::tally::Closed;
-use super::{Annotator, Measures};
+use super::annotator::Annotator;
+use super::tally::{Closed, Measures};
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::edges::{Segment, exact_bulge};

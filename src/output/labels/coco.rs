@@ -4,9 +4,13 @@ use std::fmt::Write;
 
 use kurbo::{Point, Rect};
 
+use super::annotator::Annotator;
+use super::keypoints::Keypoint;
 use super::polygons::{one_ring, rings};
-use super::{Keypoint, Measures, corners};
+use super::tally::{Measures, corners};
 use crate::base::choice::choices;
+use crate::base::error::Result;
+use crate::base::runtime::Stop;
 use crate::geometry::edges::Outline;
 use crate::geometry::polygon::{Polygon, signed_area};
 use crate::scene::Object;
@@ -98,5 +102,12 @@ impl Record {
             let _ = write!(line, ",\"key\":{key}");
         }
         line + "}\n"
+    }
+}
+
+impl Annotator {
+    /// Each object's polygons, from the corner of the view.
+    pub fn coco_masks(&self, stop: &Stop) -> Result<Vec<Mask>> {
+        self.map_outlines::<true, _>(stop, |outline| Mask::outlined(&outline, self.frame()))
     }
 }

@@ -3,62 +3,25 @@
 //! A small matrix is kept for the next use. A large one is never in memory whole.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use kurbo::Rect;
 
-use super::Annotator;
-use super::parts::{Division, Draw, Part};
+use super::annotator::Annotator;
+use super::block::{Block, Footprint, Share};
+use super::parts::{Division, Part};
+use super::surveyor::{Draw, Surveyor};
 use super::tally::Closed;
-use super::visible::{Scratch, Surveyor};
+use super::visible::Scratch;
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
-use crate::raster::spans::{Scanner, Span};
+use crate::raster::spans::Scanner;
 
 /// A larger matrix is made again for each use.
 const KEPT_BYTES: usize = 128 << 20;
 /// How many objects go to a thread at a time.
 const OBJECTS_AT_ONCE: usize = 32;
-
-/// How much of each object counts.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Share {
-    Visible,
-    Whole,
-    /// The same, for a use that needs [`Block::union`].
-    WholeAndUnion,
-}
-
-/// The pixels that an object covers in a block.
-pub struct Footprint {
-    /// The object's row in the annotations.
-    pub object: usize,
-    /// Row by row, from the block's corner. There is at least one.
-    pub spans: Vec<Span>,
-}
-
-/// A rectangle of one image. Together, the blocks have each pixel of the view once.
-pub struct Block {
-    pub image: usize,
-    /// In the view.
-    pub columns: Range<usize>,
-    pub rows: Range<usize>,
-    pub footprints: Vec<Footprint>,
-    /// Footprints that do not overlap and cover what the objects do, where [`Self::footprints`] are not such.
-    pub union: Option<Vec<Footprint>>,
-}
-
-/// For each share, the blocks of each image.
-pub type Kept = [OnceLock<Vec<Vec<Block>>>; 3];
-
-impl Block {
-    fn bytes(&self) -> usize {
-        let all = self.footprints.iter().chain(self.union.iter().flatten());
-        all.map(|own| size_of::<Footprint>() + size_of_val(&own.spans[..])).sum::<usize>() + size_of::<Self>()
-    }
-}
 
 /// What is done with a block on any thread. It returns what is then done in the order of the image's blocks, so that
 /// sums do not depend on the threads.

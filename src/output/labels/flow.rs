@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use kurbo::{Affine, Point, Rect};
 
-use super::Annotator;
-use super::visible::Surveyor;
+use super::annotator::Annotator;
+use super::surveyor::Surveyor;
 use crate::base::error::{Result, refuse};
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::edges::{self, Builder, FIT, PathCache, SLIVER, Segment};

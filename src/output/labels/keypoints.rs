@@ -9,9 +9,8 @@ use std::ops::Range;
 
 use kurbo::{Point, Rect, Vec2};
 
-use super::Annotator;
-use super::parts::Draw;
-use super::visible::Surveyor;
+use super::annotator::Annotator;
+use super::surveyor::{Draw, Surveyor};
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};

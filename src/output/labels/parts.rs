@@ -2,7 +2,7 @@
 
 use kurbo::Rect;
 
-use super::visible::Surveyor;
+use super::surveyor::{Draw, Surveyor};
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::threads;
@@ -14,15 +14,6 @@ const MANY_DRAWS: usize = 1024;
 const LONG_OUTLINES: f64 = (1 << 19) as f64;
 /// But not one whose own width and height add up to no more than this, since both halves would have most of its draws.
 const SMALL_PART: f64 = 128.0;
-
-/// A draw that annotations see.
-#[derive(Clone, Copy)]
-pub struct Draw {
-    pub call: u32,
-    pub element: u32,
-    /// 0 if it is no object.
-    pub id: u32,
-}
 
 /// A rectangle of an image, and the draws that may reach it, from the top down.
 pub type Part = (Rect, Vec<Draw>);
@@ -40,23 +31,6 @@ pub enum Division {
 impl Surveyor<'_> {
     pub fn parts_of(&self, image: u32, division: Division) -> Result<Vec<Part>> {
         self.parts((self.annotator.frame(), self.draws_of(image)?), division)
-    }
-
-    /// From the top down.
-    pub fn draws_of(&self, image: u32) -> Result<Vec<Draw>> {
-        let (scene, objects) = (&self.annotator.scene, &self.annotator.objects);
-        let runs = self.order.stacked(image..image + 1)?;
-        let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
-        for run in runs.into_iter().rev() {
-            let call = &scene.calls()[run.call as usize];
-            let seen = run.elements.rev().filter(|&element| call.is_annotated(element as usize));
-            draws.extend(seen.map(|element| Draw {
-                call: run.call,
-                element,
-                id: objects.id(image, run.call, element),
-            }));
-        }
-        Ok(draws)
     }
 
     fn parts(&self, (rect, draws): Part, division: Division) -> Result<Vec<Part>> {

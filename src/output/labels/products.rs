@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::Annotator;
-use super::coverage::{Block, Footprint, Share};
+use super::annotator::Annotator;
+use super::block::{Block, Footprint, Share};
 use crate::base::error::Result;
 use crate::base::runtime::room::filled_vec;
 use crate::base::runtime::{Stop, lock, threads};

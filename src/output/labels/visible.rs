@@ -6,18 +6,15 @@ use std::ops::Range;
 use kurbo::Rect;
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::Annotator;
-use super::parts::{Division, Draw};
+use super::annotator::Annotator;
+use super::parts::Division;
+use super::surveyor::{Draw, Surveyor};
 use super::tally::Tally;
 use crate::base::error::Result;
 use crate::base::runtime::room::filled_vec;
 use crate::base::runtime::{Stop, threads};
-use crate::encoding::{Clipper, Clips};
 use crate::geometry::Boolean;
-use crate::geometry::edges::{
-    self, Arrangement, Builder, COVER, Cover, Csg, FIT, Layers, Overlay, PathCache, Segment, Visibility,
-};
-use crate::scene::{Call, Order};
+use crate::geometry::edges::{self, Arrangement, COVER, Cover, Csg, Layers, Overlay, Segment, Visibility};
 
 /// A batch has this many edges, or as many as the cover that it goes under, which is swept again with it.
 const BATCH_EDGES: usize = 1 << 13;
@@ -34,14 +31,6 @@ const WORK_AT_ONCE: u64 = 256;
 pub struct Scratch {
     overlay: Overlay,
     arrangement: Arrangement,
-}
-
-pub struct Surveyor<'a> {
-    pub annotator: &'a Annotator,
-    pub order: Order<'a>,
-    paths: PathCache,
-    clips: Clips,
-    pub stop: &'a Stop,
 }
 
 impl Annotator {
@@ -77,16 +66,7 @@ impl Annotator {
     }
 }
 
-impl<'a> Surveyor<'a> {
-    pub fn new(annotator: &'a Annotator, stop: &'a Stop) -> Result<Self> {
-        let order = Order::new(&annotator.scene)?;
-        Ok(Self { annotator, order, paths: PathCache::default(), clips: Clips::default(), stop })
-    }
-
-    pub fn call(&self, draw: &Draw) -> &Call {
-        &self.annotator.scene.calls()[draw.call as usize]
-    }
-
+impl Surveyor<'_> {
     /// `tallies` has one for each of the image's objects.
     fn image<T: Tally>(&self, image: u32, scratch: &mut Scratch, tallies: &mut [T]) -> Result<()> {
         let parts = self.parts_of(image, Division::Any)?;
@@ -109,27 +89,6 @@ impl<'a> Surveyor<'a> {
             }
         }
         Ok(())
-    }
-
-    /// A draw's region within its clip, in pixels.
-    ///
-    /// Where fitted curves only touch, they leave specks. So from the first of them on, `sliver` is as wide as those.
-    #[inline]
-    pub fn region(&self, draw: &Draw, clipper: &mut Clipper, sliver: &mut f64) -> Result<Csg> {
-        let (view, call, element) = (&self.annotator.view, self.call(draw), draw.element as usize);
-        let geometry = call.annotated_region(element, &view.tiling())?;
-        let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
-        let mut csg = builder.region(&geometry, view.to_pixels)?;
-        if call.paint.clip.is_some() && csg.as_constant().is_none() {
-            let clip = clipper.near(call, element, Some(csg.bounds().1.inflate(1.0, 1.0)), &builder)?;
-            csg = Csg::boolean(Boolean::Intersect, [csg, clip]);
-        }
-        *sliver = if builder.has_fitted() { FIT } else { *sliver };
-        Ok(csg)
-    }
-
-    pub fn clipper(&self) -> Clipper<'_> {
-        self.clips.clipper(&self.annotator.view)
     }
 
     /// Whether an edge lies where the frame was divided.

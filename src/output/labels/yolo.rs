@@ -2,9 +2,12 @@
 
 use kurbo::{Affine, Point, Rect, Size, Vec2};
 
-use super::Keypoint;
+use super::annotator::Annotator;
+use super::keypoints::Keypoint;
 use super::polygons::{one_ring, rings};
 use crate::base::choice::choices;
+use crate::base::error::Result;
+use crate::base::runtime::Stop;
 use crate::geometry::edges::Outline;
 use crate::geometry::polygon::{convex_hull, flattened, sides};
 
@@ -101,4 +104,11 @@ fn least_rectangle(visible: &Outline, upright: Rect, frame: Rect) -> [Point; 4] 
         }
     }
     best.1
+}
+
+impl Annotator {
+    /// Each object's polygon or oriented box, as a YOLO label file has it after the class.
+    pub fn yolo_outlines(&self, task: Task, stop: &Stop) -> Result<Vec<Option<String>>> {
+        self.map_outlines::<true, _>(stop, |outline| outlined(task, &outline, self.frame()))
+    }
 }

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Kind, Node, Shape, StrokeLine};
+use super::kind::{Kind, StrokeLine};
+use super::{Node, Shape};
 use crate::base::array::Dims;
 use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;

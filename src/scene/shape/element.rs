@@ -5,7 +5,9 @@ use std::f64::consts::TAU;
 use kurbo::{Affine, Point, Rect, Vec2};
 use smallvec::SmallVec;
 
-use super::{Curves, Kind, Node, Shape, StrokeLine, continues_chain};
+use super::kind::{Kind, StrokeLine};
+use super::points::Curves;
+use super::{Node, Shape, continues_chain};
 use crate::base::runtime::deeper;
 use crate::geometry::{
     Boolean, Cap, Centerline, Corners, Curve, Figure, Geometry, Join, RoundedBox, StrokeStyle, is_same_point,

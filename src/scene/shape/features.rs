@@ -2,7 +2,9 @@
 
 use kurbo::{BezPath, Point};
 
-use super::{Kind, Operands, Points, Shape, StrokeLine};
+use super::kind::{Kind, StrokeLine};
+use super::points::Points;
+use super::{Operands, Shape};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kurbo::BezPath;
 
-use super::{Curves, Points, Shape};
+use super::points::{Curves, Points};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
@@ -186,7 +186,7 @@ impl Kind {
     }
 
     /// Checks what the rest of the code relies on, which only a damaged pickle can break.
-    pub(super) fn check_structure(&self, arguments: usize, operands: &[Shape]) -> Result<()> {
+    pub(super) fn check_structure(&self, arguments: usize, operands: &[&Dims]) -> Result<()> {
         let wanted = match self {
             Self::Boolean(_) | Self::Smooth(_) => 2,
             Self::UnionAll { .. } | Self::Offset(_) | Self::Outline(_) => 1,
@@ -197,7 +197,7 @@ impl Kind {
             && self.points().is_none_or(Points::is_sound)
             && self.path().is_none_or(BezPath::is_finite)
             && match self {
-                Self::Pick(indices) => indices.values().iter().all(|&i| (i as usize) < operands[0].dims().count()),
+                Self::Pick(indices) => indices.values().iter().all(|&i| (i as usize) < operands[0].count()),
                 Self::Stroke { dash, .. } => dash.len() % 2 == 0,
                 Self::Text(_, axes) => axes.iter().all(|factor| factor.is_normal()),
                 _ => true,

@@ -1,6 +1,7 @@
 //! Elements that are made of a masked value. As in NumPy, whatever is computed from one is masked too.
 
-use super::{Kind, Node, Shape};
+use super::kind::Kind;
+use super::{Node, Shape};
 use crate::base::missing::is_missing;
 
 impl Shape {

@@ -53,7 +53,7 @@ struct Node {
 impl Shape {
     /// Checks that the arguments broadcast and that the tree is within limits. Values are checked on use.
     pub fn new(kind: Kind, arguments: Arguments, operands: Operands) -> Result<Self> {
-        kind.check_structure(arguments.len(), &operands)?;
+        kind.check_structure(arguments.len(), &operands.iter().map(Shape::dims).collect::<SmallVec<[_; 2]>>())?;
         let named = || {
             let numbers = kind.parameters().iter().zip(&arguments).map(|(p, array)| (p.0, array.dims()));
             let broadcast = operands.iter().filter(|_| !matches!(kind, Kind::Pick(_)));

@@ -7,7 +7,9 @@ use kurbo::{BezPath, Line, ParamCurve, PathEl, PathSeg, Point};
 use rustc_hash::FxHashMap;
 use unicode_bidi::{BidiClass, bidi_class};
 
-use super::{PAGE, Page, Typeset};
+use super::page::{PAGE, Page};
+use super::runs::is_invisible;
+use super::typeset::Typeset;
 use crate::base::array::Dims;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
@@ -110,18 +112,6 @@ impl<'a> Split<'a> {
 /// Whether a character has ink and room of its own, as spaces, accents and joiners do not.
 fn is_spacing(character: char) -> bool {
     !(is_invisible(character) || matches!(bidi_class(character), BidiClass::NSM | BidiClass::BN))
-}
-
-/// Whether a character is meant to be blank: a space, a control, one of Unicode's default ignorables, or a placeholder.
-pub(super) fn is_invisible(character: char) -> bool {
-    character.is_whitespace()
-        || character.is_control()
-        || matches!(
-            u32::from(character),
-            0xad | 0x34f | 0x61c | 0x115f | 0x1160 | 0x17b4 | 0x17b5 | 0x180b..=0x180f | 0x200b..=0x200f
-                | 0x202a..=0x202e | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0
-                | 0xfff0..=0xfffc | 0x1bca0..=0x1bca3 | 0x1d159 | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff
-        )
 }
 
 /// What an outline encloses between two upright lines. Where a contour leaves them, it runs along one instead.

@@ -119,3 +119,15 @@ fn script_of(character: char) -> Option<Script> {
     };
     Script::from_iso15924_tag(Tag::from_u32(script.as_iso15924_tag()))
 }
+
+/// Whether a character is meant to be blank: a space, a control, one of Unicode's default ignorables, or a placeholder.
+pub(super) fn is_invisible(character: char) -> bool {
+    character.is_whitespace()
+        || character.is_control()
+        || matches!(
+            u32::from(character),
+            0xad | 0x34f | 0x61c | 0x115f | 0x1160 | 0x17b4 | 0x17b5 | 0x180b..=0x180f | 0x200b..=0x200f
+                | 0x202a..=0x202e | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0
+                | 0xfff0..=0xfffc | 0x1bca0..=0x1bca3 | 0x1d159 | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff
+        )
+}

@@ -8,10 +8,9 @@ use std::sync::Arc;
 use harfrust::{Buffer, ClusterLevel, Direction, ShapeOptions, ShapePlan, ShaperFont};
 use kurbo::Vec2;
 
-use super::characters::is_invisible;
 use super::font::{Font, damaged};
-use super::runs::{Run, for_each_run, lines};
-use super::{Page, Strings};
+use super::page::{Page, Strings};
+use super::runs::{Run, for_each_run, is_invisible, lines};
 use crate::base::array::Dims;
 use crate::base::choice::choices;
 use crate::base::error::{Error, Result};

@@ -5,13 +5,14 @@ use std::mem::offset_of;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Literal, Module, TypeInner};
 
-use super::*;
 use crate::base::format::{Channels, Dtype};
 use crate::engine::gpu::convolve::{ConvolutionUniform, Tiles};
 use crate::raster::records::{
     self, Action, Anchored, BoxRecord, Disc, Pattern, Source, Step, Task, Term, TextureRecord,
 };
 use crate::scene::{TexelFormat, Wrap};
+
+use super::*;
 
 fn validated(source: &str) -> (Module, ModuleInfo) {
     let module =

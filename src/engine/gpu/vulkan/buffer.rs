@@ -7,7 +7,7 @@ use ash::vk::{
 };
 use ash::{ext, khr};
 
-use super::{Vulkan, fault};
+use super::handles::{Vulkan, fault};
 use crate::base::error::{Error, Result};
 
 const ON_DEVICE: Usage =

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use ash::prelude::VkResult;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stages};
 
-use super::{RawBuffer, Vulkan, fault};
+use super::buffer::RawBuffer;
+use super::handles::{Vulkan, fault};
 use crate::base::error::Result;
 use crate::base::runtime::lock;
 

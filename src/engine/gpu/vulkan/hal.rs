@@ -6,7 +6,9 @@ use ash::{ext, khr, vk};
 use wgpu::hal::api::Vulkan as Api;
 use wgpu::hal::vulkan::{self as hal, CreateDeviceCallbackArgs, CreateInstanceCallbackArgs};
 
-use super::{Courier, RawBuffer, Vulkan};
+use super::buffer::RawBuffer;
+use super::courier::Courier;
+use super::handles::Vulkan;
 
 /// An instance that knows no window system.
 ///

@@ -16,11 +16,11 @@ use std::cell::RefCell;
 use kurbo::{Point, Rect, Vec2};
 
 pub use contours::{contours, is_sliver};
-pub use fill::Boundary;
 pub use overlay::Overlay;
 pub use stacks::{BARE, Seen};
 
 use self::active::{Halt, Settings, Sweep};
+use self::fill::Boundary;
 use self::tree::boundary;
 use super::cell::{Cell, cut_across, wall_steps};
 use super::csg::{Csg, Leaf, Winding};

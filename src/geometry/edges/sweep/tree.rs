@@ -6,9 +6,9 @@
 use super::active::{Halt, Settings, Sweep};
 use super::fill::{Boundary, Windings};
 use crate::base::runtime::deeper;
-use crate::geometry::Boolean;
 use crate::geometry::edges::cell::wall_steps;
 use crate::geometry::edges::csg::{Csg, Leaf, Winding};
+use crate::geometry::tree::Boolean;
 
 /// The product of two winding numbers below this fits an `i32`.
 const MAX_WEIGHT: usize = 1 << 14;

@@ -1,0 +1,76 @@
+//! The draws that annotations see, and their regions.
+
+use super::annotator::Annotator;
+use crate::base::error::Result;
+use crate::base::runtime::Stop;
+use crate::base::runtime::room::reserved_vec;
+use crate::encoding::{Clipper, Clips};
+use crate::geometry::Boolean;
+use crate::geometry::edges::{Builder, Csg, FIT, PathCache};
+use crate::scene::{Call, Order};
+
+/// A draw that annotations see.
+#[derive(Clone, Copy)]
+pub struct Draw {
+    pub call: u32,
+    pub element: u32,
+    /// 0 if it is no object.
+    pub id: u32,
+}
+
+pub struct Surveyor<'a> {
+    pub annotator: &'a Annotator,
+    pub order: Order<'a>,
+    paths: PathCache,
+    clips: Clips,
+    pub stop: &'a Stop,
+}
+
+impl<'a> Surveyor<'a> {
+    pub fn new(annotator: &'a Annotator, stop: &'a Stop) -> Result<Self> {
+        let order = Order::new(&annotator.scene)?;
+        Ok(Self { annotator, order, paths: PathCache::default(), clips: Clips::default(), stop })
+    }
+
+    pub fn call(&self, draw: &Draw) -> &Call {
+        &self.annotator.scene.calls()[draw.call as usize]
+    }
+
+    /// A draw's region within its clip, in pixels.
+    ///
+    /// Where fitted curves only touch, they leave specks. So from the first of them on, `sliver` is as wide as those.
+    #[inline]
+    pub fn region(&self, draw: &Draw, clipper: &mut Clipper, sliver: &mut f64) -> Result<Csg> {
+        let (view, call, element) = (&self.annotator.view, self.call(draw), draw.element as usize);
+        let geometry = call.annotated_region(element, &view.tiling())?;
+        let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
+        let mut csg = builder.region(&geometry, view.to_pixels)?;
+        if call.paint.clip.is_some() && csg.as_constant().is_none() {
+            let clip = clipper.near(call, element, Some(csg.bounds().1.inflate(1.0, 1.0)), &builder)?;
+            csg = Csg::boolean(Boolean::Intersect, [csg, clip]);
+        }
+        *sliver = if builder.has_fitted() { FIT } else { *sliver };
+        Ok(csg)
+    }
+
+    pub fn clipper(&self) -> Clipper<'_> {
+        self.clips.clipper(&self.annotator.view)
+    }
+
+    /// From the top down.
+    pub fn draws_of(&self, image: u32) -> Result<Vec<Draw>> {
+        let (scene, objects) = (&self.annotator.scene, &self.annotator.objects);
+        let runs = self.order.stacked(image..image + 1)?;
+        let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
+        for run in runs.into_iter().rev() {
+            let call = &scene.calls()[run.call as usize];
+            let seen = run.elements.rev().filter(|&element| call.is_annotated(element as usize));
+            draws.extend(seen.map(|element| Draw {
+                call: run.call,
+                element,
+                id: objects.id(image, run.call, element),
+            }));
+        }
+        Ok(draws)
+    }
+}

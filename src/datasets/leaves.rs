@@ -15,7 +15,7 @@ const QUANTILES: usize = 64;
 /// So many are ruled in or out at a time.
 const BLOCK: usize = 256;
 
-pub struct Settings {
+pub struct LeafRecipe {
     pub seed: u64,
     pub size: [usize; 2],
     /// How many fall, on the image and a margin of the largest radius.
@@ -27,7 +27,7 @@ pub struct Settings {
 }
 
 #[derive(Clone, Copy)]
-struct Leaf {
+struct DeadLeaf {
     /// x, y and the radius.
     disc: [f64; 3],
     color: Rgb,
@@ -38,7 +38,7 @@ fn colors(dims: Dims, mut color: impl FnMut(usize) -> Rgb) -> Result<Colors> {
     Array::from_fn(dims, |at| opaque(color(at))).map(Colors::from_rgba)
 }
 
-impl Settings {
+impl LeafRecipe {
     pub fn draw(&self, scenes: &[u64], stop: &Stop) -> Result<Scene> {
         Dims::new(&[scenes.len(), self.count])?;
         let [ground, purposes @ ..] =
@@ -95,7 +95,7 @@ impl Settings {
         scene: u64,
         radius_at: impl Fn(f64) -> f64,
         ceilings: &[f64; QUANTILES],
-    ) -> Result<Vec<Leaf>> {
+    ) -> Result<Vec<DeadLeaf>> {
         let ([across, down, radii, colors], margin) = (purposes.map(|purpose| purpose.of(scene)), self.radius[1]);
         let ([width, height], mut leaves) =
             (self.size.map(|side| side as f64), reserved_vec("the leaves", self.count)?);
@@ -115,7 +115,7 @@ impl Settings {
             for &(leaf, [x, y, squared, quantile]) in &near[..kept] {
                 let radius = radius_at(quantile);
                 if squared < radius * radius {
-                    leaves.push(Leaf { disc: [x, y, radius], color: self.colors.choose(colors, leaf) });
+                    leaves.push(DeadLeaf { disc: [x, y, radius], color: self.colors.choose(colors, leaf) });
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Choosing colours at random.
 
-use super::random::Stream;
+use super::random::Sequence;
 
 pub type Rgb = [u8; 3];
 
@@ -21,7 +21,7 @@ pub struct Palette(pub Vec<Rgb>);
 
 impl Palette {
     #[inline]
-    pub(super) fn choose(&self, random: Stream, position: usize) -> Rgb {
+    pub(super) fn choose(&self, random: Sequence, position: usize) -> Rgb {
         if !self.0.is_empty() {
             return self.0[random.below(self.0.len(), position)];
         }
@@ -35,7 +35,7 @@ impl Palette {
     }
 
     /// The first colour that is allowed, of candidates in a random order. Each `slot` has an order of its own.
-    pub(super) fn choose_allowed(&self, random: Stream, slot: usize, allows: impl Fn(Rgb) -> bool) -> Option<Rgb> {
+    pub(super) fn choose_allowed(&self, random: Sequence, slot: usize, allows: impl Fn(Rgb) -> bool) -> Option<Rgb> {
         if self.0.is_empty() {
             let tried = (0..RANDOM_CANDIDATES).map(|index| self.choose(random, slot * RANDOM_CANDIDATES + index));
             return tried.chain(BLACK_AND_WHITE).find(|&color| allows(color));

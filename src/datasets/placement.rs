@@ -6,7 +6,7 @@
 use kurbo::Point;
 
 use super::palette::{Rgb, contrast};
-use super::random::Stream;
+use super::random::Sequence;
 
 const SPOTS_PER_TURN: usize = 4;
 /// After this many turns in a row without room, a scene is full.
@@ -23,7 +23,7 @@ pub struct Rules {
 }
 
 #[derive(Clone, Copy)]
-pub struct Disc {
+pub struct Circumcircle {
     pub centre: Point,
     pub radius: f64,
     /// Of the shape in it, at radius 1.
@@ -32,10 +32,10 @@ pub struct Disc {
 }
 
 /// The shapes of one scene that have found room, from the top down.
-pub struct Arrangement<'a> {
+pub struct Composition<'a> {
     rules: &'a Rules,
     /// Each with the area that it may yet lose.
-    placed: Vec<(Disc, f64)>,
+    placed: Vec<(Circumcircle, f64)>,
     turn: usize,
 }
 
@@ -49,13 +49,13 @@ fn shared_area(a: f64, b: f64, distance: f64) -> f64 {
     segment(a, b) + segment(b, a)
 }
 
-impl<'a> Arrangement<'a> {
+impl<'a> Composition<'a> {
     pub fn new(rules: &'a Rules) -> Self {
         Self { rules, placed: Vec::new(), turn: 0 }
     }
 
     /// Finds a centre for a disc, and shrinks it if need be. `spots` has the numbers for each turn of the scene.
-    pub fn place(&mut self, mut disc: Disc, mut spots: impl FnMut(usize) -> Stream) -> Option<Disc> {
+    pub fn place(&mut self, mut disc: Circumcircle, mut spots: impl FnMut(usize) -> Sequence) -> Option<Circumcircle> {
         let Rules { size: [width, height], radius: [smallest, _], .. } = *self.rules;
         for _ in 0..MAX_FAILURES {
             let random = spots(self.turn);
@@ -73,7 +73,7 @@ impl<'a> Arrangement<'a> {
     }
 
     /// Puts a disc under the others, unless it or one of them would lose too much.
-    fn add(&mut self, new: Disc) -> Option<()> {
+    fn add(&mut self, new: Circumcircle) -> Option<()> {
         let Rules { min_visible, min_contrast, .. } = *self.rules;
         let (mut hidden, mut blended) = (0.0, Vec::new());
         for (index, &(upper, spare)) in self.placed.iter().enumerate().take_while(|_| min_visible > 0.0) {

@@ -24,16 +24,16 @@ impl Purpose {
     }
 
     #[inline]
-    pub fn of(self, scene: u64) -> Stream {
-        Stream(splitmix(self.0, scene))
+    pub fn of(self, scene: u64) -> Sequence {
+        Sequence(splitmix(self.0, scene))
     }
 }
 
 /// The numbers of one purpose and one scene.
 #[derive(Clone, Copy)]
-pub struct Stream(u64);
+pub struct Sequence(u64);
 
-impl Stream {
+impl Sequence {
     /// From 0 up to 1.
     #[inline]
     pub fn uniform(self, position: usize) -> f64 {

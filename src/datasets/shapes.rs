@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use kurbo::Point;
 
 use super::palette::{Palette, Rgb, contrast};
-use super::placement::{Arrangement, Disc, Rules};
+use super::placement::{Circumcircle, Composition, Rules};
 use super::random::Purpose;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::runtime::{Stop, threads};
@@ -13,7 +13,7 @@ use crate::base::runtime::{Stop, threads};
 /// About how many shapes go to a thread at a time.
 const SHAPES_AT_ONCE: usize = 512;
 
-pub struct Settings {
+pub struct ShapeRecipe {
     pub seed: u64,
     pub rules: Rules,
     /// The minimum and the maximum.
@@ -25,11 +25,11 @@ pub struct Settings {
 }
 
 /// Its scene's index, its slot from the top, its kind, x, y, radius, angle, red, green and blue.
-pub type Row = [f64; 10];
+pub type ShapeRow = [f64; 10];
 
-impl Settings {
+impl ShapeRecipe {
     /// Each scene's background, and a row for each shape.
-    pub fn choose(&self, scenes: &[u64], stop: &Stop) -> Result<(Vec<Rgb>, Vec<Row>)> {
+    pub fn choose(&self, scenes: &[u64], stop: &Stop) -> Result<(Vec<Rgb>, Vec<ShapeRow>)> {
         let together = SHAPES_AT_ONCE.div_ceil(self.count[1].max(1));
         let some = scenes.chunks(together).zip((0..).step_by(together)).collect();
         // In order, so that an error names the first scene that has one.
@@ -38,7 +38,7 @@ impl Settings {
         Ok((backgrounds.concat(), rows.concat()))
     }
 
-    fn choose_some(&self, scenes: &[u64], first: usize, stop: &Stop) -> Result<(Vec<Rgb>, Vec<Row>)> {
+    fn choose_some(&self, scenes: &[u64], first: usize, stop: &Stop) -> Result<(Vec<Rgb>, Vec<ShapeRow>)> {
         let Self { seed, ref rules, count: [fewest, most], .. } = *self;
         let purposes = ["background", "count", "kind", "color", "radius", "angle"].map(|name| Purpose::new(seed, name));
         let (mut backgrounds, mut rows, mut turns) = (Vec::new(), Vec::new(), Vec::new());
@@ -58,18 +58,19 @@ impl Settings {
                 turns.extend((turns.len()..=turn).map(|turn| Purpose::new(seed, &format!("spots {turn}"))));
                 turns[turn].of(scene)
             };
-            let mut arrangement = Arrangement::new(rules);
+            let mut arrangement = Composition::new(rules);
             for slot in 0..fewest + count.below(most - fewest + 1, 0) {
                 stop.check()?;
                 let (kind, [smallest, largest]) = (kind.below(self.unit_areas.len(), slot), rules.radius);
                 let fill = self.colors.choose_allowed(color, slot, |color| stands_out(color, background));
-                let disc = Disc {
+                let disc = Circumcircle {
                     centre: Point::ZERO,
                     radius: smallest + (largest - smallest) * radius.uniform(slot),
                     unit_area: self.unit_areas[kind],
                     fill: fill.ok_or_else(no_contrast)?,
                 };
-                let Some(Disc { centre: Point { x, y }, radius, fill, .. }) = arrangement.place(disc, &mut spots)
+                let Some(Circumcircle { centre: Point { x, y }, radius, fill, .. }) =
+                    arrangement.place(disc, &mut spots)
                 else {
                     if slot < fewest {
                         refuse!(

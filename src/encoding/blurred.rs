@@ -2,9 +2,9 @@
 
 use kurbo::{Point, Rect, Vec2};
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cells, TileCell};
 use super::exact::{halves, whole_tiles};
-use super::quadrature::{self, Node};
+use super::quadrature::{self, QuadratureNode};
 use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
 use crate::base::error::{Result, refuse};
@@ -159,7 +159,7 @@ impl Blurred {
         settings: &Settings,
         grid: &Grid,
         records: &mut Records,
-        mut emit: impl FnMut(&mut Records, Spot, Cell),
+        mut emit: impl FnMut(&mut Records, Spot, TileCell),
     ) {
         if !self.bounds.overlaps(grid.rect()) {
             return;
@@ -167,12 +167,16 @@ impl Blurred {
         match self.form {
             Form::Speck { at, area } => {
                 let peak = area * (0.4 / self.sigma.x).min(1.0) * (0.4 / self.sigma.y).min(1.0);
-                let cell =
-                    self.store(&[Node { at, weight: area, term: Term::Dot }], at.round(), SPECK_END.1 * peak, records);
+                let cell = self.store(
+                    &[QuadratureNode { at, weight: area, term: Term::Dot }],
+                    at.round(),
+                    SPECK_END.1 * peak,
+                    records,
+                );
                 grid.for_each_within(self.bounds, |spot| emit(records, spot, cell.clone()));
             }
             Form::Edges { ref leaf, is_thin } => {
-                let mut cutter = Cutter { blurred: self, is_thin, settings, grid, records, cells: Cells::new() };
+                let mut cutter = BlurCutter { blurred: self, is_thin, settings, grid, records, cells: Cells::new() };
                 cutter.cut(leaf, whole_tiles(self.bounds.intersect(settings.view.tiles())));
                 let mut cells = cutter.cells;
                 cells.sort_unstable_by_key(|cell| cell.0);
@@ -182,19 +186,20 @@ impl Blurred {
     }
 
     #[inline]
-    fn store(&self, nodes: &[Node], origin: Point, floor: f64, records: &mut Records) -> Cell {
+    fn store(&self, nodes: &[QuadratureNode], origin: Point, floor: f64, records: &mut Records) -> TileCell {
         let (index, word) = (records.words.len(), |values: [f64; 4]| values.map(|value| value as f32));
         records.words.extend(
             [[nodes.len() as f64, origin.x, origin.y, floor], [self.sigma.x, self.sigma.y, 0.0, 0.0]].map(word),
         );
-        let term =
-            |node: &Node| word([node.at.x - origin.x, node.at.y - origin.y, node.weight, f64::from(node.term as u32)]);
+        let term = |node: &QuadratureNode| {
+            word([node.at.x - origin.x, node.at.y - origin.y, node.weight, f64::from(node.term as u32)])
+        };
         records.words.extend(nodes.iter().map(term));
-        Cell::One(Source::Blurred, index)
+        TileCell::One(Source::Blurred, index)
     }
 }
 
-struct Cutter<'a> {
+struct BlurCutter<'a> {
     blurred: &'a Blurred,
     is_thin: bool,
     settings: &'a Settings<'a>,
@@ -203,13 +208,15 @@ struct Cutter<'a> {
     cells: Cells,
 }
 
-impl Cutter<'_> {
+impl BlurCutter<'_> {
     /// The cuts depend on the region and the canvas alone, never on the work unit.
     fn cut(&mut self, whole: &Leaf, tiles: Rect) {
         if tiles.intersect(self.grid.rect()).is_zero_area() || self.settings.stop.check().is_err() {
             return;
         }
-        if let Err(cause) = require("the edges", whole.edges.len() * (size_of::<Segment>() + 8 * size_of::<Node>())) {
+        if let Err(cause) =
+            require("the edges", whole.edges.len() * (size_of::<Segment>() + 8 * size_of::<QuadratureNode>()))
+        {
             return self.settings.stop.fail(cause);
         }
         let (&Blurred { sigma, bounds, .. }, side) = (self.blurred, tiles.size().max_side());
@@ -219,7 +226,7 @@ impl Cutter<'_> {
         let leaf = part.as_ref().unwrap_or(whole);
         if leaf.edges.is_empty() {
             return if leaf.backdrop == 1 {
-                self.emit(tiles, |_, _| Some(Cell::Solid))
+                self.emit(tiles, |_, _| Some(TileCell::Solid))
             };
         }
         // Halves that are smaller than the blur would have nearly the same edges.
@@ -230,7 +237,7 @@ impl Cutter<'_> {
         match nodes.filter(|nodes| is_smallest || nodes.len() <= SHARED.1) {
             None => halves(tiles).into_iter().for_each(|half| self.cut(leaf, half)),
             Some(nodes) if self.is_thin => self.emit(tiles, |records, spot| {
-                quadrature::sum(&nodes, sigma, spot).map(|values| Cell::mask(records, &values))
+                quadrature::sum(&nodes, sigma, spot).map(|values| TileCell::mask(records, &values))
             }),
             Some(nodes) => {
                 if let Err(cause) = reserve("the edges", &mut self.records.words, nodes.len() + 2) {
@@ -243,7 +250,7 @@ impl Cutter<'_> {
         }
     }
 
-    fn emit(&mut self, tiles: Rect, mut cell: impl FnMut(&mut Records, Spot) -> Option<Cell>) {
+    fn emit(&mut self, tiles: Rect, mut cell: impl FnMut(&mut Records, Spot) -> Option<TileCell>) {
         self.grid.for_each_within(tiles.inflate(-1.0, -1.0), |spot| {
             self.cells.extend(cell(self.records, spot).map(|cell| (spot, cell)))
         });

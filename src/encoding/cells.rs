@@ -11,7 +11,7 @@ const LONGEST_TAPE: usize = 32;
 
 /// A tile that a region does not touch has no cell.
 #[derive(Clone)]
-pub enum Cell {
+pub enum TileCell {
     Solid,
     One(Source, usize),
     Tape(Box<Tape>),
@@ -24,7 +24,7 @@ pub struct Tape {
     pub depth: u32,
 }
 
-impl Cell {
+impl TileCell {
     pub fn into_tape(self) -> Tape {
         let single = |source, index| Tape { steps: vec![Step::new(source, index, Action::Push, 0)], depth: 1 };
         match self {
@@ -75,16 +75,16 @@ impl Cell {
 }
 
 /// Cells in the order of their tiles.
-pub type Cells = Vec<(Spot, Cell)>;
+pub type Cells = Vec<(Spot, TileCell)>;
 
 /// Cells with records of their own, as one thread cuts them. Their records are only words.
 #[derive(Default)]
-pub struct Cut {
+pub struct CutTiles {
     pub records: Records,
     pub cells: Cells,
 }
 
-impl Cut {
+impl CutTiles {
     pub fn sort(&mut self) {
         self.cells.sort_unstable_by_key(|cell| cell.0);
     }
@@ -94,19 +94,22 @@ impl Cut {
     }
 
     /// Adds the words to `records`, and calls `emit` with each cell as it then is.
-    pub fn copy_to(&self, records: &mut Records, emit: &mut dyn FnMut(&mut Records, Spot, Cell)) {
+    pub fn copy_to(&self, records: &mut Records, emit: &mut dyn FnMut(&mut Records, Spot, TileCell)) {
         let start = records.words.len();
         records.words.extend_from_slice(&self.records.words);
         for (spot, cell) in &self.cells {
-            let moved =
-                if let Cell::One(source, index) = *cell { Cell::One(source, start + index) } else { cell.clone() };
+            let moved = if let TileCell::One(source, index) = *cell {
+                TileCell::One(source, start + index)
+            } else {
+                cell.clone()
+            };
             emit(records, *spot, moved);
         }
     }
 }
 
 /// Goes through the tiles that either list has, in order.
-pub fn side_by_side(a: Cells, b: Cells, mut visit: impl FnMut(Spot, Option<Cell>, Option<Cell>)) {
+pub fn side_by_side(a: Cells, b: Cells, mut visit: impl FnMut(Spot, Option<TileCell>, Option<TileCell>)) {
     let (mut a, mut b) = (a.into_iter().peekable(), b.into_iter().peekable());
     while let Some(spot) = [a.peek(), b.peek()].into_iter().flatten().map(|cell| cell.0).min() {
         let [left, right] = [&mut a, &mut b].map(|cells| cells.next_if(|cell| cell.0 == spot).map(|cell| cell.1));

@@ -9,13 +9,13 @@ use crate::base::runtime::deeper;
 use crate::geometry::Boolean;
 use crate::geometry::edges::{Csg, Leaf, Winding, wall_steps, winding_step};
 
-pub type Row = u128;
+pub type RowBits = u128;
 
 /// Centres are moved by this, so that one on a left or a top edge is inside, however the edge was rounded.
 const NUDGE: Vec2 = Vec2::new(1e-6, 1e-9);
 
 /// The rows of a region that was clipped to `rect`, which is no wider than a row.
-pub fn inside(csg: &Csg, rect: Rect) -> Vec<Row> {
+pub fn inside(csg: &Csg, rect: Rect) -> Vec<RowBits> {
     let (operation, operands) = match csg {
         Csg::Leaf(leaf) => return inside_leaf(leaf, rect),
         Csg::Boolean(operation, operands) => (operation, operands),
@@ -32,7 +32,7 @@ pub fn inside(csg: &Csg, rect: Rect) -> Vec<Row> {
     combined.unwrap_or_default()
 }
 
-fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<Row> {
+fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<RowBits> {
     let digits = match leaf.rule {
         Winding::Simple | Winding::EvenOdd => 1,
         // Each strand adds at most one, and so does each of its ends on the wall.
@@ -45,9 +45,9 @@ fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<Row> {
     let height = rect.height() as usize;
     let mut windings = vec![0; height * digits];
     for digit in (0..digits).filter(|digit| leaf.backdrop >> digit & 1 == 1) {
-        windings[digit..].iter_mut().step_by(digits).for_each(|row| *row = Row::MAX);
+        windings[digit..].iter_mut().step_by(digits).for_each(|row| *row = RowBits::MAX);
     }
-    let mut add = |row: usize, mut carry: Row, step: i32| {
+    let mut add = |row: usize, mut carry: RowBits, step: i32| {
         for digit in &mut windings[row * digits..][..digits] {
             *digit ^= carry;
             carry &= if step > 0 { !*digit } else { *digit };
@@ -58,7 +58,7 @@ fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<Row> {
     };
     let first_row_from = |y: f64| ((y - rect.y0 + (0.5 - NUDGE.y)) as u32 as usize).min(height);
     for (y, step) in wall_steps(&leaf.edges, rect) {
-        (first_row_from(y)..height).for_each(|row| add(row, Row::MAX, step));
+        (first_row_from(y)..height).for_each(|row| add(row, RowBits::MAX, step));
     }
     for edge in &leaf.edges {
         let (bounds, step) = (edge.bounds(), winding_step(edge));
@@ -66,7 +66,7 @@ fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<Row> {
         let mut add_at = |x_at: &dyn Fn(f64) -> f64| {
             for row in rows.clone() {
                 let x = x_at(rect.y0 + f64::from(row as u32) + (0.5 + NUDGE.y));
-                add(row, Row::MAX.unbounded_shl((x - rect.x0 + (0.5 - NUDGE.x)) as u32), step);
+                add(row, RowBits::MAX.unbounded_shl((x - rect.x0 + (0.5 - NUDGE.x)) as u32), step);
             }
         };
         let (from, chord) = (edge.from, edge.chord());
@@ -81,7 +81,7 @@ fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<Row> {
     if digits == 1 {
         return windings;
     }
-    let is_inside = |number: &[Row]| {
+    let is_inside = |number: &[RowBits]| {
         let is_nonzero = number.iter().fold(0, |any, digit| any | digit);
         if leaf.rule == Winding::NonZero { is_nonzero } else { is_nonzero & !number[digits - 1] }
     };

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use kurbo::Rect;
 use rustc_hash::FxHashMap;
 
-use super::cells::{Cell, Cells, side_by_side};
+use super::cells::{Cells, TileCell, side_by_side};
 use super::exact::Exact;
 use super::settings::Settings;
 use super::work_unit::{Grid, Spot, View};
@@ -21,17 +21,17 @@ const MAX_EDGES: usize = 1 << 19;
 const ENTRY_EDGES: usize = 16;
 
 /// The id of a shape, and one of its elements.
-type Key = (usize, usize);
+type ClipKey = (usize, usize);
 
 /// The clips, and their edges. Shapes are known by their addresses, so it must not outlive the job's scene.
 #[derive(Default)]
-pub struct Clips(Mutex<(FxHashMap<Key, Arc<Clip>>, usize)>);
+pub struct Clips(Mutex<(FxHashMap<ClipKey, Arc<Clip>>, usize)>);
 
 /// One thread's way to the clips. It keeps the last, so that draws which share that take no lock.
 pub struct Clipper<'a> {
     all: &'a Clips,
     view: &'a View,
-    last: Option<(Key, Arc<Clip>)>,
+    last: Option<(ClipKey, Arc<Clip>)>,
 }
 
 impl Clips {
@@ -40,7 +40,7 @@ impl Clips {
     }
 
     /// Two threads may both prepare what neither finds. Waiting instead could deadlock the pool.
-    fn get(&self, key: Key, prepare: impl FnOnce() -> Result<Clip>) -> Result<Arc<Clip>> {
+    fn get(&self, key: ClipKey, prepare: impl FnOnce() -> Result<Clip>) -> Result<Arc<Clip>> {
         if let Some(clip) = lock(&self.0).0.get(&key) {
             return Ok(clip.clone());
         }
@@ -88,18 +88,18 @@ pub(super) fn multiply(
     clip: &Exact,
     grid: &Grid,
     records: &mut Records,
-    emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+    emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
 ) {
     let antialias = if settings.antialias == Antialias::Off { Antialias::Off } else { Antialias::Exact };
     let (mut own, mut within) = (Records::default(), Cells::new());
     let exact = Settings { antialias, seamless: false, ..*settings };
     clip.cells(&exact, &grid.on_host(), &mut own, &mut |_, spot, cell| within.push((spot, cell)));
     side_by_side(cells, within, |spot, cell, within| match (cell, within) {
-        (Some(cell), Some(Cell::Solid)) => emit(records, spot, cell),
+        (Some(cell), Some(TileCell::Solid)) => emit(records, spot, cell),
         (Some(cell), Some(within)) => {
             let values = cell.values(records, spot, settings.antialias, Action::Normal);
             let shares = within.values(&own, spot, antialias, Action::Normal);
-            let cell = Cell::mask(records, &std::array::from_fn(|pixel| values[pixel] * shares[pixel]));
+            let cell = TileCell::mask(records, &std::array::from_fn(|pixel| values[pixel] * shares[pixel]));
             emit(records, spot, cell);
         }
         _ => {}

@@ -5,7 +5,7 @@
 
 use kurbo::Rect;
 
-use super::cells::Cut;
+use super::cells::CutTiles;
 use super::exact::{Exact, halves};
 use super::settings::Settings;
 use super::work_unit::Grid;
@@ -26,15 +26,15 @@ pub struct Crowd<'a, const N: usize> {
 }
 
 impl<const N: usize> Crowd<'_, N> {
-    pub fn cut(&self, geometry: &Geometry) -> Result<[Cut; N]> {
+    pub fn cut(&self, geometry: &Geometry) -> Result<[CutTiles; N]> {
         let mut cuts = self.piece(geometry, self.settings.view.tiles(), usize::MAX)?;
-        cuts.iter_mut().for_each(Cut::sort);
+        cuts.iter_mut().for_each(CutTiles::sort);
         Ok(cuts)
     }
 
     /// `before` is the number of leaves in the piece that this one is half of.
-    fn piece(&self, geometry: &Geometry, rect: Rect, before: usize) -> Result<[Cut; N]> {
-        let (settings, mut cuts) = (self.settings, std::array::from_fn(|_| Cut::default()));
+    fn piece(&self, geometry: &Geometry, rect: Rect, before: usize) -> Result<[CutTiles; N]> {
+        let (settings, mut cuts) = (self.settings, std::array::from_fn(|_| CutTiles::default()));
         if rect.intersect(self.grid.rect()).is_zero_area() {
             return Ok(cuts);
         }
@@ -58,7 +58,7 @@ impl<const N: usize> Crowd<'_, N> {
             Corners::ROUND,
             settings.view.to_pixels,
         )?;
-        for (Cut { records, cells }, csg) in cuts.iter_mut().zip(grown) {
+        for (CutTiles { records, cells }, csg) in cuts.iter_mut().zip(grown) {
             if let Some(exact) = Exact::new(csg, rect) {
                 exact.cells(settings, self.grid, records, &mut |_, spot, cell| cells.push((spot, cell)));
             }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use kurbo::Rect;
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cells, TileCell};
 use super::field::{Field, Reading};
 use super::primitive::{Primitive, measured_box};
 use super::settings::Settings;
@@ -63,10 +63,10 @@ impl Distances {
     }
 
     /// The cell of every tile, if they all have the same.
-    pub(super) fn common_cell(&self, records: &mut Records) -> Option<Cell> {
+    pub(super) fn common_cell(&self, records: &mut Records) -> Option<TileCell> {
         let Self::Box(record) = self else { return None };
         let (source, index) = Primitive::Box(*record, Source::Box).store(records);
-        Some(Cell::One(source, index))
+        Some(TileCell::One(source, index))
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use kurbo::Rect;
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cells, TileCell};
 use super::distances::Distances;
 use super::glyphs::Glyphs;
 use super::ink::{self, Draw, Stored};
@@ -15,18 +15,18 @@ use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
 use crate::base::error::Result;
 use crate::geometry::{Figure, Geometry};
-use crate::raster::records::{Action, Antialias, Paint, Records, Source, Step, TILE};
+use crate::raster::records::{Action, Antialias, Records, Source, Step, StepPaint, TILE};
 use crate::scene::Blend;
 
 /// A cell with its paint, and another paint where `held` is.
 struct Painting {
     spot: Spot,
-    held: Option<(Cell, Stored)>,
-    cell: Cell,
+    held: Option<(TileCell, Stored)>,
+    cell: TileCell,
     paint: Stored,
 }
 
-struct Writer<'a> {
+struct StepWriter<'a> {
     grid: &'a Grid,
     marks: &'a mut Marks,
     blend: Action,
@@ -34,7 +34,7 @@ struct Writer<'a> {
     waiting: Option<Vec<Painting>>,
 }
 
-impl Writer<'_> {
+impl StepWriter<'_> {
     #[inline]
     fn fill(&mut self, settings: &Settings, records: &mut Records, region: &Region, paint: Stored) {
         region.cells(settings, self.grid, records, |records, spot, cell| {
@@ -45,12 +45,19 @@ impl Writer<'_> {
 
     /// Paints `cell`, with another paint where `held` is.
     #[inline]
-    fn paint(&mut self, records: &mut Records, spot: Spot, held: Option<(Cell, Stored)>, cell: Cell, paint: Stored) {
+    fn paint(
+        &mut self,
+        records: &mut Records,
+        spot: Spot,
+        held: Option<(TileCell, Stored)>,
+        cell: TileCell,
+        paint: Stored,
+    ) {
         let tile = self.grid.number(spot);
         if let Some(waiting) = &mut self.waiting {
             return waiting.push(Painting { spot, held, cell, paint });
         }
-        let covers = matches!((&cell, &held), (Cell::Solid, None)) && paint.opaque && self.blend == Action::Normal;
+        let covers = matches!((&cell, &held), (TileCell::Solid, None)) && paint.opaque && self.blend == Action::Normal;
         if let Some((cell, paint)) = held {
             self.marks.add(records, tile, cell, Action::Hold, paint.index);
         }
@@ -86,9 +93,9 @@ impl Writer<'_> {
 
 /// Seamless pixels need the edges themselves, however many.
 #[inline]
-pub fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: Cell) -> Cell {
+pub fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: TileCell) -> TileCell {
     match cell {
-        Cell::Solid | Cell::One(Source::Disc | Source::Box | Source::Arcs | Source::Edges, _) => cell,
+        TileCell::Solid | TileCell::One(Source::Disc | Source::Box | Source::Arcs | Source::Edges, _) => cell,
         _ => cell.lightened(records, spot, settings.antialias, Action::Normal),
     }
 }
@@ -112,7 +119,7 @@ pub fn encode_plain(
         #[inline(always)]
         |records, spot, cell| {
             let (source, index, action) = match cell {
-                Cell::One(source, index) => (source, index, Action::Normal),
+                TileCell::One(source, index) => (source, index, Action::Normal),
                 _ => (Source::Solid, 0, if paint.opaque { Action::Cover } else { Action::Normal }),
             };
             marks.push(records, grid.number(spot), source, Step::new(source, index, action, paint.index));
@@ -165,7 +172,7 @@ pub fn encode_blended(
     part: &mut Part,
 ) -> Result<()> {
     let Part { records, marks, .. } = part;
-    let mut writer = Writer { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
+    let mut writer = StepWriter { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
     paint_regions(settings, draw, regions, &mut writer, records)?;
     if let Some(distances) = &regions.distances {
         writer.measure(settings, records, distances);
@@ -178,7 +185,7 @@ fn paint_regions(
     settings: &Settings,
     draw: &Draw,
     regions: &Regions,
-    writer: &mut Writer,
+    writer: &mut StepWriter,
     records: &mut Records,
 ) -> Result<()> {
     let fill = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records)?;
@@ -197,13 +204,13 @@ fn paint_band(
     settings: &Settings,
     draw: &Draw,
     [(outer, stroke), (inner, fill)]: [(&Region, Stored); 2],
-    writer: &mut Writer,
+    writer: &mut StepWriter,
     records: &mut Records,
 ) {
     let (call, grid) = (draw.call, writer.grid);
     let mut paint = |records: &mut Records, spot, outer, inner| match inner {
-        Some(Cell::Solid) if call.paint.fill.is_some() => writer.paint(records, spot, None, outer, fill),
-        Some(Cell::Solid) => {}
+        Some(TileCell::Solid) if call.paint.fill.is_some() => writer.paint(records, spot, None, outer, fill),
+        Some(TileCell::Solid) => {}
         inner => writer.paint(records, spot, inner.map(|inner| (inner, fill)), outer, stroke),
     };
     if let (Region::Primitive(outer), Region::Primitive(inner)) = (outer, inner) {
@@ -231,16 +238,16 @@ pub fn encode_distances(settings: &Settings, distances: &Distances, rows: Range<
     if let Distances::Edges(field, _) = distances
         && let Some(is_inside) = field.as_constant()
     {
-        let infinity = ink::store_paint(Paint::number(if is_inside { f32::MIN } else { f32::MAX }), records);
+        let infinity = ink::store_paint(StepPaint::number(if is_inside { f32::MIN } else { f32::MAX }), records);
         return strip.for_each_within(grid.rect(), |spot| {
-            marks.add(records, grid.number(spot), Cell::Solid, Action::Cover, infinity.index)
+            marks.add(records, grid.number(spot), TileCell::Solid, Action::Cover, infinity.index)
         });
     }
     let paint = ink::store_raw_distance(records);
-    let mut add = |records: &mut Records, spot, cell: Cell| {
+    let mut add = |records: &mut Records, spot, cell: TileCell| {
         let cell = cell.lightened(records, spot, Antialias::Linear, Action::Measure);
         marks.add(records, grid.number(spot), cell, Action::Measure, 0);
-        marks.add(records, grid.number(spot), Cell::Solid, Action::Normal, paint.index);
+        marks.add(records, grid.number(spot), TileCell::Solid, Action::Normal, paint.index);
     };
     if let Some(cell) = distances.common_cell(records) {
         return strip.for_each_within(grid.rect(), |spot| add(records, spot, cell.clone()));
@@ -255,6 +262,6 @@ pub fn encode_distances(settings: &Settings, distances: &Distances, rows: Range<
 /// Paints a region with a plain number.
 pub fn encode_number(settings: &Settings, region: &Region, number: f32, grid: &Grid, part: &mut Part) {
     let Part { records, marks, .. } = part;
-    let paint = ink::store_paint(Paint::number(number), records);
-    Writer { grid, marks, blend: Action::Normal, waiting: None }.fill(settings, records, region, paint);
+    let paint = ink::store_paint(StepPaint::number(number), records);
+    StepWriter { grid, marks, blend: Action::Normal, waiting: None }.fill(settings, records, region, paint);
 }

@@ -8,7 +8,7 @@ use kurbo::Rect;
 use super::clips::Clips;
 use super::ink::Draw;
 use super::part::Part;
-use super::periodic::{self, Piece};
+use super::periodic::{self, PeriodicCopy};
 use super::reach::rough_bounds;
 use super::region::Region;
 use super::regions::Regions;
@@ -76,11 +76,11 @@ pub struct Draws<'a> {
 }
 
 /// A call, the elements of its shape and its clip, its stroke width, feather and blur, and which copies it stands for.
-type Key = (u32, [usize; 2], [u64; 3], [u64; 3]);
+type RegionKey = (u32, [usize; 2], [u64; 3], [u64; 3]);
 
 #[derive(Default)]
 struct Cache {
-    regions: HashMap<Key, Arc<Regions>>,
+    regions: HashMap<RegionKey, Arc<Regions>>,
     bytes: usize,
 }
 
@@ -131,7 +131,7 @@ impl<'a> Draws<'a> {
                 continue;
             }
             let is_speck = specks.is_some_and(|specks| specks.contains(&(run.call, element as u32)));
-            let mut encode = |Piece { call, view, window: own }: Piece| {
+            let mut encode = |PeriodicCopy { call, view, window: own }: PeriodicCopy| {
                 let (moved, bounds) = (&Settings { view, ..*settings }, || rough_bounds(view, call, element));
                 let window = crops.then(|| bounds().unwrap_or_default().intersect(grid.rect()));
                 let draw = Draw { call, element, number, window, clip: None };
@@ -162,7 +162,7 @@ impl<'a> Draws<'a> {
             };
             match wraps {
                 true => periodic::for_each_piece(settings.view, call, element, number.is_some(), &mut encode)?,
-                false => encode(Piece { call, view: settings.view, window: None })?,
+                false => encode(PeriodicCopy { call, view: settings.view, window: None })?,
             }
         }
         Ok(())

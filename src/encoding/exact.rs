@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use kurbo::{Point, Rect};
 
-use super::cells::{Cell, Cells, Cut};
+use super::cells::{Cells, CutTiles, TileCell};
 use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
 use super::{centres, polygon, program};
@@ -98,9 +98,9 @@ impl Exact {
         settings: &Settings,
         grid: &Grid,
         records: &mut Records,
-        emit: &mut impl FnMut(&mut Records, Spot, Cell),
+        emit: &mut impl FnMut(&mut Records, Spot, TileCell),
     ) {
-        let cutter = Cutter { wanted: self.touched.intersect(grid.rect()), grid, settings };
+        let cutter = EdgeCutter { wanted: self.touched.intersect(grid.rect()), grid, settings };
         if cutter.wanted.is_zero_area()
             || (self.rect.size().max_side() <= WHOLE && cutter.whole(&self.csg, self.rect, records, emit))
             || cutter.sparse(&self.csg, self.rect, records, emit)
@@ -114,13 +114,13 @@ impl Exact {
     }
 }
 
-struct Cutter<'a> {
+struct EdgeCutter<'a> {
     wanted: Rect,
     grid: &'a Grid,
     settings: &'a Settings<'a>,
 }
 
-impl Cutter<'_> {
+impl EdgeCutter<'_> {
     /// The rows and the columns of the wanted tiles in `rect`.
     fn tiles(&self, rect: Rect) -> [Range<i32>; 2] {
         let Rect { x0, y0, x1, y1 } = rect.intersect(self.wanted).scale_from_origin(SIDE.recip());
@@ -134,14 +134,14 @@ impl Cutter<'_> {
         csg: &Csg,
         rect: Rect,
         records: &mut Records,
-        emit: &mut impl FnMut(&mut Records, Spot, Cell),
+        emit: &mut impl FnMut(&mut Records, Spot, TileCell),
     ) -> bool {
         let is_one_tile = rect.size().max_side() == SIDE;
         let shared = match csg.as_constant() {
             Some(false) => return true,
-            Some(true) => Some(Cell::Solid),
+            Some(true) => Some(TileCell::Solid),
             None if self.settings.antialias == Antialias::Off => {
-                let fits = rect.width() <= f64::from(centres::Row::BITS);
+                let fits = rect.width() <= f64::from(centres::RowBits::BITS);
                 if fits {
                     self.centres(csg, rect, records, emit);
                 }
@@ -150,7 +150,7 @@ impl Cutter<'_> {
             None if self.settings.seamless && !is_one_tile && csg.edge_count() > SHARED_ARCS => return false,
             None if self.settings.seamless => Some(self.arcs(csg, rect, &mut records.words)),
             None if self.grid.sweeps_in_shader => {
-                program::store(csg, rect, &mut records.words).map(|at| Cell::One(Source::Edges, at))
+                program::store(csg, rect, &mut records.words).map(|at| TileCell::One(Source::Edges, at))
             }
             None => None,
         };
@@ -168,8 +168,8 @@ impl Cutter<'_> {
                 let cell = match coverage {
                     _ if !(rows.contains(&spot.row) && columns.contains(&spot.column)) => return,
                     TileCoverage::Empty => return,
-                    TileCoverage::Full => Cell::Solid,
-                    TileCoverage::Partial(values) => Cell::mask(records, values),
+                    TileCoverage::Full => TileCell::Solid,
+                    TileCoverage::Partial(values) => TileCell::mask(records, values),
                 };
                 emit(records, spot, cell);
             }),
@@ -188,7 +188,7 @@ impl Cutter<'_> {
     }
 
     /// Writes the boundary itself: see [`ARCS_HEADER`].
-    fn arcs(&self, csg: &Csg, rect: Rect, words: &mut Vec<Word>) -> Cell {
+    fn arcs(&self, csg: &Csg, rect: Rect, words: &mut Vec<Word>) -> TileCell {
         let (index, origin) = (words.len(), rect.center());
         // Heights get one spacing that f32 holds everywhere in the cell, so that their differences are exact.
         let rounder = 1.5 * 2f64.powi(27) * f64::from((rect.height() as u32).next_power_of_two());
@@ -202,20 +202,26 @@ impl Cutter<'_> {
             }
         });
         words[index][0] = ((words.len() - index - ARCS_HEADER) / 2) as f32;
-        Cell::One(Source::Arcs, index)
+        TileCell::One(Source::Arcs, index)
     }
 
-    fn centres(&self, csg: &Csg, rect: Rect, records: &mut Records, emit: &mut dyn FnMut(&mut Records, Spot, Cell)) {
+    fn centres(
+        &self,
+        csg: &Csg,
+        rect: Rect,
+        records: &mut Records,
+        emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
+    ) {
         let (inside, [rows, columns]) = (centres::inside(csg, rect), self.tiles(rect));
         for spot in rows.flat_map(|row| columns.clone().map(move |column| Spot { row, column })) {
             let (top, left) = ((spot.rect().y0 - rect.y0) as usize, (spot.rect().x0 - rect.x0) as u32);
             match std::array::from_fn::<_, TILE, _>(|row| (inside[top + row] >> left) as u16) {
                 bits if bits == [0; TILE] => {}
-                bits if bits == [u16::MAX; TILE] => emit(records, spot, Cell::Solid),
+                bits if bits == [u16::MAX; TILE] => emit(records, spot, TileCell::Solid),
                 bits => {
                     let index = records.words.len();
                     records.words.extend_from_slice(bits.map(f32::from).as_chunks().0);
-                    emit(records, spot, Cell::One(Source::Centres, index));
+                    emit(records, spot, TileCell::One(Source::Centres, index));
                 }
             }
         }
@@ -234,7 +240,7 @@ impl Cutter<'_> {
         csg: &Csg,
         rect: Rect,
         records: &mut Records,
-        emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+        emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
     ) -> bool {
         let (size, mut is_straight) = (rect.size().max_side(), true);
         let is_plain = self.settings.antialias == Antialias::Exact && !self.settings.seamless;
@@ -267,7 +273,7 @@ impl Cutter<'_> {
         if threads::available() == 1 || first.csg.edge_count().min(second.csg.edge_count()) <= MANY_EDGES {
             return [first, second].into_iter().for_each(|half| self.cut(half, records, cells));
         }
-        let mut other = Cut::default();
+        let mut other = CutTiles::default();
         threads::join(|| self.cut(first, records, cells), || self.cut(second, &mut other.records, &mut other.cells));
         other.copy_to(records, &mut |_, spot, cell| cells.push((spot, cell)));
     }

@@ -6,7 +6,7 @@
 
 use kurbo::{Affine, Point, Rect, Size, Vec2};
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cells, TileCell};
 use super::exact::{halves, whole_tiles};
 use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
@@ -49,20 +49,20 @@ impl Reading {
 }
 
 #[derive(Clone, Copy)]
-struct Edge {
+struct FieldEdge {
     segment: Segment,
     tangents: [Vec2; 2],
 }
 
 /// Its working space is that of the pixels, stretched until the circles of its unit of length are round.
 pub struct Field {
-    edges: Vec<Edge>,
+    edges: Vec<FieldEdge>,
     /// The size of a pixel there, and of one unit.
     pixel: Size,
     unit: f64,
     /// The pixels that hold the edges.
     bounds: Rect,
-    /// The heights of edges that are left out, as for [`Cutter::cut`].
+    /// The heights of edges that are left out, as for [`FieldCutter::cut`].
     wall: Vec<f64>,
 }
 
@@ -113,7 +113,7 @@ impl Field {
         let Rect { x0, y0, x1, y1 } = bounding_box(&edges);
         let bounds = Rect::new(x0 / pixel.width, y0 / pixel.height, x1 / pixel.width, y1 / pixel.height);
         Ok(Self {
-            edges: edges.into_iter().map(|segment| Edge { segment, tangents: segment.tangents() }).collect(),
+            edges: edges.into_iter().map(|segment| FieldEdge { segment, tangents: segment.tangents() }).collect(),
             pixel,
             unit,
             bounds,
@@ -143,7 +143,7 @@ impl Field {
         settings: &Settings,
         grid: &Grid,
         records: &mut Records,
-        emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+        emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
     ) {
         let (bounds, wanted) = (self.bounds(reading.range()[1]), grid.rect());
         let is_wanted = |rect: Rect| !rect.intersect(wanted).is_zero_area();
@@ -174,7 +174,7 @@ impl Field {
         };
         let max_side = if root.size().max_side() <= WHOLE { WHOLE } else { PIECE };
         let (cells, stop) = (Cells::with_capacity(16), settings.stop);
-        let mut cutter = Cutter {
+        let mut cutter = FieldCutter {
             field: self,
             reading,
             max_edges,
@@ -192,7 +192,7 @@ impl Field {
     }
 }
 
-struct Cutter<'a> {
+struct FieldCutter<'a> {
     field: &'a Field,
     reading: Reading,
     max_edges: usize,
@@ -205,9 +205,9 @@ struct Cutter<'a> {
     aways: Vec<Vec2>,
 }
 
-impl Cutter<'_> {
+impl FieldCutter<'_> {
     /// `wall` has the heights at which the edges that were dropped left of `tiles` start and end.
-    fn cut(&mut self, tiles: Rect, edges: &[Edge], wall: &[f64]) {
+    fn cut(&mut self, tiles: Rect, edges: &[FieldEdge], wall: &[f64]) {
         if !(self.is_wanted)(tiles) || self.stop.check().is_err() {
             return;
         }
@@ -227,7 +227,7 @@ impl Cutter<'_> {
             if distance - radius >= high {
                 return;
             } else if distance + radius <= low {
-                return self.emit(tiles, Cell::Solid);
+                return self.emit(tiles, TileCell::Solid);
             }
         }
         let size = tiles.size().max_side();
@@ -246,7 +246,13 @@ impl Cutter<'_> {
     ///
     /// The distance to a chord is at least its tangent plane, and that to the nearest point at most its own plus a
     /// known bend. An edge whose plane stays above that is never the nearest.
-    fn candidates(&mut self, edges: &[Edge], rect: Rect, reach: f64, wall: &mut Vec<f64>) -> (Vec<Edge>, f64) {
+    fn candidates(
+        &mut self,
+        edges: &[FieldEdge],
+        rect: Rect,
+        reach: f64,
+        wall: &mut Vec<f64>,
+    ) -> (Vec<FieldEdge>, f64) {
         let (centre, half) = (rect.center(), 0.5 * rect.size().to_vec2());
         self.aways.clear();
         self.aways.extend(edges.iter().map(|edge| edge.segment.away(edge.tangents, centre)));
@@ -275,7 +281,7 @@ impl Cutter<'_> {
     }
 
     /// Writes a cell's record. No part of an edge is the nearest that is further than `reach` from its centre.
-    fn store(&mut self, tiles: Rect, rect: Rect, edges: &[Edge], reach: f64, mut wall: Vec<f64>) -> Cell {
+    fn store(&mut self, tiles: Rect, rect: Rect, edges: &[FieldEdge], reach: f64, mut wall: Vec<f64>) -> TileCell {
         let (words, &Field { pixel, unit, .. }) = (&mut self.records.words, self.field);
         let (index, centre, shrink) = (words.len(), rect.center(), (FARTHEST_EDGE / reach).min(1.0));
         let shrink = if edges.is_empty() { 1.0 } else { shrink };
@@ -291,7 +297,7 @@ impl Cutter<'_> {
         let seen = |point: Point| [point.x - centre.x, point.y - centre.y].map(|value| (value * shrink) as f32);
         let [near, precise] =
             [1.0, 1.5].map(|factor| Rect::from_center_size(centre, (2.0 * factor * reach, 2.0 * factor * reach)));
-        for &Edge { segment: whole, tangents: [mut tangent, _] } in edges {
+        for &FieldEdge { segment: whole, tangents: [mut tangent, _] } in edges {
             let mut edge = whole;
             // Far ends would cost precision.
             if !precise.contains_rect(whole.bounds()) {
@@ -313,10 +319,10 @@ impl Cutter<'_> {
             words.extend([[-FAR, top, -FAR, bottom], [0.0, 1.0, 0.0, 0.0]]);
         }
         words[index][0] = ((words.len() - index - FIELD_HEADER) / 2) as f32;
-        Cell::One(source, index)
+        TileCell::One(source, index)
     }
 
-    fn emit(&mut self, tiles: Rect, cell: Cell) {
+    fn emit(&mut self, tiles: Rect, cell: TileCell) {
         self.grid.for_each_within(tiles.inflate(-1.0, -1.0), |spot| self.cells.push((spot, cell.clone())));
     }
 }

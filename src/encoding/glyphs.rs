@@ -7,14 +7,14 @@ use std::sync::Arc;
 use kurbo::{Affine, Rect};
 use smallvec::SmallVec;
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cells, TileCell};
 use super::exact::{whole_tiles, with_accumulator};
 use super::settings::Settings;
 use super::work_unit::{Grid, Spot};
 use crate::base::error::Result;
-use crate::geometry::{FitSize, Glyph, GlyphFit, LARGEST_GLYPH, Text, similarity_scale};
+use crate::geometry::{FitSize, Glyph, GlyphFit, LARGEST_GLYPH, SetText, similarity_scale};
 use crate::raster::TileCoverage;
-use crate::raster::glyph::Placement;
+use crate::raster::glyph::GlyphPlacement;
 use crate::raster::records::{Antialias, PLACED_GLYPH, Records, Source, TILE};
 
 /// Of a smaller em, in pixels, too many glyphs share a tile.
@@ -26,7 +26,7 @@ const LARGEST_TEXT: f64 = (1 << 20) as f64;
 pub struct Glyphs<'a> {
     settings: &'a Settings<'a>,
     grid: &'a Grid,
-    text: Text<'a>,
+    text: SetText<'a>,
     transform: Affine,
     size: FitSize,
 }
@@ -34,7 +34,7 @@ pub struct Glyphs<'a> {
 impl<'a> Glyphs<'a> {
     /// `None` if it must become edges, as other shapes do. That never depends on the work unit.
     #[inline]
-    pub fn new(settings: &'a Settings<'a>, text: Text<'a>, transform: Affine, grid: &'a Grid) -> Option<Self> {
+    pub fn new(settings: &'a Settings<'a>, text: SetText<'a>, transform: Affine, grid: &'a Grid) -> Option<Self> {
         let transform = settings.view.to_pixels * transform;
         let suits =
             settings.antialias == Antialias::Exact && !settings.seamless && text.is_apart && transform.is_finite();
@@ -89,7 +89,7 @@ impl<'a> Glyphs<'a> {
         touches.sort_unstable_by_key(|&(spot, number)| u64::from(self.grid.number(spot)) << 32 | u64::from(number));
         let mut cells = Cells::with_capacity(touches.len());
         for tile in touches.chunk_by(|a, b| a.0 == b.0) {
-            cells.push((tile[0].0, Cell::One(Source::Glyphs, records.words.len())));
+            cells.push((tile[0].0, TileCell::One(Source::Glyphs, records.words.len())));
             records.words.push([first_word as f32, tile[0].1 as f32, tile[tile.len() - 1].1 as f32 + 1.0, 0.0]);
         }
         Ok(cells)
@@ -102,7 +102,9 @@ impl<'a> Glyphs<'a> {
         };
         with_accumulator(rect, |sums| {
             let added = self.in_view().try_for_each(|(glyph, pixels, centre)| {
-                self.with_fit(glyph, |fit| sums.add_glyph(fit, Placement { matrix, corner: pixels.origin(), centre }))
+                self.with_fit(glyph, |fit| {
+                    sums.add_glyph(fit, GlyphPlacement { matrix, corner: pixels.origin(), centre })
+                })
             });
             let [left, top] = [rect.x0, rect.y0].map(|at| at as i32 / TILE as i32);
             sums.finish(&mut |row, column, coverage| {
@@ -110,8 +112,8 @@ impl<'a> Glyphs<'a> {
                 match coverage {
                     _ if !(self.grid.rows.contains(&spot.row) && self.grid.columns.contains(&spot.column)) => {}
                     TileCoverage::Empty => {}
-                    TileCoverage::Full => cells.push((spot, Cell::Solid)),
-                    TileCoverage::Partial(values) => cells.push((spot, Cell::mask(records, values))),
+                    TileCoverage::Full => cells.push((spot, TileCell::Solid)),
+                    TileCoverage::Partial(values) => cells.push((spot, TileCell::mask(records, values))),
                 }
             });
             added

@@ -7,7 +7,7 @@ use super::texture;
 use crate::base::color::working;
 use crate::base::error::Result;
 use crate::geometry::edges::Csg;
-use crate::raster::records::{Anchored, FAR, Paint, PaintRecord, Pattern, Records};
+use crate::raster::records::{Anchored, FAR, PaintRecord, Pattern, Records, StepPaint};
 use crate::scene::{Call, Gradient, GradientKind, Ink, Texture};
 
 /// A paint among a part's records.
@@ -23,7 +23,7 @@ pub struct Draw<'a> {
     pub element: usize,
     /// In a map of ids or labels, what stands in for all of its paint.
     pub number: Option<f32>,
-    /// See [`texture::Placed::window`].
+    /// See [`texture::PlacedTexture::window`].
     pub window: Option<Rect>,
     /// The part of its clip that is near it, if that cuts it.
     pub clip: Option<&'a Csg>,
@@ -39,15 +39,15 @@ pub fn store(
 ) -> Result<Stored> {
     let opacity = call.paint.opacity.at(&call.dims, element) as f32;
     let paint = match (ink, number) {
-        (None, _) => Paint::Color([0.0; 4]),
-        (_, Some(number)) => Paint::number(number),
+        (None, _) => StepPaint::Color([0.0; 4]),
+        (_, Some(number)) => StepPaint::number(number),
         (Some(Ink::Colors(colors)), _) => {
-            Paint::Color(working(colors.rgba.at(&call.dims, element), opacity, settings.linear_light))
+            StepPaint::Color(working(colors.rgba.at(&call.dims, element), opacity, settings.linear_light))
         }
         (Some(Ink::Gradient(gradient)), _) => {
             let place = records.words.len();
             store_gradient(settings, gradient, gradient.dims().source(&call.dims, element), opacity, records);
-            Paint::Pattern(place)
+            StepPaint::Pattern(place)
         }
         (Some(Ink::Texture(texture)), _) => return store_texture(settings, draw, texture, opacity, records),
     };
@@ -63,22 +63,24 @@ fn store_texture(
 ) -> Result<Stored> {
     let (image, transform) = texture.at(&draw.call.dims, draw.element);
     Ok(
-        match (texture::Placed { texture, image, transform, opacity, window: draw.window }).store(settings, records)? {
-            Some((place, opaque)) => Stored { opaque, ..store_paint(Paint::Pattern(place), records) },
-            None => store_paint(Paint::Color([0.0; 4]), records),
+        match (texture::PlacedTexture { texture, image, transform, opacity, window: draw.window })
+            .store(settings, records)?
+        {
+            Some((place, opaque)) => Stored { opaque, ..store_paint(StepPaint::Pattern(place), records) },
+            None => store_paint(StepPaint::Color([0.0; 4]), records),
         },
     )
 }
 
 #[inline]
-pub fn store_paint(paint: Paint, records: &mut Records) -> Stored {
+pub fn store_paint(paint: StepPaint, records: &mut Records) -> Stored {
     records.paints.push(PaintRecord::new(paint));
     Stored { index: records.paints.len() - 1, opaque: paint.is_opaque() }
 }
 
 pub fn store_raw_distance(records: &mut Records) -> Stored {
     records.words.push([Pattern::RawDistance as u32 as f32, 0.0, 0.0, 0.0]);
-    store_paint(Paint::Pattern(records.words.len() - 1), records)
+    store_paint(StepPaint::Pattern(records.words.len() - 1), records)
 }
 
 fn store_gradient(settings: &Settings, gradient: &Gradient, element: usize, opacity: f32, records: &mut Records) {

@@ -6,7 +6,7 @@
 
 use kurbo::{Rect, Vec2};
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cells, TileCell};
 use super::draw;
 use super::ink::{self, Draw};
 use super::part::Part;
@@ -17,7 +17,7 @@ use super::work_unit::{Grid, Spot, WorkUnit};
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::raster::convolve::{Kernel, Sampling};
-use crate::raster::records::{Action, Antialias, Paint, Pattern, Step, TILE, TILE_PIXELS};
+use crate::raster::records::{Action, Antialias, Pattern, Step, StepPaint, TILE, TILE_PIXELS};
 use crate::raster::{self, Pixels, Tile};
 
 /// The side of the blocks that are painted together, in tiles, where a pixel is one cell.
@@ -82,14 +82,14 @@ pub fn encode(settings: &Settings, draw: &Draw, sigma: Vec2, bounds: Rect, grid:
 fn add(
     settings: &Settings,
     draw: &Draw,
-    (spot, cell): (Spot, Cell),
+    (spot, cell): (Spot, TileCell),
     colors: &[Rgba; TILE_PIXELS],
     grid: &Grid,
     part: &mut Part,
 ) {
     let Part { records, marks, .. } = part;
     let cell = draw::ready(settings, records, spot, cell);
-    let paint = ink::store_paint(Paint::Pattern(records.words.len()), records);
+    let paint = ink::store_paint(StepPaint::Pattern(records.words.len()), records);
     records.words.push([Pattern::Ready as u32 as f32, 0.0, 0.0, 0.0]);
     records.words.extend_from_slice(colors);
     marks.add(records, grid.number(spot), cell, draw::blend(draw), paint.index);
@@ -105,7 +105,7 @@ struct Layer<'a> {
 
 impl Layer<'_> {
     /// The premultiplied colours of some tiles, which are in order and near each other.
-    fn blurred(&mut self, draw: &Draw, tiles: &[(Spot, Cell)]) -> Result<Vec<[Rgba; TILE_PIXELS]>> {
+    fn blurred(&mut self, draw: &Draw, tiles: &[(Spot, TileCell)]) -> Result<Vec<[Rgba; TILE_PIXELS]>> {
         let [across, down] = &self.kernels;
         let pixels = |first: i32, last: i32| first as usize * TILE..(last as usize + 1) * TILE;
         let all = || tiles.iter().map(|tile| tile.0);

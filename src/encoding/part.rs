@@ -1,6 +1,6 @@
 //! What one thread makes of some consecutive draws.
 
-use super::cells::Cell;
+use super::cells::TileCell;
 use crate::raster::records::{Action, Records, Source, Step};
 
 /// A work unit's tiles are sorted in up to this many groups of neighbours, each on a thread of its own.
@@ -68,11 +68,11 @@ impl Part {
 
 impl Marks {
     #[inline]
-    pub fn add(&mut self, records: &Records, tile: u32, cell: Cell, action: Action, paint: usize) {
+    pub fn add(&mut self, records: &Records, tile: u32, cell: TileCell, action: Action, paint: usize) {
         let (source, index) = match cell {
-            Cell::Solid => (Source::Solid, 0),
-            Cell::One(source, index) => (source, index),
-            Cell::Tape(mut tape) => {
+            TileCell::Solid => (Source::Solid, 0),
+            TileCell::One(source, index) => (source, index),
+            TileCell::Tape(mut tape) => {
                 let last = tape.steps.pop().unwrap_or_default();
                 tape.steps.into_iter().for_each(|step| self.push(records, tile, step.source(), step));
                 (last.source(), 0)

@@ -12,7 +12,7 @@ use crate::geometry::edges::{Csg, Winding, rectangle};
 use crate::geometry::{Band, Boolean};
 use crate::scene::{Call, Ink};
 
-pub struct Piece<'a> {
+pub struct PeriodicCopy<'a> {
     pub call: &'a Call,
     pub view: &'a View,
     /// The whole pixels that it is confined to.
@@ -26,18 +26,18 @@ pub fn for_each_piece(
     call: &Call,
     element: usize,
     is_map: bool,
-    each: &mut impl FnMut(Piece) -> Result<()>,
+    each: &mut impl FnMut(PeriodicCopy) -> Result<()>,
 ) -> Result<()> {
     let (tiling, Some(bounds)) = (view.tiling(), rough_bounds(view, call, element)) else { return Ok(()) };
     let shifted = |steps: Vec2| View { to_pixels: view.to_pixels.then_translate(tiling.shift(steps)), ..view.clone() };
     if !bounds.is_finite() || tiling.keeps_apart(bounds) {
         let mut steps = tiling.copies(bounds)?.steps();
-        return steps.try_for_each(|steps| each(Piece { call, view: &shifted(steps), window: None }));
+        return steps.try_for_each(|steps| each(PeriodicCopy { call, view: &shifted(steps), window: None }));
     }
     let mut whole = |view: &View, window: Option<Rect>| {
         let Some(own) = call.geometry(element).rough_bounds(view.to_pixels) else { return Ok(()) };
         let copies = view.tiling().widened(felt_reach(call, element)).copies(own)?;
-        each(Piece { call: &call.repeated(copies), view, window })
+        each(PeriodicCopy { call: &call.repeated(copies), view, window })
     };
     if is_map || call.paint.inks().all(|(_, ink)| matches!(ink, Ink::Colors(_)) || ink.follows_distance()) {
         return whole(view, None);

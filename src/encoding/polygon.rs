@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use kurbo::{Point, Rect};
 
-use super::cells::Cell;
+use super::cells::TileCell;
 use super::work_unit::{Grid, Spot};
 use crate::raster::records::{MAX_WORK, Records, Source, TILE, Word};
 
@@ -83,12 +83,12 @@ fn cut(grid: &Grid, (from, to): (Point, Point), mut piece: impl FnMut(Spot, Poin
     }
 }
 
-fn store(records: &mut Records, edges: impl Iterator<Item = Word>) -> Cell {
+fn store(records: &mut Records, edges: impl Iterator<Item = Word>) -> TileCell {
     let index = records.words.len();
     records.words.push([0.0; 4]);
     records.words.extend(edges);
     records.words[index][0] = (records.words.len() - index - 1) as f32;
-    Cell::One(Source::Polygon, index)
+    TileCell::One(Source::Polygon, index)
 }
 
 /// Polygons for exact coverage, from lines that wind once round a region. Level ones may be left out.
@@ -96,7 +96,7 @@ pub fn area_cells(
     lines: impl Iterator<Item = (Point, Point)>,
     grid: &Grid,
     records: &mut Records,
-    mut emit: impl FnMut(&mut Records, Spot, Cell),
+    mut emit: impl FnMut(&mut Records, Spot, TileCell),
 ) {
     let snap = |value: f64| f64::from((value * STEPS_PER_PIXEL + 0.5) as i32) as f32 / STEPS_PER_PIXEL as f32;
     let mut buckets = Buckets::new();
@@ -120,7 +120,7 @@ pub fn area_cells(
             });
         }
     }
-    let mut wall = Wall::default();
+    let mut wall = TileWall::default();
     let mut row = None;
     buckets.for_each_tile(grid, |spot, edges, next| {
         if row.replace(spot.row) != Some(spot.row) {
@@ -134,8 +134,8 @@ pub fn area_cells(
         let mut shared = None;
         for column in (grid.columns.start.max(spot.column + 1)..next).take_while(|_| !wall.changes.is_empty()) {
             let cell = match (&wall.changes[..], &shared) {
-                ([(0.0, 1)], _) => Cell::Solid,
-                (changes, Some(cell)) if changes.len() < MAX_WORK as usize / 2 => Cell::clone(cell),
+                ([(0.0, 1)], _) => TileCell::Solid,
+                (changes, Some(cell)) if changes.len() < MAX_WORK as usize / 2 => TileCell::clone(cell),
                 _ => shared.insert(store(records, wall.edges())).clone(),
             };
             emit(records, Spot { column, ..spot }, cell);
@@ -145,12 +145,12 @@ pub fn area_cells(
 
 /// The winding number down the left side of a tile.
 #[derive(Default)]
-struct Wall {
+struct TileWall {
     /// Each height at which it changes, and by how much.
     changes: Vec<(f32, i32)>,
 }
 
-impl Wall {
+impl TileWall {
     /// Moves on to the right of these edges.
     fn pass(&mut self, edges: &[Word]) {
         for &[_, from, _, to] in edges {

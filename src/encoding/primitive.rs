@@ -2,7 +2,7 @@
 
 use kurbo::{Affine, Rect};
 
-use super::cells::Cell;
+use super::cells::TileCell;
 use super::work_unit::{Grid, Spot, View};
 use crate::geometry::{Geometry, RoundedBox, similarity_scale, stretches};
 use crate::raster::SOFT_REACH;
@@ -26,7 +26,7 @@ pub enum Primitive {
 
 /// A primitive, and the pixels that it may touch.
 #[derive(Clone, Copy)]
-pub struct Placed {
+pub struct PlacedPrimitive {
     pub primitive: Primitive,
     pub bounds: Rect,
     /// How far from the boundary, in the primitive's units, coverage is neither 0 nor 1.
@@ -61,7 +61,7 @@ pub fn measured_box(geometry: &Geometry, view: &View, length: f64) -> Option<(Bo
 }
 
 /// The soft edge of a box at distance `level`, if pixels are square and the same few samples will do for each.
-pub fn soft_box(geometry: &Geometry, level: f64, feather: f64, view: &View) -> Option<Placed> {
+pub fn soft_box(geometry: &Geometry, level: f64, feather: f64, view: &View) -> Option<PlacedPrimitive> {
     let (mut record, bounds) = measured_box(geometry, view, feather)?;
     let [per_x, _, _, per_y, ..] = view.to_pixels.as_coeffs().map(f64::abs);
     let (sigma, level) = (feather * per_x.min(per_y), level / feather);
@@ -80,10 +80,10 @@ pub fn soft_box(geometry: &Geometry, level: f64, feather: f64, view: &View) -> O
     record.samples = samples.clamp(1.0, MAX_BOX_SAMPLES) as u32;
     let reach = (level + f64::from(SOFT_REACH)).max(0.0) * feather;
     let bounds = bounds.inflate(reach * per_x + 1.0, reach * per_y + 1.0);
-    Some(Placed { primitive: Primitive::Box(record, Source::Soft), bounds, margin: SOFT_REACH })
+    Some(PlacedPrimitive { primitive: Primitive::Box(record, Source::Soft), bounds, margin: SOFT_REACH })
 }
 
-impl Placed {
+impl PlacedPrimitive {
     #[inline(always)]
     pub fn disc(shape: &RoundedBox, transform: Affine, margin: f64) -> Option<Self> {
         let radius = shape.radius * shape.is_disc().then(|| similarity_scale(transform))??;
@@ -115,7 +115,7 @@ impl Placed {
     }
 
     #[inline(always)]
-    pub fn cells(&self, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, Cell)) {
+    pub fn cells(&self, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, TileCell)) {
         let mut stored = None;
         grid.for_each_within(
             self.bounds,
@@ -130,14 +130,14 @@ impl Placed {
 
     /// What it is in one tile. Its record is written when first needed, and then kept in `stored`.
     #[inline(always)]
-    pub fn cell(&self, spot: Spot, stored: &mut Option<(Source, usize)>, records: &mut Records) -> Option<Cell> {
+    pub fn cell(&self, spot: Spot, stored: &mut Option<(Source, usize)>, records: &mut Records) -> Option<TileCell> {
         let (nearest, farthest) = self.primitive.distances(spot);
         if farthest <= -self.margin {
-            return Some(Cell::Solid);
+            return Some(TileCell::Solid);
         }
         let (source, index) =
             (nearest <= self.margin).then(|| *stored.get_or_insert_with(|| self.primitive.store(records)))?;
-        Some(Cell::One(source, index))
+        Some(TileCell::One(source, index))
     }
 }
 

@@ -12,7 +12,7 @@ const MAX_CROWD: u8 = 24;
 const TURNS_PER_VERTEX: usize = 16;
 
 /// A bit for each way that the leaves can be inside or outside.
-type Table = [u64; (1 << MAX_LEAVES) / 64];
+type TruthTable = [u64; (1 << MAX_LEAVES) / 64];
 
 /// Adds the program of a region that was clipped to `rect`, and returns its place, unless it is too much for a shader.
 pub fn store(csg: &Csg, rect: Rect, words: &mut Vec<Word>) -> Option<usize> {
@@ -26,7 +26,7 @@ pub fn store(csg: &Csg, rect: Rect, words: &mut Vec<Word>) -> Option<usize> {
     let (index, origin) = (words.len(), rect.center().to_vec2());
     words.reserve(PROGRAM_HEADER + 2 * edges + 4);
     words.extend([[0.0; 4]; PROGRAM_HEADER]);
-    let table = Writer { words, index, rect, origin, leaves: 0 }.tree(csg);
+    let table = ProgramWriter { words, index, rect, origin, leaves: 0 }.tree(csg);
     let points = &words[index + PROGRAM_HEADER..];
     let crowd = if points.len() > usize::from(MAX_CROWD) { crowd(points) } else { 2 };
     if points.len() > MAX_POINTS || (edges > MAX_STRANDS && strands(points) > MAX_STRANDS) || crowd > MAX_CROWD {
@@ -63,7 +63,7 @@ fn strands(points: &[Word]) -> usize {
     1 + points.windows(3).map(starts).sum::<usize>()
 }
 
-struct Writer<'a> {
+struct ProgramWriter<'a> {
     words: &'a mut Vec<Word>,
     index: usize,
     rect: Rect,
@@ -71,8 +71,8 @@ struct Writer<'a> {
     leaves: usize,
 }
 
-impl Writer<'_> {
-    fn tree(&mut self, csg: &Csg) -> Table {
+impl ProgramWriter<'_> {
+    fn tree(&mut self, csg: &Csg) -> TruthTable {
         match csg {
             Csg::Leaf(leaf) if leaf.edges.is_empty() => [if leaf.backdrop == 1 { u64::MAX } else { 0 }; _],
             Csg::Leaf(leaf) => {
@@ -122,7 +122,7 @@ impl Writer<'_> {
 }
 
 /// The table of one leaf alone.
-fn leaf_table(leaf: usize) -> Table {
+fn leaf_table(leaf: usize) -> TruthTable {
     // For leaf n, runs of 2^n zeros and 2^n ones take turns.
     let within_word = || !(u64::MAX / ((1 << (1 << leaf)) + 1));
     std::array::from_fn(|word| if leaf < 6 { within_word() } else { u64::MAX * (word as u64 >> (leaf - 6) & 1) })

@@ -35,18 +35,18 @@ const RULES: [(&[(f64, f64)], f64); 3] = [
 ];
 
 #[derive(Clone, Copy)]
-pub struct Node {
+pub struct QuadratureNode {
     pub at: Point,
     pub weight: f64,
     pub term: Term,
 }
 
 /// The nodes of edges that wind once round a region. A `fineness` above 1 takes more, for a smaller error.
-pub fn nodes(edges: &[Segment], sigma: Vec2, fineness: f64) -> Vec<Node> {
+pub fn nodes(edges: &[Segment], sigma: Vec2, fineness: f64) -> Vec<QuadratureNode> {
     let mut nodes = Vec::with_capacity(4 * edges.len());
     for edge in edges.iter().filter(|edge| edge.from.y != edge.to.y) {
         if edge.from.x == edge.to.x && edge.chord().y.abs() > sigma.y {
-            nodes.extend([(edge.from, -1.0), (edge.to, 1.0)].map(|(at, weight)| Node {
+            nodes.extend([(edge.from, -1.0), (edge.to, 1.0)].map(|(at, weight)| QuadratureNode {
                 at,
                 weight,
                 term: Term::Corner,
@@ -58,7 +58,7 @@ pub fn nodes(edges: &[Segment], sigma: Vec2, fineness: f64) -> Vec<Node> {
             let length = Vec2::new(edge.chord().x / sigma.x, edge.chord().y / sigma.y).length();
             let count = (length * fineness / LONGEST_PIECE).ceil().max(1.0);
             along(edge, count as usize, length / count, fineness, |at, weight| {
-                nodes.push(Node { at, weight, term: Term::Point })
+                nodes.push(QuadratureNode { at, weight, term: Term::Point })
             });
             continue;
         }
@@ -67,7 +67,9 @@ pub fn nodes(edges: &[Segment], sigma: Vec2, fineness: f64) -> Vec<Node> {
             let cut = next_cut(&rest, sigma, fineness);
             let piece = Segment { to: cut.unwrap_or(rest.to), ..rest };
             let length = Vec2::new(piece.chord().x / sigma.x, piece.chord().y / sigma.y).length();
-            along(&piece, 1, length, fineness, |at, weight| nodes.push(Node { at, weight, term: Term::Point }));
+            along(&piece, 1, length, fineness, |at, weight| {
+                nodes.push(QuadratureNode { at, weight, term: Term::Point })
+            });
             let Some(cut) = cut else { break };
             rest.from = cut;
         }
@@ -123,10 +125,10 @@ pub fn along(edge: &Segment, count: usize, length: f64, fineness: f64, mut visit
 }
 
 /// What an engine would make of the nodes in one tile, but in f64. `None` if that is nothing.
-pub fn sum(nodes: &[Node], sigma: Vec2, spot: Spot) -> Option<[f32; TILE_PIXELS]> {
+pub fn sum(nodes: &[QuadratureNode], sigma: Vec2, spot: Spot) -> Option<[f32; TILE_PIXELS]> {
     let (corner, mut sums, mut noise) = (spot.rect().origin(), [[0.0; TILE]; TILE], 0.0);
     let (tile, reach) = (spot.rect(), sigma * LIVE.end);
-    let matters = |node: &&Node| {
+    let matters = |node: &&QuadratureNode| {
         node.at.x > tile.x0 - reach.x
             && node.at.y > tile.y0 - reach.y
             && (node.term == Term::Corner || node.at.y < tile.y1 + reach.y)

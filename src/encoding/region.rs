@@ -5,10 +5,10 @@ use std::sync::Arc;
 use kurbo::{Affine, Rect, Vec2};
 
 use super::blurred::Blurred;
-use super::cells::{Cell, Cells, Cut};
+use super::cells::{Cells, CutTiles, TileCell};
 use super::exact::Exact;
 use super::field::{Field, Reading};
-use super::primitive::Placed;
+use super::primitive::PlacedPrimitive;
 use super::settings::Settings;
 use super::work_unit::{Grid, Spot, View};
 use super::{clips, tape};
@@ -20,10 +20,10 @@ use crate::raster::records::{Antialias, Records};
 
 pub enum Region {
     Empty,
-    Primitive(Placed),
+    Primitive(PlacedPrimitive),
     Exact(Exact),
     /// The tiles of one work unit.
-    Cut(Cut),
+    Cut(CutTiles),
     Field(Arc<Field>, Reading),
     Blurred(Blurred),
     /// All the tiles that these pixels touch.
@@ -40,14 +40,14 @@ fn margin(antialias: Antialias) -> f64 {
 }
 
 #[inline(always)]
-pub fn closed_form(settings: &Settings, shape: &RoundedBox, own: Affine) -> Option<Placed> {
+pub fn closed_form(settings: &Settings, shape: &RoundedBox, own: Affine) -> Option<PlacedPrimitive> {
     let (transform, margin) = (settings.view.to_pixels * own, margin(settings.antialias));
-    match Placed::disc(shape, transform, margin) {
+    match PlacedPrimitive::disc(shape, transform, margin) {
         // Whether a centre is on a straight edge is decided in f64, so that abutting shapes agree.
         None if settings.antialias == Antialias::Off => None,
         // A seam is cut along edges, which the record of a round box does not give.
         None if settings.seamless && shape.radius > 0.0 => None,
-        None => Placed::rounded_box(shape, transform, margin),
+        None => PlacedPrimitive::rounded_box(shape, transform, margin),
         disc => disc,
     }
 }
@@ -124,7 +124,7 @@ impl Region {
         settings: &Settings,
         grid: &Grid,
         records: &mut Records,
-        mut emit: impl FnMut(&mut Records, Spot, Cell),
+        mut emit: impl FnMut(&mut Records, Spot, TileCell),
     ) {
         match self {
             Self::Primitive(placed) => placed.cells(grid, records, emit),
@@ -138,14 +138,14 @@ impl Region {
         settings: &Settings,
         grid: &Grid,
         records: &mut Records,
-        mut emit: &mut dyn FnMut(&mut Records, Spot, Cell),
+        mut emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
     ) {
         match self {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
             Self::Exact(exact) => exact.cells(settings, grid, records, &mut emit),
             Self::Blurred(blurred) => blurred.cells(settings, grid, records, emit),
-            Self::Whole(bounds) => grid.for_each_within(*bounds, |spot| emit(records, spot, Cell::Solid)),
+            Self::Whole(bounds) => grid.for_each_within(*bounds, |spot| emit(records, spot, TileCell::Solid)),
             Self::Cut(cut) => cut.copy_to(records, emit),
             Self::Field(field, reading) => field.cells(*reading, settings, grid, records, emit),
             Self::Clipped(region, clip) => {

@@ -1,6 +1,6 @@
 //! Booleans of signed distances by min and max, keeping in each tile only the operands that matter there.
 
-use super::cells::{Cell, Cells, side_by_side};
+use super::cells::{Cells, TileCell, side_by_side};
 use crate::geometry::Boolean;
 use crate::raster::records::{Action, Source, Step};
 
@@ -20,9 +20,9 @@ pub fn combine(operation: Boolean, mut operands: Vec<Cells>) -> Cells {
     cells
 }
 
-fn pair(operation: Boolean, a: Option<Cell>, b: Option<Cell>) -> Option<Cell> {
+fn pair(operation: Boolean, a: Option<TileCell>, b: Option<TileCell>) -> Option<TileCell> {
     use Boolean::{Intersect, Subtract, Union, Xor};
-    use Cell::Solid;
+    use TileCell::Solid;
     match (operation, a, b) {
         (Intersect | Subtract, None, _) | (Intersect, _, None) => None,
         (Subtract, _, Some(Solid)) | (Xor, Some(Solid), Some(Solid)) => None,
@@ -40,7 +40,7 @@ fn pair(operation: Boolean, a: Option<Cell>, b: Option<Cell>) -> Option<Cell> {
             tape.depth = tape.depth.max(second.depth + 1);
             tape.steps.extend(second.steps);
             tape.steps.push(Step::new(source, 0, Action::Push, 0));
-            Some(Cell::Tape(Box::new(tape)))
+            Some(TileCell::Tape(Box::new(tape)))
         }
     }
 }

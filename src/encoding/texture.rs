@@ -15,7 +15,7 @@ const WIDEST_FOOTPRINT: f64 = 8.0;
 const FARTHEST: f64 = 1e18;
 
 /// One texture of an array, and where it is needed.
-pub struct Placed<'a> {
+pub struct PlacedTexture<'a> {
     pub texture: &'a Texture,
     pub image: usize,
     /// From texels to the canvas's units.
@@ -25,7 +25,7 @@ pub struct Placed<'a> {
     pub window: Option<Rect>,
 }
 
-impl Placed<'_> {
+impl PlacedTexture<'_> {
     /// Returns the record's place and whether it is opaque, or `None` if the transform flattens the texture.
     #[inline]
     pub fn store(self, settings: &Settings, records: &mut Records) -> Result<Option<(usize, bool)>> {
@@ -53,7 +53,7 @@ impl Placed<'_> {
             reduction = settings.reductions.get(stack, self.image, size, settings.linear_light)?;
             (&reduction, 0)
         };
-        let axes = [0, 1].map(|axis| Axis::new(size[axis], footprint[axis], *wrap));
+        let axes = [0, 1].map(|axis| TextureAxis::new(size[axis], footprint[axis], *wrap));
         // Coordinates are most precise near the anchor, so that is as near to the texture's middle as the canvas allows.
         let middle = to_pixels * Point::new(stack.width as f64 / 2.0, stack.height as f64 / 2.0);
         let anchor =
@@ -109,13 +109,13 @@ fn footprint(to_texels: Affine, filter: Filter) -> [f64; 2] {
 }
 
 /// One axis of an image.
-struct Axis {
+struct TextureAxis {
     size: f64,
     footprint: f64,
     wrap: Wrap,
 }
 
-impl Axis {
+impl TextureAxis {
     #[inline]
     fn new(size: usize, footprint: f64, wrap: Wrap) -> Self {
         // One texel that repeats is the same everywhere.

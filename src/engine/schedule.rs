@@ -96,7 +96,7 @@ struct Limits {
     window_tiles: usize,
 }
 
-struct Piece<'a, Byte> {
+struct Assignment<'a, Byte> {
     unit: WorkUnit,
     out: Planes<'a, Byte>,
     runs: Option<Vec<Run>>,
@@ -134,7 +134,8 @@ pub fn run<L: Stream>(
             next.take_while(|&other| job.sampling(other) == sampling).count()
         };
         let out = rest.split_off_mut(..count * image_bytes).unwrap_or_default();
-        let piece = Piece { unit: whole(first..first + count as u32), out: [out].into_iter().collect(), runs: None };
+        let piece =
+            Assignment { unit: whole(first..first + count as u32), out: [out].into_iter().collect(), runs: None };
         match plan.band_rows(&image, sampling, job.images.len()) {
             None => groups.push(piece),
             Some(tile_rows) => run_pieces(job, piece.into_bands(job, tile_rows)?, plan, &open, &close)?,
@@ -146,7 +147,7 @@ pub fn run<L: Stream>(
 
 fn run_pieces<L: Stream>(
     job: &Job,
-    mut pieces: Vec<Piece<L::Byte>>,
+    mut pieces: Vec<Assignment<L::Byte>>,
     plan: &Plan,
     open: &(impl Fn() -> L + Sync),
     close: &(impl Fn(L) + Sync),
@@ -171,7 +172,7 @@ fn run_pieces<L: Stream>(
     results.into_iter().collect()
 }
 
-impl<Byte> Piece<'_, Byte> {
+impl<Byte> Assignment<'_, Byte> {
     fn paint(
         mut self,
         job: &Job,

@@ -14,7 +14,7 @@ use crate::base::limits;
 const ACCURACY: f64 = 1e-9;
 
 /// Where a dash starts and ends along its line.
-type Span = (f64, f64);
+type DashSpan = (f64, f64);
 
 /// The dashes of some subpaths. All are counted before any is cut out, so that too many are refused quickly.
 ///
@@ -43,7 +43,7 @@ pub fn dashed(subpaths: impl Iterator<Item = Vec<PathEl>>, style: &StrokeStyle) 
     Ok(dashes)
 }
 
-fn add_dashes(subpath: &[PathEl], line: &Measured, mut spans: Vec<Span>, dashes: &mut BezPath) {
+fn add_dashes(subpath: &[PathEl], line: &Measured, mut spans: Vec<DashSpan>, dashes: &mut BezPath) {
     let closed = subpath.last() == Some(&PathEl::ClosePath);
     let wraps = closed && spans.first().is_some_and(|s| s.0 == 0.0) && spans[spans.len() - 1].1 == line.length;
     if line.length == 0.0 || (wraps && spans.len() == 1) {
@@ -60,7 +60,7 @@ fn add_dashes(subpath: &[PathEl], line: &Measured, mut spans: Vec<Span>, dashes:
 }
 
 /// The dashes of a line, or `None` if there are more than `room`.
-fn spans(line: &Measured, style: &StrokeStyle, room: usize) -> Option<Vec<Span>> {
+fn spans(line: &Measured, style: &StrokeStyle, room: usize) -> Option<Vec<DashSpan>> {
     let period = style.dash.iter().sum::<f64>().min(f64::MAX);
     let in_whole_repeats = (line.length / period).floor() * (style.dash.len() / 2) as f64;
     if in_whole_repeats.is_nan() || in_whole_repeats > room as f64 {

@@ -4,7 +4,7 @@ use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::curve::{Curve, hull};
 use super::linear::length;
-use super::text::Text;
+use super::text::SetText;
 use crate::base::choice::choices;
 
 choices! {
@@ -147,7 +147,7 @@ pub enum Figure<'a> {
     Polygon(&'a [[f64; 2]], FillRule),
     Curve(Curve<'a>, FillRule),
     Stroke(Centerline<'a>, StrokeStyle<'a>),
-    Text(Text<'a>),
+    Text(SetText<'a>),
 }
 
 impl Figure<'_> {

@@ -14,9 +14,9 @@ const WIDEST_RATIO: f64 = 2.001;
 const SHORTEST: f64 = 1e-6;
 
 /// The column and the row of a value.
-type Node = [isize; 2];
+type LatticePoint = [isize; 2];
 
-struct Grid<'a, F> {
+struct Lattice<'a, F> {
     xs: &'a [f64],
     ys: &'a [f64],
     value: F,
@@ -25,7 +25,7 @@ struct Grid<'a, F> {
 /// `value` takes a column and a row, which lie at `xs` and `ys`. Those must not fall, and the region ends at their ends.
 pub fn outline(xs: &[f64], ys: &[f64], value: impl Fn(usize, usize) -> f64) -> Result<BezPath> {
     let mut growth = Growth::default();
-    let (grid, mut path, mut passed) = (Grid { xs, ys, value }, BezPath::new(), FxHashSet::default());
+    let (grid, mut path, mut passed) = (Lattice { xs, ys, value }, BezPath::new(), FxHashSet::default());
     for row in 0..ys.len() as isize {
         let mut was_inside = false;
         for column in 0..=xs.len() as isize {
@@ -38,24 +38,33 @@ pub fn outline(xs: &[f64], ys: &[f64], value: impl Fn(usize, usize) -> f64) -> R
     Ok(path)
 }
 
-impl<F: Fn(usize, usize) -> f64> Grid<'_, F> {
+impl<F: Fn(usize, usize) -> f64> Lattice<'_, F> {
     /// A ring of nodes lies round the grid, outside the region and at no distance from its border.
-    fn at(&self, [column, row]: Node) -> f64 {
+    fn at(&self, [column, row]: LatticePoint) -> f64 {
         let is_within = (0..self.xs.len() as isize).contains(&column) && (0..self.ys.len() as isize).contains(&row);
         if is_within { (self.value)(column as usize, row as usize) } else { -1.0 }
     }
 
-    fn place(&self, [column, row]: Node) -> Point {
+    fn place(&self, [column, row]: LatticePoint) -> Point {
         let along = |all: &[f64], index: isize| all[(index.max(0) as usize).min(all.len() - 1)];
         Point::new(along(self.xs, column), along(self.ys, row))
     }
 
     /// Adds the contour that passes to the right of `first`, and notes each node that it passes so.
-    fn follow(&self, first: Node, passed: &mut FxHashSet<Node>, path: &mut BezPath, growth: &mut Growth) -> Result<()> {
-        let moved = |[x, y]: Node, [dx, dy]: Node| [x + dx, y + dy];
-        let (mut node, mut out, mut tracer) = (first, [1, 0], Tracer { path, at: None, waiting: None });
+    fn follow(
+        &self,
+        first: LatticePoint,
+        passed: &mut FxHashSet<LatticePoint>,
+        path: &mut BezPath,
+        growth: &mut Growth,
+    ) -> Result<()> {
+        let moved = |[x, y]: LatticePoint, [dx, dy]: LatticePoint| [x + dx, y + dy];
+        let (mut node, mut out, mut tracer) = (first, [1, 0], LineJoiner { path, at: None, waiting: None });
         loop {
-            growth.check("the edges", size_of_val(tracer.path.elements()) + 2 * passed.len() * size_of::<Node>())?;
+            growth.check(
+                "the edges",
+                size_of_val(tracer.path.elements()) + 2 * passed.len() * size_of::<LatticePoint>(),
+            )?;
             passed.extend((out == [1, 0]).then_some(node));
             // The contour enters a cell between `node` and the one `out` from it, and goes `ahead`.
             let ahead = [-out[1], out[0]];
@@ -71,7 +80,7 @@ impl<F: Fn(usize, usize) -> f64> Grid<'_, F> {
                 _ => (node, ahead, (0.0, root(own, next))),
             };
             let [origin, u, v, _] = corners.map(|corner| self.place(corner));
-            let cell = Cell { origin, axes: [u - origin, v - origin], values };
+            let cell = Square { origin, axes: [u - origin, v - origin], values };
             tracer.arc(&cell, Vec2::new(root(own, beside), 0.0), exit.into());
             if (node, out) == (first, [1, 0]) {
                 tracer.close();
@@ -82,14 +91,14 @@ impl<F: Fn(usize, usize) -> f64> Grid<'_, F> {
 }
 
 /// In its own coordinates, a cell is the unit square.
-struct Cell {
+struct Square {
     origin: Point,
     axes: [Vec2; 2],
     /// At (0, 0), (1, 0), (0, 1) and (1, 1).
     values: [f64; 4],
 }
 
-impl Cell {
+impl Square {
     fn place(&self, own: Vec2) -> Point {
         self.origin + self.axes[0] * own.x + self.axes[1] * own.y
     }
@@ -102,15 +111,15 @@ impl Cell {
 }
 
 /// Joins the lines of a row or a column of cells into one.
-struct Tracer<'a> {
+struct LineJoiner<'a> {
     path: &'a mut BezPath,
     /// The end of the path, and that of a line which is yet to be added.
     at: Option<Point>,
     waiting: Option<Point>,
 }
 
-impl Tracer<'_> {
-    fn arc(&mut self, cell: &Cell, from: Vec2, to: Vec2) {
+impl LineJoiner<'_> {
+    fn arc(&mut self, cell: &Square, from: Vec2, to: Vec2) {
         if self.at.is_none() {
             self.path.move_to(*self.at.insert(cell.place(from)));
         }

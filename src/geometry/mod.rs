@@ -21,6 +21,6 @@ pub use figure::{Cap, Centerline, Corners, Figure, FillRule, Join, RoundedBox, S
 pub use glyph_fit::{FitSize, GlyphFit, LARGEST_GLYPH};
 pub use linear::{similarity_scale, stretches};
 pub use rounding::is_same_point;
-pub use text::{Glyph, PlacedGlyph, Text, clear_line_height};
+pub use text::{Glyph, PlacedGlyph, SetText, clear_line_height};
 pub use tiling::{Copies, Tiling};
 pub use tree::{Align, Band, Boolean, Geometry};

@@ -65,7 +65,7 @@ fn is_straight(contour: &[PathEl]) -> bool {
 
 #[derive(Debug, Clone, Copy)]
 pub struct PlacedGlyph {
-    /// Its index in [`Text::glyphs`].
+    /// Its index in [`SetText::glyphs`].
     pub glyph: u32,
     /// The first of the characters that it shows.
     pub character: u32,
@@ -76,7 +76,7 @@ pub struct PlacedGlyph {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Text<'a> {
+pub struct SetText<'a> {
     pub glyphs: &'a [Arc<Glyph>],
     /// Line by line, from the top.
     pub placed: &'a [PlacedGlyph],
@@ -85,7 +85,7 @@ pub struct Text<'a> {
     pub is_apart: bool,
 }
 
-impl<'a> Text<'a> {
+impl<'a> SetText<'a> {
     /// Each glyph and its origin.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = (&'a Glyph, Vec2)> {

@@ -20,7 +20,7 @@ use crate::output::labels::{Annotator, Keypoint, Measures, corners};
 use crate::output::render::{self, Sink};
 use crate::scene::Object;
 
-type Map<'py> = Bound<'py, PyArrayDyn<i32>>;
+type IdMap<'py> = Bound<'py, PyArrayDyn<i32>>;
 
 /// The masks, boxes and other labels of a canvas, as returned by `Canvas.annotate`.
 ///
@@ -94,7 +94,7 @@ impl Annotations {
         )
     }
 
-    pub(super) fn host_instances<'py>(&self, py: Python<'py>) -> PyResult<&Map<'py>> {
+    pub(super) fn host_instances<'py>(&self, py: Python<'py>) -> PyResult<&IdMap<'py>> {
         let make = || {
             let map = self.map(py, Destination::Host(self.destination.engine()), |stop, sink| {
                 self.annotator.instances(stop, sink)

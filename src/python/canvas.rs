@@ -11,7 +11,7 @@ use super::colors::colors;
 use super::numbers::{count, fixed};
 use super::options::{Flag, text};
 use super::pickles::{Reduced, reduced};
-use super::pixels::Pixels;
+use super::pixels::GivenPixels;
 use super::shape::pick;
 use super::{matrices, slips};
 use crate::base::array::Dims;
@@ -150,13 +150,13 @@ impl Canvas {
     ) -> PyResult<Self> {
         let (batch, wrap, linear_light) =
             (batch.get("batch")?, wrapped_axes(&wrap)?, linear_light.get("linear_light")?);
-        let pixels = Pixels::read("image", image, batch, "batch=True")?;
+        let pixels = GivenPixels::read("image", image, batch, "batch=True")?;
         let samples = pixels.with_samples(
             |samples| copied(samples).map(Samples::U8),
             |samples| copied(samples).map(Samples::U16),
             |samples| copied(samples).map(Samples::F32),
         )?;
-        let Pixels { size: [images, height, width], channels, .. } = pixels;
+        let GivenPixels { size: [images, height, width], channels, .. } = pixels;
         let (batch, picture) = (batch.then_some(images), Some(Arc::new(Picture { channels, samples })));
         let extent = extent_or_pixels(extent, transform, width, height)?;
         let background = Colors::TRANSPARENT;

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use super::canvas::Canvas;
 use super::jobs;
 use crate::base::error::refuse;
-use crate::datasets::shapes::{self, Row};
+use crate::datasets::shapes::{self, ShapeRow};
 use crate::datasets::{Palette, Rgb, Rules, leaves};
 
 #[derive(FromPyObject)]
@@ -40,10 +40,10 @@ pub fn _choose_shapes<'py>(
     let (rules, colors, background) =
         (Rules { size, radius, min_visible, min_contrast }, Palette(colors), Palette(background));
     let (settings, scenes) =
-        (shapes::Settings { seed, rules, count, unit_areas, colors, background }, scenes.as_slice()?);
+        (shapes::ShapeRecipe { seed, rules, count, unit_areas, colors, background }, scenes.as_slice()?);
     let work = (scenes.len() as u64).saturating_mul(count[1] as u64);
     let (backgrounds, rows) = jobs::run(py, work, |stop| settings.choose(scenes, stop))?;
-    let axes = [rows.len(), size_of::<Row>() / size_of::<f64>()];
+    let axes = [rows.len(), size_of::<ShapeRow>() / size_of::<f64>()];
     Ok((
         PyArray1::from_vec(py, backgrounds.into_flattened()).reshape([scenes.len(), 3])?,
         PyArray1::from_vec(py, rows.into_flattened()).reshape(axes)?,
@@ -65,7 +65,7 @@ pub struct LeafSettings {
 #[pyfunction]
 pub fn _draw_leaves(py: Python, scenes: PyReadonlyArray1<u64>, settings: LeafSettings) -> PyResult<Canvas> {
     let LeafSettings { seed, size, count, radius, exponent, colors } = settings;
-    let settings = leaves::Settings { seed, size, count, radius, exponent, colors: Palette(colors) };
+    let settings = leaves::LeafRecipe { seed, size, count, radius, exponent, colors: Palette(colors) };
     let scenes = scenes.as_slice()?;
     let work = (scenes.len() as u64).saturating_mul(count as u64) / 16;
     Ok(jobs::run(py, work, |stop| settings.draw(scenes, stop))?.into())

@@ -6,7 +6,7 @@ use pyo3::types::PyTuple;
 
 use super::arrays::Any;
 use super::canvas::Canvas;
-use super::paint::{self, Options};
+use super::paint::{self, Keywords};
 use super::shape::as_shape;
 use super::slips;
 use crate::base::choice::Choice;
@@ -17,7 +17,7 @@ use crate::scene::shape::Shape;
 type This<'py> = Bound<'py, Canvas>;
 
 impl Canvas {
-    pub fn queue<'py>(this: This<'py>, shape: Shape, options: Option<&Options>, is_line: bool) -> PyResult<This<'py>> {
+    pub fn queue<'py>(this: This<'py>, shape: Shape, options: Option<&Keywords>, is_line: bool) -> PyResult<This<'py>> {
         let batch = this.get().batch();
         let call = Call::new(shape, paint::paint(options, is_line)?, batch)?;
         // A warning may be set to raise, and then nothing is queued.
@@ -30,7 +30,7 @@ impl Canvas {
         this: This<'py>,
         operation: Boolean,
         shapes: &Bound<PyTuple>,
-        options: Option<&Options>,
+        options: Option<&Keywords>,
     ) -> PyResult<This<'py>> {
         let mut combined: Option<Shape> = None;
         for (index, shape) in shapes.iter().enumerate() {
@@ -85,31 +85,31 @@ impl Canvas {
     ///         of its own.
     ///     keypoints: Points for `annotate`, of shape (..., K, 2), in canvas units. NaN marks a missing keypoint.
     #[pyo3(signature = (shape, **paint))]
-    fn draw<'py>(this: This<'py>, shape: &Any, paint: Option<&Options>) -> PyResult<This<'py>> {
+    fn draw<'py>(this: This<'py>, shape: &Any, paint: Option<&Keywords>) -> PyResult<This<'py>> {
         Self::queue(this, as_shape("shape", shape)?.clone(), paint, false)
     }
 
     /// Draws the union of the shapes as one region, with the paint options of `draw`, and returns the canvas.
     #[pyo3(signature = (*shapes, **paint))]
-    fn union<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Options>) -> PyResult<This<'py>> {
+    fn union<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Keywords>) -> PyResult<This<'py>> {
         Self::queue_boolean(this, Boolean::Union, shapes, paint)
     }
 
     /// Draws the intersection of the shapes, with the paint options of `draw`, and returns the canvas.
     #[pyo3(signature = (*shapes, **paint))]
-    fn intersect<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Options>) -> PyResult<This<'py>> {
+    fn intersect<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Keywords>) -> PyResult<This<'py>> {
         Self::queue_boolean(this, Boolean::Intersect, shapes, paint)
     }
 
     /// Draws the first shape minus all the others, with the paint options of `draw`, and returns the canvas.
     #[pyo3(signature = (*shapes, **paint))]
-    fn subtract<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Options>) -> PyResult<This<'py>> {
+    fn subtract<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Keywords>) -> PyResult<This<'py>> {
         Self::queue_boolean(this, Boolean::Subtract, shapes, paint)
     }
 
     /// Draws the region inside an odd number of the shapes, with the paint options of `draw`, and returns the canvas.
     #[pyo3(signature = (*shapes, **paint))]
-    fn xor<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Options>) -> PyResult<This<'py>> {
+    fn xor<'py>(this: This<'py>, shapes: &Bound<PyTuple>, paint: Option<&Keywords>) -> PyResult<This<'py>> {
         Self::queue_boolean(this, Boolean::Xor, shapes, paint)
     }
 }

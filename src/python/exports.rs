@@ -13,7 +13,8 @@ use crate::base::error::refuse;
 use crate::base::rule::number;
 use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, threads};
-use crate::output::labels::coco::{Mask, Record, Segmentation};
+use crate::output::labels::coco::{CocoMask, Record, Segmentation};
+use crate::output::labels::yolo::YoloTask;
 use crate::output::labels::{Annotator, Keypoint, Measures, rle, yolo};
 
 /// An area that is `min_area` but for this share of rounding reaches it.
@@ -47,8 +48,8 @@ fn is_listed(measures: &Measures, has_pixel: bool, min_area: Option<f64>) -> boo
 fn annotation<'py>(py: Python<'py>, id: usize, record: Record, size: [usize; 2]) -> PyResult<Bound<'py, PyDict>> {
     let (given, Record { image, category, bbox, area, mask, keypoints, .. }) = (record.keypoints_given(), record);
     let mask = match mask {
-        Mask::Counts(counts) => dict!(py, "size": size, "counts": counts).into_any(),
-        Mask::Polygons(polygons) => polygons.into_pyobject(py)?,
+        CocoMask::Counts(counts) => dict!(py, "size": size, "counts": counts).into_any(),
+        CocoMask::Polygons(polygons) => polygons.into_pyobject(py)?,
     };
     let found = dict!(
         py, "id": id, "image_id": image, "category_id": category, "bbox": bbox, "area": area, "iscrowd": 0,
@@ -92,7 +93,7 @@ impl Annotations {
     }
 
     /// The mask of each object that is listed.
-    fn coco_masks(&self, py: Python, form: Segmentation, min_area: Option<f64>) -> PyResult<Vec<Option<Mask>>> {
+    fn coco_masks(&self, py: Python, form: Segmentation, min_area: Option<f64>) -> PyResult<Vec<Option<CocoMask>>> {
         if form == Segmentation::Polygon {
             let masks = jobs::run(py, self.outline_work(), |stop| self.annotator.coco_masks(stop))?;
             return Ok(self
@@ -104,7 +105,7 @@ impl Annotations {
         }
         let mask = |(counts, measures): (Option<String>, &Measures)| {
             is_listed(measures, counts.is_some(), min_area)
-                .then(|| Mask::Counts(counts.unwrap_or_else(|| rle::empty(self.annotator.view.pixels()))))
+                .then(|| CocoMask::Counts(counts.unwrap_or_else(|| rle::empty(self.annotator.view.pixels()))))
         };
         Ok(self.per_object(py, rle::encode)?.into_iter().zip(self.measures(py)?).map(mask).collect())
     }
@@ -120,7 +121,7 @@ impl Annotations {
         let masks = self.coco_masks(py, segmentation.choice("segmentation")?, checked_min_area(min_area)?)?;
         let (objects, measures, keypoints) =
             (&self.annotator.objects.rows, self.measures(py)?, self.keypoints_by_row(py)?);
-        let record = |(row, mask): (usize, Option<Mask>)| {
+        let record = |(row, mask): (usize, Option<CocoMask>)| {
             Some(Record::new(&objects[row], &measures[row], self.origin(), mask?, keypoints(row)))
         };
         Ok(masks.into_iter().enumerate().filter_map(record).collect())
@@ -237,11 +238,11 @@ impl Annotations {
         let Annotator { scene, objects, .. } = &self.annotator;
         let upright = |measures: &Measures| Some(yolo::upright(measures.visible().bounds()?, frame));
         let lines = match task {
-            yolo::Task::Detect => self.measures(py)?.iter().map(upright).collect(),
-            yolo::Task::Pose if scene.keypoint_count == 0 && !objects.rows.is_empty() => {
+            YoloTask::Detect => self.measures(py)?.iter().map(upright).collect(),
+            YoloTask::Pose if scene.keypoint_count == 0 && !objects.rows.is_empty() => {
                 refuse!("task=\"pose\" needs keypoints, but nothing was drawn with keypoints=")
             }
-            yolo::Task::Pose => {
+            YoloTask::Pose => {
                 let (rows, keypoints) = (self.measures(py)?.iter().enumerate(), self.keypoints_by_row(py)?);
                 rows.map(|(row, measures)| Some(upright(measures)? + &yolo::pose(keypoints(row), frame))).collect()
             }

@@ -7,7 +7,7 @@ use super::annotations::Annotations;
 use super::arrays::Any;
 use super::numbers::Number;
 use super::options::Flag;
-use super::samples::Samples;
+use super::samples::GivenSamples;
 use super::{jobs, results};
 use crate::base::array::tuple;
 use crate::base::error::refuse;
@@ -35,16 +35,16 @@ impl Annotations {
     }
 
     /// An argument with a value for each pixel. An xarray's coordinates say which that is.
-    fn raster<'py>(&self, name: &str, given: &Any<'py>) -> PyResult<Samples<'py>> {
+    fn raster<'py>(&self, name: &str, given: &Any<'py>) -> PyResult<GivenSamples<'py>> {
         if !(given.hasattr("coords")? && given.hasattr("isel")? && given.hasattr("ndim")?) {
-            return Samples::new(name, given);
+            return GivenSamples::new(name, given);
         }
         let (Annotator { view, scene, .. }, origin) = (&self.annotator, self.origin());
         let back = view.to_pixels.inverse();
         let (first, [step_x, _, _, step_y, ..]) = (back * (origin + (0.5, 0.5)), back.as_coeffs());
         let (y, x) = ((first.y, step_y, view.rows.len()), (first.x, step_x, view.columns.len()));
         let arguments = (name, given, y, x, scene.sheet().batch.is_some());
-        Samples::new(name, &given.py().import("sdfcanvas._grids")?.call_method1("aligned", arguments)?)
+        GivenSamples::new(name, &given.py().import("sdfcanvas._grids")?.call_method1("aligned", arguments)?)
     }
 
     fn reduce<'py>(&self, given: &Any<'py>, how: Reduction, visible: Flag) -> PyResult<Any<'py>> {
@@ -96,15 +96,15 @@ impl Annotations {
         text_signature = "($self, values, *, background=0, visible=True)"
     )]
     fn field<'py>(&self, values: &Any<'py>, background: Number<'py>, visible: Flag) -> PyResult<Any<'py>> {
-        let (py, visible, mut values) = (values.py(), visible.get("visible")?, Samples::new("values", values)?);
+        let (py, visible, mut values) = (values.py(), visible.get("visible")?, GivenSamples::new("values", values)?);
         let is_single = values.is_single();
         let mut background = match background {
             Number::Other(given) => Some(self.raster("background", &given)?),
             _ => None,
         };
-        let is_complex = values.is_complex() || background.as_ref().is_some_and(Samples::is_complex);
+        let is_complex = values.is_complex() || background.as_ref().is_some_and(GivenSamples::is_complex);
         if is_complex {
-            (values, background) = (values.into_complex()?, background.map(Samples::into_complex).transpose()?);
+            (values, background) = (values.into_complex()?, background.map(GivenSamples::into_complex).transpose()?);
         }
         let (count, channels) =
             values.shape().split_first().map_or((self.__len__(), &[][..]), |(&count, rest)| (count, rest));

@@ -11,7 +11,7 @@ use super::jobs;
 use super::numbers::floats;
 use crate::base::array::Dims;
 use crate::base::error::refuse;
-use crate::scene::shape::{Features, Part};
+use crate::scene::shape::{FeaturePart, Features};
 
 /// Collections are searched this deep. One may contain itself.
 const MAX_NESTING: usize = 32;
@@ -21,7 +21,7 @@ pub struct Reader<'a> {
     pub name: &'a str,
     /// Whether lines and points are refused.
     pub needs_area: bool,
-    pub visit: &'a mut dyn FnMut(Part, &mut [Point]) -> PyResult<()>,
+    pub visit: &'a mut dyn FnMut(FeaturePart, &mut [Point]) -> PyResult<()>,
 }
 
 impl Reader<'_> {
@@ -60,11 +60,12 @@ impl Reader<'_> {
             other if self.needs_area => refuse!(
                 "{name} must be made of polygons, and a {other} has no area; use sc.geometries, with width= or radius="
             ),
-            "LineString" | "LinearRing" => self.run(Part::Line, "the line", &field("coordinates")?),
-            "MultiLineString" => {
-                self.parts(&field("coordinates")?)?.iter().try_for_each(|line| self.run(Part::Line, "a line", line))
-            }
-            "Point" | "MultiPoint" => self.run(Part::Points, "the points", &field("coordinates")?),
+            "LineString" | "LinearRing" => self.run(FeaturePart::Line, "the line", &field("coordinates")?),
+            "MultiLineString" => self
+                .parts(&field("coordinates")?)?
+                .iter()
+                .try_for_each(|line| self.run(FeaturePart::Line, "a line", line)),
+            "Point" | "MultiPoint" => self.run(FeaturePart::Points, "the points", &field("coordinates")?),
             other => refuse!("{name} is not valid GeoJSON: {other:?} is not a geometry type"),
         }
     }
@@ -75,17 +76,17 @@ impl Reader<'_> {
 
     fn polygon(&mut self, rings: &Any) -> PyResult<()> {
         self.parts(rings)?.iter().enumerate().try_for_each(|(index, ring)| {
-            self.run(if index == 0 { Part::Shell } else { Part::Hole }, &format!("ring {index}"), ring)
+            self.run(if index == 0 { FeaturePart::Shell } else { FeaturePart::Hole }, &format!("ring {index}"), ring)
         })
     }
 
     /// Coordinates after x and y are ignored.
-    fn run(&mut self, part: Part, what: &str, given: &Any) -> PyResult<()> {
+    fn run(&mut self, part: FeaturePart, what: &str, given: &Any) -> PyResult<()> {
         let name = format!("{what} of {}", self.name);
         let (values, dims) = floats(&name, &without_heights(given)?)?;
         let width = match (dims.axes(), part) {
             ([0], _) => return Ok(()),
-            (&[_, width], _) | (&[width], Part::Points) if width >= 2 => width,
+            (&[_, width], _) | (&[width], FeaturePart::Points) if width >= 2 => width,
             _ => refuse!("{name} must have shape (P, 2), not {dims}"),
         };
         let mut run: Vec<_> = values.chunks(width).map(|point| Point::new(point[0], point[1])).collect();

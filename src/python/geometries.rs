@@ -11,10 +11,10 @@ use super::jobs;
 use super::leaves::with_its_class;
 use super::numbers::numbers;
 use crate::base::array::Dims;
-use crate::scene::shape::{Features, Part};
+use crate::scene::shape::{FeaturePart, Features};
 
 /// By the codes of `_geometries.py`.
-const PARTS: [Part; 4] = [Part::Shell, Part::Hole, Part::Line, Part::Points];
+const PARTS: [FeaturePart; 4] = [FeaturePart::Shell, FeaturePart::Hole, FeaturePart::Line, FeaturePart::Points];
 
 /// For each run of points its feature, its part and its length; and then all the points.
 type Runs<'py> =

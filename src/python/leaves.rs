@@ -8,7 +8,7 @@ use super::canvas::Canvas;
 use super::numbers::Number::{self, Plain};
 use super::numbers::arguments;
 use super::options::{Flag, Name, text};
-use super::paint::Options;
+use super::paint::Keywords;
 use super::points::{self, Masked};
 use super::shape::PyShape;
 use super::text::Text;
@@ -60,7 +60,7 @@ macro_rules! shape {
             $(#[doc = $doc])+
             #[pyo3(signature = ($($signature)+, **paint), text_signature = None)]
             #[allow(clippy::too_many_arguments, reason = "they are Python's")]
-            fn $method<'py>(this: Bound<'py, Self>, $($name: $type),+, paint: Option<&Options>) -> PyResult<Bound<'py, Self>> {
+            fn $method<'py>(this: Bound<'py, Self>, $($name: $type),+, paint: Option<&Keywords>) -> PyResult<Bound<'py, Self>> {
                 Self::queue(this, $build?, paint, $is_line)
             }
         }

@@ -19,13 +19,13 @@ use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
 use crate::scene::{Ink, NO_GROUP, Paint};
 
-pub type Options<'py> = Bound<'py, PyDict>;
+pub type Keywords<'py> = Bound<'py, PyDict>;
 
 const NAMES: &str = "fill, stroke, stroke_width, stroke_align, opacity, blend, feather, blur, clip, z, where, image, \
                      label, key, group and keypoints";
 
 /// `is_line` is for the methods whose shapes look like strokes already.
-pub fn paint(options: Option<&Options>, is_line: bool) -> PyResult<Paint> {
+pub fn paint(options: Option<&Keywords>, is_line: bool) -> PyResult<Paint> {
     let mut paint = Paint::default();
     let (mut has_fill, mut has_key) = (false, None);
     for (name, value) in options.into_iter().flatten() {

@@ -7,7 +7,7 @@ use super::arrays::{Any, Meaning, Untyped, read, with_values};
 use crate::base::array::tuple;
 use crate::base::error::{Result, refuse};
 
-pub struct Pixels<'py> {
+pub struct GivenPixels<'py> {
     name: &'static str,
     array: Untyped<'py>,
     /// The number of images, their height and their width.
@@ -15,7 +15,7 @@ pub struct Pixels<'py> {
     pub channels: usize,
 }
 
-impl<'py> Pixels<'py> {
+impl<'py> GivenPixels<'py> {
     /// `for_many` says what to pass for an image axis in front. Masked pixels become transparent.
     pub fn read(name: &'static str, given: &Any<'py>, has_image_axis: bool, for_many: &str) -> PyResult<Self> {
         let found = read(name, given, Meaning::Pixels)?;

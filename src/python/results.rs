@@ -13,7 +13,7 @@ use crate::base::error::{Error, Result, refuse};
 use crate::base::format::Format;
 use crate::base::limits;
 use crate::base::runtime::Stop;
-use crate::base::runtime::memory::Block;
+use crate::base::runtime::memory::MemoryBlock;
 use crate::encoding::View;
 use crate::scene::Scene;
 
@@ -22,7 +22,7 @@ const POOLED_BYTES: usize = 256 << 10;
 
 /// The base of a large result, which gives its memory back when the last view of it dies.
 #[pyclass(frozen, module = "sdfcanvas._native")]
-struct Memory(#[expect(dead_code, reason = "it is only owned")] Block);
+struct Memory(#[expect(dead_code, reason = "it is only owned")] MemoryBlock);
 
 /// The size of a result, if it is within the limit.
 pub fn checked_bytes(axes: &[usize], value_bytes: usize) -> Result<usize> {
@@ -40,7 +40,7 @@ fn allocate<'py, T: Element + bytemuck::Pod>(py: Python<'py>, axes: &[usize]) ->
     if bytes < POOLED_BYTES {
         return Ok(PyArrayDyn::zeros(py, axes, false));
     }
-    let mut block = Block::new(bytes)?;
+    let mut block = MemoryBlock::new(bytes)?;
     let start = bytemuck::cast_slice_mut::<u8, T>(block.bytes()).as_mut_ptr();
     let base = Bound::new(py, Memory(block))?.into_any();
     // SAFETY: the block has room for these axes, its pages never move, and the array keeps it alive.

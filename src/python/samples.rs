@@ -10,9 +10,9 @@ use crate::base::strided::{Layout, Strided};
 
 const WANTED: &str = "real or complex numbers";
 
-pub struct Samples<'py>(Values<'py>);
+pub struct GivenSamples<'py>(Values<'py>);
 
-impl<'py> Samples<'py> {
+impl<'py> GivenSamples<'py> {
     pub fn new(name: &str, given: &Any<'py>) -> PyResult<Self> {
         let samples = Self(read(name, given, Meaning::Values)?);
         let dtype = samples.0.array.dtype();

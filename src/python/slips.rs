@@ -7,13 +7,13 @@ use pyo3::types::{PyList, PyString, PyTuple};
 
 use super::arrays::Any;
 use super::errors::warn;
-use super::paint::Options;
+use super::paint::Keywords;
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::scene::shape::{Kind, Shape};
 use crate::scene::{Blend, Call, Ink, Paint};
 
-pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option<&Options>) -> PyResult<()> {
+pub fn check_call(py: Python, call: &Call, batch: Option<usize>, options: Option<&Keywords>) -> PyResult<()> {
     if let (Kind::Line(_) | Kind::Arc(_) | Kind::Stroke { .. }, Some(options)) = (call.shape.kind(), options)
         && options.contains("stroke_width")?
         && !options.contains("stroke")?

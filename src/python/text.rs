@@ -12,7 +12,7 @@ use super::jobs;
 use super::numbers::Number::{self, Plain};
 use super::numbers::{arguments, checked_dims};
 use super::options::Name;
-use super::paint::Options;
+use super::paint::Keywords;
 use super::shape::PyShape;
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Error, refuse};
@@ -118,7 +118,7 @@ impl Canvas {
         baseline: Name,
         angle: Number<'py>,
         line_height: Number<'py>,
-        paint: Option<&Options>,
+        paint: Option<&Keywords>,
     ) -> PyResult<Bound<'py, Self>> {
         let axes = this.get().scene().sheet().text_axes();
         Self::queue(this, shape(text, [x, y, size, angle, line_height], font, [align, baseline], axes)?, paint, false)

@@ -12,7 +12,7 @@ use super::matrices::matrices;
 use super::numbers::{Number, arguments, numbers};
 use super::options::{Name, is_path};
 use super::pickles::reduced;
-use super::pixels::Pixels;
+use super::pixels::GivenPixels;
 use super::points;
 use super::shape::pick;
 use crate::base::array::{Array, Dims};
@@ -74,9 +74,9 @@ impl PyTexture {
             return Err(wrong_type("pixels", "an array or an image (for a file, use PIL.Image.open)", pixels));
         }
         // An image from Pillow is never a stack.
-        let pixels = Pixels::read("pixels", pixels, index.is_some() && !pixels.hasattr("getbands")?, "index=")?;
+        let pixels = GivenPixels::read("pixels", pixels, index.is_some() && !pixels.hasattr("getbands")?, "index=")?;
         let index = index.map_or(Ok(Array::Scalar(0.0)), |index| numbers("index", index))?;
-        let Pixels { size, channels, .. } = pixels;
+        let GivenPixels { size, channels, .. } = pixels;
         let stack = pixels.with_samples(
             |samples| Stack::of_bytes(samples, size, channels),
             |samples| Stack::of_shorts(samples, size, channels),

@@ -10,7 +10,7 @@ use kurbo::{Point, Rect};
 
 use super::lanes::{F, settled};
 use super::records::{TILE, TILE_PIXELS, pixel_index};
-use super::walk::{Crossing, walk};
+use super::walk::{PixelPiece, walk};
 use crate::geometry::edges::Segment;
 
 /// A whole pixel. Sums may wrap round on the way, which does no harm.
@@ -65,7 +65,7 @@ impl Accumulator {
             &Segment { from: edge.from - origin, to: edge.to - origin, ..*edge },
             Segment::bulge,
             #[inline(always)]
-            |Crossing { row, column, sign, heights: [above, below], area }| {
+            |PixelPiece { row, column, sign, heights: [above, below], area }| {
                 let (area, height) = (fixed(area), fixed(below) - fixed(above));
                 let pair = &mut sums[row as usize * stride + column as usize..][..2];
                 pair[0] = pair[0].wrapping_add(sign * area);

@@ -36,13 +36,13 @@ pub struct Coat {
 }
 
 #[derive(Clone, Copy)]
-pub struct Draw {
+pub struct PixelDraw {
     pub action: Action,
     pub outer: Coat,
     pub held: Coat,
 }
 
-impl Draw {
+impl PixelDraw {
     /// Its colour, if that is the same all over the cell and is blended in the normal way.
     #[inline]
     fn even_color(&self) -> Option<Rgba> {
@@ -56,8 +56,8 @@ impl Draw {
 
 /// The draws that show in a rectangle of a pixel, from the top down.
 #[derive(Default)]
-pub struct Cell {
-    draws: Vec<Draw>,
+pub struct Subpixel {
+    draws: Vec<PixelDraw>,
     layers: Layers,
     /// The share of the light that the even draws so far let through.
     clearness: f32,
@@ -65,7 +65,7 @@ pub struct Cell {
     weight: f32,
 }
 
-impl Cell {
+impl Subpixel {
     pub fn restart(&mut self, rect: kurbo::Rect) {
         self.draws.clear();
         self.layers.restart(rect);
@@ -89,7 +89,7 @@ impl Cell {
 
     /// Puts a draw under the others, and returns whether any further one could show.
     #[inline]
-    pub fn push(&mut self, draw: Draw) -> bool {
+    pub fn push(&mut self, draw: PixelDraw) -> bool {
         let Some(mut color) = draw.even_color() else {
             // These modes do not commute with averaging.
             let bends = matches!(draw.action, Action::Darken | Action::Lighten | Action::Add);
@@ -101,7 +101,7 @@ impl Cell {
             return true;
         };
         self.clearness *= 1.0 - color[3];
-        if let Some(above) = self.draws.last().and_then(Draw::even_color) {
+        if let Some(above) = self.draws.last().and_then(PixelDraw::even_color) {
             let alpha = color[3];
             color = std::array::from_fn(|channel| above[channel] + color[channel] * (1.0 - above[3]));
             color[3] = color[3].max(alpha);
@@ -109,7 +109,7 @@ impl Cell {
         }
         // What is left out counts as opaque, so that a pixel over an opaque draw stays so.
         color[3] = if self.clearness < HIDDEN { 1.0 } else { color[3] };
-        self.draws.push(Draw {
+        self.draws.push(PixelDraw {
             action: Action::Normal,
             outer: Coat { color, coverage: 1.0, layer: 0 },
             held: Coat::default(),
@@ -126,7 +126,7 @@ impl Cell {
             };
             let outer = cut(draw.outer);
             let held = if outer.coverage > 0.0 { cut(draw.held) } else { continue };
-            if !part.push(Draw { outer, held, ..*draw }) {
+            if !part.push(PixelDraw { outer, held, ..*draw }) {
                 break;
             }
         }
@@ -142,9 +142,9 @@ struct DrawIndex {
 }
 
 impl DrawIndex {
-    fn new(cell: &Cell) -> Self {
+    fn new(cell: &Subpixel) -> Self {
         let mut index = Self { even: Vec::new(), of_layer: vec![0; cell.layers.len() + 1] };
-        for (place, Draw { outer, held, .. }) in cell.draws.iter().enumerate() {
+        for (place, PixelDraw { outer, held, .. }) in cell.draws.iter().enumerate() {
             index.even.extend((outer.layer == 0).then_some(place));
             [outer, held].iter().for_each(|coat| index.of_layer[coat.layer as usize] = place);
         }
@@ -152,7 +152,7 @@ impl DrawIndex {
     }
 
     /// The draws that reach a stack of some of `layers`, in their order.
-    fn draws(&self, cell: &Cell, layers: &[i32]) -> Vec<Draw> {
+    fn draws(&self, cell: &Subpixel, layers: &[i32]) -> Vec<PixelDraw> {
         let mut places = self.even.clone();
         places.extend(layers.iter().map(|&layer| self.of_layer[layer as usize]));
         places.sort();
@@ -177,14 +177,14 @@ pub struct Averager {
 
 impl Averager {
     /// The mean of a whole pixel.
-    pub fn mean(&mut self, pixel: &Cell, under: Rgba, stop: &Stop) -> Result<Rgba> {
+    pub fn mean(&mut self, pixel: &Subpixel, under: Rgba, stop: &Stop) -> Result<Rgba> {
         self.sums = [0.0; 4];
         self.add(pixel, under, stop)?;
         let [r, g, b, clear] = self.sums;
         Ok([r, g, b, (1.0 - clear).clamp(0.0, 1.0)].map(|value| value as f32))
     }
 
-    fn add(&mut self, cell: &Cell, under: Rgba, stop: &Stop) -> Result<()> {
+    fn add(&mut self, cell: &Subpixel, under: Rgba, stop: &Stop) -> Result<()> {
         let (layers, rect) = (&cell.layers, cell.layers.rect);
         self.lanes.clear();
         if layers.is_empty() || (layers.len() > 8 && (cell.weight < FAINT || rect.area() < SMALLEST_CELL)) {
@@ -228,7 +228,7 @@ impl Averager {
     }
 
     /// Adds the colour of each of the first lanes, times its area.
-    fn composite(&mut self, draws: &[Draw], under: Rgba, areas: &[f64]) {
+    fn composite(&mut self, draws: &[PixelDraw], under: Rgba, areas: &[f64]) {
         let colors = dispatch!(Level::new(), simd => composited(simd, draws, &self.lanes, under));
         for (lane, area) in areas.iter().enumerate() {
             let [r, g, b, a] = colors.each_ref().map(|channel| f64::from(channel[lane]));
@@ -238,9 +238,9 @@ impl Averager {
 }
 
 #[inline(always)]
-fn composited<S: Simd>(simd: S, draws: &[Draw], lanes: &[Lanes], under: Rgba) -> [Lanes; 4] {
+fn composited<S: Simd>(simd: S, draws: &[PixelDraw], lanes: &[Lanes], under: Rgba) -> [Lanes; 4] {
     let mut color = splat(simd, under);
-    for Draw { action, outer, held } in draws.iter().rev() {
+    for PixelDraw { action, outer, held } in draws.iter().rev() {
         let mut coverages = [F::splat(simd, 0.0); 2];
         for (coverage, coat) in coverages.iter_mut().zip([outer, held]) {
             *coverage = if coat.layer == 0 {

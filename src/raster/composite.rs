@@ -6,7 +6,7 @@ use super::blend::{Color, composite, scaled, splat};
 use super::lanes::{Coverage, F, all, bits, each};
 use super::machine::Machine;
 use super::pixels::Pixels;
-use super::records::{Action, Paint, Step};
+use super::records::{Action, Step, StepPaint};
 use super::residuals::Residuals;
 use super::seam;
 use super::texture::Sampler;
@@ -71,10 +71,10 @@ fn paint_in_turn<S: Simd>(
                         paint_compensated(simd, &machine, step, held.as_ref(), pixels, residuals);
                         held = None;
                     }
-                    (Action::Normal | Action::Cover, None, Paint::Color(flat)) => {
+                    (Action::Normal | Action::Cover, None, StepPaint::Color(flat)) => {
                         paint_flat(simd, flat, &machine.coverage, pixels)
                     }
-                    (Action::Normal | Action::Cover, None, Paint::Pattern(place))
+                    (Action::Normal | Action::Cover, None, StepPaint::Pattern(place))
                         if paint_texture(simd, tile, (step, place), &machine.coverage, pixels) => {}
                     _ => {
                         paint_any(simd, &machine, step, held.as_ref(), pixels);

@@ -7,8 +7,8 @@ use super::distance::{SOFT_REACH, Sample, normal_cdf};
 use super::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled};
 use super::records::{FAR, FIELD_HEADER, MAX_SOFT_SAMPLES, Word};
 
-type Edge = [Word; 2];
-type Edges = SmallVec<[Edge; 16]>;
+type EdgeWords = [Word; 2];
+type NearEdges = SmallVec<[EdgeWords; 16]>;
 
 /// Where points are, seen from the nearest point of an edge.
 #[derive(Clone, Copy)]
@@ -32,13 +32,13 @@ impl<S: Simd> Away<S> {
 
 /// The value of the edge's implicit equation, which is about the signed distance from its whole line or circle.
 #[inline(always)]
-fn side<S: Simd>(&[[x0, y0, ..], [along_x, along_y, curvature, _]]: &Edge, at: P<S>) -> F<S> {
+fn side<S: Simd>(&[[x0, y0, ..], [along_x, along_y, curvature, _]]: &EdgeWords, at: P<S>) -> F<S> {
     let seen = at - [x0, y0];
     seen.squared() * (0.5 * curvature) + seen.x * along_y - seen.y * along_x
 }
 
 #[inline(always)]
-fn away<S: Simd>(edge @ &[[x0, y0, x1, y1], [along_x, along_y, curvature, _]]: &Edge, at: P<S>) -> Away<S> {
+fn away<S: Simd>(edge @ &[[x0, y0, x1, y1], [along_x, along_y, curvature, _]]: &EdgeWords, at: P<S>) -> Away<S> {
     let (seen, beyond, value) = (at - [x0, y0], at - [x1, y1], side(edge, at));
     let last = [along_x - curvature * (y1 - y0), along_y + curvature * (x1 - x0)];
     let is_beside =
@@ -60,7 +60,7 @@ fn away<S: Simd>(edge @ &[[x0, y0, x1, y1], [along_x, along_y, curvature, _]]: &
 
 /// Whether an odd number of edges pass on the left.
 #[inline(always)]
-fn is_inside<S: Simd>(edges: &[Edge], at: P<S>) -> Mask<S> {
+fn is_inside<S: Simd>(edges: &[EdgeWords], at: P<S>) -> Mask<S> {
     let mut inside = at.x.simd_lt(at.x);
     for edge @ &[[x0, y0, x1, y1], _] in edges {
         let is_right = at.x.simd_ge(x0.max(x1))
@@ -71,7 +71,7 @@ fn is_inside<S: Simd>(edges: &[Edge], at: P<S>) -> Mask<S> {
 }
 
 #[inline(always)]
-fn least_distance<S: Simd>(edges: &[Edge], at: P<S>) -> F<S> {
+fn least_distance<S: Simd>(edges: &[EdgeWords], at: P<S>) -> F<S> {
     let mut least = all(at.x, FAR);
     for edge in edges {
         least = least.min(away(edge, at).distance);
@@ -80,7 +80,7 @@ fn least_distance<S: Simd>(edges: &[Edge], at: P<S>) -> F<S> {
 }
 
 #[inline(always)]
-fn nearest<S: Simd>(edges: &[Edge], at: P<S>) -> Away<S> {
+fn nearest<S: Simd>(edges: &[EdgeWords], at: P<S>) -> Away<S> {
     let zero = all(at.x, 0.0);
     let mut best = Away { distance: zero + FAR, direction: P { x: zero + 1.0, y: zero }, bend: zero };
     for edge in edges {
@@ -96,8 +96,8 @@ fn nearest<S: Simd>(edges: &[Edge], at: P<S>) -> Away<S> {
 }
 
 /// A field as the blocks of one tile see it.
-struct Field<'a, S: Simd> {
-    edges: &'a [Edge],
+struct TileField<'a, S: Simd> {
+    edges: &'a [EdgeWords],
     /// The tile's corner from the record's origin in pixels, the size of a pixel, and what a distance is multiplied by.
     corner: [f32; 2],
     pixel: [f32; 2],
@@ -109,15 +109,15 @@ struct Field<'a, S: Simd> {
     /// For each edge, the blocks in which it may be the nearest.
     reached: SmallVec<[u16; 32]>,
     /// For the block that was entered last, those edges, and the edges that tell its inside if the boundary is near.
-    near: Edges,
-    passing: Edges,
+    near: NearEdges,
+    passing: NearEdges,
 }
 
-impl<'a, S: Simd> Field<'a, S> {
+impl<'a, S: Simd> TileField<'a, S> {
     #[inline(always)]
     fn new(simd: S, words: &'a [Word], origin: [i32; 2]) -> Self {
         let ([count, x, y, _], [width, height, units, _]) = (words[0], words[1]);
-        let edges: &[Edge] = &words[FIELD_HEADER..].as_chunks().0[..count as usize];
+        let edges: &[EdgeWords] = &words[FIELD_HEADER..].as_chunks().0[..count as usize];
         let (corner, pixel) = ([origin[0] as f32 - x, origin[1] as f32 - y], [width, height]);
         let (centres, radius) =
             ((P::block_centres(simd) + corner) * pixel, 0.5 * (width * width + height * height).sqrt());
@@ -127,7 +127,7 @@ impl<'a, S: Simd> Field<'a, S> {
             reached.push(bits(best.may_lose_to(away(edge, centres), 4.0 * radius).0));
         }
         let blocks = is_inside(edges, centres).select(-least, least);
-        Self { edges, corner, pixel, units, radius, blocks, reached, near: Edges::new(), passing: Edges::new() }
+        Self { edges, corner, pixel, units, radius, blocks, reached, near: NearEdges::new(), passing: NearEdges::new() }
     }
 
     /// Returns the corners of the block's pixels, in pixels.
@@ -143,7 +143,7 @@ impl<'a, S: Simd> Field<'a, S> {
             let [top, bottom] = [corners.y[0], corners.y[0] + 4.0].map(|y| y * self.pixel[1]);
             let right = (corners.x[0] + 4.0) * self.pixel[0];
             let passes =
-                |[[x0, y0, x1, y1], _]: &&Edge| y0.max(*y1) > top && y0.min(*y1) < bottom && x0.min(*x1) < right;
+                |[[x0, y0, x1, y1], _]: &&EdgeWords| y0.max(*y1) > top && y0.min(*y1) < bottom && x0.min(*x1) < right;
             self.passing.extend(self.edges.iter().filter(passes).copied());
         }
         corners
@@ -175,7 +175,7 @@ pub fn samples<S: Simd>(
     with_widths: bool,
     samples: &mut [Sample<S>; 16],
 ) {
-    let mut field = Field::new(simd, words, origin);
+    let mut field = TileField::new(simd, words, origin);
     if with_widths {
         for block in each(wanted) {
             let at = (field.enter(block) + [0.5; 2]) * field.pixel;
@@ -212,7 +212,7 @@ pub fn samples<S: Simd>(
 /// Averages samples over each pixel. Each stands for a small square, whose own spread widens the edge a little.
 #[inline(always)]
 pub fn soft<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16, coverage: &mut Coverage<S>) {
-    let (mut field, level) = (Field::new(simd, words, origin), words[0][3]);
+    let (mut field, level) = (TileField::new(simd, words, origin), words[0][3]);
     let (radius, units) = (field.radius, field.units);
     let (blocks, reach) = (field.blocks * units - level, SOFT_REACH + 4.0 * radius * units);
     coverage.full = wanted & bits(blocks.simd_le(-reach));

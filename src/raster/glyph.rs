@@ -16,7 +16,7 @@ use crate::geometry::edges::Segment;
 
 /// How a glyph lies in the pixels.
 #[derive(Clone, Copy)]
-pub struct Placement {
+pub struct GlyphPlacement {
     /// From its fit, by columns. It keeps circles round, and does not enlarge.
     pub matrix: [f32; 4],
     /// A corner of a pixel, above and left of the whole glyph, and the glyph's centre from there.
@@ -26,7 +26,7 @@ pub struct Placement {
 
 impl Accumulator {
     /// The glyph must lie within the rectangle.
-    pub fn add_glyph(&mut self, fit: &GlyphFit, placement: Placement) {
+    pub fn add_glyph(&mut self, fit: &GlyphFit, placement: GlyphPlacement) {
         dispatch!(Level::new(), simd => add(simd, self, fit, placement));
     }
 }
@@ -36,7 +36,7 @@ fn add<S: Simd>(
     simd: S,
     accumulator: &mut Accumulator,
     fit: &GlyphFit,
-    Placement { matrix: [a, b, c, d], corner, centre }: Placement,
+    GlyphPlacement { matrix: [a, b, c, d], corner, centre }: GlyphPlacement,
 ) {
     // A mirrored glyph winds the other way.
     let sense = (a * d - b * c).signum();

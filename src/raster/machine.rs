@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::blend::{Color, planes, splat};
 use super::distance::{self, Sample};
 use super::lanes::{Coverage, F, P, each};
-use super::records::{Action, Antialias, POLYGON_HEADER, Paint, Pattern, Source, Step};
+use super::records::{Action, Antialias, POLYGON_HEADER, Pattern, Source, Step, StepPaint};
 use super::texture::Sampler;
 use super::tile::Tile;
 use super::{arcs, area, blurred, field, gradient};
@@ -118,7 +118,7 @@ impl<'a, S: Simd> Machine<'a, S> {
     #[inline(always)]
     pub fn color(&self, step: Step, block: usize) -> Color<S> {
         match self.tile.paint_of(step) {
-            Paint::Pattern(place) => {
+            StepPaint::Pattern(place) => {
                 let (records, origin) = (self.tile.parts[step.part()], self.tile.origin);
                 let words = &records.words[place..];
                 if let Some(sampler) = Sampler::new(records, place, origin) {
@@ -129,7 +129,7 @@ impl<'a, S: Simd> Machine<'a, S> {
                     gradient::color(words, origin, block, self.measured[block])
                 }
             }
-            Paint::Color(flat) => splat(self.simd, flat),
+            StepPaint::Color(flat) => splat(self.simd, flat),
         }
     }
 }

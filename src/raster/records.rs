@@ -274,14 +274,14 @@ pub const MAX_SOFT_SAMPLES: u32 = 32;
 
 /// What a step paints with.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Paint {
+pub enum StepPaint {
     /// Premultiplied.
     Color(Rgba),
     /// Its place in `words`, where its first number is its [`Pattern`].
     Pattern(usize),
 }
 
-impl Paint {
+impl StepPaint {
     /// For a result with one channel of plain numbers, such as ids.
     pub fn number(value: f32) -> Self {
         Self::Color([value, value, value, 1.0])
@@ -293,23 +293,23 @@ impl Paint {
     }
 }
 
-/// A [`Paint`] in sixteen bytes. No colour has a negative alpha, so that marks a pattern.
+/// A [`StepPaint`] in sixteen bytes. No colour has a negative alpha, so that marks a pattern.
 #[repr(transparent)]
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 pub struct PaintRecord(Word);
 
 impl PaintRecord {
     #[inline]
-    pub fn new(paint: Paint) -> Self {
+    pub fn new(paint: StepPaint) -> Self {
         Self(match paint {
-            Paint::Color(color) => color,
-            Paint::Pattern(place) => [place as f32, 0.0, 0.0, -1.0],
+            StepPaint::Color(color) => color,
+            StepPaint::Pattern(place) => [place as f32, 0.0, 0.0, -1.0],
         })
     }
 
     #[inline]
-    pub fn get(self) -> Paint {
-        if self.0[3] < 0.0 { Paint::Pattern(self.0[0] as usize) } else { Paint::Color(self.0) }
+    pub fn get(self) -> StepPaint {
+        if self.0[3] < 0.0 { StepPaint::Pattern(self.0[0] as usize) } else { StepPaint::Color(self.0) }
     }
 }
 

@@ -21,13 +21,13 @@ pub enum Resident {
 pub type Crop = [u32; 4];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key(u64, u32, Crop);
+pub struct ResidentKey(u64, u32, Crop);
 
 impl Resident {
-    pub fn key(&self) -> Key {
+    pub fn key(&self) -> ResidentKey {
         match self {
-            Self::Image { stack, image, crop } => Key(stack.id, *image as u32, *crop),
-            Self::Glyph(fit) => Key(fit.id, 0, [0; 4]),
+            Self::Image { stack, image, crop } => ResidentKey(stack.id, *image as u32, *crop),
+            Self::Glyph(fit) => ResidentKey(fit.id, 0, [0; 4]),
         }
     }
 
@@ -66,23 +66,23 @@ impl Resident {
 #[derive(Default)]
 pub struct Residents {
     pub slots: Vec<Resident>,
-    by_key: FxHashMap<Key, usize>,
+    by_key: FxHashMap<ResidentKey, usize>,
     pub bytes: usize,
 }
 
 impl Residents {
     #[inline]
     pub fn image(&mut self, stack: &Arc<Stack>, image: usize, crop: Crop) -> usize {
-        self.slot(Key(stack.id, image as u32, crop), || Resident::Image { stack: stack.clone(), image, crop })
+        self.slot(ResidentKey(stack.id, image as u32, crop), || Resident::Image { stack: stack.clone(), image, crop })
     }
 
     #[inline]
     pub fn glyph(&mut self, fit: &Arc<GlyphFit>) -> usize {
-        self.slot(Key(fit.id, 0, [0; 4]), || Resident::Glyph(fit.clone()))
+        self.slot(ResidentKey(fit.id, 0, [0; 4]), || Resident::Glyph(fit.clone()))
     }
 
     #[inline]
-    fn slot(&mut self, key: Key, make: impl FnOnce() -> Resident) -> usize {
+    fn slot(&mut self, key: ResidentKey, make: impl FnOnce() -> Resident) -> usize {
         *self.by_key.entry(key).or_insert_with(|| {
             let resident = make();
             self.bytes += resident.bytes();

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use kurbo::Rect;
 
 use super::arcs;
-use super::average::{Averager, Cell, Coat, Draw};
+use super::average::{Averager, Coat, PixelDraw, Subpixel};
 use super::lanes::{Lanes, each};
 use super::machine::Machine;
 use super::pixels::Pixels;
@@ -40,7 +40,7 @@ struct Touch {
 struct Mender {
     blocks: [Vec<Touch>; 16],
     edges: Vec<Segment>,
-    cell: Cell,
+    cell: Subpixel,
     averager: Averager,
 }
 
@@ -114,7 +114,7 @@ impl Mender {
                     false => Coat { color, coverage, layer: 0 },
                 }
             };
-            let draw = Draw { action: touch.action, outer: coat(touch), held: held.map(coat).unwrap_or_default() };
+            let draw = PixelDraw { action: touch.action, outer: coat(touch), held: held.map(coat).unwrap_or_default() };
             if !self.cell.push(draw) {
                 break;
             }

@@ -5,7 +5,7 @@
 
 use kurbo::{Point, Rect};
 
-use super::walk::{Crossing, walk};
+use super::walk::{PixelPiece, walk};
 use crate::geometry::edges::{Segment, exact_bulge};
 
 /// A whole pixel. Sums are whole numbers, so those of a closed boundary cancel exactly.
@@ -28,7 +28,7 @@ pub struct Span {
 
 /// What the edges in a pixel add to its coverage, and to that of the pixels on its right.
 #[derive(Clone, Copy)]
-struct Cell {
+struct PixelArea {
     /// The row, and then the column.
     place: u64,
     own: i64,
@@ -37,7 +37,7 @@ struct Cell {
 
 #[derive(Default)]
 pub struct Scanner {
-    cells: Vec<Cell>,
+    cells: Vec<PixelArea>,
     spans: Vec<Span>,
 }
 
@@ -53,10 +53,10 @@ impl Scanner {
         self.cells.clear();
         for edge in edges {
             let edge = Segment { from: point(edge.from), to: point(edge.to), ..*edge };
-            walk(&edge, exact_bulge, |Crossing { row, column, sign, heights, area }| {
+            walk(&edge, exact_bulge, |PixelPiece { row, column, sign, heights, area }| {
                 let [above, below, area] =
                     [heights[0], heights[1], area].map(|value| i64::from(sign) * (value * ONE) as i64);
-                let cell = Cell { place: (row as u64) << 32 | column as u64, own: area, right: below - above };
+                let cell = PixelArea { place: (row as u64) << 32 | column as u64, own: area, right: below - above };
                 match self.cells.last_mut() {
                     // An edge starts in the pixel where the last one ended.
                     Some(last) if last.place == cell.place => {

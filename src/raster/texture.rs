@@ -23,7 +23,7 @@ pub struct Sampler<'a> {
     words: &'a [u32],
     /// The tile's corner, from the anchor.
     corner: [f32; 2],
-    axes: [Axis; 2],
+    axes: [SamplerAxis; 2],
     counts: [usize; 2],
     width: i32,
     is_straight: bool,
@@ -32,7 +32,7 @@ pub struct Sampler<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Axis {
+struct SamplerAxis {
     size: f32,
     wrap: Wrap,
     period: f32,
@@ -44,7 +44,7 @@ struct Axis {
 /// For each pixel, a texel along one axis and its weight.
 type Tap<S> = (i32x16<S>, F<S>);
 
-impl Axis {
+impl SamplerAxis {
     #[inline(always)]
     fn new(record: &TextureRecord, axis: usize) -> Self {
         let wrap = [Wrap::Repeat, Wrap::Mirror, Wrap::Clamp, Wrap::None][record.wrap as usize & 3];
@@ -114,7 +114,7 @@ impl<'a> Sampler<'a> {
             format: stack.format,
             words: stack.image(*image),
             corner: [origin[0] as f32 - record.anchor[0], origin[1] as f32 - record.anchor[1]],
-            axes: [Axis::new(record, 0), Axis::new(record, 1)],
+            axes: [SamplerAxis::new(record, 0), SamplerAxis::new(record, 1)],
             counts: record.taps.map(|taps| taps as usize),
             width: stack.width as i32,
             is_straight: record.has(TextureRecord::STRAIGHT),

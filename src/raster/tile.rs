@@ -1,6 +1,6 @@
 //! What the host needs to paint one tile.
 
-use super::records::{Antialias, Paint, Records, Step};
+use super::records::{Antialias, Records, Step, StepPaint};
 
 /// One tile's work.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Tile<'a> {
 
 impl Tile<'_> {
     #[inline(always)]
-    pub fn paint_of(&self, step: Step) -> Paint {
+    pub fn paint_of(&self, step: Step) -> StepPaint {
         self.parts[step.part()].paints[step.paint()].get()
     }
 }

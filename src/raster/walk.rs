@@ -5,7 +5,7 @@ use kurbo::{Point, Rect, Vec2};
 use crate::geometry::edges::{Segment, greater, lesser};
 
 /// The piece of an edge in one pixel.
-pub struct Crossing {
+pub struct PixelPiece {
     pub row: i32,
     pub column: i32,
     /// What passing the edge toward +x adds to the winding number.
@@ -18,7 +18,7 @@ pub struct Crossing {
 
 /// The edge must have no negative coordinate. `bulge` gives the area between an arc and its chord.
 #[inline(always)]
-pub fn walk(edge: &Segment, bulge: impl Fn(&Segment) -> f64, visit: impl FnMut(Crossing)) {
+pub fn walk(edge: &Segment, bulge: impl Fn(&Segment) -> f64, visit: impl FnMut(PixelPiece)) {
     let (edge, sign) = if edge.to.y < edge.from.y { (edge.reversed(), 1) } else { (*edge, -1) };
     if edge.from.y == edge.to.y {
         return;
@@ -48,7 +48,7 @@ fn descend(
     x_at: impl Fn(f64) -> f64,
     y_at: impl Fn(f64) -> f64,
     bulge: impl Fn(Point, Point) -> f64,
-    mut visit: impl FnMut(Crossing),
+    mut visit: impl FnMut(PixelPiece),
 ) {
     let (mut at, end, Rect { x0: left, x1: right, .. }) = (edge.from, edge.to, edge.bounds());
     let (mut row, mut column) = (at.y as i32, at.x as i32);
@@ -62,7 +62,7 @@ fn descend(
             let border = f64::from(column + i32::from(toward > 0));
             let to = if toward == 0 { exit } else { Point::new(border, lesser(greater(y_at(border), at.y), exit.y)) };
             let area = (to.y - at.y) * (f64::from(column + 1) - 0.5 * (at.x + to.x)) - bulge(at, to);
-            visit(Crossing { row, column, sign, heights: [at.y - top, to.y - top], area });
+            visit(PixelPiece { row, column, sign, heights: [at.y - top, to.y - top], area });
             (at, column) = (to, column + toward);
             if toward == 0 {
                 break;

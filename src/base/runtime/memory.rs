@@ -20,9 +20,9 @@ const PINNED_BYTES: usize = 2 << 30;
 
 static IDLE: Pool<Pages> = Pool::new();
 /// By their first address. A forked child knows none of its parent's, and so never lets go of its pins.
-static MAPPED: PerProcess<Mutex<BTreeMap<usize, Mapping>>> = PerProcess::new();
+static MAPPED: PerProcess<Mutex<BTreeMap<usize, MappedPages>>> = PerProcess::new();
 
-struct Mapping {
+struct MappedPages {
     length: usize,
     was_filled: bool,
     /// A driver's hold on the pages, and the [`fork_epoch`] in which it began.
@@ -43,7 +43,8 @@ impl Pages {
         // Only a hint: huge pages fault in several times faster.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
-        lock(MAPPED.get()).insert(pages.as_ptr().expose_provenance(), Mapping { length, was_filled: false, pin: None });
+        lock(MAPPED.get())
+            .insert(pages.as_ptr().expose_provenance(), MappedPages { length, was_filled: false, pin: None });
         Ok(Self(pages))
     }
 }
@@ -55,12 +56,12 @@ impl Drop for Pages {
 }
 
 /// Page-aligned bytes, with whatever an earlier result left in them.
-pub struct Block {
+pub struct MemoryBlock {
     pages: Option<Pages>,
     length: usize,
 }
 
-impl Block {
+impl MemoryBlock {
     pub fn new(length: usize) -> Result<Self> {
         let whole = length.next_multiple_of(GRAIN);
         Ok(Self { pages: Some(IDLE.take(whole, |_| true).map_or_else(|| Pages::new(whole), Ok)?), length })
@@ -71,7 +72,7 @@ impl Block {
     }
 }
 
-impl Drop for Block {
+impl Drop for MemoryBlock {
     fn drop(&mut self) {
         drop(self.pages.take().map(|pages| IDLE.keep(pages.0.len(), pages)));
     }

@@ -14,7 +14,7 @@ use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, threads};
 use crate::encoding::windows::Window;
 use crate::encoding::{DrawList, Job, WorkUnit};
-use crate::raster::records::{Action, Paint, TILE, Task};
+use crate::raster::records::{Action, StepPaint, TILE, Task};
 use crate::raster::{self, Pixels, Residuals, Tile};
 
 /// The memory that idle streams may keep.
@@ -140,8 +140,10 @@ impl CpuStream {
     fn blur<S: Simd>(&self, simd: S, job: &Job, unit: &WorkUnit, window: &Window, (image, rows, mut out): StripOut) {
         let place = (image - unit.images.start) as usize;
         let cells = window.unit.painted(&self.carried[place * window.unit.tiles_per_image()..]);
-        let (tiles, mut writer) =
-            (cells.blurred([window.kernel(place); 2], &window.columns, &rows), store::Writer::new(job, unit, &rows));
+        let (tiles, mut writer) = (
+            cells.blurred([window.kernel(place); 2], &window.columns, &rows),
+            store::StripWriter::new(job, unit, &rows),
+        );
         for (column, pixels) in (window.columns.start / TILE..).zip(&tiles) {
             writer.tile(simd, pixels, None, [column * TILE, rows.start / TILE * TILE].map(|at| at as i32), &mut out);
         }
@@ -152,7 +154,7 @@ impl Strip<'_, '_> {
     #[inline(always)]
     fn paint<S: Simd>(mut self, simd: S, job: &Job, unit: &WorkUnit, list: &DrawList) -> Result<()> {
         let (background, (_, [left, top])) = (job.background(self.image), unit.locate(self.tasks[0].tile as usize));
-        let (mut own, mut writer) = (Pixels::clear(), store::Writer::new(job, unit, &self.rows));
+        let (mut own, mut writer) = (Pixels::clear(), store::StripWriter::new(job, unit, &self.rows));
         let writes = list.is_last && list.window.is_none();
         let is_whole = list.is_first && writes && job.picture().is_none();
         for (column, task) in self.tasks.iter().enumerate() {
@@ -163,8 +165,8 @@ impl Strip<'_, '_> {
             let flat = match *steps {
                 [] => Some(background),
                 [step] if step.is(Action::Cover) => match tile.paint_of(step) {
-                    Paint::Color(color) => Some(color),
-                    Paint::Pattern(_) => None,
+                    StepPaint::Color(color) => Some(color),
+                    StepPaint::Pattern(_) => None,
                 },
                 _ => None,
             };

@@ -17,7 +17,7 @@ use crate::raster::{Color, F, Pixels, each, splat};
 type Rows = [[u32; TILE]; TILE];
 
 /// Which of a tile's pixels are wanted, and where they go in its strip.
-struct Place {
+struct TilePlace {
     columns: Range<usize>,
     rows: Range<usize>,
     /// The strip's width, and the column there of the first pixel.
@@ -26,7 +26,7 @@ struct Place {
 }
 
 /// Writes the tiles of one strip.
-pub struct Writer<'a> {
+pub struct StripWriter<'a> {
     job: &'a Job<'a>,
     columns: Range<usize>,
     rows: Range<usize>,
@@ -37,7 +37,7 @@ pub struct Writer<'a> {
     flat: Option<Rgba>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> StripWriter<'a> {
     #[inline(always)]
     pub fn new(job: &'a Job, unit: &WorkUnit, rows: &Range<usize>) -> Self {
         let format = job.format;
@@ -112,7 +112,7 @@ impl<'a> Writer<'a> {
         let ([x, y], format) = (origin.map(|at| at as usize), self.job.format);
         let (first, end) = (self.columns.start.max(x), self.columns.end.min(x + TILE));
         let (columns, rows) = (first - x..end - x, self.rows.start - y..self.rows.end - y);
-        let place = Place { columns, rows, width: self.columns.len(), left: first - self.columns.start };
+        let place = TilePlace { columns, rows, width: self.columns.len(), left: first - self.columns.start };
         let (streams, bytes) =
             if self.is_packed { (1, format.pixel_bytes()) } else { (format.channel_count(), format.value_bytes()) };
         for (index, stream) in self.streams[..streams].iter().enumerate() {
@@ -188,7 +188,7 @@ fn scatter<S: Simd>(values: u32x16<S>, block: Option<usize>, rows: &mut Rows) {
 
 /// Writes the low `BYTES` of each value, as value `offset` of every `stride`.
 #[inline(always)]
-fn write<const BYTES: usize>(rows: &Rows, place: &Place, offset: usize, stride: usize, out: &mut [u8]) {
+fn write<const BYTES: usize>(rows: &Rows, place: &TilePlace, offset: usize, stride: usize, out: &mut [u8]) {
     let low = |value: u32| -> [u8; BYTES] { *value.to_le_bytes().first_chunk().unwrap_or(&[0; BYTES]) };
     let values = out.as_chunks_mut::<BYTES>().0;
     for (y, row) in rows[place.rows.clone()].iter().enumerate() {

@@ -15,7 +15,7 @@ use crate::base::error::{Error, Result, refuse};
 use crate::base::runtime::lock;
 use crate::encoding::{DrawList, Job, WorkUnit};
 use crate::raster::records::Word;
-use crate::raster::residents::{Key, Resident};
+use crate::raster::residents::{Resident, ResidentKey};
 
 const LEAST_BYTES: usize = 1 << 20;
 /// Only a draw list that needs more gets a larger buffer.
@@ -39,13 +39,13 @@ struct Contents {
     buffer: Option<wgpu::Buffer>,
     /// In words, as are the places.
     used: usize,
-    places: FxHashMap<Key, u32>,
+    places: FxHashMap<ResidentKey, u32>,
     /// The bytes of all uploads so far. The tests read it.
     uploaded: usize,
 }
 
 /// Where a draw list's residents are.
-pub struct Placed {
+pub struct ResidentPlaces {
     /// `None` if it has none.
     pub buffer: Option<wgpu::Buffer>,
     /// For each part, the words that go before its own: the place of each slot from the last to the first, as its high
@@ -55,10 +55,10 @@ pub struct Placed {
 
 impl Arena {
     /// What is uploaded reaches the buffer before the next submission.
-    pub fn place(&self, gpu: &Gpu, job: &Job, unit: &WorkUnit, list: &DrawList) -> Result<Placed> {
+    pub fn place(&self, gpu: &Gpu, job: &Job, unit: &WorkUnit, list: &DrawList) -> Result<ResidentPlaces> {
         let slots = || list.parts.iter().flat_map(|part| &part.residents.slots);
         if slots().next().is_none() {
-            return Ok(Placed { buffer: None, tables: vec![Vec::new(); list.parts.len()] });
+            return Ok(ResidentPlaces { buffer: None, tables: vec![Vec::new(); list.parts.len()] });
         }
         let mut contents = lock(&self.0);
         let (mut start, mut missing) = (contents.used, contents.assign(slots()));
@@ -77,7 +77,7 @@ impl Arena {
             [(place >> 16) as f32, (place & 0xffff) as f32, 0.0, 0.0]
         };
         let tables = list.parts.iter().map(|part| part.residents.slots.iter().rev().map(word).collect()).collect();
-        Ok(Placed { buffer: contents.buffer.clone(), tables })
+        Ok(ResidentPlaces { buffer: contents.buffer.clone(), tables })
     }
 
     pub fn clear(&self) {

@@ -3,7 +3,7 @@
 use wgpu::BufferUsages as Usage;
 
 use super::buffers::COPY_SHARE;
-use super::stream::{Destination, GpuStream, Started};
+use super::stream::{GpuStream, PackTarget, Started};
 use super::vulkan::{Courier, RawBuffer, Stretch};
 use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
@@ -17,7 +17,7 @@ impl Stream for GpuStream<'_> {
 
     fn paint(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, out: &mut Planes) -> Result<()> {
         let buffer = self.buffers.packed.at_least(self.gpu, bytes(job, unit), Usage::STORAGE | Usage::COPY_SRC)?;
-        let started = self.start(job, unit, list, Destination { buffer, offset: 0, is_staged: true })?;
+        let started = self.start(job, unit, list, PackTarget { buffer, offset: 0, is_staged: true })?;
         self.complete(started, |mut pixels| {
             let pieces = out.iter_mut().flat_map(|plane| plane.chunks_mut(COPY_SHARE));
             let copies = pieces.map(|target| (pixels.split_off(..target.len()).unwrap_or_default(), target)).collect();
@@ -28,7 +28,7 @@ impl Stream for GpuStream<'_> {
 
 /// A result that the GPU can write itself.
 #[derive(Clone, Copy)]
-pub struct Target<'a> {
+pub struct DirectTarget<'a> {
     pub courier: &'a Courier,
     pub buffer: &'a RawBuffer,
     pub offset: usize,
@@ -36,12 +36,12 @@ pub struct Target<'a> {
     pub for_shaders: Option<&'a wgpu::Buffer>,
 }
 
-/// Straight to a [`Target`], which nothing else uses during the job.
+/// Straight to a [`DirectTarget`], which nothing else uses during the job.
 ///
 /// The host encodes the next draw list while the GPU paints this one.
 pub struct DirectStream<'a> {
     pub stream: GpuStream<'a>,
-    pub target: Target<'a>,
+    pub target: DirectTarget<'a>,
     /// A draw list under way, and what the courier must then copy.
     pub pending: Option<(Started, Vec<Stretch>)>,
 }
@@ -51,17 +51,17 @@ impl Stream for DirectStream<'_> {
 
     fn paint(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, _: &mut Planes<()>) -> Result<()> {
         self.flush()?;
-        let Target { courier, offset, for_shaders, .. } = self.target;
+        let DirectTarget { courier, offset, for_shaders, .. } = self.target;
         let stretches = stretches(job, unit, offset);
         if let (Some(buffer), [only]) = (for_shaders, &stretches[..])
             && (only.dst_offset | only.size).is_multiple_of(4)
         {
-            let to = Destination { buffer: buffer.clone(), offset: only.dst_offset as usize, is_staged: false };
+            let to = PackTarget { buffer: buffer.clone(), offset: only.dst_offset as usize, is_staged: false };
             self.pending = Some((self.stream.start(job, unit, list, to)?, Vec::new()));
             return Ok(());
         }
         let buffer = self.stream.buffers.outgoing.at_least(courier, bytes(job, unit))?;
-        let started = self.stream.start(job, unit, list, Destination { buffer, offset: 0, is_staged: false })?;
+        let started = self.stream.start(job, unit, list, PackTarget { buffer, offset: 0, is_staged: false })?;
         self.pending = Some((started, if list.ends_unit() { stretches } else { Vec::new() }));
         Ok(())
     }

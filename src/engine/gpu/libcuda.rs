@@ -41,7 +41,7 @@ struct Descriptor(c_int, [c_int; 3]);
 /// `CUDA_EXTERNAL_MEMORY_BUFFER_DESC`.
 #[repr(C)]
 #[derive(Default)]
-struct Stretch {
+struct BufferDescriptor {
     offset: u64,
     size: u64,
     flags: [c_uint; 17],
@@ -86,7 +86,7 @@ functions! {
     query_event = cuEventQuery(Handle);
     destroy_event = cuEventDestroy_v2(Handle);
     import_memory = cuImportExternalMemory(&mut Handle, &Import);
-    map_memory = cuExternalMemoryGetMappedBuffer(&mut u64, Handle, &Stretch);
+    map_memory = cuExternalMemoryGetMappedBuffer(&mut u64, Handle, &BufferDescriptor);
     unmap_memory = cuMemFree_v2(u64);
     destroy_memory = cuDestroyExternalMemory(Handle);
     copy_to_host = cuMemcpyDtoH_v2(*mut u8, u64, usize);
@@ -226,14 +226,14 @@ impl Drop for Event {
 }
 
 /// CUDA's view of memory that Vulkan has exported.
-pub struct Mapping {
+pub struct CudaMapping {
     pub context: Arc<Context>,
     pub address: u64,
     size: u64,
     handle: Handle,
 }
 
-impl Mapping {
+impl CudaMapping {
     /// # Safety
     /// The descriptor must be for `size` bytes on the context's device. It is closed whatever happens, so the caller
     /// must be its only owner.
@@ -247,7 +247,8 @@ impl Mapping {
             unsafe { libc::close(descriptor) };
             return Err(error);
         }
-        let (mut mapping, whole) = (Self { context, address: 0, size, handle }, Stretch { size, ..Default::default() });
+        let (mut mapping, whole) =
+            (Self { context, address: 0, size, handle }, BufferDescriptor { size, ..Default::default() });
         // SAFETY: the memory is ours, and has this size.
         mapping.context.call(|driver| unsafe { (driver.map_memory)(&mut mapping.address, handle, &whole) })?;
         Ok(mapping)
@@ -261,7 +262,7 @@ impl Mapping {
     }
 }
 
-impl Drop for Mapping {
+impl Drop for CudaMapping {
     fn drop(&mut self) {
         // SAFETY: the address is ours, or 0, which frees nothing.
         drop(self.context.call(|driver| unsafe { (driver.unmap_memory)(self.address) }));

@@ -25,7 +25,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use adapters::{AdapterChoice, AdapterInfo, adapters, find, is_forked, is_started};
 pub use cuda::{CudaBlock, CudaDevice};
 
-use self::delivery::{DirectStream, Target};
+use self::delivery::{DirectStream, DirectTarget};
 use self::device::Gpu;
 use self::shared::SharedGpu;
 use self::vulkan::RawBuffer;
@@ -66,7 +66,7 @@ pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
             let pin = |pages| unsafe { RawBuffer::over_pages(&courier.vulkan, pages) }.ok();
             let epoch = fork_epoch();
             if let Some((buffer, offset)) = memory::pinned(out, |buffer| courier.reaches(buffer), pin) {
-                render_direct(shared, job, plan, Target { courier, buffer: &buffer, offset, for_shaders: None })?;
+                render_direct(shared, job, plan, DirectTarget { courier, buffer: &buffer, offset, for_shaders: None })?;
                 // After a fork meanwhile, the pixels may have gone to the child's pages.
                 if fork_epoch() == epoch {
                     PINNED_RENDERS.fetch_add(1, Ordering::Relaxed);
@@ -95,7 +95,7 @@ pub fn release_memory(stop: &Stop) -> Result<()> {
     Ok(())
 }
 
-fn render_direct(shared: &SharedGpu, job: &Job, plan: &Plan, target: Target) -> Result<()> {
+fn render_direct(shared: &SharedGpu, job: &Job, plan: &Plan, target: DirectTarget) -> Result<()> {
     let open = || DirectStream { stream: shared.take_stream(), target, pending: None };
     schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| shared.keep_stream(direct.stream))
 }

@@ -31,7 +31,7 @@ const RECEIPT_BYTES: usize = 8;
 const MANY_TILES: usize = 2048;
 
 /// Where a work unit's pixels are packed to.
-pub struct Destination {
+pub struct PackTarget {
     pub buffer: wgpu::Buffer,
     /// A multiple of four.
     pub offset: usize,
@@ -54,7 +54,7 @@ pub struct Started {
 
 impl GpuStream<'_> {
     /// Starts to paint a draw list, and after the last to pack the work unit.
-    pub fn start(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, to: Destination) -> Result<Started> {
+    pub fn start(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, to: PackTarget) -> Result<Started> {
         let (gpu, buffers) = (self.gpu, &mut self.buffers);
         buffers.serial = buffers.serial.wrapping_add(1).max(1);
         let (whole_packing, suits_fusing) = (packing(job, unit), suits_fusing(gpu, job, unit));

@@ -14,7 +14,7 @@ const CLEARANCE: f64 = 16.0;
 const FARTHEST: f64 = 1e6;
 
 #[derive(Clone, Copy)]
-struct Edge {
+struct ArrangedEdge {
     segment: Segment,
     /// The outward normal at its start.
     normal: Vec2,
@@ -22,7 +22,7 @@ struct Edge {
     bounds: Rect,
 }
 
-struct Leaf {
+struct ArrangedLeaf {
     edges: std::ops::Range<usize>,
     bounds: Rect,
     is_simple: bool,
@@ -43,8 +43,8 @@ struct Crossing {
 #[derive(Default)]
 pub struct Arrangement {
     clearance: f64,
-    edges: Vec<Edge>,
-    leaves: Vec<Leaf>,
+    edges: Vec<ArrangedEdge>,
+    leaves: Vec<ArrangedLeaf>,
     crossings: Vec<Crossing>,
     near: Vec<usize>,
     /// For each run of joined edges, the winding numbers beside its start.
@@ -61,7 +61,7 @@ fn holds(rect: &Rect, point: Point) -> bool {
     (rect.x0 <= point.x) & (point.x <= rect.x1) & (rect.y0 <= point.y) & (point.y <= rect.y1)
 }
 
-impl Edge {
+impl ArrangedEdge {
     /// About the signed distance from its line or circle, and the gradient of that.
     #[inline(always)]
     fn value(&self, point: Point) -> f64 {
@@ -97,12 +97,12 @@ impl Arrangement {
                 greater(own.y1, bounds.y1),
             );
             (segment.chord().hypot2() > clearance * clearance).then_some(())?;
-            self.edges.push(Edge { segment: *segment, normal: -segment.tangents()[0].turn_90(), bounds: own });
+            self.edges.push(ArrangedEdge { segment: *segment, normal: -segment.tangents()[0].turn_90(), bounds: own });
         }
         (edges.is_empty() || Rect::new(-FARTHEST, -FARTHEST, FARTHEST, FARTHEST).contains_rect(bounds)).then_some(())?;
         let end = self.edges.len();
         for other in 0..leaf {
-            let Leaf { edges: ref others, bounds: theirs, .. } = self.leaves[other];
+            let ArrangedLeaf { edges: ref others, bounds: theirs, .. } = self.leaves[other];
             if !overlap(&bounds, &theirs) {
                 continue;
             }
@@ -133,7 +133,7 @@ impl Arrangement {
             }
             start = last + 1;
         }
-        self.leaves.push(Leaf { edges: first..end, bounds, is_simple });
+        self.leaves.push(ArrangedLeaf { edges: first..end, bounds, is_simple });
         Some(())
     }
 
@@ -217,7 +217,7 @@ impl Arrangement {
         self.wind_runs()?;
         let (mut crossings, mut runs) =
             (self.crossings.iter().peekable(), self.windings.chunks_mut(self.leaves.len().max(1)));
-        for (leaf, Leaf { edges, .. }) in self.leaves.iter().enumerate() {
+        for (leaf, ArrangedLeaf { edges, .. }) in self.leaves.iter().enumerate() {
             let (mut end, mut windings) = (Point::new(f64::NAN, f64::NAN), &mut [][..]);
             for index in edges.clone() {
                 let mut rest = self.edges[index].segment;
@@ -238,7 +238,7 @@ impl Arrangement {
     /// Counts the winding numbers beside the first piece of each run.
     fn wind_runs(&mut self) -> Option<()> {
         self.windings.clear();
-        for Leaf { edges, .. } in &self.leaves {
+        for ArrangedLeaf { edges, .. } in &self.leaves {
             for index in edges.clone() {
                 let edge = self.edges[index].segment;
                 if index > edges.start && edge.from == self.edges[index - 1].segment.to {
@@ -258,7 +258,7 @@ impl Arrangement {
 
     /// `None` if an edge other than `own` is too near to tell.
     #[inline]
-    fn winding_at(&self, leaf: &Leaf, point: Point, own: usize) -> Option<i32> {
+    fn winding_at(&self, leaf: &ArrangedLeaf, point: Point, own: usize) -> Option<i32> {
         if !holds(&leaf.bounds, point) || (leaf.is_simple && leaf.edges.contains(&own)) {
             return Some(0);
         }
@@ -291,7 +291,7 @@ fn beside(segment: &Segment, distance: f64) -> Point {
 ///
 /// `None` if they nearly coincide, or cross at a very small angle.
 #[inline]
-fn plain_crossings(e: &Edge, g: &Edge, clearance: f64) -> Option<[Point; 2]> {
+fn plain_crossings(e: &ArrangedEdge, g: &ArrangedEdge, clearance: f64) -> Option<[Point; 2]> {
     let (curve, other) = if g.segment.curvature.abs() > e.segment.curvature.abs() { (g, e) } else { (e, g) };
     let (origin, curvature) = (curve.segment.from, curve.segment.curvature);
     let across = other.gradient(origin) - curve.normal * (other.segment.curvature / curvature);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use kurbo::{Affine, PathEl, Point, Rect, Vec2};
 
-use super::cache::{Entry, Key, PathCache};
+use super::cache::{CachedPath, PathCache, PathKey};
 use super::cell::PLANE;
 use super::clip::Clip;
 use super::confine::confined;
@@ -28,7 +28,7 @@ use crate::geometry::curve::Curve;
 use crate::geometry::figure::{Centerline, Corners, Figure, FillRule, Join};
 use crate::geometry::glyph_fit::FitSize;
 use crate::geometry::linear::{similarity_scale, stretches};
-use crate::geometry::text::Text;
+use crate::geometry::text::SetText;
 use crate::geometry::tree::{Boolean, Geometry};
 
 /// A larger path is fitted for each draw, and only where it is in view.
@@ -260,11 +260,11 @@ impl<'a> Builder<'a> {
 
     /// The figure in the square of two steps that starts at the whole step before `corner`. It is cut from the square
     /// of four times the size, so a draw takes time only for the edges near it.
-    fn part(&self, figure: &Figure, transform: Affine, corner: Point, step: f64) -> Result<Entry> {
+    fn part(&self, figure: &Figure, transform: Affine, corner: Point, step: f64) -> Result<CachedPath> {
         let square =
             Rect::from_origin_size(((corner.to_vec2() / step).floor() * step).to_point(), (2.0 * step, 2.0 * step));
         let is_whole = step >= self.fit.view.size().max_side() || !self.fit.view.is_finite();
-        self.paths.get(Key::new(figure, transform, self.fit, Some(if is_whole { PLANE } else { square })), || {
+        self.paths.get(PathKey::new(figure, transform, self.fit, Some(if is_whole { PLANE } else { square })), || {
             if is_whole {
                 let builder = self.nested(self.fit);
                 return Ok(Some((builder.traced(figure, transform)?, builder.fitted.get())));
@@ -288,7 +288,7 @@ impl<'a> Builder<'a> {
         };
         let step = (0.5 * (2.0 * scale.log2() - 1e-9).ceil()).exp2();
         let everywhere = Fit { view: PLANE, ..self.fit };
-        let kept = self.paths.get(Key::new(figure, Affine::scale(step), everywhere, None), || {
+        let kept = self.paths.get(PathKey::new(figure, Affine::scale(step), everywhere, None), || {
             if figure.rough_bounds(Affine::scale(step)).size().max_side() > LARGEST_KEPT_PATH {
                 return Ok(None);
             }
@@ -312,7 +312,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Glyphs that are out of view are left out.
-    fn text(&self, text: Text, transform: Affine) -> Result<Csg> {
+    fn text(&self, text: SetText, transform: Affine) -> Result<Csg> {
         let in_view = text.iter().filter(|&(glyph, at)| {
             let bounds = transform.transform_rect_bbox(glyph.bounds + at);
             !bounds.is_finite() || bounds.overlaps(self.fit.view)

@@ -18,7 +18,7 @@ use crate::geometry::text::Glyph;
 const MAX_EDGES: usize = 1 << 21;
 
 /// A path's leaf and whether it has fitted curves, or `None` for one that is not kept.
-pub type Entry = Arc<Option<(Csg, bool)>>;
+pub type CachedPath = Arc<Option<(Csg, bool)>>;
 
 /// For one job. Paths are known by their addresses, so it must not outlive the job's scene.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub struct PathCache(Mutex<Paths>);
 
 #[derive(Default)]
 struct Paths {
-    entries: HashMap<Key, Entry>,
+    entries: HashMap<PathKey, CachedPath>,
     /// By address.
     glyphs: HashMap<(usize, FitSize), Arc<GlyphFit>>,
     edges: usize,
@@ -34,7 +34,7 @@ struct Paths {
 
 impl PathCache {
     /// Two threads may both fit what neither finds. Waiting instead could deadlock the pool.
-    pub(super) fn get(&self, key: Key, trace: impl FnOnce() -> Result<Option<(Csg, bool)>>) -> Result<Entry> {
+    pub(super) fn get(&self, key: PathKey, trace: impl FnOnce() -> Result<Option<(Csg, bool)>>) -> Result<CachedPath> {
         if let Some(entry) = lock(&self.0).entries.get(&key) {
             return Ok(entry.clone());
         }
@@ -70,9 +70,9 @@ impl Paths {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-pub struct Key([u64; 7], [u64; 6], [u64; 6], Option<[u64; 4]>);
+pub struct PathKey([u64; 7], [u64; 6], [u64; 6], Option<[u64; 4]>);
 
-impl Key {
+impl PathKey {
     /// For a figure of points or of a path, or for its part in a rectangle.
     pub fn new(figure: &Figure, transform: Affine, fit: Fit, part: Option<Rect>) -> Self {
         let of_points = |points: &[[f64; 2]]| (points.as_ptr().addr(), points.len());

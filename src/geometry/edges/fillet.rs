@@ -82,7 +82,7 @@ impl Fillet<'_> {
             curvature if curvature * longest * self.stretch() < -1.0 => -(curvature * self.stretch()).recip(),
             _ => longest,
         };
-        let mut tracer = Tracer {
+        let mut tracer = FilletTracer {
             fillet: self,
             normals: Normals::default(),
             samples: Vec::new(),
@@ -143,7 +143,7 @@ impl Fillet<'_> {
     }
 }
 
-struct Tracer<'a> {
+struct FilletTracer<'a> {
     fillet: &'a Fillet<'a>,
     normals: Normals,
     /// The stretch that is not drawn yet: points with their tangents, or the parameters and the length of exact normals.
@@ -155,7 +155,7 @@ struct Tracer<'a> {
     pen: &'a mut Pen,
 }
 
-impl Tracer<'_> {
+impl FilletTracer<'_> {
     /// Draws the normals so far, if those to come have another length.
     fn continue_with(&mut self, length: f64) -> Result<()> {
         if length != self.normals.length {

@@ -27,7 +27,7 @@ pub struct Fit {
     pub evolute_reach: f64,
 }
 
-pub trait Curve {
+pub trait Parametric {
     fn point(&self, t: f64) -> Point;
     /// The control polygon of the stretch between two parameters. Its legs give the tangents at the ends.
     fn hull(&self, start: f64, end: f64) -> [Point; 4];
@@ -35,7 +35,7 @@ pub trait Curve {
     fn magnitude(&self, t: f64) -> f64;
 }
 
-impl Curve for CubicBez {
+impl Parametric for CubicBez {
     fn point(&self, t: f64) -> Point {
         self.eval(t)
     }
@@ -76,7 +76,7 @@ impl Conic {
     }
 }
 
-impl Curve for Conic {
+impl Parametric for Conic {
     #[inline]
     fn point(&self, t: f64) -> Point {
         self.blossom(t, t)
@@ -97,14 +97,14 @@ impl Fit {
     /// Adds segments that follow `curve`. They meet smoothly, except at a cusp and outside the view.
     ///
     /// If the curve is too large for f64, some are not finite.
-    pub fn add(&self, curve: &impl Curve, segments: &mut Vec<Segment>) {
+    pub fn add(&self, curve: &impl Parametric, segments: &mut Vec<Segment>) {
         let bounds = hull_bounds(curve.hull(0.0, 1.0));
         // Many tiny curves may share a pixel, so each gets a share of the tolerance.
         let tolerance = self.tolerance * bounds.size().max_side().clamp(1e-4, 1.0);
         Self { tolerance, ..*self }.add_stretch(curve, (0.0, 1.0), 0, segments);
     }
 
-    fn add_stretch(&self, curve: &impl Curve, (start, end): (f64, f64), depth: u32, segments: &mut Vec<Segment>) {
+    fn add_stretch(&self, curve: &impl Parametric, (start, end): (f64, f64), depth: u32, segments: &mut Vec<Segment>) {
         let hull = curve.hull(start, end);
         let bounds = hull_bounds(hull);
         // Far from the origin, rounding is coarser than any tolerance.
@@ -192,7 +192,7 @@ impl Biarc {
     /// Where the curvature changes evenly, the curve strays most at a third and at two thirds, to opposite sides. Those
     /// two lobes cancel in any pixel that holds both, so short ones count for less.
     #[inline]
-    fn error(&self, curve: &impl Curve, (start, end): (f64, f64), lever: f64) -> f64 {
+    fn error(&self, curve: &impl Parametric, (start, end): (f64, f64), lever: f64) -> f64 {
         let [first, second] = self.arcs;
         let chord = second.to - first.from;
         let [early, middle, late] = [1.0 / 3.0, 0.5, 2.0 / 3.0].map(|share| {

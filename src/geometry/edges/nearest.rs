@@ -13,7 +13,7 @@ use super::segment::{Segment, greater, lesser};
 const LEAF_EDGES: usize = 6;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct BoxedEdge {
     edge: Segment,
     tangents: [Vec2; 2],
     /// The tangent with which the edge before it arrives.
@@ -21,7 +21,7 @@ struct Entry {
 }
 
 pub struct EdgeTree {
-    entries: Vec<Entry>,
+    entries: Vec<BoxedEdge>,
     /// Node `i` has the children `2i` and `2i + 1`, which halve its edges. The root is 1.
     boxes: Vec<Rect>,
 }
@@ -31,7 +31,7 @@ impl EdgeTree {
         let mut entries = Vec::with_capacity(contours.iter().map(Vec::len).sum());
         for contour in contours {
             let earlier = contour.iter().cycle().skip(contour.len() - 1);
-            entries.extend(contour.iter().zip(earlier).map(|(link, before)| Entry {
+            entries.extend(contour.iter().zip(earlier).map(|(link, before)| BoxedEdge {
                 edge: Segment { from: before.segment.to, ..link.segment },
                 tangents: link.tangents,
                 arriving: before.tangents[1],
@@ -48,7 +48,7 @@ impl EdgeTree {
 
     /// Visits the edges whose boxes are within a squared distance of `point`. `visit` may lower that.
     #[inline(always)]
-    fn search(&self, point: Point, mut limit: f64, mut visit: impl FnMut(&Entry, &mut f64)) {
+    fn search(&self, point: Point, mut limit: f64, mut visit: impl FnMut(&BoxedEdge, &mut f64)) {
         if self.entries.len() <= LEAF_EDGES {
             return self.entries.iter().for_each(|entry| visit(entry, &mut limit));
         }
@@ -72,7 +72,7 @@ impl EdgeTree {
 
     /// Visits each edge within `distance` of `point`, with its first tangent.
     pub fn for_each_near(&self, point: Point, distance: f64, mut visit: impl FnMut(&Segment, Vec2)) {
-        self.search(point, distance * distance, |Entry { edge, tangents, .. }, limit| {
+        self.search(point, distance * distance, |BoxedEdge { edge, tangents, .. }, limit| {
             if edge.away(*tangents, point).hypot2() <= *limit {
                 visit(edge, tangents[0]);
             }
@@ -97,7 +97,7 @@ impl EdgeTree {
     /// A part is a local minimum of the distance along the outline. Where two are equally near, the distance has a kink.
     pub fn second_distance(&self, point: Point, away: Vec2, limit: f64) -> f64 {
         let mut second = limit * limit;
-        self.search(point, second, |Entry { edge, tangents, arriving }, least| {
+        self.search(point, second, |BoxedEdge { edge, tangents, arriving }, least| {
             let seen = point - edge.from;
             let faces = match seen.dot(tangents[0]) > 0.0 {
                 true => (point - edge.to).dot(tangents[1]) < 0.0 && edge.side_distance(tangents[0], point) > 0.0,
@@ -134,11 +134,11 @@ impl EdgeTree {
     }
 }
 
-fn build(entries: &mut [Entry], node: usize, boxes: &mut [Rect]) {
+fn build(entries: &mut [BoxedEdge], node: usize, boxes: &mut [Rect]) {
     let bounds = entries.iter().map(|entry| entry.edge.bounds()).reduce(|a, b| a.union(b)).unwrap_or_default();
     boxes[node] = bounds;
     if entries.len() > LEAF_EDGES {
-        let key = |Entry { edge: Segment { from, to, .. }, .. }: &Entry| {
+        let key = |BoxedEdge { edge: Segment { from, to, .. }, .. }: &BoxedEdge| {
             if bounds.width() > bounds.height() { from.x + to.x } else { from.y + to.y }
         };
         entries.select_nth_unstable_by(entries.len() / 2, |a, b| key(a).total_cmp(&key(b)));

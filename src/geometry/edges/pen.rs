@@ -6,7 +6,7 @@ use kurbo::{Affine, CubicBez, Point, Vec2};
 
 use super::cell::PLANE;
 use super::csg::{Csg, Leaf, Winding};
-use super::fit::{Conic, Curve, Fit, merge_arcs};
+use super::fit::{Conic, Fit, Parametric, merge_arcs};
 use super::segment::{AXES, Segment, quadrant};
 use super::tolerance::STRAIGHT;
 use crate::base::error::{Error, Result};
@@ -176,7 +176,7 @@ impl Pen {
         self.own = curve.p3;
     }
 
-    fn push_curve(&mut self, curve: &impl Curve, end: Point) {
+    fn push_curve(&mut self, curve: &impl Parametric, end: Point) {
         let mut arcs = std::mem::take(&mut self.scratch);
         arcs.clear();
         self.fit.add(curve, &mut arcs);

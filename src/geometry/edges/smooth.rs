@@ -29,21 +29,21 @@ const PIECE_EDGES: usize = 96;
 pub const REACH: f64 = 1.25;
 
 /// One operation of a chain, on all that came before it.
-pub struct Step<'a> {
+pub struct SmoothStep<'a> {
     pub operation: Boolean,
     pub operand: &'a Geometry<'a>,
     pub radius: f64,
 }
 
 /// The first operand of the chain that ends in a smooth boolean, and its steps in order.
-pub fn chain<'a>(mut last: &'a Geometry<'a>) -> (&'a Geometry<'a>, Vec<Step<'a>>) {
+pub fn chain<'a>(mut last: &'a Geometry<'a>) -> (&'a Geometry<'a>, Vec<SmoothStep<'a>>) {
     let continues = |next: &Geometry| matches!(next, Geometry::Smooth { transform: Affine::IDENTITY, .. });
     let mut steps = Vec::new();
     while let Geometry::Smooth { operation, operands, radius, .. } = last
         && (steps.is_empty() || continues(last))
     {
         let is_swapped = *operation != Boolean::Subtract && continues(&operands[1]) && !continues(&operands[0]);
-        steps.push(Step { operation: *operation, operand: &operands[usize::from(!is_swapped)], radius: *radius });
+        steps.push(SmoothStep { operation: *operation, operand: &operands[usize::from(!is_swapped)], radius: *radius });
         last = &operands[usize::from(is_swapped)];
     }
     steps.reverse();

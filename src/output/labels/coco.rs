@@ -19,14 +19,14 @@ choices! {
     Segmentation { Rle = "rle", Polygon = "polygon" }
 }
 
-pub enum Mask {
+pub enum CocoMask {
     /// Compressed run lengths.
     Counts(String),
     /// Each is x and y in turn, for three points or more. Readers take their union.
     Polygons(Vec<Vec<f64>>),
 }
 
-impl Mask {
+impl CocoMask {
     /// A polygon for each piece. COCO has no holes, so with any of those it is one polygon with bridges.
     pub fn outlined(visible: &Outline, frame: Rect) -> Self {
         let mut rings = rings(visible);
@@ -47,7 +47,7 @@ pub struct Record {
     pub key: i64,
     pub bbox: [f64; 4],
     pub area: f64,
-    pub mask: Mask,
+    pub mask: CocoMask,
     pub keypoints: Vec<Keypoint>,
 }
 
@@ -57,7 +57,7 @@ fn rounded(value: f64) -> f64 {
 
 impl Record {
     /// `origin` is the corner of the image.
-    pub fn new(object: &Object, measures: &Measures, origin: Point, mask: Mask, keypoints: &[Keypoint]) -> Self {
+    pub fn new(object: &Object, measures: &Measures, origin: Point, mask: CocoMask, keypoints: &[Keypoint]) -> Self {
         let [x0, y0, x1, y1] = corners(measures.visible(), origin);
         Self {
             image: object.image,
@@ -67,8 +67,8 @@ impl Record {
             area: rounded(measures.visible().area()),
             mask: match mask {
                 // A speck may be too small for a ring, and readers fail on an empty list.
-                Mask::Polygons(none) if none.is_empty() => {
-                    Mask::Polygons(vec![[x0, y0, x1, y0, x1, y1, x0, y1].map(rounded).into()])
+                CocoMask::Polygons(none) if none.is_empty() => {
+                    CocoMask::Polygons(vec![[x0, y0, x1, y0, x1, y1, x0, y1].map(rounded).into()])
                 }
                 mask => mask,
             },
@@ -85,10 +85,10 @@ impl Record {
     pub fn line(&self, image_id: i64, [height, width]: [usize; 2], with_key: bool) -> String {
         let Self { category, bbox: [x, y, w, h], area, key, .. } = self;
         let mask = match &self.mask {
-            Mask::Counts(counts) => {
+            CocoMask::Counts(counts) => {
                 format!("{{\"size\":[{height},{width}],\"counts\":\"{}\"}}", counts.replace('\\', "\\\\"))
             }
-            Mask::Polygons(polygons) => format!("{polygons:?}").replace(' ', ""),
+            CocoMask::Polygons(polygons) => format!("{polygons:?}").replace(' ', ""),
         };
         let mut line = format!(
             "\"image_id\":{image_id},\"category_id\":{category},\"bbox\":[{x:?},{y:?},{w:?},{h:?}],\"area\":{area:?},\
@@ -107,7 +107,7 @@ impl Record {
 
 impl Annotator {
     /// Each object's polygons, from the corner of the view.
-    pub fn coco_masks(&self, stop: &Stop) -> Result<Vec<Mask>> {
-        self.map_outlines::<true, _>(stop, |outline| Mask::outlined(&outline, self.frame()))
+    pub fn coco_masks(&self, stop: &Stop) -> Result<Vec<CocoMask>> {
+        self.map_outlines::<true, _>(stop, |outline| CocoMask::outlined(&outline, self.frame()))
     }
 }

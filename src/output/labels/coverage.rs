@@ -9,8 +9,8 @@ use kurbo::Rect;
 
 use super::annotator::Annotator;
 use super::block::{Block, Footprint, Share};
-use super::parts::{Division, Part};
-use super::surveyor::{Draw, Surveyor};
+use super::parts::{Division, ImagePart};
+use super::surveyor::{SeenDraw, Surveyor};
 use super::tally::Closed;
 use super::visible::Scratch;
 use crate::base::error::Result;
@@ -25,11 +25,11 @@ const OBJECTS_AT_ONCE: usize = 32;
 
 /// What is done with a block on any thread. It returns what is then done in the order of the image's blocks, so that
 /// sums do not depend on the threads.
-pub type Task<'a> = &'a (dyn Fn(&Block) -> Result<InOrder<'a>> + Sync);
+pub type BlockTask<'a> = &'a (dyn Fn(&Block) -> Result<InOrder<'a>> + Sync);
 pub type InOrder<'a> = Option<Box<dyn FnOnce() + Send + 'a>>;
 
 impl Annotator {
-    pub(super) fn for_each_block(&self, share: Share, stop: &Stop, task: Task) -> Result<()> {
+    pub(super) fn for_each_block(&self, share: Share, stop: &Stop, task: BlockTask) -> Result<()> {
         if self.view.pixels() == 0 {
             return Ok(());
         }
@@ -69,7 +69,7 @@ impl Annotator {
 }
 
 impl Surveyor<'_> {
-    fn block(&self, image: u32, &(rect, ref draws): &Part, share: Share) -> Result<Block> {
+    fn block(&self, image: u32, &(rect, ref draws): &ImagePart, share: Share) -> Result<Block> {
         // What is no object only matters by hiding one.
         let objects = || draws.iter().copied().filter(|draw| draw.id > 0).collect::<Vec<_>>();
         let footprints = match share {
@@ -82,12 +82,12 @@ impl Surveyor<'_> {
         Ok(Block { image: image as usize, columns, rows, footprints, union: union.transpose()? })
     }
 
-    fn footprints<const VISIBLE: bool>(&self, image: u32, rect: Rect, draws: &[Draw]) -> Result<Vec<Footprint>> {
+    fn footprints<const VISIBLE: bool>(&self, image: u32, rect: Rect, draws: &[SeenDraw]) -> Result<Vec<Footprint>> {
         let mut edges = filled_vec("the labels", draws.len(), Closed::<VISIBLE>::default())?;
         self.survey(rect, draws, &mut Scratch::default(), &mut edges, |place| (draws[place].id > 0).then_some(place))?;
         let first = self.annotator.objects.of_image(image).start;
         let some = draws.chunks(OBJECTS_AT_ONCE).zip(edges.chunks_mut(OBJECTS_AT_ONCE)).collect();
-        let found = threads::try_map(some, |(draws, edges): (&[Draw], &mut [Closed<VISIBLE>])| {
+        let found = threads::try_map(some, |(draws, edges): (&[SeenDraw], &mut [Closed<VISIBLE>])| {
             let (mut scanner, mut found) = (Scanner::default(), Vec::with_capacity(draws.len()));
             for (draw, edges) in draws.iter().zip(edges) {
                 self.stop.check()?;

@@ -14,7 +14,7 @@ use crate::base::runtime::{Stop, threads};
 use crate::geometry::edges::{self, Builder, FIT, PathCache, SLIVER, Segment};
 
 /// From one frame to the next.
-struct Step<'a> {
+struct Transition<'a> {
     image: u32,
     /// The id at each pixel of the first.
     ids: &'a [i32],
@@ -22,12 +22,12 @@ struct Step<'a> {
     motions: &'a [Affine],
 }
 
-pub struct Clips<'a> {
+pub struct Sequences<'a> {
     annotator: &'a Annotator,
-    steps: Vec<Step<'a>>,
+    steps: Vec<Transition<'a>>,
 }
 
-impl<'a> Clips<'a> {
+impl<'a> Sequences<'a> {
     /// `motions` has `layers` maps for each step of each clip.
     pub fn new(
         annotator: &'a Annotator,
@@ -42,12 +42,12 @@ impl<'a> Clips<'a> {
         }
         let firsts = images.zip(ids.chunks(pixels)).filter(|(image, _)| *image as usize % frames != frames - 1);
         let steps =
-            firsts.zip(motions.chunks(layers.max(1))).map(|((image, ids), motions)| Step { image, ids, motions });
+            firsts.zip(motions.chunks(layers.max(1))).map(|((image, ids), motions)| Transition { image, ids, motions });
         Ok(Self { annotator, steps: steps.collect() })
     }
 
     /// Fills `out` with what `each` makes of every pixel's centre and of where that goes.
-    fn fill<T>(&self, step: &Step, out: &mut [T], each: impl Fn(Point, Point) -> T) {
+    fn fill<T>(&self, step: &Transition, out: &mut [T], each: impl Fn(Point, Point) -> T) {
         let width = self.annotator.view.columns.len();
         for (row, (ids, mut rest)) in step.ids.chunks(width).zip(out.chunks_mut(width)).enumerate() {
             for run in ids.chunk_by(|a, b| a == b) {
@@ -61,7 +61,11 @@ impl<'a> Clips<'a> {
         }
     }
 
-    fn for_each_step<T: Send>(&self, out: &mut [T], job: impl Fn(&Step, &mut [T]) -> Result<()> + Sync) -> Result<()> {
+    fn for_each_step<T: Send>(
+        &self,
+        out: &mut [T],
+        job: impl Fn(&Transition, &mut [T]) -> Result<()> + Sync,
+    ) -> Result<()> {
         let steps = self.steps.iter().zip(out.chunks_mut(self.annotator.view.pixels())).collect();
         threads::try_map(steps, |(step, out)| job(step, out)).map(drop)
     }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use kurbo::{Point, Rect, Vec2};
 
 use super::annotator::Annotator;
-use super::surveyor::{Draw, Surveyor};
+use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
@@ -194,7 +194,7 @@ impl Surveyor<'_> {
     }
 
     /// One for each keypoint in the view. In a group, each comes from the first draw in the queue that gives it.
-    fn queries(&self, draws: &[Draw], slots: usize) -> Result<Vec<Query>> {
+    fn queries(&self, draws: &[SeenDraw], slots: usize) -> Result<Vec<Query>> {
         let (count, frame) = (self.annotator.scene.keypoint_count, self.annotator.frame());
         let mut places: Vec<_> = (0..draws.len()).filter(|&place| draws[place].id > 0).collect();
         places.sort_unstable_by_key(|&place| (draws[place].id, draws[place].call, draws[place].element));

@@ -22,7 +22,7 @@ mod visible;
 pub mod yolo;
 
 pub use annotator::Annotator;
-pub use flow::Clips;
+pub use flow::Sequences;
 pub use keypoints::Keypoint;
 pub use products::{Reduction, Sparse};
 pub use tally::{Measures, corners};

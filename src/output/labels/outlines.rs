@@ -1,7 +1,7 @@
 //! The outline of each object, and the masks that are rendered from it.
 
 use super::annotator::Annotator;
-use super::tally::Edges;
+use super::tally::KeptEdges;
 use crate::base::error::Result;
 use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, threads};
@@ -21,7 +21,7 @@ impl Annotator {
     ) -> Result<Vec<T>> {
         require("the outlines", self.objects.rows.len() * OUTLINE_BYTES)?;
         let sliver = sliver_within(self.frame());
-        let all = self.tally::<Edges<VISIBLE>>(stop)?.into_iter().zip(&self.objects.rows).collect();
+        let all = self.tally::<KeptEdges<VISIBLE>>(stop)?.into_iter().zip(&self.objects.rows).collect();
         threads::try_map(all, |(edges, object)| {
             stop.check()?;
             let mut outline = edges.outline(sliver);

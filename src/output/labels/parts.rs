@@ -2,7 +2,7 @@
 
 use kurbo::Rect;
 
-use super::surveyor::{Draw, Surveyor};
+use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::threads;
@@ -16,7 +16,7 @@ const LONG_OUTLINES: f64 = (1 << 19) as f64;
 const SMALL_PART: f64 = 128.0;
 
 /// A rectangle of an image, and the draws that may reach it, from the top down.
-pub type Part = (Rect, Vec<Draw>);
+pub type ImagePart = (Rect, Vec<SeenDraw>);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Division {
@@ -29,11 +29,11 @@ pub enum Division {
 }
 
 impl Surveyor<'_> {
-    pub fn parts_of(&self, image: u32, division: Division) -> Result<Vec<Part>> {
+    pub fn parts_of(&self, image: u32, division: Division) -> Result<Vec<ImagePart>> {
         self.parts((self.annotator.frame(), self.draws_of(image)?), division)
     }
 
-    fn parts(&self, (rect, draws): Part, division: Division) -> Result<Vec<Part>> {
+    fn parts(&self, (rect, draws): ImagePart, division: Division) -> Result<Vec<ImagePart>> {
         let span = |rect: Rect| rect.width() + rect.height();
         let is_long =
             |length: f64| division == Division::ShortOutlines && length > LONG_OUTLINES && span(rect) > SMALL_PART;
@@ -60,7 +60,7 @@ impl Surveyor<'_> {
             return Ok(vec![(rect, draws)]);
         }
         let rects = edges::sides_of(rect, (axis, at));
-        let half = |side: usize| -> Result<Part> {
+        let half = |side: usize| -> Result<ImagePart> {
             let mut own = reserved_vec("the labels", sides.iter().filter(|sides| sides[side]).count())?;
             own.extend(draws.iter().zip(&sides).filter(|(_, sides)| sides[side]).map(|(draw, _)| *draw));
             Ok((rects[side], own))

@@ -11,7 +11,7 @@ use crate::scene::{Call, Order};
 
 /// A draw that annotations see.
 #[derive(Clone, Copy)]
-pub struct Draw {
+pub struct SeenDraw {
     pub call: u32,
     pub element: u32,
     /// 0 if it is no object.
@@ -32,7 +32,7 @@ impl<'a> Surveyor<'a> {
         Ok(Self { annotator, order, paths: PathCache::default(), clips: Clips::default(), stop })
     }
 
-    pub fn call(&self, draw: &Draw) -> &Call {
+    pub fn call(&self, draw: &SeenDraw) -> &Call {
         &self.annotator.scene.calls()[draw.call as usize]
     }
 
@@ -40,7 +40,7 @@ impl<'a> Surveyor<'a> {
     ///
     /// Where fitted curves only touch, they leave specks. So from the first of them on, `sliver` is as wide as those.
     #[inline]
-    pub fn region(&self, draw: &Draw, clipper: &mut Clipper, sliver: &mut f64) -> Result<Csg> {
+    pub fn region(&self, draw: &SeenDraw, clipper: &mut Clipper, sliver: &mut f64) -> Result<Csg> {
         let (view, call, element) = (&self.annotator.view, self.call(draw), draw.element as usize);
         let geometry = call.annotated_region(element, &view.tiling())?;
         let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
@@ -58,14 +58,14 @@ impl<'a> Surveyor<'a> {
     }
 
     /// From the top down.
-    pub fn draws_of(&self, image: u32) -> Result<Vec<Draw>> {
+    pub fn draws_of(&self, image: u32) -> Result<Vec<SeenDraw>> {
         let (scene, objects) = (&self.annotator.scene, &self.annotator.objects);
         let runs = self.order.stacked(image..image + 1)?;
         let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
         for run in runs.into_iter().rev() {
             let call = &scene.calls()[run.call as usize];
             let seen = run.elements.rev().filter(|&element| call.is_annotated(element as usize));
-            draws.extend(seen.map(|element| Draw {
+            draws.extend(seen.map(|element| SeenDraw {
                 call: run.call,
                 element,
                 id: objects.id(image, run.call, element),

@@ -89,13 +89,13 @@ impl Tally for Measures {
 
 /// The edges of the visible part, or else of the whole object.
 #[derive(Default, Clone)]
-pub struct Edges<const VISIBLE: bool> {
+pub struct KeptEdges<const VISIBLE: bool> {
     edges: Vec<Segment>,
     /// The widest that came with an edge.
     sliver: f64,
 }
 
-impl<const VISIBLE: bool> Edges<VISIBLE> {
+impl<const VISIBLE: bool> KeptEdges<VISIBLE> {
     /// Heights within `rounding` count as one.
     pub fn outline(self, rounding: f64) -> Outline {
         let mut contours = contours(&self.edges, rounding);
@@ -109,7 +109,7 @@ impl<const VISIBLE: bool> Edges<VISIBLE> {
     }
 }
 
-impl<const VISIBLE: bool> Tally for Edges<VISIBLE> {
+impl<const VISIBLE: bool> Tally for KeptEdges<VISIBLE> {
     const NEEDS_VISIBLE: bool = VISIBLE;
 
     fn add_whole(&mut self, edge: &Segment, sliver: f64, is_cut: bool) {

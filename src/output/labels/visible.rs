@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use super::annotator::Annotator;
 use super::parts::Division;
-use super::surveyor::{Draw, Surveyor};
+use super::surveyor::{SeenDraw, Surveyor};
 use super::tally::Tally;
 use crate::base::error::Result;
 use crate::base::runtime::room::filled_vec;
@@ -101,7 +101,7 @@ impl Surveyor<'_> {
     pub fn survey<T: Tally>(
         &self,
         rect: Rect,
-        draws: &[Draw],
+        draws: &[SeenDraw],
         scratch: &mut Scratch,
         tallies: &mut [T],
         row: impl Fn(usize) -> Option<usize>,
@@ -133,7 +133,7 @@ impl Surveyor<'_> {
     fn survey_draws<T: Tally>(
         &self,
         rect: Rect,
-        draws: &[Draw],
+        draws: &[SeenDraw],
         Scratch { overlay, arrangement }: &mut Scratch,
         tallies: &mut [T],
         row: &dyn Fn(usize) -> Option<usize>,
@@ -142,7 +142,7 @@ impl Surveyor<'_> {
         let mut batch = Layers::new(rect, edges::sliver_within(frame), true);
         let mut cover = Cover::Partial(batch.emptied(rect));
         let mut clipper = self.clipper();
-        let mut boundary = |draw: &Draw, sliver: &mut f64| {
+        let mut boundary = |draw: &SeenDraw, sliver: &mut f64| {
             let region = self.region(draw, &mut clipper, sliver)?;
             edges::boundary_edges(region, view.clip(), *sliver, self.stop)
         };

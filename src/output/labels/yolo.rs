@@ -12,7 +12,7 @@ use crate::geometry::edges::Outline;
 use crate::geometry::polygon::{convex_hull, flattened, sides};
 
 choices! {
-    Task { Detect = "detect", Segment = "segment", Obb = "obb", Pose = "pose" }
+    YoloTask { Detect = "detect", Segment = "segment", Obb = "obb", Pose = "pose" }
 }
 
 /// How far a curve may stick out of its oriented box.
@@ -35,10 +35,10 @@ pub fn pose(keypoints: &[Keypoint], frame: Rect) -> String {
 }
 
 /// The polygon or the oriented box of a visible part. `None` if nothing shows.
-pub fn outlined(task: Task, visible: &Outline, frame: Rect) -> Option<String> {
+pub fn outlined(task: YoloTask, visible: &Outline, frame: Rect) -> Option<String> {
     let bounds = visible.moments().bounds()?;
     let points = match task {
-        Task::Obb => least_rectangle(visible, bounds, frame).to_vec(),
+        YoloTask::Obb => least_rectangle(visible, bounds, frame).to_vec(),
         _ => one_ring(rings(visible)),
     };
     let scale = Decimals::of(frame.size());
@@ -108,7 +108,7 @@ fn least_rectangle(visible: &Outline, upright: Rect, frame: Rect) -> [Point; 4] 
 
 impl Annotator {
     /// Each object's polygon or oriented box, as a YOLO label file has it after the class.
-    pub fn yolo_outlines(&self, task: Task, stop: &Stop) -> Result<Vec<Option<String>>> {
+    pub fn yolo_outlines(&self, task: YoloTask, stop: &Stop) -> Result<Vec<Option<String>>> {
         self.map_outlines::<true, _>(stop, |outline| outlined(task, &outline, self.frame()))
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::kind::{Kind, StrokeLine};
-use super::{Node, Shape};
+use super::{Shape, ShapeNode};
 use crate::base::array::Dims;
 use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;
@@ -42,7 +42,7 @@ impl Shape {
     }
 }
 
-impl Node {
+impl ShapeNode {
     /// Broadcasts the dims of the arrays that hold a wrong value, and of those that decide whether it is used.
     pub(super) fn find_suspect_dims(&self) -> Option<Dims> {
         let mut parts = SmallVec::<[&Dims; 4]>::new();

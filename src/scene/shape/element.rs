@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::kind::{Kind, StrokeLine};
 use super::points::Curves;
-use super::{Node, Shape, continues_chain};
+use super::{Shape, ShapeNode, continues_chain};
 use crate::base::runtime::deeper;
 use crate::geometry::{
     Boolean, Cap, Centerline, Corners, Curve, Figure, Geometry, Join, RoundedBox, StrokeStyle, is_same_point,
@@ -15,8 +15,8 @@ use crate::geometry::{
 
 /// An element of a node, and the transforms above it.
 #[derive(Clone, Copy)]
-struct Placed<'a> {
-    node: &'a Node,
+struct PlacedElement<'a> {
+    node: &'a ShapeNode,
     element: usize,
     transform: Affine,
 }
@@ -25,23 +25,23 @@ impl Shape {
     /// The geometry of one element, whose values must be valid.
     #[inline]
     pub fn element(&self, element: usize) -> Geometry<'_> {
-        Placed { node: &self.0, element, transform: Affine::IDENTITY }.geometry()
+        PlacedElement { node: &self.0, element, transform: Affine::IDENTITY }.geometry()
     }
 
     /// The transforms at the top of one element's tree, together.
     #[inline]
     pub fn transform(&self, element: usize) -> Affine {
-        Placed { node: &self.0, element, transform: Affine::IDENTITY }.below_transforms().transform
+        PlacedElement { node: &self.0, element, transform: Affine::IDENTITY }.below_transforms().transform
     }
 
     /// The same as [`Self::element`], in less time, if this is a circle or a box itself. It may be empty.
     #[inline(always)]
     pub fn plain_element(&self, element: usize) -> Option<(RoundedBox, Affine)> {
-        Placed { node: &self.0, element, transform: Affine::IDENTITY }.circle_or_box()
+        PlacedElement { node: &self.0, element, transform: Affine::IDENTITY }.circle_or_box()
     }
 }
 
-impl<'a> Placed<'a> {
+impl<'a> PlacedElement<'a> {
     #[inline(always)]
     fn numbers<const N: usize>(&self) -> [f64; N] {
         let mut numbers = [0.0; N];

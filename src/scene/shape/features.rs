@@ -20,7 +20,7 @@ const FEATURES_AT_ONCE: usize = 64;
 
 /// What a run of points is.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Part {
+pub enum FeaturePart {
     /// The outer ring of a polygon.
     Shell,
     Hole,
@@ -30,8 +30,8 @@ pub enum Part {
 }
 
 /// Turns a ring so that shells wind positively and holes negatively. The nonzero rule then gives their polygon.
-fn wind(part: Part, ring: &mut [Point]) {
-    if (signed_area(ring) < 0.0) == (part == Part::Shell) {
+fn wind(part: FeaturePart, ring: &mut [Point]) {
+    if (signed_area(ring) < 0.0) == (part == FeaturePart::Shell) {
         ring.reverse();
     }
 }
@@ -87,20 +87,20 @@ impl Features {
     }
 
     /// Features must come in order.
-    pub fn add(&mut self, feature: usize, part: Part, run: &mut [Point]) -> Result<()> {
+    pub fn add(&mut self, feature: usize, part: FeaturePart, run: &mut [Point]) -> Result<()> {
         if let Some(Point { x, y }) = run.iter().find(|point| !point.is_finite()) {
             refuse!("the points of {} must be finite, not ({x}, {y})", self.dims.label("objects", feature));
         }
         match part {
             _ if run.is_empty() => Ok(()),
-            Part::Points => run.chunks(1).try_for_each(|dot| self.dots.add(feature, dot)),
-            Part::Line => self.lines.add(feature, run),
-            Part::Shell | Part::Hole => {
+            FeaturePart::Points => run.chunks(1).try_for_each(|dot| self.dots.add(feature, dot)),
+            FeaturePart::Line => self.lines.add(feature, run),
+            FeaturePart::Shell | FeaturePart::Hole => {
                 wind(part, run);
                 let is_closed = run.len() > 1 && run.first() == run.last();
                 let ring = &run[..run.len() - usize::from(is_closed)];
                 self.rings.add(feature, ring)?;
-                self.holes.extend((part == Part::Hole).then_some(self.rings.values.len() - ring.len()));
+                self.holes.extend((part == FeaturePart::Hole).then_some(self.rings.values.len() - ring.len()));
                 Ok(())
             }
         }

@@ -1,7 +1,7 @@
 //! Elements that are made of a masked value. As in NumPy, whatever is computed from one is masked too.
 
 use super::kind::Kind;
-use super::{Node, Shape};
+use super::{Shape, ShapeNode};
 use crate::base::missing::is_missing;
 
 impl Shape {
@@ -19,7 +19,7 @@ impl Shape {
     }
 }
 
-impl Node {
+impl ShapeNode {
     fn has_masked_value(&self, element: usize) -> bool {
         self.arguments.iter().any(|array| is_missing(array.at(&self.dims, element)))
             || matches!(&self.kind, Kind::Matrix(all) if all.at(&self.dims, element).into_iter().any(is_missing))

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-pub use features::{Features, Part, wound_made_valid};
+pub use features::{FeaturePart, Features, wound_made_valid};
 pub use kind::{Kind, MITER_LIMIT, StrokeLine};
 pub use path_data::parse_path_data;
 pub use points::{Curves, Points};
@@ -29,9 +29,9 @@ pub type Arguments = SmallVec<[Array<f64>; 6]>;
 pub type Operands = SmallVec<[Shape; 2]>;
 
 #[derive(Clone)]
-pub struct Shape(Arc<Node>);
+pub struct Shape(Arc<ShapeNode>);
 
-struct Node {
+struct ShapeNode {
     kind: Kind,
     /// As [`Kind::parameters`] lists them.
     arguments: Arguments,
@@ -100,7 +100,8 @@ impl Shape {
             );
         }
         let work = kind.work(&arguments) + copies * operands.iter().map(Shape::work).sum::<u64>();
-        let node = Node { kind, arguments, operands, dims, unmerged, suspect: None, shorter, chain, depth, size, work };
+        let node =
+            ShapeNode { kind, arguments, operands, dims, unmerged, suspect: None, shorter, chain, depth, size, work };
         let mut shared = Arc::new(node);
         if let Some(suspect) = shared.find_suspect_dims() {
             Arc::get_mut(&mut shared).expect("it is new").suspect = Some(Box::new(suspect));
@@ -182,9 +183,9 @@ fn continues_chain(parent: Option<Boolean>, operand: Option<Boolean>, position: 
     parent.is_some() && parent == operand && (parent != Some(Boolean::Subtract) || position == 0)
 }
 
-impl Node {
+impl ShapeNode {
     /// Calls `visit` with each operand's element that takes part in `element`.
-    fn for_each_operand<'a>(&'a self, element: usize, mut visit: impl FnMut(&'a Node, usize)) {
+    fn for_each_operand<'a>(&'a self, element: usize, mut visit: impl FnMut(&'a ShapeNode, usize)) {
         match (&self.kind, &self.unmerged) {
             (Kind::Pick(indices), _) => visit(&self.operands[0].0, indices.values()[element] as usize),
             (Kind::UnionAll { axis, mask }, Some(whole)) => {
@@ -200,7 +201,7 @@ impl Node {
     }
 }
 
-impl Drop for Node {
+impl Drop for ShapeNode {
     /// A chain may be a million nodes long, so it is taken apart without recursion.
     fn drop(&mut self) {
         let mut orphans = std::mem::take(&mut self.operands);

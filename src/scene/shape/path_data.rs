@@ -10,7 +10,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::runtime::room::Growth;
 
 pub fn parse_path_data(data: &str) -> Result<BezPath> {
-    let (mut builder, mut growth) = (Builder::default(), Growth::default());
+    let (mut builder, mut growth) = (PathBuilder::default(), Growth::default());
     for (index, segment) in PathParser::from(data).enumerate() {
         match segment {
             Ok(segment) => builder.add(segment),
@@ -28,7 +28,7 @@ pub fn parse_path_data(data: &str) -> Result<BezPath> {
 }
 
 #[derive(Default)]
-struct Builder {
+struct PathBuilder {
     path: BezPath,
     start: Point,
     at: Point,
@@ -36,7 +36,7 @@ struct Builder {
     controls: (Option<Point>, Option<Point>),
 }
 
-impl Builder {
+impl PathBuilder {
     fn add(&mut self, segment: PathSegment) {
         use PathSegment as S;
         let at = self.at;

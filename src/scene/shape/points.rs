@@ -32,7 +32,7 @@ impl Points {
     }
 
     /// The lists at some elements of `whole`, along one axis. They must not be ragged. A lone one stays so.
-    pub(in crate::scene) fn gather(self: &Arc<Self>, whole: &Dims, elements: &[u32]) -> Result<Arc<Self>> {
+    pub fn gather(self: &Arc<Self>, whole: &Dims, elements: &[u32]) -> Result<Arc<Self>> {
         if self.lists.rank() == 0 {
             return Ok(self.clone());
         }

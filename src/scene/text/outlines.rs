@@ -14,7 +14,7 @@ use skrifa::{FontRef, GlyphId, MetadataProvider, Tag};
 
 pub fn read(face: &FontRef, id: u32, location: &Location) -> Result<BezPath, Box<dyn Error>> {
     let (em, id, outlines) = (face.head()?.units_per_em(), GlyphId::new(id), face.outline_glyphs());
-    let mut tracer = Tracer { path: BezPath::new(), transform: Affine::IDENTITY, em: em.into() };
+    let mut tracer = GlyphPen { path: BezPath::new(), transform: Affine::IDENTITY, em: em.into() };
     match outlines.format() {
         Some(format @ (OutlineGlyphFormat::Cff | OutlineGlyphFormat::Cff2)) => {
             let tag = Tag::new(if format == OutlineGlyphFormat::Cff { b"CFF " } else { b"CFF2" });
@@ -31,14 +31,14 @@ pub fn read(face: &FontRef, id: u32, location: &Location) -> Result<BezPath, Box
 }
 
 /// Takes an outline in the font's units, where y grows upward.
-struct Tracer {
+struct GlyphPen {
     path: BezPath,
     /// A CFF font's own matrix.
     transform: Affine,
     em: f64,
 }
 
-impl Tracer {
+impl GlyphPen {
     /// skrifa would cut the points to whole units at any size, as FreeType does.
     fn run_charstring(&mut self, font: &CffFontRef, id: GlyphId, location: &Location) -> Result<(), Box<dyn Error>> {
         let subfont = font.subfont(font.subfont_index(id).ok_or("it is in no subfont")?, location.coords())?;
@@ -48,7 +48,7 @@ impl Tracer {
         let [xx, yx, xy, yy] = [matrix.xx, matrix.yx, matrix.xy, matrix.yy].map(Fixed::to_f64);
         let [dx, dy] = [matrix.dx, matrix.dy].map(|units| f64::from(units.to_bits()));
         self.transform = Affine::new([xx, yx, xy, yy, dx, dy]).then_scale(scale);
-        font.evaluate_charstring(&subfont, id, location.coords(), &mut NopFilterSink::new(&mut Exact(self)))?;
+        font.evaluate_charstring(&subfont, id, location.coords(), &mut NopFilterSink::new(&mut ExactSink(self)))?;
         Ok(())
     }
 
@@ -66,7 +66,7 @@ impl Tracer {
     }
 }
 
-impl OutlinePen for Tracer {
+impl OutlinePen for GlyphPen {
     fn move_to(&mut self, x: f32, y: f32) {
         self.path.move_to(self.float(x, y));
     }
@@ -89,9 +89,9 @@ impl OutlinePen for Tracer {
 }
 
 /// A pen is a sink already, but by way of f32.
-struct Exact<'a>(&'a mut Tracer);
+struct ExactSink<'a>(&'a mut GlyphPen);
 
-impl CommandSink for Exact<'_> {
+impl CommandSink for ExactSink<'_> {
     fn move_to(&mut self, x: Fixed, y: Fixed) {
         self.0.path.move_to(self.0.fixed(x, y));
     }

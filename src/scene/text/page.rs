@@ -47,11 +47,11 @@ pub struct Page {
     /// The index of each of `glyphs`, by its address.
     pub(super) indices: FxHashMap<usize, u32>,
     pub(super) placed: Vec<PlacedGlyph>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<StringEntry>,
 }
 
 #[derive(Debug, Default, Clone, Copy)]
-pub struct Entry {
+pub struct StringEntry {
     element: usize,
     /// Where its string ends in `joined`, and its glyphs in `placed`.
     pub(super) text_end: usize,
@@ -79,7 +79,7 @@ impl Page {
         if !(text.is_empty() && placed.is_empty()) {
             self.joined.push_str(text);
             let (text_end, placed_end) = (self.joined.len(), self.placed.len());
-            self.entries.push(Entry {
+            self.entries.push(StringEntry {
                 element,
                 text_end,
                 placed_end,
@@ -90,12 +90,13 @@ impl Page {
 
     /// The entry before an element's, and its own. They are the same if it has none.
     #[inline]
-    pub(super) fn bounds(&self, element: usize) -> [Entry; 2] {
+    pub(super) fn bounds(&self, element: usize) -> [StringEntry; 2] {
         let index = match self.entries.get(element % PAGE) {
             Some(entry) if entry.element == element => Ok(element % PAGE),
             _ => self.entries.binary_search_by_key(&element, |entry| entry.element),
         };
-        let before = |index: usize| index.checked_sub(1).map_or_else(Entry::default, |before| self.entries[before]);
+        let before =
+            |index: usize| index.checked_sub(1).map_or_else(StringEntry::default, |before| self.entries[before]);
         index.map_or_else(|_| Default::default(), |index| [before(index), self.entries[index]])
     }
 }

@@ -15,7 +15,7 @@ const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028
 
 /// Characters of a line that are shaped together.
 #[derive(Clone, Copy)]
-pub struct Run<'a> {
+pub struct TextRun<'a> {
     pub text: &'a str,
     /// How many characters of the line come before it.
     pub first: usize,
@@ -36,17 +36,17 @@ pub fn lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// From the left.
-pub fn for_each_run(line: &str, stop: &Stop, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
+pub fn for_each_run(line: &str, stop: &Stop, mut visit: impl FnMut(TextRun) -> Result<()>) -> Result<()> {
     let direction = Direction::LeftToRight;
     if line.is_ascii() {
         let script = line.bytes().any(|byte| byte.is_ascii_alphabetic()).then_some(Script::LATIN);
-        return visit(Run { text: line, first: 0, direction, script });
+        return visit(TextRun { text: line, first: 0, direction, script });
     }
     if !has_right_to_left(line, stop)? {
         let mut first = 0;
         return for_each_script(line, stop, |bytes, script| {
             let text = &line[bytes];
-            visit(Run { text, first, direction, script }).map(|()| first += text.chars().count())
+            visit(TextRun { text, first, direction, script }).map(|()| first += text.chars().count())
         });
     }
     if line.len() > limits::BIDI_LINE_BYTES {
@@ -71,7 +71,7 @@ pub fn for_each_run(line: &str, stop: &Stop, mut visit: impl FnMut(Run) -> Resul
         let mut runs = scripts[within].iter().map(|(bytes, script)| {
             let start = bytes.start.max(stretch.start);
             let (text, first) = (&line[start..bytes.end.min(stretch.end)], starts.partition_point(|&at| at < start));
-            Run { text, first, direction, script: *script }
+            TextRun { text, first, direction, script: *script }
         });
         match direction {
             Direction::RightToLeft => runs.rev().try_for_each(&mut visit)?,

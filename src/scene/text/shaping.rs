@@ -10,7 +10,7 @@ use kurbo::Vec2;
 
 use super::font::{Font, damaged};
 use super::page::{Page, Strings};
-use super::runs::{Run, for_each_run, is_invisible, lines};
+use super::runs::{TextRun, for_each_run, is_invisible, lines};
 use crate::base::array::Dims;
 use crate::base::choice::choices;
 use crate::base::error::{Error, Result};
@@ -106,7 +106,7 @@ impl<'a> Typesetter<'a> {
         Ok(())
     }
 
-    fn add_run(&mut self, mut run: Run, cursor: &mut Cursor) -> Result<()> {
+    fn add_run(&mut self, mut run: TextRun, cursor: &mut Cursor) -> Result<()> {
         // A limit keeps those from the right short.
         let (most, mut done) = (if run.direction == Direction::LeftToRight { PIECE } else { usize::MAX }, 0);
         loop {
@@ -130,7 +130,7 @@ impl<'a> Typesetter<'a> {
         }
     }
 
-    fn shape(&mut self, Run { direction, script, .. }: Run) -> Result<()> {
+    fn shape(&mut self, TextRun { direction, script, .. }: TextRun) -> Result<()> {
         self.plan.take_if(|plan| (plan.direction(), plan.script()) != (direction, script));
         let plan = self.plan.get_or_insert_with(|| self.font.plan(direction, script));
         self.buffer.clear();

@@ -5,13 +5,13 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::font::Font;
-use super::page::{Entry, PAGE, Page, Strings};
+use super::page::{PAGE, Page, StringEntry, Strings};
 use super::shaping::{Baseline, TextAlign, Typesetter};
 use crate::base::array::Dims;
 use crate::base::error::Result;
 use crate::base::runtime::room::{require, reserve};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::{PlacedGlyph, Text};
+use crate::geometry::{PlacedGlyph, SetText};
 
 #[derive(Debug)]
 pub struct Typeset {
@@ -33,7 +33,8 @@ impl Typeset {
 
     /// For so many strings that are not empty, with so many glyphs and bytes in all.
     pub fn require_room(strings: usize, glyphs: usize, bytes: usize) -> Result<()> {
-        require("the glyphs", strings * size_of::<Entry>() + glyphs * size_of::<PlacedGlyph>() + 2 * bytes).map(drop)
+        require("the glyphs", strings * size_of::<StringEntry>() + glyphs * size_of::<PlacedGlyph>() + 2 * bytes)
+            .map(drop)
     }
 
     /// `fill` adds the strings of some elements to their page. Of several errors, the first is returned.
@@ -57,11 +58,11 @@ impl Typeset {
     }
 
     #[inline]
-    pub fn text(&self, element: usize, line_height: f64) -> Text<'_> {
+    pub fn text(&self, element: usize, line_height: f64) -> SetText<'_> {
         let page = &self.pages[element / PAGE];
         let [before, own] = page.bounds(element);
         let (placed, is_apart) = (&page.placed[before.placed_end..own.placed_end], line_height > own.clear_height);
-        Text { glyphs: &page.glyphs, placed, line_height, is_apart }
+        SetText { glyphs: &page.glyphs, placed, line_height, is_apart }
     }
 
     pub fn glyph_count(&self) -> usize {

@@ -6,21 +6,21 @@
 use std::sync::atomic::Ordering;
 
 use super::freeing::{free_later, wait_for_backlog};
-use super::memory::Memory;
+use super::memory::CudaMemory;
 use crate::base::error::{Error, Result};
 use crate::base::runtime::Stop;
 use crate::base::runtime::pool::{IDLE_BLOCKS, IDLE_BYTES, Pool};
-use crate::engine::gpu::delivery::Target;
+use crate::engine::gpu::delivery::DirectTarget;
 use crate::engine::gpu::vulkan::Courier;
 
 /// Memory is shared in whole multiples of this.
 const GRAIN: usize = 2 << 20;
 
-static IDLE: Pool<Memory> = Pool::new();
+static IDLE: Pool<CudaMemory> = Pool::new();
 
 pub struct CudaBlock {
     /// `None` only while it is dropped.
-    memory: Option<Memory>,
+    memory: Option<CudaMemory>,
     process: u32,
     pub ordinal: usize,
 }
@@ -30,7 +30,7 @@ impl CudaBlock {
         let bytes = bytes.max(1).next_multiple_of(GRAIN);
         let block = |memory| Self { memory: Some(memory), process: std::process::id(), ordinal };
         // They are out of the pool while CUDA is asked about them, so that a dying tensor never waits for its lock.
-        let suits = |memory: &Memory| courier.reaches(&memory.buffer);
+        let suits = |memory: &CudaMemory| courier.reaches(&memory.buffer);
         let mut oldest_first: Vec<_> = std::iter::from_fn(|| IDLE.take(bytes, suits)).map(block).collect();
         oldest_first.reverse();
         let mut chosen = None;
@@ -45,16 +45,16 @@ impl CudaBlock {
             return Ok(reused);
         }
         wait_for_backlog(1, IDLE_BYTES, stop)?;
-        match Memory::new(courier, ordinal, bytes) {
-            Err(Error::Memory(_)) => release_idle(stop).and_then(|()| Memory::new(courier, ordinal, bytes)),
+        match CudaMemory::new(courier, ordinal, bytes) {
+            Err(Error::Memory(_)) => release_idle(stop).and_then(|()| CudaMemory::new(courier, ordinal, bytes)),
             outcome => outcome,
         }
         .map(block)
     }
 
-    pub(in crate::engine::gpu) fn target<'a>(&'a self, courier: &'a Courier) -> Target<'a> {
-        let Memory { buffer, for_shaders, .. } = self.memory();
-        Target { courier, buffer, offset: 0, for_shaders: Some(for_shaders) }
+    pub(in crate::engine::gpu) fn target<'a>(&'a self, courier: &'a Courier) -> DirectTarget<'a> {
+        let CudaMemory { buffer, for_shaders, .. } = self.memory();
+        DirectTarget { courier, buffer, offset: 0, for_shaders: Some(for_shaders) }
     }
 
     /// The address on the device, for a consumer whose kernels may outlast its hold on the block.
@@ -73,7 +73,7 @@ impl CudaBlock {
         self.memory().mapping.read(out)
     }
 
-    fn memory(&self) -> &Memory {
+    fn memory(&self) -> &CudaMemory {
         self.memory.as_ref().expect("the block is alive")
     }
 }

@@ -6,20 +6,20 @@ use std::sync::Mutex;
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
-use super::memory::Memory;
+use super::memory::CudaMemory;
 use crate::base::error::{Error, Result};
 use crate::base::runtime::{PerProcess, Stop, lock};
 
 #[derive(Default)]
 struct Backlog {
-    thread: Option<Sender<Memory>>,
+    thread: Option<Sender<CudaMemory>>,
     blocks: usize,
     bytes: usize,
 }
 
 static BACKLOG: PerProcess<Mutex<Backlog>> = PerProcess::new();
 
-pub fn free_later(memory: Memory) {
+pub fn free_later(memory: CudaMemory) {
     let mut backlog = lock(BACKLOG.get());
     backlog.thread = backlog.thread.take().or_else(start_thread);
     let bytes = memory.bytes();
@@ -43,8 +43,8 @@ pub fn wait_for_backlog(blocks: usize, bytes: usize, stop: &Stop) -> Result<()> 
 }
 
 /// The thread never ends, for the reason given at `threads::employ`.
-fn start_thread() -> Option<Sender<Memory>> {
-    let (sender, dead) = mpsc::channel::<Memory>();
+fn start_thread() -> Option<Sender<CudaMemory>> {
+    let (sender, dead) = mpsc::channel::<CudaMemory>();
     let serve = move || {
         for memory in dead {
             let bytes = memory.bytes();
@@ -57,7 +57,7 @@ fn start_thread() -> Option<Sender<Memory>> {
     std::thread::Builder::new().name("sdfcanvas-free".into()).spawn(serve).ok().map(|_| sender)
 }
 
-fn free(memory: Memory) {
+fn free(memory: CudaMemory) {
     let (stop, mut slot) = (Stop::for_new_job(), Some(memory));
     drop(stop.run(|| {
         // After any other error, the context runs no more kernels.

@@ -12,15 +12,15 @@ use std::time::Duration;
 
 use crate::base::error::{Error, Result};
 use crate::base::runtime::Stop;
-use crate::engine::gpu::libcuda::{Context, Event, Mapping};
+use crate::engine::gpu::libcuda::{Context, CudaMapping, Event};
 use crate::engine::gpu::vulkan::{self, Courier, RawBuffer};
 
 /// CUDA's own waits spin a core, and Ctrl-C cannot end them.
 const POLL: Duration = Duration::from_micros(100);
 
 /// CUDA's view comes first, so that it is dropped before the memory.
-pub struct Memory {
-    pub mapping: Mapping,
+pub struct CudaMemory {
+    pub mapping: CudaMapping,
     pub buffer: Arc<RawBuffer>,
     pub for_shaders: wgpu::Buffer,
     /// Whether a consumer has had it since it was last known to be unread.
@@ -29,7 +29,7 @@ pub struct Memory {
     returned: Option<Event>,
 }
 
-impl Memory {
+impl CudaMemory {
     pub fn new(courier: &Courier, ordinal: usize, bytes: usize) -> Result<Self> {
         let context = Context::retain(ordinal)?;
         let (buffer, descriptor) = RawBuffer::exported(&courier.vulkan, bytes as u64).map_err(|error| {
@@ -39,7 +39,7 @@ impl Memory {
             ))
         })?;
         // SAFETY: the descriptor is new, and is for this buffer, whose adapter has the UUID of this CUDA device.
-        let mapping = unsafe { Mapping::import(context, descriptor, buffer.size) }?;
+        let mapping = unsafe { CudaMapping::import(context, descriptor, buffer.size) }?;
         let buffer = Arc::new(buffer);
         Ok(Self { mapping, for_shaders: vulkan::wrap(&buffer), buffer, is_lent: false.into(), returned: None })
     }

@@ -65,7 +65,7 @@ pub struct Sweep {
 }
 
 #[derive(Clone, Copy)]
-pub struct Settings<'a> {
+pub struct SweepSettings<'a> {
     pub rect: Rect,
     pub sliver: f64,
     pub may_give_up: bool,
@@ -108,7 +108,7 @@ impl Sweep {
         }
     }
 
-    pub fn run<F: Fill>(&mut self, fill: &mut F, settings: Settings) -> Result<(), Halt> {
+    pub fn run<F: Fill>(&mut self, fill: &mut F, settings: SweepSettings) -> Result<(), Halt> {
         let edges = &self.edges;
         self.strands.sort_unstable_by(|a, b| a.start_order(b, edges));
         if F::STEPS_ADD_UP {

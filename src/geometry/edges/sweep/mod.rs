@@ -19,7 +19,7 @@ pub use contours::{contours, is_sliver};
 pub use overlay::Overlay;
 pub use stacks::{BARE, Seen};
 
-use self::active::{Halt, Settings, Sweep};
+use self::active::{Halt, Sweep, SweepSettings};
 use self::fill::Boundary;
 use self::tree::boundary;
 use super::cell::{Cell, cut_across, wall_steps};
@@ -47,7 +47,7 @@ thread_local! {
 pub fn resolve(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn FnMut(Rect, Boundary)) -> Result<()> {
     resolve_part(
         csg,
-        Settings { rect, sliver, may_give_up: true, stop },
+        SweepSettings { rect, sliver, may_give_up: true, stop },
         Above { edges: [usize::MAX; 2], gave_up: usize::MAX },
         emit,
     )
@@ -90,7 +90,12 @@ struct Above {
     gave_up: usize,
 }
 
-fn resolve_part(csg: &Csg, settings: Settings, mut above: Above, emit: &mut dyn FnMut(Rect, Boundary)) -> Result<()> {
+fn resolve_part(
+    csg: &Csg,
+    settings: SweepSettings,
+    mut above: Above,
+    emit: &mut dyn FnMut(Rect, Boundary),
+) -> Result<()> {
     let rect = settings.rect;
     let size = rect.size().max_side();
     // Far from the origin, f64 cannot tell the halves of a small cell apart.
@@ -106,7 +111,7 @@ fn resolve_part(csg: &Csg, settings: Settings, mut above: Above, emit: &mut dyn 
     let is_thinning = edges <= above.edges[1] / 4 * 3;
     if !(may_give_up && is_crowded && is_thinning) {
         let outcome = SWEEP.with_borrow_mut(|sweep| {
-            let outcome = boundary(csg, sweep, Settings { may_give_up, ..settings });
+            let outcome = boundary(csg, sweep, SweepSettings { may_give_up, ..settings });
             if sweep.capacity() > KEPT_EDGES {
                 *sweep = Sweep::default();
             }
@@ -125,8 +130,9 @@ fn resolve_part(csg: &Csg, settings: Settings, mut above: Above, emit: &mut dyn 
     above.edges = [edges, above.edges[0]];
     let (axis, at) = cut_across(rect);
     let mut halves = Cell::split(csg, rect, axis, at).into_iter();
-    halves
-        .try_for_each(|half| deeper(|| resolve_part(&half.csg, Settings { rect: half.rect, ..settings }, above, emit)))
+    halves.try_for_each(|half| {
+        deeper(|| resolve_part(&half.csg, SweepSettings { rect: half.rect, ..settings }, above, emit))
+    })
 }
 
 /// The leaf with the rule [`Winding::Simple`], if a sweep shows that it winds once round all that it holds.

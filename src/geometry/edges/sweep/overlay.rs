@@ -1,6 +1,6 @@
 //! Finds the borders between the parts into which layers cut a cell.
 
-use super::active::{Halt, Settings, Sweep};
+use super::active::{Halt, Sweep, SweepSettings};
 use super::stacks::{Border, Layered, Seen, Stacks};
 use crate::base::error::{Error, Result};
 use crate::base::runtime::Stop;
@@ -29,7 +29,7 @@ impl Overlay {
             .for_each(|(layer, edges)| self.sweep.add(edges, std::iter::empty(), -layer));
         let mut fill = Layered { stacks: &mut self.stacks, seen, borders: &mut self.borders };
         let sliver = layers.iter().fold(0.0, |widest, some| some.sliver.max(widest));
-        match self.sweep.run(&mut fill, Settings { rect: layers[0].rect, sliver, may_give_up, stop }) {
+        match self.sweep.run(&mut fill, SweepSettings { rect: layers[0].rect, sliver, may_give_up, stop }) {
             Ok(()) => Ok(true),
             Err(Halt::Crowded) => Ok(false),
             Err(Halt::Stopped) => Err(Error::Interrupted),

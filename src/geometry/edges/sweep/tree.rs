@@ -3,7 +3,7 @@
 //! Every boolean of regions that wind 0 or 1 is a rule on the sum of their winding numbers, so one kind of sweep serves
 //! the whole tree. An operand that may wind more often is swept by itself first.
 
-use super::active::{Halt, Settings, Sweep};
+use super::active::{Halt, Sweep, SweepSettings};
 use super::fill::{Boundary, Windings};
 use crate::base::runtime::deeper;
 use crate::geometry::edges::cell::wall_steps;
@@ -13,7 +13,7 @@ use crate::geometry::tree::Boolean;
 /// The product of two winding numbers below this fits an `i32`.
 const MAX_WEIGHT: usize = 1 << 14;
 
-pub fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> Result<Boundary, Halt> {
+pub fn boundary(csg: &Csg, sweep: &mut Sweep, settings: SweepSettings) -> Result<Boundary, Halt> {
     let add_leaf = |sweep: &mut Sweep, leaf: &Leaf, weight| {
         let corner = (leaf.backdrop != 0).then_some((settings.rect.y0, leaf.backdrop));
         sweep.add(&leaf.edges, corner.into_iter().chain(wall_steps(&leaf.edges, settings.rect)), weight);
@@ -55,7 +55,7 @@ pub fn boundary(csg: &Csg, sweep: &mut Sweep, settings: Settings) -> Result<Boun
     run(sweep, if operation == Boolean::Xor { Winding::EvenOdd } else { Winding::Positive }, settings)
 }
 
-fn run(sweep: &mut Sweep, rule: Winding, settings: Settings) -> Result<Boundary, Halt> {
+fn run(sweep: &mut Sweep, rule: Winding, settings: SweepSettings) -> Result<Boundary, Halt> {
     let mut fill = Windings::new(rule, settings.rect, sweep.edge_count());
     sweep.run(&mut fill, settings).map(|()| fill.found)
 }

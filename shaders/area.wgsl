@@ -1,4 +1,4 @@
-// The exact area of a pixel that a region covers. `src/raster/area.rs` has the same formulas.
+// The exact area of a pixel that a region covers. `src/raster/coverage/area.rs` has the same formulas.
 
 // A coverage without the rounding noise that would tint an empty or a full pixel.
 fn settled(coverage: f32) -> f32 {

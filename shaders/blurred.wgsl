@@ -1,5 +1,5 @@
 // The coverage of a tile by a blurred region: a sum of terms that each are a row times a column.
-// `src/raster/blurred.rs` has the same formulas, and `src/encoding/quadrature.rs` derives the terms.
+// `src/raster/coverage/blurred.rs` has the same formulas, and `src/encoding/blur/quadrature.rs` derives the terms.
 
 const WIDE_SIGMA = 2.0;
 const BLUR_LANES = 64u;

@@ -1,4 +1,4 @@
-// Signed distances, and the coverages that come from them. `src/raster/distance.rs` has the same formulas.
+// Signed distances, and the coverages that come from them. `src/raster/coverage/distance.rs` has the same formulas.
 //
 // A sample is a signed distance and the sum of the sizes of its two derivatives, as `fwidth` would give.
 

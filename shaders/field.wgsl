@@ -1,4 +1,4 @@
-// The signed distance from the edges of an outline, and its soft edge. `src/raster/field.rs` has the same formulas.
+// The signed distance from the edges of an outline, and its soft edge. `src/raster/coverage/field.rs` has the same formulas.
 
 // A line or an arc, with its unit tangent at `a`.
 struct FieldEdge {

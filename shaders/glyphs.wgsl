@@ -1,7 +1,7 @@
 // The exact coverage of a tile by glyphs that do not touch each other, whose edges the GPU already holds.
 //
 // Each lane takes edges in turn, moves them into the tile, and adds their signed areas to sums that the workgroup
-// shares, as `src/raster/accumulate.rs` does. The sums are whole numbers, so their order does not matter.
+// shares, as `src/raster/coverage/accumulate.rs` does. The sums are whole numbers, so their order does not matter.
 
 const WHOLE_PIXEL = 16777216.0;
 const GLYPH_LANES = 64u;

@@ -1,4 +1,4 @@
-// Colours and compositing. `src/raster/gradient.rs` and `blend.rs` have the same formulas.
+// Colours and compositing. `src/raster/paint/gradient.rs` and `blend.rs` have the same formulas.
 
 fn gradient_color(index: u32, pixel: Pixel, measured: f32) -> vec4f {
     let ramp = u32(words[index].x);

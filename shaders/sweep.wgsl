@@ -3,7 +3,7 @@
 // Most pixels meet no edge, or one chain that parts two winding numbers, and need only signed areas. The others are
 // cut into slabs, at each height where an edge ends or two cross. In a slab the edges lie side by side, so walking
 // them from left to right gives each strip between them its winding numbers.
-// `src/geometry/edges/segment.rs` has the formulas.
+// `src/geometry/curve/segment.rs` has the formulas.
 
 // A crossing nearer than this to the top of a slab is left inside it.
 const THINNEST_SLAB = 4e-6f;

@@ -1,4 +1,4 @@
-// The colour of a texture in a pixel: the mean of its texels over a box. `src/raster/texture.rs` has the same formulas.
+// The colour of a texture in a pixel: the mean of its texels over a box. `src/raster/paint/texture.rs` has the same formulas.
 
 const REPEAT = 0u;
 const MIRROR = 1u;

@@ -10,3 +10,4 @@ pub mod missing;
 pub mod rule;
 pub mod runtime;
 pub mod strided;
+pub mod tolerance;

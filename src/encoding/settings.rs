@@ -3,7 +3,7 @@
 use super::reductions::Reductions;
 use super::work_unit::View;
 use crate::base::runtime::Stop;
-use crate::geometry::edges::{Builder, PathCache};
+use crate::geometry::{Builder, PathCache};
 use crate::raster::records::Antialias;
 
 #[derive(Clone, Copy)]

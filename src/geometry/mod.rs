@@ -1,26 +1,31 @@
 //! One region of the plane, in f64: what a single element of a shape stands for.
+//!
+//! `build` turns a `region` into edges, each a line or a circular arc (`curve`). It has `trace` draw the figures, and
+//! `offset` grow and join them. The result is a tree of `boolean` operations on chains of edges.
 
-mod bounds;
-mod centerline;
+mod boolean;
+mod build;
 mod curve;
-mod dash;
-pub mod edges;
-mod figure;
-mod glyph_fit;
-pub mod level_set;
-mod linear;
-pub mod polygon;
-mod rounding;
-mod text;
-mod tiling;
-mod tree;
-pub mod valid;
+mod offset;
+mod query;
+mod region;
+#[cfg(test)]
+mod tests;
+mod trace;
 
-pub use curve::{Curve, cubics, is_gap};
-pub use figure::{Cap, Centerline, Corners, Figure, FillRule, Join, RoundedBox, StrokeStyle};
-pub use glyph_fit::{FitSize, GlyphFit, LARGEST_GLYPH};
-pub use linear::{similarity_scale, stretches};
-pub use rounding::is_same_point;
-pub use text::{Glyph, PlacedGlyph, SetText, clear_line_height};
-pub use tiling::{Copies, Tiling};
-pub use tree::{Align, Band, Boolean, Geometry};
+pub use boolean::{
+    Arrangement, Axis, BARE, COVER, Cell, Clip, Cover, Csg, Layers, Leaf, Outline, Overlay, PLANE, Seen, Visibility,
+    Winding, boundary_edges, closed_boundary, contours, cut_across, for_each_boundary_edge, halves, is_sliver,
+    leaf_within, plain_boundary, sides_of, wall_steps, winding_step,
+};
+pub use build::{Builder, PathCache, nearest_outline, valid};
+pub use curve::linear::{similarity_scale, stretches};
+pub use curve::{
+    Curve, Moments, Segment, bounding_box, cubics, exact_bulge, greater, is_gap, is_same_point, lesser, level_set,
+    rectangle,
+};
+pub use query::{EdgeTree, Polygon, convex_hull, flattened, sides, signed_area, simplified};
+pub use region::{
+    Align, Band, Boolean, Cap, Centerline, Copies, Corners, Figure, FillRule, FitSize, Geometry, Glyph, GlyphFit, Join,
+    LARGEST_GLYPH, PlacedGlyph, RoundedBox, SetText, StrokeStyle, Tiling, clear_line_height,
+};

@@ -7,9 +7,11 @@ use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;
 use crate::base::rule::{Rule, number};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{Builder, EdgeTree, FIT, Outline, PLANE, PathCache, bounding_box, nearest_outline};
-use crate::geometry::polygon::{Polygon, flattened, simplified};
-use crate::geometry::{Figure, Geometry};
+use crate::base::tolerance::FIT;
+use crate::geometry::{
+    Builder, EdgeTree, Figure, Geometry, Outline, PLANE, PathCache, Polygon, bounding_box, flattened, nearest_outline,
+    simplified,
+};
 use crate::scene::shape::Shape;
 
 /// With no pixels to go by, a shape is worked on at a scale where its size lies in this range.

@@ -2,8 +2,9 @@
 
 use kurbo::Rect;
 
+use super::export::png_file;
+use super::measure;
 use super::render::{self, Options, Sink};
-use super::{measure, png_file};
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::Result;

@@ -13,7 +13,7 @@ use crate::base::runtime::Stop;
 use crate::encoding::{Blur, Content, Job, Region, SceneDistances, Target, View, specks, windows};
 use crate::engine::Engine;
 use crate::engine::gpu::{self, CudaBlock, CudaDevice};
-use crate::geometry::edges::PathCache;
+use crate::geometry::PathCache;
 use crate::raster::convolve::Sampling;
 use crate::raster::records::Antialias;
 use crate::scene::Scene;

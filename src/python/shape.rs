@@ -5,14 +5,12 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyTuple};
 
-use super::arrays::{Any, as_array, to_vec};
-use super::errors::wrong_type;
-use super::exit::guard_thread;
-use super::matrices::matrices;
-use super::numbers::{Number, arguments, flags, scalar};
-use super::options::{Name, choice, not_one_of};
-use super::pickles::{Reduced, reduced};
-use super::{jobs, points, results};
+use super::convert::matrices::matrices;
+use super::convert::numbers::{Number, arguments, flags, scalar};
+use super::convert::{Any, Name, Reduced, as_array, choice, not_one_of, points, reduced, to_vec};
+use super::results::allocation;
+use super::runtime::errors::wrong_type;
+use super::runtime::{guard_thread, jobs};
 use crate::base::array::{Array, Dims};
 use crate::base::choice::Choice;
 use crate::base::error::refuse;
@@ -211,7 +209,7 @@ impl PyShape {
     ///     A float64 array of shape `self.shape`, or a scalar for a single shape.
     fn area<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let job = |stop: &_, out: &mut [f64]| measure::all_areas(&self.0, stop, out);
-        results::filled(py, self.0.dims().axes(), None, self.measuring_work(), job).and_then(results::unwrapped)
+        allocation::filled(py, self.0.dims().axes(), None, self.measuring_work(), job).and_then(allocation::unwrapped)
     }
 
     /// Computes the bounding box of each element.
@@ -221,7 +219,7 @@ impl PyShape {
     fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let axes = [self.0.dims().axes(), &[4]].concat();
         let job = |stop: &_, out: &mut [f64]| measure::all_bounds(&self.0, stop, out.as_chunks_mut().0);
-        results::filled(py, &axes, None, self.measuring_work(), job).map(Bound::into_any)
+        allocation::filled(py, &axes, None, self.measuring_work(), job).map(Bound::into_any)
     }
 
     /// Computes the signed Euclidean distance from the points (x, y) to the shape's boundary.
@@ -234,7 +232,7 @@ impl PyShape {
         let dims = Dims::broadcast([("the shape", self.0.dims()), ("x", x.dims()), ("y", y.dims())].into_iter())?;
         let job = |stop: &_, out: &mut [f64]| measure::distances(&self.0, [&x, &y], &dims, stop, out);
         let work = self.measuring_work() + dims.count() as u64 / 4;
-        results::filled(py, dims.axes(), None, work, job).and_then(results::unwrapped)
+        allocation::filled(py, dims.axes(), None, work, job).and_then(allocation::unwrapped)
     }
 
     /// Traces the boundary of a single shape as polygons.

@@ -6,13 +6,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::blend::{composite, scaled, splat};
 use super::lanes::{F, Lanes};
+use super::paint::{composite, scaled, splat};
 use super::records::Action;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::geometry::edges::{BARE, Layers, Overlay, Seen, Segment, halves};
+use crate::geometry::{BARE, Layers, Overlay, Seen, Segment, halves};
 
 /// What shows through less than this is left out.
 const HIDDEN: f32 = 1e-6;

@@ -2,14 +2,11 @@
 
 use fearless_simd::prelude::*;
 
-use super::blend::{Color, composite, scaled, splat};
 use super::lanes::{Coverage, F, all, bits, each};
 use super::machine::Machine;
-use super::pixels::Pixels;
+use super::paint::{Color, Pixels, Residuals, Sampler, composite, scaled, splat};
 use super::records::{Action, Step, StepPaint};
-use super::residuals::Residuals;
 use super::seam;
-use super::texture::Sampler;
 use super::tile::Tile;
 use crate::base::color::Rgba;
 use crate::base::error::Result;

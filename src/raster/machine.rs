@@ -2,13 +2,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::blend::{Color, planes, splat};
-use super::distance::{self, Sample};
+use super::coverage::distance::{self, Sample};
+use super::coverage::{arcs, area, blurred, field};
 use super::lanes::{Coverage, F, P, each};
+use super::paint::{Color, Sampler, gradient, planes, splat};
 use super::records::{Action, Antialias, POLYGON_HEADER, Pattern, Source, Step, StepPaint};
-use super::texture::Sampler;
 use super::tile::Tile;
-use super::{arcs, area, blurred, field, gradient};
 
 pub struct Machine<'a, S: Simd> {
     simd: S,

@@ -6,40 +6,25 @@
 //!
 //! Functions that take vectors are always inlined, to be compiled for their caller's instruction set.
 
-mod accumulate;
-mod arcs;
-mod area;
 mod average;
-mod blend;
-mod blurred;
 mod composite;
 pub mod convolve;
-mod distance;
-mod field;
-mod gather;
-pub mod glyph;
-mod gradient;
+mod coverage;
 mod lanes;
 mod machine;
-mod pixels;
+mod paint;
 pub mod records;
 pub mod residents;
-mod residuals;
 mod seam;
-pub mod spans;
-mod texture;
 mod tile;
-mod walk;
 
 use fearless_simd::{Level, dispatch};
 
-pub use accumulate::{Accumulator, TileCoverage};
-pub use blend::{Color, splat};
-pub use blurred::BLUR_REACH;
-pub use distance::SOFT_REACH;
+pub use coverage::blurred::BLUR_REACH;
+pub use coverage::distance::SOFT_REACH;
+pub use coverage::{Accumulator, GlyphPlacement, Scanner, Span, TileCoverage};
 pub use lanes::{F, each};
-pub use pixels::Pixels;
-pub use residuals::{PLAIN_STEPS, Residuals};
+pub use paint::{Color, PLAIN_STEPS, Pixels, Residuals, splat};
 pub use tile::Tile;
 
 use self::records::{Action, TILE_PIXELS};

@@ -6,17 +6,17 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use kurbo::Rect;
 
-use super::arcs;
 use super::average::{Averager, Coat, PixelDraw, Subpixel};
+use super::coverage::arcs;
 use super::lanes::{Lanes, each};
 use super::machine::Machine;
-use super::pixels::Pixels;
+use super::paint::Pixels;
 use super::records::Action;
 use super::tile::Tile;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::geometry::edges::Segment;
+use crate::geometry::Segment;
 
 /// A tile with more steps than this is mended a block at a time, which takes less memory.
 const MANY_STEPS: usize = 256;

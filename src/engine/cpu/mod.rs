@@ -12,8 +12,7 @@ use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, threads};
-use crate::encoding::windows::Window;
-use crate::encoding::{DrawList, Job, WorkUnit};
+use crate::encoding::{DrawList, Job, Window, WorkUnit};
 use crate::raster::records::{Action, StepPaint, TILE, Task};
 use crate::raster::{self, Pixels, Residuals, Tile};
 

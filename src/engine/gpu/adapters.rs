@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
 
-use super::libcuda::{Driver, Uuid};
+use super::interop::libcuda::{Driver, Uuid};
+use super::interop::visible::{self, Card};
+use super::interop::vulkan;
 use super::shaders::STORAGE_BUFFERS;
-use super::visible::{self, Card};
-use super::vulkan;
 use crate::base::error::{Error, Result};
 use crate::base::runtime::{PerProcess, lock};
 

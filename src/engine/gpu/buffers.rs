@@ -7,8 +7,8 @@ use wgpu::BufferUsages as Usage;
 
 use super::device::Gpu;
 use super::faults;
+use super::interop::vulkan::{self, Courier, RawBuffer};
 use super::stopwatch::Stopwatch;
-use super::vulkan::{self, Courier, RawBuffer};
 use crate::base::error::{Error, Result};
 use crate::base::runtime::threads;
 

@@ -9,8 +9,7 @@ use super::host_tiles::TILE_BYTES;
 use super::pipelines::begin;
 use super::shaders::{GROUP_PIXELS, Module, Pipeline};
 use crate::base::error::Result;
-use crate::encoding::WorkUnit;
-use crate::encoding::windows::Window;
+use crate::encoding::{Window, WorkUnit};
 use crate::raster::convolve::Sampling;
 
 #[repr(C)]

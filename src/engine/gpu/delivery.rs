@@ -3,8 +3,8 @@
 use wgpu::BufferUsages as Usage;
 
 use super::buffers::COPY_SHARE;
+use super::interop::vulkan::{Courier, RawBuffer, Stretch};
 use super::stream::{GpuStream, PackTarget, Started};
-use super::vulkan::{Courier, RawBuffer, Stretch};
 use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::threads;

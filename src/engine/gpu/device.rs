@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::adapters::{self, AdapterInfo};
+use super::faults;
+use super::interop::exit;
+use super::interop::vulkan::{self, Courier};
 use super::pipelines::Pipelines;
-use super::vulkan::{self, Courier};
-use super::{exit, faults};
 use crate::base::error::{Error, Result};
 
 /// What the benchmarks need to time the GPU's stages.

@@ -7,18 +7,15 @@ mod convolve;
 mod cuda;
 mod delivery;
 mod device;
-mod exit;
 pub mod faults;
 mod host_tiles;
-mod libcuda;
+mod interop;
 mod passes;
 mod pipelines;
 pub mod shaders;
 mod shared;
 mod stopwatch;
 mod stream;
-mod visible;
-mod vulkan;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -27,8 +24,9 @@ pub use cuda::{CudaBlock, CudaDevice};
 
 use self::delivery::{DirectStream, DirectTarget};
 use self::device::Gpu;
+use self::interop::libcuda;
+use self::interop::vulkan::RawBuffer;
 use self::shared::SharedGpu;
-use self::vulkan::RawBuffer;
 use super::schedule::{self, Plan};
 use crate::base::error::{Error, Fault, Result};
 use crate::base::runtime::{Stop, fork_epoch, memory};

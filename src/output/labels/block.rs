@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::raster::spans::Span;
+use crate::raster::Span;
 
 /// How much of each object counts.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@ use super::annotator::Annotator;
 use super::tally::{Closed, Measures};
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{Segment, exact_bulge};
+use crate::geometry::{Segment, exact_bulge};
 use crate::output::measure;
 use crate::scene::Object;
 

@@ -16,7 +16,7 @@ use super::visible::Scratch;
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
-use crate::raster::spans::Scanner;
+use crate::raster::Scanner;
 
 /// A larger matrix is made again for each use.
 const KEPT_BYTES: usize = 128 << 20;

@@ -11,7 +11,8 @@ use super::annotator::Annotator;
 use super::surveyor::Surveyor;
 use crate::base::error::{Result, refuse};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{self, Builder, FIT, PathCache, SLIVER, Segment};
+use crate::base::tolerance::{FIT, SLIVER};
+use crate::geometry::{Builder, PathCache, Segment, boundary_edges};
 
 /// From one frame to the next.
 struct Transition<'a> {
@@ -95,7 +96,7 @@ impl<'a> Sequences<'a> {
                 let own = regions.get(depth).map_or(Some(frame), |own| own.rough_bounds(back));
                 let meets = |bounds: Rect| own.is_some_and(|own| own.overlaps(bounds));
                 for higher in regions[..depth].iter().filter(|higher| higher.rough_bounds(back).is_some_and(meets)) {
-                    let (edges, _) = edges::boundary_edges(builder().region(higher, back)?, view.clip(), SLIVER, stop)?;
+                    let (edges, _) = boundary_edges(builder().region(higher, back)?, view.clip(), SLIVER, stop)?;
                     for span in centres_within(&edges, view.columns.len(), view.rows.len()) {
                         let pixels = out[span.clone()].iter_mut().zip(&step.ids[span]);
                         pixels.for_each(|(out, &top)| *out |= u8::from(top == id as i32));

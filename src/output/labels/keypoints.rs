@@ -14,7 +14,8 @@ use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{EdgeTree, Outline, SLIVER};
+use crate::base::tolerance::SLIVER;
+use crate::geometry::{EdgeTree, Outline};
 
 /// x and y from the corner of the view, and COCO's flag.
 pub type Keypoint = [f64; 3];

@@ -6,20 +6,16 @@
 mod annotator;
 mod block;
 mod centroids;
-pub mod coco;
 mod coverage;
 mod flow;
 mod keypoints;
 mod measures;
 mod outlines;
 mod parts;
-mod polygons;
 mod products;
-pub mod rle;
 mod surveyor;
 mod tally;
 mod visible;
-pub mod yolo;
 
 pub use annotator::Annotator;
 pub use flow::Sequences;

@@ -5,8 +5,9 @@ use super::tally::KeptEdges;
 use crate::base::error::Result;
 use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, threads};
+use crate::base::tolerance::sliver_within;
 use crate::encoding::Region;
-use crate::geometry::edges::{Csg, Outline, Winding, sliver_within};
+use crate::geometry::{Csg, Outline, Winding};
 use crate::output::render::{self, Sink};
 
 /// About what a simple object takes while its outline is exported.

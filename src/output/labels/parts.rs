@@ -6,7 +6,7 @@ use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::threads;
-use crate::geometry::edges::{self, Axis};
+use crate::geometry::{Axis, cut_across, sides_of};
 
 /// A part of an image with more draws than this is halved, if few of them reach both halves.
 const MANY_DRAWS: usize = 1024;
@@ -41,7 +41,7 @@ impl Surveyor<'_> {
         if is_least || (draws.len() <= MANY_DRAWS && !is_long(draws.len() as f64 * span(rect))) {
             return Ok(vec![(rect, draws)]);
         }
-        let ((axis, at), tiling) = (edges::cut_across(rect), self.annotator.view.tiling());
+        let ((axis, at), tiling) = (cut_across(rect), self.annotator.view.tiling());
         let at = if division == Division::Any { at } else { at.round() };
         let (mut sides, mut work, mut length) = (filled_vec("the labels", draws.len(), [false; 2])?, [0, 0], 0.0);
         for (draw, sides) in draws.iter().zip(&mut sides) {
@@ -59,7 +59,7 @@ impl Surveyor<'_> {
         if !is_long(length) && (4 * work[1] >= work[0] || draws.len() <= MANY_DRAWS) {
             return Ok(vec![(rect, draws)]);
         }
-        let rects = edges::sides_of(rect, (axis, at));
+        let rects = sides_of(rect, (axis, at));
         let half = |side: usize| -> Result<ImagePart> {
             let mut own = reserved_vec("the labels", sides.iter().filter(|sides| sides[side]).count())?;
             own.extend(draws.iter().zip(&sides).filter(|(_, sides)| sides[side]).map(|(draw, _)| *draw));

@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::runtime::room::filled_vec;
 use crate::base::runtime::{Stop, lock, threads};
 use crate::base::strided::Strided;
-use crate::raster::spans::Span;
+use crate::raster::Span;
 
 /// About how many values are added up at a time, so that they stay in the cache.
 const VALUES_AT_ONCE: usize = 1 << 14;

@@ -4,9 +4,9 @@ use super::annotator::Annotator;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::base::runtime::room::reserved_vec;
+use crate::base::tolerance::FIT;
 use crate::encoding::{Clipper, Clips};
-use crate::geometry::Boolean;
-use crate::geometry::edges::{Builder, Csg, FIT, PathCache};
+use crate::geometry::{Boolean, Builder, Csg, PathCache};
 use crate::scene::{Call, Order};
 
 /// A draw that annotations see.

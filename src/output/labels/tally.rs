@@ -2,7 +2,7 @@
 
 use kurbo::{Point, Rect};
 
-use crate::geometry::edges::{Moments, Outline, Segment, contours, is_sliver};
+use crate::geometry::{Moments, Outline, Segment, contours, is_sliver};
 
 /// An object and its visible part differ by less than this share of the area only through rounding.
 const AREA_NOISE: f64 = 1e-9;

@@ -13,8 +13,10 @@ use super::tally::Tally;
 use crate::base::error::Result;
 use crate::base::runtime::room::filled_vec;
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::Boolean;
-use crate::geometry::edges::{self, Arrangement, COVER, Cover, Csg, Layers, Overlay, Segment, Visibility};
+use crate::base::tolerance::sliver_within;
+use crate::geometry::{
+    Arrangement, Boolean, COVER, Cover, Csg, Layers, Overlay, Segment, Visibility, boundary_edges, rectangle,
+};
 
 /// A batch has this many edges, or as many as the cover that it goes under, which is swept again with it.
 const BATCH_EDGES: usize = 1 << 13;
@@ -119,11 +121,11 @@ impl Surveyor<'_> {
         let (view, mut clipper) = (self.annotator.view.clip(), self.clipper());
         for own in objects.filter(|own| T::NEEDS_WHOLE && own.len() > 1) {
             let Some(tally) = rows[own[0]].map(|row| &mut tallies[row]) else { continue };
-            let mut sliver = edges::sliver_within(self.annotator.frame());
+            let mut sliver = sliver_within(self.annotator.frame());
             let regions = own.iter().map(|&place| self.region(&draws[place], &mut clipper, &mut sliver));
             let union = Csg::boolean(Boolean::Union, regions.collect::<Result<Vec<_>>>()?);
             let mut layers = Layers::new(rect, sliver, true);
-            let within = layers.push(COVER, edges::boundary_edges(union, view, sliver, self.stop)?.0);
+            let within = layers.push(COVER, boundary_edges(union, view, sliver, self.stop)?.0);
             tally.forget_whole();
             within.into_iter().flatten().for_each(|edge| tally.add_whole(edge, sliver, self.is_cut(edge, rect)));
         }
@@ -139,18 +141,18 @@ impl Surveyor<'_> {
         row: &dyn Fn(usize) -> Option<usize>,
     ) -> Result<()> {
         let (view, frame) = (&self.annotator.view, self.annotator.frame());
-        let mut batch = Layers::new(rect, edges::sliver_within(frame), true);
+        let mut batch = Layers::new(rect, sliver_within(frame), true);
         let mut cover = Cover::Partial(batch.emptied(rect));
         let mut clipper = self.clipper();
         let mut boundary = |draw: &SeenDraw, sliver: &mut f64| {
             let region = self.region(draw, &mut clipper, sliver)?;
-            edges::boundary_edges(region, view.clip(), *sliver, self.stop)
+            boundary_edges(region, view.clip(), *sliver, self.stop)
         };
         let mut ready = Vec::new();
         if draws.len() <= FEW.0 && rect == frame {
             ready = draws.iter().map(|draw| boundary(draw, &mut batch.sliver)).collect::<Result<_>>()?;
             arrangement.restart(batch.sliver);
-            let is_plain = arrangement.push(&edges::rectangle(frame), true).is_some()
+            let is_plain = arrangement.push(&rectangle(frame), true).is_some()
                 && ready.iter().all(|(edges, is_closed)| {
                     *is_closed && edges.len() <= FEW.1 && arrangement.push(edges, true).is_some()
                 });

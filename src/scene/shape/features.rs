@@ -12,8 +12,7 @@ use crate::base::missing::is_missing;
 use crate::base::rule::Rule;
 use crate::base::runtime::room::reserved_vec;
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::polygon::signed_area;
-use crate::geometry::{Boolean, Cap, FillRule, Join, is_gap, valid};
+use crate::geometry::{Boolean, Cap, FillRule, Join, is_gap, signed_area, valid};
 
 /// So many go to a thread at a time.
 const FEATURES_AT_ONCE: usize = 64;

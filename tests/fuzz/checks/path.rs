@@ -3,7 +3,7 @@
 use kurbo::{Affine, BezPath, Rect};
 use sdfcanvas::base::array::Array;
 use sdfcanvas::base::runtime::Stop;
-use sdfcanvas::geometry::edges::{Builder, PathCache, Segment};
+use sdfcanvas::geometry::{Builder, PathCache, Segment};
 use sdfcanvas::geometry::{Cap, FillRule, Join};
 use sdfcanvas::output::render::Options;
 use sdfcanvas::scene::Paint;

@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::runtime::Stop;
 use crate::base::runtime::pool::{IDLE_BLOCKS, IDLE_BYTES, Pool};
 use crate::engine::gpu::delivery::DirectTarget;
-use crate::engine::gpu::vulkan::Courier;
+use crate::engine::gpu::interop::vulkan::Courier;
 
 /// Memory is shared in whole multiples of this.
 const GRAIN: usize = 2 << 20;

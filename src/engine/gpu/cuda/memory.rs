@@ -12,8 +12,8 @@ use std::time::Duration;
 
 use crate::base::error::{Error, Result};
 use crate::base::runtime::Stop;
-use crate::engine::gpu::libcuda::{Context, CudaMapping, Event};
-use crate::engine::gpu::vulkan::{self, Courier, RawBuffer};
+use crate::engine::gpu::interop::libcuda::{Context, CudaMapping, Event};
+use crate::engine::gpu::interop::vulkan::{self, Courier, RawBuffer};
 
 /// CUDA's own waits spin a core, and Ctrl-C cannot end them.
 const POLL: Duration = Duration::from_micros(100);

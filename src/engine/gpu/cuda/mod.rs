@@ -7,7 +7,7 @@ mod memory;
 pub use block::{CudaBlock, release_idle};
 
 use super::adapters::{AdapterInfo, adapters, hidden_note};
-use super::libcuda::{Driver, unusable};
+use super::interop::libcuda::{Driver, unusable};
 use crate::base::error::Result;
 
 /// A GPU that both wgpu and CUDA know.

@@ -1,0 +1,176 @@
+//! Encodes a work unit's draws on many threads, and sorts their steps into a list for each tile.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use super::spec::Job;
+use super::windows::Window;
+use crate::base::error::Result;
+use crate::base::runtime::clock::{Stage, timed};
+use crate::base::runtime::threads;
+use crate::encoding::part::{GROUPS, Part};
+use crate::encoding::work_unit::WorkUnit;
+use crate::raster::records::{Action, MAX_PARTS, Records, Step, Task};
+use crate::raster::residents::Resident;
+use crate::scene::{Run, split};
+
+/// A part stops at the draw that takes it past this.
+const PART_BYTES: usize = 2 << 20;
+/// A work unit with fewer tiles than this is sorted in one piece.
+const MIN_GROUP_BITS: u32 = 9;
+
+/// As many consecutive draws of a work unit as are in memory at once.
+pub struct DrawList<'a> {
+    pub parts: Vec<&'a Records>,
+    pub steps: &'a [Step],
+    /// One for each tile of the work unit, in order.
+    pub tasks: &'a [Task],
+    /// About how many loop turns one pixel of every tile takes, together.
+    pub work: u64,
+    /// A bit for each source in use that [`is_swept`](crate::raster::records::Source::is_swept).
+    pub swept: u32,
+    pub is_first: bool,
+    pub is_last: bool,
+    /// In a blurred picture, what its steps paint in place of the work unit.
+    pub window: Option<&'a Window<'a>>,
+}
+
+impl DrawList<'_> {
+    /// Whether the work unit is finished with it.
+    pub fn ends_unit(&self) -> bool {
+        self.is_last && self.window.is_none_or(|window| window.is_last)
+    }
+}
+
+enum Slot {
+    Waiting(Vec<Run>),
+    Encoded(Box<Part>),
+}
+
+/// Keeps its memory from one work unit to the next.
+#[derive(Default)]
+pub struct Encoder {
+    queue: VecDeque<Slot>,
+    #[expect(clippy::vec_box, reason = "parts are large, and move between here and the queue")]
+    parts: Vec<Box<Part>>,
+    #[expect(clippy::vec_box, reason = "as above")]
+    spare: Vec<Box<Part>>,
+    steps: Vec<Step>,
+    tasks: Vec<Task>,
+    started: bool,
+}
+
+impl Encoder {
+    pub fn start(&mut self, job: &Job, runs: Vec<Run>) {
+        let chunks = job.chunks(runs, (3 * threads::available()).min(MAX_PARTS / 2));
+        self.queue = chunks.into_iter().map(Slot::Waiting).collect();
+        self.started = false;
+    }
+
+    /// The next draw list, of about `bytes` at most. The first comes even if there are no draws.
+    pub fn next(&mut self, job: &Job, unit: &WorkUnit, bytes: usize) -> Result<DrawList<'_>> {
+        self.spare.extend(self.parts.drain(..).rev());
+        let shift = (unit.tiles().div_ceil(GROUPS).next_power_of_two().ilog2()).max(MIN_GROUP_BITS);
+        let (mut taken, mut residents, mut resident_bytes) = (0, FxHashSet::default(), 0);
+        while let Some(slot) = self.queue.pop_front() {
+            match slot {
+                Slot::Encoded(part) => {
+                    let new = part.records.residents.slots.iter().filter(|resident| residents.insert(resident.key()));
+                    (taken, resident_bytes) =
+                        (taken + part.bytes(), resident_bytes + new.map(Resident::bytes).sum::<usize>());
+                    let fits =
+                        taken <= bytes && self.parts.len() < MAX_PARTS && resident_bytes <= job.resident_budget(unit);
+                    if !fits && !self.parts.is_empty() {
+                        self.queue.push_front(Slot::Encoded(part));
+                        break;
+                    }
+                    self.parts.push(part);
+                }
+                Slot::Waiting(_) => {
+                    self.queue.push_front(slot);
+                    let count = (bytes / PART_BYTES).clamp(1, 3 * threads::available());
+                    timed(Stage::Encode, || self.encode_front(job, unit, shift, count))?;
+                }
+            }
+        }
+        timed(Stage::Sort, || self.sort(unit.tiles(), shift));
+        Ok(DrawList {
+            parts: self.parts.iter().map(|part| &part.records).collect(),
+            steps: &self.steps,
+            tasks: &self.tasks,
+            work: self.parts.iter().map(|part| part.marks.work).sum(),
+            swept: self.parts.iter().fold(0, |swept, part| swept | part.marks.swept),
+            is_first: !std::mem::replace(&mut self.started, true),
+            is_last: self.queue.is_empty(),
+            window: None,
+        })
+    }
+
+    /// Encodes what waits among the first `count` slots. What overflows a part waits again, in pieces that should fit.
+    fn encode_front(&mut self, job: &Job, unit: &WorkUnit, shift: u32, count: usize) -> Result<()> {
+        let front = self.queue.drain(..count.min(self.queue.len()));
+        let mut spare = |slot: &Slot| matches!(slot, Slot::Waiting(_)).then(|| self.spare.pop().unwrap_or_default());
+        let front: Vec<_> = front.map(|slot| (spare(&slot), slot)).collect();
+        let encoded = threads::try_map(front, |(part, slot)| {
+            let (mut part, mut runs) = match (part, slot) {
+                (Some(part), Slot::Waiting(runs)) => (part, runs),
+                (_, slot) => return Ok(vec![slot]),
+            };
+            part.reset(shift);
+            let mut fitted = 0;
+            for run in &mut runs {
+                let waiting = run.elements.len();
+                job.encode(run, unit, PART_BYTES, &mut part)?;
+                fitted += (waiting - run.elements.len()) as u64;
+            }
+            let rest = split(runs, fitted - fitted / 16, |_| 1).into_iter().map(Slot::Waiting);
+            Ok([Slot::Encoded(part)].into_iter().chain(rest).collect())
+        })?;
+        encoded.into_iter().flatten().rev().for_each(|slot| self.queue.push_front(slot));
+        Ok(())
+    }
+
+    /// A counting sort, which keeps the order of the draws.
+    fn sort(&mut self, tiles: usize, shift: u32) {
+        let parts = &self.parts;
+        self.steps.resize(parts.iter().map(|part| part.marks.count).sum(), Step::default());
+        self.tasks.resize(tiles, Task::default());
+        let (mut unclaimed, mut first_step, mut groups) = (&mut self.steps[..], 0, Vec::new());
+        for (group, tasks) in self.tasks.chunks_mut(1 << shift).enumerate() {
+            let count: usize = parts.iter().map(|part| part.marks.groups[group].len()).sum();
+            groups.push((group, tasks, unclaimed.split_off_mut(..count).unwrap_or_default(), first_step));
+            first_step += count as u32;
+        }
+        threads::map(groups, |(group, tasks, steps, first_step)| {
+            let first_tile = (group as u32) << shift;
+            let marks = || parts.iter().map(|part| &part.marks.groups[group]);
+            tasks.fill(Task::default());
+            marks().flatten().for_each(|&(tile, _)| tasks[(tile - first_tile) as usize].end += 1);
+            let mut next = first_step;
+            for (tile, task) in (first_tile..).zip(tasks.iter_mut()) {
+                (*task, next) = (Task { tile, first: next, end: next, first_mask: 0 }, next + task.end);
+            }
+            for (part, marks) in marks().enumerate() {
+                for &(tile, step) in marks {
+                    let task = &mut tasks[(tile - first_tile) as usize];
+                    if step.is(Action::Cover) {
+                        task.first = task.end;
+                    }
+                    steps[(task.end - first_step) as usize] = step.in_part(part);
+                    task.end += 1;
+                }
+            }
+        });
+    }
+
+    /// Lets go of the job's images, so that an idle encoder does not keep them alive.
+    pub fn finish(&mut self) {
+        self.parts.iter_mut().chain(&mut self.spare).for_each(|part| part.records.residents.clear());
+    }
+
+    pub fn reserved_bytes(&self) -> usize {
+        let parts = self.parts.iter().chain(&self.spare).map(|part| part.reserved_bytes());
+        parts.sum::<usize>() + size_of::<Step>() * self.steps.capacity() + size_of::<Task>() * self.tasks.capacity()
+    }
+}

@@ -1,0 +1,10 @@
+//! One render, from its work units to their draw lists.
+
+mod draw_list;
+mod runs;
+mod spec;
+mod underlay;
+pub mod windows;
+
+pub use draw_list::{DrawList, Encoder};
+pub use spec::{Blur, Content, Job};

@@ -1,0 +1,147 @@
+//! One render: what is to be encoded, and how.
+
+use std::ops::Range;
+
+use crate::base::array::Array;
+use crate::base::color::{Rgba, working};
+use crate::base::error::Result;
+use crate::base::format::Format;
+use crate::base::runtime::Stop;
+use crate::encoding::blur::specks::Specks;
+use crate::encoding::lower::{Region, steps};
+use crate::encoding::part::Part;
+use crate::encoding::reductions::Reductions;
+use crate::encoding::route::{Draws, Target};
+use crate::encoding::settings::Settings;
+use crate::encoding::tile::SceneDistances;
+use crate::encoding::work_unit::{View, WorkUnit};
+use crate::geometry::PathCache;
+use crate::raster::convolve::Sampling;
+use crate::raster::records::Antialias;
+use crate::scene::{Picture, Run, Scene};
+
+pub struct Job<'a> {
+    pub content: Content<'a>,
+    pub images: Range<u32>,
+    pub view: &'a View,
+    pub antialias: Antialias,
+    pub seamless: bool,
+    pub linear_light: bool,
+    pub blur: Option<&'a Blur<'a>>,
+    pub format: Format,
+    pub stop: &'a Stop,
+    pub paths: PathCache,
+    pub reductions: Reductions,
+}
+
+pub enum Content<'a> {
+    Draws(Draws<'a>),
+    /// A run's elements are strips of tiles.
+    Distances(SceneDistances<'a>),
+    /// One outline for each image, in pixels, to be painted white.
+    Outlines(&'a [Region]),
+}
+
+impl<'a> Content<'a> {
+    pub fn draws(scene: &'a Scene, target: Target<'a>) -> Result<Self> {
+        Draws::new(scene, target, &[]).map(Self::Draws)
+    }
+
+    /// For the cells of a blur. `specks` has those of each image.
+    pub fn cells(scene: &'a Scene, specks: &'a [Specks]) -> Result<Self> {
+        Draws::new(scene, Target::Colors, specks).map(Self::Draws)
+    }
+}
+
+impl Job<'_> {
+    pub fn result_bytes(&self) -> usize {
+        self.images.len() * self.view.pixels() * self.format.pixel_bytes()
+    }
+
+    #[inline]
+    pub(super) fn settings(&self) -> Settings<'_> {
+        let Self { view, antialias, seamless, linear_light, stop, ref paths, ref reductions, .. } = *self;
+        Settings { view, antialias, seamless, linear_light, stop, paths, reductions }
+    }
+
+    /// Whether so many colours may be blended into one pixel of an image.
+    pub fn has_more_draws_than(&self, count: usize, image: u32) -> bool {
+        matches!(&self.content, Content::Draws(draws @ Draws { target: Target::Colors, .. })
+            if draws.order.has_more_than(count, image))
+    }
+
+    /// The memory of all the stacks that it may show.
+    pub fn texture_bytes(&self) -> usize {
+        if let Content::Draws(draws) = &self.content { draws.texture_bytes } else { 0 }
+    }
+
+    /// Whether the engine cannot keep all the textures. Each draw then takes only the texels that it shows.
+    fn crops_textures(&self, unit: &WorkUnit) -> bool {
+        self.texture_bytes() > unit.resident_bytes / 8 * 7
+    }
+
+    /// The bytes of residents past which a draw list takes no more draws.
+    pub(super) fn resident_budget(&self, unit: &WorkUnit) -> usize {
+        // A seamless image cannot be painted in several lists.
+        let is_divisible = !self.seamless || unit.images.len() > 1;
+        if self.crops_textures(unit) && is_divisible { unit.resident_bytes / 16 } else { unit.resident_bytes }
+    }
+
+    /// Encodes from the front of `run` until the part has `bytes`, and leaves the rest of it.
+    pub(super) fn encode(&self, run: &mut Run, unit: &WorkUnit, bytes: usize, part: &mut Part) -> Result<()> {
+        let (settings, grid) = (&self.settings(), &unit.grid(run.image));
+        part.set_limits(bytes, self.resident_budget(unit));
+        match &self.content {
+            Content::Draws(draws) => draws.encode(settings, run, grid, self.crops_textures(unit), part)?,
+            Content::Distances(all) => {
+                while !part.is_full()
+                    && let Some(strip) = run.elements.next()
+                {
+                    self.stop.check()?;
+                    let (strip, height) = (strip as i32, SceneDistances::strip_rows(self.view));
+                    let rows = grid.rows.start.max(strip * height)..grid.rows.end.min((strip + 1) * height);
+                    steps::encode_distances(settings, &*all.of(settings, run.image)?, rows, grid, part);
+                }
+            }
+            Content::Outlines(regions) => {
+                if !part.is_full() && run.elements.next().is_some() {
+                    steps::encode_number(settings, &regions[(run.image - self.images.start) as usize], 1.0, grid, part);
+                }
+            }
+        }
+        // A draw that saw the request may have left out tiles.
+        self.stop.check()
+    }
+
+    /// The premultiplied colour that an image starts from, unless it starts from a picture.
+    pub fn background(&self, image: u32) -> Rgba {
+        let scene = match &self.content {
+            Content::Draws(Draws { scene, target: Target::Colors, .. }) => scene,
+            Content::Draws(Draws { target: Target::Labels(_), .. }) => return [-1.0, -1.0, -1.0, 1.0],
+            _ => return [0.0; 4],
+        };
+        let colors = scene.sheet().background.rgba.values();
+        working(colors[if colors.len() == 1 { 0 } else { image as usize }], 1.0, self.linear_light)
+    }
+
+    /// The picture that images start from, with its width and height.
+    pub fn picture(&self) -> Option<(&Picture, [usize; 2])> {
+        let Content::Draws(Draws { scene, target: Target::Colors, .. }) = &self.content else { return None };
+        Some((scene.sheet().picture.as_deref()?, [scene.sheet().width, scene.sheet().height]))
+    }
+}
+
+pub struct Blur<'a> {
+    /// In pixels: one for all images, or one for each.
+    pub sigmas: &'a Array<f64>,
+    /// From [`samplings`].
+    pub samplings: Vec<Option<Sampling>>,
+    /// For each sampling in use, the job in those cells.
+    pub sharp: Vec<Job<'a>>,
+}
+
+impl Job<'_> {
+    pub fn sampling(&self, image: u32) -> Option<Sampling> {
+        self.blur?.samplings[image as usize]
+    }
+}

@@ -1,0 +1,107 @@
+//! The clips of one job, each prepared once however many draws share it.
+
+use std::sync::{Arc, Mutex};
+
+use kurbo::Rect;
+use rustc_hash::FxHashMap;
+
+use crate::base::error::Result;
+use crate::base::runtime::lock;
+use crate::encoding::cells::{Cells, TileCell, side_by_side};
+use crate::encoding::settings::Settings;
+use crate::encoding::tile::Exact;
+use crate::encoding::work_unit::{Grid, Spot, View};
+use crate::geometry::{Builder, Clip, Csg};
+use crate::raster::records::{Action, Antialias, Records};
+use crate::scene::Call;
+
+/// All are forgotten when they have more edges than this. The parts of a clip take some ten times as many again.
+const MAX_EDGES: usize = 1 << 19;
+/// What an entry takes besides its edges, in edges.
+const ENTRY_EDGES: usize = 16;
+
+/// The id of a shape, and one of its elements.
+type ClipKey = (usize, usize);
+
+/// The clips, and their edges. Shapes are known by their addresses, so it must not outlive the job's scene.
+#[derive(Default)]
+pub struct Clips(Mutex<(FxHashMap<ClipKey, Arc<Clip>>, usize)>);
+
+/// One thread's way to the clips. It keeps the last, so that draws which share that take no lock.
+pub struct Clipper<'a> {
+    all: &'a Clips,
+    view: &'a View,
+    last: Option<(ClipKey, Arc<Clip>)>,
+}
+
+impl Clips {
+    pub fn clipper<'a>(&'a self, view: &'a View) -> Clipper<'a> {
+        Clipper { all: self, view, last: None }
+    }
+
+    /// Two threads may both prepare what neither finds. Waiting instead could deadlock the pool.
+    fn get(&self, key: ClipKey, prepare: impl FnOnce() -> Result<Clip>) -> Result<Arc<Clip>> {
+        if let Some(clip) = lock(&self.0).0.get(&key) {
+            return Ok(clip.clone());
+        }
+        let (clip, mut kept) = (Arc::new(prepare()?), lock(&self.0));
+        if kept.1 + clip.edge_count() + ENTRY_EDGES > MAX_EDGES.max(4 * clip.edge_count()) {
+            *kept = Default::default();
+        }
+        kept.1 += clip.edge_count() + ENTRY_EDGES;
+        Ok(kept.0.entry(key).or_insert(clip).clone())
+    }
+}
+
+impl Clipper<'_> {
+    /// A draw's clip as far as it matters within `bounds`, in pixels. It is a constant if it does not cut them.
+    ///
+    /// Every `builder` must be made alike, for the whole view.
+    #[inline]
+    pub fn near(&mut self, call: &Call, element: usize, bounds: Option<Rect>, builder: &Builder) -> Result<Csg> {
+        let (Some(shape), view) = (&call.paint.clip, self.view.clip()) else { return Ok(Csg::constant(true)) };
+        // Bounds that are not finite are reported when the draw's own edges are made.
+        let needed = match bounds {
+            Some(bounds) if !bounds.is_finite() => view,
+            Some(bounds) if bounds.overlaps(view) => bounds.intersect(view),
+            _ => return Ok(Csg::constant(false)),
+        };
+        let key = (shape.id(), shape.dims().source(&call.dims, element));
+        let prepare = || builder.clip(&self.view.tiling().repeated(shape.element(key.1))?, self.view.to_pixels);
+        // Where each draw has its own, none is worth keeping. A lone one may be shared with other calls.
+        if (2..=shape.dims().count() as u64).contains(&call.draws) {
+            return Ok(builder.part_of_clip(&prepare()?, needed));
+        }
+        self.last.take_if(|last| last.0 != key);
+        let (_, clip) = match &mut self.last {
+            Some(last) => last,
+            none => none.insert((key, self.all.get(key, prepare)?)),
+        };
+        Ok(builder.part_of_clip(clip, needed))
+    }
+}
+
+/// Emits the cells within a clip. Where its edge crosses one, the two coverages are multiplied.
+pub(super) fn multiply(
+    settings: &Settings,
+    cells: Cells,
+    clip: &Exact,
+    grid: &Grid,
+    records: &mut Records,
+    emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
+) {
+    let antialias = if settings.antialias == Antialias::Off { Antialias::Off } else { Antialias::Exact };
+    let (mut own, mut within) = (Records::default(), Cells::new());
+    let exact = Settings { antialias, seamless: false, ..*settings };
+    clip.cells(&exact, &grid.on_host(), &mut own, &mut |_, spot, cell| within.push((spot, cell)));
+    side_by_side(cells, within, |spot, cell, within| match (cell, within) {
+        (Some(cell), Some(TileCell::Solid)) => emit(records, spot, cell),
+        (Some(cell), Some(within)) => {
+            let values = cell.values(records, spot, settings.antialias, Action::Normal);
+            let shares = within.values(&own, spot, antialias, Action::Normal);
+            let cell = TileCell::mask(records, &std::array::from_fn(|pixel| values[pixel] * shares[pixel]));
+            emit(records, spot, cell);
+        }
+        _ => {}
+    });
+}

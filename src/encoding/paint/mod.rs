@@ -1,0 +1,4 @@
+//! The records of what a draw is painted with.
+
+pub mod ink;
+mod texture;

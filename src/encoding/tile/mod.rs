@@ -1,0 +1,19 @@
+//! Cuts one region into tiles, in each of the forms that the engines take.
+
+mod centres;
+mod crowd;
+mod distances;
+mod exact;
+mod field;
+mod glyphs;
+mod polygon;
+mod primitive;
+mod program;
+pub mod tape;
+
+pub use crowd::{Crowd, MANY_LEAVES};
+pub use distances::{Distances, SceneDistances};
+pub use exact::{Exact, halves, whole_tiles};
+pub use field::{Field, Reading};
+pub use glyphs::Glyphs;
+pub use primitive::{PlacedPrimitive, soft_box};

@@ -1,0 +1,157 @@
+//! A region's true boundary, with its booleans and loops resolved.
+//!
+//! A picture does not need one. Offsets, smooth booleans and distances do.
+
+use kurbo::{Point, Rect};
+
+use super::cell::Cell;
+use super::csg::{Csg, Leaf, Winding};
+use super::pairwise::plain_boundary;
+use super::sweep::{contours, for_each_boundary_edge, is_sliver, resolve};
+use crate::base::error::Result;
+use crate::base::runtime::Stop;
+use crate::base::runtime::room::{require, reserve};
+use crate::base::tolerance::{FIT, sliver_within};
+use crate::geometry::curve::{Moments, Segment, rectangle};
+use crate::geometry::region::Boolean;
+
+/// The most that an edge takes while an outline is made, and then in a tree, a field or an offset.
+const EDGE_BYTES: usize = 300;
+
+/// Contours that wind once round a region. Rounding may leave gaps of a few slivers between their edges.
+#[derive(Clone, Default)]
+pub struct Outline(pub Vec<Vec<Segment>>);
+
+impl Outline {
+    /// Right within `view`.
+    pub fn of(csg: Csg, view: Rect, stop: &Stop) -> Result<Self> {
+        Self::new(csg, false, view, stop)
+    }
+
+    /// Right within `view`. `is_simple` promises that the region is one contour that does not touch itself.
+    pub fn new(csg: Csg, is_simple: bool, view: Rect, stop: &Stop) -> Result<Self> {
+        require("the edges", csg.edge_count() * EDGE_BYTES)?;
+        let (_, extent) = csg.bounds();
+        let sliver = sliver_within(extent.intersect(view));
+        let is_near = is_near(extent, view);
+        Ok(Self(match csg {
+            _ if csg.as_constant().is_some() || !extent.overlaps(view) => Vec::new(),
+            Csg::Leaf(Leaf { mut edges, .. }) if is_simple && is_near => {
+                edges.retain(|edge| edge.chord().hypot2() > sliver * sliver);
+                if is_sliver(&edges, sliver) { Vec::new() } else { vec![edges] }
+            }
+            csg => {
+                if let Some(edges) = plain_boundary(&csg, sliver) {
+                    return Ok(Self(contours(&edges, sliver)));
+                }
+                let mut edges = Vec::new();
+                let Cell { rect, csg } = if is_near { Cell { rect: extent, csg } } else { cut_off(csg, extent, view) };
+                resolve(&csg, rect, sliver, stop, &mut |_, found| match edges.is_empty() {
+                    true => edges = found.edges,
+                    false => append(&mut edges, &found.edges, stop),
+                })?;
+                stop.check()?;
+                require("the edges", edges.len() * EDGE_BYTES)?;
+                contours(&edges, sliver)
+            }
+        }))
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
+    }
+
+    pub fn moments(&self) -> Moments {
+        let mut moments = Moments::default();
+        self.0.iter().flatten().for_each(|edge| moments.add(edge, 0.0));
+        moments
+    }
+
+    /// All the edges, each starting exactly where the one before it ends.
+    pub fn into_edges(self) -> Vec<Segment> {
+        let closed = self.0.into_iter().map(|mut contour| {
+            let mut end = contour[contour.len() - 1].to;
+            contour.iter_mut().for_each(|edge| edge.from = std::mem::replace(&mut end, edge.to));
+            contour
+        });
+        let joined = closed.reduce(|mut edges, contour| {
+            edges.extend(contour);
+            edges
+        });
+        joined.unwrap_or_default()
+    }
+
+    /// The least sine of an acute corner that is none of `vertices`, or 1 if there is none.
+    pub fn sharpest_crossing(&self, mut vertices: Vec<Point>) -> f64 {
+        let corners = self.0.iter().flat_map(|edges| edges.iter().zip(edges.iter().cycle().skip(1)));
+        // Smooth joints are many, and this spares them their tangents.
+        let corners = corners.filter(|(before, after)| {
+            let bend = |edge: &Segment| edge.curvature * edge.curvature * edge.chord().hypot2();
+            let (a, b) = (before.chord(), after.chord());
+            bend(before).max(bend(after)) > 0.1 || a.dot(b) < a.cross(b).abs()
+        });
+        let corners = corners.map(|(before, after)| (before.to, before.tangents()[1], after.tangents()[0]));
+        let acute: Vec<_> =
+            corners.filter(|(_, a, b)| a.dot(*b) < 0.0).map(|(at, a, b)| (at, a.cross(b).abs())).collect();
+        if !acute.is_empty() {
+            vertices.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
+        }
+        // Where edges are tangent at a vertex, rounding moves the corner a little along them.
+        let is_vertex = |corner: Point| {
+            let nearby = &vertices[vertices.partition_point(|vertex| vertex.x < corner.x - FIT)..];
+            let mut nearby = nearby.iter().take_while(|vertex| vertex.x <= corner.x + FIT);
+            nearby.any(|vertex| (vertex.y - corner.y).abs() <= FIT)
+        };
+        acute.iter().filter(|(corner, _)| !is_vertex(*corner)).fold(1.0, |least, (_, sine)| sine.min(least))
+    }
+}
+
+/// Edges that wind once round a region, which are right within `view`, and whether the level ones are among them.
+///
+/// Edges nearer than `sliver` coincide.
+pub fn boundary_edges(csg: Csg, view: Rect, sliver: f64, stop: &Stop) -> Result<(Vec<Segment>, bool)> {
+    let (bounds, extent) = csg.bounds();
+    let sliver = sliver.max(sliver_within(extent.intersect(view)));
+    let Cell { rect, csg } = match csg {
+        _ if !(bounds.overlaps(view) && bounds.x0 < bounds.x1) => return Ok((Vec::new(), true)),
+        Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => return Ok((edges, true)),
+        csg if is_near(extent, view) => Cell { rect: extent.inflate(1.0, 1.0), csg },
+        csg => cut_off(csg, extent, view),
+    };
+    if let Some(edges) = plain_boundary(&csg, sliver) {
+        return Ok((edges, true));
+    }
+    let mut edges = Vec::new();
+    for_each_boundary_edge(&csg, rect, sliver, stop, |edge| append(&mut edges, &[*edge], stop))?;
+    stop.check().map(|()| (edges, false))
+}
+
+/// Crossings can leave far more edges than a region was made from.
+#[inline]
+fn append(edges: &mut Vec<Segment>, more: &[Segment], stop: &Stop) {
+    match reserve("the edges", edges, more.len()) {
+        Ok(()) => edges.extend_from_slice(more),
+        Err(cause) => stop.fail(cause),
+    }
+}
+
+/// Closed chains that wind once round a region, which are right within `view`.
+pub fn closed_boundary(csg: Csg, view: Rect, stop: &Stop) -> Result<Vec<Segment>> {
+    match csg {
+        Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => Ok(edges),
+        csg => Ok(Outline::of(csg, view, stop)?.into_edges()),
+    }
+}
+
+/// Whether edges need not be cut down to a view.
+fn is_near(extent: Rect, view: Rect) -> bool {
+    view.inflate(4096.0, 4096.0).contains_rect(extent)
+}
+
+/// What a region has within `rect`, in a larger cell, so that its boundary closes.
+fn cut_off(csg: Csg, extent: Rect, rect: Rect) -> Cell {
+    let rect = rect.intersect(extent.inflate(1.0, 1.0));
+    let window = Csg::whole(rectangle(rect).into(), Winding::Simple);
+    let margin = 1.0 + 1e-3 * rect.size().max_side();
+    Cell::clip(&Csg::boolean(Boolean::Intersect, [csg, window]), extent.union(rect), rect.inflate(margin, margin))
+}

@@ -1,0 +1,243 @@
+//! Fits Bézier curves and ellipses with circular arcs.
+//!
+//! Each stretch of a curve becomes a biarc: two arcs that meet smoothly and match the curve's points and tangents at
+//! both ends. The error falls with the cube of a stretch's length (Meek and Walton, "Approximating smooth planar curves
+//! by arc splines", 1995), so one measurement tells how many pieces a stretch needs.
+
+use kurbo::{Affine, CubicBez, ParamCurve, Point, Rect, Vec2};
+
+use super::segment::{Segment, greater, lesser};
+use crate::base::tolerance::FIT;
+
+/// A stretch is cut into at most this many pieces at once, because its error is uneven.
+const MAX_PIECES: f64 = 6.0;
+/// A tangent may turn this far from a biarc's chord, as a cosine.
+const MIN_COSINE: f64 = 0.7;
+const MAX_DEPTH: u32 = 64;
+
+/// How closely to fit. Lengths are in the units of the curve.
+#[derive(Debug, Clone, Copy)]
+pub struct Fit {
+    pub tolerance: f64,
+    /// A curve outside this need only stay outside.
+    pub view: Rect,
+    /// How far from the curve its parallel is drawn, or infinity if the places of its crossings matter too.
+    pub lever: f64,
+    /// Centres of curvature nearer than this can show, so they must be within the tolerance too.
+    pub evolute_reach: f64,
+}
+
+pub trait Parametric {
+    fn point(&self, t: f64) -> Point;
+    /// The control polygon of the stretch between two parameters. Its legs give the tangents at the ends.
+    fn hull(&self, start: f64, end: f64) -> [Point; 4];
+    /// The size of the terms that add up to the point at `t`. If they cancel, its rounding is still theirs.
+    fn magnitude(&self, t: f64) -> f64;
+}
+
+impl Parametric for CubicBez {
+    fn point(&self, t: f64) -> Point {
+        self.eval(t)
+    }
+
+    fn hull(&self, start: f64, end: f64) -> [Point; 4] {
+        let CubicBez { p0, p1, p2, p3 } = self.subsegment(start..end);
+        [p0, p1, p2, p3]
+    }
+
+    fn magnitude(&self, t: f64) -> f64 {
+        let [a, b, c, d] = [self.p0, self.p1, self.p2, self.p3].map(|point| greater(point.x.abs(), point.y.abs()));
+        let s = 1.0 - t;
+        s * s * (s * a + 3.0 * t * b) + t * t * (3.0 * s * c + t * d)
+    }
+}
+
+/// An arc of an ellipse, as a rational quadratic Bézier curve.
+pub struct Conic {
+    points: [Point; 3],
+    weight: f64,
+}
+
+impl Conic {
+    /// The image of a circular arc.
+    pub fn new(arc: &Segment, transform: Affine) -> Self {
+        let ([tangent, _], chord) = (arc.tangents(), arc.chord());
+        let weight = tangent.dot(chord) / chord.hypot();
+        let control = arc.from + tangent * (0.5 * chord.hypot() / weight);
+        Self { points: [arc.from, control, arc.to].map(|point| transform * point), weight }
+    }
+
+    /// The polar form: a point of the curve if `s == t`, and otherwise where the tangents at those two meet.
+    #[inline]
+    fn blossom(&self, s: f64, t: f64) -> Point {
+        let [start, control, end] = self.points;
+        let (first, middle, last) = ((1.0 - s) * (1.0 - t), (s + t - 2.0 * s * t) * self.weight, s * t);
+        start + ((control - start) * middle + (end - start) * last) * (first + middle + last).recip()
+    }
+}
+
+impl Parametric for Conic {
+    #[inline]
+    fn point(&self, t: f64) -> Point {
+        self.blossom(t, t)
+    }
+
+    #[inline]
+    fn hull(&self, start: f64, end: f64) -> [Point; 4] {
+        let control = self.blossom(start, end);
+        [self.point(start), control, control, self.point(end)]
+    }
+
+    fn magnitude(&self, _: f64) -> f64 {
+        greater(self.points[0].x.abs(), self.points[0].y.abs())
+    }
+}
+
+impl Fit {
+    /// Adds segments that follow `curve`. They meet smoothly, except at a cusp and outside the view.
+    ///
+    /// If the curve is too large for f64, some are not finite.
+    pub fn add(&self, curve: &impl Parametric, segments: &mut Vec<Segment>) {
+        let bounds = hull_bounds(curve.hull(0.0, 1.0));
+        // Many tiny curves may share a pixel, so each gets a share of the tolerance.
+        let tolerance = self.tolerance * bounds.size().max_side().clamp(1e-4, 1.0);
+        Self { tolerance, ..*self }.add_stretch(curve, (0.0, 1.0), 0, segments);
+    }
+
+    fn add_stretch(&self, curve: &impl Parametric, (start, end): (f64, f64), depth: u32, segments: &mut Vec<Segment>) {
+        let hull = curve.hull(start, end);
+        let bounds = hull_bounds(hull);
+        // Far from the origin, rounding is coarser than any tolerance.
+        let noise = 1e-14 * (hull[0].x.abs() + hull[0].y.abs());
+        let speck = 0.1 * self.tolerance + greater(2e-15 * curve.magnitude(start), noise);
+        let is_speck = bounds.size().max_side() <= speck;
+        if is_speck || depth == MAX_DEPTH || !bounds.is_finite() || !self.view.overlaps(bounds) {
+            return segments.extend((hull[0] != hull[3]).then_some(Segment::line(hull[0], hull[3])));
+        }
+        // No biarc can be worked out where squares overflow, and halving would drop nothing that is all in view.
+        if !bounds.size().to_vec2().hypot2().is_finite() && self.view.contains_rect(bounds) {
+            let nowhere = Point::new(f64::NAN, f64::NAN);
+            return segments.extend([Segment::line(hull[0], nowhere), Segment::line(nowhere, hull[3])]);
+        }
+        let pieces = match biarc(hull) {
+            Some(biarc) => {
+                let error =
+                    biarc.error(curve, (start, end), self.lever).max(biarc.evolute_error(hull, self.evolute_reach));
+                let excess = error / (self.tolerance + noise);
+                if excess <= 1.0 {
+                    return segments.extend(biarc.arcs);
+                }
+                // One piece for each factor in the cube root of the excess, and some to spare.
+                (2..MAX_PIECES as u32).map(f64::from).find(|n| n * n * n >= 1.3 * excess).unwrap_or(MAX_PIECES / 2.0)
+            }
+            None => 2.0,
+        };
+        let step = (end - start) / pieces;
+        for piece in (0..pieces as u32).map(f64::from) {
+            let last = if piece + 1.0 == pieces { end } else { start + (piece + 1.0) * step };
+            self.add_stretch(curve, (start + piece * step, last), depth + 1, segments);
+        }
+    }
+}
+
+#[inline]
+fn hull_bounds([a, b, c, d]: [Point; 4]) -> Rect {
+    let (ends, controls) = (Segment::line(a, d).bounds(), Segment::line(b, c).bounds());
+    Rect::new(
+        lesser(ends.x0, controls.x0),
+        lesser(ends.y0, controls.y0),
+        greater(ends.x1, controls.x1),
+        greater(ends.y1, controls.y1),
+    )
+}
+
+struct Biarc {
+    arcs: [Segment; 2],
+    /// At the two ends.
+    tangents: [Vec2; 2],
+}
+
+/// The biarc for a control polygon, unless that turns too far.
+#[inline]
+fn biarc([a, b, c, d]: [Point; 4]) -> Option<Biarc> {
+    let chord = d - a;
+    // A control point that lies on its end, but for rounding, gives no direction.
+    let direction = |leg: Vec2, next: Vec2| {
+        let leg = [leg, next].into_iter().find(|leg| leg.hypot2() > 1e-16 * chord.hypot2()).unwrap_or(chord);
+        leg * leg.hypot2().sqrt().recip()
+    };
+    let (first, last) = (direction(b - a, c - a), direction(d - c, d - b));
+    let arcs = biarc_through((a, first), (d, last)).filter(|_| (c - b).dot(chord) >= 0.0)?;
+    Some(Biarc { arcs, tangents: [first, last] })
+}
+
+/// The biarc with equal chords between two points with unit tangents, unless one of those turns too far.
+#[inline]
+pub fn biarc_through((start, first): (Point, Vec2), (end, last): (Point, Vec2)) -> Option<[Segment; 2]> {
+    let chord = end - start;
+    let nearest = first.dot(chord).min(last.dot(chord));
+    if !(nearest > 0.0 && nearest * nearest >= MIN_COSINE * MIN_COSINE * chord.hypot2()) {
+        return None;
+    }
+    // The joint is off the chord's middle by half the chord times the tangent of a quarter of the whole turn.
+    let double_cosine = (first + last).hypot();
+    let quarter_tangent = 2.0 * first.cross(last) / (double_cosine * (2.0 + double_cosine));
+    let joint = start.midpoint(end) - chord.turn_90() * (0.5 * quarter_tangent);
+    Some([Segment::along(start, first, joint), Segment::along(end, -last, joint).reversed()])
+}
+
+impl Biarc {
+    /// How far the curve strays, as far as a pixel can tell.
+    ///
+    /// Where the curvature changes evenly, the curve strays most at a third and at two thirds, to opposite sides. Those
+    /// two lobes cancel in any pixel that holds both, so short ones count for less.
+    #[inline]
+    fn error(&self, curve: &impl Parametric, (start, end): (f64, f64), lever: f64) -> f64 {
+        let [first, second] = self.arcs;
+        let chord = second.to - first.from;
+        let [early, middle, late] = [1.0 / 3.0, 0.5, 2.0 / 3.0].map(|share| {
+            let point = curve.point(start + share * (end - start));
+            match (point - first.to).dot(chord) < 0.0 {
+                true => first.side_distance(self.tangents[0], point),
+                false => -second.reversed().side_distance(-self.tangents[1], point),
+            }
+        });
+        let lobe = 0.5 * chord.hypot() * (1.0 + lever * greater(first.curvature.abs(), second.curvature.abs()));
+        let lobes = 0.5 * ((early - late).abs() * lesser(0.7 * lobe, 1.0) + (early + late).abs());
+        greater(lobes, middle.abs())
+    }
+
+    /// How far the path of the centre of curvature strays from a line, if that is in reach. `hull` is a cubic's.
+    #[inline]
+    fn evolute_error(&self, [a, b, c, d]: [Point; 4], reach: f64) -> f64 {
+        if reach == 0.0 {
+            return 0.0;
+        }
+        // The curve may bend far more at an end than the arcs do: without limit, if a control point lies there.
+        let at_end = |leg: Vec2, next: Vec2| greater(1.5 * leg.hypot().powi(3) / leg.cross(next).abs(), 0.0);
+        let [first, second] = self.arcs.map(|arc| arc.curvature.abs().recip());
+        let radii = [at_end(b - a, c - b), first, second, at_end(c - d, b - c)];
+        let (least, most) = (radii.into_iter().fold(f64::INFINITY, lesser), radii.into_iter().fold(0.0, greater));
+        let turn = self.tangents[0].cross(self.tangents[1]).abs();
+        if least > reach { 0.0 } else { (lesser(most, 2.0 * reach) - least) * turn / 24.0 }
+    }
+}
+
+/// Joins runs of arcs that lie on one circle or line, as those of an SVG arc do.
+pub fn merge_arcs(segments: &mut Vec<Segment>) {
+    segments.dedup_by(|next, kept| {
+        let squared = (next.to - kept.from).hypot2();
+        if (next.curvature - kept.curvature).powi(2) * squared > 1e-8 || squared * kept.curvature.powi(2) > 2.001 {
+            return false;
+        }
+        let [first, last] = [kept.tangents()[0], next.tangents()[1]];
+        let whole = Segment::along(kept.from, first, next.to);
+        let fits = whole.side_distance(first, kept.to).abs() <= lesser(1e-8 * squared.sqrt(), FIT / 2.0)
+            && (whole.tangents()[1] - last).hypot2() <= 1e-13
+            && whole.chord().dot(next.chord()) > 0.0;
+        if fits {
+            *kept = whole;
+        }
+        fits
+    });
+}

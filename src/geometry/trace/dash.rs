@@ -1,0 +1,163 @@
+//! Cuts a line into dashes.
+//!
+//! kurbo's `dash` is not used because a dash of no length must keep its direction, for square caps.
+
+use kurbo::{Affine, BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Point};
+use smallvec::SmallVec;
+
+use crate::base::error::{Result, refuse};
+use crate::base::limits;
+use crate::geometry::curve::rounding_length;
+use crate::geometry::region::{Cap, StrokeStyle};
+
+/// The error of a curve's length, as a share of its size.
+const ACCURACY: f64 = 1e-9;
+
+/// Where a dash starts and ends along its line.
+type DashSpan = (f64, f64);
+
+/// The dashes of some subpaths. All are counted before any is cut out, so that too many are refused quickly.
+///
+/// The pattern has an even number of lengths, on and off in turn, and a positive sum.
+pub fn dashed(subpaths: impl Iterator<Item = Vec<PathEl>>, style: &StrokeStyle) -> Result<BezPath> {
+    let (mut counted, mut room) = (SmallVec::<[_; 1]>::new(), limits::REPEATS);
+    for subpath in subpaths {
+        // The part dashes at a subpath's two ends do not count.
+        room += 2;
+        let line = Measured::new(&subpath);
+        let Some(spans) = spans(&line, style, room) else {
+            refuse!(
+                "dash cuts a line into more than the limit of {} dashes; use longer dashes or gaps",
+                limits::REPEATS
+            );
+        };
+        room -= spans.len();
+        counted.push((subpath, line, spans));
+    }
+    let mut dashes = BezPath::new();
+    for (subpath, line, mut spans) in counted {
+        // A dash of no length is only its caps.
+        spans.retain(|(start, end)| style.cap != Cap::Butt || start < end);
+        add_dashes(&subpath, &line, spans, &mut dashes);
+    }
+    Ok(dashes)
+}
+
+fn add_dashes(subpath: &[PathEl], line: &Measured, mut spans: Vec<DashSpan>, dashes: &mut BezPath) {
+    let closed = subpath.last() == Some(&PathEl::ClosePath);
+    let wraps = closed && spans.first().is_some_and(|s| s.0 == 0.0) && spans[spans.len() - 1].1 == line.length;
+    if line.length == 0.0 || (wraps && spans.len() == 1) {
+        return dashes.extend(subpath.iter().copied().filter(|_| !spans.is_empty()));
+    }
+    // A dash that runs through the start of a closed path has a join there, not two caps.
+    let first = wraps.then(|| spans.remove(0));
+    for span in spans {
+        line.copy(span, true, dashes);
+    }
+    if let Some(span) = first {
+        line.copy(span, false, dashes);
+    }
+}
+
+/// The dashes of a line, or `None` if there are more than `room`.
+fn spans(line: &Measured, style: &StrokeStyle, room: usize) -> Option<Vec<DashSpan>> {
+    let period = style.dash.iter().sum::<f64>().min(f64::MAX);
+    let in_whole_repeats = (line.length / period).floor() * (style.dash.len() / 2) as f64;
+    if in_whole_repeats.is_nan() || in_whole_repeats > room as f64 {
+        return None;
+    }
+    // A negative phase stays negative, since adding a long period would round it away.
+    let (phase, mut spans) = (style.dash_offset % period, Vec::new());
+    // How far each length of the pattern starts from its start, and from its end.
+    let running = |sum: &mut f64, length: &f64| Some(std::mem::replace(sum, *sum + length));
+    let from_start: Vec<_> = style.dash.iter().scan(0.0, running).collect();
+    let from_end: Vec<_> = style.dash.iter().rev().chain(&[0.0]).scan(0.0, running).collect();
+    for repeat in -i32::from(phase < 0.0).. {
+        // Each is measured from the nearest whole repeat, so that neither a long line nor a long pattern blurs it.
+        let place = |index: usize| match repeat {
+            -1 => -phase - from_end[style.dash.len() - index].min(f64::MAX),
+            _ => f64::from(repeat) * period - phase + from_start[index],
+        };
+        for index in (0..style.dash.len()).step_by(2) {
+            let [start, end] = [index, index + 1].map(|index| line.snapped(place(index), style.width));
+            // Far from the origin, a place long past the end may still snap back onto the line.
+            if place(index) > 0.0 && start.max(place(index)) >= line.length {
+                return Some(spans);
+            }
+            if end > 0.0 || start == 0.0 {
+                spans.push((start.max(0.0), end.min(line.length)));
+            }
+            if spans.len() > room {
+                return None;
+            }
+        }
+    }
+    None
+}
+
+struct Measured {
+    /// Each segment that has a length, with the distances to its start and its end.
+    segments: Vec<(PathSeg, f64, f64)>,
+    length: f64,
+}
+
+impl Measured {
+    fn new(subpath: &[PathEl]) -> Self {
+        let (mut segments, mut length) = (Vec::new(), 0.0);
+        for segment in kurbo::segments(subpath.iter().copied()) {
+            let (unit, size) = normalized(segment);
+            let end = length + unit.arclen(ACCURACY) * size;
+            if end > length {
+                segments.push((segment, length, end));
+            }
+            length = end;
+        }
+        Self { segments, length }
+    }
+
+    /// A distance along the line, moved onto a vertex if only rounding parts them. Otherwise a dash that ends
+    /// on a corner might turn it, and gain a join.
+    fn snapped(&self, distance: f64, width: f64) -> f64 {
+        // No coordinate up to here is larger than the start's plus the distance.
+        let origin = self.segments.first().map_or(Point::ZERO, |(segment, ..)| segment.start());
+        let noise = rounding_length(origin.x.abs().max(origin.y.abs()) + distance.abs(), width);
+        let next = self.segments.partition_point(|&(_, start, _)| start < distance - noise);
+        let vertex = self.segments.get(next).map_or(self.length, |&(_, start, _)| start);
+        if (vertex - distance).abs() <= noise { vertex } else { distance }
+    }
+
+    fn copy(&self, (from, to): (f64, f64), mut lifts_pen: bool, into: &mut BezPath) {
+        let to = to.max(from + self.length * 1e-10);
+        let first = self.segments.partition_point(|&(.., end)| end <= from);
+        for &(segment, start, end) in self.segments[first..].iter().take_while(|&&(_, start, _)| start < to) {
+            let (unit, size) = normalized(segment);
+            let parameter = |at: f64| match at {
+                _ if at <= start => 0.0,
+                _ if at >= end => 1.0,
+                _ => unit.inv_arclen((at - start) / size, ACCURACY),
+            };
+            let (t0, t1) = (parameter(from), parameter(to));
+            let piece = segment.subsegment(t0..t1.max(t0 + 1e-10));
+            if std::mem::take(&mut lifts_pen) {
+                into.move_to(piece.start());
+            }
+            into.push(piece.as_path_el());
+        }
+    }
+}
+
+/// A curve moved to the origin and scaled to a size of 1, and the size that it had. A line stays as it is.
+///
+/// kurbo halves a curve until its estimate of the error is small. Where squares overflow or underflow, that never is.
+fn normalized(segment: PathSeg) -> (PathSeg, f64) {
+    // Halved first, so that no difference overflows.
+    let half = Affine::scale(0.5) * segment;
+    let moved = Affine::translate(-half.start().to_vec2()) * half;
+    let points = match moved {
+        PathSeg::Cubic(curve) => [curve.p1, curve.p2, curve.p3],
+        PathSeg::Quad(curve) => [curve.p1, curve.p2, curve.p2],
+        PathSeg::Line(_) => return (segment, 1.0),
+    };
+    let size = points.iter().fold(f64::MIN_POSITIVE, |size, point| size.max(point.x.abs()).max(point.y.abs()));
+    (Affine::scale(size.recip()) * moved, 2.0 * size)
+}

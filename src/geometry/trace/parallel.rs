@@ -1,0 +1,235 @@
+//! The curve that runs at a distance beside a chain of segments: one side of a stroke, or the edge of a grown region.
+//!
+//! Picture the pieces that the distance sweeps out: a rectangle beside each line, a ring sector beside each arc, and a
+//! wedge at each corner that opens. Where two pieces meet, their borders cancel. What is left is the chain itself and
+//! the curve drawn here, so that curve adds to the winding number the count of pieces over each point. Its loops are
+//! never removed; the fill rule deals with them.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use kurbo::{Point, Vec2};
+
+use super::pen::Pen;
+use crate::base::tolerance::JOIN;
+use crate::geometry::curve::Segment;
+use crate::geometry::region::{Cap, Join};
+
+/// A closed chain of more links than this keeps one fold whole, so that more of the others can be cut short.
+const SHORT_CHAIN: usize = 32;
+
+/// A segment of a chain.
+#[derive(Debug, Clone, Copy)]
+pub struct Link {
+    pub segment: Segment,
+    pub tangents: [Vec2; 2],
+    /// Whether its start and its end lie within a curve, where any turn is joined round.
+    pub smooth: [bool; 2],
+    /// Whether the corner at its end has no join. That holds for one direction only.
+    pub is_pinched: bool,
+}
+
+impl Link {
+    #[inline]
+    pub fn new(segment: Segment, smooth: [bool; 2]) -> Self {
+        Self { segment, tangents: segment.tangents(), smooth, is_pinched: false }
+    }
+
+    #[inline]
+    fn reversed(&self) -> Self {
+        let ([first, last], [start, end]) = (self.tangents, self.smooth);
+        Self { segment: self.segment.reversed(), tangents: [-last, -first], smooth: [end, start], is_pinched: false }
+    }
+
+    fn centre(&self) -> Point {
+        self.segment.from + self.tangents[0].turn_90() / self.segment.curvature
+    }
+}
+
+/// Those of contours whose every turn is joined round.
+pub fn smooth_links(contours: &[Vec<Segment>]) -> Vec<Vec<Link>> {
+    contours.iter().map(|contour| contour.iter().map(|&edge| Link::new(edge, [true; 2])).collect()).collect()
+}
+
+pub fn reverse(chain: &mut [Link]) {
+    chain.reverse();
+    chain.iter_mut().for_each(|link| *link = link.reversed());
+}
+
+/// The outer side of a contour that winds +1.
+#[inline]
+fn normal(tangent: Vec2) -> Vec2 {
+    -tangent.turn_90()
+}
+
+/// One plus the cosine of a turn, without its cancellation where the chain doubles back.
+#[inline]
+fn straightness(before: Vec2, after: Vec2) -> f64 {
+    0.5 * (before + after).hypot2()
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Parallel {
+    /// Positive, in units of about a pixel.
+    pub distance: f64,
+    pub join: Join,
+    pub miter_limit: f64,
+}
+
+enum Corner {
+    /// The two sides run on into each other.
+    Smooth,
+    /// Both sides are lines, which end where they cross.
+    Meet(Point),
+    /// The sides overlap. The curve goes by way of the vertex.
+    Fold,
+    Open(Join),
+}
+
+impl Parallel {
+    /// Where the curve beside an open chain starts.
+    pub fn start(&self, chain: &[Link]) -> Point {
+        chain[0].segment.from + normal(chain[0].tangents[0]) * self.distance
+    }
+
+    /// Draws the contour beside a closed chain.
+    pub fn closed(&self, chain: &[Link], pen: &mut Pen) {
+        let [first, last] = [&chain[0], &chain[chain.len() - 1]];
+        let (share, closing_share) = if chain.len() > SHORT_CHAIN { (1.0, 0.0) } else { (0.5, 0.5) };
+        let closing = self.corner(last, first, closing_share);
+        pen.move_to(match closing {
+            Corner::Meet(point) => point,
+            Corner::Smooth => last.segment.to + normal(last.tangents[1]) * self.distance,
+            _ => self.start(chain),
+        });
+        chain.windows(2).for_each(|pair| self.side(&pair[0], self.corner(&pair[0], &pair[1], share), &pair[1], pen));
+        self.side(last, closing, first, pen);
+    }
+
+    /// Draws the curve beside an open chain, from [`Self::start`], and then the cap round its end.
+    pub fn open(&self, chain: &[Link], end: Cap, pen: &mut Pen) {
+        let last = &chain[chain.len() - 1];
+        chain.windows(2).for_each(|pair| self.side(&pair[0], self.corner(&pair[0], &pair[1], 1.0), &pair[1], pen));
+        self.side(last, Corner::Smooth, &Link { segment: Segment { curvature: 0.0, ..last.segment }, ..*last }, pen);
+        cap(pen, last.segment.to, last.tangents[1], self.distance, end);
+    }
+
+    /// Cutting a fold short takes away a kite where two rectangles overlap. It may reach along `share` of each.
+    ///
+    /// A point in several kites of a row is in one more rectangle, so it stays covered, unless the row goes all round a
+    /// closed chain. To prevent that, kites either keep to their halves or leave out one corner.
+    #[inline]
+    fn corner(&self, before: &Link, after: &Link, share: f64) -> Corner {
+        let (a, b, distance) = (before.tangents[1], after.tangents[0], self.distance);
+        let (sine, cosine) = (a.cross(b), a.dot(b));
+        if cosine > 0.0 && (sine * distance).abs() <= JOIN {
+            return Corner::Smooth;
+        }
+        if before.is_pinched {
+            return Corner::Fold;
+        }
+        let join = if before.smooth[1] || after.smooth[0] { Join::Round } else { self.join };
+        // At a cusp, rounding decides the sign of the turn. A round join does no harm on either side.
+        let opens = sine > 0.0 || (cosine < 0.0 && sine >= if join == Join::Round { -1e-3 } else { 0.0 });
+        let (straightness, is_mitered) = (straightness(a, b), join == Join::Miter && self.is_within_limit(a, b));
+        if before.segment.curvature == 0.0 && after.segment.curvature == 0.0 {
+            let shorter = || before.segment.chord().dot(a).min(after.segment.chord().dot(b));
+            let meet = match opens {
+                true => is_mitered || (cosine > 0.0 && sine * sine * distance <= 8.0 * JOIN),
+                false => {
+                    // The kite is `distance` times the tangent of half the turn long, or times the sine if that is
+                    // more.
+                    let squared = 0.5 * (a - b).hypot2() * (distance * straightness.max(1.0)).powi(2);
+                    squared <= (share * shorter()).powi(2) * straightness
+                }
+            };
+            if meet {
+                return Corner::Meet(self.miter(before.segment.to, a, b));
+            }
+        }
+        match join {
+            _ if !opens => Corner::Fold,
+            Join::Miter if !is_mitered => Corner::Open(Join::Bevel),
+            join => Corner::Open(join),
+        }
+    }
+
+    #[inline]
+    fn is_within_limit(&self, before: Vec2, after: Vec2) -> bool {
+        // Round numbers put corners exactly at the limit, where rounding must not decide.
+        2.0 - 1e-9 <= self.miter_limit * self.miter_limit * straightness(before, after)
+    }
+
+    /// Draws the miter or the bevel of a corner that opens, as a contour of its own.
+    pub fn wedge(&self, vertex: Point, [before, after]: [Vec2; 2], pen: &mut Pen) {
+        pen.move_to(vertex);
+        pen.line_to(vertex + normal(before) * self.distance);
+        if self.join == Join::Miter && self.is_within_limit(before, after) {
+            pen.line_to(self.miter(vertex, before, after));
+        }
+        pen.line_to(vertex + normal(after) * self.distance);
+    }
+
+    #[inline]
+    fn miter(&self, vertex: Point, before: Vec2, after: Vec2) -> Point {
+        let middle = normal(before + after);
+        vertex + middle * (2.0 * self.distance / middle.hypot2())
+    }
+
+    /// Whether the distance reaches the centre of an arc, where its sector ends.
+    #[inline]
+    fn is_tight(&self, link: &Link) -> bool {
+        1.0 + self.distance * link.segment.curvature <= 1e-9
+    }
+
+    /// Draws beside one link, and round the corner after it.
+    #[inline]
+    fn side(&self, link: &Link, corner: Corner, next: &Link, pen: &mut Pen) {
+        let Segment { to: vertex, curvature, .. } = link.segment;
+        let (a, b) = (link.tangents[1], next.tangents[0]);
+        let end = vertex + normal(a) * self.distance;
+        match corner {
+            Corner::Meet(point) => return pen.line_to(point),
+            Corner::Smooth if self.is_tight(link) && self.is_tight(next) => pen.line_to(link.centre()),
+            _ if self.is_tight(link) => [link.centre(), end].into_iter().for_each(|point| pen.line_to(point)),
+            _ => pen.arc_to(end, curvature / (1.0 + self.distance * curvature)),
+        }
+        match corner {
+            Corner::Smooth | Corner::Meet(_) => return,
+            Corner::Open(Join::Round) => {
+                return pen.turn(vertex, self.distance, [normal(a), normal(b)], (1.0 - a.dot(b)).abs() * FRAC_PI_2);
+            }
+            Corner::Open(Join::Miter) => pen.line_to(self.miter(vertex, a, b)),
+            Corner::Open(Join::Bevel) => {}
+            Corner::Fold => pen.line_to(vertex),
+        }
+        pen.line_to(vertex + normal(b) * self.distance);
+    }
+
+    /// Draws the sectors that a pen sweeps on the far side of the centres of tight arcs, as contours of their own.
+    pub fn beyond_centres(&self, chain: &[Link], pen: &mut Pen) {
+        let continues = |a: &Link, b: &Link| {
+            self.is_tight(a) && self.is_tight(b) && matches!(self.corner(a, b, 1.0), Corner::Smooth)
+        };
+        for run in chain.chunk_by(continues).filter(|run| self.is_tight(&run[0])) {
+            let last = &run[run.len() - 1];
+            pen.move_to(self.start(run));
+            run.iter().for_each(|link| pen.line_to(link.centre()));
+            pen.line_to(last.segment.to + normal(last.tangents[1]) * self.distance);
+            for link in run.iter().rev() {
+                let radius = self.distance + link.segment.curvature.recip();
+                pen.arc_to(self.start(std::slice::from_ref(link)), if radius > 0.0 { radius.recip() } else { 0.0 });
+            }
+        }
+    }
+}
+
+/// Draws round the end of a line that points along unit vector `forward`, from one side to the other.
+pub fn cap(pen: &mut Pen, end: Point, forward: Vec2, half_width: f64, cap: Cap) {
+    let side = normal(forward);
+    match cap {
+        Cap::Round => return pen.turn(end, half_width, [side, -side], PI),
+        Cap::Square => [side, -side].into_iter().for_each(|side| pen.line_to(end + (forward + side) * half_width)),
+        Cap::Butt => {}
+    }
+    pen.line_to(end - side * half_width);
+}

@@ -1,0 +1,133 @@
+//! The region of a stroked line as SVG defines it: what the line's normals sweep out, its joins and its caps.
+
+use kurbo::{Affine, PathEl, PathSeg, Point, Vec2};
+
+use super::parallel::{Link, Parallel, cap, reverse};
+use super::pen::{Pen, too_many_edges};
+use super::{centerline, polyline};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::runtime::Stop;
+use crate::base::runtime::room::{require, reserve};
+use crate::geometry::curve::{Fit, Segment, is_gap, merge_arcs};
+use crate::geometry::region::{Cap, Centerline, Figure, Join, StrokeStyle};
+
+/// Each link of a chain gives an edge on either side.
+const MAX_LINKS: usize = limits::EDGES / 2;
+
+/// Draws the stroke enlarged by `scale`, which brings its units to about a pixel. `fit` is in those units.
+pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
+    let Centerline::Points(points) = line else { return unbroken(line, style, scale, fit, pen, stop) };
+    if style.closed
+        && !style.has_pieces
+        && let Some(gap) = points.iter().position(is_gap)
+    {
+        // A ring with a gap is an open line that starts there.
+        let opened = [&points[gap..], &points[..gap]].concat();
+        return stroke(Centerline::Points(&opened), &StrokeStyle { closed: false, ..*style }, scale, fit, pen, stop);
+    }
+    let mut runs = points.split(is_gap).filter(|run| !run.is_empty());
+    runs.try_for_each(|run| unbroken(Centerline::Points(run), style, scale, fit, pen, stop))
+}
+
+fn unbroken(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
+    let beside = Parallel { distance: style.width / 2.0 * scale, join: style.join, miter_limit: style.miter_limit };
+    let mut chain = Vec::new();
+    if let (Centerline::Points(points), []) = (line, style.dash) {
+        let links = 2 * points.len().min(MAX_LINKS);
+        let _room = require("the edges", size_of_val(points) + links * size_of::<Link>())?;
+        let mut points = centerline::distinct(points, style);
+        points.iter_mut().for_each(|point| *point = Affine::scale(scale) * *point);
+        chain.reserve(points.len().min(1024));
+        let add = |segment: Segment| {
+            let is_added = segment.from != segment.to && chain.len() <= MAX_LINKS;
+            chain.extend(is_added.then(|| Link::new(segment, [false; 2])))
+        };
+        if style.join == Join::Round && Figure::Stroke(line, *style).is_long() {
+            let margin = if style.closed || style.cap == Cap::Round { 0.0 } else { 2.0 * beside.distance };
+            pen.fitted |= polyline::simplify(&points, margin, fit.tolerance, add);
+        } else {
+            points.windows(2).map(|pair| Segment::line(pair[0], pair[1])).for_each(add);
+        }
+        if chain.len() > MAX_LINKS {
+            return Err(too_many_edges());
+        }
+        stop.check()?;
+        pen.reserve(6 * chain.len() + 8);
+        draw(beside, &mut chain, points[0], style.closed, style.cap, pen);
+        return Ok(());
+    }
+    let path = centerline::prepare(line, style)?;
+    pen.reserve(6 * path.elements().len());
+    for subpath in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
+        let closed = subpath.last() == Some(&PathEl::ClosePath);
+        // With round caps and joins, what lies beyond a centre of curvature is nearer to another part of the line.
+        let is_exposed = style.join != Join::Round || (!closed && style.cap != Cap::Round);
+        let evolute_reach = if is_exposed { beside.distance } else { 0.0 };
+        let fit = Fit { lever: fit.lever + beside.distance, evolute_reach, ..fit };
+        chain.clear();
+        reserve("the edges", &mut chain, subpath.len().min(MAX_LINKS))?;
+        let curved = add_links(subpath, scale, fit, &mut chain, stop)?;
+        pen.fitted |= curved;
+        let start = Affine::scale(scale) * subpath[0].end_point().unwrap_or_default();
+        draw(beside, &mut chain, start, closed, style.cap, pen);
+        if is_exposed && curved {
+            beside.beyond_centres(&chain, pen);
+            reverse(&mut chain);
+            beside.beyond_centres(&chain, pen);
+        }
+    }
+    Ok(())
+}
+
+/// Draws along one side of a chain and back along the other. The chain ends up as it was.
+fn draw(beside: Parallel, chain: &mut [Link], start: Point, closed: bool, caps: Cap, pen: &mut Pen) {
+    if chain.is_empty() {
+        return dot(start, beside.distance, caps, pen);
+    }
+    if !closed {
+        pen.move_to(beside.start(chain));
+    }
+    for _ in 0..2 {
+        if closed {
+            beside.closed(chain, pen)
+        } else {
+            beside.open(chain, caps, pen)
+        }
+        reverse(chain);
+    }
+}
+
+/// Returns whether there were curves.
+fn add_links(subpath: &[PathEl], scale: f64, fit: Fit, chain: &mut Vec<Link>, stop: &Stop) -> Result<bool> {
+    let (mut arcs, mut curved) = (Vec::new(), false);
+    let segments = kurbo::segments(subpath.iter().map(|&element| Affine::scale(scale) * element));
+    for segment in segments {
+        match segment {
+            PathSeg::Line(line) if line.p0 == line.p1 => {}
+            PathSeg::Line(line) => chain.push(Link::new(Segment::line(line.p0, line.p1), [false; 2])),
+            curve => {
+                stop.check()?;
+                arcs.clear();
+                fit.add(&curve.to_cubic(), &mut arcs);
+                merge_arcs(&mut arcs);
+                let links = arcs.iter().enumerate().map(|(i, &arc)| Link::new(arc, [i > 0, i + 1 < arcs.len()]));
+                reserve("the edges", chain, arcs.len() + 1)?;
+                chain.extend(links);
+                curved = true;
+            }
+        }
+        if chain.len() > MAX_LINKS {
+            return Err(too_many_edges());
+        }
+    }
+    Ok(curved)
+}
+
+/// A line of no length: its two caps, along x.
+fn dot(centre: Point, half_width: f64, caps: Cap, pen: &mut Pen) {
+    if caps != Cap::Butt {
+        pen.move_to(centre - Vec2::new(0.0, half_width));
+        [1.0, -1.0].into_iter().for_each(|x| cap(pen, centre, Vec2::new(x, 0.0), half_width, caps));
+    }
+}

@@ -1,0 +1,6 @@
+//! The classes of shapes.
+
+pub mod font;
+pub mod geometries;
+pub mod leaves;
+pub mod text;

@@ -1,0 +1,6 @@
+//! The `Annotations` class.
+
+pub mod annotations;
+mod exports;
+mod fields;
+mod flow;

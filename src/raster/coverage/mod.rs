@@ -1,0 +1,15 @@
+//! How much of each pixel a region covers, or how far away it is.
+
+mod accumulate;
+pub mod arcs;
+pub mod area;
+pub mod blurred;
+pub mod distance;
+pub mod field;
+mod glyph;
+mod spans;
+mod walk;
+
+pub use accumulate::{Accumulator, TileCoverage};
+pub use glyph::GlyphPlacement;
+pub use spans::{Scanner, Span};

@@ -1,9 +1,9 @@
 //! What a draw's steps depend on, besides the draw.
 
-use super::texture::Reductions;
+use super::reductions::Reductions;
 use super::work_unit::View;
 use crate::base::runtime::Stop;
-use crate::geometry::edges::{Builder, PathCache};
+use crate::geometry::{Builder, PathCache};
 use crate::raster::records::Antialias;
 
 #[derive(Clone, Copy)]

@@ -2,30 +2,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::blend::{Color, planes, splat};
-use super::distance::{self, Sample};
+use super::coverage::distance::{self, Sample};
+use super::coverage::{arcs, area, blurred, field};
 use super::lanes::{Coverage, F, P, each};
-use super::texture::Sampler;
-use super::{arcs, area, blurred, field, gradient};
-use crate::raster::records::{Action, Antialias, POLYGON_HEADER, Paint, Pattern, Records, Source, Step};
-
-/// One tile's work.
-#[derive(Clone, Copy)]
-pub struct Tile<'a> {
-    pub steps: &'a [Step],
-    pub parts: &'a [&'a Records],
-    /// The pixel at the top left.
-    pub origin: [i32; 2],
-    pub antialias: Antialias,
-    pub seamless: bool,
-}
-
-impl Tile<'_> {
-    #[inline(always)]
-    pub fn paint_of(&self, step: Step) -> Paint {
-        self.parts[step.part()].paints[step.paint()].get()
-    }
-}
+use super::paint::{Color, Sampler, gradient, planes, splat};
+use super::records::{Action, Antialias, POLYGON_HEADER, Pattern, Source, Step, StepPaint};
+use super::tile::Tile;
 
 pub struct Machine<'a, S: Simd> {
     simd: S,
@@ -135,7 +117,7 @@ impl<'a, S: Simd> Machine<'a, S> {
     #[inline(always)]
     pub fn color(&self, step: Step, block: usize) -> Color<S> {
         match self.tile.paint_of(step) {
-            Paint::Pattern(place) => {
+            StepPaint::Pattern(place) => {
                 let (records, origin) = (self.tile.parts[step.part()], self.tile.origin);
                 let words = &records.words[place..];
                 if let Some(sampler) = Sampler::new(records, place, origin) {
@@ -146,7 +128,7 @@ impl<'a, S: Simd> Machine<'a, S> {
                     gradient::color(words, origin, block, self.measured[block])
                 }
             }
-            Paint::Color(flat) => splat(self.simd, flat),
+            StepPaint::Color(flat) => splat(self.simd, flat),
         }
     }
 }

@@ -6,16 +6,17 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use kurbo::Rect;
 
-use super::arcs;
-use super::average::{Averager, Cell, Coat, Draw};
+use super::average::{Averager, Coat, PixelDraw, Subpixel};
+use super::coverage::arcs;
 use super::lanes::{Lanes, each};
-use super::machine::{Machine, Tile};
-use super::pixels::Pixels;
+use super::machine::Machine;
+use super::paint::Pixels;
+use super::records::Action;
+use super::tile::Tile;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::geometry::edges::Segment;
-use crate::raster::records::Action;
+use crate::geometry::Segment;
 
 /// A tile with more steps than this is mended a block at a time, which takes less memory.
 const MANY_STEPS: usize = 256;
@@ -39,7 +40,7 @@ struct Touch {
 struct Mender {
     blocks: [Vec<Touch>; 16],
     edges: Vec<Segment>,
-    cell: Cell,
+    cell: Subpixel,
     averager: Averager,
 }
 
@@ -113,7 +114,7 @@ impl Mender {
                     false => Coat { color, coverage, layer: 0 },
                 }
             };
-            let draw = Draw { action: touch.action, outer: coat(touch), held: held.map(coat).unwrap_or_default() };
+            let draw = PixelDraw { action: touch.action, outer: coat(touch), held: held.map(coat).unwrap_or_default() };
             if !self.cell.push(draw) {
                 break;
             }

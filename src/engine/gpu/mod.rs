@@ -7,32 +7,30 @@ mod convolve;
 mod cuda;
 mod delivery;
 mod device;
-mod exit;
 pub mod faults;
 mod host_tiles;
-mod libcuda;
+mod interop;
 mod passes;
 mod pipelines;
 pub mod shaders;
 mod shared;
 mod stopwatch;
 mod stream;
-mod visible;
-mod vulkan;
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use adapters::{AdapterChoice, AdapterInfo, adapters, find, is_forked, is_started};
 pub use cuda::{CudaBlock, CudaDevice};
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use self::delivery::{DirectStream, Target};
+use self::delivery::{DirectStream, DirectTarget};
 use self::device::Gpu;
+use self::interop::libcuda;
+use self::interop::vulkan::RawBuffer;
 use self::shared::SharedGpu;
-use self::vulkan::RawBuffer;
+use super::schedule::{self, Plan};
 use crate::base::error::{Error, Fault, Result};
 use crate::base::runtime::{Stop, fork_epoch, memory};
 use crate::encoding::Job;
-use crate::engine::schedule::{self, Plan};
 use crate::raster::records::TILE_PIXELS;
 
 /// The GPU memory for the pixels of all streams together.
@@ -66,7 +64,7 @@ pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
             let pin = |pages| unsafe { RawBuffer::over_pages(&courier.vulkan, pages) }.ok();
             let epoch = fork_epoch();
             if let Some((buffer, offset)) = memory::pinned(out, |buffer| courier.reaches(buffer), pin) {
-                render_direct(shared, job, plan, Target { courier, buffer: &buffer, offset, for_shaders: None })?;
+                render_direct(shared, job, plan, DirectTarget { courier, buffer: &buffer, offset, for_shaders: None })?;
                 // After a fork meanwhile, the pixels may have gone to the child's pages.
                 if fork_epoch() == epoch {
                     PINNED_RENDERS.fetch_add(1, Ordering::Relaxed);
@@ -95,7 +93,7 @@ pub fn release_memory(stop: &Stop) -> Result<()> {
     Ok(())
 }
 
-fn render_direct(shared: &SharedGpu, job: &Job, plan: &Plan, target: Target) -> Result<()> {
+fn render_direct(shared: &SharedGpu, job: &Job, plan: &Plan, target: DirectTarget) -> Result<()> {
     let open = || DirectStream { stream: shared.take_stream(), target, pending: None };
     schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| shared.keep_stream(direct.stream))
 }

@@ -3,6 +3,7 @@
 use bytemuck::{Zeroable, bytes_of, cast_slice};
 use wgpu::BufferUsages as Usage;
 
+use super::arena::Arena;
 use super::buffers::{ALIGNMENT, Buffers, Section, Upload};
 use super::convolve::Convolution;
 use super::device::{Gpu, Submission};
@@ -30,7 +31,7 @@ const RECEIPT_BYTES: usize = 8;
 const MANY_TILES: usize = 2048;
 
 /// Where a work unit's pixels are packed to.
-pub struct Destination {
+pub struct PackTarget {
     pub buffer: wgpu::Buffer,
     /// A multiple of four.
     pub offset: usize,
@@ -40,6 +41,7 @@ pub struct Destination {
 
 pub struct GpuStream<'a> {
     pub gpu: &'a Gpu,
+    pub arena: &'a Arena,
     pub buffers: Buffers,
 }
 
@@ -52,7 +54,7 @@ pub struct Started {
 
 impl GpuStream<'_> {
     /// Starts to paint a draw list, and after the last to pack the work unit.
-    pub fn start(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, to: Destination) -> Result<Started> {
+    pub fn start(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, to: PackTarget) -> Result<Started> {
         let (gpu, buffers) = (self.gpu, &mut self.buffers);
         buffers.serial = buffers.serial.wrapping_add(1).max(1);
         let (whole_packing, suits_fusing) = (packing(job, unit), suits_fusing(gpu, job, unit));
@@ -70,7 +72,7 @@ impl GpuStream<'_> {
             serial: if list.swept != 0 && faults::loses_receipt() { 0 } else { buffers.serial },
             ..whole_packing
         };
-        let residents = timed(Stage::Upload, || gpu.arena.place(gpu, job, unit, list))?;
+        let residents = timed(Stage::Upload, || self.arena.place(gpu, job, unit, list))?;
         let starts = part_starts(list, &residents.tables, 2 * backgrounds.len());
         let uniforms: Vec<_> =
             passes.passes.iter().map(|pass| pass_uniform(job, unit, pass, passes.tasks.len() as u32)).collect();

@@ -3,70 +3,33 @@
 //! A small matrix is kept for the next use. A large one is never in memory whole.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use kurbo::Rect;
 
-use super::Annotator;
-use super::parts::{Division, Draw, Part};
+use super::annotator::Annotator;
+use super::block::{Block, Footprint, Share};
+use super::parts::{Division, ImagePart};
+use super::surveyor::{SeenDraw, Surveyor};
 use super::tally::Closed;
-use super::visible::{Scratch, Surveyor};
+use super::visible::Scratch;
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
-use crate::raster::spans::{Scanner, Span};
+use crate::raster::Scanner;
 
 /// A larger matrix is made again for each use.
 const KEPT_BYTES: usize = 128 << 20;
 /// How many objects go to a thread at a time.
 const OBJECTS_AT_ONCE: usize = 32;
 
-/// How much of each object counts.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Share {
-    Visible,
-    Whole,
-    /// The same, for a use that needs [`Block::union`].
-    WholeAndUnion,
-}
-
-/// The pixels that an object covers in a block.
-pub struct Footprint {
-    /// The object's row in the annotations.
-    pub object: usize,
-    /// Row by row, from the block's corner. There is at least one.
-    pub spans: Vec<Span>,
-}
-
-/// A rectangle of one image. Together, the blocks have each pixel of the view once.
-pub struct Block {
-    pub image: usize,
-    /// In the view.
-    pub columns: Range<usize>,
-    pub rows: Range<usize>,
-    pub footprints: Vec<Footprint>,
-    /// Footprints that do not overlap and cover what the objects do, where [`Self::footprints`] are not such.
-    pub union: Option<Vec<Footprint>>,
-}
-
-/// For each share, the blocks of each image.
-pub type Kept = [OnceLock<Vec<Vec<Block>>>; 3];
-
-impl Block {
-    fn bytes(&self) -> usize {
-        let all = self.footprints.iter().chain(self.union.iter().flatten());
-        all.map(|own| size_of::<Footprint>() + size_of_val(&own.spans[..])).sum::<usize>() + size_of::<Self>()
-    }
-}
-
 /// What is done with a block on any thread. It returns what is then done in the order of the image's blocks, so that
 /// sums do not depend on the threads.
-pub type Task<'a> = &'a (dyn Fn(&Block) -> Result<InOrder<'a>> + Sync);
+pub type BlockTask<'a> = &'a (dyn Fn(&Block) -> Result<InOrder<'a>> + Sync);
 pub type InOrder<'a> = Option<Box<dyn FnOnce() + Send + 'a>>;
 
 impl Annotator {
-    pub(super) fn for_each_block(&self, share: Share, stop: &Stop, task: Task) -> Result<()> {
+    pub(super) fn for_each_block(&self, share: Share, stop: &Stop, task: BlockTask) -> Result<()> {
         if self.view.pixels() == 0 {
             return Ok(());
         }
@@ -106,7 +69,7 @@ impl Annotator {
 }
 
 impl Surveyor<'_> {
-    fn block(&self, image: u32, &(rect, ref draws): &Part, share: Share) -> Result<Block> {
+    fn block(&self, image: u32, &(rect, ref draws): &ImagePart, share: Share) -> Result<Block> {
         // What is no object only matters by hiding one.
         let objects = || draws.iter().copied().filter(|draw| draw.id > 0).collect::<Vec<_>>();
         let footprints = match share {
@@ -119,12 +82,12 @@ impl Surveyor<'_> {
         Ok(Block { image: image as usize, columns, rows, footprints, union: union.transpose()? })
     }
 
-    fn footprints<const VISIBLE: bool>(&self, image: u32, rect: Rect, draws: &[Draw]) -> Result<Vec<Footprint>> {
+    fn footprints<const VISIBLE: bool>(&self, image: u32, rect: Rect, draws: &[SeenDraw]) -> Result<Vec<Footprint>> {
         let mut edges = filled_vec("the labels", draws.len(), Closed::<VISIBLE>::default())?;
         self.survey(rect, draws, &mut Scratch::default(), &mut edges, |place| (draws[place].id > 0).then_some(place))?;
         let first = self.annotator.objects.of_image(image).start;
         let some = draws.chunks(OBJECTS_AT_ONCE).zip(edges.chunks_mut(OBJECTS_AT_ONCE)).collect();
-        let found = threads::try_map(some, |(draws, edges): (&[Draw], &mut [Closed<VISIBLE>])| {
+        let found = threads::try_map(some, |(draws, edges): (&[SeenDraw], &mut [Closed<VISIBLE>])| {
             let (mut scanner, mut found) = (Scanner::default(), Vec::with_capacity(draws.len()));
             for (draw, edges) in draws.iter().zip(edges) {
                 self.stop.check()?;

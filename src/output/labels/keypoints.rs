@@ -9,13 +9,13 @@ use std::ops::Range;
 
 use kurbo::{Point, Rect, Vec2};
 
-use super::Annotator;
-use super::parts::Draw;
-use super::visible::Surveyor;
+use super::annotator::Annotator;
+use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::edges::{EdgeTree, Outline, SLIVER};
+use crate::base::tolerance::SLIVER;
+use crate::geometry::{EdgeTree, Outline};
 
 /// x and y from the corner of the view, and COCO's flag.
 pub type Keypoint = [f64; 3];
@@ -195,7 +195,7 @@ impl Surveyor<'_> {
     }
 
     /// One for each keypoint in the view. In a group, each comes from the first draw in the queue that gives it.
-    fn queries(&self, draws: &[Draw], slots: usize) -> Result<Vec<Query>> {
+    fn queries(&self, draws: &[SeenDraw], slots: usize) -> Result<Vec<Query>> {
         let (count, frame) = (self.annotator.scene.keypoint_count, self.annotator.frame());
         let mut places: Vec<_> = (0..draws.len()).filter(|&place| draws[place].id > 0).collect();
         places.sort_unstable_by_key(|&place| (draws[place].id, draws[place].call, draws[place].element));

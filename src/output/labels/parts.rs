@@ -2,11 +2,11 @@
 
 use kurbo::Rect;
 
-use super::visible::Surveyor;
+use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::threads;
-use crate::geometry::edges::{self, Axis};
+use crate::geometry::{Axis, cut_across, sides_of};
 
 /// A part of an image with more draws than this is halved, if few of them reach both halves.
 const MANY_DRAWS: usize = 1024;
@@ -15,17 +15,8 @@ const LONG_OUTLINES: f64 = (1 << 19) as f64;
 /// But not one whose own width and height add up to no more than this, since both halves would have most of its draws.
 const SMALL_PART: f64 = 128.0;
 
-/// A draw that annotations see.
-#[derive(Clone, Copy)]
-pub struct Draw {
-    pub call: u32,
-    pub element: u32,
-    /// 0 if it is no object.
-    pub id: u32,
-}
-
 /// A rectangle of an image, and the draws that may reach it, from the top down.
-pub type Part = (Rect, Vec<Draw>);
+pub type ImagePart = (Rect, Vec<SeenDraw>);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Division {
@@ -38,28 +29,11 @@ pub enum Division {
 }
 
 impl Surveyor<'_> {
-    pub fn parts_of(&self, image: u32, division: Division) -> Result<Vec<Part>> {
+    pub fn parts_of(&self, image: u32, division: Division) -> Result<Vec<ImagePart>> {
         self.parts((self.annotator.frame(), self.draws_of(image)?), division)
     }
 
-    /// From the top down.
-    pub fn draws_of(&self, image: u32) -> Result<Vec<Draw>> {
-        let (scene, objects) = (&self.annotator.scene, &self.annotator.objects);
-        let runs = self.order.stacked(image..image + 1)?;
-        let mut draws = reserved_vec("the labels", runs.iter().map(|run| run.elements.len()).sum())?;
-        for run in runs.into_iter().rev() {
-            let call = &scene.calls()[run.call as usize];
-            let seen = run.elements.rev().filter(|&element| call.is_annotated(element as usize));
-            draws.extend(seen.map(|element| Draw {
-                call: run.call,
-                element,
-                id: objects.id(image, run.call, element),
-            }));
-        }
-        Ok(draws)
-    }
-
-    fn parts(&self, (rect, draws): Part, division: Division) -> Result<Vec<Part>> {
+    fn parts(&self, (rect, draws): ImagePart, division: Division) -> Result<Vec<ImagePart>> {
         let span = |rect: Rect| rect.width() + rect.height();
         let is_long =
             |length: f64| division == Division::ShortOutlines && length > LONG_OUTLINES && span(rect) > SMALL_PART;
@@ -67,7 +41,7 @@ impl Surveyor<'_> {
         if is_least || (draws.len() <= MANY_DRAWS && !is_long(draws.len() as f64 * span(rect))) {
             return Ok(vec![(rect, draws)]);
         }
-        let ((axis, at), tiling) = (edges::cut_across(rect), self.annotator.view.tiling());
+        let ((axis, at), tiling) = (cut_across(rect), self.annotator.view.tiling());
         let at = if division == Division::Any { at } else { at.round() };
         let (mut sides, mut work, mut length) = (filled_vec("the labels", draws.len(), [false; 2])?, [0, 0], 0.0);
         for (draw, sides) in draws.iter().zip(&mut sides) {
@@ -85,8 +59,8 @@ impl Surveyor<'_> {
         if !is_long(length) && (4 * work[1] >= work[0] || draws.len() <= MANY_DRAWS) {
             return Ok(vec![(rect, draws)]);
         }
-        let rects = edges::sides_of(rect, (axis, at));
-        let half = |side: usize| -> Result<Part> {
+        let rects = sides_of(rect, (axis, at));
+        let half = |side: usize| -> Result<ImagePart> {
             let mut own = reserved_vec("the labels", sides.iter().filter(|sides| sides[side]).count())?;
             own.extend(draws.iter().zip(&sides).filter(|(_, sides)| sides[side]).map(|(draw, _)| *draw));
             Ok((rects[side], own))

@@ -6,18 +6,17 @@ use std::ops::Range;
 use kurbo::Rect;
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::Annotator;
-use super::parts::{Division, Draw};
+use super::annotator::Annotator;
+use super::parts::Division;
+use super::surveyor::{SeenDraw, Surveyor};
 use super::tally::Tally;
 use crate::base::error::Result;
 use crate::base::runtime::room::filled_vec;
 use crate::base::runtime::{Stop, threads};
-use crate::encoding::{Clipper, Clips};
-use crate::geometry::Boolean;
-use crate::geometry::edges::{
-    self, Arrangement, Builder, COVER, Cover, Csg, FIT, Layers, Overlay, PathCache, Segment, Visibility,
+use crate::base::tolerance::sliver_within;
+use crate::geometry::{
+    Arrangement, Boolean, COVER, Cover, Csg, Layers, Overlay, Segment, Visibility, boundary_edges, rectangle,
 };
-use crate::scene::{Call, Order};
 
 /// A batch has this many edges, or as many as the cover that it goes under, which is swept again with it.
 const BATCH_EDGES: usize = 1 << 13;
@@ -34,14 +33,6 @@ const WORK_AT_ONCE: u64 = 256;
 pub struct Scratch {
     overlay: Overlay,
     arrangement: Arrangement,
-}
-
-pub struct Surveyor<'a> {
-    pub annotator: &'a Annotator,
-    pub order: Order<'a>,
-    paths: PathCache,
-    clips: Clips,
-    pub stop: &'a Stop,
 }
 
 impl Annotator {
@@ -77,16 +68,7 @@ impl Annotator {
     }
 }
 
-impl<'a> Surveyor<'a> {
-    pub fn new(annotator: &'a Annotator, stop: &'a Stop) -> Result<Self> {
-        let order = Order::new(&annotator.scene)?;
-        Ok(Self { annotator, order, paths: PathCache::default(), clips: Clips::default(), stop })
-    }
-
-    pub fn call(&self, draw: &Draw) -> &Call {
-        &self.annotator.scene.calls()[draw.call as usize]
-    }
-
+impl Surveyor<'_> {
     /// `tallies` has one for each of the image's objects.
     fn image<T: Tally>(&self, image: u32, scratch: &mut Scratch, tallies: &mut [T]) -> Result<()> {
         let parts = self.parts_of(image, Division::Any)?;
@@ -111,27 +93,6 @@ impl<'a> Surveyor<'a> {
         Ok(())
     }
 
-    /// A draw's region within its clip, in pixels.
-    ///
-    /// Where fitted curves only touch, they leave specks. So from the first of them on, `sliver` is as wide as those.
-    #[inline]
-    pub fn region(&self, draw: &Draw, clipper: &mut Clipper, sliver: &mut f64) -> Result<Csg> {
-        let (view, call, element) = (&self.annotator.view, self.call(draw), draw.element as usize);
-        let geometry = call.annotated_region(element, &view.tiling())?;
-        let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
-        let mut csg = builder.region(&geometry, view.to_pixels)?;
-        if call.paint.clip.is_some() && csg.as_constant().is_none() {
-            let clip = clipper.near(call, element, Some(csg.bounds().1.inflate(1.0, 1.0)), &builder)?;
-            csg = Csg::boolean(Boolean::Intersect, [csg, clip]);
-        }
-        *sliver = if builder.has_fitted() { FIT } else { *sliver };
-        Ok(csg)
-    }
-
-    pub fn clipper(&self) -> Clipper<'_> {
-        self.clips.clipper(&self.annotator.view)
-    }
-
     /// Whether an edge lies where the frame was divided.
     fn is_cut(&self, edge: &Segment, cell: Rect) -> bool {
         let (x, frame) = (edge.from.x, self.annotator.frame());
@@ -142,7 +103,7 @@ impl<'a> Surveyor<'a> {
     pub fn survey<T: Tally>(
         &self,
         rect: Rect,
-        draws: &[Draw],
+        draws: &[SeenDraw],
         scratch: &mut Scratch,
         tallies: &mut [T],
         row: impl Fn(usize) -> Option<usize>,
@@ -160,11 +121,11 @@ impl<'a> Surveyor<'a> {
         let (view, mut clipper) = (self.annotator.view.clip(), self.clipper());
         for own in objects.filter(|own| T::NEEDS_WHOLE && own.len() > 1) {
             let Some(tally) = rows[own[0]].map(|row| &mut tallies[row]) else { continue };
-            let mut sliver = edges::sliver_within(self.annotator.frame());
+            let mut sliver = sliver_within(self.annotator.frame());
             let regions = own.iter().map(|&place| self.region(&draws[place], &mut clipper, &mut sliver));
             let union = Csg::boolean(Boolean::Union, regions.collect::<Result<Vec<_>>>()?);
             let mut layers = Layers::new(rect, sliver, true);
-            let within = layers.push(COVER, edges::boundary_edges(union, view, sliver, self.stop)?.0);
+            let within = layers.push(COVER, boundary_edges(union, view, sliver, self.stop)?.0);
             tally.forget_whole();
             within.into_iter().flatten().for_each(|edge| tally.add_whole(edge, sliver, self.is_cut(edge, rect)));
         }
@@ -174,24 +135,24 @@ impl<'a> Surveyor<'a> {
     fn survey_draws<T: Tally>(
         &self,
         rect: Rect,
-        draws: &[Draw],
+        draws: &[SeenDraw],
         Scratch { overlay, arrangement }: &mut Scratch,
         tallies: &mut [T],
         row: &dyn Fn(usize) -> Option<usize>,
     ) -> Result<()> {
         let (view, frame) = (&self.annotator.view, self.annotator.frame());
-        let mut batch = Layers::new(rect, edges::sliver_within(frame), true);
+        let mut batch = Layers::new(rect, sliver_within(frame), true);
         let mut cover = Cover::Partial(batch.emptied(rect));
         let mut clipper = self.clipper();
-        let mut boundary = |draw: &Draw, sliver: &mut f64| {
+        let mut boundary = |draw: &SeenDraw, sliver: &mut f64| {
             let region = self.region(draw, &mut clipper, sliver)?;
-            edges::boundary_edges(region, view.clip(), *sliver, self.stop)
+            boundary_edges(region, view.clip(), *sliver, self.stop)
         };
         let mut ready = Vec::new();
         if draws.len() <= FEW.0 && rect == frame {
             ready = draws.iter().map(|draw| boundary(draw, &mut batch.sliver)).collect::<Result<_>>()?;
             arrangement.restart(batch.sliver);
-            let is_plain = arrangement.push(&edges::rectangle(frame), true).is_some()
+            let is_plain = arrangement.push(&rectangle(frame), true).is_some()
                 && ready.iter().all(|(edges, is_closed)| {
                     *is_closed && edges.len() <= FEW.1 && arrangement.push(edges, true).is_some()
                 });

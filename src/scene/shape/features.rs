@@ -2,7 +2,9 @@
 
 use kurbo::{BezPath, Point};
 
-use super::{Kind, Operands, Points, Shape, StrokeLine};
+use super::kind::{Kind, StrokeLine};
+use super::points::Points;
+use super::{Operands, Shape};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
@@ -10,15 +12,14 @@ use crate::base::missing::is_missing;
 use crate::base::rule::Rule;
 use crate::base::runtime::room::reserved_vec;
 use crate::base::runtime::{Stop, threads};
-use crate::geometry::polygon::signed_area;
-use crate::geometry::{Boolean, Cap, FillRule, Join, is_gap, valid};
+use crate::geometry::{Boolean, Cap, FillRule, Join, is_gap, signed_area, valid};
 
 /// So many go to a thread at a time.
 const FEATURES_AT_ONCE: usize = 64;
 
 /// What a run of points is.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Part {
+pub enum FeaturePart {
     /// The outer ring of a polygon.
     Shell,
     Hole,
@@ -28,8 +29,8 @@ pub enum Part {
 }
 
 /// Turns a ring so that shells wind positively and holes negatively. The nonzero rule then gives their polygon.
-fn wind(part: Part, ring: &mut [Point]) {
-    if (signed_area(ring) < 0.0) == (part == Part::Shell) {
+fn wind(part: FeaturePart, ring: &mut [Point]) {
+    if (signed_area(ring) < 0.0) == (part == FeaturePart::Shell) {
         ring.reverse();
     }
 }
@@ -85,20 +86,20 @@ impl Features {
     }
 
     /// Features must come in order.
-    pub fn add(&mut self, feature: usize, part: Part, run: &mut [Point]) -> Result<()> {
+    pub fn add(&mut self, feature: usize, part: FeaturePart, run: &mut [Point]) -> Result<()> {
         if let Some(Point { x, y }) = run.iter().find(|point| !point.is_finite()) {
             refuse!("the points of {} must be finite, not ({x}, {y})", self.dims.label("objects", feature));
         }
         match part {
             _ if run.is_empty() => Ok(()),
-            Part::Points => run.chunks(1).try_for_each(|dot| self.dots.add(feature, dot)),
-            Part::Line => self.lines.add(feature, run),
-            Part::Shell | Part::Hole => {
+            FeaturePart::Points => run.chunks(1).try_for_each(|dot| self.dots.add(feature, dot)),
+            FeaturePart::Line => self.lines.add(feature, run),
+            FeaturePart::Shell | FeaturePart::Hole => {
                 wind(part, run);
                 let is_closed = run.len() > 1 && run.first() == run.last();
                 let ring = &run[..run.len() - usize::from(is_closed)];
                 self.rings.add(feature, ring)?;
-                self.holes.extend((part == Part::Hole).then_some(self.rings.values.len() - ring.len()));
+                self.holes.extend((part == FeaturePart::Hole).then_some(self.rings.values.len() - ring.len()));
                 Ok(())
             }
         }

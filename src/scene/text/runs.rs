@@ -15,7 +15,7 @@ const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028
 
 /// Characters of a line that are shaped together.
 #[derive(Clone, Copy)]
-pub struct Run<'a> {
+pub struct TextRun<'a> {
     pub text: &'a str,
     /// How many characters of the line come before it.
     pub first: usize,
@@ -36,17 +36,17 @@ pub fn lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// From the left.
-pub fn for_each_run(line: &str, stop: &Stop, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
+pub fn for_each_run(line: &str, stop: &Stop, mut visit: impl FnMut(TextRun) -> Result<()>) -> Result<()> {
     let direction = Direction::LeftToRight;
     if line.is_ascii() {
         let script = line.bytes().any(|byte| byte.is_ascii_alphabetic()).then_some(Script::LATIN);
-        return visit(Run { text: line, first: 0, direction, script });
+        return visit(TextRun { text: line, first: 0, direction, script });
     }
     if !has_right_to_left(line, stop)? {
         let mut first = 0;
         return for_each_script(line, stop, |bytes, script| {
             let text = &line[bytes];
-            visit(Run { text, first, direction, script }).map(|()| first += text.chars().count())
+            visit(TextRun { text, first, direction, script }).map(|()| first += text.chars().count())
         });
     }
     if line.len() > limits::BIDI_LINE_BYTES {
@@ -71,7 +71,7 @@ pub fn for_each_run(line: &str, stop: &Stop, mut visit: impl FnMut(Run) -> Resul
         let mut runs = scripts[within].iter().map(|(bytes, script)| {
             let start = bytes.start.max(stretch.start);
             let (text, first) = (&line[start..bytes.end.min(stretch.end)], starts.partition_point(|&at| at < start));
-            Run { text, first, direction, script: *script }
+            TextRun { text, first, direction, script: *script }
         });
         match direction {
             Direction::RightToLeft => runs.rev().try_for_each(&mut visit)?,
@@ -118,4 +118,16 @@ fn script_of(character: char) -> Option<Script> {
         script => script,
     };
     Script::from_iso15924_tag(Tag::from_u32(script.as_iso15924_tag()))
+}
+
+/// Whether a character is meant to be blank: a space, a control, one of Unicode's default ignorables, or a placeholder.
+pub(super) fn is_invisible(character: char) -> bool {
+    character.is_whitespace()
+        || character.is_control()
+        || matches!(
+            u32::from(character),
+            0xad | 0x34f | 0x61c | 0x115f | 0x1160 | 0x17b4 | 0x17b5 | 0x180b..=0x180f | 0x200b..=0x200f
+                | 0x202a..=0x202e | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0
+                | 0xfff0..=0xfffc | 0x1bca0..=0x1bca3 | 0x1d159 | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff
+        )
 }

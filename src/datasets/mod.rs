@@ -11,3 +11,4 @@ pub mod shapes;
 
 pub use palette::{Palette, Rgb};
 pub use placement::Rules;
+pub use random::{Purpose, Shuffle};

@@ -1,8 +1,10 @@
-//! Counter-based random numbers, the same as those of `datasets/_random.py`.
+//! Counter-based random numbers.
 //!
 //! Each depends on the seed, its purpose, its scene and its position, and on no number drawn before it.
 
 use sha2::{Digest, Sha256};
+
+const FEISTEL_ROUNDS: usize = 8;
 
 /// The output of SplitMix64 at a position, counted from 0.
 #[inline]
@@ -43,5 +45,37 @@ impl Sequence {
     #[inline]
     pub fn below(self, stop: usize, position: usize) -> usize {
         (self.uniform(position) * stop as f64) as i64 as usize
+    }
+}
+
+/// A random order of the numbers below a length, which is never made as a whole.
+pub struct Shuffle {
+    length: u64,
+    half_bits: u32,
+    rounds: [Purpose; FEISTEL_ROUNDS],
+}
+
+impl Shuffle {
+    pub fn new(seed: u64, length: u64) -> Self {
+        let half_bits = (u64::BITS - length.saturating_sub(1).leading_zeros()).div_ceil(2);
+        Self { length, half_bits, rounds: std::array::from_fn(|round| Purpose::new(seed, &format!("shuffle {round}"))) }
+    }
+
+    /// The number at a place, which must be below the length.
+    ///
+    /// A Feistel network permutes the numbers of an even count of bits. Applying it again to one that lands outside
+    /// the range, which is called cycle walking, leaves a permutation of the range.
+    pub fn at(&self, place: u64) -> u64 {
+        let (mask, mut value) = ((1 << self.half_bits) - 1, place);
+        loop {
+            let (mut left, mut right) = (value >> self.half_bits, value & mask);
+            for Purpose(key) in self.rounds {
+                (left, right) = (right, left ^ (splitmix(key, right) & mask));
+            }
+            value = (left << self.half_bits) | right;
+            if value < self.length {
+                return value;
+            }
+        }
     }
 }

@@ -7,7 +7,7 @@ use kurbo::Point;
 use super::palette::{Palette, Rgb, contrast};
 use super::placement::{Circumcircle, Composition, Rules};
 use super::random::Purpose;
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Result, refuse};
 use crate::base::runtime::{Stop, threads};
 
 /// About how many shapes go to a thread at a time.
@@ -28,8 +28,9 @@ pub struct ShapeRecipe {
 pub type ShapeRow = [f64; 10];
 
 impl ShapeRecipe {
-    /// Each scene's background, and a row for each shape.
+    /// Each scene's background, and a row for each shape. Colours without contrast are refused even for no scenes.
     pub fn choose(&self, scenes: &[u64], stop: &Stop) -> Result<(Vec<Rgb>, Vec<ShapeRow>)> {
+        self.check_contrast()?;
         let together = SHAPES_AT_ONCE.div_ceil(self.count[1].max(1));
         let some = scenes.chunks(together).zip((0..).step_by(together)).collect();
         // In order, so that an error names the first scene that has one.
@@ -38,22 +39,38 @@ impl ShapeRecipe {
         Ok((backgrounds.concat(), rows.concat()))
     }
 
+    fn stands_out(&self, color: Rgb, background: Rgb) -> bool {
+        contrast(color, background) >= self.rules.min_contrast
+    }
+
+    fn is_usable_background(&self, background: Rgb) -> bool {
+        self.colors.sure_candidates().iter().any(|&color| self.stands_out(color, background))
+    }
+
+    /// Every listed background must be usable. For random ones, either black or white will do.
+    fn check_contrast(&self) -> Result<()> {
+        let candidates = self.background.sure_candidates();
+        if self.background.0.is_empty() && candidates.iter().any(|&color| self.is_usable_background(color)) {
+            return Ok(());
+        }
+        if let Some(unusable) = candidates.iter().find(|&&color| !self.is_usable_background(color)) {
+            refuse!(
+                "no colour in colors differs enough in brightness from the background {unusable:?} for \
+                 min_contrast={}; change the colours or lower min_contrast",
+                self.rules.min_contrast
+            );
+        }
+        Ok(())
+    }
+
     fn choose_some(&self, scenes: &[u64], first: usize, stop: &Stop) -> Result<(Vec<Rgb>, Vec<ShapeRow>)> {
         let Self { seed, ref rules, count: [fewest, most], .. } = *self;
         let purposes = ["background", "count", "kind", "color", "radius", "angle"].map(|name| Purpose::new(seed, name));
         let (mut backgrounds, mut rows, mut turns) = (Vec::new(), Vec::new(), Vec::new());
-        let stands_out = |a: Rgb, b: Rgb| contrast(a, b) >= rules.min_contrast;
         for (index, &scene) in (first..).zip(scenes) {
             let [background, count, kind, color, radius, angle] = purposes.map(|purpose| purpose.of(scene));
-            let has_color = |behind| self.colors.sure_candidates().iter().any(|&color| stands_out(color, behind));
-            let no_contrast = || {
-                Error::Value(
-                    "no colour in colors differs from the background by at least min_contrast; lower min_contrast, or \
-                     change colors or background"
-                        .into(),
-                )
-            };
-            let background = self.background.choose_allowed(background, 0, has_color).ok_or_else(no_contrast)?;
+            let background = self.background.choose_allowed(background, 0, |color| self.is_usable_background(color));
+            let background = background.expect("the contrast was checked");
             let mut spots = |turn: usize| {
                 turns.extend((turns.len()..=turn).map(|turn| Purpose::new(seed, &format!("spots {turn}"))));
                 turns[turn].of(scene)
@@ -62,12 +79,12 @@ impl ShapeRecipe {
             for slot in 0..fewest + count.below(most - fewest + 1, 0) {
                 stop.check()?;
                 let (kind, [smallest, largest]) = (kind.below(self.unit_areas.len(), slot), rules.radius);
-                let fill = self.colors.choose_allowed(color, slot, |color| stands_out(color, background));
+                let fill = self.colors.choose_allowed(color, slot, |color| self.stands_out(color, background));
                 let disc = Circumcircle {
                     centre: Point::ZERO,
                     radius: smallest + (largest - smallest) * radius.uniform(slot),
                     unit_area: self.unit_areas[kind],
-                    fill: fill.ok_or_else(no_contrast)?,
+                    fill: fill.expect("the background is usable"),
                 };
                 let Some(Circumcircle { centre: Point { x, y }, radius, fill, .. }) =
                     arrangement.place(disc, &mut spots)

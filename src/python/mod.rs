@@ -19,7 +19,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         canvas::class::{_load_canvas, _stack, Canvas},
-        canvas::datasets::{_choose_shapes, _draw_leaves},
+        canvas::datasets::{_choose_shapes, _draw_leaves, _fill_uniform, _shuffle},
         canvas::rendering::{_decode_png, _encode_pngs},
         convert::colors::{Gray, gray},
         kinds::font::{_load_font, PyFont},

@@ -1,12 +1,12 @@
 //! What `sdfcanvas.datasets` leaves to Rust. It checks the settings before they come here.
 
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 
 use super::class::Canvas;
 use crate::base::error::refuse;
 use crate::datasets::shapes::{self, ShapeRow};
-use crate::datasets::{Palette, Rgb, Rules, leaves};
+use crate::datasets::{Palette, Purpose, Rgb, Rules, Shuffle, leaves};
 use crate::python::runtime::jobs;
 
 #[derive(FromPyObject)]
@@ -69,4 +69,34 @@ pub fn _draw_leaves(py: Python, scenes: PyReadonlyArray1<u64>, settings: LeafSet
     let scenes = scenes.as_slice()?;
     let work = (scenes.len() as u64).saturating_mul(count as u64) / 16;
     Ok(jobs::run(py, work, |stop| settings.draw(scenes, stop))?.into())
+}
+
+/// Fills an equal part of `out` for each scene, with its numbers from 0 up to 1.
+#[pyfunction]
+pub fn _fill_uniform(
+    mut out: PyReadwriteArray1<f64>,
+    scenes: PyReadonlyArray1<u64>,
+    seed: u64,
+    purpose: &str,
+) -> PyResult<()> {
+    let (out, scenes, purpose) = (out.as_slice_mut()?, scenes.as_slice()?, Purpose::new(seed, purpose));
+    let count = out.len().checked_div(scenes.len()).unwrap_or(0).max(1);
+    for (row, &scene) in out.chunks_mut(count).zip(scenes) {
+        let numbers = purpose.of(scene);
+        row.iter_mut().enumerate().for_each(|(position, value)| *value = numbers.uniform(position));
+    }
+    Ok(())
+}
+
+/// Replaces each place by what a random order of `range(length)` has there.
+#[pyfunction]
+pub fn _shuffle(mut places: PyReadwriteArray1<i64>, length: u64, seed: u64) -> PyResult<()> {
+    let order = Shuffle::new(seed, length);
+    for place in places.as_slice_mut()? {
+        if *place as u64 >= length {
+            refuse!("the places must be below {length}, not {place}");
+        }
+        *place = order.at(*place as u64) as i64;
+    }
+    Ok(())
 }

@@ -6,6 +6,10 @@
 (128, 128, 3)
 """
 
+import importlib as _importlib
+import typing as _typing
+
+from sdfcanvas.datasets import _upgrade
 from sdfcanvas.datasets._builtin.dead_leaves import DeadLeaves
 from sdfcanvas.datasets._builtin.flying_shapes import FlyingShapes
 from sdfcanvas.datasets._builtin.random_shapes import RandomShapes
@@ -15,3 +19,26 @@ from sdfcanvas.datasets._generated import Generated
 from sdfcanvas.datasets._write.writing import write
 
 __all__ = ["Dataset", "DeadLeaves", "FlyingShapes", "Generated", "RandomShapes", "Sprites", "write"]
+
+# Pickles name everything by this package, so that its files can move. These are the others that they hold.
+_PICKLED = {
+    "Target": "_base.targets",
+    "StackedTarget": "_base.targets",
+    "Subclassed": "_torch.collation",
+    "as_tensors": "_torch.collation",
+    "TorchvisionDataset": "_torch.torchvision",
+}
+# These import torchvision, so they set their own `__module__`.
+_PICKLED_TENSORS = {"Flow": "_torch.flow_tensor", "KeyPoints": "_torch.keypoint_tensor"}
+
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if module := (_PICKLED | _PICKLED_TENSORS).get(name):
+            return getattr(_importlib.import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    for _name in (*__all__, *_PICKLED):
+        (globals().get(_name) or __getattr__(_name)).__module__ = __name__
+
+_upgrade.add_gone_modules()

@@ -21,6 +21,7 @@ from sdfcanvas.datasets._base.targets import OBJECT_KEYS, listed_rows, targets
 from sdfcanvas.datasets._base.transform import Transform, checked_transform, transformed
 from sdfcanvas.datasets._torch.collation import BatchedSample, register_collation
 from sdfcanvas.datasets._torch.torchvision import TorchvisionDataset
+from sdfcanvas.datasets._upgrade import upgraded_state
 
 Pixels = NDArray[np.uint8]
 Sample = tuple[Pixels, dict[str, Any]]
@@ -116,31 +117,27 @@ class Dataset(ABC):
     # The extras that get files however small the images are.
     _maps: tuple[str, ...] = ()
     _keypoint_names: tuple[str, ...] | None = None
-    _seed = 0
     # Whether neighbouring scenes are alike, so that a split must not take consecutive ones.
     _is_ordered = False
     # Iterating renders this many scenes at a time.
     _iteration_batch = 16
-    # A dataset that the first release pickled lacks these.
-    _objects = True
-    _min_area: float | None = None
-    _transform: Transform | None = None
 
     def __init__(
         self,
         length: int,
         names: tuple[str, ...] | None,
-        *,
+        seed: int,
         channels: str,
         antialias: str,
         masks: bool,
+        objects: bool,
+        min_area: float | None,
+        transform: Transform | None,
         engine: str,
-        objects: bool = True,
-        min_area: float | None = None,
-        transform: Transform | None = None,
     ) -> None:
         self._scenes = range(checks.whole("length", length))
         self._names = names
+        self._seed = checks.whole("seed", seed, 0, 2**64 - 1)
         self._asked_channels = checks.choice("channels", channels, ("auto", "rgb", "rgba", "gray", "alpha"))
         self._antialias: Any = checks.choice("antialias", antialias, ("exact", "linear", "smoothstep", "none"))
         self._masks = checks.flag("masks", masks)
@@ -150,6 +147,9 @@ class Dataset(ABC):
         self._transform = checked_transform(transform)
         if self._min_area is not None and not self._objects:
             raise ValueError("min_area filters the list of objects, so it cannot be used with objects=False")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded_state(state))
 
     @abstractmethod
     def _draw(self, scenes: Integers) -> Canvas:

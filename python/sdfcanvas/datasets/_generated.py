@@ -44,8 +44,6 @@ class Generated(Dataset):
 
     _has_keys = True
     _runs_user_code = True
-    # The scenes that are searched for the number of keypoints. Slicing does not change them.
-    _searched = range(1)
 
     def __init__(
         self,
@@ -68,21 +66,11 @@ class Generated(Dataset):
                 f"build must be a function that takes a random generator and returns a Canvas, not {build!r}"
             )
         checked_names = None if names is None else checks.distinct_texts("names", names)
-        super().__init__(
-            length,
-            checked_names,
-            channels=channels,
-            antialias=antialias,
-            masks=masks,
-            objects=objects,
-            min_area=min_area,
-            transform=transform,
-            engine=engine,
-        )
+        super().__init__(length, checked_names, seed, channels, antialias, masks, objects, min_area, transform, engine)
         self._build = build
-        self._seed = checks.seed(seed)
         if keypoint_names is not None:
             self._keypoint_names = checks.distinct_texts("keypoint_names", keypoint_names)
+        # The scenes that are searched for the number of keypoints. Slicing does not change them.
         self._searched = self._scenes[:SEARCHED_SCENES]
 
     def _settings(self) -> dict[str, Any]:

@@ -78,10 +78,6 @@ def at_least_one(name: str, value: Any) -> int:
     return whole(name, value, 1)
 
 
-def seed(value: Any) -> int:
-    return whole("seed", value, 0, 2**64 - 1)
-
-
 def pair(name: str, value: Any, check: Callable[[str, Any], Number]) -> tuple[Number, Number]:
     """Checks two numbers. A single number is used for both."""
     values = [value, value] if (listed := items(value)) is None else listed

@@ -10,7 +10,7 @@ from sdfcanvas._native import Canvas, _draw_leaves
 from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._base.random import Integers
 from sdfcanvas.datasets._base.transform import Transform
-from sdfcanvas.datasets._builtin.palette import Palette
+from sdfcanvas.datasets._builtin.palette import palette
 from sdfcanvas.datasets._dataset import Dataset
 
 # The mean number of leaves over a point, by default. It leaves about a thousandth of the image bare.
@@ -60,24 +60,13 @@ class DeadLeaves(Dataset):
         transform: Transform | None = None,
         engine: str = "auto",
     ) -> None:
-        super().__init__(
-            length,
-            ("leaf",),
-            channels=channels,
-            antialias=antialias,
-            masks=masks,
-            objects=objects,
-            min_area=min_area,
-            transform=transform,
-            engine=engine,
-        )
+        super().__init__(length, ("leaf",), seed, channels, antialias, masks, objects, min_area, transform, engine)
         self._size = checks.pair("size", size, checks.at_least_one)
         side = min(self._size)
         self._radius = checks.interval("radius", (side / 64, side / 2) if radius is None else radius, checks.positive)
         self._exponent = checks.real("exponent", exponent, 0, 10)
         self._count = self._covering_count() if count is None else checks.whole("count", count)
-        self._colors = Palette("colors", colors)
-        self._seed = checks.seed(seed)
+        self._colors = palette("colors", colors)
 
     def _covering_count(self) -> int:
         (width, height), (least, most) = self._size, self._radius
@@ -93,7 +82,7 @@ class DeadLeaves(Dataset):
             "count": self._count,
             "radius": self._radius,
             "exponent": self._exponent,
-            "colors": self._colors.setting,
+            "colors": self._colors or "random",
             "seed": self._seed,
         }
 
@@ -101,5 +90,5 @@ class DeadLeaves(Dataset):
         return self._count
 
     def _draw(self, scenes: Integers) -> Canvas:
-        settings = {**self._settings(), "size": self._size, "colors": self._colors.rows}
+        settings = {**self._settings(), "size": self._size, "colors": self._colors}
         return _draw_leaves(scenes.astype(np.uint64), settings)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from sdfcanvas._native import Canvas
 from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._base.extras import Extras
-from sdfcanvas.datasets._base.random import Floats, Integers, Random
+from sdfcanvas.datasets._base.random import Floats, Integers, uniform
 from sdfcanvas.datasets._base.transform import Transform
 from sdfcanvas.datasets._builtin.kinds import KINDS
 from sdfcanvas.datasets._builtin.textures import Stack, noise_stack, own_stack
@@ -114,28 +114,19 @@ class FlyingShapes(Dataset):
         engine: str = "auto",
     ) -> None:
         # There is no list of objects. The maps are written and loaded as extras are.
-        super().__init__(
-            length,
-            None,
-            channels=channels,
-            antialias=antialias,
-            masks=masks,
-            objects=False,
-            transform=transform,
-            engine=engine,
-        )
+        super().__init__(length, None, seed, channels, antialias, masks, False, None, transform, engine)
         self._has_maps = checks.flag("objects", objects)
         self._size = checks.pair("size", size, checks.at_least_one)
         self._frames = checks.whole("frames", frames, 2, MAX_FRAMES)
         self._iteration_batch = min(max(ITERATION_PIXELS // (self._frames * math.prod(self._size)), 1), ITERATION_CLIPS)
-        self._own_textures = None if textures is None else own_stack(textures)
-        self._seed = checks.seed(seed)
+        # A plain tuple, so that a pickle names no class of ours.
+        self._own_textures = None if textures is None else own_stack(textures)[:]
         self._count = checks.interval("count", count, checks.whole)
         self._speed = min(self._size) / 16 if speed is None else checks.real("speed", speed, 0, max(self._size))
 
     @property
     def _textures(self) -> Stack:
-        return self._own_textures or noise_stack(self._seed)
+        return Stack(*self._own_textures) if self._own_textures else noise_stack(self._seed)
 
     def _settings(self) -> dict[str, Any]:
         return {
@@ -152,7 +143,7 @@ class FlyingShapes(Dataset):
 
     def _layers(self, scenes: Integers) -> Layers:
         (fewest, most), stack = self._count, self._textures
-        shares = Random(self._seed, scenes).uniform("layers", 1, 1 + most, 17).transpose(3, 0, 1, 2)
+        shares = uniform(self._seed, scenes, "layers", 1, 1 + most, 17).transpose(3, 0, 1, 2)
         size, choice, z, texture, texel, u, v = shares[:7]
         radius = min(self._size) * between(RADIUS, size)
         radius[..., 0] = math.hypot(*self._size) / 2

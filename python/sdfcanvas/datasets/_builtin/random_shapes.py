@@ -1,7 +1,7 @@
 """Scenes of random shapes, for detection and segmentation."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,22 +11,8 @@ from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._base.random import Floats, Integers
 from sdfcanvas.datasets._base.transform import Transform
 from sdfcanvas.datasets._builtin.kinds import KINDS, checked_kinds
-from sdfcanvas.datasets._builtin.palette import Palette, contrast, luma
+from sdfcanvas.datasets._builtin.palette import palette
 from sdfcanvas.datasets._dataset import Dataset
-
-
-class Choices(NamedTuple):
-    """The background of each scene, and from `image` on a row for each shape. Slot 0 is on top."""
-
-    background: NDArray[np.uint8]
-    image: Integers
-    slot: Integers
-    label: Integers
-    x: Floats
-    y: Floats
-    radius: Floats
-    angle: Floats
-    fill: NDArray[np.uint8]
 
 
 class RandomShapes(Dataset):
@@ -79,17 +65,7 @@ class RandomShapes(Dataset):
         engine: str = "auto",
     ) -> None:
         self._kinds = checked_kinds(kinds)
-        super().__init__(
-            length,
-            self._kinds,
-            channels=channels,
-            antialias=antialias,
-            masks=masks,
-            objects=objects,
-            min_area=min_area,
-            transform=transform,
-            engine=engine,
-        )
+        super().__init__(length, self._kinds, seed, channels, antialias, masks, objects, min_area, transform, engine)
         self._size = checks.pair("size", size, checks.at_least_one)
         self._count = checks.interval("count", count, checks.whole)
         side = min(self._size)
@@ -98,27 +74,20 @@ class RandomShapes(Dataset):
             raise ValueError(
                 f"radius must be at most {side / 2:g}, half the image's shorter side, not {self._radius[1]:g}"
             )
-        self._colors, self._background = Palette("colors", colors), Palette("background", background)
+        self._colors, self._background = palette("colors", colors), palette("background", background)
         self._overlap = checks.flag("overlap", overlap)
         self._min_contrast = checks.real("min_contrast", min_contrast, 0, 1)
         self._min_visible = checks.real("min_visible", min_visible, 0, 1)
-        self._seed = checks.seed(seed)
-
-        usable = self._has_contrasting_color(self._background.sure_candidates)
-        if not (usable.any() if self._background.listed is None else usable.all()):
-            raise ValueError(
-                "no colour in colors differs enough in brightness from the background "
-                f"{self._background.sure_candidates[~usable][0].tolist()} for min_contrast={min_contrast}; change the "
-                "colours or lower min_contrast"
-            )
+        # This refuses colours that lack contrast.
+        self._choose(np.zeros(0, np.int64))
 
     def _settings(self) -> dict[str, Any]:
         return {
             "type": "RandomShapes",
             "count": self._count,
             "radius": self._radius,
-            "colors": self._colors.setting,
-            "background": self._background.setting,
+            "colors": self._colors or "random",
+            "background": self._background or "random",
             "overlap": self._overlap,
             "min_contrast": self._min_contrast,
             "min_visible": self._min_visible,
@@ -128,11 +97,8 @@ class RandomShapes(Dataset):
     def _shapes_per_scene(self) -> int:
         return self._count[1]
 
-    def _has_contrasting_color(self, backgrounds: Integers) -> Any:
-        best = contrast(luma(backgrounds)[..., None], luma(self._colors.sure_candidates)).max(-1)
-        return best >= self._min_contrast
-
-    def _choose(self, scenes: Integers) -> Choices:
+    def _choose(self, scenes: Integers) -> tuple[NDArray[np.uint8], Floats]:
+        """Each scene's background, and a row for each shape."""
         settings = {
             "seed": self._seed,
             "size": self._size,
@@ -141,16 +107,16 @@ class RandomShapes(Dataset):
             "min_visible": self._min_visible if self._overlap else 1,
             "min_contrast": self._min_contrast,
             "unit_areas": [KINDS[name].area for name in self._kinds],
-            "colors": self._colors.rows,
-            "background": self._background.rows,
+            "colors": self._colors,
+            "background": self._background,
         }
-        background, rows = _choose_shapes(scenes.astype(np.uint64), settings)
-        image, slot, label = rows[:, :3].T.astype(np.int64)
-        x, y, radius, angle = rows[:, 3:7].T
-        return Choices(background, image, slot, label, x, y, radius, angle, rows[:, 7:].astype(np.uint8))
+        return _choose_shapes(scenes.astype(np.uint64), settings)
 
     def _draw(self, scenes: Integers) -> Canvas:
-        background, image, slot, labels, x, y, radius, angle, fill = self._choose(scenes)
+        background, rows = self._choose(scenes)
+        # Slot 0 is on top.
+        image, slot, labels = rows[:, :3].T.astype(np.int64)
+        (x, y, radius, angle), fill = rows[:, 3:7].T, rows[:, 7:].astype(np.uint8)
         canvas = Canvas(*self._size, background=background, batch=len(scenes))
         for label, name in enumerate(self._kinds):
             at = np.flatnonzero(labels == label)

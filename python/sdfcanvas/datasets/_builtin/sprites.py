@@ -8,7 +8,7 @@ import numpy as np
 
 from sdfcanvas._native import Canvas
 from sdfcanvas.datasets._base import checks
-from sdfcanvas.datasets._base.random import Floats, Integers, Random, shuffled
+from sdfcanvas.datasets._base.random import Floats, Integers, shuffled, uniform
 from sdfcanvas.datasets._base.transform import Transform
 from sdfcanvas.datasets._builtin.kinds import KINDS, checked_kinds
 from sdfcanvas.datasets._dataset import PREVIEW_IMAGES, Dataset, Indices, is_one
@@ -72,19 +72,8 @@ class Sprites(Dataset):
             checks.at_least_one("angles", angles),
             *checks.pair("positions", positions, checks.at_least_one),
         )
-        self._seed = checks.seed(seed)
         length = math.prod(self._grid)
-        super().__init__(
-            length,
-            self._kinds,
-            channels=channels,
-            antialias=antialias,
-            masks=masks,
-            objects=objects,
-            min_area=min_area,
-            transform=transform,
-            engine=engine,
-        )
+        super().__init__(length, self._kinds, seed, channels, antialias, masks, objects, min_area, transform, engine)
 
     @property
     def factor_values(self) -> dict[str, Floats]:
@@ -118,7 +107,7 @@ class Sprites(Dataset):
     def _previewed(self) -> Indices:
         """Neighbours in the grid look the same, so these are spread over all of it."""
         parts = np.arange(PREVIEW_IMAGES)
-        return np.unique(((parts + Random(0, parts).uniform("preview")) / PREVIEW_IMAGES * len(self)).astype(np.int64))
+        return np.unique(((parts + uniform(0, parts, "preview")) / PREVIEW_IMAGES * len(self)).astype(np.int64))
 
     def _settings(self) -> dict[str, Any]:
         return {"type": "Sprites", "grid": self._grid, "radius": self._radius}

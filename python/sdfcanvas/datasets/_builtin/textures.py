@@ -2,23 +2,21 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sdfcanvas._native import Canvas, Texture
-from sdfcanvas.datasets._base.random import Random
+from sdfcanvas.datasets._base.random import uniform
 
 NOISE_IMAGES, NOISE_SIDE = 64, 128
 # In cycles per texel. Finer detail would alias when a texture is rotated, and frames would no longer match.
 NOISE_CUTOFF = 0.2
 
 
-@dataclass(frozen=True)
-class Stack:
+class Stack(NamedTuple):
     texture: Texture
     length: int
     size: tuple[int, int]
@@ -28,18 +26,18 @@ class Stack:
 
 def noise(seed: int) -> NDArray[np.uint8]:
     """Images that tile. Each has a power-law spectrum of its own slope and grain, in colours of its own."""
-    random = Random(seed, np.arange(NOISE_IMAGES))
-    slope, stretch, turn, gain = random.uniform("noise", 4).T[..., None, None]
+    random = partial(uniform, seed, np.arange(NOISE_IMAGES))
+    slope, stretch, turn, gain = random("noise", 4).T[..., None, None]
     frequency = np.fft.rfftfreq(NOISE_SIDE) + 1j * np.fft.fftfreq(NOISE_SIDE)[:, None]
     turned = frequency * np.exp(2j * np.pi * turn)
     radius = np.hypot(turned.real, turned.imag * (1 + 5 * stretch**2))
     amplitude = (radius + 2 / NOISE_SIDE) ** -(0.5 + 1.3 * slope) * np.exp(-((abs(frequency) / NOISE_CUTOFF) ** 2))
     amplitude[:, 0, 0] = 0
-    phases = np.exp(2j * np.pi * random.uniform("noise phases", 2, *frequency.shape))
+    phases = np.exp(2j * np.pi * random("noise phases", 2, *frequency.shape))
     layers = np.fft.irfft2(amplitude[:, None] * phases)
     layers = np.tanh(layers / layers.std(axis=(2, 3), keepdims=True) * (0.6 + gain[:, None]))
     # One layer varies the lightness, so that a grey image has texture too, and the other the hue.
-    mean, tint, hue = random.uniform("noise colors", 3, 1, 1, 3).swapaxes(0, 1)
+    mean, tint, hue = random("noise colors", 3, 1, 1, 3).swapaxes(0, 1)
     lightness = layers[:, 0, ..., None] * (0.12 + 0.16 * tint)
     colors = 0.15 + 0.7 * mean + lightness + layers[:, 1, ..., None] * 0.3 * (hue - 0.5)
     return np.asarray(np.rint(255 * colors.clip(0, 1)), np.uint8)

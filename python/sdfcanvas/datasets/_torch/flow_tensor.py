@@ -18,6 +18,8 @@ UNSUPPORTED = ("affine", "rotate", "perspective", "elastic", "five_crop", "ten_c
 class Flow(tv_tensors.TVTensor):  # type: ignore[misc]
     """(..., 2, H, W): how far the point at each pixel's centre moves, along x and along y."""
 
+    __module__ = "sdfcanvas.datasets"
+
 
 def as_mask(name: str, flow: Flow, *arguments: Any, **options: Any) -> Any:
     return getattr(functional, name)(flow.as_subclass(tv_tensors.Mask), *arguments, **options).as_subclass(torch.Tensor)

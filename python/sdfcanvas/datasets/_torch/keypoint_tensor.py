@@ -11,6 +11,8 @@ from torchvision.transforms.v2 import functional
 
 
 class KeyPoints(tv_tensors.KeyPoints):  # type: ignore[misc]
+    __module__ = "sdfcanvas.datasets"
+
     @classmethod
     def __torch_function__(cls, *arguments: Any, **options: Any) -> Any:
         """`clone` and `to` would give the base class."""

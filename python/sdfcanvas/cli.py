@@ -16,11 +16,12 @@ from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._builtin.kinds import KINDS
 from sdfcanvas.datasets._builtin.random_shapes import CentredShapes
 from sdfcanvas.datasets._builtin.sprites import ShuffledSprites
+from sdfcanvas.datasets._source import DatasetSource
 from sdfcanvas.datasets._write.disk.folder import Folder
 from sdfcanvas.datasets._write.formats import FORMATS, TASKS
 from sdfcanvas.datasets._write.manifest import read_manifest
 from sdfcanvas.datasets._write.settings import SEGMENTATIONS, planned
-from sdfcanvas.datasets._write.writing import carry_out
+from sdfcanvas.datasets._write.stages import carry_out
 
 __all__ = ["main"]
 
@@ -272,7 +273,7 @@ def _generate(arguments: argparse.Namespace) -> None:
     shares = [share for word in arguments.splits or () for share in word]
     if len(dict(shares)) < len(shares):
         raise ValueError("--splits names a split twice")
-    plan = planned(data, path, format, splits=dict(shares) or None, **options)
+    plan = planned(DatasetSource(data), path, format, splits=dict(shares) or None, **options)
     is_seeded = plan.settings.keys() & {"seed", "shuffle_seed", "split_seed"}
     if arguments.seed is not None and not is_seeded:
         raise ValueError("--seed does not apply to sprites that are neither shuffled nor split")
@@ -280,7 +281,7 @@ def _generate(arguments: argparse.Namespace) -> None:
     is_written = carry_out(plan, None, progress=progress, overwrite=arguments.overwrite)
     if not arguments.quiet:
         kept = "" if is_written else "; kept the finished run (--overwrite writes it again)"
-        print(f"{arguments.out} holds {len(data)} {'clips' if data._frames > 1 else 'images'} as {format}{kept}")
+        print(f"{arguments.out} holds {len(data)} {'clips' if plan.frames > 1 else 'images'} as {format}{kept}")
 
 
 def _report(kind: str, problem: object) -> None:

@@ -16,7 +16,7 @@ from sdfcanvas.datasets._builtin.random_shapes import RandomShapes
 from sdfcanvas.datasets._builtin.sprites import Sprites
 from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._generated import Generated
-from sdfcanvas.datasets._write.writing import write
+from sdfcanvas.datasets._writing import write
 
 __all__ = ["Dataset", "DeadLeaves", "FlyingShapes", "Generated", "RandomShapes", "Sprites", "write"]
 

@@ -2,13 +2,12 @@
 
 import copy
 import operator
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple, SupportsIndex, TypeVar, overload
+from typing import Any, SupportsIndex, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,8 @@ from numpy.typing import NDArray
 from sdfcanvas._native import Annotations, Canvas, engine_info, get_num_threads
 from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._base.extras import Extras
-from sdfcanvas.datasets._base.random import Floats, Integers
+from sdfcanvas.datasets._base.random import Integers
+from sdfcanvas.datasets._base.source import Drawing, pinned, turns_black
 from sdfcanvas.datasets._base.targets import OBJECT_KEYS, listed_rows, targets
 from sdfcanvas.datasets._base.transform import Transform, checked_transform, transformed
 from sdfcanvas.datasets._torch.collation import BatchedSample, register_collation
@@ -30,10 +30,8 @@ Self = TypeVar("Self", bound="Dataset")
 
 # A batch of this many scenes is worth a second thread.
 OVERLAPPED_SCENES = 32
-MAX_FRAMES = 10_000
 PREVIEW_IMAGES = 12
 NAMES_SHOWN = 6
-BACKGROUND_ADVICE = "give every canvas an opaque one, as in Canvas(width, height, background='white')"
 
 
 def index_array(indices: Any) -> NDArray[np.integer[Any]]:
@@ -65,17 +63,6 @@ def unshared(sample: Sample) -> Sample:
     if isinstance(target, dict):
         target.update({key: own(value) for key, value in target.items()})
     return own(image), target
-
-
-class Drawing(NamedTuple):
-    """Scenes that are drawn but not rendered. Every field except `canvas` has one entry per scene."""
-
-    scenes: Integers
-    canvas: Canvas
-    extras: Sequence[Extras]
-    keypoint_counts: Sequence[int]
-    motions: Floats | None = None
-    """For clips: the affine map of each object from each frame to the next."""
 
 
 class Dataset(ABC):
@@ -110,14 +97,13 @@ class Dataset(ABC):
     """
 
     _has_one_object = False
-    _has_keys = False
     _runs_user_code = False
     # More than one makes each image a clip, and a canvas then holds the frames of each clip in turn.
     _frames = 1
-    # The extras that get files however small the images are.
+    # For the writer. See `Source`.
+    _has_keys = False
     _maps: tuple[str, ...] = ()
     _keypoint_names: tuple[str, ...] | None = None
-    # Whether neighbouring scenes are alike, so that a split must not take consecutive ones.
     _is_ordered = False
     # Iterating renders this many scenes at a time.
     _iteration_batch = 16
@@ -160,25 +146,17 @@ class Dataset(ABC):
         """The settings that determine the scenes, for the manifest."""
 
     @property
-    def _is_fixed_by_settings(self) -> bool:
-        """Whether the settings alone determine the samples, which is false if a user's function is involved."""
-        return not self._runs_user_code and self._transform is None
-
-    @property
     def _own_keys(self) -> tuple[str, ...]:
         """The target's keys that an extra may not use."""
         return ("image_id", *OBJECT_KEYS) if self._objects else ("image_id",)
 
-    def _with_keypoints(self: Self, names: tuple[str, ...]) -> Self:
-        """The same scenes, in each of which every object has at least these keypoints."""
-        return self
-
-    def _drawing(self, scenes: Integers) -> Drawing:
+    def _drawing(self, scenes: Integers, least_keypoints: int = 0) -> Drawing:
         canvas = self._draw(scenes)
-        return Drawing(scenes, canvas, [{}] * len(scenes), [canvas._keypoint_count] * len(scenes))
+        return Drawing(
+            scenes, canvas, [{}] * len(scenes), [canvas._keypoint_count] * len(scenes), self._factors(scenes)
+        )
 
     def _shapes_per_scene(self) -> int:
-        """An estimate, used to choose the batch size."""
         return 1
 
     def _factors(self, scenes: Integers) -> Integers | None:
@@ -191,28 +169,12 @@ class Dataset(ABC):
         return "rgb" if are_opaque(self._draw(np.zeros(1, np.int64)).clear())[0] else "rgba"
 
     def _see_through(self, drawing: Drawing) -> Integers:
-        """The indices of the scenes in which a transparent background shows, unless `channels` says what to do."""
         if self._asked_channels != "auto" or not self._runs_user_code:
             return np.zeros(0, np.int64)
         # Every batch of RGB images comes this way, and one pixel tells a canvas without a background.
         corner = (0, 0, 1, 1) if self._channels == "rgb" else None
         found = np.flatnonzero(~are_opaque(drawing.canvas.copy().clear(), corner))
         return found[~are_opaque(drawing.canvas[found])] if len(found) else found
-
-    def _blackened(self, drawing: Drawing) -> str | None:
-        """The message for a scene that would be drawn on black only because the first one is opaque."""
-        if self._channels != "rgb" or not len(found := self._see_through(drawing)):
-            return None
-        return (
-            f"scene {drawing.scenes[found[0]]} has a transparent background, which turns black, because scene 0 has "
-            f"an opaque one and the images are therefore RGB; {BACKGROUND_ADVICE}, or pass channels='rgb' to the "
-            "dataset to accept black"
-        )
-
-    def _pinned(self, engine: str) -> str:
-        """The name of an engine that was chosen for all batches. If "auto" chose it, the CPU takes over if it fails."""
-        is_chosen = self._engine == "auto" and not os.environ.get("SDFCANVAS_ENGINE", "auto").lower().startswith("gpu")
-        return f"auto:{engine}" if is_chosen and engine != "cpu" else engine
 
     def _render(self, canvas: Canvas, engine: str) -> Pixels:
         over_black = self._channels in ("rgb", "gray")
@@ -221,7 +183,6 @@ class Dataset(ABC):
         )
 
     def _images(self, canvas: Canvas, engine: str) -> Pixels:
-        """The rendered images, with one image or clip per scene."""
         images = self._render(canvas, engine)
         return images.reshape(-1, self._frames, *images.shape[1:]) if self._frames > 1 else images
 
@@ -244,8 +205,8 @@ class Dataset(ABC):
             found = list(map(dict, found)) if lists_all else found
         for target, scene in zip(found, drawing.scenes.tolist()):
             target["image_id"] = scene
-        if (factors := self._factors(drawing.scenes)) is not None:
-            for target, row in zip(found, factors):
+        if drawing.factors is not None:
+            for target, row in zip(found, drawing.factors):
                 target["factors"] = row
         return found
 
@@ -335,10 +296,11 @@ class Dataset(ABC):
         if not len(scenes):
             return []
         register_collation()
-        if message := self._blackened(drawing := self._drawing(scenes)):
-            raise ValueError(message)
+        drawing = self._drawing(scenes)
+        if self._channels == "rgb" and len(found := self._see_through(drawing)):
+            raise ValueError(turns_black(scenes[found[0]]))
         # "auto" would choose by the size of the batch, and engines differ in their last bits.
-        samples = self._untransformed(drawing, self._pinned(engine_info(self._engine).engine))
+        samples = self._untransformed(drawing, pinned(self._engine, engine_info(self._engine).engine))
         if (transform := self._transform) is not None:
             samples = [transformed(transform, *one, self._seed, scene) for one, scene in zip(samples, scenes.tolist())]
         return list(map(BatchedSample, samples))

@@ -1,6 +1,5 @@
 """Datasets of the user's own scenes."""
 
-import copy
 import hashlib
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
@@ -13,13 +12,9 @@ from sdfcanvas._native import Canvas, _stack
 from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._base.extras import Extras, checked_extras
 from sdfcanvas.datasets._base.random import Integers, philox
+from sdfcanvas.datasets._base.source import FINGERPRINT_SCENES, SEARCHED_SCENES, Drawing
 from sdfcanvas.datasets._base.transform import Transform
-from sdfcanvas.datasets._dataset import Dataset, Drawing
-
-# A function cannot be recorded in a manifest, so this many of its scenes stand for it.
-FINGERPRINT_SCENES = 4
-# Empty scenes do not show what the others hold, so up to this many are built to find one with a draw.
-SEARCHED_SCENES = 64
+from sdfcanvas.datasets._dataset import Dataset
 
 
 class Generated(Dataset):
@@ -92,11 +87,6 @@ class Generated(Dataset):
         canvases = (self._scene(scene)[0] for scene in self._searched)
         return next((canvas._keypoint_count for canvas in canvases if canvas.draw_count or canvas._keypoint_count), 0)
 
-    def _with_keypoints(self, names: tuple[str, ...]) -> "Generated":
-        padded = copy.copy(self)
-        padded._keypoint_count = max(self._keypoint_count, len(names))
-        return padded
-
     def _scene(self, scene: int) -> tuple[Canvas, Extras]:
         built = self._build(philox(self._seed, scene))
         canvas, extras = built if isinstance(built, tuple | list) and len(built) == 2 else (built, {})
@@ -118,7 +108,7 @@ class Generated(Dataset):
     def _draw(self, scenes: Integers) -> Canvas:
         return self._drawing(scenes).canvas if len(scenes) else _stack([self._scene(0)[0]], 0)[:0]
 
-    def _drawing(self, scenes: Integers) -> Drawing:
+    def _drawing(self, scenes: Integers, least_keypoints: int = 0) -> Drawing:
         canvases, extras = zip(*map(self._scene, scenes.tolist()))
         for scene, canvas in zip(scenes, canvases):
             for name in ("width", "height", "extent", "wrap", "linear_light"):
@@ -127,5 +117,6 @@ class Generated(Dataset):
                         f"build must always return a canvas with the same {name}, but it is {first} for scene "
                         f"{scenes[0]} and {own} for scene {scene}"
                     )
-        counts = [max(canvas._keypoint_count, self._keypoint_count) for canvas in canvases]
-        return Drawing(scenes, _stack(canvases, self._keypoint_count), extras, counts)
+        least = max(self._keypoint_count, least_keypoints)
+        counts = [max(canvas._keypoint_count, least) for canvas in canvases]
+        return Drawing(scenes, _stack(canvases, least), extras, counts)

@@ -16,10 +16,11 @@ from sdfcanvas._native import Canvas
 from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._base.extras import Extras
 from sdfcanvas.datasets._base.random import Floats, Integers, uniform
+from sdfcanvas.datasets._base.source import MAX_FRAMES, Drawing
 from sdfcanvas.datasets._base.transform import Transform
 from sdfcanvas.datasets._builtin.kinds import KINDS
 from sdfcanvas.datasets._builtin.textures import Stack, noise_stack, own_stack
-from sdfcanvas.datasets._dataset import MAX_FRAMES, PREVIEW_IMAGES, Dataset, Drawing, Indices
+from sdfcanvas.datasets._dataset import PREVIEW_IMAGES, Dataset, Indices
 
 Complex = NDArray[np.complex128]
 
@@ -179,7 +180,7 @@ class FlyingShapes(Dataset):
     def _draw(self, scenes: Integers) -> Canvas:
         return self._drawing(scenes).canvas
 
-    def _drawing(self, scenes: Integers) -> Drawing:
+    def _drawing(self, scenes: Integers, least_keypoints: int = 0) -> Drawing:
         layers, (width, height), stack = self._layers(scenes), self._size, self._textures.texture
         canvas = Canvas(width, height, background="black", batch=len(scenes) * self._frames)
         images = np.arange(len(canvas)).reshape(len(scenes), self._frames)
@@ -195,7 +196,7 @@ class FlyingShapes(Dataset):
                 shape, fill = kind.make(*poses[at].transpose(2, 0, 1)), stack[layers.texture[at]]
                 fill = fill.transform(layers.texture_matrix[at])
                 canvas.draw(shape, fill=fill, image=images[clip], z=layers.z[at], label=label)
-        return Drawing(scenes, canvas, [{}] * len(scenes), [0] * len(scenes), layers.motions())
+        return Drawing(scenes, canvas, [{}] * len(scenes), [0] * len(scenes), motions=layers.motions())
 
     def _extras(self, drawing: Drawing, engine: str) -> Sequence[Extras]:
         if not self._has_maps or drawing.motions is None:

@@ -10,11 +10,10 @@ import numpy as np
 
 from sdfcanvas._native import Annotations
 from sdfcanvas.datasets._base.extras import identifying_bytes
-from sdfcanvas.datasets._dataset import Drawing
+from sdfcanvas.datasets._base.source import Drawing, Rendering, check_like
 from sdfcanvas.datasets._write.flaws import flaw
 from sdfcanvas.datasets._write.formats import Batch, Format
 from sdfcanvas.datasets._write.planning.plan import Plan
-from sdfcanvas.datasets._write.rendering import Rendering, check_like, rendered
 
 # Rendering and encoding use all cores without the GIL. Doing them ahead keeps the cores busy while
 # the calling thread chooses scenes and writes files.
@@ -31,29 +30,29 @@ class Prepared(NamedTuple):
 
 
 def prepared(plan: Plan, places: range) -> Prepared:
-    data, schema = plan.data, plan.schema
-    drawing = data._drawing(np.array(plan.scenes(places), np.int64))
-    if (size := (drawing.canvas.width, drawing.canvas.height)) != plan.size:
+    source, schema, (width, height) = plan.source, plan.schema, plan.settings["size"]
+    drawing = source.draw(np.array(plan.scenes(places), np.int64), len(schema.keypoint_names))
+    if (size := (drawing.canvas.width, drawing.canvas.height)) != (width, height):
         raise ValueError(
-            f"all images must have the same size, but the first is {plan.size[0]}x{plan.size[1]} "
+            f"all images must have the same size, but the first is {width}x{height} "
             f"and scene {drawing.scenes[0]} is {size[0]}x{size[1]}"
         )
-    if data._objects and (count := max(drawing.keypoint_counts)) > len(schema.keypoint_names):
+    if plan.has_objects and (count := max(drawing.keypoint_counts)) > len(schema.keypoint_names):
         raise ValueError(
             f"scene {drawing.scenes[drawing.keypoint_counts.index(count)]} has {count} keypoints per object, but the "
             f"first scenes have only {len(schema.keypoint_names)}; pass keypoint_names= to the dataset, with a name "
             "for every keypoint"
         )
-    if data._transform is None:
+    if "transform" not in source.user_code:
         return Prepared(places, drawing, None)
-    rendering = rendered(data, drawing, plan.engine)
+    rendering = source.render(drawing, plan.engine)
     check_like(rendering.images[0], drawing.scenes[0], schema.image_shape, schema.image_dtype)
     return Prepared(places, drawing, rendering)
 
 
 def fingerprint(plan: Plan, batch: Prepared) -> bytes:
     """A checksum of what `build` and `transform` made. The canvas is pickled, which avoids rendering it."""
-    if plan.data._is_fixed_by_settings:
+    if not plan.source.user_code:
         return b""
     stored: Any = batch.drawing.canvas.__reduce__()[1]
     checksum = zlib.crc32(stored[0])
@@ -65,7 +64,7 @@ def fingerprint(plan: Plan, batch: Prepared) -> bytes:
 
 
 def classes(plan: Plan, found: Annotations, scenes: list[int]) -> list[int]:
-    if (names := plan.data.names) is not None and (unnamed := np.flatnonzero(found.label >= len(names))).size:
+    if (names := plan.settings["names"]) is not None and (unnamed := np.flatnonzero(found.label >= len(names))).size:
         row = unnamed[0]
         raise ValueError(
             f"names has no name for label {found.label[row]}, in scene {scenes[found.image[row]]}; pass a name for "
@@ -78,7 +77,7 @@ def encoded(layout: Format, batch: Prepared) -> Batch:
     plan, scenes = layout.plan, batch.drawing.scenes.tolist()
     if message := flaw(plan, batch.drawing, batch.rendering):
         raise ValueError(message)
-    images, labels, extras, _ = batch.rendering or rendered(plan.data, batch.drawing, plan.engine)
+    images, labels, extras, _ = batch.rendering or plan.source.render(batch.drawing, plan.engine)
     return Batch(
         places=batch.places,
         scenes=scenes,
@@ -87,7 +86,7 @@ def encoded(layout: Format, batch: Prepared) -> Batch:
         images=layout.encode_images(images),
         labels=None if labels is None else layout.encode_labels(labels, scenes),
         extras=layout.encode_extras(extras, scenes),
-        factors=plan.data._factors(batch.drawing.scenes),
+        factors=batch.drawing.factors,
     )
 
 

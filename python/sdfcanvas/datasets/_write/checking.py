@@ -5,7 +5,6 @@ damaged, edited or changed. If it cannot, or there are no receipts, the files ar
 themselves.
 """
 
-import dataclasses
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing, suppress
@@ -25,10 +24,10 @@ from sdfcanvas.datasets._write.findings import (
     condition_of,
     not_as_written,
 )
-from sdfcanvas.datasets._write.formats import FORMATS, UNREADABLE, Format
+from sdfcanvas.datasets._write.formats import UNREADABLE, Format, layout_of
 from sdfcanvas.datasets._write.formats.hugging_face import CARD
 from sdfcanvas.datasets._write.manifest import Manifest
-from sdfcanvas.datasets._write.matching import ADVICE, as_recorded, original_engine, user_code
+from sdfcanvas.datasets._write.matching import ADVICE, as_recorded, original_engine
 from sdfcanvas.datasets._write.planning.plan import Plan
 
 # A check that takes longer than this many seconds shows its progress.
@@ -70,7 +69,7 @@ class Report:
         if lost := self.subjects("lost"):
             return f"{lost[0]} is missing or cut short"
         if changed := self.subjects("changed"):
-            return f"{user_code(self.plan.data)} has changed the scenes of {changed[0]}"
+            return f"{' or '.join(self.plan.source.user_code)} has changed the scenes of {changed[0]}"
         return None
 
     @property
@@ -87,14 +86,14 @@ class Report:
             )
 
     def difference(self, scene: str) -> str:
-        code, engine = user_code(self.plan.data), self.manifest["engine"]["name"]
+        code, engine = " or ".join(self.plan.source.user_code), self.manifest["engine"]["name"]
         return (
             f"its {scene} differs from this dataset's. Either {f'{code} has changed, ' * bool(code)}the files were "
             f"edited, or sdfcanvas {self.manifest['sdfcanvas']} on {engine!r} drew or labelled it differently"
         )
 
     def layout(self, engine: str | None = None) -> Format:
-        return FORMATS[self.plan.settings["format"]](dataclasses.replace(self.plan, engine=engine or "cpu"))
+        return layout_of(self.plan, engine or "cpu")
 
     def run(
         self, job: Callable[[Format, Any], list[Finding]], items: Iterable[Any], engine: str | None = None
@@ -111,7 +110,7 @@ class Report:
         resized = changed = set(self.plan.shards)
         if self.receipts:
             resized, changed = set(), set()
-            engine = self.engine if self.plan.data._transform else None
+            engine = self.engine if "transform" in self.plan.source.user_code else None
             for found in self.run(against_receipt, enumerate(self.receipts), engine):
                 if found.kind == "flawed" or (found.kind == "changed" and self.is_reproducible):
                     yield found
@@ -123,7 +122,7 @@ class Report:
             yield from self.run(against_fresh_bytes, sorted(comparable), self.engine)
             resized -= comparable
         yield from self.run(by_their_ends, sorted(resized))
-        yield from self.search_scenes(set() if self.plan.data._is_fixed_by_settings else changed)
+        yield from self.search_scenes(changed if self.plan.source.user_code else set())
 
     def search_shared_files(self) -> Iterator[Finding]:
         layout, stamps = self.layout(), self.manifest.get("files", {})

@@ -42,7 +42,7 @@ def against_receipt(layout: Format, job: tuple[int, Receipt]) -> list[Finding]:
         # Arrays have their own sizes in the manifest.
         size = receipt.files_size if layout.fills_arrays else layout.stored_size(shard)
     found = [] if size == receipt.files_size else [Finding("resized", "", shard)]
-    if plan.data._is_fixed_by_settings:
+    if not plan.source.user_code:
         return found
     digest = hashlib.sha256()
     for places in plan.batches(shard):
@@ -93,9 +93,7 @@ def differences(layout: Format, shard: int, records: bytes | None, places: range
         batch = prepared(plan, places[start : start + plan.batch_size])
         if message := flaw(plan, batch.drawing, batch.rendering):
             yield "flawed", message
-        for place, number, (scene, verdict) in zip(
-            batch.places, batch.drawing.scenes, verdicts(plan.data, batch, stored)
-        ):
+        for place, number, (scene, verdict) in zip(batch.places, batch.drawing.scenes, verdicts(plan, batch, stored)):
             for value in (scene.extras or {}).values():
                 if isinstance(value, Path):
                     yield "lost", value.relative_to(plan.folder.path).as_posix()

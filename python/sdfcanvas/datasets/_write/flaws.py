@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sdfcanvas.datasets._dataset import BACKGROUND_ADVICE, Drawing
+from sdfcanvas.datasets._base.source import BACKGROUND_ADVICE, TRANSFORM_ADVICE, Drawing, Rendering, turns_black
 from sdfcanvas.datasets._write.formats import FORMATS
 from sdfcanvas.datasets._write.planning.plan import Plan
-from sdfcanvas.datasets._write.rendering import ADVICE, Rendering
 
 # Every way to flip or turn a batch of images, other than not at all.
 SYMMETRIES: list[Callable[[NDArray[Any]], NDArray[Any]]] = [
@@ -25,17 +24,15 @@ SYMMETRIES: list[Callable[[NDArray[Any]], NDArray[Any]]] = [
 
 def flaw(plan: Plan, drawing: Drawing, transformed: Rendering | None) -> str | None:
     """A message about the first such scene. `transformed` is None if the dataset has no transform."""
-    return (
-        plan.data._blackened(drawing)
-        or dropped_alpha(plan, drawing, transformed)
-        or (transformed and flipped(drawing, transformed))
-    )
+    if plan.settings["channels"] == "rgb" and len(found := plan.source.see_through(drawing)):
+        return turns_black(drawing.scenes[found[0]])
+    return dropped_alpha(plan, drawing, transformed) or (transformed and flipped(drawing, transformed))
 
 
 def dropped_alpha(plan: Plan, drawing: Drawing, transformed: Rendering | None) -> str | None:
-    if not FORMATS[format := plan.settings["format"]].drops_alpha or plan.data._channels != "rgba":
+    if not FORMATS[format := plan.settings["format"]].drops_alpha or plan.settings["channels"] != "rgba":
         return None
-    for index in plan.data._see_through(drawing):
+    for index in plan.source.see_through(drawing):
         if not transformed or lacks_background(transformed.images[index], transformed.originals[index]):
             return (
                 f"scene {drawing.scenes[index]} has a transparent background, which readers of the format {format!r} "
@@ -67,5 +64,5 @@ def flipped(drawing: Drawing, transformed: Rendering) -> str | None:
                 originals[index], images[index]
             )
             if is_moved and not np.array_equal(move(labels.instances)[index], labels.instances[index]):
-                return f"transform flips or turns the image of scene {drawing.scenes[index]}; {ADVICE}"
+                return f"transform flips or turns the image of scene {drawing.scenes[index]}; {TRANSFORM_ADVICE}"
     return None

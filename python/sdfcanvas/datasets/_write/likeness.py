@@ -16,10 +16,9 @@ from numpy.typing import NDArray
 
 from sdfcanvas._native import Annotations, Canvas
 from sdfcanvas.datasets._base.extras import Extras, as_array
-from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._write.batches import Prepared
 from sdfcanvas.datasets._write.formats import StoredScene
-from sdfcanvas.datasets._write.rendering import rendered
+from sdfcanvas.datasets._write.planning.plan import Plan
 
 Likeness = Literal["same", "doubtful", "other"]
 Mask = NDArray[np.bool_]
@@ -50,20 +49,22 @@ class Verdict(NamedTuple):
     """Whether every release lists an object. One that was hidden by what is no object may not have been."""
 
 
-def verdicts(data: Dataset, batch: Prepared, stored: Iterator[StoredScene]) -> Iterator[tuple[StoredScene, Verdict]]:
+def verdicts(plan: Plan, batch: Prepared, stored: Iterator[StoredScene]) -> Iterator[tuple[StoredScene, Verdict]]:
     """Takes a stored scene for each of the batch's. What could not be read counts as the same."""
-    canvas = batch.drawing.canvas
-    images, labels, extras, _ = batch.rendering or rendered(data, batch.drawing, "cpu")
+    source, canvas = plan.source, batch.drawing.canvas
+    images, labels, extras, _ = batch.rendering or source.render(batch.drawing, "cpu")
     for index, scene in enumerate(islice(stored, len(images))):
-        objects = None if labels is None else objects_of(data, canvas, labels, index)
+        objects = None if labels is None else objects_of(plan, canvas, labels, index)
         pixels: Likeness = "same"
         if scene.pixels is not None and scene.pixels != images[index].tobytes():
             # After a transform there is no telling which pixels were drawn.
-            blank = None if data._transform else data._images(canvas[index : index + 1].clear(), "cpu")[0]
-            has_new_draws = data._runs_user_code and may_show_new_draws(objects, scene.labels)
-            pixels = compare_pixels(scene.pixels, images[index], blank, data._frames, has_new_draws=has_new_draws)
-        own = {key: value for key, value in extras[index].items() if key not in data._maps}
-        has_extras = scene.extras is None or are_alike(scene.extras, own, data._maps)
+            blank = (
+                None if "transform" in source.user_code else source.images(canvas[index : index + 1].clear(), "cpu")[0]
+            )
+            has_new_draws = "build" in source.user_code and may_show_new_draws(objects, scene.labels)
+            pixels = compare_pixels(scene.pixels, images[index], blank, plan.frames, has_new_draws=has_new_draws)
+        own = {key: value for key, value in extras[index].items() if key not in source.maps}
+        has_extras = scene.extras is None or are_alike(scene.extras, own, source.maps)
         yield (
             scene,
             Verdict(
@@ -75,11 +76,11 @@ def verdicts(data: Dataset, batch: Prepared, stored: Iterator[StoredScene]) -> I
         )
 
 
-def objects_of(data: Dataset, canvas: Canvas, labels: Annotations, index: int) -> Objects:
+def objects_of(plan: Plan, canvas: Canvas, labels: Annotations, index: int) -> Objects:
     rows = slice(*np.searchsorted(labels.image, [index, index + 1]))
     label, area = labels.label[rows], labels.area[rows]
-    is_plain = area >= 1 + (data._min_area or 0)
-    if data._min_area is None:
+    is_plain = area >= 1 + plan.settings.get("min_area", 0)
+    if "min_area" not in plan.settings:
         is_plain &= np.bincount(labels.instances[index].ravel(), minlength=len(label) + 1)[labels.id[rows]] > 0
     has_other_draws = canvas[index].draw_count > len(label)
     return Objects(label.tolist(), label[area > 0].tolist(), label[is_plain].tolist(), has_other_draws)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from sdfcanvas.datasets._base.source import MAX_FRAMES
 from sdfcanvas.datasets._base.splits import SPLITS
-from sdfcanvas.datasets._dataset import MAX_FRAMES
 from sdfcanvas.datasets._write.disk.files import retrying
 from sdfcanvas.datasets._write.disk.folder import LITTER, LOCK, MANIFEST, UNFINISHED, Folder
 from sdfcanvas.datasets._write.disk.receipts import as_receipt, as_stamp

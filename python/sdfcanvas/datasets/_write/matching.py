@@ -3,19 +3,14 @@
 import dataclasses
 
 from sdfcanvas._native import EngineError, __version__, engine_info
-from sdfcanvas.datasets._dataset import Dataset
-from sdfcanvas.datasets._generated import FINGERPRINT_SCENES
+from sdfcanvas.datasets._base.source import FINGERPRINT_SCENES
 from sdfcanvas.datasets._write.batches import prepared
-from sdfcanvas.datasets._write.formats import FORMATS
+from sdfcanvas.datasets._write.formats import layout_of
 from sdfcanvas.datasets._write.likeness import verdicts
 from sdfcanvas.datasets._write.manifest import Manifest
 from sdfcanvas.datasets._write.planning.plan import Plan
 
 ADVICE = "choose a new or empty folder, or replace the dataset with overwrite=True"
-
-
-def user_code(data: Dataset) -> str:
-    return " or ".join(["build"] * data._runs_user_code + ["transform"] * (data._transform is not None))
 
 
 def as_recorded(plan: Plan, manifest: Manifest) -> Plan:
@@ -39,8 +34,8 @@ def refuse_other_dataset(plan: Plan, manifest: Manifest) -> None:
             doubt = "it uses random numbers that do not come from its rng" if release == __version__ else ""
             raise FileExistsError(
                 f"{folder.path} holds another dataset: its first scenes are missing or differ from this dataset's. "
-                f"Either {user_code(plan.data)} has changed, or {doubt or f'sdfcanvas {release} drew them wrongly'}; "
-                f"{ADVICE}"
+                f"Either {' or '.join(plan.source.user_code)} has changed, or "
+                f"{doubt or f'sdfcanvas {release} drew them wrongly'}; {ADVICE}"
             )
     elif differing:
         name = differing[0]
@@ -52,18 +47,18 @@ def refuse_other_dataset(plan: Plan, manifest: Manifest) -> None:
 
 def holds_first_scenes(plan: Plan) -> bool:
     """Whether an unfinished run's first scenes match the dataset's. False if they are missing or damaged."""
-    layout = FORMATS[plan.settings["format"]](plan := dataclasses.replace(plan, engine="cpu"))
+    layout = layout_of(plan, "cpu")
     places, file = plan.places(0)[:FINGERPRINT_SCENES], plan.folder.records(0)
     stored = layout.read_shard(0, file.read_bytes() if file.exists() else None, places)
     return all(
         scene.pixels is not None and verdict.pixels == verdict.labels == "same"
-        for scene, verdict in verdicts(plan.data, prepared(plan, places), stored)
+        for scene, verdict in verdicts(plan, prepared(layout.plan, places), stored)
     )
 
 
 def settle_engine(plan: Plan, recorded: dict[str, str] | None, *, is_spread: bool) -> dict[str, str]:
     """One engine for the whole run, since engines differ in their last bits."""
-    asked = plan.data.engine
+    asked = plan.source.engine
     if asked == "auto" and recorded:
         try:
             info = engine_info(recorded["engine"])

@@ -32,7 +32,7 @@ def spared_files(plan: Plan, report: Report) -> frozenset[str]:
     stale = edited if layout.fills_arrays else []
     if report.shards("changed") or not report.is_reproducible:
         # With class names, the descriptions do not depend on the scenes.
-        stale = [name for name in edited if not (plan.data.names and name in layout.descriptions())]
+        stale = [name for name in edited if not (plan.settings["names"] and name in layout.descriptions())]
         stale += [file.relative_to(plan.folder.path).as_posix() for file in layout.caches()]
     if stale:
         raise FileExistsError(

@@ -2,23 +2,27 @@
 
 import hashlib
 import json
+import math
 from pathlib import Path
 from typing import Any
 
 from sdfcanvas.datasets._base import checks
+from sdfcanvas.datasets._base.source import Source
 from sdfcanvas.datasets._base.splits import split_sizes
-from sdfcanvas.datasets._dataset import Dataset
 from sdfcanvas.datasets._write.disk.folder import Folder
 from sdfcanvas.datasets._write.disk.run import Run
 from sdfcanvas.datasets._write.formats import FORMATS, TASKS
-from sdfcanvas.datasets._write.planning.plan import Plan, batch_size
+from sdfcanvas.datasets._write.planning.plan import Plan
 from sdfcanvas.datasets._write.planning.schema import survey
 
 SEGMENTATIONS = ("rle", "polygon")
+BATCH_PIXELS = 1 << 22
+BATCH_SHAPES = 1 << 15
+BATCH_IMAGES = 1024
 
 
 def planned(
-    data: Dataset,
+    source: Source,
     path: Path,
     format: str,
     *,
@@ -28,48 +32,29 @@ def planned(
     segmentation: str,
     shard_size: int,
 ) -> Plan:
-    if not isinstance(data, Dataset):
-        raise TypeError(f"data must be a dataset from sdfcanvas.datasets, not {type(data).__name__}")
-    if not len(data):
+    if not (length := len(source.scenes)):
         raise ValueError("data has no images to write")
     format = checks.choice("format", format, FORMATS)
     options = yolo_options(format, task, validation, splits) | segmentation_option(format, segmentation)
     if splits is not None:
-        options["splits"] = split_sizes(splits, len(data))
-    if data._is_ordered and len(data) > 1 and (len(options.get("splits", ())) > 1 or options.get("validation")):
-        options["split_seed"] = data._seed
-    shard_size = checks.at_least_one("shard_size", shard_size)
-    first, schema = data.canvas(0), survey(data)
-    size = (first.width, first.height)
-    settings = {
-        "format": format,
-        **options,
-        "shard_size": shard_size,
-        "scenes": {"start": data._scenes.start, "step": data._scenes.step, "length": len(data)},
-        "size": size,
-        "channels": data._channels,
-        "antialias": data._antialias,
-        "names": data.names,
-        **data._settings(),
-        **label_settings(data),
-        **schema.settings,
-    }
-    if schema.digest and not data._is_fixed_by_settings:
+        options["splits"] = split_sizes(splits, length)
+    if (
+        source.split_seed is not None
+        and length > 1
+        and (len(options.get("splits", ())) > 1 or options.get("validation"))
+    ):
+        options["split_seed"] = source.split_seed
+    options["shard_size"] = checks.at_least_one("shard_size", shard_size)
+    settings = {"format": format, **options, **source.settings(), **(schema := survey(source)).settings}
+    if schema.digest and source.user_code:
         settings["first_scenes"] = hashlib.sha256(settings.get("first_scenes", "").encode() + schema.digest).hexdigest()
-    run, data = Run(Folder(path.absolute())), data._with_keypoints(schema.keypoint_names)
-    return Plan(
-        data, run, data.engine, size, shard_size, batch_size(data, size), schema, json.loads(json.dumps(settings))
-    )
+    run = Run(Folder(path.absolute()))
+    return Plan(source, run, source.engine, batch_size(source, settings), schema, json.loads(json.dumps(settings)))
 
 
-def label_settings(data: Dataset) -> dict[str, Any]:
-    """The label settings that differ from their defaults. Omitting the rest keeps earlier manifests matching."""
-    found: dict[str, Any] = {} if data._objects else {"objects": False}
-    if data._min_area is not None:
-        found["min_area"] = data._min_area
-    if data._transform is not None:
-        found["transform"] = True
-    return found
+def batch_size(source: Source, settings: dict[str, Any]) -> int:
+    by_pixels: int = BATCH_PIXELS // max(1, math.prod(settings["size"]) * settings.get("frames", 1))
+    return max(1, min(by_pixels, BATCH_SHAPES // max(1, source.shapes_per_scene()), BATCH_IMAGES))
 
 
 def yolo_options(format: str, task: str | None, validation: float | None, splits: Any) -> dict[str, Any]:

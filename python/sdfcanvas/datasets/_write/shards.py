@@ -65,13 +65,13 @@ def shards_to_do(layout: Format) -> list[int]:
     missing = [shard for shard in plan.shards if not is_intact(layout, shard)]
     # At once, since writing a later shard of an array makes an earlier one that was cut off look whole.
     layout.run.forget(map(plan.folder.receipt, missing))
-    return missing if plan.data._is_fixed_by_settings else list(plan.shards)
+    return list(plan.shards) if plan.source.user_code else missing
 
 
 def write_here(layout: Format, shards: Sequence[int], advance: Advance) -> None:
     plan, missing = layout.plan, []
     for shard in shards:
-        if not plan.data._is_fixed_by_settings and has_same_scenes(plan, shard):
+        if plan.source.user_code and has_same_scenes(plan, shard):
             advance(len(plan.places(shard)))
         else:
             missing.append(shard)

@@ -100,7 +100,7 @@ class Coco(PngFormat):
     def images(self, shard: int) -> Iterator[bytes]:
         marked = (line[:-1].split(b" ", 2) for line in self.record_lines([shard]) if line.startswith(EXTRAS))
         extras = {int(scene): b',"extras":' + values for _, scene, values in marked}
-        width, height = self.plan.size
+        width, height = self.settings["size"]
         for scene in self.plan.scenes(self.plan.places(shard)):
             fields = f'"id":{scene},"file_name":"{stem(scene)}.png","width":{width},"height":{height}'
             yield b"{%b%b}" % (fields.encode(), extras.get(scene, b""))
@@ -109,7 +109,7 @@ class Coco(PngFormat):
         for split, shards in self.plan.shards_of.items():
             objects = (line for line in self.record_lines(shards) if not line.startswith(EXTRAS))
             sections = {
-                b"categories": map(self.category, labels if self.plan.data._objects else []),
+                b"categories": map(self.category, labels if self.plan.has_objects else []),
                 b"images": (image for shard in shards for image in self.images(shard)),
                 b"annotations": (b'{"id":%d,%b' % (number, line[:-1]) for number, line in enumerate(objects, 1)),
             }

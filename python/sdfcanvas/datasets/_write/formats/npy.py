@@ -197,7 +197,7 @@ class Npy(Format):
 
     def finish(self, labels: list[int]) -> None:
         for split, arrays in self.sizes.items():
-            if self.plan.data._objects:
+            if self.plan.has_objects:
                 self.write_objects(split)
             for key in self.texts:
                 self.write_texts(split, key)
@@ -215,7 +215,7 @@ class Npy(Format):
             return np.fromfile(file, dtype, len(places) * count).reshape(len(places), *shape)
 
     def recover_records(self, split: str) -> Iterator[bytes]:
-        if not self.plan.data._objects:
+        if not self.plan.has_objects:
             yield from super().recover_records(split)
             return
         objects, start = np.load(self.final(split, "objects"), mmap_mode="r"), 0

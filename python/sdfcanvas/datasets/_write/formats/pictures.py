@@ -84,11 +84,11 @@ class PngFormat(Format):
         if dtype != np.uint8 or channels not in ((), (1,), (3,), (4,)):
             raise ValueError(
                 f"the format {self.name!r} stores PNGs, which need uint8 with 1, 3 or 4 channels, but for scene "
-                f"{plan.data._scenes[0]} transform returned {dtype} {shape}; convert it, or use the format 'npy'"
+                f"{plan.source.scenes[0]} transform returned {dtype} {shape}; convert it, or use the format 'npy'"
             )
 
     def encode_images(self, images: NDArray[Any]) -> list[bytes]:
-        width, height = self.plan.size
+        width, height = self.settings["size"]
         return _encode_pngs(images.reshape(len(images) * len(self.pictures), height, width, -1))
 
     def arrays(self, extras: Extras, scene: int) -> dict[str, NDArray[Any]]:

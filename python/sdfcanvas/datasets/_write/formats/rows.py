@@ -51,7 +51,7 @@ class RowFormat(PngFormat):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.columns = ["bbox", "category", "name", "area", "segmentation"]
-        self.columns += ["keypoints"] * bool(self.schema.keypoint_names) + ["key"] * plan.data._has_keys
+        self.columns += ["keypoints"] * bool(self.schema.keypoint_names) + ["key"] * plan.source.has_keys
         for key, column in self.schema.columns.items():
             if self.is_taken(key):
                 raise self.refusal(key, f"uses a key that the format {self.name!r} reserves; rename it")
@@ -59,7 +59,7 @@ class RowFormat(PngFormat):
                 raise self.refusal(key, "is uint64, which Hugging Face does not read from JSON; convert it to int64")
 
     def is_taken(self, key: str) -> bool:
-        return key == "objects" and self.plan.data._objects
+        return key == "objects" and self.plan.has_objects
 
     def arrays(self, extras: Extras, scene: int) -> dict[str, NDArray[Any]]:
         return self.schema.conformed(extras, scene, self.name, same_shapes=False)
@@ -96,8 +96,8 @@ class RowFormat(PngFormat):
 class ImageFolder(RowFormat):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        names = plan.data.names
-        if names and plan.data._objects and all(map(is_date, names)):
+        names = plan.settings["names"]
+        if names and plan.has_objects and all(map(is_date, names)):
             raise ValueError(
                 f"Hugging Face would turn class names such as {names[0]!r} into dates; add a word to them, or use "
                 "another format"
@@ -159,7 +159,7 @@ class ImageFolder(RowFormat):
         is_at_risk, is_padded = {}, {}
         for split, shards in self.plan.shards_of.items():
             self.refuse_dates(self.record_lines(shards))
-            is_at_risk[split] = self.plan.data._objects and has_untyped_block(self.record_lines(shards))
+            is_at_risk[split] = self.plan.has_objects and has_untyped_block(self.record_lines(shards))
             is_padded[split] = is_at_risk[split] and not has_untyped_block(padded(self.record_lines(shards)))
 
         def rows(split: str) -> Iterator[bytes]:
@@ -173,7 +173,7 @@ class ImageFolder(RowFormat):
                     "of metadata.jsonl; use the format 'webdataset', which declares the types"
                 )
 
-        if self.plan.data._objects:
+        if self.plan.has_objects:
             check("objects", has_objects, is_at_risk != is_padded)
         for key, column in self.schema.columns.items():
             if column.shape and not column.is_large:
@@ -236,9 +236,9 @@ class WebDataset(RowFormat):
     def finish(self, labels: list[int]) -> None:
         card = webdataset_card(
             pictures=self.pictures,
-            objects=self.columns if self.plan.data._objects else [],
+            objects=self.columns if self.plan.has_objects else [],
             has_polygons="segmentation" in self.settings,
-            has_factors=self.plan.data._factors(np.zeros(0, np.int64)) is not None,
+            has_factors=self.schema.has_factors,
             extras=self.schema.columns,
         )
         self.run.put([(CARD, card)])

@@ -51,14 +51,14 @@ class Yolo(PngFormat):
         super().__init__(plan)
         self.refuse_clips()
         if share := self.settings.get("validation"):
-            length = len(plan.data)
+            length = plan.length
             if held_out := min(max(round(length * share), 1), length - 1):
                 self.splits = stretches({"train": length - held_out, "val": held_out})
         if "train" not in self.splits:
             raise ValueError("the format 'yolo' needs a split named 'train' with at least one image; add it to splits")
         if self.settings["task"] == "pose" and not self.schema.keypoint_names:
             advice = "use a Generated dataset with objects=True, and draw its shapes with keypoints="
-            if plan.data._runs_user_code and plan.data._objects:
+            if "build" in plan.source.user_code and plan.has_objects:
                 advice = "draw shapes with keypoints=, or if only later scenes do, pass keypoint_names= to the dataset"
             raise ValueError(f"the task 'pose' needs keypoints, and the first scenes have none; {advice}")
 
@@ -77,7 +77,7 @@ class Yolo(PngFormat):
         )
 
     def begin(self, first: Batch) -> None:
-        for kind in ("images", "labels") if self.plan.data._objects else ("images",):
+        for kind in ("images", "labels") if self.plan.has_objects else ("images",):
             for split in self.splits:
                 (self.folder.path / kind / split).mkdir(parents=True, exist_ok=True)
 
@@ -88,7 +88,7 @@ class Yolo(PngFormat):
         return f"labels/{self.split_at(place)}/{stem(scene)}.txt"
 
     def label_files(self, places: range) -> list[str]:
-        scenes = self.plan.scenes(places) if self.plan.data._objects else ()
+        scenes = self.plan.scenes(places) if self.plan.has_objects else ()
         return list(map(self.label_file, places, scenes))
 
     def encode_labels(self, found: Annotations, scenes: list[int]) -> list[str]:
@@ -167,14 +167,15 @@ class Yolo(PngFormat):
     def condition(self, name: str) -> Condition:
         file = self.folder.path / name
         if name == EXTRAS_FILE:
-            return condition_of_rows(file, range(len(self.plan.data)), self.plan)
+            return condition_of_rows(file, range(self.plan.length), self.plan)
         if name != DESCRIPTION:
             return super().condition(name)
         text = file.read_bytes()
-        classes = len(self.plan.data.names or ()) or max(len(re.findall(rb'^  \d+: "', text, re.MULTILINE)), 1)
+        classes = len(self.settings["names"] or ()) or max(len(re.findall(rb'^  \d+: "', text, re.MULTILINE)), 1)
         # One more class shows a cut in the middle of a name.
         own = [
-            self.description(range(count)) for count in ([classes] if self.plan.data.names else [classes, classes + 1])
+            self.description(range(count))
+            for count in ([classes] if self.settings["names"] else [classes, classes + 1])
         ]
         texts = ["".join(f"{line}\n" for line in lines).encode() for lines in own]
         if text == texts[0]:

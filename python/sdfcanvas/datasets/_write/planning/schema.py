@@ -9,9 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdfcanvas.datasets._base.extras import Extras, as_array, identifying_bytes, named
-from sdfcanvas.datasets._dataset import Dataset, Drawing
-from sdfcanvas.datasets._generated import FINGERPRINT_SCENES, SEARCHED_SCENES
-from sdfcanvas.datasets._write.rendering import rendered
+from sdfcanvas.datasets._base.source import FINGERPRINT_SCENES, SEARCHED_SCENES, Drawing, Source
 
 # An array of more numbers than this gets a file of its own, and not a list in JSON.
 MAX_INLINE_VALUES = 1000
@@ -62,6 +60,7 @@ class Schema:
     columns: dict[str, Column]
     keypoint_names: tuple[str, ...]
     has_keys: bool
+    has_factors: bool
     digest: bytes
     """Of the extras, the keypoints and what a transform makes. Empty without any of those."""
 
@@ -101,30 +100,31 @@ class Schema:
         return arrays
 
 
-def first_scenes(data: Dataset) -> Iterator[Drawing]:
+def first_scenes(source: Source) -> Iterator[Drawing]:
     with_draws = 0
-    for scene in data._scenes[: 1 if data._is_fixed_by_settings else SEARCHED_SCENES]:
-        yield (drawing := data._drawing(np.array([scene], np.int64)))
+    for scene in source.scenes[: SEARCHED_SCENES if source.user_code else 1]:
+        yield (drawing := source.draw(np.array([scene], np.int64)))
         with_draws += drawing.canvas.draw_count > 0
         if with_draws == FINGERPRINT_SCENES:
             return
 
 
-def survey(data: Dataset) -> Schema:
+def survey(source: Source) -> Schema:
     """Infers the schema. It renders on the CPU, so that the digest does not depend on the engine."""
     values: dict[str, dict[int, NDArray[Any]]] = {}
     forms, parts, keypoints, has_keys = [], list[bytes](), 0, False
-    for drawing in first_scenes(data):
-        images, labels, (extras,), _ = rendered(data, drawing, "cpu")
+    for drawing in first_scenes(source):
+        images, labels, (extras,), _ = source.render(drawing, "cpu")
         forms.append((images.shape[1:], images.dtype))
         for key, value in extras.items():
             values.setdefault(key, {})[int(drawing.scenes[0])] = as_array(value)
         parts += identifying_bytes(extras)
-        if data._transform is not None:
+        if "transform" in source.user_code:
             parts.append(hashlib.sha256(images.data).digest())
         if labels is not None:
             keypoints, has_keys = max(keypoints, *drawing.keypoint_counts), has_keys or drawing.canvas._has_keys
             parts += [labels.keypoints.astype("<f4").tobytes()] if labels.keypoints.size else []
-    columns = {key: Column.of(own, is_map=key in data._maps) for key, own in values.items()}
-    names = (data._keypoint_names or tuple(map(str, range(keypoints)))) if keypoints else ()
-    return Schema(*forms[0], columns, names, has_keys, hashlib.sha256(b"".join(parts)).digest() if parts else b"")
+    columns = {key: Column.of(own, is_map=key in source.maps) for key, own in values.items()}
+    names = (source.keypoint_names or tuple(map(str, range(keypoints)))) if keypoints else ()
+    digest = hashlib.sha256(b"".join(parts)).digest() if parts else b""
+    return Schema(*forms[0], columns, names, has_keys, drawing.factors is not None, digest)

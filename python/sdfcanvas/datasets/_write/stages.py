@@ -1,18 +1,14 @@
-"""`write`: starting, resuming and finishing a run."""
+"""Starting, resuming and finishing a run."""
 
-import dataclasses
-import os
 import shutil
 import sys
-from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from sdfcanvas._native import __version__
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets._base import checks
-from sdfcanvas.datasets._dataset import Dataset
+from sdfcanvas.datasets._base.source import pinned
 from sdfcanvas.datasets._write.batches import encoded, prepared
 from sdfcanvas.datasets._write.checking import Report, checked
 from sdfcanvas.datasets._write.disk.folder import Folder
@@ -20,81 +16,13 @@ from sdfcanvas.datasets._write.disk.locks import in_use, only_writer
 from sdfcanvas.datasets._write.disk.receipts import read_receipt, stamp_of
 from sdfcanvas.datasets._write.disk.syncing import sync_directories
 from sdfcanvas.datasets._write.executors import as_executor
-from sdfcanvas.datasets._write.formats import FORMATS, Format
+from sdfcanvas.datasets._write.formats import Format, layout_of
 from sdfcanvas.datasets._write.manifest import Manifest, read_manifest, unfinished, write_manifest
 from sdfcanvas.datasets._write.matching import refuse_other_dataset, settle_engine
 from sdfcanvas.datasets._write.mending import explaining_read_only, reopen, spared_files
 from sdfcanvas.datasets._write.overwriting import delete_dataset, refuse_other_files
 from sdfcanvas.datasets._write.planning.plan import Plan
-from sdfcanvas.datasets._write.settings import planned
 from sdfcanvas.datasets._write.shards import shards_to_do, write_here, write_on
-
-
-def write(
-    data: Dataset,
-    path: str | os.PathLike[str],
-    format: str = "coco",
-    *,
-    task: str | None = None,
-    validation: float | None = None,
-    splits: Mapping[str, float] | None = None,
-    segmentation: str = "rle",
-    shard_size: int = 1000,
-    executor: Any = None,
-    progress: bool = True,
-    overwrite: bool = False,
-) -> Path:
-    """Writes a dataset to a folder, in a format that training tools read.
-
-    If writing is interrupted or the disk fills up, no partial file is left under its final name. Repeating the call
-    finishes the dataset, with the same bytes as an uninterrupted run. If the folder already holds the finished
-    dataset with the same settings, it is checked: lost files and scenes that have changed are written again.
-
-    Args:
-        data: A dataset, or a slice of one.
-        path: The output folder. It must be new or empty, or hold an earlier run with the same settings.
-        format: "coco", "yolo", "imagefolder" (Hugging Face), "webdataset" or "npy".
-        task: For YOLO, the kind of labels: "detect" (the default), "segment", "obb" (oriented boxes) or "pose".
-        validation: For YOLO without `splits`, the fraction of the images that go in the "val" split. They are taken
-            as `splits` takes them. The default is 0.1.
-        splits: The size of each split, such as `{"train": 0.8, "val": 0.1, "test": 0.1}`. Pass fractions that sum
-            to 1, or image counts that sum to `len(data)`. The splits take consecutive images, in the order train,
-            val, test. Those of `Sprites` take random ones, by its seed.
-        segmentation: How "coco", "imagefolder" and "webdataset" store masks: "rle" (run-length encoding) or
-            "polygon".
-        shard_size: The number of images per shard. A shard is the unit in which work is resumed and handed to
-            workers. For "webdataset", each shard is one archive.
-        executor: A `concurrent.futures` executor or a Dask `Client` to write the shards on. Its workers must see
-            the folder at the same path. By default, this process writes them using all cores.
-        progress: Whether to show a progress bar.
-        overwrite: Whether to replace a dataset that `write` put in the folder earlier, whatever its settings and
-            whether or not it was finished. No other files are deleted.
-
-    Returns:
-        The folder, as a `pathlib.Path`.
-
-    Raises:
-        FileExistsError: If the folder holds other files or another dataset, or another run is writing to it. The
-            folder is left unchanged.
-        ValueError: If a scene's background is transparent, the format is "coco" or "yolo", and the dataset was not
-            given `channels`. Readers of these formats ignore alpha.
-    """
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"path must be a string or a path, not {path!r}")
-    path = Path(path).expanduser()
-    plan = planned(
-        data,
-        path,
-        format,
-        task=task,
-        validation=validation,
-        splits=splits,
-        segmentation=segmentation,
-        shard_size=shard_size,
-    )
-    if not carry_out(plan, executor, progress=progress, overwrite=overwrite) and progress:
-        print(f"kept the finished dataset in {path}, which has the same settings", file=sys.stderr)
-    return path
 
 
 def carry_out(plan: Plan, executor: Any, *, progress: bool, overwrite: bool) -> bool:
@@ -154,7 +82,7 @@ def write_dataset(
         recorded, is_continued = earlier["engine"], earlier["sdfcanvas"] == __version__
     engine = settle_engine(plan, recorded, is_spread=executor is not None)
     manifest = unfinished({"sdfcanvas": __version__, "complete": False, "engine": engine, "settings": settings}, run)
-    layout = FORMATS[settings["format"]](dataclasses.replace(plan, engine=plan.data._pinned(engine["engine"])))
+    layout = layout_of(plan, pinned(plan.source.engine, engine["engine"]))
     # A mistake that shows in the first image then changes nothing.
     first = encoded(layout, prepared(layout.plan, range(1)))
 
@@ -183,7 +111,9 @@ def finish(layout: Format, manifest: Manifest) -> None:
                 "run; run it again to finish the dataset"
             )
         receipts.append(receipt)
-    layout.finish(sorted(set(range(len(plan.data.names or ()))).union(*(receipt.labels for receipt in receipts))))
+    layout.finish(
+        sorted(set(range(len(plan.settings["names"] or ()))).union(*(receipt.labels for receipt in receipts)))
+    )
     run.sync(names := layout.shared_files())
     files = {name: None if name in run.spared else stamp_of(plan.folder.path / name)._asdict() for name in names}
     written = {"complete": True, "files": files, "shards": [receipt._asdict() for receipt in receipts]}
@@ -194,8 +124,8 @@ def write_missing_shards(layout: Format, executor: Any, progress: bool) -> None:
     from tqdm import tqdm  # Only writing needs it, and it is slow to import.
 
     plan, missing = layout.plan, shards_to_do(layout)
-    done = len(plan.data) - sum(len(plan.places(shard)) for shard in missing)
-    with tqdm(total=len(plan.data), initial=done, unit=" images", disable=not progress) as bar:
+    done = plan.length - sum(len(plan.places(shard)) for shard in missing)
+    with tqdm(total=plan.length, initial=done, unit=" images", disable=not progress) as bar:
         if executor is None:
             write_here(layout, missing, bar.update)
         else:

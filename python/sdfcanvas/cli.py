@@ -35,12 +35,6 @@ _OPTIONS_OF = {
     "sprites": (*_OF_OBJECTS, "kinds", "shuffle"),
     "flying": ("seed", "objects", "frames", "speed", "textures"),
 }
-# argparse takes any unique prefix of an option. Prefixes of these options stay valid when new ones are added.
-_FIRST_OPTIONS = (
-    *("--count", "--size", "--seed", "--format", "--task", "--validation", "--shard-size", "--dataset", "--engine"),
-    *("--quiet", "--kinds", "--objects", "--radius", "--colors", "--background", "--overlap", "--no-overlap"),
-    *("--min-contrast", "--min-visible"),
-)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -66,12 +60,6 @@ def _splits(text: str) -> list[tuple[str, float]]:
     if not found or not all(found):
         raise argparse.ArgumentTypeError(f"expected NAME=SIZE, such as train=0.8 val=0.1 test=0.1, not {text!r}")
     return [(match[1], float(match[2]) if "." in match[2] else int(match[2])) for match in found if match]
-
-
-def _unabbreviated(word: str) -> str:
-    name, equals, value = word.partition("=")
-    options = [option for option in _FIRST_OPTIONS if option.startswith(name)]
-    return options[0] + equals + value if len(options) == 1 else word
 
 
 def _parser() -> _Parser:
@@ -291,8 +279,7 @@ def _report(kind: str, problem: object) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    arguments = _parser().parse_args(list(map(_unabbreviated, words)) if words[:1] == ["generate"] else words)
+    arguments = _parser().parse_args(argv)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", sc.UsageWarning)

@@ -106,7 +106,12 @@ def test_options_reach_the_dataset(run, tmp_path, line, data):
             {},
         ),
         ("--dataset flying --textures greys.npy", FlyingShapes(5, 32, textures=np.eye(8)[None]), "npy", {}),
-        ("--se 3 --f=npy --k star --no-o", RandomShapes(5, size=32, seed=3, kinds="star", overlap=False), "npy", {}),
+        (
+            "--seed 3 --format=npy --kinds star --no-overlap",
+            RandomShapes(5, size=32, seed=3, kinds="star", overlap=False),
+            "npy",
+            {},
+        ),
     ],
 )
 def test_more_options(run, tmp_path, line, data, format, options):
@@ -144,6 +149,7 @@ def test_pose_labels_mark_the_centres(run, tmp_path):
         ("generate out --dataset leaves --kinds star", "--kinds"),
         ("generate out --dataset sprites --seed 1", "--seed"),
         ("generate out --shuffle", "--shuffle"),
+        ("generate out --se 3", "--seed, --segmentation"),
         ("generate out --dataset sprites --count 999999", "737280"),
         ("generate out --splits 0.8 0.2", "NAME=SIZE"),
         ("generate out --splits train=0.8", "sum to 0.8"),

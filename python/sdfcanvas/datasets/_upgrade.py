@@ -4,6 +4,8 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from sdfcanvas.datasets._base.splits import validation_splits
+
 PACKAGE = "sdfcanvas.datasets"
 # The pickles of 0.1.0 and 0.2.0 name these modules of the package. Later ones name only the package.
 GONE_MODULES = (
@@ -42,3 +44,20 @@ def upgraded_state(state: dict[str, Any]) -> dict[str, Any]:
         old = state["_own_textures"]
         state["_own_textures"] = old.texture, old.length, old.size, old.setting
     return state
+
+
+def upgraded_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings in a manifest of any version, as they are recorded today."""
+    found = dict(settings)
+    if (share := found.pop("validation", None)) is not None:
+        found["splits"] = validation_splits(share, found["scenes"]["length"])
+    return found
+
+
+def has_consecutive_splits(manifest: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    """Before version 3, `Sprites` had no seed, and its splits were consecutive."""
+    return wanted.get("split_seed") == 0 and "split_seed" not in manifest["settings"]
+
+
+def was_never_written(name: str, manifest: dict[str, Any]) -> bool:
+    return name == ".huggingface.yaml" and manifest["sdfcanvas"] == "0.1.0"

@@ -50,5 +50,11 @@ def split_sizes(given: Any, length: int) -> dict[str, int]:
     return sizes
 
 
+def validation_splits(share: float, length: int) -> dict[str, int]:
+    """The splits that `validation` stands for. "val" gets at least one image, but never the only one."""
+    held_out = min(max(round(length * share), 1), length - 1) if share else 0
+    return {"train": length - held_out, "val": held_out} if held_out else {"train": length}
+
+
 def stretches(sizes: dict[str, int]) -> dict[str, range]:
     return {name: range(stop - size, stop) for (name, size), stop in zip(sizes.items(), accumulate(sizes.values()))}

@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from itertools import chain, repeat
 from typing import Any
 
+from sdfcanvas.datasets._upgrade import was_never_written
 from sdfcanvas.datasets._write.disk.receipts import Receipt, Stamp, stamp_of
 from sdfcanvas.datasets._write.executors import results
 from sdfcanvas.datasets._write.findings import (
@@ -25,7 +26,6 @@ from sdfcanvas.datasets._write.findings import (
     not_as_written,
 )
 from sdfcanvas.datasets._write.formats import UNREADABLE, Format, layout_of
-from sdfcanvas.datasets._write.formats.hugging_face import CARD
 from sdfcanvas.datasets._write.manifest import Manifest
 from sdfcanvas.datasets._write.matching import ADVICE, as_recorded, original_engine
 from sdfcanvas.datasets._write.planning.plan import Plan
@@ -129,8 +129,7 @@ class Report:
         for name in layout.shared_files():
             file, stamp = self.plan.folder.path / name, stamps.get(name)
             if not file.exists():
-                # The first release wrote no card.
-                if name != CARD or self.manifest["sdfcanvas"] != "0.1.0":
+                if not was_never_written(name, self.manifest):
                     yield Finding("lost", name)
             elif not stamp or stamp["size"] != file.stat().st_size:
                 condition = condition_of(layout, name)

@@ -9,13 +9,14 @@ from typing import Any
 
 from sdfcanvas.datasets._base.source import MAX_FRAMES
 from sdfcanvas.datasets._base.splits import SPLITS
+from sdfcanvas.datasets._upgrade import upgraded_settings
 from sdfcanvas.datasets._write.disk.files import retrying
 from sdfcanvas.datasets._write.disk.folder import LITTER, LOCK, MANIFEST, UNFINISHED, Folder
 from sdfcanvas.datasets._write.disk.receipts import as_receipt, as_stamp
 from sdfcanvas.datasets._write.disk.run import Run
 from sdfcanvas.datasets._write.formats import FORMATS
 
-# Each has the fields of the one before it, and more that are optional.
+# The only version that is written. Earlier ones are upgraded as they are read.
 FORMAT_VERSION = 3
 
 Manifest = dict[str, Any]
@@ -60,18 +61,16 @@ FIELDS: dict[str, Any] = {
 }
 # Settings that only some formats or datasets have.
 OPTIONAL_SETTINGS = {
-    **dict.fromkeys(["task", "first_scenes"], TEXT),
+    **dict.fromkeys(["task", "first_scenes", "segmentation", "textures"], TEXT),
     **dict.fromkeys(["seed", "shuffle_seed", "split_seed"], WHOLE),
-    **dict.fromkeys(["validation", "min_contrast", "min_visible", "exponent"], NUMBER),
+    **dict.fromkeys(["min_contrast", "min_visible", "exponent", "min_area", "speed"], NUMBER),
+    "validation": ("a number from 0 to 1", lambda value: NUMBER[1](value) and 0 <= value <= 1),
     **dict.fromkeys(["count", "radius"], of_type("a number or a list", int, float, list)),
     **dict.fromkeys(["colors", "background"], of_type("a string or a list", str, list)),
-    "overlap": FLAG,
     "grid": LIST,
     "splits": (f"an object with a positive integer for some of {', '.join(SPLITS)}", are_splits),
     **dict.fromkeys(["extras", "large_extras", "keypoints"], TEXTS),
-    **dict.fromkeys(["objects", "transform"], FLAG),
-    **dict.fromkeys(["segmentation", "textures"], TEXT),
-    **dict.fromkeys(["min_area", "speed"], NUMBER),
+    **dict.fromkeys(["objects", "transform", "overlap"], FLAG),
     "frames": (f"an integer from 2 to {MAX_FRAMES}", lambda value: type(value) is int and 2 <= value <= MAX_FRAMES),
 }
 OPTIONAL_FIELDS = {
@@ -151,7 +150,7 @@ def read_manifest(folder: Folder) -> Manifest | None:
         or next(faults(settings := manifest["settings"], present(OPTIONAL_SETTINGS, settings), "settings."), None)
     ):
         raise FileExistsError(f"{file} {fault}; {advice}")
-    return manifest
+    return manifest | {"format_version": FORMAT_VERSION, "settings": upgraded_settings(manifest["settings"])}
 
 
 def unfinished(manifest: Manifest, run: Run) -> Manifest:

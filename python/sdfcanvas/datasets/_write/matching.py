@@ -4,6 +4,7 @@ import dataclasses
 
 from sdfcanvas._native import EngineError, __version__, engine_info
 from sdfcanvas.datasets._base.source import FINGERPRINT_SCENES
+from sdfcanvas.datasets._upgrade import has_consecutive_splits
 from sdfcanvas.datasets._write.batches import prepared
 from sdfcanvas.datasets._write.formats import layout_of
 from sdfcanvas.datasets._write.likeness import verdicts
@@ -14,8 +15,8 @@ ADVICE = "choose a new or empty folder, or replace the dataset with overwrite=Tr
 
 
 def as_recorded(plan: Plan, manifest: Manifest) -> Plan:
-    """The plan by which to read the folder. Before version 3, the splits of `Sprites` were consecutive."""
-    if plan.settings.get("split_seed") != 0 or "split_seed" in manifest["settings"]:
+    """The plan by which to read the folder."""
+    if not has_consecutive_splits(manifest, plan.settings):
         return plan
     settings = {name: value for name, value in plan.settings.items() if name != "split_seed"}
     return dataclasses.replace(plan, settings=settings)

@@ -8,7 +8,7 @@ from typing import Any
 
 from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._base.source import Source
-from sdfcanvas.datasets._base.splits import split_sizes
+from sdfcanvas.datasets._base.splits import split_sizes, validation_splits
 from sdfcanvas.datasets._write.disk.folder import Folder
 from sdfcanvas.datasets._write.disk.run import Run
 from sdfcanvas.datasets._write.formats import FORMATS, TASKS
@@ -35,14 +35,9 @@ def planned(
     if not (length := len(source.scenes)):
         raise ValueError("data has no images to write")
     format = checks.choice("format", format, FORMATS)
-    options = yolo_options(format, task, validation, splits) | segmentation_option(format, segmentation)
-    if splits is not None:
-        options["splits"] = split_sizes(splits, length)
-    if (
-        source.split_seed is not None
-        and length > 1
-        and (len(options.get("splits", ())) > 1 or options.get("validation"))
-    ):
+    options = task_option(format, task) | segmentation_option(format, segmentation)
+    options |= splits_option(format, splits, validation, length)
+    if source.split_seed is not None and len(options.get("splits", ())) > 1:
         options["split_seed"] = source.split_seed
     options["shard_size"] = checks.at_least_one("shard_size", shard_size)
     settings = {"format": format, **options, **source.settings(), **(schema := survey(source)).settings}
@@ -57,18 +52,20 @@ def batch_size(source: Source, settings: dict[str, Any]) -> int:
     return max(1, min(by_pixels, BATCH_SHAPES // max(1, source.shapes_per_scene()), BATCH_IMAGES))
 
 
-def yolo_options(format: str, task: str | None, validation: float | None, splits: Any) -> dict[str, Any]:
-    if format != "yolo":
-        if task is not None or validation is not None:
-            name, advice = ("validation", "; use splits") if task is None else ("task", "")
-            raise ValueError(f"{name} applies only to format 'yolo', not {format!r}{advice}")
-        return {}
-    options: dict[str, Any] = {"task": checks.choice("task", "detect" if task is None else task, TASKS)}
-    if splits is None:
-        options["validation"] = checks.real("validation", 0.1 if validation is None else validation, 0, 1)
-    elif validation is not None:
+def task_option(format: str, task: str | None) -> dict[str, Any]:
+    if format != "yolo" and task is not None:
+        raise ValueError(f"task applies only to format 'yolo', not {format!r}")
+    return {"task": checks.choice("task", "detect" if task is None else task, TASKS)} if format == "yolo" else {}
+
+
+def splits_option(format: str, splits: Any, validation: float | None, length: int) -> dict[str, Any]:
+    if validation is not None and format != "yolo":
+        raise ValueError(f"validation applies only to format 'yolo', not {format!r}; use splits")
+    if validation is not None and splits is not None:
         raise ValueError("pass either validation or splits, not both")
-    return options
+    if splits is None and format == "yolo":
+        splits = validation_splits(checks.real("validation", 0.1 if validation is None else validation, 0, 1), length)
+    return {} if splits is None else {"splits": split_sizes(splits, length)}
 
 
 def segmentation_option(format: str, segmentation: str) -> dict[str, Any]:

@@ -77,7 +77,6 @@ class PngFormat(Format):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.pictures, self.large = picture_suffixes(self.settings), self.settings.get("large_extras", [])
-        self.splits = plan.splits
         self.check_file_names(self.large)
         shape, dtype = self.schema.image_shape, self.schema.image_dtype
         channels = shape[2 + ("frames" in self.settings) :]
@@ -117,7 +116,7 @@ class PngFormat(Format):
             yield [(f"{stem(scene)}.{suffix}", png) for suffix, png in zip(self.pictures, pngs)] + extras.files
 
     def split_at(self, place: int) -> str:
-        return next(split for split, places in self.splits.items() if place in places)
+        return next(split for split, places in self.plan.splits.items() if place in places)
 
     def image_folder(self, place: int) -> str:
         """Where a scene's files go, in the formats that have no archives."""

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from sdfcanvas._native import Annotations
 from sdfcanvas._warnings import warn
 from sdfcanvas.datasets._base.extras import Extras, named
-from sdfcanvas.datasets._base.splits import stretches
 from sdfcanvas.datasets._write.formats.base import (
     UNREADABLE,
     Batch,
@@ -22,6 +21,7 @@ from sdfcanvas.datasets._write.formats.base import (
     StoredScene,
     compact,
     is_scene_file,
+    split_names,
     stem,
     yaml_text,
 )
@@ -41,7 +41,7 @@ EXTRAS_FILE = "extras.jsonl"
 
 def within(kind: str, settings: Settings) -> list[str]:
     """The folders of the splits."""
-    return [f"{kind}/{split}" for split in settings.get("splits", ["train", "val"])]
+    return [f"{kind}/{split}" for split in split_names(settings)]
 
 
 class Yolo(PngFormat):
@@ -50,11 +50,7 @@ class Yolo(PngFormat):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.refuse_clips()
-        if share := self.settings.get("validation"):
-            length = plan.length
-            if held_out := min(max(round(length * share), 1), length - 1):
-                self.splits = stretches({"train": length - held_out, "val": held_out})
-        if "train" not in self.splits:
+        if "train" not in self.plan.splits:
             raise ValueError("the format 'yolo' needs a split named 'train' with at least one image; add it to splits")
         if self.settings["task"] == "pose" and not self.schema.keypoint_names:
             advice = "use a Generated dataset with objects=True, and draw its shapes with keypoints="
@@ -78,7 +74,7 @@ class Yolo(PngFormat):
 
     def begin(self, first: Batch) -> None:
         for kind in ("images", "labels") if self.plan.has_objects else ("images",):
-            for split in self.splits:
+            for split in self.plan.splits:
                 (self.folder.path / kind / split).mkdir(parents=True, exist_ok=True)
 
     def image_folder(self, place: int) -> str:
@@ -136,8 +132,8 @@ class Yolo(PngFormat):
         """The lines of `data.yaml`. With no `path`, Ultralytics looks beside that file, so the folder can be moved."""
         yield "train: images/train"
         # Ultralytics needs one.
-        yield f"val: images/{'val' if 'val' in self.splits else 'train'}"
-        if "test" in self.splits:
+        yield f"val: images/{'val' if 'val' in self.plan.splits else 'train'}"
+        if "test" in self.plan.splits:
             yield "test: images/test"
         yield "names:"
         yield from (f"  {label}: {yaml_text(self.plan.name(label))}" for label in classes)

@@ -1,8 +1,9 @@
 """Making batches, a few ahead of the one that is being written."""
 
+import hashlib
 import zlib
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -61,6 +62,16 @@ def fingerprint(plan: Plan, batch: Prepared) -> bytes:
     if batch.rendering:
         checksum = zlib.crc32(batch.rendering.images.data, checksum)
     return checksum.to_bytes(4, "little")
+
+
+def reviewed(plan: Plan, shard: int, before_batch: Callable[[], None] = lambda: None) -> tuple[str, list[str]]:
+    """A digest of the scenes that `build` and `transform` make now, as a receipt holds it, and their flaws."""
+    digest, flaws = hashlib.sha256(), []
+    for places in plan.batches(shard):
+        before_batch()
+        digest.update(fingerprint(plan, batch := prepared(plan, places)))
+        flaws.append(flaw(plan, batch.drawing, batch.rendering))
+    return digest.hexdigest(), list(filter(None, flaws))
 
 
 def classes(plan: Plan, found: Annotations, scenes: list[int]) -> list[int]:

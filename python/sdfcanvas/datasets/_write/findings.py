@@ -1,12 +1,11 @@
 """Examining one shard of a finished folder. These jobs change nothing, and may run on an executor."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from sdfcanvas.datasets._write.batches import encoded, fingerprint, prepared
+from sdfcanvas.datasets._write.batches import encoded, prepared, reviewed
 from sdfcanvas.datasets._write.disk.receipts import Receipt
 from sdfcanvas.datasets._write.flaws import flaw
 from sdfcanvas.datasets._write.formats import Format
@@ -44,13 +43,9 @@ def against_receipt(layout: Format, job: tuple[int, Receipt]) -> list[Finding]:
     found = [] if size == receipt.files_size else [Finding("resized", "", shard)]
     if not plan.source.user_code:
         return found
-    digest = hashlib.sha256()
-    for places in plan.batches(shard):
-        batch = prepared(plan, places)
-        digest.update(fingerprint(plan, batch))
-        if message := flaw(plan, batch.drawing, batch.rendering):
-            found.append(Finding("flawed", message, shard))
-    if digest.hexdigest() != receipt.scenes:
+    digest, flaws = reviewed(plan, shard)
+    found += [Finding("flawed", message, shard) for message in flaws]
+    if digest != receipt.scenes:
         found.append(Finding("changed", f"shard {shard}", shard))
     return found
 

@@ -7,10 +7,9 @@ from contextlib import closing
 from functools import partial
 from itertools import chain, islice
 
-from sdfcanvas.datasets._write.batches import batches, fingerprint, prepared
+from sdfcanvas.datasets._write.batches import batches, reviewed
 from sdfcanvas.datasets._write.disk.receipts import Receipt, read_receipt, write_receipt
 from sdfcanvas.datasets._write.executors import results
-from sdfcanvas.datasets._write.flaws import flaw
 from sdfcanvas.datasets._write.formats import Batch, Format
 from sdfcanvas.datasets._write.planning.plan import Plan
 
@@ -47,16 +46,8 @@ def is_intact(layout: Format, shard: int) -> bool:
 
 def has_same_scenes(plan: Plan, shard: int) -> bool:
     """Whether an earlier run finished the shard with the scenes that `build` and `transform` make now."""
-    if (receipt := read_receipt(plan.folder, shard)) is None:
-        return False
-    scenes = hashlib.sha256()
-    for places in plan.batches(shard):
-        plan.run.check()
-        batch = prepared(plan, places)
-        if flaw(plan, batch.drawing, batch.rendering):
-            return False
-        scenes.update(fingerprint(plan, batch))
-    return scenes.hexdigest() == receipt.scenes
+    receipt = read_receipt(plan.folder, shard)
+    return receipt is not None and reviewed(plan, shard, plan.run.check) == (receipt.scenes, [])
 
 
 def shards_to_do(layout: Format) -> list[int]:

@@ -151,10 +151,8 @@ class Dataset(ABC):
         return ("image_id", *OBJECT_KEYS) if self._objects else ("image_id",)
 
     def _drawing(self, scenes: Integers, least_keypoints: int = 0) -> Drawing:
-        canvas = self._draw(scenes)
-        return Drawing(
-            scenes, canvas, [{}] * len(scenes), [canvas._keypoint_count] * len(scenes), self._factors(scenes)
-        )
+        canvas, count = self._draw(scenes), len(scenes)
+        return Drawing(scenes, canvas, [{}] * count, [canvas._keypoint_count] * count, self._factors(scenes))
 
     def _shapes_per_scene(self) -> int:
         return 1

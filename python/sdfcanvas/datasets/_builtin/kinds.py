@@ -60,3 +60,8 @@ KINDS = {
 def checked_kinds(kinds: Any) -> tuple[str, ...]:
     chosen = [checks.choice("kinds", kind, KINDS) for kind in checks.distinct_texts("kinds", kinds)]
     return checks.distinct_texts("kinds", chosen)
+
+
+def check_fit(radius: float, size: tuple[int, int]) -> None:
+    if radius > min(size) / 2:
+        raise ValueError(f"radius must be at most {min(size) / 2:g}, half the image's shorter side, not {radius:g}")

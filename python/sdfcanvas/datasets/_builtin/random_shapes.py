@@ -10,7 +10,7 @@ from sdfcanvas._native import Canvas, _choose_shapes
 from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._base.random import Floats, Integers
 from sdfcanvas.datasets._base.transform import Transform
-from sdfcanvas.datasets._builtin.kinds import KINDS, checked_kinds
+from sdfcanvas.datasets._builtin.kinds import KINDS, check_fit, checked_kinds
 from sdfcanvas.datasets._builtin.palette import palette
 from sdfcanvas.datasets._dataset import Dataset
 
@@ -70,10 +70,7 @@ class RandomShapes(Dataset):
         self._count = checks.interval("count", count, checks.whole)
         side = min(self._size)
         self._radius = checks.interval("radius", (side / 20, side / 5) if radius is None else radius, checks.positive)
-        if self._radius[1] > side / 2:
-            raise ValueError(
-                f"radius must be at most {side / 2:g}, half the image's shorter side, not {self._radius[1]:g}"
-            )
+        check_fit(self._radius[1], self._size)
         self._colors, self._background = palette("colors", colors), palette("background", background)
         self._overlap = checks.flag("overlap", overlap)
         self._min_contrast = checks.real("min_contrast", min_contrast, 0, 1)

@@ -10,7 +10,7 @@ from sdfcanvas._native import Canvas
 from sdfcanvas.datasets._base import checks
 from sdfcanvas.datasets._base.random import Floats, Integers, shuffled, uniform
 from sdfcanvas.datasets._base.transform import Transform
-from sdfcanvas.datasets._builtin.kinds import KINDS, checked_kinds
+from sdfcanvas.datasets._builtin.kinds import KINDS, check_fit, checked_kinds
 from sdfcanvas.datasets._dataset import PREVIEW_IMAGES, Dataset, Indices, is_one
 
 
@@ -62,10 +62,8 @@ class Sprites(Dataset):
     ) -> None:
         self._kinds = checked_kinds(kinds)
         self._size = checks.pair("size", size, checks.at_least_one)
-        side = min(self._size)
-        self._radius = checks.positive("radius", side / 5 if radius is None else radius)
-        if self._radius > side / 2:
-            raise ValueError(f"radius must be at most {side / 2:g}, half the image's shorter side, not {radius}")
+        self._radius = checks.positive("radius", min(self._size) / 5 if radius is None else radius)
+        check_fit(self._radius, self._size)
         self._grid = (
             len(self._kinds),
             checks.at_least_one("scales", scales),

@@ -3,9 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from sdfcanvas._native import Annotations
 from sdfcanvas.datasets._write.formats.base import (
@@ -19,7 +19,6 @@ from sdfcanvas.datasets._write.formats.base import (
 )
 from sdfcanvas.datasets._write.formats.conditions import Condition, ends
 from sdfcanvas.datasets._write.formats.pictures import PngFormat, scene_suffixes
-from sdfcanvas.datasets._write.planning.plan import Plan
 
 # A line of the records is an object without its start, or this mark, a scene's number and its extras.
 EXTRAS = b"extras "
@@ -52,10 +51,6 @@ def scene_of(record: bytes) -> int:
 class Coco(PngFormat):
     drops_alpha = True
 
-    def __init__(self, plan: Plan) -> None:
-        super().__init__(plan)
-        self.refuse_clips()
-
     @staticmethod
     def folders(settings: Settings) -> list[str]:
         if "splits" not in settings:
@@ -81,15 +76,11 @@ class Coco(PngFormat):
         segmentation, min_area = self.settings.get("segmentation", "rle"), self.settings.get("min_area")
         return found._coco_lines(scenes, segmentation, min_area, self.schema.has_keys).encode()
 
-    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
-        size = 0
-        for batch in batches:
-            size += self.run.put(self.loose_files(batch))
-            records.write(batch.labels or b"")
-            for scene, extras in zip(batch.scenes, batch.extras):
-                if extras.values:
-                    records.write(b"%b%d %b\n" % (EXTRAS, scene, compact(extras.values)))
-        return size
+    def record_of(self, batch: Batch) -> Iterator[bytes]:
+        yield batch.labels or b""
+        for scene, extras in zip(batch.scenes, batch.extras):
+            if extras.values:
+                yield b"%b%d %b\n" % (EXTRAS, scene, compact(extras.values))
 
     def category(self, label: int) -> bytes:
         found: dict[str, Any] = {"id": label + 1, "name": self.plan.name(label)}

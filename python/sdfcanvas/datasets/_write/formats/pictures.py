@@ -2,9 +2,9 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +73,7 @@ def is_unicode(text: str) -> bool:
 class PngFormat(Format):
     # Whether every scene has every extra.
     has_same_extras = False
+    holds_clips = False
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
@@ -84,6 +85,10 @@ class PngFormat(Format):
             raise ValueError(
                 f"the format {self.name!r} stores PNGs, which need uint8 with 1, 3 or 4 channels, but for scene "
                 f"{plan.source.scenes[0]} transform returned {dtype} {shape}; convert it, or use the format 'npy'"
+            )
+        if plan.frames > 1 and not self.holds_clips:
+            raise ValueError(
+                f"the format {self.name!r} holds single images, not clips; use 'npy', 'webdataset' or 'imagefolder'"
             )
 
     def encode_images(self, images: NDArray[Any]) -> list[bytes]:
@@ -127,6 +132,17 @@ class PngFormat(Format):
             for name, content in files:
                 yield f"{folder}/{name}", content
 
+    def record_of(self, batch: Batch) -> Iterable[bytes]:
+        """The lines that the batch adds to its shard's records."""
+        return ()
+
+    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
+        size = 0
+        for batch in batches:
+            size += self.run.put(self.loose_files(batch))
+            records.writelines(self.record_of(batch))
+        return size
+
     def read_scene(
         self, place: int, scene: int, labels: list[int] | None, extras: Extras | None, read: Reader | None = None
     ) -> StoredScene:
@@ -151,9 +167,3 @@ class PngFormat(Format):
             for name in (start + suffix for suffix in arrays):
                 if self.has_same_extras or (self.folder.path / name).exists():
                     yield name
-
-    def refuse_clips(self) -> None:
-        if "frames" in self.settings:
-            raise ValueError(
-                f"the format {self.name!r} holds single images, not clips; use 'npy', 'webdataset' or 'imagefolder'"
-            )

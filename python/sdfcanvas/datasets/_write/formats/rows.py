@@ -47,6 +47,7 @@ class RowFormat(PngFormat):
     """Its reader makes a table of the rows, so all have the same keys and types."""
 
     has_same_extras = True
+    holds_clips = True
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)

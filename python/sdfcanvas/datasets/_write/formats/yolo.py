@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,6 @@ class Yolo(PngFormat):
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        self.refuse_clips()
         if "train" not in self.plan.splits:
             raise ValueError("the format 'yolo' needs a split named 'train' with at least one image; add it to splits")
         if self.settings["task"] == "pose" and not self.schema.keypoint_names:
@@ -108,15 +107,11 @@ class Yolo(PngFormat):
         yield from zip(self.label_files(batch.places), map(str.encode, batch.labels or ()))
         yield from super().loose_files(batch)
 
-    def write_shard(self, shard: int, batches: Iterable[Batch], records: BinaryIO) -> int:
-        size = 0
-        for batch in batches:
-            size += self.run.put(self.loose_files(batch))
-            if self.schema.columns:
-                for place, scene, extras in zip(batch.places, batch.scenes, batch.extras):
-                    name = f"{self.image_folder(place)}/{stem(scene)}.png"
-                    records.write(compact({"image_id": scene, "file_name": name, "extras": extras.values}) + b"\n")
-        return size
+    def record_of(self, batch: Batch) -> Iterator[bytes]:
+        if self.schema.columns:
+            for place, scene, extras in zip(batch.places, batch.scenes, batch.extras):
+                name = f"{self.image_folder(place)}/{stem(scene)}.png"
+                yield compact({"image_id": scene, "file_name": name, "extras": extras.values}) + b"\n"
 
     def shard_files(self, shard: int) -> Iterator[str]:
         yield from super().shard_files(shard)

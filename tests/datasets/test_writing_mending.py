@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 import sdfcanvas as sc
+from sdfcanvas.datasets._write import batches
 
 from support.datasets import posed
 from support.datasets.folders import FORMATS, contents, interrupt, small, write
@@ -210,6 +211,22 @@ def test_the_digests_of_another_release_or_engine_condemn_nothing(tmp_path, othe
     assert written(tmp_path, "coco") == before
     (tmp_path / "images/val/00000007.png").unlink()
     assert written(tmp_path, "coco") == expected
+
+
+@every_format
+def test_a_folder_outlives_the_format_of_pickles(tmp_path, monkeypatch, format):
+    """Its digests are of pickled canvases, so none matches in a release that pickles differently."""
+    with monkeypatch.context() as patch:
+        fingerprint = batches.fingerprint
+        patch.setattr(batches, "fingerprint", lambda *arguments: b"another format" + fingerprint(*arguments))
+        manifest = json.loads(written(folder := tmp_path / "out", format)["sdfcanvas.json"])
+    today = json.loads(written(tmp_path / "new", format)["sdfcanvas.json"])
+    assert all(old["scenes"] != new["scenes"] for old, new in zip(manifest["shards"], today["shards"], strict=True))
+    (folder / "sdfcanvas.json").write_text(json.dumps(manifest | {"sdfcanvas": "0.2.9"}))
+    before = contents(folder)
+    assert written(folder, format) == before
+    with pytest.warns(sc.UsageWarning, match="scene 5 differs"):
+        assert written(folder, format, dataset(5)) == before
 
 
 def test_the_progress_says_why_a_folder_is_mended(tmp_path, capsys):

@@ -164,3 +164,8 @@ def test_yolos_validation_samples_a_slice_of_sprites(tmp_path):
     found = dealt(write(sprites()[20:100], tmp_path, "yolo", 99, validation=0.25), "yolo", ["train", "val"])
     assert sorted(found["train"] + found["val"]) == list(range(20, 100))
     assert {number // 40 for number in found["val"]} == {0, 1, 2}
+
+
+def test_validation_is_a_short_form_of_splits(tmp_path):
+    short = contents(write(small(), tmp_path / "short", "yolo", validation=0.3))
+    assert short == contents(write(small(), tmp_path / "long", "yolo", splits={"train": 7, "val": 3}))

@@ -3,13 +3,16 @@
 import functools
 import json
 import operator
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 import sdfcanvas as sc
 
 from support.datasets.folders import contents, is_complete, write
+from support.datasets.released_folders import unpacked, write_case
 from support.places import STORED
 
 TEXT = (STORED / "dataset-v1/sdfcanvas.json").read_text()
@@ -64,6 +67,7 @@ DAMAGE = {
     "'settings.format': it must be one of coco": edited("settings.format", ["coco"]),
     "'settings.scenes.step': it must be an integer other than 0": edited("settings.scenes.step", 0),
     "'settings.shard_size': it must be a positive integer": edited("settings.shard_size", None),
+    "'settings.validation': it must be a number from 0 to 1": edited("settings.validation", float("inf")),
     "'shards': it must be a list of receipts": edited("shards", [{"labels": []}]),
     "'files': it must be an object with a size": edited("files", {"annotations.json": 5}),
     "'settings.seed': it must be an integer, not '0'": edited("settings.seed", "0"),
@@ -84,3 +88,29 @@ def test_an_unknown_engine_is_traced_to_the_manifest(tmp_path):
     folder = stored(tmp_path, edited("engine.engine", "tpu", complete=False), "dataset-v1-unfinished")
     with pytest.raises(ValueError, match=r"sdfcanvas\.json names an engine.*tpu"):
         write_again(folder)
+
+
+@pytest.fixture
+def written_manifests(monkeypatch):
+    found, replace = [], os.replace
+
+    def noting(source, destination):
+        if Path(destination).name == "sdfcanvas.json":
+            found.append(json.loads(Path(source).read_bytes()))
+        replace(source, destination)
+
+    monkeypatch.setattr(os, "replace", noting)
+    return found
+
+
+@pytest.mark.parametrize("job", ["resume", "overwrite", "mend"])
+def test_only_the_current_version_is_written_into_an_old_folder(tmp_path, written_manifests, job):
+    if job == "mend":
+        (unpacked("shapes-yolo", tmp_path) / "images/val/00000007.png").unlink()
+        write_case("shapes-yolo", tmp_path)
+    else:
+        name = "dataset-v1-unfinished" if job == "resume" else "dataset-v1"
+        write_again(shutil.copytree(STORED / name, tmp_path / "out"), overwrite=job == "overwrite")
+    # One while the old files are deleted, one while the new are written, and one at the end.
+    assert [manifest["format_version"] for manifest in written_manifests] == [3, 3, 3]
+    assert not any("validation" in manifest["settings"] for manifest in written_manifests)

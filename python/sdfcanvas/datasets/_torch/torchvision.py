@@ -16,7 +16,7 @@ FOLLOWING = "sdfcanvas.datasets._torch.following"
 KEYPOINTS_SINCE = (0, 26)
 
 
-class Source(Protocol):
+class SampleSequence(Protocol):
     """What this needs of a `Dataset`."""
 
     _frames: int
@@ -93,7 +93,7 @@ def check_flow(image: Any, target: dict[str, Any]) -> None:
 class TorchvisionDataset:
     """What `Dataset.torchvision` returns: a sequence of `(image, target)` for a DataLoader."""
 
-    def __init__(self, data: Source, transforms: Callable[[Any, Any], Pair] | None) -> None:
+    def __init__(self, data: SampleSequence, transforms: Callable[[Any, Any], Pair] | None) -> None:
         if transforms is not None and not callable(transforms):
             raise TypeError(
                 f"transforms must be a function of (image, target), such as a v2.Compose, not {transforms!r}"

@@ -27,14 +27,14 @@ impl GradientKind {
 
 #[derive(Debug, Clone)]
 pub struct Gradient {
-    kind: GradientKind,
-    arguments: Vec<Array<f64>>,
-    colors: Colors,
-    stops: Array<f64>,
+    pub(crate) kind: GradientKind,
+    pub(crate) arguments: Vec<Array<f64>>,
+    pub(crate) colors: Colors,
+    pub(crate) stops: Array<f64>,
     /// The dims of `colors` and of `stops` without their last axis.
-    lists: [Dims; 2],
-    length: usize,
-    dims: Dims,
+    pub(crate) lists: [Dims; 2],
+    pub(crate) length: usize,
+    pub(crate) dims: Dims,
 }
 
 impl Gradient {

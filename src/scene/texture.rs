@@ -29,7 +29,7 @@ pub struct Texture {
     pub placement: Shape,
     pub wrap: Wrap,
     pub filter: Filter,
-    dims: Dims,
+    pub(crate) dims: Dims,
 }
 
 impl Texture {

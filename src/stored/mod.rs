@@ -1,16 +1,10 @@
 //! The bytes inside a pickled canvas, shape, font or paint: a format version, then the data in postcard.
 //!
-//! The format has types of its own, in `v1` and `v2`, so that the live types can change without breaking what
-//! users have stored. `write` converts to those types, and `read` converts back through the usual
-//! constructors, which check a pickle like any other input.
+//! The format has types of its own, so that the live ones can change without breaking what users have stored. Only the
+//! `current` version is written. `upgrade` reads the earlier ones into it.
 
-mod choices;
-mod read;
-mod stacks;
-mod text;
-mod v1;
-mod v2;
-mod write;
+mod current;
+mod upgrade;
 
 use std::sync::Arc;
 
@@ -18,7 +12,8 @@ use postcard::ser_flavors::Flavor;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use self::v2::Additions;
+use self::current::{Pickle, Store, VERSION, Writer, damaged, schema};
+use self::upgrade::Upgrade;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::runtime::room::{require, reserve};
 use crate::scene::shape::Shape;
@@ -29,59 +24,69 @@ use crate::scene::{Gradient, Scene, Stack, Texture};
 const EXPANSION: usize = 4;
 
 pub fn write_scene(scene: &Scene) -> Result<Vec<u8>> {
-    encode(write::scene(scene)?)
+    write::<schema::Scene, _>(scene, Writer::showing(scene.calls().iter().flat_map(|call| call.paint.textures())))
+}
+
+pub fn read_scene(bytes: &[u8]) -> Result<Scene> {
+    read::<schema::Scene>(bytes)?.load(None)
 }
 
 pub fn write_shape(shape: &Shape) -> Result<Vec<u8>> {
-    encode(write::shape(shape)?)
+    write::<schema::Row, _>(shape, Writer::default())
+}
+
+pub fn read_shape(bytes: &[u8]) -> Result<Shape> {
+    read::<schema::Row>(bytes)?.load(None)
 }
 
 pub fn write_gradient(gradient: &Gradient) -> Result<Vec<u8>> {
-    encode((write::gradient(gradient), Additions::default()))
+    write::<schema::Gradient, _>(gradient, Writer::default())
+}
+
+pub fn read_gradient(bytes: &[u8]) -> Result<Gradient> {
+    read::<schema::Gradient>(bytes)?.load(None)
 }
 
 /// Textures that share a stack need it in only one of their pickles.
 pub fn write_texture(texture: &Texture, with_stack: bool) -> Result<Vec<u8>> {
-    let (value, additions) = write::texture(texture, with_stack)?;
-    serialized(&(v2::VERSION, value, additions))
+    write::<schema::Texture, _>(texture, if with_stack { Writer::holding(&texture.stack) } else { Writer::default() })
 }
 
 /// `stack` is for a pickle that was written without it.
 pub fn read_texture(bytes: &[u8], stack: Option<Arc<Stack>>) -> Result<Texture> {
-    read::texture(decode(bytes)?, stack)
+    read::<schema::Texture>(bytes)?.load(stack)
 }
 
 pub fn write_font(font: &Font) -> Result<Vec<u8>> {
-    let Font { name, data, index, variations, .. } = font;
-    let stored =
-        v2::Font { name: name.clone(), file: (**data).as_ref().into(), index: *index, variations: variations.clone() };
-    serialized(&(v2::VERSION, stored, Additions::default()))
+    write::<schema::Font, _>(font, Writer::default())
 }
 
 pub fn read_font(bytes: &[u8]) -> Result<Font> {
-    let (v2::Font { name, file, index, variations }, _) = decode(bytes)?;
-    Font::new(Some(name), Arc::new(file.into_owned()), index, variations)
+    read::<schema::Font>(bytes)?.load(None)
 }
 
-pub fn read_scene(bytes: &[u8]) -> Result<Scene> {
-    read::scene(decode(bytes)?)
-}
-
-pub fn read_shape(bytes: &[u8]) -> Result<Shape> {
-    read::shape(decode(bytes)?)
-}
-
-pub fn read_gradient(bytes: &[u8]) -> Result<Gradient> {
-    read::gradient(decode(bytes)?.0)
-}
-
-fn encode((value, additions): (impl Serialize, Additions)) -> Result<Vec<u8>> {
-    if additions.is_empty() { serialized(&(v1::VERSION, value)) } else { serialized(&(v2::VERSION, value, additions)) }
-}
-
-fn serialized(data: &impl Serialize) -> Result<Vec<u8>> {
-    let written = postcard::serialize_with_flavor(data, Written::default());
+fn write<'a, T: Store<'a, Live> + Serialize, Live>(live: &'a Live, writer: Writer<'a>) -> Result<Vec<u8>> {
+    let written = postcard::serialize_with_flavor(&(VERSION, Pickle::<T>::new(live, writer)?), Written::default());
     written.map_err(|_| Error::Memory("there is not enough memory for the pickle".into()))
+}
+
+fn read<T: Upgrade + DeserializeOwned>(bytes: &[u8]) -> Result<Pickle<'static, T>> {
+    require("the pickle's values", EXPANSION * bytes.len())?;
+    match postcard::take_from_bytes(bytes).map_err(damaged)? {
+        (1, data) => upgrade::from_v1(parsed(data)?),
+        (2, data) => upgrade::from_v2(parsed(data)?),
+        (VERSION, data) => parsed(data),
+        (version, _) => refuse!(
+            "the pickle has format version {version}, and this sdfcanvas reads versions up to {VERSION}; upgrade sdfcanvas"
+        ),
+    }
+}
+
+fn parsed<T: DeserializeOwned>(data: &[u8]) -> Result<T> {
+    match postcard::take_from_bytes(data).map_err(damaged)? {
+        (value, []) => Ok(value),
+        _ => Err(damaged("it has extra data after its end")),
+    }
 }
 
 /// postcard's own vector aborts if it cannot grow.
@@ -105,22 +110,5 @@ impl Flavor for Written {
 
     fn finalize(self) -> postcard::Result<Vec<u8>> {
         Ok(self.0)
-    }
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Additions<'static>)> {
-    require("the pickle's values", EXPANSION * bytes.len())?;
-    let (version, data): (u32, _) = postcard::take_from_bytes(bytes).map_err(read::damaged)?;
-    let read = match version {
-        v1::VERSION => postcard::take_from_bytes(data).map(|(value, rest)| ((value, Additions::default()), rest)),
-        v2::VERSION => postcard::take_from_bytes(data),
-        _ => refuse!(
-            "the pickle has format version {version}, and this sdfcanvas reads versions up to {}; upgrade sdfcanvas",
-            v2::VERSION
-        ),
-    };
-    match read.map_err(read::damaged)? {
-        (both, []) => Ok(both),
-        _ => Err(read::damaged("it has extra data after its end")),
     }
 }

@@ -66,7 +66,7 @@ pub struct Curves {
     pub points: Points,
     pub closed: bool,
     /// A lone list as a path, so that it is fitted once however often it is drawn.
-    pub(super) path: Option<BezPath>,
+    pub(crate) path: Option<BezPath>,
 }
 
 impl Curves {

@@ -14,9 +14,9 @@ mod tests;
 mod trace;
 
 pub use boolean::{
-    Arrangement, Axis, BARE, COVER, Cell, Clip, Cover, Csg, Layers, Leaf, Outline, Overlay, PLANE, Seen, Visibility,
-    Winding, boundary_edges, closed_boundary, contours, cut_across, for_each_boundary_edge, halves, is_sliver,
-    leaf_within, plain_boundary, sides_of, wall_steps, winding_step,
+    Axis, BARE, Cell, Clip, Csg, Layers, Leaf, Outline, Overlay, PLANE, Scratch, Seen, Stacking, Tally, Winding,
+    boundary_edges, closed_boundary, contours, cut_across, for_each_boundary_edge, halves, is_sliver, leaf_within,
+    sides_of, wall_steps, winding_step,
 };
 pub use build::{Builder, PathCache, nearest_outline, valid};
 pub use curve::linear::{similarity_scale, stretches};

@@ -6,13 +6,14 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use fastrand::Rng;
 use kurbo::{Affine, BezPath, CubicBez, Line, ParamCurveNearest, Point, Rect, Shape, Vec2};
 
-use super::boolean::sweep::resolve;
+use super::boolean::{plain_boundary, sweep};
 use super::curve::Fit;
 use super::region::{Boolean, Cap, Centerline, Corners, Figure, FillRule, Geometry, Join, RoundedBox, StrokeStyle};
 use super::trace::polyline;
-use super::*;
 use crate::base::runtime::Stop;
 use crate::base::tolerance::SLIVER;
+
+use super::*;
 
 const VIEW: Rect = Rect::new(0.0, 0.0, 32.0, 32.0);
 
@@ -159,7 +160,7 @@ fn check(geometry: &Geometry, seed: u64, expected: impl Fn(Point) -> bool) -> us
     let whole = Cell::clip(&csg, csg.bounds().1, VIEW);
     let mut parts = Vec::new();
     for Cell { rect, csg } in Cell::split(&whole.csg, VIEW, if seed % 4 < 2 { Axis::X } else { Axis::Y }, 16.0) {
-        resolve(&csg, rect, SLIVER, &stop, &mut |rect, boundary| parts.push((rect, boundary))).unwrap();
+        sweep(&csg, rect, SLIVER, &stop, &mut |rect, boundary| parts.push((rect, boundary))).unwrap();
     }
     let is_inside = |&point: &Point| {
         let (_, boundary) = parts.iter().find(|(rect, _)| rect.contains(point)).unwrap();
@@ -210,7 +211,7 @@ fn a_smooth_boolean_holds_the_points_that_its_formula_says() {
             [(Boolean::Union, [1.0, 1.0]), (Boolean::Subtract, [-1.0, 1.0]), (Boolean::Intersect, [-1.0, -1.0])]
                 [seed as usize % 3];
         let csg = region(&Geometry::smooth(operation, operands.clone(), radius, Affine::IDENTITY));
-        let (edges, _) = boundary_edges(csg, VIEW, SLIVER, &Stop::for_new_job()).unwrap();
+        let edges = boundary_edges(csg, VIEW, SLIVER, &Stop::for_new_job()).unwrap();
         for point in random_points(seed) {
             let [a, b] = [0, 1].map(|side| match &operands[side] {
                 Geometry::Leaf(Figure::Box(shape), place) => {

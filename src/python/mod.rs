@@ -11,6 +11,8 @@ mod shape;
 
 use pyo3::prelude::*;
 
+use self::runtime::stop_jobs_at_exit;
+
 // Without the GIL, another thread could write to an array while its values are being copied.
 #[pymodule(gil_used = true)]
 mod _native {
@@ -42,7 +44,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        super::runtime::stop_jobs_at_exit(module.py());
+        super::stop_jobs_at_exit(module.py());
         module.add("__version__", env!("CARGO_PKG_VERSION"))
     }
 }

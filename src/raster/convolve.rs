@@ -10,6 +10,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::lanes::{F, Lanes};
 use super::paint::Pixels;
+use super::paint::load;
 use super::records::TILE;
 
 /// In standard deviations. What lies beyond has a weight of 0.00006.
@@ -185,7 +186,7 @@ impl Painted<'_> {
             tile_rows.clone().zip(&mut strip).for_each(|(row, out)| tile(row).write_rows(out));
             for (line, row) in rows.clone().enumerate() {
                 let cells = &strip.as_flattened()[down.first_cell(row) - tile_rows.start * TILE..][..down.taps()];
-                let middle = super::paint::load(simd, &cells[down.lead]);
+                let middle = load(simd, &cells[down.lead]);
                 let mut sums = [F::splat(simd, 0.0); 4];
                 for (cell, &weight) in cells.iter().zip(down.weights_of(row)) {
                     for channel in 0..4 {

@@ -20,9 +20,7 @@ mod tile;
 
 use fearless_simd::{Level, dispatch};
 
-pub use coverage::blurred::BLUR_REACH;
-pub use coverage::distance::SOFT_REACH;
-pub use coverage::{Accumulator, GlyphPlacement, Scanner, Span, TileCoverage};
+pub use coverage::{Accumulator, BLUR_REACH, GlyphPlacement, SOFT_REACH, Scanner, Span, TileCoverage};
 pub use lanes::{F, each};
 pub use paint::{Color, PLAIN_STEPS, Pixels, Residuals, splat};
 pub use tile::Tile;

@@ -17,7 +17,7 @@ use crate::base::tolerance::SLIVER;
 use crate::encoding::cells::{Cells, CutTiles, TileCell};
 use crate::encoding::settings::Settings;
 use crate::encoding::work_unit::{Grid, Spot};
-use crate::geometry::{Axis, Cell, Csg, Leaf, Segment, Winding, for_each_boundary_edge, plain_boundary};
+use crate::geometry::{Axis, Cell, Csg, Segment, for_each_boundary_edge};
 use crate::raster::records::{ARCS_HEADER, Action, Antialias, Records, Source, TILE, Word};
 use crate::raster::{Accumulator, TileCoverage};
 
@@ -181,11 +181,7 @@ impl EdgeCutter<'_> {
     /// Calls `add` with edges that wind once round a cell's region. A job that is stopped gets only some, and then ends.
     #[inline]
     fn boundary(&self, csg: &Csg, rect: Rect, add: impl FnMut(&Segment)) {
-        let is_simple = matches!(csg, Csg::Leaf(Leaf { rule: Winding::Simple, .. }));
-        match (!is_simple).then(|| plain_boundary(csg, SLIVER)).flatten() {
-            Some(edges) => edges.iter().for_each(add),
-            None => _ = for_each_boundary_edge(csg, rect, SLIVER, self.settings.stop, add),
-        }
+        _ = for_each_boundary_edge(csg, rect, SLIVER, self.settings.stop, add);
     }
 
     /// Writes the boundary itself: see [`ARCS_HEADER`].

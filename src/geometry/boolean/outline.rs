@@ -4,16 +4,15 @@
 
 use kurbo::{Point, Rect};
 
+use super::boundary::{collected, cut_off, is_near};
 use super::cell::Cell;
 use super::csg::{Csg, Leaf, Winding};
-use super::pairwise::plain_boundary;
-use super::sweep::{contours, for_each_boundary_edge, is_sliver, resolve};
+use super::sweep::{contours, is_sliver};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::base::runtime::room::{require, reserve};
+use crate::base::runtime::room::require;
 use crate::base::tolerance::{FIT, sliver_within};
-use crate::geometry::curve::{Moments, Segment, rectangle};
-use crate::geometry::region::Boolean;
+use crate::geometry::curve::{Moments, Segment};
 
 /// The most that an edge takes while an outline is made, and then in a tree, a field or an offset.
 const EDGE_BYTES: usize = 300;
@@ -41,16 +40,8 @@ impl Outline {
                 if is_sliver(&edges, sliver) { Vec::new() } else { vec![edges] }
             }
             csg => {
-                if let Some(edges) = plain_boundary(&csg, sliver) {
-                    return Ok(Self(contours(&edges, sliver)));
-                }
-                let mut edges = Vec::new();
-                let Cell { rect, csg } = if is_near { Cell { rect: extent, csg } } else { cut_off(csg, extent, view) };
-                resolve(&csg, rect, sliver, stop, &mut |_, found| match edges.is_empty() {
-                    true => edges = found.edges,
-                    false => append(&mut edges, &found.edges, stop),
-                })?;
-                stop.check()?;
+                let cell = if is_near { Cell { rect: extent, csg } } else { cut_off(csg, extent, view) };
+                let (edges, _) = collected(cell, sliver, false, stop)?;
                 require("the edges", edges.len() * EDGE_BYTES)?;
                 contours(&edges, sliver)
             }
@@ -106,52 +97,10 @@ impl Outline {
     }
 }
 
-/// Edges that wind once round a region, which are right within `view`, and whether the level ones are among them.
-///
-/// Edges nearer than `sliver` coincide.
-pub fn boundary_edges(csg: Csg, view: Rect, sliver: f64, stop: &Stop) -> Result<(Vec<Segment>, bool)> {
-    let (bounds, extent) = csg.bounds();
-    let sliver = sliver.max(sliver_within(extent.intersect(view)));
-    let Cell { rect, csg } = match csg {
-        _ if !(bounds.overlaps(view) && bounds.x0 < bounds.x1) => return Ok((Vec::new(), true)),
-        Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => return Ok((edges, true)),
-        csg if is_near(extent, view) => Cell { rect: extent.inflate(1.0, 1.0), csg },
-        csg => cut_off(csg, extent, view),
-    };
-    if let Some(edges) = plain_boundary(&csg, sliver) {
-        return Ok((edges, true));
-    }
-    let mut edges = Vec::new();
-    for_each_boundary_edge(&csg, rect, sliver, stop, |edge| append(&mut edges, &[*edge], stop))?;
-    stop.check().map(|()| (edges, false))
-}
-
-/// Crossings can leave far more edges than a region was made from.
-#[inline]
-fn append(edges: &mut Vec<Segment>, more: &[Segment], stop: &Stop) {
-    match reserve("the edges", edges, more.len()) {
-        Ok(()) => edges.extend_from_slice(more),
-        Err(cause) => stop.fail(cause),
-    }
-}
-
 /// Closed chains that wind once round a region, which are right within `view`.
 pub fn closed_boundary(csg: Csg, view: Rect, stop: &Stop) -> Result<Vec<Segment>> {
     match csg {
         Csg::Leaf(Leaf { edges, rule: Winding::Simple, .. }) => Ok(edges),
         csg => Ok(Outline::of(csg, view, stop)?.into_edges()),
     }
-}
-
-/// Whether edges need not be cut down to a view.
-fn is_near(extent: Rect, view: Rect) -> bool {
-    view.inflate(4096.0, 4096.0).contains_rect(extent)
-}
-
-/// What a region has within `rect`, in a larger cell, so that its boundary closes.
-fn cut_off(csg: Csg, extent: Rect, rect: Rect) -> Cell {
-    let rect = rect.intersect(extent.inflate(1.0, 1.0));
-    let window = Csg::whole(rectangle(rect).into(), Winding::Simple);
-    let margin = 1.0 + 1e-3 * rect.size().max_side();
-    Cell::clip(&Csg::boolean(Boolean::Intersect, [csg, window]), extent.union(rect), rect.inflate(margin, margin))
 }

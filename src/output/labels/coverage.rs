@@ -12,10 +12,10 @@ use super::block::{Block, Footprint, Share};
 use super::parts::{Division, ImagePart};
 use super::surveyor::{SeenDraw, Surveyor};
 use super::tally::Closed;
-use super::visible::Scratch;
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
+use crate::geometry::Scratch;
 use crate::raster::Scanner;
 
 /// A larger matrix is made again for each use.

@@ -96,7 +96,7 @@ impl<'a> Sequences<'a> {
                 let own = regions.get(depth).map_or(Some(frame), |own| own.rough_bounds(back));
                 let meets = |bounds: Rect| own.is_some_and(|own| own.overlaps(bounds));
                 for higher in regions[..depth].iter().filter(|higher| higher.rough_bounds(back).is_some_and(meets)) {
-                    let (edges, _) = boundary_edges(builder().region(higher, back)?, view.clip(), SLIVER, stop)?;
+                    let edges = boundary_edges(builder().region(higher, back)?, view.clip(), SLIVER, stop)?;
                     for span in centres_within(&edges, view.columns.len(), view.rows.len()) {
                         let pixels = out[span.clone()].iter_mut().zip(&step.ids[span]);
                         pixels.for_each(|(out, &top)| *out |= u8::from(top == id as i32));

@@ -2,34 +2,10 @@
 
 use kurbo::{Point, Rect};
 
-use crate::geometry::{Moments, Outline, Segment, contours, is_sliver};
+use crate::geometry::{Moments, Outline, Segment, Tally, contours, is_sliver};
 
 /// An object and its visible part differ by less than this share of the area only through rounding.
 const AREA_NOISE: f64 = 1e-9;
-
-/// Takes the edges in any order, with or without the level ones. Those that are `cut` lie where the work was divided, and cancel.
-pub trait Tally: Default + Clone + Send {
-    const NEEDS_VISIBLE: bool;
-    const NEEDS_WHOLE: bool = !Self::NEEDS_VISIBLE;
-
-    fn add_whole(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
-    fn add_visible(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
-    fn merge(&mut self, other: Self);
-
-    /// Takes back all edges of the whole object.
-    fn forget_whole(&mut self) {
-        *self = Self::default();
-    }
-
-    /// An edge of the whole object, which may be one of its visible part too.
-    #[inline]
-    fn add(&mut self, edge: &Segment, sliver: f64, shows: bool) {
-        self.add_whole(edge, sliver, false);
-        if shows {
-            self.add_visible(edge, sliver, false);
-        }
-    }
-}
 
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Measures {

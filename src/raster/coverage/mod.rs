@@ -11,5 +11,7 @@ mod spans;
 mod walk;
 
 pub use accumulate::{Accumulator, TileCoverage};
+pub use blurred::BLUR_REACH;
+pub use distance::SOFT_REACH;
 pub use glyph::GlyphPlacement;
 pub use spans::{Scanner, Span};

@@ -6,9 +6,6 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::tables::{Tables, Writer};
-use crate::base::error::{Error, Result};
-
 pub fn damaged(cause: impl Display) -> Error {
     Error::Value(format!("the pickle is damaged: {cause}"))
 }
@@ -76,6 +73,9 @@ macro_rules! variants {
 }
 
 pub(super) use {record, store, variants};
+
+use super::tables::{Tables, Writer};
+use crate::base::error::{Error, Result};
 
 macro_rules! as_they_are {
     ($($plain:ty),+) => { $(store! { for $plain => $plain, |live, _| Ok(*live), |own, _| Ok(own) })+ };

@@ -1,4 +1,4 @@
-//! Resolves a cell's leaves and booleans into edges that wind exactly once round the region.
+//! The sweep line, which finds the boundary of any cell.
 //!
 //! A crowded cell is halved first, which drops what lies deep inside.
 
@@ -13,20 +13,19 @@ mod tree;
 
 use std::cell::RefCell;
 
-use kurbo::{Point, Rect, Vec2};
+use kurbo::Rect;
 
 pub use contours::{contours, is_sliver};
+pub use fill::Boundary;
 pub use overlay::Overlay;
 pub use stacks::{BARE, Seen};
+pub use tree::boundary;
 
 use self::active::{Halt, Sweep, SweepSettings};
-use self::fill::Boundary;
-use self::tree::boundary;
-use super::cell::{Cell, cut_across, wall_steps};
-use super::csg::{Csg, Leaf, Winding};
+use super::cell::{Cell, cut_across};
+use super::csg::{Csg, Winding};
 use crate::base::error::{Error, Result};
 use crate::base::runtime::{Stop, deeper};
-use crate::geometry::curve::Segment;
 
 /// A cell with more edges than this is halved until it is `LARGE_CELL` across.
 const MANY_EDGES: usize = 4096;
@@ -43,42 +42,14 @@ thread_local! {
     static SWEEP: RefCell<Sweep> = RefCell::default();
 }
 
-/// Calls `emit` with the boundary in each of some rectangles that tile `rect`. Edges nearer than `sliver` coincide.
-pub fn resolve(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn FnMut(Rect, Boundary)) -> Result<()> {
+/// See [`resolve`](super::boundary::resolve).
+pub fn sweep(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn FnMut(Rect, Boundary)) -> Result<()> {
     resolve_part(
         csg,
         SweepSettings { rect, sliver, may_give_up: true, stop },
         Above { edges: [usize::MAX; 2], gave_up: usize::MAX },
         emit,
     )
-}
-
-/// Calls `add` with edges that wind once round what a region has in its cell, also along all walls but the right one.
-#[inline]
-pub fn for_each_boundary_edge(
-    csg: &Csg,
-    rect: Rect,
-    sliver: f64,
-    stop: &Stop,
-    mut add: impl FnMut(&Segment),
-) -> Result<()> {
-    let wall = |x: f64, top: f64, bottom: f64, step: i32| {
-        let down = Segment::line(Point::new(x, top), Point::new(x, bottom));
-        std::iter::repeat_n(if step > 0 { down.reversed() } else { down }, step.unsigned_abs() as usize)
-    };
-    if let Csg::Leaf(leaf @ Leaf { rule: Winding::Simple, .. }) = csg {
-        let steps = [(rect.y0, leaf.backdrop)].into_iter().chain(wall_steps(&leaf.edges, rect));
-        steps.flat_map(|(y, step)| wall(rect.x0, y, rect.y1, step)).for_each(|edge| add(&edge));
-        leaf.edges.iter().for_each(add);
-        return Ok(());
-    }
-    resolve(csg, rect, sliver, stop, &mut |part, Boundary { edges, walls: [left, right] }| {
-        edges.iter().for_each(&mut add);
-        for (x, steps, sign) in [(part.x0, left, 1), (part.x1, right, -1)].into_iter().filter(|side| side.0 < rect.x1) {
-            let spans = steps.chunks(2).map(|span| (span[0].0, span.get(1).map_or(part.y1, |end| end.0)));
-            spans.flat_map(|(top, bottom)| wall(x, top, bottom, sign)).for_each(|edge| add(&edge));
-        }
-    })
 }
 
 /// Numbers of edges in the cells that a cell was cut from.
@@ -133,24 +104,4 @@ fn resolve_part(
     halves.try_for_each(|half| {
         deeper(|| resolve_part(&half.csg, SweepSettings { rect: half.rect, ..settings }, above, emit))
     })
-}
-
-/// The leaf with the rule [`Winding::Simple`], if a sweep shows that it winds once round all that it holds.
-pub fn simplified(mut leaf: Leaf, rect: Rect, sliver: f64, stop: &Stop) -> Result<Leaf> {
-    // Every edge must be part of the boundary, and all must go the same way round.
-    let totals = |edges: &[Segment]| {
-        let each =
-            edges.iter().map(|e| Vec2::new(e.chord().y.abs(), e.from.midpoint(e.to).x * e.chord().y + e.bulge()));
-        each.fold(Vec2::ZERO, |sum, one| sum + one)
-    };
-    let mut found = Vec2::ZERO;
-    resolve(&Csg::Leaf(leaf.clone()), rect, sliver, stop, &mut |_, boundary| found += totals(&boundary.edges))?;
-    let own = totals(&leaf.edges);
-    if (found.x - own.x).abs() <= sliver && (found.y - own.y.abs()).abs() <= 10.0 * sliver {
-        if own.y < 0.0 {
-            leaf.reverse();
-        }
-        leaf.rule = Winding::Simple;
-    }
-    Ok(leaf)
 }

@@ -1,39 +1,21 @@
 //! Smaller copies of the textures that are drawn much reduced.
 
-use std::sync::{Arc, Mutex};
-
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 use crate::base::color::working;
 use crate::base::error::Result;
-use crate::base::runtime::lock;
+use crate::base::runtime::Memo;
 use crate::base::runtime::room::filled_vec;
 use crate::scene::Stack;
 
-/// All reduced copies are forgotten when they take more than this.
-const REDUCED_BYTES: usize = 128 << 20;
-
-/// The reduced copies of one job's images, by stack, image and size, and their memory. They are premultiplied, and in
-/// the job's kind of light.
+/// The reduced copies of one job's images, by stack, image and size. They are premultiplied, and in the job's kind of
+/// light.
 #[derive(Default)]
-pub struct Reductions(Mutex<(FxHashMap<ReductionKey, Arc<Stack>>, usize)>);
-
-type ReductionKey = (u64, usize, [usize; 2]);
+pub struct Reductions(Memo<(u64, usize, [usize; 2]), Stack, { 128 << 20 }>);
 
 impl Reductions {
-    /// Two threads may both make what neither finds. Waiting instead could deadlock the pool.
     pub fn get(&self, stack: &Stack, image: usize, size: [usize; 2], linear_light: bool) -> Result<Arc<Stack>> {
-        let key = (stack.id, image, size);
-        if let Some(found) = lock(&self.0).0.get(&key) {
-            return Ok(found.clone());
-        }
-        let made = Arc::new(reduced(stack, image, size, linear_light)?);
-        let mut kept = lock(&self.0);
-        if kept.1 + made.bytes() > REDUCED_BYTES {
-            *kept = Default::default();
-        }
-        kept.1 += made.bytes();
-        Ok(kept.0.entry(key).or_insert(made).clone())
+        self.0.get((stack.id, image, size), Stack::bytes, || reduced(stack, image, size, linear_light))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Threads, memory and cancellation that stay sound across `fork` and at exit.
 
 pub mod clock;
+mod memo;
 pub mod memory;
 pub mod pool;
 mod process;
@@ -10,6 +11,7 @@ pub mod threads;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use memo::Memo;
 pub use process::{PerProcess, fork_epoch, lock};
 pub use stop::Stop;
 

@@ -1,12 +1,11 @@
 //! The clips of one job, each prepared once however many draws share it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use kurbo::Rect;
-use rustc_hash::FxHashMap;
 
 use crate::base::error::Result;
-use crate::base::runtime::lock;
+use crate::base::runtime::Memo;
 use crate::encoding::cells::{Cells, TileCell, side_by_side};
 use crate::encoding::settings::Settings;
 use crate::encoding::tile::Exact;
@@ -15,17 +14,12 @@ use crate::geometry::{Builder, Clip, Csg};
 use crate::raster::records::{Action, Antialias, Records};
 use crate::scene::Call;
 
-/// All are forgotten when they have more edges than this. The parts of a clip take some ten times as many again.
-const MAX_EDGES: usize = 1 << 19;
-/// What an entry takes besides its edges, in edges.
-const ENTRY_EDGES: usize = 16;
-
 /// The id of a shape, and one of its elements.
 type ClipKey = (usize, usize);
 
-/// The clips, and their edges. Shapes are known by their addresses, so it must not outlive the job's scene.
+/// Shapes are known by their addresses, so it must not outlive the job's scene.
 #[derive(Default)]
-pub struct Clips(Mutex<(FxHashMap<ClipKey, Arc<Clip>>, usize)>);
+pub struct Clips(Memo<ClipKey, Clip, { 200 << 20 }>);
 
 /// One thread's way to the clips. It keeps the last, so that draws which share that take no lock.
 pub struct Clipper<'a> {
@@ -37,19 +31,6 @@ pub struct Clipper<'a> {
 impl Clips {
     pub fn clipper<'a>(&'a self, view: &'a View) -> Clipper<'a> {
         Clipper { all: self, view, last: None }
-    }
-
-    /// Two threads may both prepare what neither finds. Waiting instead could deadlock the pool.
-    fn get(&self, key: ClipKey, prepare: impl FnOnce() -> Result<Clip>) -> Result<Arc<Clip>> {
-        if let Some(clip) = lock(&self.0).0.get(&key) {
-            return Ok(clip.clone());
-        }
-        let (clip, mut kept) = (Arc::new(prepare()?), lock(&self.0));
-        if kept.1 + clip.edge_count() + ENTRY_EDGES > MAX_EDGES.max(4 * clip.edge_count()) {
-            *kept = Default::default();
-        }
-        kept.1 += clip.edge_count() + ENTRY_EDGES;
-        Ok(kept.0.entry(key).or_insert(clip).clone())
     }
 }
 
@@ -75,7 +56,7 @@ impl Clipper<'_> {
         self.last.take_if(|last| last.0 != key);
         let (_, clip) = match &mut self.last {
             Some(last) => last,
-            none => none.insert((key, self.all.get(key, prepare)?)),
+            none => none.insert((key, self.all.0.get(key, Clip::bytes, prepare)?)),
         };
         Ok(builder.part_of_clip(clip, needed))
     }

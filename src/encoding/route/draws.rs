@@ -1,7 +1,6 @@
 //! Goes through a scene's draws, and chooses the way in which each is encoded.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use kurbo::Rect;
 
@@ -9,7 +8,7 @@ use super::periodic::{self, PeriodicCopy};
 use super::reach::rough_bounds;
 use crate::base::array::Array;
 use crate::base::error::Result;
-use crate::base::runtime::lock;
+use crate::base::runtime::Memo;
 use crate::encoding::blur::blurred;
 use crate::encoding::blur::specks::{self, Specks};
 use crate::encoding::lower::{Clips, Region, Regions, layer, steps};
@@ -68,23 +67,17 @@ pub struct Draws<'a> {
     pub texture_bytes: usize,
     /// For each image, if the picture is blurred.
     specks: &'a [Specks],
-    cache: Mutex<Cache>,
+    cache: Memo<RegionKey, Regions, CACHE_BYTES>,
     clips: Clips,
 }
 
 /// A call, the elements of its shape and its clip, its stroke width, feather and blur, and which copies it stands for.
 type RegionKey = (u32, [usize; 2], [u64; 3], [u64; 3]);
 
-#[derive(Default)]
-struct Cache {
-    regions: HashMap<RegionKey, Arc<Regions>>,
-    bytes: usize,
-}
-
 impl<'a> Draws<'a> {
     pub fn new(scene: &'a Scene, target: Target<'a>, specks: &'a [Specks]) -> Result<Self> {
         let (order, texture_bytes) = (Order::new(scene)?, if target.is_map() { 0 } else { scene.texture_bytes() });
-        Ok(Self { scene, order, target, texture_bytes, specks, cache: Mutex::default(), clips: Clips::default() })
+        Ok(Self { scene, order, target, texture_bytes, specks, cache: Memo::default(), clips: Clips::default() })
     }
 
     pub fn call(&self, run: &Run) -> &Call {
@@ -229,16 +222,6 @@ impl<'a> Draws<'a> {
             (settings.view.to_pixels.translation(), call.copies.as_ref().map_or(0.0, |copies| copies.tiling.needed.x0));
         let key =
             (index, [call.shape_element(element), of_clip], lengths, [shift.x, shift.y, margin].map(f64::to_bits));
-        if let Some(regions) = lock(&self.cache).regions.get(&key) {
-            return Ok(regions.clone());
-        }
-        let regions = Arc::new(Regions::of(settings, call, element, self.target.is_map(), clip)?);
-        let mut cache = lock(&self.cache);
-        if cache.bytes + regions.bytes() > CACHE_BYTES {
-            *cache = Cache::default();
-        }
-        cache.bytes += regions.bytes();
-        cache.regions.insert(key, regions.clone());
-        Ok(regions)
+        self.cache.get(key, Regions::bytes, || Regions::of(settings, call, element, self.target.is_map(), clip))
     }
 }

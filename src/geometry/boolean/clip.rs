@@ -10,7 +10,7 @@ use kurbo::{Point, Rect, Vec2};
 use super::confine::leaf_within;
 use super::csg::{Csg, Leaf, Winding};
 use crate::base::runtime::deeper;
-use crate::geometry::curve::rectangle;
+use crate::geometry::curve::{Segment, rectangle};
 
 /// A square is cut into this many along each side.
 const BRANCHES: usize = 4;
@@ -39,8 +39,9 @@ impl Clip {
         Self { corner, side, edges: csg.edge_count(), csg, is_fitted: false, children: Default::default() }
     }
 
-    pub fn edge_count(&self) -> usize {
-        self.edges
+    /// Its memory once its squares have been made, which take some ten times as much as the whole.
+    pub fn bytes(&self) -> usize {
+        10 * self.edges * size_of::<Segment>()
     }
 
     /// The region as far as it matters within `rect`: a constant, or whole leaves that end just outside it.
@@ -48,7 +49,7 @@ impl Clip {
     pub fn near(&self, rect: Rect) -> Csg {
         let (rect, mut square) = (rect.inflate(0.5, 0.5), self);
         let least_side = SMALLEST_SIDE.max(2.0 * rect.size().max_side());
-        while square.edges > FEW_EDGES && square.side / BRANCHES as f64 >= least_side {
+        while square.edges > FEW_EDGES && (least_side..f64::INFINITY).contains(&(square.side / BRANCHES as f64)) {
             square = square.child(rect.origin());
         }
         match within(&square.csg, rect) {

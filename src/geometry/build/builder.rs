@@ -2,15 +2,15 @@
 
 use std::cell::Cell;
 
-use kurbo::{Affine, PathEl, Point, Rect, Vec2};
+use kurbo::{Affine, PathEl, Rect, Vec2};
 
-use super::cache::{CachedPath, PathCache, PathKey};
+use super::cache::{PathCache, PathKey};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, deeper};
 use crate::base::tolerance::{CORNERS_FIT, FINEST_FIT, FIT, SLIVER};
-use crate::geometry::boolean::{Clip, Csg, Leaf, Outline, PLANE, Winding, confined, is_sliver, simplified};
+use crate::geometry::boolean::{Clip, Csg, Outline, PLANE, Winding, is_sliver, simplified};
 use crate::geometry::curve::linear::{similarity_scale, stretches};
 use crate::geometry::curve::{Curve, Fit, Segment};
 use crate::geometry::offset::smooth::{self, Blob};
@@ -22,8 +22,6 @@ use crate::geometry::trace::{Pen, figures, overflow, stroke, too_many_edges};
 const LARGEST_KEPT_PATH: f64 = 4096.0;
 /// A kept path of up to this many edges is checked for overlaps. Without them, no draw of it needs a sweep.
 const FEW_EDGES: usize = 2048;
-/// The parts of a long operand are at least twice this across.
-const SMALLEST_STEP: f64 = 16.0;
 /// Curves are not fitted again if that would give more edges than this.
 const MAX_REFINED_EDGES: f64 = 1e6;
 
@@ -237,32 +235,11 @@ impl<'a> Builder<'a> {
 
     /// A long figure, which must be right only in `needed`. Many small draws may share it, as a coast that clips them.
     fn near(&self, figure: &Figure, transform: Affine, needed: Rect) -> Result<Csg> {
-        let needed = needed.inflate(1.0, 1.0).intersect(self.fit.view);
-        let step = (0.5 * needed.size().max_side().max(SMALLEST_STEP).log2()).ceil().exp2().powi(2);
-        let kept = self.part(figure, transform, needed.origin(), step)?;
-        let Some((csg, fitted)) = &*kept else { unreachable!("parts are always kept") };
-        self.fitted.set(self.fitted.get() | fitted);
-        self.counted(csg.clone())
-    }
-
-    /// The figure in the square of two steps that starts at the whole step before `corner`. It is cut from the square
-    /// of four times the size, so a draw takes time only for the edges near it.
-    fn part(&self, figure: &Figure, transform: Affine, corner: Point, step: f64) -> Result<CachedPath> {
-        let square =
-            Rect::from_origin_size(((corner.to_vec2() / step).floor() * step).to_point(), (2.0 * step, 2.0 * step));
-        let is_whole = step >= self.fit.view.size().max_side() || !self.fit.view.is_finite();
-        self.paths.get(PathKey::new(figure, transform, self.fit, Some(if is_whole { PLANE } else { square })), || {
-            if is_whole {
-                let builder = self.nested(self.fit);
-                return Ok(Some((builder.traced(figure, transform)?, builder.fitted.get())));
-            }
-            Ok(match &*self.part(figure, transform, corner, 4.0 * step)? {
-                Some((Csg::Leaf(leaf), fitted)) => {
-                    Some((Csg::leaf(Leaf { edges: confined(&leaf.edges, square), ..*leaf }), *fitted))
-                }
-                _ => unreachable!("a figure is one leaf"),
-            })
-        })
+        let whole = self.paths.operands.get(PathKey::new(figure, transform, self.fit), Clip::bytes, || {
+            let builder = self.nested(self.fit);
+            Ok(Clip::new(builder.traced(figure, transform)?, self.fit.view, builder.fitted.get()))
+        })?;
+        self.counted(self.part_of_clip(&whole, needed.inflate(1.0, 1.0).intersect(self.fit.view)))
     }
 
     /// Paths are fitted once for each size, in steps of half an octave, and then placed.
@@ -275,7 +252,9 @@ impl<'a> Builder<'a> {
         };
         let step = (0.5 * (2.0 * scale.log2() - 1e-9).ceil()).exp2();
         let everywhere = Fit { view: PLANE, ..self.fit };
-        let kept = self.paths.get(PathKey::new(figure, Affine::scale(step), everywhere, None), || {
+        let bytes =
+            |kept: &Option<(Csg, _)>| kept.as_ref().map_or(0, |kept| kept.0.edge_count() * size_of::<Segment>());
+        let kept = self.paths.paths.get(PathKey::new(figure, Affine::scale(step), everywhere), bytes, || {
             if figure.rough_bounds(Affine::scale(step)).size().max_side() > LARGEST_KEPT_PATH {
                 return Ok(None);
             }

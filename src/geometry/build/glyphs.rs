@@ -24,7 +24,7 @@ impl Glyph {
     /// Two threads may both fit what neither finds. Waiting instead would hang a child that was forked meanwhile.
     #[cold]
     fn new_fit(&self, size: FitSize, paths: &PathCache, stop: &Stop) -> Result<Arc<GlyphFit>> {
-        let fit = paths.glyph(self, size, || {
+        let fit = paths.glyphs.get((std::ptr::from_ref(self).addr(), size), GlyphFit::bytes, || {
             let (figure, scale) =
                 (Figure::Curve(Curve::Path(&self.outline), FillRule::NonZero), Affine::scale(size.em()));
             let csg = Builder::new(PLANE, &PathCache::default(), stop)

@@ -13,15 +13,15 @@ const SMALLEST_EM: f64 = 8.0;
 
 const SIZES: usize = 11;
 
-/// The fits of all glyphs together keep up to this many edges, of 40 bytes each. Further ones last for one job.
-const MAX_KEPT_EDGES: usize = 1 << 21;
+/// The fits of all glyphs together keep up to this much. Further ones last for one job.
+const MAX_KEPT_BYTES: usize = 80 << 20;
 
 /// A larger glyph, in the pixels of its fit, loses precision in f32.
 pub const LARGEST_GLYPH: f64 = 160.0;
 
 const LONGEST_PIECE: f64 = 0.98;
 
-static KEPT_EDGES: AtomicUsize = AtomicUsize::new(0);
+static KEPT_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 /// One of the sizes at which glyphs are fitted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -71,9 +71,8 @@ impl GlyphFit {
         Self { id: unique_id(), edges, points }
     }
 
-    /// Its memory, in edges.
-    pub fn weight(&self) -> usize {
-        self.edges.len() + self.points.len() / 2
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.edges[..]) + size_of_val(&self.points[..])
     }
 }
 
@@ -103,15 +102,15 @@ impl GlyphFits {
 
     /// Keeps a fit, if there is room.
     pub fn offer(&self, size: FitSize, fit: &Arc<GlyphFit>) {
-        let has_room = KEPT_EDGES.load(Ordering::Relaxed) + fit.weight() <= MAX_KEPT_EDGES;
+        let has_room = KEPT_BYTES.load(Ordering::Relaxed) + fit.bytes() <= MAX_KEPT_BYTES;
         if has_room && self.0[size.0].set(fit.clone()).is_ok() {
-            KEPT_EDGES.fetch_add(fit.weight(), Ordering::Relaxed);
+            KEPT_BYTES.fetch_add(fit.bytes(), Ordering::Relaxed);
         }
     }
 }
 
 impl Drop for GlyphFits {
     fn drop(&mut self) {
-        KEPT_EDGES.fetch_sub(self.0.iter().filter_map(|fit| Some(fit.get()?.weight())).sum(), Ordering::Relaxed);
+        KEPT_BYTES.fetch_sub(self.0.iter().filter_map(|fit| Some(fit.get()?.bytes())).sum(), Ordering::Relaxed);
     }
 }

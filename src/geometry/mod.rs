@@ -14,15 +14,15 @@ mod tests;
 mod trace;
 
 pub use boolean::{
-    Axis, BARE, Cell, Clip, Csg, Layers, Leaf, Outline, Overlay, PLANE, Scratch, Seen, Stacking, Tally, Winding,
+    BARE, Cell, Clip, Csg, Layers, Leaf, Outline, Overlay, PLANE, Scratch, Seen, Stacking, Tally, Winding,
     boundary_edges, closed_boundary, contours, cut_across, for_each_boundary_edge, halves, is_sliver, leaf_within,
     sides_of, wall_steps, winding_step,
 };
 pub use build::{Builder, PathCache, nearest_outline, valid};
 pub use curve::linear::{similarity_scale, stretches};
 pub use curve::{
-    Curve, Moments, Segment, bounding_box, cubics, exact_bulge, greater, is_gap, is_same_point, lesser, level_set,
-    rectangle,
+    Axis, Curve, Moments, Segment, bounding_box, cubics, exact_bulge, greater, is_gap, is_same_point, lesser,
+    level_set, rectangle,
 };
 pub use query::{EdgeTree, Polygon, convex_hull, flattened, sides, signed_area, simplified};
 pub use region::{

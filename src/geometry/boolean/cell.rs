@@ -4,22 +4,16 @@
 //! there it changes down the left wall wherever a chain ends on that wall, and then across at each edge. A leaf that
 //! is all inside or all outside in the cell becomes a constant, and drops out of the tree.
 
-use kurbo::{Point, Rect};
+use kurbo::Rect;
 
 use super::csg::{Csg, Leaf, Winding, winding_step};
 use crate::base::runtime::deeper;
-use crate::geometry::curve::Segment;
+use crate::geometry::curve::{Axis, Segment};
 
 #[derive(Debug, Clone)]
 pub struct Cell {
     pub rect: Rect,
     pub csg: Csg,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Axis {
-    X,
-    Y,
 }
 
 /// A line across a cell, and which of its two sides are wanted.
@@ -36,14 +30,8 @@ pub const PLANE: Rect = Rect::new(f64::NEG_INFINITY, f64::NEG_INFINITY, f64::INF
 impl Cell {
     /// The part of a whole region in `rect`. `extent` holds all of its edges.
     pub fn clip(csg: &Csg, extent: Rect, rect: Rect) -> Self {
-        let sides = [
-            (Axis::Y, rect.y0, 1, extent.y0 < rect.y0),
-            (Axis::Y, rect.y1, 0, extent.y1 > rect.y1),
-            (Axis::X, rect.x0, 1, extent.x0 < rect.x0),
-            (Axis::X, rect.x1, 0, extent.x1 > rect.x1),
-        ];
         let (mut clipped, mut whole) = (None, Rect { y0: extent.y0.min(rect.y0), ..PLANE });
-        for (axis, at, side, _) in sides.into_iter().filter(|side| side.3) {
+        for (axis, at, side) in crossed_sides(extent, rect) {
             let cut = Cut { axis, at, whole, wanted: [side == 0, side == 1] };
             clipped = cut.csg(clipped.as_ref().unwrap_or(csg)).into_iter().nth(side);
             whole = cut.rects()[side];
@@ -57,6 +45,17 @@ impl Cell {
         let ([low, high], [before, after]) = (cut.rects(), cut.csg(csg));
         [Self { rect: low, csg: before }, Self { rect: high, csg: after }]
     }
+}
+
+/// The sides of `rect` that `extent` reaches beyond, each with the side of it that `rect` is on.
+pub fn crossed_sides(extent: Rect, rect: Rect) -> impl Iterator<Item = (Axis, f64, usize)> {
+    let sides = [
+        (extent.y0 < rect.y0).then_some((Axis::Y, rect.y0, 1)),
+        (extent.y1 > rect.y1).then_some((Axis::Y, rect.y1, 0)),
+        (extent.x0 < rect.x0).then_some((Axis::X, rect.x0, 1)),
+        (extent.x1 > rect.x1).then_some((Axis::X, rect.x1, 0)),
+    ];
+    sides.into_iter().flatten()
 }
 
 /// A line across the longer side, near the middle. Nobody types its place, so no edge lies along it.
@@ -103,7 +102,7 @@ impl Cut {
     }
 
     fn leaf(&self, leaf: &Leaf) -> [Leaf; 2] {
-        let along = |point: Point| if self.axis == Axis::X { point.x } else { point.y };
+        let along = |point| self.axis.along(point);
         let mut counts = [0; 2];
         for edge in &leaf.edges {
             let (from, to) = (along(edge.from), along(edge.to));
@@ -121,21 +120,7 @@ impl Cut {
                 parts[side].push(edge);
             }
         };
-        for edge in &leaf.edges {
-            let (from, to) = (along(edge.from), along(edge.to));
-            if (from <= self.at) & (to <= self.at) {
-                keep(0, *edge);
-            } else if (from >= self.at) & (to >= self.at) {
-                keep(1, *edge);
-            } else {
-                let cut = match self.axis {
-                    Axis::X => Point::new(self.at, edge.y_at(self.at)),
-                    Axis::Y => Point::new(edge.x_at(self.at), self.at),
-                };
-                keep(usize::from(from > to), Segment { to: cut, ..*edge });
-                keep(usize::from(from < to), Segment { from: cut, ..*edge });
-            }
-        }
+        leaf.edges.iter().for_each(|edge| edge.split(self.axis, self.at, &mut keep));
         if self.axis == Axis::Y {
             steps = wall_steps(&leaf.edges, self.whole).filter(|step| step.0 <= self.at).map(|step| step.1).sum();
         }

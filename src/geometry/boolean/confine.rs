@@ -2,10 +2,13 @@
 //!
 //! Winding numbers stay as they were within the rectangle, and become 0 outside it.
 
+use std::borrow::Cow;
+
 use kurbo::{Point, Rect};
 
+use super::cell::crossed_sides;
 use super::csg::{Leaf, winding_step};
-use crate::geometry::curve::Segment;
+use crate::geometry::curve::{Axis, Segment, bounding_box};
 
 /// A whole leaf that is right only within `rect`. If it is the same all over that, it has no edges.
 pub fn leaf_within(leaf: &Leaf, rect: Rect) -> Leaf {
@@ -25,13 +28,12 @@ pub fn leaf_within(leaf: &Leaf, rect: Rect) -> Leaf {
 }
 
 pub fn confined(edges: &[Segment], rect: Rect) -> Vec<Segment> {
-    let transposed = |edges: Vec<Segment>| edges.iter().map(Segment::transposed).collect::<Vec<_>>();
-    let rows = transposed(one_side(&one_side(edges, rect.y0, 1.0), rect.y1, -1.0));
-    transposed(one_side(&one_side(&rows, rect.x0, 1.0), rect.x1, -1.0))
+    let sides = crossed_sides(bounding_box(edges), rect);
+    sides.fold(Cow::Borrowed(edges), |edges, side| one_side(&edges, side).into()).into_owned()
 }
 
-/// What lies below height `y` if `side` is 1, or above it if -1. Where a chain leaves, it runs along that line instead.
-fn one_side(edges: &[Segment], y: f64, side: f64) -> Vec<Segment> {
+/// What lies on one side of a line. Where a chain leaves, it runs along that line instead.
+fn one_side(edges: &[Segment], (axis, at, wanted): (Axis, f64, usize)) -> Vec<Segment> {
     let mut kept: Vec<Segment> = Vec::new();
     let lead_to = |kept: &mut Vec<Segment>, first: usize, to: Point| {
         let end = kept[first..].last().map(|last| last.to);
@@ -40,13 +42,12 @@ fn one_side(edges: &[Segment], y: f64, side: f64) -> Vec<Segment> {
     for chain in edges.chunk_by(|edge, next| edge.to == next.from) {
         let first = kept.len();
         for edge in chain {
-            let [from, to] = [edge.from, edge.to].map(|end| (end.y - y) * side);
-            if from > 0.0 || to > 0.0 {
-                let moved = |end: Point, depth: f64| if depth < 0.0 { Point::new(edge.x_at(y), y) } else { end };
-                let part = Segment { from: moved(edge.from, from), to: moved(edge.to, to), ..*edge };
-                lead_to(&mut kept, first, part.from);
-                kept.push(part);
-            }
+            edge.split(axis, at, |side, part| {
+                if side == wanted && (axis.along(part.from) != at || axis.along(part.to) != at) {
+                    lead_to(&mut kept, first, part.from);
+                    kept.push(part);
+                }
+            });
         }
         if let Some(start) = kept.get(first).map(|edge| edge.from) {
             lead_to(&mut kept, first, start);

@@ -17,7 +17,7 @@ mod sweep;
 mod visibility;
 
 pub use boundary::{boundary_edges, for_each_boundary_edge, simplified};
-pub use cell::{Axis, Cell, PLANE, cut_across, halves, sides_of, wall_steps};
+pub use cell::{Cell, PLANE, cut_across, halves, sides_of, wall_steps};
 pub use clip::Clip;
 pub use confine::{confined, leaf_within};
 pub use csg::{Csg, Leaf, Winding, winding_step};

@@ -8,6 +8,19 @@ use kurbo::{Point, Rect, Vec2};
 
 use super::linear::length;
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Axis {
+    X,
+    Y,
+}
+
+impl Axis {
+    #[inline]
+    pub fn along(self, point: Point) -> f64 {
+        if self == Self::X { point.x } else { point.y }
+    }
+}
+
 /// A line, or an arc of at most about a quarter turn. An *edge* is a segment that is monotone in x and in y.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Segment {
@@ -157,6 +170,21 @@ impl Segment {
             self.within(near.x + (y - near.y) / self.chord().y * self.chord().x)
         } else {
             self.arc_x_at(self.tangents()[0], y)
+        }
+    }
+
+    /// Calls `keep` with each part of an edge, and 0 if that is before a line or on it, or 1 if it is after.
+    #[inline]
+    pub fn split(&self, axis: Axis, at: f64, mut keep: impl FnMut(usize, Self)) {
+        let (from, to) = (axis.along(self.from), axis.along(self.to));
+        if (from <= at) & (to <= at) {
+            keep(0, *self);
+        } else if (from >= at) & (to >= at) {
+            keep(1, *self);
+        } else {
+            let cut = if axis == Axis::X { Point::new(at, self.y_at(at)) } else { Point::new(self.x_at(at), at) };
+            keep(usize::from(from > to), Self { to: cut, ..*self });
+            keep(usize::from(from < to), Self { from: cut, ..*self });
         }
     }
 

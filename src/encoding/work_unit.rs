@@ -7,6 +7,7 @@ use kurbo::{Affine, Rect, Vec2};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::rule::number;
+use crate::base::tolerance::SINGLE;
 use crate::geometry::Tiling;
 use crate::raster::Pixels;
 use crate::raster::convolve::{Painted, Sampling};
@@ -38,7 +39,7 @@ impl View {
                 number(scale)
             );
         }
-        if exact.iter().any(|side| (side - side.round()).abs() > 1e-6 * side) {
+        if exact.iter().any(|side| (side - side.round()).abs() > SINGLE * side) {
             refuse!("scale must give a whole number of pixels, but {scale} gives {} x {}", exact[0], exact[1]);
         }
         let [width, height] = exact.map(|side| side.round() as i64);

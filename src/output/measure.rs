@@ -7,7 +7,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;
 use crate::base::rule::{Rule, number};
 use crate::base::runtime::{Stop, threads};
-use crate::base::tolerance::FIT;
+use crate::base::tolerance::{FINEST_CONTOUR, FIT, USUAL_CONTOUR};
 use crate::geometry::{
     Builder, EdgeTree, Figure, Geometry, Outline, PLANE, PathCache, Polygon, bounding_box, flattened, nearest_outline,
     simplified,
@@ -20,12 +20,8 @@ const WORKING_SIZES: (f64, f64) = (256.0, 65536.0);
 const WORKING_WIDTH: f64 = 64.0;
 /// Distances cannot be stretched, so there a shape may be made this long. Rounding then comes to the tolerance.
 const LONGEST: f64 = 1e9;
-/// The default tolerance of a contour, as a share of its own width and height.
-const USUAL: f64 = 1e-4;
 /// The working size for that, at which the fit takes a small share of it in all but the least contours.
 const USUAL_LENGTH: f64 = 4096.0;
-/// The least tolerance of contours, as a share of the shape's size.
-const FINEST: f64 = 1e-10;
 /// How many points go to a thread at a time.
 const POINTS_AT_ONCE: usize = 4096;
 
@@ -145,8 +141,8 @@ pub fn contours(shape: &Shape, tolerance: Option<f64>, stop: &Stop) -> Result<Ve
     }
     let geometry = checked(shape, 0)?.unwrap_or(Geometry::Empty);
     let size = geometry.rough_bounds(Affine::IDENTITY).map_or(0.0, |bounds| bounds.size().max_side());
-    if let Some(tolerance) = tolerance.filter(|&tolerance| tolerance < FINEST * size) {
-        refuse!("tolerance must be at least {FINEST:e} times the shape's size, not {}", number(tolerance));
+    if let Some(tolerance) = tolerance.filter(|&tolerance| tolerance < FINEST_CONTOUR * size) {
+        refuse!("tolerance must be at least {FINEST_CONTOUR:e} times the shape's size, not {}", number(tolerance));
     }
     // Fitting takes a small share of the tolerance, since offsets and fillets each add its error again.
     let length = tolerance.map_or(USUAL_LENGTH, |tolerance| (50.0 * FIT * size / tolerance).max(natural_length(size)));
@@ -154,7 +150,8 @@ pub fn contours(shape: &Shape, tolerance: Option<f64>, stop: &Stop) -> Result<Ve
     let [per_x, _, _, per_y, ..] = back.as_coeffs();
     let polygons = outline.0.iter().map(|contour| {
         let own = bounding_box(contour);
-        let (x, y) = tolerance.map_or((own.size() * USUAL).into(), |tolerance| (tolerance / per_x, tolerance / per_y));
+        let (x, y) =
+            tolerance.map_or((own.size() * USUAL_CONTOUR).into(), |tolerance| (tolerance / per_x, tolerance / per_y));
         // In these units the tolerance is 1.
         let units = Affine::translate(own.origin().to_vec2()) * Affine::scale_non_uniform(x, y);
         let (into, out) = (units.inverse(), back * units);

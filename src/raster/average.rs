@@ -12,16 +12,9 @@ use super::records::Action;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
+use crate::base::tolerance::{FAINT_CELL, FAINT_DRAWS, NEARLY_FULL, NEGLIGIBLE, SEAM_SLIVER};
 use crate::geometry::{BARE, Layers, Overlay, Seen, Segment, halves};
 
-/// What shows through less than this is left out.
-const HIDDEN: f32 = 1e-6;
-/// Draws whose weights add up to less than this may be composited one by one. The error is a quarter of its square.
-const FAINT: f32 = 0.014;
-/// So may those in a cell of less than this share of a pixel.
-const SMALLEST_CELL: f64 = 1e-7;
-/// Edges nearer than this coincide. Float32 parts those of abutting draws by less, and such cracks would add up.
-const ROUNDING: f64 = 2e-7;
 /// Of more draws than this, only those in a stack are composited for it.
 const MANY_DRAWS: usize = 64;
 
@@ -69,7 +62,7 @@ impl Subpixel {
     pub fn restart(&mut self, rect: kurbo::Rect) {
         self.draws.clear();
         self.layers.restart(rect);
-        self.layers.sliver = ROUNDING;
+        self.layers.sliver = SEAM_SLIVER;
         (self.clearness, self.weight) = (1.0, 0.0);
     }
 
@@ -108,13 +101,13 @@ impl Subpixel {
             self.draws.pop();
         }
         // What is left out counts as opaque, so that a pixel over an opaque draw stays so.
-        color[3] = if self.clearness < HIDDEN { 1.0 } else { color[3] };
+        color[3] = if self.clearness < NEARLY_FULL { 1.0 } else { color[3] };
         self.draws.push(PixelDraw {
             action: Action::Normal,
             outer: Coat { color, coverage: 1.0, layer: 0 },
             held: Coat::default(),
         });
-        self.clearness >= HIDDEN
+        self.clearness >= NEARLY_FULL
     }
 
     fn part(&self, rect: kurbo::Rect) -> Self {
@@ -187,14 +180,14 @@ impl Averager {
     fn add(&mut self, cell: &Subpixel, under: Rgba, stop: &Stop) -> Result<()> {
         let (layers, rect) = (&cell.layers, cell.layers.rect);
         self.lanes.clear();
-        if layers.is_empty() || (layers.len() > 8 && (cell.weight < FAINT || rect.area() < SMALLEST_CELL)) {
+        if layers.is_empty() || (layers.len() > 8 && (cell.weight < FAINT_DRAWS || rect.area() < FAINT_CELL)) {
             self.lanes.extend(
                 layers.iter().map(|(_, edges)| [(layers.area(edges) / rect.area()).clamp(0.0, 1.0) as f32; 16]),
             );
             self.composite(&cell.draws, under, &[rect.area()]);
             return Ok(());
         }
-        if !self.overlay.run(&[layers], Seen::Whole, rect.area() >= SMALLEST_CELL, stop)? {
+        if !self.overlay.run(&[layers], Seen::Whole, rect.area() >= FAINT_CELL, stop)? {
             return halves(rect).into_iter().try_for_each(|half| self.add(&cell.part(half), under, stop));
         }
         self.areas.clear();
@@ -209,7 +202,7 @@ impl Averager {
         let (mut areas, mut count) = ([0.0; 16], 0);
         let index = (cell.draws.len() > MANY_DRAWS).then(|| DrawIndex::new(cell));
         for stack in 0..self.areas.len() {
-            if self.areas[stack] > 1e-12 * rect.area() {
+            if self.areas[stack] > NEGLIGIBLE * rect.area() {
                 for layer in self.overlay.stacks.layers(stack as i32) {
                     let lanes = &mut self.lanes[layer as usize - 1];
                     self.present.extend((*lanes == [0.0; 16]).then_some(layer));

@@ -9,8 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::lanes::{F, Lanes};
-use super::paint::Pixels;
-use super::paint::load;
+use super::paint::{Pixels, load};
 use super::records::TILE;
 
 /// In standard deviations. What lies beyond has a weight of 0.00006.

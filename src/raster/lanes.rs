@@ -5,6 +5,8 @@ use std::ops::{Add, Mul, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 
+use crate::base::tolerance::{NEARLY_EMPTY, NEARLY_FULL};
+
 pub type Lanes = [f32; 16];
 pub type F<S> = f32x16<S>;
 pub type Mask<S> = mask32x16<S>;
@@ -97,8 +99,8 @@ pub fn unit<S: Simd>(value: F<S>) -> F<S> {
 /// A coverage without the rounding noise that would tint an empty or a full pixel.
 #[inline(always)]
 pub fn settled<S: Simd>(coverage: F<S>) -> F<S> {
-    let full = coverage.simd_gt(1.0 - 1e-6).select(all(coverage, 1.0), coverage);
-    coverage.simd_lt(1e-7).select(all(coverage, 0.0), full)
+    let full = coverage.simd_gt(1.0 - NEARLY_FULL).select(all(coverage, 1.0), coverage);
+    coverage.simd_lt(NEARLY_EMPTY).select(all(coverage, 0.0), full)
 }
 
 #[inline(always)]

@@ -9,12 +9,11 @@ use super::paint::Ink;
 use super::texture::{Filter, Texture, Wrap};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
+use crate::base::tolerance::ROUNDING;
 use crate::geometry::{Boolean, Corners, Curve, Figure, FillRule, Geometry, level_set};
 
 /// How many texels far a clamped texture's border is drawn out.
 const FAR: f64 = 1e9;
-/// A shape that overhangs a tile by less than this share of it does so only through rounding.
-const OVERHANG: f64 = 1e-9;
 
 /// No lock is held while it is made, which a fork could leave held.
 fn kept<T>(slot: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -71,7 +70,7 @@ impl Texture {
         else {
             return Ok(Some(tile(Affine::IDENTITY)));
         };
-        let Rect { x0, y0, x1, y1 } = tiles.inflate(-OVERHANG, -OVERHANG);
+        let Rect { x0, y0, x1, y1 } = tiles.inflate(-ROUNDING, -ROUNDING);
         let (columns, rows) = (x1.ceil() - x0.floor(), y1.ceil() - y0.floor());
         if columns * rows > limits::REPEATS as f64 {
             refuse!(

@@ -31,6 +31,7 @@ use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
+use crate::base::tolerance::ROUNDING;
 
 /// Everything about a canvas but its draws.
 #[derive(Debug, Clone)]
@@ -60,7 +61,7 @@ impl Sheet {
         // Far from the origin, as on a map, the rounding of the extent would make square pixels oblong.
         let rounding = |a: f64, b: f64| f64::EPSILON * a.abs().max(b.abs()) / (a - b).abs();
         let (of_x, of_y) = (rounding(left, right), rounding(top, bottom));
-        if (x.abs() - y.abs()).abs() <= (of_x + of_y).min(1e-9) * x.abs().min(y.abs()) {
+        if (x.abs() - y.abs()).abs() <= (of_x + of_y).min(ROUNDING) * x.abs().min(y.abs()) {
             (x, y) = if of_x <= of_y { (x, x.copysign(y)) } else { (y.copysign(x), y) };
         }
         Affine::new([x, 0.0, 0.0, y, -left * x, -top * y])

@@ -6,6 +6,7 @@ use super::quadrature::{self, QuadratureNode};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::room::{require, reserve};
+use crate::base::tolerance::{BLUR_FLOOR, FINEST_BLUR, SPECK_COVARIANCE, SPECK_END, SPECK_SIZE, SPECK_VARIANCE};
 use crate::encoding::cells::{Cells, TileCell};
 use crate::encoding::settings::Settings;
 use crate::encoding::tile::{halves, whole_tiles};
@@ -15,16 +16,6 @@ use crate::raster::BLUR_REACH;
 use crate::raster::records::{Records, Source, Term};
 use crate::scene::Call;
 
-/// A narrower blur, in pixels, changes no pixel within the bound.
-const FINEST: f64 = 1e-5;
-/// A disc or a box with a variance below this share of the blur's is a wider Gaussian, within 0.0008 of its peak.
-const SPECK_VARIANCE: f64 = 0.05;
-/// Any shape is that if it is below this share of the standard deviation across.
-const SPECK_SIZE: f64 = 0.25;
-/// Neither may be slanted: this is the largest covariance, in the same way.
-const SPECK_COVARIANCE: f64 = 1e-3;
-/// A speck ends at this many standard deviations, where it is below this share of its peak.
-const SPECK_END: (f64, f64) = (4.7, 2e-5);
 /// The two sides of a region cancel too nearly for f32 if it is thinner than this share of the blur, or so many pixels.
 const THIN: (f64, f64) = (0.04, 0.02);
 /// Tiles up to this many pixels across share their terms, if there are no more than so many.
@@ -37,14 +28,14 @@ const SMALLEST_CELL: f64 = 32.0;
 pub fn sigma(settings: &Settings, call: &Call, element: usize) -> Result<Option<Vec2>> {
     let blur = call.paint.blur.at(&call.dims, element);
     let [per_x, _, _, per_y, ..] = settings.view.to_pixels.as_coeffs().map(f64::abs);
-    if blur * per_x.max(per_y) < FINEST {
+    if blur * per_x.max(per_y) < FINEST_BLUR {
         return Ok(None);
     }
     let [x, y] = settings.view.sampling.map(|sampling| sampling.scale());
     if (blur * per_x / x).max(blur * per_y / y) > limits::BLUR {
         refuse!("blur={blur} is more than the limit of {} pixels, once converted from canvas units", limits::BLUR);
     }
-    Ok(Some(Vec2::new((blur * per_x).max(0.1 * FINEST), (blur * per_y).max(0.1 * FINEST))))
+    Ok(Some(Vec2::new((blur * per_x).max(0.1 * FINEST_BLUR), (blur * per_y).max(0.1 * FINEST_BLUR))))
 }
 
 pub struct Blurred {
@@ -242,7 +233,7 @@ impl BlurCutter<'_> {
                 if let Err(cause) = reserve("the edges", &mut self.records.words, nodes.len() + 2) {
                     return self.settings.stop.fail(cause);
                 }
-                let floor = (2e-6 * (0.4 * own.height() / sigma.y).min(1.0)).max(2e-7);
+                let floor = (BLUR_FLOOR.1 * (0.4 * own.height() / sigma.y).min(1.0)).max(BLUR_FLOOR.0);
                 let cell = self.blurred.store(&nodes, tiles.center(), floor, self.records);
                 self.emit(tiles, |_, _| Some(cell.clone()));
             }

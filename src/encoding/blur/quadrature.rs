@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use kurbo::{Point, Vec2};
 
+use crate::base::tolerance::{BLUR_NOISE, BLUR_STRAIGHT, NEGLIGIBLE};
 use crate::encoding::work_unit::Spot;
 use crate::geometry::Segment;
 use crate::raster::BLUR_REACH;
@@ -103,7 +104,7 @@ pub fn along(edge: &Segment, count: usize, length: f64, fineness: f64, mut visit
     let nodes = rule
         .iter()
         .flat_map(|&(node, weight)| [(-node, weight), (node, weight)].into_iter().skip(usize::from(node == 0.0)));
-    if sine.abs() < 1e-7 {
+    if sine.abs() < BLUR_STRAIGHT {
         for (node, weight) in nodes {
             let places = (0..count).map(|piece| (2.0 * piece as f64 + 1.0 + node) * share - 1.0);
             places.for_each(|place| visit(middle + half * place, weight * share * half.y));
@@ -139,12 +140,12 @@ pub fn sum(nodes: &[QuadratureNode], sigma: Vec2, spot: Spot) -> Option<[f32; TI
         for (row, factor) in sums.iter_mut().zip(down).filter(|(_, factor)| *factor != 0.0) {
             row.iter_mut().zip(across).for_each(|(sum, other)| *sum += node.weight * factor * other);
         }
-        noise += 1e-12 * node.weight.abs() / sigma.y.max(1.0);
+        noise += NEGLIGIBLE * node.weight.abs() / sigma.y.max(1.0);
     }
-    let floor = noise.max(1e-6 * sums.as_flattened().iter().fold(0.0, |most: f64, &sum| most.max(sum)));
+    let floor = noise.max(BLUR_NOISE * sums.as_flattened().iter().fold(0.0, |most: f64, &sum| most.max(sum)));
     let mut values = [0.0; TILE_PIXELS];
     for (at, &sum) in sums.as_flattened().iter().enumerate().filter(|(_, sum)| **sum > floor) {
-        values[pixel_index(at % TILE, at / TILE)] = if sum > 1.0 - 1e-6 { 1.0 } else { sum as f32 };
+        values[pixel_index(at % TILE, at / TILE)] = if sum > 1.0 - BLUR_NOISE { 1.0 } else { sum as f32 };
     }
     values.iter().any(|&value| value > 0.0).then_some(values)
 }

@@ -6,6 +6,7 @@ use kurbo::{Affine, Vec2};
 
 use super::region::{Region, builder};
 use crate::base::error::Result;
+use crate::base::tolerance::FINEST_FEATHER;
 use crate::encoding::blur::blurred;
 use crate::encoding::settings::Settings;
 use crate::encoding::tile::{Crowd, Distances, Exact, Field, MANY_LEAVES, Reading, soft_box};
@@ -13,9 +14,6 @@ use crate::encoding::work_unit::Grid;
 use crate::geometry::{Band, Boolean, Corners, Csg, Geometry, stretches};
 use crate::raster::SOFT_REACH;
 use crate::scene::Call;
-
-/// A soft edge narrower than this, in pixels, is a hard one within the accuracy bound.
-const FINEST_FEATHER: f64 = 0.002;
 
 /// All the geometry of one draw.
 pub struct Regions {

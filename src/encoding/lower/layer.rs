@@ -11,6 +11,7 @@ use super::region::Region;
 use super::steps;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
+use crate::base::tolerance::LEAST_COVERAGE;
 use crate::encoding::cells::{Cells, TileCell};
 use crate::encoding::paint::ink::{self, Draw};
 use crate::encoding::part::Part;
@@ -68,7 +69,7 @@ pub fn encode(settings: &Settings, draw: &Draw, sigma: Vec2, bounds: Rect, grid:
         for (index, ((spot, cell), mut colors)) in block.iter().zip(colors).enumerate() {
             for (pixel, color) in colors.iter_mut().enumerate().filter(|_| !is_feathered) {
                 let coverage = white.as_ref().map_or(color[3] / opacity.unwrap_or(1.0), |white| white[index][pixel][3]);
-                *color = if coverage > 1e-12 { color.map(|value| value / coverage) } else { [0.0; 4] };
+                *color = if coverage > LEAST_COVERAGE { color.map(|value| value / coverage) } else { [0.0; 4] };
                 color[3] = color[3].clamp(0.0, 1.0);
             }
             if colors.iter().any(|color| color[3] > 0.0) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use kurbo::{Affine, Point, Rect, Vec2};
 
 use crate::base::error::Result;
+use crate::base::tolerance::SINGLE;
 use crate::encoding::settings::Settings;
 use crate::raster::records::{MAX_TAPS, Pattern, Records, TextureRecord};
 use crate::scene::{Filter, Texture, Wrap};
@@ -145,7 +146,7 @@ impl TextureAxis {
     /// The texels that pixels read whose centres lie from `low` to `high`.
     fn needed(&self, low: f64, high: f64) -> Range<u32> {
         // A margin for the taps, and for the rounding of f32.
-        let margin = 0.5 * self.footprint + 2.0 + 1e-6 * self.size.max(high - low);
+        let margin = 0.5 * self.footprint + 2.0 + SINGLE * self.size.max(high - low);
         let (low, high) = ((low - margin).floor(), (high + margin).ceil());
         let turn = if self.period().is_some() { (low / self.size).floor() } else { 0.0 };
         let (low, high) = (low - turn * self.size, high - turn * self.size);

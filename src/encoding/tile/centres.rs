@@ -3,15 +3,13 @@
 //! A row of a cell is one number, with a bit for each pixel. A leaf's winding numbers are kept in binary, with one such
 //! number for each digit, so an edge changes all the pixels on its right at once.
 
-use kurbo::{Rect, Vec2};
+use kurbo::Rect;
 
 use crate::base::runtime::deeper;
+use crate::base::tolerance::CENTRE_NUDGE;
 use crate::geometry::{Boolean, Csg, Leaf, Winding, wall_steps, winding_step};
 
 pub type RowBits = u128;
-
-/// Centres are moved by this, so that one on a left or a top edge is inside, however the edge was rounded.
-const NUDGE: Vec2 = Vec2::new(1e-6, 1e-9);
 
 /// The rows of a region that was clipped to `rect`, which is no wider than a row.
 pub fn inside(csg: &Csg, rect: Rect) -> Vec<RowBits> {
@@ -55,7 +53,7 @@ fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<RowBits> {
             }
         }
     };
-    let first_row_from = |y: f64| ((y - rect.y0 + (0.5 - NUDGE.y)) as u32 as usize).min(height);
+    let first_row_from = |y: f64| ((y - rect.y0 + (0.5 - CENTRE_NUDGE.1)) as u32 as usize).min(height);
     for (y, step) in wall_steps(&leaf.edges, rect) {
         (first_row_from(y)..height).for_each(|row| add(row, RowBits::MAX, step));
     }
@@ -64,8 +62,8 @@ fn inside_leaf(leaf: &Leaf, rect: Rect) -> Vec<RowBits> {
         let rows = first_row_from(bounds.y0)..first_row_from(bounds.y1);
         let mut add_at = |x_at: &dyn Fn(f64) -> f64| {
             for row in rows.clone() {
-                let x = x_at(rect.y0 + f64::from(row as u32) + (0.5 + NUDGE.y));
-                add(row, RowBits::MAX.unbounded_shl((x - rect.x0 + (0.5 - NUDGE.x)) as u32), step);
+                let x = x_at(rect.y0 + f64::from(row as u32) + (0.5 + CENTRE_NUDGE.1));
+                add(row, RowBits::MAX.unbounded_shl((x - rect.x0 + (0.5 - CENTRE_NUDGE.0)) as u32), step);
             }
         };
         let (from, chord) = (edge.from, edge.chord());

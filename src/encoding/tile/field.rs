@@ -10,7 +10,7 @@ use super::exact::{halves, whole_tiles};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::base::runtime::room::{require, reserve};
-use crate::base::tolerance::FIT;
+use crate::base::tolerance::{COARSEST_SOFT_FIT, FIT, FIT_OF_FEATHER, NEGLIGIBLE};
 use crate::encoding::cells::{Cells, TileCell};
 use crate::encoding::settings::Settings;
 use crate::encoding::work_unit::{Grid, Spot};
@@ -26,8 +26,6 @@ const PIECE: f64 = 32.0;
 const FEW_EDGES: (usize, usize) = (96, 12);
 /// Farther edges are measured in larger units, so that their squares fit in f32.
 const FARTHEST_EDGE: f64 = 1e12;
-/// Curves may stray this share of a feather, which changes no pixel by more than 0.0002.
-const FIT_OF_FEATHER: f64 = 5e-4;
 
 /// What a field's steps give.
 #[derive(Clone, Copy)]
@@ -99,7 +97,7 @@ impl Field {
             (settings, Affine::scale_non_uniform(pixel.width, pixel.height));
         let reach = readings.iter().flat_map(|reading| reading.range()).fold(0.0, |reach, end| end.abs().max(reach));
         let tolerance = match readings[0] {
-            Reading::Soft { feather, .. } => (FIT_OF_FEATHER * feather * unit).clamp(FIT, 1e-3),
+            Reading::Soft { feather, .. } => (FIT_OF_FEATHER * feather * unit).clamp(FIT, COARSEST_SOFT_FIT),
             Reading::Distance(_) => FIT,
         };
         let [clip, known, canvas] = [view.clip(), known, view.tiling().needed].map(|rect| stretched(rect, pixel));
@@ -259,11 +257,11 @@ impl FieldCutter<'_> {
         let nearest = self.aways.iter().copied().reduce(|a, b| if b.hypot2() < a.hypot2() { b } else { a });
         let nearest = nearest.unwrap_or(Vec2::new(f64::INFINITY, 0.0));
         let (least, radius) = (nearest.length(), half.length());
-        let limit = (least + 2.0 * radius).min(reach + radius) * (1.0 + 1e-12);
+        let limit = (least + 2.0 * radius).min(reach + radius) * (1.0 + NEGLIGIBLE);
         let is_beaten = |edge: &Segment| {
             let (chord, seen) = (edge.chord(), centre - edge.from);
             let away = seen - chord * (seen.dot(chord) / chord.hypot2()).clamp(0.0, 1.0);
-            let lead = away.length() - 0.15 * edge.curvature.abs() * chord.hypot2() - least * (1.0 + 1e-12);
+            let lead = away.length() - 0.15 * edge.curvature.abs() * chord.hypot2() - least * (1.0 + NEGLIGIBLE);
             let swing = away.normalize() - nearest / least;
             lead > half.x * swing.x.abs() + half.y * swing.y.abs() + radius * radius / (2.0 * least)
         };

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::exact::{whole_tiles, with_accumulator};
 use crate::base::error::Result;
+use crate::base::tolerance::MARGIN;
 use crate::encoding::cells::{Cells, TileCell};
 use crate::encoding::settings::Settings;
 use crate::encoding::work_unit::{Grid, Spot};
@@ -61,7 +62,7 @@ impl<'a> Glyphs<'a> {
         let view = self.grid.rect();
         self.text.iter().filter_map(move |(glyph, at)| {
             // The margin is for the fit.
-            let bounds = self.transform.transform_rect_bbox(glyph.bounds + at).inflate(1e-3, 1e-3);
+            let bounds = self.transform.transform_rect_bbox(glyph.bounds + at).inflate(MARGIN, MARGIN);
             let pixels = bounds.overlaps(view).then(|| whole_pixels(bounds))?;
             let centre = bounds.center() - pixels.origin();
             Some((glyph, pixels, [centre.x as f32, centre.y as f32]))

@@ -2,6 +2,7 @@
 
 use kurbo::{Affine, Rect};
 
+use crate::base::tolerance::{ROUNDING, SMALLEST_PRIMITIVE, SQUARE_PIXELS};
 use crate::encoding::cells::TileCell;
 use crate::encoding::work_unit::{Grid, Spot, View};
 use crate::geometry::{Geometry, RoundedBox, similarity_scale, stretches};
@@ -13,7 +14,6 @@ const LARGEST_DISC: f64 = 512.0;
 const LARGEST_BOX: f64 = 192.0;
 const FLATTEST_BOX: f64 = 32.0;
 const LARGEST_MEASURED_BOX: f64 = 2048.0;
-const SMALLEST: f64 = 1e-6;
 const HALF_TILE: f32 = TILE as f32 / 2.0;
 /// Along each side of a pixel, for a soft box.
 const MAX_BOX_SAMPLES: f64 = 12.0;
@@ -54,7 +54,7 @@ pub fn measured_box(geometry: &Geometry, view: &View, length: f64) -> Option<(Bo
     let (shape, transform, scale) = geometry.as_round_box()?;
     let (transform, units) = (view.to_pixels * transform, scale / length);
     let (record, bounds) = (box_record(&shape, transform, units), shape.bounds(transform));
-    let usable = |value: f32| (1e-12..1e12).contains(&value);
+    let usable = |value: f32| (1e12f32.recip()..1e12).contains(&value);
     let precise = bounds.size().max_side() <= 2.0 * LARGEST_MEASURED_BOX && bounds.center().to_vec2().hypot() < 1e6;
     (precise && usable(record.step_x[0].hypot(record.step_x[1])) && usable(record.step_y[0].hypot(record.step_y[1])))
         .then_some((record, bounds))
@@ -70,7 +70,7 @@ pub fn soft_box(geometry: &Geometry, level: f64, feather: f64, view: &View) -> O
     let thin = f64::from(record.half[0].min(record.half[1])) + level < 3.0;
     let samples = (if kinked { 8.0 / sigma.sqrt() } else { 3.0 / sigma }).ceil();
     if level.abs() > 1e6
-        || (per_x - per_y).abs() > 1e-3 * per_x
+        || (per_x - per_y).abs() > SQUARE_PIXELS * per_x
         || (samples > MAX_BOX_SAMPLES && (thin || sigma < 0.05))
     {
         return None;
@@ -88,7 +88,7 @@ impl PlacedPrimitive {
     pub fn disc(shape: &RoundedBox, transform: Affine, margin: f64) -> Option<Self> {
         let radius = shape.radius * shape.is_disc().then(|| similarity_scale(transform))??;
         let centre = transform * shape.rect.center();
-        ((SMALLEST..=LARGEST_DISC).contains(&radius) && centre.is_finite()).then(|| Self {
+        ((SMALLEST_PRIMITIVE..=LARGEST_DISC).contains(&radius) && centre.is_finite()).then(|| Self {
             primitive: Primitive::Disc(Disc {
                 centre: Anchored::new(centre.x, centre.y),
                 radius: radius as f32,
@@ -103,10 +103,10 @@ impl PlacedPrimitive {
     #[inline(always)]
     pub fn rounded_box(shape: &RoundedBox, transform: Affine, margin: f64) -> Option<Self> {
         let (most, least) = stretches(transform);
-        let flatness = if margin > 0.0 { 1.0 + 1e-9 } else { FLATTEST_BOX };
+        let flatness = if margin > 0.0 { 1.0 + ROUNDING } else { FLATTEST_BOX };
         let half = shape.rect.size().max_side() / 2.0 * most;
         let bounds = shape.bounds(transform).inflate(margin, margin);
-        let fits = (SMALLEST..=LARGEST_BOX).contains(&half) && most <= flatness * least;
+        let fits = (SMALLEST_PRIMITIVE..=LARGEST_BOX).contains(&half) && most <= flatness * least;
         (fits && bounds.is_finite() && transform.determinant().is_normal()).then(|| Self {
             primitive: Primitive::Box(box_record(shape, transform, most), Source::Box),
             bounds,

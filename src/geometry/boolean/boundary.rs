@@ -11,7 +11,7 @@ use super::sweep::{Boundary, sweep};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::base::runtime::room::reserve;
-use crate::base::tolerance::sliver_within;
+use crate::base::tolerance::{MARGIN, sliver_within};
 use crate::geometry::curve::{Segment, rectangle};
 use crate::geometry::region::Boolean;
 
@@ -124,6 +124,6 @@ pub fn is_near(extent: Rect, view: Rect) -> bool {
 pub fn cut_off(csg: Csg, extent: Rect, rect: Rect) -> Cell {
     let rect = rect.intersect(extent.inflate(1.0, 1.0));
     let window = Csg::whole(rectangle(rect).into(), Winding::Simple);
-    let margin = 1.0 + 1e-3 * rect.size().max_side();
+    let margin = 1.0 + MARGIN * rect.size().max_side();
     Cell::clip(&Csg::boolean(Boolean::Intersect, [csg, window]), extent.union(rect), rect.inflate(margin, margin))
 }

@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, deeper};
-use crate::base::tolerance::{CORNERS_FIT, FINEST_FIT, FIT, SLIVER};
+use crate::base::tolerance::{CORNERS_FIT, FINEST_FIT, FIT, ROUNDING, SLIVER};
 use crate::geometry::boolean::{Clip, Csg, Outline, PLANE, Winding, is_sliver, simplified};
 use crate::geometry::curve::linear::{similarity_scale, stretches};
 use crate::geometry::curve::{Curve, Fit, Segment};
@@ -250,7 +250,7 @@ impl<'a> Builder<'a> {
         else {
             return self.traced(figure, transform);
         };
-        let step = (0.5 * (2.0 * scale.log2() - 1e-9).ceil()).exp2();
+        let step = (0.5 * (2.0 * scale.log2() - ROUNDING).ceil()).exp2();
         let everywhere = Fit { view: PLANE, ..self.fit };
         let bytes =
             |kept: &Option<(Csg, _)>| kept.as_ref().map_or(0, |kept| kept.0.edge_count() * size_of::<Segment>());

@@ -7,6 +7,7 @@ use super::cache::PathCache;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::Stop;
+use crate::base::tolerance::ROUNDING;
 use crate::geometry::boolean::Outline;
 use crate::geometry::region::Geometry;
 use crate::geometry::trace::overflow;
@@ -33,7 +34,7 @@ pub fn nearest_outline(
         if !(surroundings.area() * 16.0).is_finite() {
             return Err(overflow());
         }
-        let builder = Builder::new(surroundings, paths, stop).with_tolerance(tolerance.max(margin * 1e-9));
+        let builder = Builder::new(surroundings, paths, stop).with_tolerance(tolerance.max(margin * ROUNDING));
         let outline = builder.outline(geometry, then)?;
         let mut edges = outline.0.iter().flatten().filter(|edge| edge.bounds().overlaps(known));
         if margin >= reach || edges.any(|edge| edge.away(edge.tangents(), view.center()).length() + span < margin) {

@@ -7,7 +7,7 @@
 use kurbo::{Affine, CubicBez, ParamCurve, Point, Rect, Vec2};
 
 use super::segment::{Segment, greater, lesser};
-use crate::base::tolerance::FIT;
+use crate::base::tolerance::{EVALUATION, FEW_PLACES, FIT, SAME_CIRCLE, SAME_TANGENT, SHORTEST_LEG, TINIEST_CURVE};
 
 /// A stretch is cut into at most this many pieces at once, because its error is uneven.
 const MAX_PIECES: f64 = 6.0;
@@ -100,7 +100,7 @@ impl Fit {
     pub fn add(&self, curve: &impl Parametric, segments: &mut Vec<Segment>) {
         let bounds = hull_bounds(curve.hull(0.0, 1.0));
         // Many tiny curves may share a pixel, so each gets a share of the tolerance.
-        let tolerance = self.tolerance * bounds.size().max_side().clamp(1e-4, 1.0);
+        let tolerance = self.tolerance * bounds.size().max_side().clamp(TINIEST_CURVE, 1.0);
         Self { tolerance, ..*self }.add_stretch(curve, (0.0, 1.0), 0, segments);
     }
 
@@ -108,8 +108,8 @@ impl Fit {
         let hull = curve.hull(start, end);
         let bounds = hull_bounds(hull);
         // Far from the origin, rounding is coarser than any tolerance.
-        let noise = 1e-14 * (hull[0].x.abs() + hull[0].y.abs());
-        let speck = 0.1 * self.tolerance + greater(2e-15 * curve.magnitude(start), noise);
+        let noise = FEW_PLACES * (hull[0].x.abs() + hull[0].y.abs());
+        let speck = 0.1 * self.tolerance + greater(EVALUATION * curve.magnitude(start), noise);
         let is_speck = bounds.size().max_side() <= speck;
         if is_speck || depth == MAX_DEPTH || !bounds.is_finite() || !self.view.overlaps(bounds) {
             return segments.extend((hull[0] != hull[3]).then_some(Segment::line(hull[0], hull[3])));
@@ -163,7 +163,7 @@ fn biarc([a, b, c, d]: [Point; 4]) -> Option<Biarc> {
     let chord = d - a;
     // A control point that lies on its end, but for rounding, gives no direction.
     let direction = |leg: Vec2, next: Vec2| {
-        let leg = [leg, next].into_iter().find(|leg| leg.hypot2() > 1e-16 * chord.hypot2()).unwrap_or(chord);
+        let leg = [leg, next].into_iter().find(|leg| leg.hypot2() > SHORTEST_LEG * chord.hypot2()).unwrap_or(chord);
         leg * leg.hypot2().sqrt().recip()
     };
     let (first, last) = (direction(b - a, c - a), direction(d - c, d - b));
@@ -227,13 +227,14 @@ impl Biarc {
 pub fn merge_arcs(segments: &mut Vec<Segment>) {
     segments.dedup_by(|next, kept| {
         let squared = (next.to - kept.from).hypot2();
-        if (next.curvature - kept.curvature).powi(2) * squared > 1e-8 || squared * kept.curvature.powi(2) > 2.001 {
+        if (next.curvature - kept.curvature).powi(2) * squared > SAME_CIRCLE || squared * kept.curvature.powi(2) > 2.001
+        {
             return false;
         }
         let [first, last] = [kept.tangents()[0], next.tangents()[1]];
         let whole = Segment::along(kept.from, first, next.to);
-        let fits = whole.side_distance(first, kept.to).abs() <= lesser(1e-8 * squared.sqrt(), FIT / 2.0)
-            && (whole.tangents()[1] - last).hypot2() <= 1e-13
+        let fits = whole.side_distance(first, kept.to).abs() <= lesser(SAME_CIRCLE * squared.sqrt(), FIT / 2.0)
+            && (whole.tangents()[1] - last).hypot2() <= SAME_TANGENT
             && whole.chord().dot(next.chord()) > 0.0;
         if fits {
             *kept = whole;

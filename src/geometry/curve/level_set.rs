@@ -7,11 +7,10 @@ use rustc_hash::FxHashSet;
 
 use crate::base::error::Result;
 use crate::base::runtime::room::Growth;
+use crate::base::tolerance::SHORTEST_LEVEL_ARC;
 
 /// An arc whose slopes at its ends differ by up to the square of this is one cubic, within 4e-6 of its cell.
 const WIDEST_RATIO: f64 = 2.001;
-/// An arc shorter than this share of its cell is a line.
-const SHORTEST: f64 = 1e-6;
 
 /// The column and the row of a value.
 type LatticePoint = [isize; 2];
@@ -125,13 +124,13 @@ impl LineJoiner<'_> {
         }
         let (a, b, step) = (cell.slope(from), cell.slope(to), to - from);
         let is_flat = cell.axes[0].cross(cell.axes[1]) == 0.0 || step.x == 0.0 || step.y == 0.0;
-        if is_flat || (a - b).abs() <= SHORTEST * a || step.length() <= SHORTEST {
+        if is_flat || (a - b).abs() <= SHORTEST_LEVEL_ARC * a || step.length() <= SHORTEST_LEVEL_ARC {
             return self.line_to(cell.place(to));
         }
         let between = |a: f64, b: f64| from + Vec2::new(step.x * a, step.y * b) / (a + b);
         // Where the tangents at the ends meet, and where the tangent runs along the chord.
         let (corner, middle) = (between(a, b), between(a.sqrt(), b.sqrt()));
-        if a.min(b) <= SHORTEST.powi(2) * a.max(b) {
+        if a.min(b) <= SHORTEST_LEVEL_ARC.powi(2) * a.max(b) {
             return [corner, to].into_iter().for_each(|own| self.line_to(cell.place(own)));
         }
         if a.max(b) > WIDEST_RATIO * a.min(b) {

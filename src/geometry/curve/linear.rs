@@ -2,6 +2,8 @@
 
 use kurbo::Affine;
 
+use crate::base::tolerance::LAST_PLACES;
+
 /// The largest and the least factor by which `transform` stretches a length.
 #[inline]
 pub fn stretches(transform: Affine) -> (f64, f64) {
@@ -17,7 +19,7 @@ pub fn similarity_scale(transform: Affine) -> Option<f64> {
     let [a, b, c, d, ..] = transform.as_coeffs();
     let skew = ((a - d).abs() + (b + c).abs()).min((a + d).abs() + (b - c).abs());
     let scale = length(a, b);
-    (skew <= 1e-13 * scale).then_some(scale)
+    (skew <= LAST_PLACES * scale).then_some(scale)
 }
 
 /// Whether `transform` maps the plane to a line or a point.

@@ -3,6 +3,7 @@
 use kurbo::{Point, Rect, Vec2};
 
 use super::segment::{NOWHERE, Segment, greater, lesser};
+use crate::base::tolerance::SERIES;
 
 /// By Green's theorem these are integrals over y, so level edges add nothing and the order does not matter.
 #[derive(Debug, Clone, Copy)]
@@ -76,7 +77,7 @@ pub fn exact_bulge(arc: &Segment) -> f64 {
 fn circular_segment(chord: f64, curvature: f64) -> (f64, f64) {
     let sine = 0.5 * chord * curvature;
     let (z, square) = (sine * sine, chord * chord / 12.0);
-    if z < 1e-3 {
+    if z < SERIES {
         // The closed form cancels here. These are its series.
         return (2.0 * sine * square * (1.0 + z * (0.3 + z * (9.0 / 56.0 + z * 5.0 / 48.0))), 0.2 * z * square);
     }

@@ -5,16 +5,13 @@
 
 use kurbo::Point;
 
-/// Some hundreds of last places. It moves a point that is 10^9 px away by at most 0.0001 px.
-const RELATIVE: f64 = 1e-13;
-/// For a sum that cancels to nearly 0, and so no longer shows the size of its terms.
-const NEAR_ZERO: f64 = 1e-11;
+use crate::base::tolerance::{LAST_PLACES, NEAR_ZERO};
 
 /// How far rounding may have moved a number of this size, on a line of this width.
 #[inline]
 pub fn rounding_length(size: f64, width: f64) -> f64 {
     // A narrow line may be in tiny units, so the floor shrinks with it.
-    (RELATIVE * size.abs()).max(NEAR_ZERO * width.min(1.0))
+    (LAST_PLACES * size.abs()).max(NEAR_ZERO * width.min(1.0))
 }
 
 /// Whether only rounding parts two points. Each axis is judged alone, so a huge x hides no step in y.

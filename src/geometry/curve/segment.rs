@@ -7,6 +7,7 @@
 use kurbo::{Point, Rect, Vec2};
 
 use super::linear::length;
+use crate::base::tolerance::{NUDGE, ROUNDING};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Axis {
@@ -132,7 +133,7 @@ impl Segment {
     pub fn is_edge(&self) -> bool {
         let chord = self.chord();
         self.curvature == 0.0
-            || lesser(chord.x.abs(), chord.y.abs()) >= (0.5 - 1e-9) * self.curvature.abs() * chord.hypot2()
+            || lesser(chord.x.abs(), chord.y.abs()) >= (0.5 - ROUNDING) * self.curvature.abs() * chord.hypot2()
     }
 
     /// Cuts the segment into edges, where its tangent is level or upright.
@@ -145,7 +146,7 @@ impl Segment {
             }
             let ([tangent, _], k) = (self.tangents(), self.curvature);
             let ahead = Vec2::new(tangent.x, tangent.y * k.signum());
-            let axis = AXES[(quadrant(ahead + ahead.turn_90() * 1e-10) + 1) % 4];
+            let axis = AXES[(quadrant(ahead + ahead.turn_90() * NUDGE) + 1) % 4];
             let axis = Vec2::new(axis.x, axis.y * k.signum());
             let cut = self.from + (tangent + axis) * (tangent.cross(axis) / ((1.0 + tangent.dot(axis)) * k));
             if (self.to - cut).dot(axis) <= 0.0 {

@@ -4,7 +4,7 @@ use kurbo::common::solve_cubic;
 use kurbo::{Affine, CubicBez, Ellipse, ParamCurve, PathEl, PathSeg, Point, Vec2};
 
 use crate::base::runtime::deeper;
-use crate::base::tolerance::{HAIRPIN, SHORTEST_SIDE, TOUCH};
+use crate::base::tolerance::{HAIRPIN, LEAST_CORNER, NEGLIGIBLE, ROUNDING, SHORTEST_SIDE, TOUCH};
 use crate::geometry::boolean::Outline;
 use crate::geometry::curve::Segment;
 use crate::geometry::query::EdgeTree;
@@ -13,8 +13,6 @@ use crate::geometry::trace::Link;
 
 /// Edges that leave a point the same way are told apart by where they are this far on.
 const AHEAD: f64 = 0.1;
-/// Points this near differ only by rounding.
-const ROUNDING: f64 = 1e-9;
 
 /// The places where a curve turns so tightly that its edges cannot show it to be smooth, from the left.
 pub struct Hairpins(Vec<(Point, f64)>);
@@ -57,7 +55,7 @@ impl Hairpins {
         for curve @ CubicBez { p0, p1, p2, p3 } in curves.map(|segment| transform * segment.to_cubic()) {
             // The velocity is three times a + b t + c t², and a hairpin is where it is least.
             let (a, b, c) = (p1 - p0, 2.0 * ((p2 - p1) - (p1 - p0)), (p3 - p0) - 3.0 * (p2 - p1));
-            let c = if c.hypot2() < 1e-12 * b.hypot2() { Vec2::ZERO } else { c };
+            let c = if c.hypot2() < NEGLIGIBLE * b.hypot2() { Vec2::ZERO } else { c };
             let slowest = solve_cubic(a.dot(b), b.hypot2() + 2.0 * a.dot(c), 3.0 * b.dot(c), 2.0 * c.hypot2());
             for t in slowest.into_iter().filter(|t| (0.0..1.0).contains(t)) {
                 let (at, radius) = (curve.eval(t), 3.0 * (a + b * t + c * t * t).hypot2() / (b + 2.0 * c * t).length());
@@ -101,7 +99,7 @@ pub fn pinches(contours: &mut [Vec<Link>]) -> Vec<Wedge> {
         for index in 0..contour.len() {
             let (Link { segment: own, tangents: [_, arriving], smooth: [_, is_smooth], .. }, next) =
                 (contour[index], contour[(index + 1) % contour.len()]);
-            if is_smooth || arriving.cross(next.tangents[0]) <= 1e-6 {
+            if is_smooth || arriving.cross(next.tangents[0]) <= LEAST_CORNER {
                 continue;
             }
             let before = turned(arriving, &own, -1.0);

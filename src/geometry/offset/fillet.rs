@@ -17,6 +17,7 @@ use super::normals::{Normals, Ray};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::Stop;
+use crate::base::tolerance::{CUSP, FEW_PLACES, ROUNDING, SHORTEST_BIARC, SHORTEST_TRAVEL};
 use crate::geometry::curve::{Segment, biarc_through, greater, lesser};
 use crate::geometry::query::{EdgeTree, from_box};
 use crate::geometry::trace::{Link, Pen};
@@ -65,7 +66,7 @@ pub fn is_convex(contours: &[Vec<Link>]) -> bool {
     let [links] = contours else { return false };
     let turns = |(link, next): (&Link, &Link)| {
         link.segment.curvature >= 0.0
-            && link.tangents[1].cross(next.tangents[0]) > -1e-9
+            && link.tangents[1].cross(next.tangents[0]) > -ROUNDING
             && link.tangents[1].dot(next.tangents[0]) > -0.999
     };
     links.iter().zip(links.iter().cycle().skip(1)).all(turns)
@@ -96,7 +97,7 @@ impl Fillet<'_> {
             let (sine, cosine) = (a.cross(b), a.dot(b));
             let is_smooth = cosine > 0.0 && (sine * longest).abs() <= 0.1 * self.tolerance;
             // At a cusp, rounding decides the sign of the turn. A fan does no harm on either side.
-            let opens = !is_smooth && (sine > 0.0 || (cosine < 0.0 && sine >= -1e-3));
+            let opens = !is_smooth && (sine > 0.0 || (cosine < 0.0 && sine >= -CUSP));
             tracer.normals.push_edge(link);
             if opens {
                 tracer.continue_with(longest)?;
@@ -120,7 +121,7 @@ impl Fillet<'_> {
     /// a gap of just k/2.
     #[inline]
     fn margin(&self) -> f64 {
-        1e-9 * (1.0 + self.radius)
+        ROUNDING * (1.0 + self.radius)
     }
 
     /// What the length of each normal is multiplied by when it is drawn.
@@ -300,7 +301,7 @@ impl FilletTracer<'_> {
             self.pen.line_to(self.fillet.drawn(b));
             return Ok(());
         }
-        if travel <= 1e-8 + 1e-14 * b.at {
+        if travel <= SHORTEST_TRAVEL + FEW_PLACES * b.at {
             self.add_samples([a, b]);
             return Ok(());
         }
@@ -418,7 +419,7 @@ impl FilletTracer<'_> {
 /// A biarc that is turned by an angle where it meets the curve strays by about 0.15 of that times its length.
 fn fitted(samples: &[(Point, Vec2)], tolerance: f64) -> Option<[Segment; 2]> {
     let [first, between @ .., last] = samples else { return None };
-    let chord = Some(last.0 - first.0).filter(|chord| chord.hypot2() > 1e-4 * tolerance * tolerance)?;
+    let chord = Some(last.0 - first.0).filter(|chord| chord.hypot2() > SHORTEST_BIARC * tolerance * tolerance)?;
     let arcs = biarc_through(*first, *last)?;
     let passes = |&(point, tangent): &(Point, Vec2)| {
         let (arc, leaving) = match (point - arcs[0].to).dot(chord) < 0.0 {

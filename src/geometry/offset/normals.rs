@@ -2,6 +2,7 @@
 
 use kurbo::{Point, Vec2};
 
+use crate::base::tolerance::ROUNDING;
 use crate::geometry::trace::{Link, Pen};
 
 /// The rays of one edge, or the fan of rays at a convex corner.
@@ -95,7 +96,7 @@ impl Normals {
         let tip = |Ray { foot, normal }| foot + normal * distance;
         for sector in self.sectors[self.sector_at(start)..=self.sector_at(end)].iter() {
             let (to, radius) = (tip(sector.ray(end)), sector.radius + distance);
-            if radius.abs() <= 1e-9 * distance { pen.line_to(to) } else { pen.arc_to(to, radius.recip()) }
+            if radius.abs() <= ROUNDING * distance { pen.line_to(to) } else { pen.arc_to(to, radius.recip()) }
         }
     }
 }

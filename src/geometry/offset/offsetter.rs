@@ -7,7 +7,7 @@
 use kurbo::{Affine, Rect};
 
 use super::corners::{Hairpins, pinches};
-use crate::base::tolerance::CORNERS_SIZE;
+use crate::base::tolerance::{CORNERS_SIZE, MARGIN};
 use crate::geometry::boolean::Outline;
 use crate::geometry::curve::linear::{similarity_scale, stretches};
 use crate::geometry::region::{Corners, Join};
@@ -49,7 +49,7 @@ impl Frame {
     /// What counts as a corner then does not change with the scale. The frame is turned by an odd angle, since a sweep
     /// blurs the direction of an edge that is nearly level, as many are in scenes of round numbers.
     pub fn for_corners(then: Affine, view: Rect, reach: f64, bounds: Rect) -> Self {
-        let own = CORNERS_SIZE / bounds.size().max_side().max(1e-3 * reach);
+        let own = CORNERS_SIZE / bounds.size().max_side().max(MARGIN * reach);
         let steps = (stretches(then).0 / (MAGNIFICATION * own)).log(16.0).ceil().max(0.0);
         let scale = own * 16f64.powf(steps);
         // What is in view of a huge region must stay near the origin.

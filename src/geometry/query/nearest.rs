@@ -5,6 +5,7 @@ use std::ops::Range;
 use kurbo::{Point, Rect, Vec2};
 use smallvec::{SmallVec, smallvec};
 
+use crate::base::tolerance::{CUSP, SINGLE};
 use crate::geometry::boolean::Outline;
 use crate::geometry::curve::{Segment, greater, lesser};
 use crate::geometry::trace::{Link, smooth_links};
@@ -101,11 +102,11 @@ impl EdgeTree {
             let seen = point - edge.from;
             let faces = match seen.dot(tangents[0]) > 0.0 {
                 true => (point - edge.to).dot(tangents[1]) < 0.0 && edge.side_distance(tangents[0], point) > 0.0,
-                false => seen.dot(*arriving) >= 0.0 && arriving.cross(tangents[0]) > -1e-3,
+                false => seen.dot(*arriving) >= 0.0 && arriving.cross(tangents[0]) > -CUSP,
             };
             if faces {
                 let other = edge.away(*tangents, point);
-                if (other - away).hypot2() > 1e-6 * away.hypot2() {
+                if (other - away).hypot2() > SINGLE * away.hypot2() {
                     second = lesser(other.hypot2(), second);
                     *least = second;
                 }

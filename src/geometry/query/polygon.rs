@@ -2,6 +2,7 @@
 
 use kurbo::{Point, Vec2};
 
+use crate::base::tolerance::SINGLE;
 use crate::geometry::curve::Segment;
 
 /// Its last point joins its first. Its area is positive round a region and negative round a hole.
@@ -46,7 +47,7 @@ pub fn simplified(polygon: &[Point], tolerance: f64) -> Polygon {
         let stray = |step: Vec2| (step - chord * (step.dot(chord) * per_length2).clamp(0.0, 1.0)).hypot2();
         let strays = (start + 1..end).map(|at| (stray(polygon[at] - from), at));
         // Of points that stray equally but for rounding, as on a circle, the first is taken at any scale.
-        match strays.reduce(|a, b| if b.0 > a.0 * (1.0 + 1e-6) { b } else { a }) {
+        match strays.reduce(|a, b| if b.0 > a.0 * (1.0 + SINGLE) { b } else { a }) {
             Some((distance2, at)) if distance2 > tolerance * tolerance => ends.push(at),
             _ => {
                 kept.push(polygon[std::mem::replace(&mut start, end)]);

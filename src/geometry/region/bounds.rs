@@ -4,6 +4,7 @@ use kurbo::{Affine, Rect};
 
 use super::tree::{Boolean, Geometry};
 use crate::base::runtime::deeper;
+use crate::base::tolerance::ROUNDING;
 use crate::geometry::curve::linear::length;
 
 impl Geometry<'_> {
@@ -94,7 +95,7 @@ impl Geometry<'_> {
             let bounds = Some(leaf).filter(|leaf| !leaf.is_long_leaf())?.rough_bounds(Affine::IDENTITY)?;
             let distance = shape.signed_distance(transform.inverse() * bounds.center()) * scale;
             // The margin is far above the rounding of the distance.
-            let reach = 0.5 * length(bounds.width(), bounds.height()) + 1e-9 * shape.rect.size().max_side() * scale;
+            let reach = 0.5 * length(bounds.width(), bounds.height()) + ROUNDING * shape.rect.size().max_side() * scale;
             (distance.abs() > reach).then_some(distance < 0.0)
         };
         let is_intersection = *operation == Boolean::Intersect;

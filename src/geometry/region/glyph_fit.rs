@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use kurbo::Point;
 
 use crate::base::runtime::unique_id;
+use crate::base::tolerance::ROUNDING;
 use crate::geometry::curve::{Segment, bounding_box};
 
 /// The em of the smallest fit, in pixels, and how many sizes there are.
@@ -31,7 +32,7 @@ impl FitSize {
     /// The least that serves for an em of so many pixels. A larger glyph is fitted as any path is.
     #[inline]
     pub fn at_least(em: f64) -> Option<Self> {
-        let size = (2.0 * (em / SMALLEST_EM).log2() - 1e-9).ceil().max(0.0);
+        let size = (2.0 * (em / SMALLEST_EM).log2() - ROUNDING).ceil().max(0.0);
         (em.is_normal() && size < SIZES as f64).then_some(Self(size as usize))
     }
 

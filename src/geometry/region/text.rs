@@ -5,12 +5,11 @@ use std::sync::Arc;
 use kurbo::{BezPath, ParamCurve, ParamCurveExtrema, PathEl, Rect, Shape, Vec2};
 
 use super::glyph_fit::GlyphFits;
+use crate::base::tolerance::{GLYPH_CLEARANCE, NEGLIGIBLE};
 use crate::geometry::curve::points_of;
 
 /// A glyph is covered by this many level strips, which tell whether it can touch its neighbour.
 const STRIPS: usize = 16;
-/// Glyphs nearer than this count as touching. It is far above the error of their fitted edges.
-const CLEARANCE: f64 = 1e-4;
 
 /// Of more glyphs than this, some count as touching. Finding out would take long, and could not be interrupted.
 const MANY_GLYPHS: usize = 1 << 20;
@@ -49,7 +48,7 @@ impl Glyph {
 
     /// Whether it may touch `other` when that is moved by `shift`.
     fn may_touch(&self, other: &Self, shift: Vec2) -> bool {
-        let near = |a: &Rect, b: &Rect| a.inflate(CLEARANCE, CLEARANCE).overlaps(*b + shift);
+        let near = |a: &Rect, b: &Rect| a.inflate(GLYPH_CLEARANCE, GLYPH_CLEARANCE).overlaps(*b + shift);
         near(&self.bounds, &other.bounds) && self.strips.iter().any(|a| other.strips.iter().any(|b| near(a, b)))
     }
 }
@@ -60,7 +59,7 @@ fn is_straight(contour: &[PathEl]) -> bool {
     let mut steps = contour.iter().flat_map(points_of).map(|point| point - start);
     steps
         .find(|step| *step != Vec2::ZERO)
-        .is_none_or(|first| steps.all(|step| first.cross(step).abs() <= 1e-12 * first.length()))
+        .is_none_or(|first| steps.all(|step| first.cross(step).abs() <= NEGLIGIBLE * first.length()))
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -113,7 +112,7 @@ pub fn clear_line_height(glyphs: &[Arc<Glyph>], placed: &[PlacedGlyph]) -> f64 {
         for (index, own) in line.iter().enumerate() {
             let near = index.saturating_sub(3);
             passed = near.checked_sub(1).map_or(passed, |earlier| passed.max(bounds(&line[earlier]).x1));
-            if bounds(own).x0 <= passed + CLEARANCE
+            if bounds(own).x0 <= passed + GLYPH_CLEARANCE
                 || line[near..index].iter().any(|other| glyph(own).may_touch(glyph(other), other.at - own.at))
             {
                 return f64::INFINITY;
@@ -123,7 +122,7 @@ pub fn clear_line_height(glyphs: &[Arc<Glyph>], placed: &[PlacedGlyph]) -> f64 {
             return f64::INFINITY;
         }
         let all = line.iter().map(bounds).reduce(|a, b| a.union(b)).unwrap_or_default();
-        (height, lowest, last_row) = (height.max(lowest - all.y0 + CLEARANCE), lowest.max(all.y1), line[0].row);
+        (height, lowest, last_row) = (height.max(lowest - all.y0 + GLYPH_CLEARANCE), lowest.max(all.y1), line[0].row);
     }
     height
 }

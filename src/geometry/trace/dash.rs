@@ -7,11 +7,9 @@ use smallvec::SmallVec;
 
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
+use crate::base::tolerance::{NUDGE, ROUNDING};
 use crate::geometry::curve::rounding_length;
 use crate::geometry::region::{Cap, StrokeStyle};
-
-/// The error of a curve's length, as a share of its size.
-const ACCURACY: f64 = 1e-9;
 
 /// Where a dash starts and ends along its line.
 type DashSpan = (f64, f64);
@@ -106,7 +104,7 @@ impl Measured {
         let (mut segments, mut length) = (Vec::new(), 0.0);
         for segment in kurbo::segments(subpath.iter().copied()) {
             let (unit, size) = normalized(segment);
-            let end = length + unit.arclen(ACCURACY) * size;
+            let end = length + unit.arclen(ROUNDING) * size;
             if end > length {
                 segments.push((segment, length, end));
             }
@@ -127,17 +125,17 @@ impl Measured {
     }
 
     fn copy(&self, (from, to): (f64, f64), mut lifts_pen: bool, into: &mut BezPath) {
-        let to = to.max(from + self.length * 1e-10);
+        let to = to.max(from + self.length * NUDGE);
         let first = self.segments.partition_point(|&(.., end)| end <= from);
         for &(segment, start, end) in self.segments[first..].iter().take_while(|&&(_, start, _)| start < to) {
             let (unit, size) = normalized(segment);
             let parameter = |at: f64| match at {
                 _ if at <= start => 0.0,
                 _ if at >= end => 1.0,
-                _ => unit.inv_arclen((at - start) / size, ACCURACY),
+                _ => unit.inv_arclen((at - start) / size, ROUNDING),
             };
             let (t0, t1) = (parameter(from), parameter(to));
-            let piece = segment.subsegment(t0..t1.max(t0 + 1e-10));
+            let piece = segment.subsegment(t0..t1.max(t0 + NUDGE));
             if std::mem::take(&mut lifts_pen) {
                 into.move_to(piece.start());
             }

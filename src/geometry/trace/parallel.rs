@@ -10,7 +10,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use kurbo::{Point, Vec2};
 
 use super::pen::Pen;
-use crate::base::tolerance::JOIN;
+use crate::base::tolerance::{CUSP, JOIN, ROUNDING};
 use crate::geometry::curve::Segment;
 use crate::geometry::region::{Cap, Join};
 
@@ -129,7 +129,7 @@ impl Parallel {
         }
         let join = if before.smooth[1] || after.smooth[0] { Join::Round } else { self.join };
         // At a cusp, rounding decides the sign of the turn. A round join does no harm on either side.
-        let opens = sine > 0.0 || (cosine < 0.0 && sine >= if join == Join::Round { -1e-3 } else { 0.0 });
+        let opens = sine > 0.0 || (cosine < 0.0 && sine >= if join == Join::Round { -CUSP } else { 0.0 });
         let (straightness, is_mitered) = (straightness(a, b), join == Join::Miter && self.is_within_limit(a, b));
         if before.segment.curvature == 0.0 && after.segment.curvature == 0.0 {
             let shorter = || before.segment.chord().dot(a).min(after.segment.chord().dot(b));
@@ -156,7 +156,7 @@ impl Parallel {
     #[inline]
     fn is_within_limit(&self, before: Vec2, after: Vec2) -> bool {
         // Round numbers put corners exactly at the limit, where rounding must not decide.
-        2.0 - 1e-9 <= self.miter_limit * self.miter_limit * straightness(before, after)
+        2.0 - ROUNDING <= self.miter_limit * self.miter_limit * straightness(before, after)
     }
 
     /// Draws the miter or the bevel of a corner that opens, as a contour of its own.
@@ -178,7 +178,7 @@ impl Parallel {
     /// Whether the distance reaches the centre of an arc, where its sector ends.
     #[inline]
     fn is_tight(&self, link: &Link) -> bool {
-        1.0 + self.distance * link.segment.curvature <= 1e-9
+        1.0 + self.distance * link.segment.curvature <= ROUNDING
     }
 
     /// Draws beside one link, and round the corner after it.

@@ -7,7 +7,7 @@ use kurbo::{Affine, CubicBez, Point, Vec2};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::runtime::room::reserve;
-use crate::base::tolerance::STRAIGHT;
+use crate::base::tolerance::{FEW_PLACES, NEGLIGIBLE, STRAIGHT};
 use crate::geometry::boolean::{Csg, Leaf, PLANE, Winding};
 use crate::geometry::curve::linear::similarity_scale;
 use crate::geometry::curve::{AXES, Conic, Fit, Parametric, Segment, merge_arcs, quadrant};
@@ -120,12 +120,12 @@ impl Pen {
         let [a, b, c, d, ..] = self.transform.as_coeffs().map(|factor| factor * radius);
         let (mut major, mut minor) = (Vec2::new(a, b), Vec2::new(c, d));
         let size = major.hypot2() + minor.hypot2();
-        if self.bend.is_some() || !(1e-12..LARGEST_WHOLE * LARGEST_WHOLE).contains(&size) {
+        if self.bend.is_some() || !(NEGLIGIBLE..LARGEST_WHOLE * LARGEST_WHOLE).contains(&size) {
             self.move_to(centre + AXES[0] * radius);
             return self.turn(centre, radius, [AXES[0]; 2], 4.0 * FRAC_PI_2);
         }
         let sense = self.transform.determinant().signum();
-        if major.dot(minor).abs() > 1e-14 * size || major.hypot2() < minor.hypot2() {
+        if major.dot(minor).abs() > FEW_PLACES * size || major.hypot2() < minor.hypot2() {
             let turn = Vec2::from_angle(0.5 * (2.0 * major.dot(minor)).atan2(major.hypot2() - minor.hypot2()));
             (major, minor) = (major * turn.x + minor * turn.y, minor * turn.x - major * turn.y);
         }

@@ -2,19 +2,16 @@
 
 use kurbo::Point;
 
+use crate::base::tolerance::{POLYGON_FIT, POLYGON_ROUGHNESS};
 use crate::geometry::{Outline, Polygon, flattened, simplified};
 
-/// A polygon may stray this share of its region's thickness (area over perimeter) from it, and never more than
-/// `COARSEST` pixels.
-const ROUGHNESS: f64 = 0.01;
-const COARSEST: f64 = 0.05;
 /// A piece or a hole is bridged to the largest, or to one of this many that lie near it.
 const NEIGHBOURS: usize = 6;
 
 /// A polygon for each piece and each hole.
 pub fn rings(visible: &Outline) -> Vec<Polygon> {
     let perimeter: f64 = visible.0.iter().flatten().map(|edge| edge.chord().length()).sum();
-    let tolerance = (ROUGHNESS * visible.moments().area() / perimeter).clamp(1e-6, COARSEST);
+    let tolerance = (POLYGON_ROUGHNESS * visible.moments().area() / perimeter).clamp(POLYGON_FIT.0, POLYGON_FIT.1);
     visible.0.iter().map(|contour| simplified(&flattened(contour, 0.2 * tolerance), 0.8 * tolerance)).collect()
 }
 

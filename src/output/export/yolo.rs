@@ -6,15 +6,13 @@ use super::polygons::{one_ring, rings};
 use crate::base::choice::choices;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
+use crate::base::tolerance::{HULL_FIT, NEGLIGIBLE, ON_BORDER, ROUNDING};
 use crate::geometry::{Outline, convex_hull, flattened, sides};
 use crate::output::labels::{Annotator, Keypoint};
 
 choices! {
     YoloTask { Detect = "detect", Segment = "segment", Obb = "obb", Pose = "pose" }
 }
-
-/// How far a curve may stick out of its oriented box.
-const HULL_TOLERANCE: f64 = 0.002;
 
 /// The centre and the size of a box. `frame` is the image, in the same pixels.
 pub fn upright(bounds: Rect, frame: Rect) -> String {
@@ -75,20 +73,21 @@ impl Decimals {
 
 /// The rectangle of least area round a region, among those that lie in the image.
 fn least_rectangle(visible: &Outline, upright: Rect, frame: Rect) -> [Point; 4] {
-    let hull = convex_hull(visible.0.iter().flat_map(|contour| flattened(contour, HULL_TOLERANCE)).collect());
+    let hull = convex_hull(visible.0.iter().flat_map(|contour| flattened(contour, HULL_FIT)).collect());
     let corners = |r: Rect| [(r.x0, r.y0), (r.x1, r.y0), (r.x1, r.y1), (r.x0, r.y1)].map(Point::from);
-    let (mut best, image) = ((upright.area(), corners(upright)), frame.inflate(1e-6, 1e-6));
+    let (mut best, image) = ((upright.area(), corners(upright)), frame.inflate(ON_BORDER, ON_BORDER));
     // It has a side along a side of the hull. The vertices that touch the other three only move on as that one does,
     // which is the method of rotating calipers.
     let (mut touching, vertex) = ([0; 3], |index: usize| hull[index % hull.len()].to_vec2());
     for (side, (start, end)) in
-        sides(&hull).enumerate().filter(|(_, (start, end))| start.distance_squared(*end) > 1e-12)
+        sides(&hull).enumerate().filter(|(_, (start, end))| start.distance_squared(*end) > NEGLIGIBLE)
     {
         let along = (end - start).normalize();
         let (mut index, directions) = (side + 1, [along, along.turn_90(), -along]);
         let [right, top, left] = [0, 1, 2].map(|caliper| {
             index = index.max(touching[caliper]);
-            while index < side + hull.len() && (vertex(index + 1) - vertex(index)).dot(directions[caliper]) > -1e-9 {
+            while index < side + hull.len() && (vertex(index + 1) - vertex(index)).dot(directions[caliper]) > -ROUNDING
+            {
                 index += 1;
             }
             touching[caliper] = index;

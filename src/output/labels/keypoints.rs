@@ -14,7 +14,7 @@ use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
 use crate::base::runtime::room::{filled_vec, reserved_vec};
 use crate::base::runtime::{Stop, threads};
-use crate::base::tolerance::SLIVER;
+use crate::base::tolerance::{PROBE_RADIUS, SLIVER};
 use crate::geometry::{EdgeTree, Outline};
 
 /// x and y from the corner of the view, and COCO's flag.
@@ -22,8 +22,6 @@ pub type Keypoint = [f64; 3];
 const COVERED: f64 = 1.0;
 const VISIBLE: f64 = 2.0;
 
-/// The radius of the ring, in pixels. It is well above the error of a fitted curve.
-const RADIUS: f64 = 1e-3;
 /// A bit for each probe.
 type Probes = u16;
 /// A node of the tree with no more keypoints than this is a leaf.
@@ -66,7 +64,7 @@ impl Query {
     /// The probes for which something holds.
     fn probes(&self, holds: impl Fn(Point) -> bool) -> Probes {
         // Half a step keeps them off edges that are level, upright or diagonal.
-        let offset = |bit: u32| Vec2::from_angle((f64::from(bit) + 0.5) * TAU / f64::from(Probes::BITS)) * RADIUS;
+        let offset = |bit: u32| Vec2::from_angle((f64::from(bit) + 0.5) * TAU / f64::from(Probes::BITS)) * PROBE_RADIUS;
         (0..Probes::BITS).fold(0, |probes, bit| probes | Probes::from(holds(self.point + offset(bit))) << bit)
     }
 }
@@ -80,7 +78,8 @@ enum Tree {
 impl Tree {
     /// With the bounds of all probes.
     fn new(mut queries: Vec<Query>) -> (Rect, Self) {
-        let around = queries.iter().map(|query| Rect::from_center_size(query.point, (2.0 * RADIUS, 2.0 * RADIUS)));
+        let around =
+            queries.iter().map(|query| Rect::from_center_size(query.point, (2.0 * PROBE_RADIUS, 2.0 * PROBE_RADIUS)));
         let bounds = around.reduce(|a, b| a.union(b)).unwrap_or_default();
         if queries.len() <= LEAF_POINTS {
             return (bounds, Self::Leaf(queries));
@@ -159,7 +158,8 @@ impl Surveyor<'_> {
         for (place, draw) in draws.iter().enumerate() {
             self.stop.check()?;
             let geometry = self.call(draw).annotated_region(draw.element as usize, &view.tiling())?;
-            let Some(bounds) = geometry.rough_bounds(view.to_pixels).map(|own| own.inflate(2.0 * RADIUS, 2.0 * RADIUS))
+            let Some(bounds) =
+                geometry.rough_bounds(view.to_pixels).map(|own| own.inflate(2.0 * PROBE_RADIUS, 2.0 * PROBE_RADIUS))
             else {
                 continue;
             };
@@ -176,8 +176,8 @@ impl Surveyor<'_> {
                     Some(query.last_flag())
                 } else if bounds.contains(query.point) {
                     let covered = match edges.signed_distance(query.point) {
-                        distance if distance > RADIUS => 0,
-                        distance if distance < -RADIUS => Probes::MAX,
+                        distance if distance > PROBE_RADIUS => 0,
+                        distance if distance < -PROBE_RADIUS => Probes::MAX,
                         _ => query.probes(|probe| frame.contains(probe) && edges.signed_distance(probe) < 0.0),
                     };
                     query.meet(place, draw.id, covered)
@@ -216,7 +216,7 @@ impl Surveyor<'_> {
                     let (slot, open) = ((id as usize - 1) * count + index, Probes::MAX);
                     let mut query =
                         Query { point, slot, id, giver, lowest, open, is_on_object: false, is_clear_above_giver: true };
-                    if !frame.inflate(-RADIUS, -RADIUS).contains(point) {
+                    if !frame.inflate(-PROBE_RADIUS, -PROBE_RADIUS).contains(point) {
                         query.open = query.probes(|probe| frame.contains(probe));
                     }
                     queries.push(query);

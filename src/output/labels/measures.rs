@@ -7,11 +7,9 @@ use super::tally::Measures;
 use crate::base::error::Result;
 use crate::base::runtime::room::filled_vec;
 use crate::base::runtime::{Stop, threads};
+use crate::base::tolerance::{FITTED_AREA, ON_BORDER};
 use crate::geometry::{Boolean, Geometry};
 use crate::output::measure;
-
-/// Two fits of one shape differ in area by less than this share.
-const AREA_NOISE: f64 = 1e-5;
 
 impl Annotator {
     /// In the pixels of the whole canvas.
@@ -45,9 +43,11 @@ impl Annotator {
                 let whole = measure::rough_area(&geometry, stop)? * to_pixels.determinant().abs();
                 let outside = whole - measures.full.area();
                 // An object that no side of the view cuts may still have a piece wholly outside.
-                let is_clear =
-                    measures.full.bounds().is_some_and(|bounds| frame.inflate(-1e-6, -1e-6).contains_rect(bounds));
-                let is_whole = outside <= AREA_NOISE * whole
+                let is_clear = measures
+                    .full
+                    .bounds()
+                    .is_some_and(|bounds| frame.inflate(-ON_BORDER, -ON_BORDER).contains_rect(bounds));
+                let is_whole = outside <= FITTED_AREA * whole
                     || (is_clear
                         && measure::bounds(&geometry, stop)?
                             .is_none_or(|all| frame.contains_rect(to_pixels.transform_rect_bbox(all))));

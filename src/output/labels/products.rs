@@ -9,14 +9,13 @@ use crate::base::error::Result;
 use crate::base::runtime::room::filled_vec;
 use crate::base::runtime::{Stop, lock, threads};
 use crate::base::strided::Strided;
+use crate::base::tolerance::ROUNDING;
 use crate::raster::Span;
 
 /// About how many values are added up at a time, so that they stay in the cache.
 const VALUES_AT_ONCE: usize = 1 << 14;
 /// How many of an object's spans go to a thread at a time.
 const SPANS_AT_ONCE: usize = 1024;
-/// The shares of abutting objects add up to 1 within this.
-const ROUNDING: f64 = 1e-9;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reduction {

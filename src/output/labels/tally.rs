@@ -2,10 +2,8 @@
 
 use kurbo::{Point, Rect};
 
+use crate::base::tolerance::ROUNDING;
 use crate::geometry::{Moments, Outline, Segment, Tally, contours, is_sliver};
-
-/// An object and its visible part differ by less than this share of the area only through rounding.
-const AREA_NOISE: f64 = 1e-9;
 
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Measures {
@@ -17,7 +15,7 @@ pub struct Measures {
 impl Measures {
     /// If nothing is hidden, this is exactly [`Self::full`].
     pub fn visible(&self) -> &Moments {
-        if self.visible.area() >= self.full.area() * (1.0 - AREA_NOISE) { &self.full } else { &self.visible }
+        if self.visible.area() >= self.full.area() * (1.0 - ROUNDING) { &self.full } else { &self.visible }
     }
 }
 

@@ -6,6 +6,7 @@ use super::arrays::{Any, is_list};
 use super::numbers::floats;
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
+use crate::base::tolerance::ROUNDING;
 
 /// The first two rows, if `given` is an `Affine`.
 fn affine_rows(given: &Any) -> Option<[f64; 6]> {
@@ -46,7 +47,7 @@ pub fn extent(transform: &Any, width: usize, height: usize) -> PyResult<[f64; 4]
         refuse!("transform must be one Affine or matrix, not an array of them");
     };
     // Files often have rounding errors in place of these zeros.
-    let is_upright = (b * height as f64).abs() <= 1e-9 * a.abs() && (d * width as f64).abs() <= 1e-9 * e.abs();
+    let is_upright = (b * height as f64).abs() <= ROUNDING * a.abs() && (d * width as f64).abs() <= ROUNDING * e.abs();
     if !is_upright || matrix[6..] != [0.0, 0.0, 1.0] {
         refuse!(
             "transform must be north-up, with no rotation or shear, not {:?}; for a rotated or sheared grid, omit \

@@ -9,6 +9,7 @@ use crate::base::error::refuse;
 use crate::base::rule::number;
 use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, threads};
+use crate::base::tolerance::ROUNDING;
 use crate::output::export::coco::{CocoMask, Record, Segmentation};
 use crate::output::export::rle;
 use crate::output::export::yolo::{self, YoloTask};
@@ -17,9 +18,6 @@ use crate::python::convert::numbers::{Number, scalar};
 use crate::python::convert::{Any, Name, not_one_of};
 use crate::python::results::allocation;
 use crate::python::runtime::jobs;
-
-/// An area that is `min_area` but for this share of rounding reaches it.
-const AREA_ROUNDING: f64 = 1e-9;
 
 /// About what one of COCO's records takes, here and as a dictionary.
 const RECORD_BYTES: usize = 1500;
@@ -43,7 +41,7 @@ fn checked_min_area(given: Option<Number>) -> PyResult<Option<f64>> {
 /// Without `min_area`, an object must be on top at a pixel's centre, or show as much as a pixel has.
 fn is_listed(measures: &Measures, has_pixel: bool, min_area: Option<f64>) -> bool {
     let (area, least) = (measures.visible().area(), min_area.unwrap_or(if has_pixel { 0.0 } else { 1.0 }));
-    area > 0.0 && area >= least * (1.0 - AREA_ROUNDING)
+    area > 0.0 && area >= least * (1.0 - ROUNDING)
 }
 
 fn annotation<'py>(py: Python<'py>, id: usize, record: Record, size: [usize; 2]) -> PyResult<Bound<'py, PyDict>> {

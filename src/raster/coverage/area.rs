@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 
+use crate::base::tolerance::NEARLY_EMPTY;
 use crate::raster::lanes::{COUNTING, Coverage, F, Mask, P, TINY, all, bits, each, settled, unit};
 use crate::raster::records::{BoxRecord, Disc, Word, pixel_index};
 
@@ -144,7 +145,7 @@ impl PixelFrame {
         let [x, y] = self.reach;
         let low = P { x: low.x.max(-x), y: low.y.max(-y) };
         let size = P { x: high.x.min(x) - low.x, y: high.y.min(y) - low.y }.positive();
-        let scale = P { x: size.x.max(1e-7 * x).recip(), y: size.y.max(1e-7 * y).recip() };
+        let scale = P { x: size.x.max(NEARLY_EMPTY * x).recip(), y: size.y.max(NEARLY_EMPTY * y).recip() };
         let mut sum = all(low.x, 0.0);
         for (corner, side) in self.sides() {
             let from = P { x: (-low.x + corner[0]) * scale.x, y: (-low.y + corner[1]) * scale.y };

@@ -4,6 +4,7 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
 use super::area;
+use crate::base::tolerance::BLUR_FULL;
 use crate::raster::lanes::{COUNTING, Coverage, F, all};
 use crate::raster::records::{BLURRED_HEADER, TILE, TILE_PIXELS, Term, Word, pixel_index};
 
@@ -98,7 +99,7 @@ fn add_terms<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16, co
     }
     let mut values = [0.0; TILE_PIXELS];
     for (y, sum) in sums.into_iter().enumerate() {
-        let sum = sum.simd_gt(1.0 - 4e-6).select(all(sum, 1.0), sum.simd_lt(floor).select(all(sum, 0.0), sum));
+        let sum = sum.simd_gt(1.0 - BLUR_FULL).select(all(sum, 1.0), sum.simd_lt(floor).select(all(sum, 0.0), sum));
         for (x, four) in sum.as_array().as_chunks::<4>().0.iter().enumerate() {
             values[pixel_index(4 * x, y)..][..4].copy_from_slice(four);
         }

@@ -9,6 +9,7 @@ use fearless_simd::{Level, dispatch, i32x16};
 use kurbo::Point;
 
 use super::accumulate::{Accumulator, ONE};
+use crate::base::tolerance::MONOTONE;
 use crate::geometry::{GlyphFit, Segment};
 use crate::raster::lanes::{F, P, all, bits, each};
 use crate::raster::paint::planes;
@@ -51,7 +52,8 @@ fn add<S: Simd>(
         before = to;
         let (curvature, chord) = (curvature * bend, P { x: to.x - from.x, y: to.y - from.y });
         // Once it is turned, an arc may be level or upright on its way. See `Segment::is_edge`.
-        let is_monotone = (chord.x.abs().min(chord.y.abs()) + 1e-6).simd_ge(curvature.abs() * chord.squared() * 0.5);
+        let is_monotone =
+            (chord.x.abs().min(chord.y.abs()) + MONOTONE).simd_ge(curvature.abs() * chord.squared() * 0.5);
         let (is_edge, rises) = (ends_edge.simd_gt(0.0), chord.y.simd_lt(0.0));
         for lane in each(bits(is_edge & !is_monotone)) {
             let point = |point: P<S>| corner + (f64::from(point.x[lane]), f64::from(point.y[lane]));

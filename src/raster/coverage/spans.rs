@@ -6,15 +6,11 @@
 use kurbo::{Point, Rect};
 
 use super::walk::{PixelPiece, walk};
+use crate::base::tolerance::{LAST_PLACES, ON_BORDER};
 use crate::geometry::{Segment, exact_bulge};
 
 /// A whole pixel. Sums are whole numbers, so those of a closed boundary cancel exactly.
 const ONE: f64 = (1u64 << 56) as f64;
-/// An edge's end this near to a pixel's border is on it. Map coordinates in the millions are rounded by up to a fifth of
-/// this, and a zone that follows the grid must not take a speck of the next pixel, whose value may be all that it has.
-const ON_BORDER: f64 = 1e-6;
-/// Coverage this near to 0 or 1 differs from it only through rounding.
-const ROUNDING: f64 = 1e-13;
 
 /// Pixels side by side, counted from the corner of a rectangle.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -91,10 +87,10 @@ impl Scanner {
 #[inline]
 fn push(spans: &mut Vec<Span>, row: u32, columns: std::ops::Range<u32>, sum: i64) {
     let coverage = sum as f64 / ONE;
-    if columns.is_empty() || coverage < ROUNDING {
+    if columns.is_empty() || coverage < LAST_PLACES {
         return;
     }
-    let (coverage, length) = (if coverage > 1.0 - ROUNDING { 1.0 } else { coverage }, columns.end - columns.start);
+    let (coverage, length) = (if coverage > 1.0 - LAST_PLACES { 1.0 } else { coverage }, columns.end - columns.start);
     match spans.last_mut() {
         Some(last) if (last.row, last.column + last.length, last.coverage) == (row, columns.start, coverage) => {
             last.length += length

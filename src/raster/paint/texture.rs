@@ -11,6 +11,7 @@ use fearless_simd::{i32x16, u32x16};
 use super::blend::Color;
 use super::gather::gather;
 use crate::base::color::decode;
+use crate::base::tolerance::NEARLY_FULL;
 use crate::raster::lanes::{F, P, all, unit};
 use crate::raster::records::{MAX_TAPS, Pattern, Records, TextureRecord};
 use crate::raster::residents::Resident;
@@ -222,7 +223,8 @@ impl<'a> Sampler<'a> {
         let factor = if self.format == TexelFormat::Bytes && !self.decodes { opacity * (1.0 / 255.0) } else { opacity };
         // The weights add up to 1 only within rounding.
         let whole = all(alpha, opacity);
-        let alpha = if self.is_opaque { whole } else { alpha.simd_gt(1.0 - 1e-6).select(whole, alpha * opacity) };
+        let alpha =
+            if self.is_opaque { whole } else { alpha.simd_gt(1.0 - NEARLY_FULL).select(whole, alpha * opacity) };
         [red * factor, green * factor, blue * factor, alpha]
     }
 

@@ -8,11 +8,12 @@ use crate::base::array::Dims;
 use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;
 use crate::base::rule::{Rule, number};
+use crate::base::tolerance::SINGLE;
 
 /// The last row may carry the rounding of an inversion.
 fn is_affine(matrix: &[f64; 9]) -> bool {
     let off = matrix[6].abs() + matrix[7].abs() + (matrix[8] - 1.0).abs();
-    matrix.iter().all(|value| value.is_finite()) && off < 1e-6
+    matrix.iter().all(|value| value.is_finite()) && off < SINGLE
 }
 
 impl Kind {

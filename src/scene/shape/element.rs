@@ -9,6 +9,7 @@ use super::kind::{Kind, StrokeLine};
 use super::points::Curves;
 use super::{Shape, ShapeNode, continues_chain};
 use crate::base::runtime::deeper;
+use crate::base::tolerance::ROUNDING;
 use crate::geometry::{
     Boolean, Cap, Centerline, Corners, Curve, Figure, Geometry, Join, RoundedBox, StrokeStyle, is_same_point,
 };
@@ -248,7 +249,7 @@ fn pose(x: f64, y: f64, angle: f64) -> Affine {
 
 /// The turn from `start` to `stop`, with exactly `TAU` for a full one.
 fn sweep(start: f64, stop: f64) -> f64 {
-    if (stop - start).abs() >= TAU - 1e-9 { TAU } else { (stop - start).rem_euclid(TAU) }
+    if (stop - start).abs() >= TAU - ROUNDING { TAU } else { (stop - start).rem_euclid(TAU) }
 }
 
 fn line([x0, y0, x1, y1, width]: [f64; 5], cap: Cap) -> (Figure<'static>, Affine) {

@@ -6,6 +6,7 @@
 
 use kurbo::{Point, Rect, Vec2};
 
+use crate::base::tolerance::{LIKE_CURVATURES, PLAIN_SINE, PLAIN_SQUARED_SINE};
 use crate::geometry::curve::{NOWHERE, Segment, greater, lesser};
 
 /// A crossing is plain if nothing else is within this many slivers of it.
@@ -171,7 +172,7 @@ impl Arrangement {
                 }
             }
         } else if !is_joined && (values[0] < 0.0) != (values[1] < 0.0) && (values[2] < 0.0) != (values[3] < 0.0) {
-            (e.normal.cross(g.normal).abs() > 1e-4).then_some(())?;
+            (e.normal.cross(g.normal).abs() > PLAIN_SINE).then_some(())?;
             // A level or an upright edge stays exactly so.
             let point = e.segment.from + a * (values[0] / (values[0] - values[1]));
             points[0] = Point::new(
@@ -301,13 +302,13 @@ fn plain_crossings(e: &ArrangedEdge, g: &ArrangedEdge, clearance: f64) -> Option
     let squared = b * b - 2.0 * curvature * c;
     // `across` is as long as the difference of their curvatures, over the greater.
     let is_apart = match across.length() {
-        length if length > 1e-3 => squared <= 0.25 * clearance * curvature.abs() * length,
-        _ => squared < -4.0 * clearance * curvature.abs() - 1e-8,
+        length if length > LIKE_CURVATURES => squared <= 0.25 * clearance * curvature.abs() * length,
+        _ => squared < -4.0 * clearance * curvature.abs() - PLAIN_SQUARED_SINE,
     };
     if is_apart {
         return Some([Point::new(f64::NAN, f64::NAN); 2]);
     }
-    (squared > 4.0 * clearance * curvature.abs() + 1e-8).then_some(())?;
+    (squared > 4.0 * clearance * curvature.abs() + PLAIN_SQUARED_SINE).then_some(())?;
     let (q, scale) = (-0.5 * (b + squared.sqrt().copysign(b)), across.hypot2().recip());
     Some([2.0 * q / curvature, c / q].map(|t| origin + (across.turn_90() * t - across * constant) * scale))
 }

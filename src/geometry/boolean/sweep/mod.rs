@@ -19,13 +19,14 @@ pub use contours::{contours, is_sliver};
 pub use fill::Boundary;
 pub use overlay::Overlay;
 pub use stacks::{BARE, Seen};
-pub use tree::boundary;
 
 use self::active::{Halt, Sweep, SweepSettings};
+use self::tree::boundary;
 use super::cell::{Cell, cut_across};
 use super::csg::{Csg, Winding};
 use crate::base::error::{Error, Result};
 use crate::base::runtime::{Stop, deeper};
+use crate::base::tolerance::ROUNDING;
 
 /// A cell with more edges than this is halved until it is `LARGE_CELL` across.
 const MANY_EDGES: usize = 4096;
@@ -70,7 +71,7 @@ fn resolve_part(
     let rect = settings.rect;
     let size = rect.size().max_side();
     // Far from the origin, f64 cannot tell the halves of a small cell apart.
-    let may_give_up = size > SMALLEST_CELL.max(1e-9 * (rect.x0.abs() + rect.y0.abs()));
+    let may_give_up = size > SMALLEST_CELL.max(ROUNDING * (rect.x0.abs() + rect.y0.abs()));
     let (mut edges, mut depth) = (0, 0);
     csg.for_each_leaf(&mut |leaf| {
         edges += leaf.edges.len();

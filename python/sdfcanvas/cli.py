@@ -12,15 +12,16 @@ import numpy as np
 
 import sdfcanvas as sc
 from sdfcanvas._warnings import warn
-from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._folder import Folder
-from sdfcanvas.datasets._formats import FORMATS, TASKS
-from sdfcanvas.datasets._kinds import KINDS
-from sdfcanvas.datasets._manifest import read_manifest
-from sdfcanvas.datasets._random_shapes import CentredShapes
-from sdfcanvas.datasets._settings import SEGMENTATIONS, planned
-from sdfcanvas.datasets._sprites import ShuffledSprites
-from sdfcanvas.datasets._writing import carry_out
+from sdfcanvas.datasets._base import checks
+from sdfcanvas.datasets._builtin.kinds import KINDS
+from sdfcanvas.datasets._builtin.random_shapes import CentredShapes
+from sdfcanvas.datasets._builtin.sprites import ShuffledSprites
+from sdfcanvas.datasets._source import DatasetSource
+from sdfcanvas.datasets._write.disk.folder import Folder
+from sdfcanvas.datasets._write.formats import FORMATS, TASKS
+from sdfcanvas.datasets._write.manifest import read_manifest
+from sdfcanvas.datasets._write.settings import SEGMENTATIONS, planned
+from sdfcanvas.datasets._write.stages import carry_out
 
 __all__ = ["main"]
 
@@ -34,12 +35,6 @@ _OPTIONS_OF = {
     "sprites": (*_OF_OBJECTS, "kinds", "shuffle"),
     "flying": ("seed", "objects", "frames", "speed", "textures"),
 }
-# argparse takes any unique prefix of an option. Prefixes of these options stay valid when new ones are added.
-_FIRST_OPTIONS = (
-    *("--count", "--size", "--seed", "--format", "--task", "--validation", "--shard-size", "--dataset", "--engine"),
-    *("--quiet", "--kinds", "--objects", "--radius", "--colors", "--background", "--overlap", "--no-overlap"),
-    *("--min-contrast", "--min-visible"),
-)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -67,12 +62,6 @@ def _splits(text: str) -> list[tuple[str, float]]:
     return [(match[1], float(match[2]) if "." in match[2] else int(match[2])) for match in found if match]
 
 
-def _unabbreviated(word: str) -> str:
-    name, equals, value = word.partition("=")
-    options = [option for option in _FIRST_OPTIONS if option.startswith(name)]
-    return options[0] + equals + value if len(options) == 1 else word
-
-
 def _parser() -> _Parser:
     parser = _Parser(prog="sdfcanvas", description="Generate labelled image datasets of antialiased shapes.")
     parser.add_argument("--version", action="version", version=f"sdfcanvas {sc.__version__}")
@@ -98,8 +87,8 @@ def _parser() -> _Parser:
         help="image size in pixels (default: 128x128; sprites: 64x64; flying: 256x256)",
     )
     add("--seed", type=int, help="random seed; for sprites, that of their order and splits (default: 0)")
-    add("--format", type=_checks.plain, choices=FORMATS, help="output format (default: coco; flying: npy)")
-    add("--task", type=_checks.plain, choices=TASKS, help="kind of labels for --format yolo (default: detect)")
+    add("--format", type=checks.plain, choices=FORMATS, help="output format (default: coco; flying: npy)")
+    add("--task", type=checks.plain, choices=TASKS, help="kind of labels for --format yolo (default: detect)")
     add(
         "--validation",
         type=float,
@@ -115,7 +104,7 @@ def _parser() -> _Parser:
     )
     add(
         "--segmentation",
-        type=_checks.plain,
+        type=checks.plain,
         choices=SEGMENTATIONS,
         default="rle",
         help="how coco, imagefolder and webdataset store masks (default: rle)",
@@ -131,7 +120,7 @@ def _parser() -> _Parser:
     )
     add(
         "--dataset",
-        type=_checks.plain,
+        type=checks.plain,
         choices=_OPTIONS_OF,
         default="shapes",
         help="what to draw: random shapes, overlapping discs (dead leaves), one shape on a grid of poses (like "
@@ -212,7 +201,7 @@ def _scene_options(arguments: argparse.Namespace) -> dict[str, Any]:
     if unused := [name for name in options if name not in _OPTIONS_OF[arguments.dataset]]:
         raise ValueError(f"--{unused[0].replace('_', '-')} does not apply to --dataset {arguments.dataset}")
     if "objects" in options:
-        options["count"] = _checks.interval("--objects", options.pop("objects"), _checks.whole)
+        options["count"] = checks.interval("--objects", options.pop("objects"), checks.whole)
     if "textures" in options:
         options["textures"] = _array_in(options["textures"])
     if arguments.size:
@@ -272,7 +261,7 @@ def _generate(arguments: argparse.Namespace) -> None:
     shares = [share for word in arguments.splits or () for share in word]
     if len(dict(shares)) < len(shares):
         raise ValueError("--splits names a split twice")
-    plan = planned(data, path, format, splits=dict(shares) or None, **options)
+    plan = planned(DatasetSource(data), path, format, splits=dict(shares) or None, **options)
     is_seeded = plan.settings.keys() & {"seed", "shuffle_seed", "split_seed"}
     if arguments.seed is not None and not is_seeded:
         raise ValueError("--seed does not apply to sprites that are neither shuffled nor split")
@@ -280,7 +269,7 @@ def _generate(arguments: argparse.Namespace) -> None:
     is_written = carry_out(plan, None, progress=progress, overwrite=arguments.overwrite)
     if not arguments.quiet:
         kept = "" if is_written else "; kept the finished run (--overwrite writes it again)"
-        print(f"{arguments.out} holds {len(data)} {'clips' if data._frames > 1 else 'images'} as {format}{kept}")
+        print(f"{arguments.out} holds {len(data)} {'clips' if plan.frames > 1 else 'images'} as {format}{kept}")
 
 
 def _report(kind: str, problem: object) -> None:
@@ -290,8 +279,7 @@ def _report(kind: str, problem: object) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    arguments = _parser().parse_args(list(map(_unabbreviated, words)) if words[:1] == ["generate"] else words)
+    arguments = _parser().parse_args(argv)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", sc.UsageWarning)

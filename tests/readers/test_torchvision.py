@@ -1,18 +1,19 @@
 """`data.torchvision()` under torchvision's v2 transforms, and the new targets in a DataLoader."""
 
 import numpy as np
-import posed
-import processes
 import pytest
 import torch
 import torchvision
 from PIL import Image
-from test_data_loader import loader
 from torchvision import tv_tensors
 from torchvision.ops import masks_to_boxes
 from torchvision.transforms import v2
 
 import sdfcanvas as sc
+
+from support import processes
+from support.datasets import posed
+from support.datasets.loading import loader
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),

@@ -1,6 +1,5 @@
 """Datasets of the user's own scenes."""
 
-import copy
 import hashlib
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
@@ -10,16 +9,12 @@ from typing import Any
 import numpy as np
 
 from sdfcanvas._native import Canvas, _stack
-from sdfcanvas.datasets import _checks
-from sdfcanvas.datasets._dataset import Dataset, Drawing
-from sdfcanvas.datasets._extras import Extras, checked_extras
-from sdfcanvas.datasets._random import Integers, philox
-from sdfcanvas.datasets._transform import Transform
-
-# A function cannot be recorded in a manifest, so this many of its scenes stand for it.
-FINGERPRINT_SCENES = 4
-# Empty scenes do not show what the others hold, so up to this many are built to find one with a draw.
-SEARCHED_SCENES = 64
+from sdfcanvas.datasets._base import checks
+from sdfcanvas.datasets._base.extras import Extras, checked_extras
+from sdfcanvas.datasets._base.random import Integers, philox
+from sdfcanvas.datasets._base.source import FINGERPRINT_SCENES, SEARCHED_SCENES, Drawing
+from sdfcanvas.datasets._base.transform import Transform
+from sdfcanvas.datasets._dataset import Dataset
 
 
 class Generated(Dataset):
@@ -44,8 +39,6 @@ class Generated(Dataset):
 
     _has_keys = True
     _runs_user_code = True
-    # The scenes that are searched for the number of keypoints. Slicing does not change them.
-    _searched = range(1)
 
     def __init__(
         self,
@@ -67,22 +60,12 @@ class Generated(Dataset):
             raise TypeError(
                 f"build must be a function that takes a random generator and returns a Canvas, not {build!r}"
             )
-        checked_names = None if names is None else _checks.distinct_texts("names", names)
-        super().__init__(
-            length,
-            checked_names,
-            channels=channels,
-            antialias=antialias,
-            masks=masks,
-            objects=objects,
-            min_area=min_area,
-            transform=transform,
-            engine=engine,
-        )
+        checked_names = None if names is None else checks.distinct_texts("names", names)
+        super().__init__(length, checked_names, seed, channels, antialias, masks, objects, min_area, transform, engine)
         self._build = build
-        self._seed = _checks.seed(seed)
         if keypoint_names is not None:
-            self._keypoint_names = _checks.distinct_texts("keypoint_names", keypoint_names)
+            self._keypoint_names = checks.distinct_texts("keypoint_names", keypoint_names)
+        # The scenes that are searched for the number of keypoints. Slicing does not change them.
         self._searched = self._scenes[:SEARCHED_SCENES]
 
     def _settings(self) -> dict[str, Any]:
@@ -103,11 +86,6 @@ class Generated(Dataset):
             return len(self._keypoint_names)
         canvases = (self._scene(scene)[0] for scene in self._searched)
         return next((canvas._keypoint_count for canvas in canvases if canvas.draw_count or canvas._keypoint_count), 0)
-
-    def _with_keypoints(self, names: tuple[str, ...]) -> "Generated":
-        padded = copy.copy(self)
-        padded._keypoint_count = max(self._keypoint_count, len(names))
-        return padded
 
     def _scene(self, scene: int) -> tuple[Canvas, Extras]:
         built = self._build(philox(self._seed, scene))
@@ -130,7 +108,7 @@ class Generated(Dataset):
     def _draw(self, scenes: Integers) -> Canvas:
         return self._drawing(scenes).canvas if len(scenes) else _stack([self._scene(0)[0]], 0)[:0]
 
-    def _drawing(self, scenes: Integers) -> Drawing:
+    def _drawing(self, scenes: Integers, least_keypoints: int = 0) -> Drawing:
         canvases, extras = zip(*map(self._scene, scenes.tolist()))
         for scene, canvas in zip(scenes, canvases):
             for name in ("width", "height", "extent", "wrap", "linear_light"):
@@ -139,5 +117,6 @@ class Generated(Dataset):
                         f"build must always return a canvas with the same {name}, but it is {first} for scene "
                         f"{scenes[0]} and {own} for scene {scene}"
                     )
-        counts = [max(canvas._keypoint_count, self._keypoint_count) for canvas in canvases]
-        return Drawing(scenes, _stack(canvases, self._keypoint_count), extras, counts)
+        least = max(self._keypoint_count, least_keypoints)
+        counts = [max(canvas._keypoint_count, least) for canvas in canvases]
+        return Drawing(scenes, _stack(canvases, least), extras, counts)

@@ -13,47 +13,14 @@ canvases with matplotlib.
 import importlib as _importlib
 import typing as _typing
 
-from sdfcanvas._native import (
-    Annotations,
-    Arc,
-    Bezier,
-    Box,
-    Canvas,
-    Circle,
-    DeviceArray,
-    DistanceGradient,
-    Ellipse,
-    EngineError,
-    EngineInfo,
-    Font,
-    Gradient,
-    Line,
-    LinearGradient,
-    Path,
-    Pie,
-    Polygon,
-    RadialGradient,
-    RegularPolygon,
-    Shape,
-    Star,
-    Stroke,
-    Text,
-    Texture,
-    UsageWarning,
-    __version__,
-    adapters,
-    engine_info,
-    geometries,
-    get_num_threads,
-    gray,
-    release_memory,
-    set_num_threads,
-)
+from sdfcanvas import _native
+from sdfcanvas._native import *  # noqa: F403
 
 if _typing.TYPE_CHECKING:
-    from sdfcanvas import datasets
+    from sdfcanvas import datasets as datasets
     from sdfcanvas import plot as plot
 else:
+    __all__ = [*_native.__all__, "datasets"]
 
     def __getattr__(name: str) -> object:
         # These load on first use, which keeps the import quick and matplotlib optional.
@@ -63,42 +30,3 @@ else:
 
     def __dir__() -> list[str]:
         return sorted({*globals(), "datasets"})
-
-
-__all__ = [
-    "Annotations",
-    "Arc",
-    "Bezier",
-    "Box",
-    "Canvas",
-    "Circle",
-    "DeviceArray",
-    "DistanceGradient",
-    "Ellipse",
-    "EngineError",
-    "EngineInfo",
-    "Font",
-    "Gradient",
-    "Line",
-    "LinearGradient",
-    "Path",
-    "Pie",
-    "Polygon",
-    "RadialGradient",
-    "RegularPolygon",
-    "Shape",
-    "Star",
-    "Stroke",
-    "Text",
-    "Texture",
-    "UsageWarning",
-    "__version__",
-    "adapters",
-    "datasets",
-    "engine_info",
-    "geometries",
-    "get_num_threads",
-    "gray",
-    "release_memory",
-    "set_num_threads",
-]

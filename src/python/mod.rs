@@ -11,6 +11,7 @@ mod shape;
 
 use pyo3::prelude::*;
 
+use self::kinds::leaves::add_classes;
 use self::runtime::stop_jobs_at_exit;
 
 // Without the GIL, another thread could write to an array while its values are being copied.
@@ -26,10 +27,7 @@ mod _native {
         convert::colors::{Gray, gray},
         kinds::font::{_load_font, PyFont},
         kinds::geometries::geometries,
-        kinds::leaves::{
-            _load_shape, Arc, Bezier, Box, Circle, Ellipse, Line, Path, Pie, Polygon, RegularPolygon, Star, Stroke,
-        },
-        kinds::text::Text,
+        kinds::leaves::_load_shape,
         labels::annotations::Annotations,
         paint::gradients::{_load_gradient, DistanceGradient, LinearGradient, PyGradient, RadialGradient},
         paint::texture::{_load_texture, PyTexture},
@@ -45,6 +43,11 @@ mod _native {
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         super::stop_jobs_at_exit(module.py());
-        module.add("__version__", env!("CARGO_PKG_VERSION"))
+        super::add_classes(module)?;
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        // The package offers these as its own.
+        let mut public: Vec<String> = module.index()?.extract()?;
+        public.retain(|name| name == "__version__" || !(name.starts_with('_') || name == "Gray"));
+        module.setattr("__all__", public)
     }
 }

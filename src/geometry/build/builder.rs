@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use kurbo::{Affine, PathEl, Rect, Vec2};
+use kurbo::{Affine, Rect, Vec2};
 
 use super::cache::{PathCache, PathKey};
 use crate::base::error::Result;
@@ -16,7 +16,7 @@ use crate::geometry::curve::{Curve, Fit, Segment};
 use crate::geometry::offset::smooth::{self, Blob};
 use crate::geometry::offset::{Frame, Hairpins, Offsetter};
 use crate::geometry::region::{Boolean, Centerline, Corners, Figure, FillRule, FitSize, Geometry, Join, SetText};
-use crate::geometry::trace::{Pen, figures, overflow, stroke, too_many_edges};
+use crate::geometry::trace::{Pen, overflow, stroke, too_many_edges, trace};
 
 /// A larger path is fitted for each draw, and only where it is in view.
 const LARGEST_KEPT_PATH: f64 = 4096.0;
@@ -310,25 +310,9 @@ impl<'a> Builder<'a> {
         let scale = if let Figure::Stroke(..) = figure { stretches(transform).0 } else { 1.0 };
         let transform = if scale == 1.0 { transform } else { transform * Affine::scale(scale.recip()) };
         let capacity = if let Figure::Stroke(..) | Figure::Polygon(..) = figure { 0 } else { 12 };
-        let (mut pen, mut rule) = (Pen::new(transform, self.fit, capacity), Winding::Simple);
-        match *figure {
+        let mut pen = Pen::new(transform, self.fit, capacity);
+        let rule = match *figure {
             Figure::Text(text) => return self.text(text, transform),
-            Figure::Box(shape) => figures::rounded_box(&mut pen, shape),
-            Figure::Regular { radius, sides, corner_radius } => {
-                figures::regular(&mut pen, radius, sides, corner_radius)
-            }
-            Figure::Star { radius, inner_radius, points } => figures::star(&mut pen, radius, inner_radius, points),
-            Figure::Pie { radius, sweep } => figures::pie(&mut pen, radius, (1.0, 0.0).into(), sweep),
-            Figure::Arc { radius, sweep, width, cap } => rule = figures::arc(&mut pen, radius, sweep, width / 2.0, cap),
-            Figure::Polygon(points, fill_rule) => {
-                figures::polygon(&mut pen, points);
-                rule = fill_rule.into();
-            }
-            Figure::Curve(curve, fill_rule) => {
-                require("the edges", curve.element_count() * size_of::<PathEl>())?;
-                figures::path(&mut pen, &curve.elements(), self.stop)?;
-                rule = fill_rule.into();
-            }
             Figure::Stroke(line, style) => {
                 let reach = style.reach() * scale;
                 let view = if self.fit.view.is_finite() {
@@ -340,9 +324,10 @@ impl<'a> Builder<'a> {
                 let tolerance = self.fit.tolerance * if similarity_scale(transform).is_some() { 1.0 } else { 0.5 };
                 let fit = Fit { tolerance, view: view.inflate(reach, reach), ..self.fit };
                 stroke(line, &style, scale, fit, &mut pen, self.stop)?;
-                rule = Winding::Count;
+                Winding::Count
             }
-        }
+            _ => trace(figure, &mut pen, self.stop)?,
+        };
         self.finish(pen, rule, false)
     }
 }

@@ -8,13 +8,36 @@ use super::parallel::cap;
 use super::pen::Pen;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
+use crate::base::runtime::room::require;
 use crate::geometry::boolean::Winding;
 use crate::geometry::curve::is_gap;
-use crate::geometry::region::{Cap, RoundedBox};
+use crate::geometry::region::{Cap, Figure, RoundedBox};
 
 const ALONG_X: Vec2 = Vec2::new(1.0, 0.0);
 
-pub fn rounded_box(pen: &mut Pen, shape: RoundedBox) {
+/// Draws any figure but a stroke or text, and returns which winding numbers are inside it.
+#[inline]
+pub fn trace(figure: &Figure, pen: &mut Pen, stop: &Stop) -> Result<Winding> {
+    match *figure {
+        Figure::Box(shape) => rounded_box(pen, shape),
+        Figure::Regular { radius, sides, corner_radius } => regular(pen, radius, sides, corner_radius),
+        Figure::Star { radius, inner_radius, points } => star(pen, radius, inner_radius, points),
+        Figure::Pie { radius, sweep } => pie(pen, radius, ALONG_X, sweep),
+        Figure::Arc { radius, sweep, width, cap } => return Ok(arc(pen, radius, sweep, width / 2.0, cap)),
+        Figure::Polygon(points, rule) => {
+            polygon(pen, points);
+            return Ok(rule.into());
+        }
+        Figure::Curve(curve, rule) => {
+            require("the edges", curve.element_count() * size_of::<PathEl>())?;
+            return path(pen, &curve.elements(), stop).map(|()| rule.into());
+        }
+        Figure::Stroke(..) | Figure::Text(_) => unreachable!("the builder draws these"),
+    }
+    Ok(Winding::Simple)
+}
+
+fn rounded_box(pen: &mut Pen, shape: RoundedBox) {
     let core = shape.core();
     if shape.is_disc() {
         return pen.circle(shape.rect.center(), shape.radius);
@@ -41,7 +64,7 @@ fn spokes(step: f64) -> impl Iterator<Item = Vec2> {
     })
 }
 
-pub fn regular(pen: &mut Pen, radius: f64, sides: usize, corner_radius: f64) {
+fn regular(pen: &mut Pen, radius: f64, sides: usize, corner_radius: f64) {
     let half = Vec2::from_angle(PI / sides as f64);
     let corner_radius = corner_radius.min(radius * half.x);
     let to_corner = radius - corner_radius / half.x;
@@ -57,20 +80,20 @@ pub fn regular(pen: &mut Pen, radius: f64, sides: usize, corner_radius: f64) {
     }
 }
 
-pub fn star(pen: &mut Pen, radius: f64, inner_radius: f64, points: usize) {
+fn star(pen: &mut Pen, radius: f64, inner_radius: f64, points: usize) {
     pen.move_to(Point::new(radius, 0.0));
     for (spoke, reach) in spokes(PI / points as f64).zip([radius, inner_radius].into_iter().cycle()).take(2 * points) {
         pen.line_to((spoke * reach).to_point());
     }
 }
 
-pub fn pie(pen: &mut Pen, radius: f64, from: Vec2, sweep: f64) {
+fn pie(pen: &mut Pen, radius: f64, from: Vec2, sweep: f64) {
     pen.move_to(Point::ZERO);
     pen.line_to((from * radius).to_point());
     pen.turn(Point::ZERO, radius, [from, Vec2::from_angle(sweep).rotate_scale(from)], sweep);
 }
 
-pub fn arc(pen: &mut Pen, radius: f64, sweep: f64, half_width: f64, ends: Cap) -> Winding {
+fn arc(pen: &mut Pen, radius: f64, sweep: f64, half_width: f64, ends: Cap) -> Winding {
     let (outer, inner) = (radius + half_width, radius - half_width);
     if sweep >= TAU {
         pen.circle(Point::ZERO, outer);
@@ -92,7 +115,7 @@ pub fn arc(pen: &mut Pen, radius: f64, sweep: f64, half_width: f64, ends: Cap) -
     if inner >= 0.0 && ends == Cap::Butt { Winding::Simple } else { Winding::Count }
 }
 
-pub fn polygon(pen: &mut Pen, points: &[[f64; 2]]) {
+fn polygon(pen: &mut Pen, points: &[[f64; 2]]) {
     pen.reserve(points.len());
     for ([x, y], rest) in points.split(is_gap).filter_map(<[_]>::split_first) {
         pen.move_to(Point::new(*x, *y));
@@ -100,7 +123,7 @@ pub fn polygon(pen: &mut Pen, points: &[[f64; 2]]) {
     }
 }
 
-pub fn path(pen: &mut Pen, elements: &[PathEl], stop: &Stop) -> Result<()> {
+fn path(pen: &mut Pen, elements: &[PathEl], stop: &Stop) -> Result<()> {
     for subpath in elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
         pen.move_to(subpath[0].end_point().unwrap_or_default());
         for segment in kurbo::segments(subpath.iter().copied()) {

@@ -2,12 +2,13 @@
 
 mod centerline;
 mod dash;
-pub mod figures;
+mod figures;
 mod parallel;
 mod pen;
 pub mod polyline;
 mod stroke;
 
+pub use figures::trace;
 pub use parallel::{Link, Parallel, reverse, smooth_links};
 pub use pen::{Pen, overflow, too_many_edges};
 pub use stroke::stroke;

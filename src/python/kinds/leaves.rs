@@ -309,22 +309,29 @@ fn is_from_opencv(points: &Any) -> bool {
     points.is_instance_of::<numpy::PyArray3<i32>>()
 }
 
-pub fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {
-    macro_rules! by_kind {
-        ($($kind:pat => $class:ident),+) => {
+/// Lists each class with the kinds that it stands for.
+macro_rules! classes {
+    ($($kind:pat => $class:ident),+) => {
+        pub fn add_classes(module: &Bound<PyModule>) -> PyResult<()> {
+            $(module.add_class::<$class>()?;)+
+            Ok(())
+        }
+
+        pub fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {
             match shape.kind() {
                 $($kind => Bound::new(py, base(shape).add_subclass($class)).map(Bound::into_any),)+
                 _ => Bound::new(py, PyShape(shape)).map(Bound::into_any),
             }
-        };
-    }
-    by_kind!(
-        Kind::Circle => Circle, Kind::Box | Kind::BoxFromCorners => Box, Kind::Line(_) => Line,
-        Kind::Stroke { .. } => Stroke, Kind::Ellipse => Ellipse, Kind::RegularPolygon => RegularPolygon,
-        Kind::Star => Star, Kind::Pie => Pie, Kind::Arc(_) => Arc, Kind::Polygon(..) | Kind::Rings(..) => Polygon,
-        Kind::Path(..) => Path, Kind::Bezier(..) => Bezier, Kind::Text(..) => Text
-    )
+        }
+    };
 }
+
+classes!(
+    Kind::Circle => Circle, Kind::Box | Kind::BoxFromCorners => Box, Kind::Line(_) => Line,
+    Kind::Stroke { .. } => Stroke, Kind::Ellipse => Ellipse, Kind::RegularPolygon => RegularPolygon,
+    Kind::Star => Star, Kind::Pie => Pie, Kind::Arc(_) => Arc, Kind::Polygon(..) | Kind::Rings(..) => Polygon,
+    Kind::Path(..) => Path, Kind::Bezier(..) => Bezier, Kind::Text(..) => Text
+);
 
 #[pyfunction]
 pub fn _load_shape<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Any<'py>> {

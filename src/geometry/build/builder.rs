@@ -2,28 +2,26 @@
 
 use std::cell::Cell;
 
-use kurbo::{Affine, PathEl, Point, Rect, Vec2};
+use kurbo::{Affine, Rect, Vec2};
 
-use super::cache::{CachedPath, PathCache, PathKey};
+use super::cache::{PathCache, PathKey};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::room::require;
 use crate::base::runtime::{Stop, deeper};
-use crate::base::tolerance::{CORNERS_FIT, FINEST_FIT, FIT, SLIVER};
-use crate::geometry::boolean::{Clip, Csg, Leaf, Outline, PLANE, Winding, confined, is_sliver, simplified};
+use crate::base::tolerance::{CORNERS_FIT, FINEST_FIT, FIT, ROUNDING, SLIVER};
+use crate::geometry::boolean::{Clip, Csg, Outline, PLANE, Winding, is_sliver, simplified};
 use crate::geometry::curve::linear::{similarity_scale, stretches};
 use crate::geometry::curve::{Curve, Fit, Segment};
 use crate::geometry::offset::smooth::{self, Blob};
 use crate::geometry::offset::{Frame, Hairpins, Offsetter};
 use crate::geometry::region::{Boolean, Centerline, Corners, Figure, FillRule, FitSize, Geometry, Join, SetText};
-use crate::geometry::trace::{Pen, figures, overflow, stroke, too_many_edges};
+use crate::geometry::trace::{Pen, overflow, stroke, too_many_edges, trace};
 
 /// A larger path is fitted for each draw, and only where it is in view.
 const LARGEST_KEPT_PATH: f64 = 4096.0;
 /// A kept path of up to this many edges is checked for overlaps. Without them, no draw of it needs a sweep.
 const FEW_EDGES: usize = 2048;
-/// The parts of a long operand are at least twice this across.
-const SMALLEST_STEP: f64 = 16.0;
 /// Curves are not fitted again if that would give more edges than this.
 const MAX_REFINED_EDGES: f64 = 1e6;
 
@@ -237,32 +235,11 @@ impl<'a> Builder<'a> {
 
     /// A long figure, which must be right only in `needed`. Many small draws may share it, as a coast that clips them.
     fn near(&self, figure: &Figure, transform: Affine, needed: Rect) -> Result<Csg> {
-        let needed = needed.inflate(1.0, 1.0).intersect(self.fit.view);
-        let step = (0.5 * needed.size().max_side().max(SMALLEST_STEP).log2()).ceil().exp2().powi(2);
-        let kept = self.part(figure, transform, needed.origin(), step)?;
-        let Some((csg, fitted)) = &*kept else { unreachable!("parts are always kept") };
-        self.fitted.set(self.fitted.get() | fitted);
-        self.counted(csg.clone())
-    }
-
-    /// The figure in the square of two steps that starts at the whole step before `corner`. It is cut from the square
-    /// of four times the size, so a draw takes time only for the edges near it.
-    fn part(&self, figure: &Figure, transform: Affine, corner: Point, step: f64) -> Result<CachedPath> {
-        let square =
-            Rect::from_origin_size(((corner.to_vec2() / step).floor() * step).to_point(), (2.0 * step, 2.0 * step));
-        let is_whole = step >= self.fit.view.size().max_side() || !self.fit.view.is_finite();
-        self.paths.get(PathKey::new(figure, transform, self.fit, Some(if is_whole { PLANE } else { square })), || {
-            if is_whole {
-                let builder = self.nested(self.fit);
-                return Ok(Some((builder.traced(figure, transform)?, builder.fitted.get())));
-            }
-            Ok(match &*self.part(figure, transform, corner, 4.0 * step)? {
-                Some((Csg::Leaf(leaf), fitted)) => {
-                    Some((Csg::leaf(Leaf { edges: confined(&leaf.edges, square), ..*leaf }), *fitted))
-                }
-                _ => unreachable!("a figure is one leaf"),
-            })
-        })
+        let whole = self.paths.operands.get(PathKey::new(figure, transform, self.fit), Clip::bytes, || {
+            let builder = self.nested(self.fit);
+            Ok(Clip::new(builder.traced(figure, transform)?, self.fit.view, builder.fitted.get()))
+        })?;
+        self.counted(self.part_of_clip(&whole, needed.inflate(1.0, 1.0).intersect(self.fit.view)))
     }
 
     /// Paths are fitted once for each size, in steps of half an octave, and then placed.
@@ -273,9 +250,11 @@ impl<'a> Builder<'a> {
         else {
             return self.traced(figure, transform);
         };
-        let step = (0.5 * (2.0 * scale.log2() - 1e-9).ceil()).exp2();
+        let step = (0.5 * (2.0 * scale.log2() - ROUNDING).ceil()).exp2();
         let everywhere = Fit { view: PLANE, ..self.fit };
-        let kept = self.paths.get(PathKey::new(figure, Affine::scale(step), everywhere, None), || {
+        let bytes =
+            |kept: &Option<(Csg, _)>| kept.as_ref().map_or(0, |kept| kept.0.edge_count() * size_of::<Segment>());
+        let kept = self.paths.paths.get(PathKey::new(figure, Affine::scale(step), everywhere), bytes, || {
             if figure.rough_bounds(Affine::scale(step)).size().max_side() > LARGEST_KEPT_PATH {
                 return Ok(None);
             }
@@ -331,25 +310,9 @@ impl<'a> Builder<'a> {
         let scale = if let Figure::Stroke(..) = figure { stretches(transform).0 } else { 1.0 };
         let transform = if scale == 1.0 { transform } else { transform * Affine::scale(scale.recip()) };
         let capacity = if let Figure::Stroke(..) | Figure::Polygon(..) = figure { 0 } else { 12 };
-        let (mut pen, mut rule) = (Pen::new(transform, self.fit, capacity), Winding::Simple);
-        match *figure {
+        let mut pen = Pen::new(transform, self.fit, capacity);
+        let rule = match *figure {
             Figure::Text(text) => return self.text(text, transform),
-            Figure::Box(shape) => figures::rounded_box(&mut pen, shape),
-            Figure::Regular { radius, sides, corner_radius } => {
-                figures::regular(&mut pen, radius, sides, corner_radius)
-            }
-            Figure::Star { radius, inner_radius, points } => figures::star(&mut pen, radius, inner_radius, points),
-            Figure::Pie { radius, sweep } => figures::pie(&mut pen, radius, (1.0, 0.0).into(), sweep),
-            Figure::Arc { radius, sweep, width, cap } => rule = figures::arc(&mut pen, radius, sweep, width / 2.0, cap),
-            Figure::Polygon(points, fill_rule) => {
-                figures::polygon(&mut pen, points);
-                rule = fill_rule.into();
-            }
-            Figure::Curve(curve, fill_rule) => {
-                require("the edges", curve.element_count() * size_of::<PathEl>())?;
-                figures::path(&mut pen, &curve.elements(), self.stop)?;
-                rule = fill_rule.into();
-            }
             Figure::Stroke(line, style) => {
                 let reach = style.reach() * scale;
                 let view = if self.fit.view.is_finite() {
@@ -361,9 +324,10 @@ impl<'a> Builder<'a> {
                 let tolerance = self.fit.tolerance * if similarity_scale(transform).is_some() { 1.0 } else { 0.5 };
                 let fit = Fit { tolerance, view: view.inflate(reach, reach), ..self.fit };
                 stroke(line, &style, scale, fit, &mut pen, self.stop)?;
-                rule = Winding::Count;
+                Winding::Count
             }
-        }
+            _ => trace(figure, &mut pen, self.stop)?,
+        };
         self.finish(pen, rule, false)
     }
 }

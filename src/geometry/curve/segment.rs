@@ -7,6 +7,20 @@
 use kurbo::{Point, Rect, Vec2};
 
 use super::linear::length;
+use crate::base::tolerance::{NUDGE, ROUNDING};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Axis {
+    X,
+    Y,
+}
+
+impl Axis {
+    #[inline]
+    pub fn along(self, point: Point) -> f64 {
+        if self == Self::X { point.x } else { point.y }
+    }
+}
 
 /// A line, or an arc of at most about a quarter turn. An *edge* is a segment that is monotone in x and in y.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -119,7 +133,7 @@ impl Segment {
     pub fn is_edge(&self) -> bool {
         let chord = self.chord();
         self.curvature == 0.0
-            || lesser(chord.x.abs(), chord.y.abs()) >= (0.5 - 1e-9) * self.curvature.abs() * chord.hypot2()
+            || lesser(chord.x.abs(), chord.y.abs()) >= (0.5 - ROUNDING) * self.curvature.abs() * chord.hypot2()
     }
 
     /// Cuts the segment into edges, where its tangent is level or upright.
@@ -132,7 +146,7 @@ impl Segment {
             }
             let ([tangent, _], k) = (self.tangents(), self.curvature);
             let ahead = Vec2::new(tangent.x, tangent.y * k.signum());
-            let axis = AXES[(quadrant(ahead + ahead.turn_90() * 1e-10) + 1) % 4];
+            let axis = AXES[(quadrant(ahead + ahead.turn_90() * NUDGE) + 1) % 4];
             let axis = Vec2::new(axis.x, axis.y * k.signum());
             let cut = self.from + (tangent + axis) * (tangent.cross(axis) / ((1.0 + tangent.dot(axis)) * k));
             if (self.to - cut).dot(axis) <= 0.0 {
@@ -157,6 +171,21 @@ impl Segment {
             self.within(near.x + (y - near.y) / self.chord().y * self.chord().x)
         } else {
             self.arc_x_at(self.tangents()[0], y)
+        }
+    }
+
+    /// Calls `keep` with each part of an edge, and 0 if that is before a line or on it, or 1 if it is after.
+    #[inline]
+    pub fn split(&self, axis: Axis, at: f64, mut keep: impl FnMut(usize, Self)) {
+        let (from, to) = (axis.along(self.from), axis.along(self.to));
+        if (from <= at) & (to <= at) {
+            keep(0, *self);
+        } else if (from >= at) & (to >= at) {
+            keep(1, *self);
+        } else {
+            let cut = if axis == Axis::X { Point::new(at, self.y_at(at)) } else { Point::new(self.x_at(at), at) };
+            keep(usize::from(from > to), Self { to: cut, ..*self });
+            keep(usize::from(from < to), Self { from: cut, ..*self });
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use kurbo::Point;
 
 use crate::base::runtime::unique_id;
+use crate::base::tolerance::ROUNDING;
 use crate::geometry::curve::{Segment, bounding_box};
 
 /// The em of the smallest fit, in pixels, and how many sizes there are.
@@ -13,15 +14,15 @@ const SMALLEST_EM: f64 = 8.0;
 
 const SIZES: usize = 11;
 
-/// The fits of all glyphs together keep up to this many edges, of 40 bytes each. Further ones last for one job.
-const MAX_KEPT_EDGES: usize = 1 << 21;
+/// The fits of all glyphs together keep up to this much. Further ones last for one job.
+const MAX_KEPT_BYTES: usize = 80 << 20;
 
 /// A larger glyph, in the pixels of its fit, loses precision in f32.
 pub const LARGEST_GLYPH: f64 = 160.0;
 
 const LONGEST_PIECE: f64 = 0.98;
 
-static KEPT_EDGES: AtomicUsize = AtomicUsize::new(0);
+static KEPT_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 /// One of the sizes at which glyphs are fitted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,7 +32,7 @@ impl FitSize {
     /// The least that serves for an em of so many pixels. A larger glyph is fitted as any path is.
     #[inline]
     pub fn at_least(em: f64) -> Option<Self> {
-        let size = (2.0 * (em / SMALLEST_EM).log2() - 1e-9).ceil().max(0.0);
+        let size = (2.0 * (em / SMALLEST_EM).log2() - ROUNDING).ceil().max(0.0);
         (em.is_normal() && size < SIZES as f64).then_some(Self(size as usize))
     }
 
@@ -71,9 +72,8 @@ impl GlyphFit {
         Self { id: unique_id(), edges, points }
     }
 
-    /// Its memory, in edges.
-    pub fn weight(&self) -> usize {
-        self.edges.len() + self.points.len() / 2
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.edges[..]) + size_of_val(&self.points[..])
     }
 }
 
@@ -103,15 +103,15 @@ impl GlyphFits {
 
     /// Keeps a fit, if there is room.
     pub fn offer(&self, size: FitSize, fit: &Arc<GlyphFit>) {
-        let has_room = KEPT_EDGES.load(Ordering::Relaxed) + fit.weight() <= MAX_KEPT_EDGES;
+        let has_room = KEPT_BYTES.load(Ordering::Relaxed) + fit.bytes() <= MAX_KEPT_BYTES;
         if has_room && self.0[size.0].set(fit.clone()).is_ok() {
-            KEPT_EDGES.fetch_add(fit.weight(), Ordering::Relaxed);
+            KEPT_BYTES.fetch_add(fit.bytes(), Ordering::Relaxed);
         }
     }
 }
 
 impl Drop for GlyphFits {
     fn drop(&mut self) {
-        KEPT_EDGES.fetch_sub(self.0.iter().filter_map(|fit| Some(fit.get()?.weight())).sum(), Ordering::Relaxed);
+        KEPT_BYTES.fetch_sub(self.0.iter().filter_map(|fit| Some(fit.get()?.bytes())).sum(), Ordering::Relaxed);
     }
 }

@@ -14,7 +14,8 @@ def module_name(file):
     return ".".join(file.relative_to(ROOT / "python").with_suffix("").parts).removesuffix(".__init__")
 
 
-TREES = {module_name(file): ast.parse(file.read_bytes()) for file in (ROOT / "python").rglob("*.py")}
+FILES = [file for file in (ROOT / "python").rglob("*") if file.suffix in (".py", ".pyi")]
+TREES = {module_name(file): ast.parse(file.read_bytes()) for file in FILES}
 
 
 def imports(tree):
@@ -54,8 +55,7 @@ def test_the_parts_of_datasets_import_what_the_architecture_says():
 
 
 def test_each_class_has_a_name_of_its_own():
-    trees = [*TREES.values(), ast.parse((ROOT / "python/sdfcanvas/_native.pyi").read_bytes())]
-    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    names = Counter(node.name for tree in TREES.values() for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
 
 

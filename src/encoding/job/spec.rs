@@ -134,7 +134,7 @@ impl Job<'_> {
 pub struct Blur<'a> {
     /// In pixels: one for all images, or one for each.
     pub sigmas: &'a Array<f64>,
-    /// From [`samplings`].
+    /// From [`samplings`](super::windows::samplings).
     pub samplings: Vec<Option<Sampling>>,
     /// For each sampling in use, the job in those cells.
     pub sharp: Vec<Job<'a>>,

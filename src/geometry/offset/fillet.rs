@@ -5,7 +5,7 @@
 //! is the nearer, and from there to a = k/4 it stays below √k. So each normal has one length, from 0 to k/4, up to
 //! which it lies in the smooth union, and every point of that which is nearer to this operand lies on one of them.
 //!
-//! The curve through the tips of the normals is then drawn as an [offset](super::parallel) is, with its loops left in.
+//! The curve through the tips of the normals is then drawn as an [offset](crate::geometry::trace::parallel) is, with its loops left in.
 //! Where the length is 0 or k/4 that curve is exact. In between it is sampled, and fitted with arcs.
 //!
 //! Across a gap of just k/2 the two halves only abut, and fitted arcs would leave pinholes between them. So all normals

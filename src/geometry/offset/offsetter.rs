@@ -1,7 +1,7 @@
 //! Grows and shrinks regions.
 //!
 //! A point outside a region is within a distance of it if it lies in one of the pieces that the distance sweeps out
-//! beside the boundary. So the grown region is where the [parallel curve](super::parallel) winds more than zero times.
+//! beside the boundary. So the grown region is where the [parallel curve](crate::geometry::trace::parallel) winds more than zero times.
 //! Shrinking is growing the outside.
 
 use kurbo::{Affine, Rect};

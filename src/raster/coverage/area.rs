@@ -264,7 +264,7 @@ pub fn polygon<S: Simd>(simd: S, edges: &[Word], wanted: u16, coverage: &mut Cov
     from_values(simd, &values, wanted, coverage);
 }
 
-/// Takes a bit for each pixel: see [`Source::Centres`](super::records::Source::Centres).
+/// Takes a bit for each pixel: see [`Source::Centres`](crate::raster::records::Source::Centres).
 #[inline(always)]
 pub fn from_bits<S: Simd>(simd: S, rows: &[Word], wanted: u16, coverage: &mut Coverage<S>) {
     (coverage.full, coverage.cut) = (0, 0);

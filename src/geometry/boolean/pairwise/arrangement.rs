@@ -1,6 +1,6 @@
 //! Cuts a few regions' edges where they cross, and tells the winding numbers beside each piece.
 //!
-//! This compares edges pair by pair, which for a few shapes is several times quicker than a [sweep](super::sweep).
+//! This compares edges pair by pair, which for a few shapes is several times quicker than a sweep.
 //! It is right only if every crossing is a plain one. So it declines edges that coincide or meet at a vertex,
 //! and leaves those to the sweep.
 

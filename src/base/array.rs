@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::base::runtime::room::collected;
+use crate::base::runtime::collected;
 
 /// The lengths of an array's axes. Elements are numbered in C order.
 #[derive(Debug, Clone, PartialEq)]

@@ -5,8 +5,7 @@ use super::random::Purpose;
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
 use crate::base::error::Result;
-use crate::base::runtime::room::reserved_vec;
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::{Stop, reserved_vec, threads};
 use crate::scene::shape::{Kind, Operands, Shape};
 use crate::scene::{Ink, Paint, Scene, Sheet};
 

@@ -4,21 +4,17 @@
 //! whatever the job. Nothing that a tile's steps hold depends on those cuts, and so no pixel does.
 
 mod blur;
-mod cells;
+mod frame;
 mod job;
 mod lower;
 mod paint;
-mod part;
-mod reductions;
 mod route;
-mod settings;
 mod tile;
-mod work_unit;
 
 pub use blur::specks;
+pub use frame::{View, WorkUnit};
 pub use job::windows::{self, Window};
 pub use job::{Blur, Content, DrawList, Encoder, Job};
 pub use lower::{Clipper, Clips, Region};
 pub use route::Target;
 pub use tile::SceneDistances;
-pub use work_unit::{View, WorkUnit};

@@ -19,10 +19,9 @@ pub use boolean::{
     sides_of, wall_steps, winding_step,
 };
 pub use build::{Builder, PathCache, nearest_outline, valid};
-pub use curve::linear::{similarity_scale, stretches};
 pub use curve::{
     Axis, Curve, Moments, Segment, bounding_box, cubics, exact_bulge, greater, is_gap, is_same_point, lesser,
-    level_set, rectangle,
+    level_set, rectangle, similarity_scale, stretches,
 };
 pub use query::{EdgeTree, Polygon, convex_hull, flattened, sides, signed_area, simplified};
 pub use region::{

@@ -5,9 +5,10 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyTuple};
 
-use super::convert::matrices::matrices;
-use super::convert::numbers::{Number, arguments, flags, scalar};
-use super::convert::{Any, Name, Reduced, as_array, choice, not_one_of, points, reduced, to_vec};
+use super::convert::{
+    Any, Name, Number, Reduced, arguments, as_array, choice, flags, matrices, not_one_of, points, reduced, scalar,
+    to_vec,
+};
 use super::results::allocation;
 use super::runtime::errors::wrong_type;
 use super::runtime::{guard_thread, jobs};

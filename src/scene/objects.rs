@@ -10,7 +10,7 @@ use super::order::Order;
 use super::paint::{Blend, NO_GROUP};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::base::runtime::room::reserved_vec;
+use crate::base::runtime::reserved_vec;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Object {

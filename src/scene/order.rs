@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Scene;
 use crate::base::error::Result;
-use crate::base::runtime::room::{require, reserve};
+use crate::base::runtime::{require, reserve};
 
 /// Consecutive elements of one call on one image. `where` may skip some.
 #[derive(Debug, Clone)]

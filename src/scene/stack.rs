@@ -8,8 +8,7 @@ use super::picture::{Picture, Samples, check_floats};
 use crate::base::color::Rgba;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::base::runtime::room::reserved_vec;
-use crate::base::runtime::unique_id;
+use crate::base::runtime::{reserved_vec, unique_id};
 
 /// What a texel is, in words of 32 bits.
 #[derive(Debug, Clone, Copy, PartialEq)]

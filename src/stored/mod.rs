@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use self::current::{Pickle, Store, VERSION, Writer, damaged, schema};
 use self::upgrade::Upgrade;
 use crate::base::error::{Error, Result, refuse};
-use crate::base::runtime::room::{require, reserve};
+use crate::base::runtime::{require, reserve};
 use crate::scene::shape::Shape;
 use crate::scene::text::Font;
 use crate::scene::{Gradient, Scene, Stack, Texture};

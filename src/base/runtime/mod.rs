@@ -5,7 +5,7 @@ mod memo;
 pub mod memory;
 pub mod pool;
 mod process;
-pub mod room;
+mod room;
 pub mod stop;
 pub mod threads;
 
@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use memo::Memo;
 pub use process::{PerProcess, fork_epoch, lock};
+pub use room::{Growth, collected, filled_vec, require, reserve, reserved_vec};
 pub use stop::Stop;
 
 /// A number that no other call returns. Unlike an address, it is not used again when its owner dies.

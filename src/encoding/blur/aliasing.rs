@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
-use crate::encoding::work_unit::View;
+use crate::encoding::frame::View;
 use crate::geometry::{Builder, Geometry, PathCache, Segment, Tiling};
 use crate::raster::convolve::{LARGEST_CELL, REACH, spread};
 use crate::scene::{Call, Order, Run, Scene, chunks};

@@ -10,7 +10,7 @@ use std::ops::Range;
 use kurbo::{Point, Vec2};
 
 use crate::base::tolerance::{BLUR_NOISE, BLUR_STRAIGHT, NEGLIGIBLE};
-use crate::encoding::work_unit::Spot;
+use crate::encoding::frame::Spot;
 use crate::geometry::Segment;
 use crate::raster::BLUR_REACH;
 use crate::raster::convolve::{normal_cdf, normal_density};

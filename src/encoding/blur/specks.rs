@@ -9,10 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blurred;
 use crate::base::error::Result;
-use crate::base::runtime::room::collected;
-use crate::base::runtime::{Stop, threads};
-use crate::encoding::settings::Settings;
-use crate::encoding::work_unit::View;
+use crate::base::runtime::{Stop, collected, threads};
+use crate::encoding::frame::{Settings, View};
 use crate::geometry::{Builder, Geometry, PathCache};
 use crate::raster::convolve::Sampling;
 use crate::scene::{Blend, Call, Order, Scene};

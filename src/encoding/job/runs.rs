@@ -4,11 +4,10 @@ use kurbo::{Rect, Vec2};
 
 use super::spec::{Content, Job};
 use crate::base::error::Result;
-use crate::base::runtime::room::reserve;
-use crate::base::runtime::threads;
+use crate::base::runtime::{reserve, threads};
+use crate::encoding::frame::WorkUnit;
 use crate::encoding::route::rough_bounds;
 use crate::encoding::tile::SceneDistances;
-use crate::encoding::work_unit::WorkUnit;
 use crate::geometry::Tiling;
 use crate::scene::{Run, chunks};
 

@@ -6,10 +6,8 @@ use kurbo::Rect;
 
 use crate::base::error::Result;
 use crate::base::runtime::Memo;
-use crate::encoding::cells::{Cells, TileCell, side_by_side};
-use crate::encoding::settings::Settings;
+use crate::encoding::frame::{Cells, Grid, Settings, Spot, TileCell, View, side_by_side};
 use crate::encoding::tile::Exact;
-use crate::encoding::work_unit::{Grid, Spot, View};
 use crate::geometry::{Builder, Clip, Csg};
 use crate::raster::records::{Action, Antialias, Records};
 use crate::scene::Call;

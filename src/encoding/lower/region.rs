@@ -8,10 +8,8 @@ use super::clips;
 use crate::base::error::Result;
 use crate::base::runtime::deeper;
 use crate::encoding::blur::blurred::Blurred;
-use crate::encoding::cells::{Cells, CutTiles, TileCell};
-use crate::encoding::settings::Settings;
+use crate::encoding::frame::{Cells, CutTiles, Grid, Settings, Spot, TileCell, View};
 use crate::encoding::tile::{Exact, Field, PlacedPrimitive, Reading, tape};
-use crate::encoding::work_unit::{Grid, Spot, View};
 use crate::geometry::{Boolean, Builder, Csg, Figure, Geometry, Outline, RoundedBox, Winding};
 use crate::raster::records::{Antialias, Records};
 

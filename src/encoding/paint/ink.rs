@@ -5,7 +5,7 @@ use kurbo::{Point, Rect, Vec2};
 use super::texture;
 use crate::base::color::working;
 use crate::base::error::Result;
-use crate::encoding::settings::Settings;
+use crate::encoding::frame::Settings;
 use crate::geometry::Csg;
 use crate::raster::records::{Anchored, FAR, PaintRecord, Pattern, Records, StepPaint};
 use crate::scene::{Call, Gradient, GradientKind, Ink, Texture};

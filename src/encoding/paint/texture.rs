@@ -6,7 +6,7 @@ use kurbo::{Affine, Point, Rect, Vec2};
 
 use crate::base::error::Result;
 use crate::base::tolerance::SINGLE;
-use crate::encoding::settings::Settings;
+use crate::encoding::frame::Settings;
 use crate::raster::records::{MAX_TAPS, Pattern, Records, TextureRecord};
 use crate::scene::{Filter, Texture, Wrap};
 

@@ -7,7 +7,7 @@ use kurbo::{Point, Rect, Vec2};
 
 use super::reach::{rough_bounds, soft_reach};
 use crate::base::error::Result;
-use crate::encoding::work_unit::View;
+use crate::encoding::frame::View;
 use crate::geometry::{Band, Boolean, Csg, Winding, rectangle};
 use crate::scene::{Call, Ink};
 

@@ -2,7 +2,7 @@
 
 use kurbo::Rect;
 
-use crate::encoding::work_unit::View;
+use crate::encoding::frame::View;
 use crate::raster::{BLUR_REACH, SOFT_REACH};
 use crate::scene::Call;
 

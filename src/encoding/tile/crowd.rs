@@ -8,9 +8,7 @@ use kurbo::Rect;
 use super::exact::{Exact, halves};
 use crate::base::error::Result;
 use crate::base::runtime::threads;
-use crate::encoding::cells::CutTiles;
-use crate::encoding::settings::Settings;
-use crate::encoding::work_unit::Grid;
+use crate::encoding::frame::{CutTiles, Grid, Settings};
 use crate::geometry::{Builder, Corners, Geometry};
 use crate::raster::records::TILE;
 

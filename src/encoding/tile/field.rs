@@ -8,12 +8,9 @@ use kurbo::{Affine, Point, Rect, Size, Vec2};
 
 use super::exact::{halves, whole_tiles};
 use crate::base::error::Result;
-use crate::base::runtime::Stop;
-use crate::base::runtime::room::{require, reserve};
+use crate::base::runtime::{Stop, require, reserve};
 use crate::base::tolerance::{COARSEST_SOFT_FIT, FIT, FIT_OF_FEATHER, NEGLIGIBLE};
-use crate::encoding::cells::{Cells, TileCell};
-use crate::encoding::settings::Settings;
-use crate::encoding::work_unit::{Grid, Spot};
+use crate::encoding::frame::{Cells, Grid, Settings, Spot, TileCell};
 use crate::geometry::{Geometry, PLANE, Segment, bounding_box, nearest_outline};
 use crate::raster::SOFT_REACH;
 use crate::raster::records::{FAR, FIELD_HEADER, MAX_SOFT_EDGES, Records, Source, TILE};

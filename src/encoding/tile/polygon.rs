@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use kurbo::{Point, Rect};
 
-use crate::encoding::cells::TileCell;
-use crate::encoding::work_unit::{Grid, Spot};
+use crate::encoding::frame::{Grid, Spot, TileCell};
 use crate::raster::records::{MAX_WORK, Records, Source, TILE, Word};
 
 const SIDE: f64 = TILE as f64;

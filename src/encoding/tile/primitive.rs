@@ -3,8 +3,7 @@
 use kurbo::{Affine, Rect};
 
 use crate::base::tolerance::{ROUNDING, SMALLEST_PRIMITIVE, SQUARE_PIXELS};
-use crate::encoding::cells::TileCell;
-use crate::encoding::work_unit::{Grid, Spot, View};
+use crate::encoding::frame::{Grid, Spot, TileCell, View};
 use crate::geometry::{Geometry, RoundedBox, similarity_scale, stretches};
 use crate::raster::SOFT_REACH;
 use crate::raster::records::{Anchored, BoxRecord, Disc, Records, Source, TILE};

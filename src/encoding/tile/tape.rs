@@ -1,6 +1,6 @@
 //! Booleans of signed distances by min and max, keeping in each tile only the operands that matter there.
 
-use crate::encoding::cells::{Cells, TileCell, side_by_side};
+use crate::encoding::frame::{Cells, TileCell, side_by_side};
 use crate::geometry::Boolean;
 use crate::raster::records::{Action, Source, Step};
 

@@ -16,9 +16,6 @@ mod stacking;
 mod sweep;
 mod visibility;
 
-#[cfg(test)]
-pub use {pairwise::plain_boundary, sweep::sweep};
-
 pub use boundary::{boundary_edges, for_each_boundary_edge, simplified};
 pub use cell::{Cell, PLANE, cut_across, halves, sides_of, wall_steps};
 pub use clip::Clip;
@@ -28,3 +25,5 @@ pub use layers::Layers;
 pub use outline::{Outline, closed_boundary};
 pub use stacking::{Scratch, Stacking, Tally};
 pub use sweep::{BARE, Overlay, Seen, contours, is_sliver};
+#[cfg(test)]
+pub use {pairwise::plain_boundary, sweep::sweep};

@@ -9,8 +9,7 @@ use super::cell::Cell;
 use super::csg::{Csg, Leaf, Winding};
 use super::sweep::{contours, is_sliver};
 use crate::base::error::Result;
-use crate::base::runtime::Stop;
-use crate::base::runtime::room::require;
+use crate::base::runtime::{Stop, require};
 use crate::base::tolerance::{FIT, sliver_within};
 use crate::geometry::curve::{Moments, Segment};
 

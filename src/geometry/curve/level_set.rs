@@ -6,7 +6,7 @@ use kurbo::{BezPath, Point, Vec2};
 use rustc_hash::FxHashSet;
 
 use crate::base::error::Result;
-use crate::base::runtime::room::Growth;
+use crate::base::runtime::Growth;
 use crate::base::tolerance::SHORTEST_LEVEL_ARC;
 
 /// An arc whose slopes at its ends differ by up to the square of this is one cubic, within 4e-6 of its cell.

@@ -9,7 +9,7 @@ use kurbo::{Affine, Rect};
 use super::corners::{Hairpins, pinches};
 use crate::base::tolerance::{CORNERS_SIZE, MARGIN};
 use crate::geometry::boolean::Outline;
-use crate::geometry::curve::linear::{similarity_scale, stretches};
+use crate::geometry::curve::{similarity_scale, stretches};
 use crate::geometry::region::{Corners, Join};
 use crate::geometry::trace::{Link, Parallel, Pen, reverse, smooth_links};
 

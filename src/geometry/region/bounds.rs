@@ -5,7 +5,7 @@ use kurbo::{Affine, Rect};
 use super::tree::{Boolean, Geometry};
 use crate::base::runtime::deeper;
 use crate::base::tolerance::ROUNDING;
-use crate::geometry::curve::linear::length;
+use crate::geometry::curve::length;
 
 impl Geometry<'_> {
     pub fn leaf_count(&self) -> usize {

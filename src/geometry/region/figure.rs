@@ -4,8 +4,7 @@ use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::text::SetText;
 use crate::base::choice::choices;
-use crate::geometry::curve::linear::length;
-use crate::geometry::curve::{Curve, hull};
+use crate::geometry::curve::{Curve, hull, length};
 
 choices! {
     /// How a line ends, as in SVG.

@@ -5,7 +5,7 @@ use kurbo::Affine;
 use super::figure::{Corners, Figure, Join, RoundedBox};
 use crate::base::choice::choices;
 use crate::base::runtime::deeper;
-use crate::geometry::curve::linear::{self, similarity_scale};
+use crate::geometry::curve::{flattens, similarity_scale};
 
 choices! {
     /// A boolean operation. Over many operands, `Subtract` takes all the others from the first.
@@ -68,7 +68,7 @@ impl<'a> Geometry<'a> {
     /// A placed figure, or nothing if the transform flattens it.
     #[inline]
     pub fn leaf(figure: Figure<'a>, transform: Affine) -> Self {
-        if figure.is_empty() || linear::flattens(transform) { Self::Empty } else { Self::Leaf(figure, transform) }
+        if figure.is_empty() || flattens(transform) { Self::Empty } else { Self::Leaf(figure, transform) }
     }
 
     /// Combines operands, without the empty ones.
@@ -89,7 +89,7 @@ impl<'a> Geometry<'a> {
     /// See [`Geometry::Offset`].
     pub fn offset(self, inner: Option<f64>, outer: f64, corners: Corners, transform: Affine) -> Self {
         match (self.offset_in_closed_form(outer, corners), inner) {
-            _ if linear::flattens(transform) || inner == Some(outer) => Self::Empty,
+            _ if flattens(transform) || inner == Some(outer) => Self::Empty,
             (Some(Self::Empty), _) => Self::Empty,
             (Some(Self::Leaf(figure, own)), None) => Self::leaf(figure, transform * own),
             _ => Self::Offset { base: Box::new(self), inner, outer, corners, transform },
@@ -98,7 +98,7 @@ impl<'a> Geometry<'a> {
 
     /// See [`Geometry::Smooth`].
     pub fn smooth(operation: Boolean, operands: [Self; 2], radius: f64, transform: Affine) -> Self {
-        if linear::flattens(transform) {
+        if flattens(transform) {
             return Self::Empty;
         }
         Self::Smooth { operation, operands: Box::new(operands), radius, transform }

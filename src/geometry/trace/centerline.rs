@@ -4,7 +4,7 @@ use kurbo::{BezPath, PathEl, Point};
 
 use super::dash;
 use crate::base::error::Result;
-use crate::base::runtime::room::require;
+use crate::base::runtime::require;
 use crate::geometry::curve::{is_same_point, points_of};
 use crate::geometry::region::{Centerline, StrokeStyle};
 

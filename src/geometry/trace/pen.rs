@@ -6,11 +6,10 @@ use kurbo::{Affine, CubicBez, Point, Vec2};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::base::runtime::room::reserve;
+use crate::base::runtime::reserve;
 use crate::base::tolerance::{FEW_PLACES, NEGLIGIBLE, STRAIGHT};
 use crate::geometry::boolean::{Csg, Leaf, PLANE, Winding};
-use crate::geometry::curve::linear::similarity_scale;
-use crate::geometry::curve::{AXES, Conic, Fit, Parametric, Segment, merge_arcs, quadrant};
+use crate::geometry::curve::{AXES, Conic, Fit, Parametric, Segment, merge_arcs, quadrant, similarity_scale};
 
 /// A larger ellipse is fitted only where it is in view.
 const LARGEST_WHOLE: f64 = 4096.0;

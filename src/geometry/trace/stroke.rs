@@ -7,8 +7,7 @@ use super::pen::{Pen, too_many_edges};
 use super::{centerline, polyline};
 use crate::base::error::Result;
 use crate::base::limits;
-use crate::base::runtime::Stop;
-use crate::base::runtime::room::{require, reserve};
+use crate::base::runtime::{Stop, require, reserve};
 use crate::geometry::curve::{Fit, Segment, is_gap, merge_arcs};
 use crate::geometry::region::{Cap, Centerline, Figure, Join, StrokeStyle};
 

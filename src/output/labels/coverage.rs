@@ -13,8 +13,7 @@ use super::parts::{Division, ImagePart};
 use super::surveyor::{SeenDraw, Surveyor};
 use super::tally::Closed;
 use crate::base::error::Result;
-use crate::base::runtime::room::{filled_vec, reserved_vec};
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::{Stop, filled_vec, reserved_vec, threads};
 use crate::geometry::Scratch;
 use crate::raster::Scanner;
 

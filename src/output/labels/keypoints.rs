@@ -12,8 +12,7 @@ use kurbo::{Point, Rect, Vec2};
 use super::annotator::Annotator;
 use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
-use crate::base::runtime::room::{filled_vec, reserved_vec};
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::{Stop, filled_vec, reserved_vec, threads};
 use crate::base::tolerance::{PROBE_RADIUS, SLIVER};
 use crate::geometry::{EdgeTree, Outline};
 

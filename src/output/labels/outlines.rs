@@ -3,8 +3,7 @@
 use super::annotator::Annotator;
 use super::tally::KeptEdges;
 use crate::base::error::Result;
-use crate::base::runtime::room::require;
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::{Stop, require, threads};
 use crate::base::tolerance::sliver_within;
 use crate::encoding::Region;
 use crate::geometry::{Csg, Outline, Winding};

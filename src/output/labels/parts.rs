@@ -4,8 +4,7 @@ use kurbo::Rect;
 
 use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
-use crate::base::runtime::room::{filled_vec, reserved_vec};
-use crate::base::runtime::threads;
+use crate::base::runtime::{filled_vec, reserved_vec, threads};
 use crate::geometry::{Axis, cut_across, sides_of};
 
 /// A part of an image with more draws than this is halved, if few of them reach both halves.

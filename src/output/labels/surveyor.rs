@@ -2,8 +2,7 @@
 
 use super::annotator::Annotator;
 use crate::base::error::Result;
-use crate::base::runtime::Stop;
-use crate::base::runtime::room::reserved_vec;
+use crate::base::runtime::{Stop, reserved_vec};
 use crate::base::tolerance::FIT;
 use crate::encoding::{Clipper, Clips};
 use crate::geometry::{Boolean, Builder, Csg, PathCache};

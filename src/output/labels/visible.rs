@@ -8,8 +8,7 @@ use super::annotator::Annotator;
 use super::parts::Division;
 use super::surveyor::{SeenDraw, Surveyor};
 use crate::base::error::Result;
-use crate::base::runtime::room::filled_vec;
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::{Stop, filled_vec, threads};
 use crate::base::tolerance::sliver_within;
 use crate::geometry::{Boolean, Csg, Scratch, Stacking, Tally};
 

@@ -11,8 +11,7 @@ use crate::base::color::{Colors, is_missing_color};
 use crate::base::error::refuse;
 use crate::base::runtime::lock;
 use crate::python::convert::colors::colors;
-use crate::python::convert::numbers::{count, fixed};
-use crate::python::convert::{Any, Flag, GivenPixels, Reduced, matrices, reduced, text};
+use crate::python::convert::{Any, Flag, GivenPixels, Reduced, count, extent_of, fixed, reduced, text};
 use crate::python::paint::slips;
 use crate::python::shape::pick;
 use crate::scene::{Picture, Samples, Scene, Sheet};
@@ -74,7 +73,7 @@ fn extent_or_pixels(extent: Option<&Any>, transform: Option<&Any>, width: usize,
     match (extent, transform) {
         (None, None) => Ok([0.0, width as f64, height as f64, 0.0]),
         (Some(extent), None) => fixed("extent", "(left, right, bottom, top)", extent),
-        (None, Some(transform)) => matrices::extent(transform, width, height),
+        (None, Some(transform)) => extent_of(transform, width, height),
         (Some(_), Some(_)) => refuse!("extent and transform both set the canvas's units; pass only one of them"),
     }
 }

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
 
-use crate::base::runtime::room::require;
+use crate::base::runtime::require;
 use crate::python::runtime::guard_thread;
 
 /// Nested lists are searched this deep. A list may contain itself.

@@ -42,7 +42,7 @@ pub fn matrices(name: &str, given: &Any) -> PyResult<Array<[f64; 9]>> {
 }
 
 /// The extent of a canvas whose pixels `transform` maps to its units.
-pub fn extent(transform: &Any, width: usize, height: usize) -> PyResult<[f64; 4]> {
+pub fn extent_of(transform: &Any, width: usize, height: usize) -> PyResult<[f64; 4]> {
     let Array::Scalar(matrix @ [a, b, left, d, e, top, ..]) = matrices("transform", transform)? else {
         refuse!("transform must be one Affine or matrix, not an array of them");
     };

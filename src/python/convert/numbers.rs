@@ -11,7 +11,7 @@ use super::arrays::{Any, Meaning, Untyped, Values, read, to_vec, with_values};
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
 use crate::base::missing::{MISSING, is_missing};
-use crate::base::runtime::room::require;
+use crate::base::runtime::require;
 use crate::python::runtime::errors::wrong_type;
 use crate::scene::shape::{Arguments, Kind};
 

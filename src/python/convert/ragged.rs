@@ -9,7 +9,7 @@ use crate::base::array::Dims;
 use crate::base::error::refuse;
 use crate::base::limits;
 use crate::base::missing::MISSING;
-use crate::base::runtime::room::reserve;
+use crate::base::runtime::reserve;
 use crate::scene::shape::Points;
 
 /// The point lists in C order, with `None` where a row is shorter than the others.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyMapping, PyMemoryView};
 
-use crate::python::convert::numbers::{Number, count, scalar};
-use crate::python::convert::{Any, Reduced, is_path, reduced, text};
+use crate::python::convert::{Any, Number, Reduced, count, is_path, reduced, scalar, text};
 use crate::python::runtime::errors::wrong_type;
 use crate::python::runtime::guard_thread;
 use crate::scene::text::Font;

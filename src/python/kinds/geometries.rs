@@ -6,9 +6,8 @@ use pyo3::prelude::*;
 
 use super::leaves::with_its_class;
 use crate::base::array::Dims;
-use crate::python::convert::Any;
 use crate::python::convert::geojson::Reader;
-use crate::python::convert::numbers::numbers;
+use crate::python::convert::{Any, numbers};
 use crate::python::runtime::{guard_thread, jobs};
 use crate::scene::shape::{FeaturePart, Features};
 

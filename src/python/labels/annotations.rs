@@ -9,8 +9,7 @@ use pyo3::prelude::*;
 
 use crate::base::error::Result;
 use crate::base::format::{Dtype, Format};
-use crate::base::runtime::Stop;
-use crate::base::runtime::room::filled_vec;
+use crate::base::runtime::{Stop, filled_vec};
 use crate::output::labels::{Annotator, Keypoint, Measures, corners};
 use crate::output::render::{self, Sink};
 use crate::python::convert::{Any, Flag};

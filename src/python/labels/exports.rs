@@ -7,15 +7,13 @@ use pyo3::types::{PyDict, PyList};
 use super::annotations::Annotations;
 use crate::base::error::refuse;
 use crate::base::rule::number;
-use crate::base::runtime::room::require;
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::{Stop, require, threads};
 use crate::base::tolerance::ROUNDING;
 use crate::output::export::coco::{CocoMask, Record, Segmentation};
 use crate::output::export::rle;
 use crate::output::export::yolo::{self, YoloTask};
 use crate::output::labels::{Annotator, Keypoint, Measures};
-use crate::python::convert::numbers::{Number, scalar};
-use crate::python::convert::{Any, Name, not_one_of};
+use crate::python::convert::{Any, Name, Number, not_one_of, scalar};
 use crate::python::results::allocation;
 use crate::python::runtime::jobs;
 

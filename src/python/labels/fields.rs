@@ -8,8 +8,7 @@ use crate::base::array::tuple;
 use crate::base::error::refuse;
 use crate::base::runtime::Stop;
 use crate::output::labels::{Annotator, Reduction, Sparse};
-use crate::python::convert::numbers::Number;
-use crate::python::convert::{Any, Flag, GivenSamples};
+use crate::python::convert::{Any, Flag, GivenSamples, Number};
 use crate::python::results::allocation;
 use crate::python::runtime::jobs;
 

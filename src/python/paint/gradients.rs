@@ -7,8 +7,7 @@ use pyo3::prelude::*;
 use crate::base::array::{Array, Dims};
 use crate::base::choice::Choice;
 use crate::python::convert::colors::color_list;
-use crate::python::convert::numbers::{Number, numbers};
-use crate::python::convert::{Any, Reduced, reduced};
+use crate::python::convert::{Any, Number, Reduced, numbers, reduced};
 use crate::scene::{Gradient, GradientKind};
 use crate::stored;
 

@@ -12,9 +12,8 @@ use super::texture::PyTexture;
 use crate::base::array::{Array, Dims};
 use crate::base::error::refuse;
 use crate::python::convert::colors::colors;
-use crate::python::convert::numbers::{flags, integers, numbers};
 use crate::python::convert::points::keypoints;
-use crate::python::convert::{Any, Meaning, choice, read};
+use crate::python::convert::{Any, Meaning, choice, flags, integers, numbers, read};
 use crate::python::shape::as_shape;
 use crate::scene::{Ink, NO_GROUP, Paint};
 

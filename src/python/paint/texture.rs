@@ -7,9 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::base::array::{Array, Dims};
-use crate::python::convert::matrices::matrices;
-use crate::python::convert::numbers::{Number, arguments, numbers};
-use crate::python::convert::{Any, GivenPixels, Name, is_path, points, reduced};
+use crate::python::convert::{Any, GivenPixels, Name, Number, arguments, is_path, matrices, numbers, points, reduced};
 use crate::python::runtime::errors::wrong_type;
 use crate::python::shape::pick;
 use crate::scene::shape::Kind;

@@ -6,7 +6,7 @@ use super::destination::Destination;
 use super::device_array::Place;
 use crate::base::runtime::threads;
 use crate::engine::{Engine, Request, cpu, gpu};
-use crate::python::convert::{Any, Name, numbers};
+use crate::python::convert::{self, Any, Name};
 use crate::python::runtime::jobs;
 
 /// With `"auto"`, the CPU engine takes a job of less work than this. It is done before a GPU could answer.
@@ -107,7 +107,7 @@ pub fn adapters(py: Python) -> PyResult<Vec<EngineInfo>> {
 #[pyfunction]
 #[pyo3(signature = (count))]
 pub fn set_num_threads(count: Option<&Any>) -> PyResult<()> {
-    Ok(threads::set_count(count.map(|count| numbers::count("count", count)).transpose()?)?)
+    Ok(threads::set_count(count.map(|given| convert::count("count", given)).transpose()?)?)
 }
 
 /// Returns the number of CPU threads that a large render uses. See `set_num_threads`.

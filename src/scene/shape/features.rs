@@ -10,8 +10,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::missing::is_missing;
 use crate::base::rule::Rule;
-use crate::base::runtime::room::reserved_vec;
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::{Stop, reserved_vec, threads};
 use crate::geometry::{Boolean, Cap, FillRule, Join, is_gap, signed_area, valid};
 
 /// So many go to a thread at a time.

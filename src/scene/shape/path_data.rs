@@ -7,7 +7,7 @@ use svgtypes::{PathParser, PathSegment};
 
 use super::svg_arc;
 use crate::base::error::{Result, refuse};
-use crate::base::runtime::room::Growth;
+use crate::base::runtime::Growth;
 
 pub fn parse_path_data(data: &str) -> Result<BezPath> {
     let (mut builder, mut growth) = (PathBuilder::default(), Growth::default());

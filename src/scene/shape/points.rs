@@ -7,7 +7,7 @@ use kurbo::BezPath;
 use crate::base::array::Dims;
 use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;
-use crate::base::runtime::room::reserved_vec;
+use crate::base::runtime::reserved_vec;
 use crate::geometry::cubics;
 
 #[derive(Debug, Clone)]

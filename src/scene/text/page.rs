@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::base::error::Result;
-use crate::base::runtime::room::{require, reserve};
+use crate::base::runtime::{require, reserve};
 use crate::geometry::{Glyph, PlacedGlyph, clear_line_height};
 
 /// The strings that one thread sets at a time.

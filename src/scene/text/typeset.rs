@@ -9,8 +9,7 @@ use super::page::{PAGE, Page, StringEntry, Strings};
 use super::shaping::{Baseline, TextAlign, Typesetter};
 use crate::base::array::Dims;
 use crate::base::error::Result;
-use crate::base::runtime::room::{require, reserve};
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::{Stop, require, reserve, threads};
 use crate::geometry::{PlacedGlyph, SetText};
 
 #[derive(Debug)]

@@ -11,7 +11,7 @@ use super::tables::{Tables, Writer};
 use crate::base::array::{self, Dims};
 use crate::base::color::Colors;
 use crate::base::error::Result;
-use crate::base::runtime::room::require;
+use crate::base::runtime::require;
 use crate::geometry::{self, Glyph};
 use crate::scene::{self, shape, text};
 

@@ -156,7 +156,7 @@ impl WorkUnit {
         }
     }
 
-    pub(super) fn grid(&self, image: u32) -> Grid {
+    pub fn grid(&self, image: u32) -> Grid {
         let first = (image - self.images.start) * self.tiles_per_image() as u32;
         Grid { first, columns: self.tile_columns(), rows: self.tile_rows(), sweeps_in_shader: self.sweeps_in_shader }
     }

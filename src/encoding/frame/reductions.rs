@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use crate::base::color::working;
 use crate::base::error::Result;
-use crate::base::runtime::Memo;
-use crate::base::runtime::room::filled_vec;
+use crate::base::runtime::{Memo, filled_vec};
 use crate::scene::Stack;
 
 /// The reduced copies of one job's images, by stack, image and size. They are premultiplied, and in the job's kind of

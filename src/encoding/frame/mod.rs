@@ -1,0 +1,13 @@
+//! What all of encoding works with: the wanted tiles, the settings, and the cells and parts that it fills.
+
+mod cells;
+mod part;
+mod reductions;
+mod settings;
+mod work_unit;
+
+pub use cells::{Cells, CutTiles, TileCell, side_by_side};
+pub use part::{GROUPS, Marks, Part};
+pub use reductions::Reductions;
+pub use settings::Settings;
+pub use work_unit::{Grid, Spot, View, WorkUnit};

@@ -106,16 +106,23 @@ class _Paint(TypedDict, total=False):
     keypoints: _Rows | None
 
 @type_check_only
-class _PngOptions(TypedDict, total=False):
-    dtype: type[np.uint8 | np.uint16] | np.dtype[np.uint8 | np.uint16] | Literal["uint8", "uint16"]
+class _PictureOptions(TypedDict, total=False):
     channels: _Channels
     antialias: _Antialias
     seamless: bool
-    blur: float
+    blur: ArrayLike
     premultiplied: bool
     scale: float
     region: ArrayLike | None
     engine: str
+
+@type_check_only
+class _RenderOptions(_PictureOptions, total=False):
+    layout: _Layout
+
+@type_check_only
+class _PngOptions(_PictureOptions, total=False):
+    dtype: type[np.uint8 | np.uint16] | np.dtype[np.uint8 | np.uint16] | Literal["uint8", "uint16"]
 
 class EngineError(RuntimeError): ...
 class UsageWarning(UserWarning): ...
@@ -502,102 +509,44 @@ class Canvas:
         self,
         *,
         dtype: Literal["uint8"] = "uint8",
-        channels: _Channels = "rgba",
-        layout: _Layout = "hwc",
-        antialias: _Antialias = "exact",
-        seamless: bool = False,
-        blur: ArrayLike = 0,
-        premultiplied: bool = False,
-        scale: float = 1,
-        region: ArrayLike | None = None,
         out: None = None,
-        engine: str = "auto",
         device: Literal["cpu"] | None = None,
+        **options: Unpack[_RenderOptions],
     ) -> NDArray[np.uint8]: ...
     @overload
     def render(
         self,
         *,
         dtype: type[_Sample] | np.dtype[_Sample],
-        channels: _Channels = "rgba",
-        layout: _Layout = "hwc",
-        antialias: _Antialias = "exact",
-        seamless: bool = False,
-        blur: ArrayLike = 0,
-        premultiplied: bool = False,
-        scale: float = 1,
-        region: ArrayLike | None = None,
         out: None = None,
-        engine: str = "auto",
         device: Literal["cpu"] | None = None,
+        **options: Unpack[_RenderOptions],
     ) -> NDArray[_Sample]: ...
     @overload
     def render(
         self,
         *,
         dtype: _DtypeName | np.dtype[Any],
-        channels: _Channels = "rgba",
-        layout: _Layout = "hwc",
-        antialias: _Antialias = "exact",
-        seamless: bool = False,
-        blur: ArrayLike = 0,
-        premultiplied: bool = False,
-        scale: float = 1,
-        region: ArrayLike | None = None,
         out: None = None,
-        engine: str = "auto",
         device: Literal["cpu"] | None = None,
+        **options: Unpack[_RenderOptions],
     ) -> NDArray[Any]: ...
     @overload
     def render(
         self,
         *,
         dtype: DTypeLike = ...,
-        channels: _Channels = "rgba",
-        layout: _Layout = "hwc",
-        antialias: _Antialias = "exact",
-        seamless: bool = False,
-        blur: ArrayLike = 0,
-        premultiplied: bool = False,
-        scale: float = 1,
-        region: ArrayLike | None = None,
         out: _Out,
-        engine: str = "auto",
         device: Literal["cpu"] | None = None,
+        **options: Unpack[_RenderOptions],
     ) -> _Out: ...
     @overload
     def render(
-        self,
-        *,
-        dtype: DTypeLike = ...,
-        channels: _Channels = "rgba",
-        layout: _Layout = "hwc",
-        antialias: _Antialias = "exact",
-        seamless: bool = False,
-        blur: ArrayLike = 0,
-        premultiplied: bool = False,
-        scale: float = 1,
-        region: ArrayLike | None = None,
-        out: None = None,
-        engine: str = "auto",
-        device: Literal["cuda"],
+        self, *, dtype: DTypeLike = ..., out: None = None, device: Literal["cuda"], **options: Unpack[_RenderOptions]
     ) -> DeviceArray: ...
     @overload
     def render(
-        self,
-        *,
-        dtype: DTypeLike = ...,
-        channels: _Channels = "rgba",
-        layout: _Layout = "hwc",
-        antialias: _Antialias = "exact",
-        seamless: bool = False,
-        blur: ArrayLike = 0,
-        premultiplied: bool = False,
-        scale: float = 1,
-        region: ArrayLike | None = None,
-        out: None = None,
-        engine: str = "auto",
-        device: str | _TorchDevice,
+        self, *, dtype: DTypeLike = ..., out: None = None, device: str | _TorchDevice, **options: Unpack[_RenderOptions]
     ) -> Any: ...
     @overload
     def distance(

@@ -5,7 +5,7 @@
 use half::f16;
 
 /// Where the values of an array lie. Its last axes are channels, and up to three axes before them are indexed.
-pub struct Layout<'a> {
+pub struct Strides<'a> {
     pub bytes: &'a [u8],
     /// Where the first value is. This and the rest count bytes.
     pub origin: isize,
@@ -15,17 +15,17 @@ pub struct Layout<'a> {
 }
 
 /// Fills a slice with pixels that lie along the last indexed axis, from a place in the bytes on.
-type Loader = fn(&Layout, isize, &mut [f64]);
+type Loader = fn(&Strides, isize, &mut [f64]);
 
 pub struct Strided<'a> {
-    values: Layout<'a>,
+    values: Strides<'a>,
     load: Loader,
     is_complex: bool,
     /// Bytes that are not 0 where a value is masked.
-    mask: Option<Layout<'a>>,
+    mask: Option<Strides<'a>>,
 }
 
-impl Layout<'_> {
+impl Strides<'_> {
     #[inline]
     fn start(&self, index: [usize; 3]) -> isize {
         index.iter().zip(self.strides).fold(self.origin, |at, (&index, stride)| at + index as isize * stride)
@@ -47,17 +47,17 @@ impl Layout<'_> {
 impl<'a> Strided<'a> {
     /// `kind` and `size` are those of a NumPy dtype. `None` if that is no number of up to 64 bits, or pair of them.
     pub fn new(
-        values: Layout<'a>,
+        values: Strides<'a>,
         (kind, size, is_big_endian): (u8, usize, bool),
-        mask: Option<Layout<'a>>,
+        mask: Option<Strides<'a>>,
     ) -> Option<Self> {
         macro_rules! loader {
             ($type:ty, $convert:expr) => {
                 match is_big_endian {
-                    true => |own: &Layout, at, out: &mut [f64]| {
+                    true => |own: &Strides, at, out: &mut [f64]| {
                         own.for_each(at, out, |raw, out| *out = $convert(<$type>::from_be_bytes(raw)))
                     },
-                    false => |own: &Layout, at, out: &mut [f64]| {
+                    false => |own: &Strides, at, out: &mut [f64]| {
                         own.for_each(at, out, |raw, out| *out = $convert(<$type>::from_le_bytes(raw)))
                     },
                 }

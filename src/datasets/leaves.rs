@@ -61,16 +61,8 @@ impl LeafRecipe {
         let mask = Array::new(dims.clone(), padded().map(|leaf| leaf.is_some()).collect())?;
 
         let [width, height] = self.size;
-        let mut scene = Scene::new(Sheet {
-            width,
-            height,
-            batch: Some(scenes.len()),
-            extent: [0.0, width as f64, height as f64, 0.0],
-            background: colors(Dims::new(&[scenes.len()])?, |image| self.colors.choose(ground.of(scenes[image]), 0))?,
-            picture: None,
-            linear_light: false,
-            wrap: [false; 2],
-        })?;
+        let background = colors(Dims::new(&[scenes.len()])?, |image| self.colors.choose(ground.of(scenes[image]), 0))?;
+        let mut scene = Scene::new(Sheet { batch: Some(scenes.len()), background, ..Sheet::new(width, height) })?;
         scene.draw(shape, Paint { fill, mask, ..Paint::default() })?;
         Ok(scene)
     }

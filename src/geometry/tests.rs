@@ -159,7 +159,7 @@ fn check(geometry: &Geometry, seed: u64, expected: impl Fn(Point) -> bool) -> us
     let (csg, stop) = (region(geometry), Stop::for_new_job());
     let whole = Cell::clip(&csg, csg.bounds().1, VIEW);
     let mut parts = Vec::new();
-    for Cell { rect, csg } in Cell::split(&whole.csg, VIEW, if seed % 4 < 2 { Axis::X } else { Axis::Y }, 16.0) {
+    for Cell { rect, csg } in Cell::split(&whole.csg, VIEW, ([Axis::X, Axis::Y][seed as usize / 2 % 2], 16.0)) {
         sweep(&csg, rect, SLIVER, &stop, &mut |rect, boundary| parts.push((rect, boundary))).unwrap();
     }
     let is_inside = |&point: &Point| {

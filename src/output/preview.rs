@@ -66,16 +66,7 @@ pub fn of_shape(shape: &Shape, stop: &Stop) -> Result<Vec<u8>> {
     let [width, height] = [all.width(), all.height()].map(|side| (side / unit).round() as usize + 16);
     let frame = Rect::from_center_size(all.center(), (width as f64 * unit, height as f64 * unit));
     let extent = [frame.x0, frame.x1, frame.y1, frame.y0];
-    let mut scene = Scene::new(Sheet {
-        width,
-        height,
-        batch: None,
-        extent,
-        background: Colors::TRANSPARENT,
-        picture: None,
-        linear_light: false,
-        wrap: [false; 2],
-    })?;
+    let mut scene = Scene::new(Sheet { extent, ..Sheet::new(width, height) })?;
     let blue = Colors::one([0.12, 0.47, 0.71, if count == 1 { 1.0 } else { 0.6 }]);
     // A hairline round it keeps a long thin shape in sight.
     let is_thin = count == 1

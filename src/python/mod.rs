@@ -8,6 +8,7 @@ mod paint;
 mod results;
 mod runtime;
 mod shape;
+mod transforms;
 
 use pyo3::prelude::*;
 

@@ -12,6 +12,7 @@ use super::convert::{
 use super::results::allocation;
 use super::runtime::errors::wrong_type;
 use super::runtime::{guard_thread, jobs};
+use super::transforms::transforms;
 use crate::base::array::{Array, Dims};
 use crate::base::choice::Choice;
 use crate::base::error::refuse;
@@ -32,23 +33,14 @@ use crate::stored;
 #[pyclass(frozen, subclass, name = "Shape", module = "sdfcanvas")]
 pub struct PyShape(pub Shape);
 
+transforms!(PyShape, |this, kind, arguments| Ok(Self(this.get().0.apply(kind, arguments)?)));
+
 pub fn as_shape<'a>(name: &str, given: &'a Any) -> PyResult<&'a Shape> {
     let wanted = "a shape, such as sc.Circle(x, y, radius) or sc.geometries(objects)";
     Ok(&given.cast::<PyShape>().map_err(|_| wrong_type(name, wanted, given))?.get().0)
 }
 
 impl PyShape {
-    fn apply<const N: usize>(
-        &self,
-        kind: Kind,
-        given: [Number; N],
-        more: impl IntoIterator<Item = Array<f64>>,
-    ) -> PyResult<Self> {
-        let mut arguments = arguments(&kind, given)?;
-        arguments.extend(more);
-        Ok(Self(self.0.apply(kind, arguments)?))
-    }
-
     fn smooth(&self, operation: Boolean, other: &Any, radius: Number) -> PyResult<Self> {
         let (kind, operands) = (Kind::Smooth(operation), [self.0.clone(), as_shape("other", other)?.clone()]);
         let arguments = arguments(&kind, [radius])?;
@@ -115,42 +107,6 @@ impl PyShape {
         Ok(Self(base.apply(Kind::UnionAll { axis, mask }, Arguments::new())?))
     }
 
-    /// Returns the shape moved by (dx, dy).
-    fn translate<'py>(&self, dx: Number<'py>, dy: Number<'py>) -> PyResult<Self> {
-        self.apply(Kind::Translate, [dx, dy], [])
-    }
-
-    /// Returns the shape rotated about a point.
-    ///
-    /// Args:
-    ///     angle: The angle in radians, from +x toward +y.
-    ///     about: The centre of rotation: a tuple (x, y) of numbers or arrays, or an array of shape (..., 2).
-    #[pyo3(signature = (angle, about=None), text_signature = "($self, angle, about=(0, 0))")]
-    fn rotate(&self, angle: Number, about: Option<Any>) -> PyResult<Self> {
-        self.apply(Kind::Rotate, [angle], points::about(about)?)
-    }
-
-    /// Returns the shape scaled about a point. Line widths and earlier offsets are scaled with it.
-    ///
-    /// Args:
-    ///     sx: The factor along x.
-    ///     sy: The factor along y. The default is `sx`.
-    ///     about: The point that stays fixed, in the same forms as for `rotate`.
-    #[pyo3(signature = (sx, sy=None, about=None), text_signature = "($self, sx, sy=None, about=(0, 0))")]
-    fn scale<'py>(&self, sx: Any<'py>, sy: Option<Any<'py>>, about: Option<Any>) -> PyResult<Self> {
-        let sy = sy.unwrap_or_else(|| sx.clone());
-        self.apply(Kind::Scale, [Number::Other(sx), Number::Other(sy)], points::about(about)?)
-    }
-
-    /// Returns the shape after an affine transform.
-    ///
-    /// Args:
-    ///     matrix: An array of shape (..., 2, 3) or (..., 3, 3), which multiplies the column vector (x, y, 1).
-    ///         An `Affine` from rasterio or the affine package, or a list of them, is also accepted.
-    fn transform(&self, matrix: &Any) -> PyResult<Self> {
-        self.apply(Kind::Matrix(Box::new(matrices("matrix", matrix)?)), [], [])
-    }
-
     /// Returns the shape grown or shrunk by a distance.
     ///
     /// Args:
@@ -163,13 +119,13 @@ impl PyShape {
         signature = (distance, *, join=Name::Default("round"), miter_limit=Number::Plain(4.0)),
         text_signature = "($self, distance, *, join='round', miter_limit=4)"
     )]
-    fn offset(&self, distance: Number, join: Name, miter_limit: Number) -> PyResult<Self> {
+    fn offset(this: &Bound<Self>, distance: Number, join: Name, miter_limit: Number) -> PyResult<Self> {
         let (join, (name, rule)) = (join.choice("join")?, MITER_LIMIT);
         let miter_limit = miter_limit.array(name)?;
         if join != Join::Miter {
             rule.check_all(name, &miter_limit)?;
         }
-        self.apply(Kind::Offset(join), [distance], (join == Join::Miter).then_some(miter_limit))
+        Self::apply(this, Kind::Offset(join), [distance], (join == Join::Miter).then_some(miter_limit))
     }
 
     /// Returns a band along the shape's boundary, as a new shape.
@@ -178,8 +134,8 @@ impl PyShape {
     ///     width: The width of the band.
     ///     align: Where the band lies relative to the boundary: "inside", "center" or "outside".
     #[pyo3(signature = (width, align=None), text_signature = "($self, width, align='center')")]
-    fn outline(&self, width: Number, align: Option<&Any>) -> PyResult<Self> {
-        self.apply(Kind::Outline(align.map_or(Ok(Align::Center), |align| choice("align", align))?), [width], [])
+    fn outline(this: &Bound<Self>, width: Number, align: Option<&Any>) -> PyResult<Self> {
+        Self::apply(this, Kind::Outline(align.map_or(Ok(Align::Center), |align| choice("align", align))?), [width], [])
     }
 
     /// Returns the union with `other`, with the creases between the two shapes filled in smoothly.

@@ -12,6 +12,9 @@ use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 
+/// A step whose paint goes with the next one's, and its coverage.
+type Held<'a, S> = Option<&'a (Step, Coverage<S>)>;
+
 #[inline(always)]
 pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, stop: &Stop) -> Result<()> {
     if tile.steps.is_empty() {
@@ -133,13 +136,7 @@ fn paint_texture<S: Simd>(
 }
 
 #[inline(always)]
-fn paint_any<S: Simd>(
-    simd: S,
-    machine: &Machine<S>,
-    step: Step,
-    held: Option<&(Step, Coverage<S>)>,
-    pixels: &mut Pixels,
-) {
+fn paint_any<S: Simd>(simd: S, machine: &Machine<S>, step: Step, held: Held<S>, pixels: &mut Pixels) {
     for block in each(machine.coverage.full | machine.coverage.cut) {
         let (source, within) = coats(machine, step, held, block);
         pixels.set(block, composite(step.action(), source, within, pixels.get(simd, block)));
@@ -151,7 +148,7 @@ fn paint_compensated<S: Simd>(
     simd: S,
     machine: &Machine<S>,
     step: Step,
-    held: Option<&(Step, Coverage<S>)>,
+    held: Held<S>,
     pixels: &mut Pixels,
     residuals: &mut Residuals,
 ) {
@@ -168,12 +165,7 @@ fn paint_compensated<S: Simd>(
 
 /// What a step paints in a block, and what the step that it holds does.
 #[inline(always)]
-fn coats<S: Simd>(
-    machine: &Machine<S>,
-    step: Step,
-    held: Option<&(Step, Coverage<S>)>,
-    block: usize,
-) -> (Color<S>, Option<Color<S>>) {
+fn coats<S: Simd>(machine: &Machine<S>, step: Step, held: Held<S>, block: usize) -> (Color<S>, Option<Color<S>>) {
     let (mut outer, mut within) = (machine.coverage.block(block), None);
     if let Some((inner_step, inner)) = held {
         let inner = inner.block(block).min(outer);

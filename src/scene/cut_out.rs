@@ -9,16 +9,12 @@ use super::paint::Ink;
 use super::texture::{Filter, Texture, Wrap};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
+use crate::base::runtime::once;
 use crate::base::tolerance::ROUNDING;
 use crate::geometry::{Boolean, Corners, Curve, Figure, FillRule, Geometry, level_set};
 
 /// How many texels far a clamped texture's border is drawn out.
 const FAR: f64 = 1e9;
-
-/// No lock is held while it is made, which a fork could leave held.
-fn kept<T>(slot: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    slot.get().map_or_else(|| make().map(|made| slot.get_or_init(|| made)), Ok)
-}
 
 impl Call {
     /// Whether a texture may cut something out of a draw.
@@ -95,8 +91,8 @@ impl Texture {
             return Ok(None);
         }
         let all = &self.stack.silhouettes.0[self.wrap as usize][self.filter as usize];
-        let all = kept(all, || Ok((0..self.stack.images).map(|_| OnceLock::new()).collect()))?;
-        Ok(kept(&all[image], || self.traced(image))?.as_deref())
+        let all = once(all, || Ok((0..self.stack.images).map(|_| OnceLock::new()).collect()))?;
+        Ok(once(&all[image], || self.traced(image))?.as_deref())
     }
 
     fn traced(&self, image: usize) -> Result<Option<Box<BezPath>>> {

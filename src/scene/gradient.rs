@@ -74,14 +74,6 @@ impl Gradient {
         &self.arguments
     }
 
-    pub fn colors(&self) -> &Colors {
-        &self.colors
-    }
-
-    pub fn stops(&self) -> &Array<f64> {
-        &self.stops
-    }
-
     pub fn dims(&self) -> &Dims {
         &self.dims
     }

@@ -50,6 +50,12 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    /// One transparent image, in the units of its pixels.
+    pub fn new(width: usize, height: usize) -> Self {
+        let (extent, background) = ([0.0, width as f64, height as f64, 0.0], Colors::TRANSPARENT);
+        Self { width, height, batch: None, extent, background, picture: None, linear_light: false, wrap: [false; 2] }
+    }
+
     pub fn images(&self) -> usize {
         self.batch.unwrap_or(1)
     }

@@ -100,7 +100,7 @@ impl Ink {
     pub fn is_opaque(&self) -> bool {
         let colors = match self {
             Self::Colors(colors) => colors,
-            Self::Gradient(gradient) => gradient.colors(),
+            Self::Gradient(gradient) => &gradient.colors,
             Self::Texture(texture) => return texture.stack.is_opaque && texture.wrap != Wrap::None,
         };
         colors.rgba.values().iter().all(|color| color[3] == 1.0)

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::current::{Pickle, Store, VERSION, Writer, damaged, schema};
-use self::upgrade::Upgrade;
+use self::upgrade::Old;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::runtime::{require, reserve};
 use crate::scene::shape::Shape;
@@ -28,7 +28,7 @@ pub fn write_scene(scene: &Scene) -> Result<Vec<u8>> {
 }
 
 pub fn read_scene(bytes: &[u8]) -> Result<Scene> {
-    read::<schema::Scene>(bytes)?.load(None)
+    read(bytes, upgrade::scene)?.load(None)
 }
 
 pub fn write_shape(shape: &Shape) -> Result<Vec<u8>> {
@@ -36,7 +36,7 @@ pub fn write_shape(shape: &Shape) -> Result<Vec<u8>> {
 }
 
 pub fn read_shape(bytes: &[u8]) -> Result<Shape> {
-    read::<schema::Row>(bytes)?.load(None)
+    read(bytes, upgrade::shape)?.load(None)
 }
 
 pub fn write_gradient(gradient: &Gradient) -> Result<Vec<u8>> {
@@ -44,7 +44,7 @@ pub fn write_gradient(gradient: &Gradient) -> Result<Vec<u8>> {
 }
 
 pub fn read_gradient(bytes: &[u8]) -> Result<Gradient> {
-    read::<schema::Gradient>(bytes)?.load(None)
+    read(bytes, upgrade::unchanged::<schema::Gradient>)?.load(None)
 }
 
 /// Textures that share a stack need it in only one of their pickles.
@@ -54,7 +54,7 @@ pub fn write_texture(texture: &Texture, with_stack: bool) -> Result<Vec<u8>> {
 
 /// `stack` is for a pickle that was written without it.
 pub fn read_texture(bytes: &[u8], stack: Option<Arc<Stack>>) -> Result<Texture> {
-    read::<schema::Texture>(bytes)?.load(stack)
+    read(bytes, upgrade::texture)?.load(stack)
 }
 
 pub fn write_font(font: &Font) -> Result<Vec<u8>> {
@@ -62,7 +62,7 @@ pub fn write_font(font: &Font) -> Result<Vec<u8>> {
 }
 
 pub fn read_font(bytes: &[u8]) -> Result<Font> {
-    read::<schema::Font>(bytes)?.load(None)
+    read(bytes, upgrade::unchanged::<schema::Font>)?.load(None)
 }
 
 fn write<'a, T: Store<'a, Live> + Serialize, Live>(live: &'a Live, writer: Writer<'a>) -> Result<Vec<u8>> {
@@ -70,11 +70,11 @@ fn write<'a, T: Store<'a, Live> + Serialize, Live>(live: &'a Live, writer: Write
     written.map_err(|_| Error::Memory("there is not enough memory for the pickle".into()))
 }
 
-fn read<T: Upgrade + DeserializeOwned>(bytes: &[u8]) -> Result<Pickle<'static, T>> {
+fn read<T: DeserializeOwned, New: DeserializeOwned>(bytes: &[u8], upgrade: fn(Old<T>) -> Result<New>) -> Result<New> {
     require("the pickle's values", EXPANSION * bytes.len())?;
     match postcard::take_from_bytes(bytes).map_err(damaged)? {
-        (1, data) => upgrade::from_v1(parsed(data)?),
-        (2, data) => upgrade::from_v2(parsed(data)?),
+        (1, data) => upgrade((parsed(data)?, Default::default())),
+        (2, data) => upgrade(parsed(data)?),
         (VERSION, data) => parsed(data),
         (version, _) => refuse!(
             "the pickle has format version {version}, and this sdfcanvas reads versions up to {VERSION}; upgrade sdfcanvas"

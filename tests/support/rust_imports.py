@@ -11,7 +11,8 @@ USE = re.compile(r"(pub(?:\(\w+\))? )?\buse ([^;<]*);")
 def code_of(file):
     """Without comments, tests, and what only looks like a path."""
     text = file.read_text("utf-8").partition("#[cfg(test)]\nmod tests {")[0]
-    return re.sub(r"//.*|pub\(in [\w:]+\)|\bmod \w+;", "", text)
+    outer, _, inline = text.partition("\nmod _native {")
+    return re.sub(r"//.*|pub\(in [\w:]+\)|\bmod \w+;", "", outer + inline.replace("super::", "self::"))
 
 
 CODE = {

@@ -7,7 +7,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::{require, reserve};
 use crate::base::tolerance::{BLUR_FLOOR, FINEST_BLUR, SPECK_COVARIANCE, SPECK_END, SPECK_SIZE, SPECK_VARIANCE};
-use crate::encoding::frame::{Cells, Grid, Settings, Spot, TileCell};
+use crate::encoding::frame::{Cells, Emit, Grid, Settings, Spot, TileCell};
 use crate::encoding::tile::{halves, whole_tiles};
 use crate::geometry::{Builder, Figure, Geometry, Leaf, Segment, Winding, bounding_box, closed_boundary, leaf_within};
 use crate::raster::BLUR_REACH;
@@ -142,13 +142,7 @@ impl Blurred {
 
     /// Calls `emit` for each tile that it reaches, in order.
     #[inline]
-    pub fn cells(
-        &self,
-        settings: &Settings,
-        grid: &Grid,
-        records: &mut Records,
-        mut emit: impl FnMut(&mut Records, Spot, TileCell),
-    ) {
+    pub fn cells(&self, settings: &Settings, grid: &Grid, records: &mut Records, mut emit: impl Emit) {
         if !self.bounds.overlaps(grid.rect()) {
             return;
         }

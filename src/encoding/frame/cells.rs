@@ -74,6 +74,11 @@ impl TileCell {
     }
 }
 
+/// Takes each cell of a region, in the order of their tiles.
+pub trait Emit: FnMut(&mut Records, Spot, TileCell) {}
+impl<F: FnMut(&mut Records, Spot, TileCell)> Emit for F {}
+pub type DynEmit<'a> = &'a mut dyn FnMut(&mut Records, Spot, TileCell);
+
 /// Cells in the order of their tiles.
 pub type Cells = Vec<(Spot, TileCell)>;
 
@@ -94,7 +99,7 @@ impl CutTiles {
     }
 
     /// Adds the words to `records`, and calls `emit` with each cell as it then is.
-    pub fn copy_to(&self, records: &mut Records, emit: &mut dyn FnMut(&mut Records, Spot, TileCell)) {
+    pub fn copy_to(&self, records: &mut Records, emit: DynEmit) {
         let start = records.words.len();
         records.words.extend_from_slice(&self.records.words);
         for (spot, cell) in &self.cells {

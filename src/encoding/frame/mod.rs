@@ -6,7 +6,7 @@ mod reductions;
 mod settings;
 mod work_unit;
 
-pub use cells::{Cells, CutTiles, TileCell, side_by_side};
+pub use cells::{Cells, CutTiles, DynEmit, Emit, TileCell, side_by_side};
 pub use part::{GROUPS, Marks, Part};
 pub use reductions::Reductions;
 pub use settings::Settings;

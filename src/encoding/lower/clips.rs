@@ -6,7 +6,7 @@ use kurbo::Rect;
 
 use crate::base::error::Result;
 use crate::base::runtime::Memo;
-use crate::encoding::frame::{Cells, Grid, Settings, Spot, TileCell, View, side_by_side};
+use crate::encoding::frame::{Cells, DynEmit, Grid, Settings, TileCell, View, side_by_side};
 use crate::encoding::tile::Exact;
 use crate::geometry::{Builder, Clip, Csg};
 use crate::raster::records::{Action, Antialias, Records};
@@ -67,7 +67,7 @@ pub(super) fn multiply(
     clip: &Exact,
     grid: &Grid,
     records: &mut Records,
-    emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
+    emit: DynEmit,
 ) {
     let antialias = if settings.antialias == Antialias::Off { Antialias::Off } else { Antialias::Exact };
     let (mut own, mut within) = (Records::default(), Cells::new());

@@ -8,7 +8,7 @@ use super::clips;
 use crate::base::error::Result;
 use crate::base::runtime::deeper;
 use crate::encoding::blur::blurred::Blurred;
-use crate::encoding::frame::{Cells, CutTiles, Grid, Settings, Spot, TileCell, View};
+use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Settings, TileCell, View};
 use crate::encoding::tile::{Exact, Field, PlacedPrimitive, Reading, tape};
 use crate::geometry::{Boolean, Builder, Csg, Figure, Geometry, Outline, RoundedBox, Winding};
 use crate::raster::records::{Antialias, Records};
@@ -114,13 +114,7 @@ impl Region {
 
     /// Calls `emit` for each tile that the region touches, in order.
     #[inline]
-    pub fn cells(
-        &self,
-        settings: &Settings,
-        grid: &Grid,
-        records: &mut Records,
-        mut emit: impl FnMut(&mut Records, Spot, TileCell),
-    ) {
+    pub fn cells(&self, settings: &Settings, grid: &Grid, records: &mut Records, mut emit: impl Emit) {
         match self {
             Self::Primitive(placed) => placed.cells(grid, records, emit),
             Self::Exact(exact) => exact.cells(settings, grid, records, &mut emit),
@@ -128,13 +122,13 @@ impl Region {
         }
     }
 
-    fn other_cells(
-        &self,
-        settings: &Settings,
-        grid: &Grid,
-        records: &mut Records,
-        mut emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
-    ) {
+    fn listed(&self, settings: &Settings, grid: &Grid, records: &mut Records) -> Cells {
+        let mut cells = Cells::new();
+        self.other_cells(settings, grid, records, &mut |_, spot, cell| cells.push((spot, cell)));
+        cells
+    }
+
+    fn other_cells(&self, settings: &Settings, grid: &Grid, records: &mut Records, mut emit: DynEmit) {
         match self {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
@@ -144,19 +138,10 @@ impl Region {
             Self::Cut(cut) => cut.copy_to(records, emit),
             Self::Field(field, reading) => field.cells(*reading, settings, grid, records, emit),
             Self::Clipped(region, clip) => {
-                let mut cells = Cells::new();
-                region.other_cells(settings, grid, records, &mut |_, spot, cell| cells.push((spot, cell)));
-                clips::multiply(settings, cells, clip, grid, records, emit);
+                clips::multiply(settings, region.listed(settings, grid, records), clip, grid, records, emit);
             }
             Self::Tape(operation, operands) => {
-                let lists = operands.iter().map(|operand| {
-                    let mut cells = Cells::new();
-                    deeper(|| {
-                        operand.other_cells(settings, grid, records, &mut |_, spot, cell| cells.push((spot, cell)))
-                    });
-                    cells
-                });
-                let lists = lists.collect();
+                let lists = operands.iter().map(|operand| deeper(|| operand.listed(settings, grid, records))).collect();
                 tape::combine(*operation, lists).into_iter().for_each(|(spot, cell)| emit(records, spot, cell));
             }
         }

@@ -35,24 +35,16 @@ impl StepWriter<'_> {
     fn fill(&mut self, settings: &Settings, records: &mut Records, region: &Region, paint: Stored) {
         region.cells(settings, self.grid, records, |records, spot, cell| {
             let cell = ready(settings, records, spot, cell);
-            self.paint(records, spot, None, cell, paint);
+            self.paint(records, Painting { spot, held: None, cell, paint });
         });
     }
 
-    /// Paints `cell`, with another paint where `held` is.
     #[inline]
-    fn paint(
-        &mut self,
-        records: &mut Records,
-        spot: Spot,
-        held: Option<(TileCell, Stored)>,
-        cell: TileCell,
-        paint: Stored,
-    ) {
-        let tile = self.grid.number(spot);
+    fn paint(&mut self, records: &mut Records, painting: Painting) {
         if let Some(waiting) = &mut self.waiting {
-            return waiting.push(Painting { spot, held, cell, paint });
+            return waiting.push(painting);
         }
+        let (tile, Painting { held, cell, paint, .. }) = (self.grid.number(painting.spot), painting);
         let covers = matches!((&cell, &held), (TileCell::Solid, None)) && paint.opaque && self.blend == Action::Normal;
         if let Some((cell, paint)) = held {
             self.marks.add(records, tile, cell, Action::Hold, paint.index);
@@ -72,7 +64,7 @@ impl StepWriter<'_> {
         };
         let common = distances.common_cell(records);
         let mut cells = distances.cells(&is_wanted, settings, self.grid, records).into_iter().peekable();
-        for Painting { spot, held, cell, paint } in waiting {
+        for painting @ Painting { spot, .. } in waiting {
             while cells.next_if(|measured| measured.0 < spot).is_some() {}
             // With no boundary there is nothing but rounding to paint.
             let Some(measured) =
@@ -82,7 +74,7 @@ impl StepWriter<'_> {
             };
             let measured = measured.lightened(records, spot, Antialias::Linear, Action::Measure);
             self.marks.add(records, self.grid.number(spot), measured, Action::Measure, 0);
-            self.paint(records, spot, held, cell, paint);
+            self.paint(records, painting);
         }
     }
 }
@@ -169,28 +161,15 @@ pub fn encode_blended(
 ) -> Result<()> {
     let Part { records, marks, .. } = part;
     let mut writer = StepWriter { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
-    paint_regions(settings, draw, regions, &mut writer, records)?;
+    let fill = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records)?;
+    if let Some(inner) = &regions.inner {
+        let stroke = ink::store(settings, draw, draw.call.paint.stroke.as_ref(), records)?;
+        paint_band(settings, draw, [(&regions.outer, stroke), (inner, fill)], &mut writer, records);
+    } else {
+        writer.fill(settings, records, &regions.outer, fill);
+    }
     if let Some(distances) = &regions.distances {
         writer.measure(settings, records, distances);
-    }
-    Ok(())
-}
-
-#[inline]
-fn paint_regions(
-    settings: &Settings,
-    draw: &Draw,
-    regions: &Regions,
-    writer: &mut StepWriter,
-    records: &mut Records,
-) -> Result<()> {
-    let fill = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records)?;
-    match &regions.inner {
-        None => writer.fill(settings, records, &regions.outer, fill),
-        Some(inner) => {
-            let stroke = ink::store(settings, draw, draw.call.paint.stroke.as_ref(), records)?;
-            paint_band(settings, draw, [(&regions.outer, stroke), (inner, fill)], writer, records);
-        }
     }
     Ok(())
 }
@@ -204,10 +183,10 @@ fn paint_band(
     records: &mut Records,
 ) {
     let (call, grid) = (draw.call, writer.grid);
-    let mut paint = |records: &mut Records, spot, outer, inner| match inner {
-        Some(TileCell::Solid) if call.paint.fill.is_some() => writer.paint(records, spot, None, outer, fill),
-        Some(TileCell::Solid) => {}
-        inner => writer.paint(records, spot, inner.map(|inner| (inner, fill)), outer, stroke),
+    let mut paint = |records: &mut Records, spot, cell, inner| match inner {
+        Some(TileCell::Solid) if call.paint.fill.is_none() => {}
+        Some(TileCell::Solid) => writer.paint(records, Painting { spot, held: None, cell, paint: fill }),
+        inner => writer.paint(records, Painting { spot, held: inner.map(|inner| (inner, fill)), cell, paint: stroke }),
     };
     if let (Region::Primitive(outer), Region::Primitive(inner)) = (outer, inner) {
         let mut stored = None;

@@ -14,8 +14,8 @@ use kurbo::{Point, Rect};
 use super::{centres, polygon, program};
 use crate::base::runtime::threads;
 use crate::base::tolerance::SLIVER;
-use crate::encoding::frame::{Cells, CutTiles, Grid, Settings, Spot, TileCell};
-use crate::geometry::{Axis, Cell, Csg, Segment, for_each_boundary_edge};
+use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Settings, Spot, TileCell};
+use crate::geometry::{Axis, Cell, Csg, Segment, for_each_boundary_edge, sides_of};
 use crate::raster::records::{ARCS_HEADER, Action, Antialias, Records, Source, TILE, Word};
 use crate::raster::{Accumulator, TileCoverage};
 
@@ -60,13 +60,14 @@ pub fn whole_tiles(rect: Rect) -> Rect {
     Rect::new(floor(rect.x0), floor(rect.y0), -floor(-rect.x1), -floor(-rect.y1))
 }
 
-/// Cuts whole tiles across their longer side.
-pub fn halves(rect: Rect) -> [Rect; 2] {
+/// A line between whole tiles, across their longer side.
+fn middle(rect: Rect) -> (Axis, f64) {
     let Point { x, y } = rect.origin() + (rect.size() / (2.0 * SIDE)).floor().to_vec2() * SIDE;
-    match rect.width() > rect.height() {
-        true => [Rect { x1: x, ..rect }, Rect { x0: x, ..rect }],
-        false => [Rect { y1: y, ..rect }, Rect { y0: y, ..rect }],
-    }
+    if rect.width() > rect.height() { (Axis::X, x) } else { (Axis::Y, y) }
+}
+
+pub fn halves(rect: Rect) -> [Rect; 2] {
+    sides_of(rect, middle(rect))
 }
 
 impl Exact {
@@ -92,13 +93,7 @@ impl Exact {
 
     /// Calls `emit` for each tile that the region touches, in order.
     #[inline]
-    pub fn cells(
-        &self,
-        settings: &Settings,
-        grid: &Grid,
-        records: &mut Records,
-        emit: &mut impl FnMut(&mut Records, Spot, TileCell),
-    ) {
+    pub fn cells(&self, settings: &Settings, grid: &Grid, records: &mut Records, emit: &mut impl Emit) {
         let cutter = EdgeCutter { wanted: self.touched.intersect(grid.rect()), grid, settings };
         if cutter.wanted.is_zero_area()
             || (self.rect.size().max_side() <= WHOLE && cutter.whole(&self.csg, self.rect, records, emit))
@@ -107,7 +102,7 @@ impl Exact {
             return;
         }
         let mut cells = Cells::new();
-        cutter.halves(cutter.split(&self.csg, self.rect), records, &mut cells);
+        cutter.halves(Cell::split(&self.csg, self.rect, middle(self.rect)), records, &mut cells);
         cells.sort_unstable_by_key(|cell| cell.0);
         cells.into_iter().for_each(|(spot, cell)| emit(records, spot, cell));
     }
@@ -128,13 +123,7 @@ impl EdgeCutter<'_> {
 
     /// Emits a cell's tiles, unless it must be halved first.
     #[inline]
-    fn whole(
-        &self,
-        csg: &Csg,
-        rect: Rect,
-        records: &mut Records,
-        emit: &mut impl FnMut(&mut Records, Spot, TileCell),
-    ) -> bool {
+    fn whole(&self, csg: &Csg, rect: Rect, records: &mut Records, emit: &mut impl Emit) -> bool {
         let is_one_tile = rect.size().max_side() == SIDE;
         let shared = match csg.as_constant() {
             Some(false) => return true,
@@ -200,13 +189,7 @@ impl EdgeCutter<'_> {
         TileCell::One(Source::Arcs, index)
     }
 
-    fn centres(
-        &self,
-        csg: &Csg,
-        rect: Rect,
-        records: &mut Records,
-        emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
-    ) {
+    fn centres(&self, csg: &Csg, rect: Rect, records: &mut Records, emit: DynEmit) {
         let (inside, [rows, columns]) = (centres::inside(csg, rect), self.tiles(rect));
         for spot in rows.flat_map(|row| columns.clone().map(move |column| Spot { row, column })) {
             let (top, left) = ((spot.rect().y0 - rect.y0) as usize, (spot.rect().x0 - rect.x0) as u32);
@@ -230,13 +213,7 @@ impl EdgeCutter<'_> {
     }
 
     /// Emits a large cell's tiles if it has only a few lines. Following those is quicker than halving the cell.
-    fn sparse(
-        &self,
-        csg: &Csg,
-        rect: Rect,
-        records: &mut Records,
-        emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
-    ) -> bool {
+    fn sparse(&self, csg: &Csg, rect: Rect, records: &mut Records, emit: DynEmit) -> bool {
         let (size, mut is_straight) = (rect.size().max_side(), true);
         let is_plain = self.settings.antialias == Antialias::Exact && !self.settings.seamless;
         if !is_plain || size <= PIECE || csg.edge_count() as f64 * SPARSE > size {
@@ -258,12 +235,6 @@ impl EdgeCutter<'_> {
         is_straight
     }
 
-    fn split(&self, csg: &Csg, rect: Rect) -> [Cell; 2] {
-        let [first, _] = halves(rect);
-        let (axis, at) = if first.x1 < rect.x1 { (Axis::X, first.x1) } else { (Axis::Y, first.y1) };
-        Cell::split(csg, rect, axis, at)
-    }
-
     fn halves(&self, [first, second]: [Cell; 2], records: &mut Records, cells: &mut Cells) {
         if threads::available() == 1 || first.csg.edge_count().min(second.csg.edge_count()) <= MANY_EDGES {
             return [first, second].into_iter().for_each(|half| self.cut(half, records, cells));
@@ -282,7 +253,7 @@ impl EdgeCutter<'_> {
         {
             return;
         }
-        let halves = self.split(&csg, rect);
+        let halves = Cell::split(&csg, rect, middle(rect));
         drop(csg);
         self.halves(halves, records, cells);
     }

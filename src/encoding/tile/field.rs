@@ -10,7 +10,7 @@ use super::exact::{halves, whole_tiles};
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, require, reserve};
 use crate::base::tolerance::{COARSEST_SOFT_FIT, FIT, FIT_OF_FEATHER, NEGLIGIBLE};
-use crate::encoding::frame::{Cells, Grid, Settings, Spot, TileCell};
+use crate::encoding::frame::{Cells, DynEmit, Grid, Settings, TileCell};
 use crate::geometry::{Geometry, PLANE, Segment, bounding_box, nearest_outline};
 use crate::raster::SOFT_REACH;
 use crate::raster::records::{FAR, FIELD_HEADER, MAX_SOFT_EDGES, Records, Source, TILE};
@@ -132,14 +132,7 @@ impl Field {
     }
 
     /// Calls `emit` in order for each tile in which a reading is not all outside.
-    pub fn cells(
-        &self,
-        reading: Reading,
-        settings: &Settings,
-        grid: &Grid,
-        records: &mut Records,
-        emit: &mut dyn FnMut(&mut Records, Spot, TileCell),
-    ) {
+    pub fn cells(&self, reading: Reading, settings: &Settings, grid: &Grid, records: &mut Records, emit: DynEmit) {
         let (bounds, wanted) = (self.bounds(reading.range()[1]), grid.rect());
         let is_wanted = |rect: Rect| !rect.intersect(wanted).is_zero_area();
         for (spot, cell) in self.cut(reading, bounds, &is_wanted, settings, grid, records) {

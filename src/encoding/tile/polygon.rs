@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use kurbo::{Point, Rect};
 
-use crate::encoding::frame::{Grid, Spot, TileCell};
+use crate::encoding::frame::{Emit, Grid, Spot, TileCell};
 use crate::raster::records::{MAX_WORK, Records, Source, TILE, Word};
 
 const SIDE: f64 = TILE as f64;
@@ -95,7 +95,7 @@ pub fn area_cells(
     lines: impl Iterator<Item = (Point, Point)>,
     grid: &Grid,
     records: &mut Records,
-    mut emit: impl FnMut(&mut Records, Spot, TileCell),
+    mut emit: impl Emit,
 ) {
     let snap = |value: f64| f64::from((value * STEPS_PER_PIXEL + 0.5) as i32) as f32 / STEPS_PER_PIXEL as f32;
     let mut buckets = Buckets::new();

@@ -3,7 +3,7 @@
 use kurbo::{Affine, Rect};
 
 use crate::base::tolerance::{ROUNDING, SMALLEST_PRIMITIVE, SQUARE_PIXELS};
-use crate::encoding::frame::{Grid, Spot, TileCell, View};
+use crate::encoding::frame::{Emit, Grid, Spot, TileCell, View};
 use crate::geometry::{Geometry, RoundedBox, similarity_scale, stretches};
 use crate::raster::SOFT_REACH;
 use crate::raster::records::{Anchored, BoxRecord, Disc, Records, Source, TILE};
@@ -114,7 +114,7 @@ impl PlacedPrimitive {
     }
 
     #[inline(always)]
-    pub fn cells(&self, grid: &Grid, records: &mut Records, mut emit: impl FnMut(&mut Records, Spot, TileCell)) {
+    pub fn cells(&self, grid: &Grid, records: &mut Records, mut emit: impl Emit) {
         let mut stored = None;
         grid.for_each_within(
             self.bounds,

@@ -7,13 +7,13 @@ use super::shaders::{Module, Pipeline};
 use crate::base::error::{Error, Fault, Result};
 
 /// A shader module and the layout of its buffers.
-pub struct Stage {
+pub struct Compiled {
     device: wgpu::Device,
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
 }
 
-impl Stage {
+impl Compiled {
     fn new(device: &wgpu::Device, module: Module) -> Self {
         let entries = (0..).zip(module.bindings()).map(|(binding, &ty)| wgpu::BindGroupLayoutEntry {
             binding,
@@ -72,7 +72,7 @@ impl Stage {
 
 pub struct Pipelines {
     device: wgpu::Device,
-    stages: [OnceLock<Stage>; Module::ALL.len()],
+    stages: [OnceLock<Compiled>; Module::ALL.len()],
     compiled: [OnceLock<Result<wgpu::ComputePipeline>>; Pipeline::ALL.len()],
 }
 
@@ -81,8 +81,8 @@ impl Pipelines {
         Self { device: device.clone(), stages: Default::default(), compiled: Default::default() }
     }
 
-    pub fn stage(&self, module: Module) -> &Stage {
-        self.stages[module as usize].get_or_init(|| Stage::new(&self.device, module))
+    pub fn stage(&self, module: Module) -> &Compiled {
+        self.stages[module as usize].get_or_init(|| Compiled::new(&self.device, module))
     }
 
     pub fn get(&self, pipeline: Pipeline) -> Result<&wgpu::ComputePipeline> {

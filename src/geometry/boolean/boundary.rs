@@ -2,9 +2,9 @@
 //!
 //! [`resolve`] is the one way to do so. The other functions put what it finds into the forms that are wanted.
 
-use kurbo::{Point, Rect, Vec2};
+use kurbo::{Rect, Vec2};
 
-use super::cell::{Cell, wall_steps};
+use super::cell::{Cell, wall, wall_steps};
 use super::csg::{Csg, Leaf, Winding};
 use super::pairwise::plain_boundary;
 use super::sweep::{Boundary, sweep};
@@ -22,12 +22,6 @@ pub fn resolve(csg: &Csg, rect: Rect, sliver: f64, stop: &Stop, emit: &mut dyn F
     let Some(edges) = plain_boundary(csg, sliver) else { return sweep(csg, rect, sliver, stop, emit).map(|()| false) };
     emit(rect, Boundary { edges, walls: Default::default() });
     Ok(true)
-}
-
-/// The edges that a change of the winding number by `step` makes down a wall.
-fn wall(x: f64, top: f64, bottom: f64, step: i32) -> impl Iterator<Item = Segment> {
-    let down = Segment::line(Point::new(x, top), Point::new(x, bottom));
-    std::iter::repeat_n(if step > 0 { down.reversed() } else { down }, step.unsigned_abs() as usize)
 }
 
 /// The edges along the walls of a part of `rect`, but not along the right wall of that.

@@ -4,7 +4,7 @@
 //! there it changes down the left wall wherever a chain ends on that wall, and then across at each edge. A leaf that
 //! is all inside or all outside in the cell becomes a constant, and drops out of the tree.
 
-use kurbo::Rect;
+use kurbo::{Point, Rect};
 
 use super::csg::{Csg, Leaf, Winding, winding_step};
 use crate::base::runtime::deeper;
@@ -40,7 +40,7 @@ impl Cell {
     }
 
     /// The parts before and after a line, of a region that was clipped to `rect`.
-    pub fn split(csg: &Csg, rect: Rect, axis: Axis, at: f64) -> [Self; 2] {
+    pub fn split(csg: &Csg, rect: Rect, (axis, at): (Axis, f64)) -> [Self; 2] {
         let cut = Cut { axis, at, whole: rect, wanted: [true; 2] };
         let ([low, high], [before, after]) = (cut.rects(), cut.csg(csg));
         [Self { rect: low, csg: before }, Self { rect: high, csg: after }]
@@ -78,6 +78,12 @@ pub fn sides_of(rect: Rect, (axis, at): (Axis, f64)) -> [Rect; 2] {
 pub fn wall_steps(edges: &[Segment], rect: Rect) -> impl Iterator<Item = (f64, i32)> {
     let ends = edges.iter().flat_map(|edge| [(edge.from, 1), (edge.to, -1)]);
     ends.filter(move |(end, _)| end.x <= rect.x0 && end.y > rect.y0).map(|(end, step)| (end.y, step))
+}
+
+/// The edges that a change of the winding number by `step` makes down a wall.
+pub fn wall(x: f64, top: f64, bottom: f64, step: i32) -> impl Iterator<Item = Segment> {
+    let down = Segment::line(Point::new(x, top), Point::new(x, bottom));
+    std::iter::repeat_n(if step > 0 { down.reversed() } else { down }, step.unsigned_abs() as usize)
 }
 
 impl Cut {

@@ -3,9 +3,10 @@
 //! Each is edges that wind once round it, without the level ones. What an edge has beyond a side of the cell is moved
 //! onto that wall, where the parts that go up and down cancel. So a layer that fills the cell is just its walls.
 
-use kurbo::{Point, Rect};
+use kurbo::Rect;
 use smallvec::SmallVec;
 
+use super::cell::wall;
 use crate::geometry::curve::Segment;
 
 /// The heights at which a wall's edges start or end, with what that adds to the count of those that go down.
@@ -142,17 +143,13 @@ impl Layers {
     }
 
     #[inline]
-    fn add_wall(&mut self, x: f64, wall: &mut Wall) {
-        wall.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    fn add_wall(&mut self, x: f64, ends: &mut Wall) {
+        ends.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let (mut top, mut count) = (0.0, 0);
-        for steps in wall.chunk_by(|a, b| a.0 == b.0) {
+        for steps in ends.chunk_by(|a, b| a.0 == b.0) {
             let (y, step) = (steps[0].0, steps.iter().map(|step| step.1).sum::<i32>());
             if step != 0 {
-                let down = Segment::line(Point::new(x, top), Point::new(x, y));
-                self.edges.extend(std::iter::repeat_n(
-                    if count > 0 { down } else { down.reversed() },
-                    i32::unsigned_abs(count) as usize,
-                ));
+                self.edges.extend(wall(x, top, y, -count));
                 (top, count) = (y, count + step);
             }
         }

@@ -233,10 +233,8 @@ impl<'a> Builder<'a> {
 
     /// A long figure, which must be right only in `needed`. Many small draws may share it, as a coast that clips them.
     fn near(&self, figure: &Figure, transform: Affine, needed: Rect) -> Result<Csg> {
-        let whole = self.paths.operands.get(PathKey::new(figure, transform, self.fit), Clip::bytes, || {
-            let builder = self.nested(self.fit);
-            Ok(Clip::new(builder.traced(figure, transform)?, self.fit.view, builder.fitted.get()))
-        })?;
+        let prepare = || self.clip(&Geometry::Leaf(*figure, transform), Affine::IDENTITY);
+        let whole = self.paths.operands.get(PathKey::new(figure, transform, self.fit), Clip::bytes, prepare)?;
         self.counted(self.part_of_clip(&whole, needed.inflate(1.0, 1.0).intersect(self.fit.view)))
     }
 

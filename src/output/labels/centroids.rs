@@ -3,7 +3,7 @@
 use kurbo::{Point, Rect};
 
 use super::annotator::Annotator;
-use super::tally::{Closed, Measures};
+use super::tally::{KeptEdges, Measures};
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
 use crate::geometry::{Segment, exact_bulge};
@@ -33,8 +33,8 @@ impl Annotator {
         if seams.iter().all(|seams| *seams == [None; 2]) {
             return Ok(centroids);
         }
-        let rows = self.tally::<Closed<true>>(stop)?.into_iter().zip(seams).zip(measures);
-        for (centroid, ((Closed(edges), [x, y]), measures)) in centroids.iter_mut().zip(rows) {
+        let rows = self.tally::<KeptEdges<true, true>>(stop)?.into_iter().zip(seams).zip(measures);
+        for (centroid, ((KeptEdges { edges, .. }, [x, y]), measures)) in centroids.iter_mut().zip(rows) {
             // What lies before the seam belongs one period farther on.
             let moved = |at: f64, area: f64, period: f64| (at + period * area / measures.visible().area()) % period;
             *centroid = centroid.map(|Point { x: own_x, y: own_y }| Point {

@@ -11,7 +11,7 @@ use super::annotator::Annotator;
 use super::block::{Block, Footprint, Share};
 use super::parts::{Division, ImagePart};
 use super::surveyor::{SeenDraw, Surveyor};
-use super::tally::Closed;
+use super::tally::KeptEdges;
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, filled_vec, reserved_vec, threads};
 use crate::geometry::Scratch;
@@ -82,15 +82,15 @@ impl Surveyor<'_> {
     }
 
     fn footprints<const VISIBLE: bool>(&self, image: u32, rect: Rect, draws: &[SeenDraw]) -> Result<Vec<Footprint>> {
-        let mut edges = filled_vec("the labels", draws.len(), Closed::<VISIBLE>::default())?;
+        let mut edges = filled_vec("the labels", draws.len(), KeptEdges::<VISIBLE, true>::default())?;
         self.survey(rect, draws, &mut Scratch::default(), &mut edges, |place| (draws[place].id > 0).then_some(place))?;
         let first = self.annotator.objects.of_image(image).start;
         let some = draws.chunks(OBJECTS_AT_ONCE).zip(edges.chunks_mut(OBJECTS_AT_ONCE)).collect();
-        let found = threads::try_map(some, |(draws, edges): (&[SeenDraw], &mut [Closed<VISIBLE>])| {
+        let found = threads::try_map(some, |(draws, edges): (&[_], &mut [KeptEdges<VISIBLE, true>])| {
             let (mut scanner, mut found) = (Scanner::default(), Vec::with_capacity(draws.len()));
             for (draw, edges) in draws.iter().zip(edges) {
                 self.stop.check()?;
-                let scanned = scanner.spans(&std::mem::take(edges).0, rect);
+                let scanned = scanner.spans(&std::mem::take(edges).edges, rect);
                 if !scanned.is_empty() {
                     let mut spans = reserved_vec("the weights", scanned.len())?;
                     spans.extend_from_slice(scanned);

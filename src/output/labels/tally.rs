@@ -61,15 +61,15 @@ impl Tally for Measures {
     }
 }
 
-/// The edges of the visible part, or else of the whole object.
+/// The edges of the visible part, or else of the whole object. With `CUTS`, also those where the work was divided.
 #[derive(Default, Clone)]
-pub struct KeptEdges<const VISIBLE: bool> {
-    edges: Vec<Segment>,
+pub struct KeptEdges<const VISIBLE: bool, const CUTS: bool = false> {
+    pub edges: Vec<Segment>,
     /// The widest that came with an edge.
     sliver: f64,
 }
 
-impl<const VISIBLE: bool> KeptEdges<VISIBLE> {
+impl<const VISIBLE: bool, const CUTS: bool> KeptEdges<VISIBLE, CUTS> {
     /// Heights within `rounding` count as one.
     pub fn outline(self, rounding: f64) -> Outline {
         let mut contours = contours(&self.edges, rounding);
@@ -83,39 +83,19 @@ impl<const VISIBLE: bool> KeptEdges<VISIBLE> {
     }
 }
 
-impl<const VISIBLE: bool> Tally for KeptEdges<VISIBLE> {
+impl<const VISIBLE: bool, const CUTS: bool> Tally for KeptEdges<VISIBLE, CUTS> {
     const NEEDS_VISIBLE: bool = VISIBLE;
 
     fn add_whole(&mut self, edge: &Segment, sliver: f64, is_cut: bool) {
-        self.keep(edge, sliver, !VISIBLE && !is_cut);
+        self.keep(edge, sliver, !VISIBLE && (CUTS || !is_cut));
     }
 
     fn add_visible(&mut self, edge: &Segment, sliver: f64, is_cut: bool) {
-        self.keep(edge, sliver, VISIBLE && !is_cut);
+        self.keep(edge, sliver, VISIBLE && (CUTS || !is_cut));
     }
 
     fn merge(&mut self, other: Self) {
         self.edges.extend(other.edges);
         self.sliver = self.sliver.max(other.sliver);
-    }
-}
-
-/// The edges of the visible part, or else of the whole object, with those that close it where the work was divided.
-#[derive(Default, Clone)]
-pub struct Closed<const VISIBLE: bool>(pub Vec<Segment>);
-
-impl<const VISIBLE: bool> Tally for Closed<VISIBLE> {
-    const NEEDS_VISIBLE: bool = VISIBLE;
-
-    fn add_whole(&mut self, edge: &Segment, _: f64, _: bool) {
-        self.0.extend((!VISIBLE).then_some(edge));
-    }
-
-    fn add_visible(&mut self, edge: &Segment, _: f64, _: bool) {
-        self.0.extend(VISIBLE.then_some(edge));
-    }
-
-    fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
     }
 }

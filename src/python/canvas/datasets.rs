@@ -5,22 +5,21 @@ use pyo3::prelude::*;
 
 use super::class::Canvas;
 use crate::base::error::refuse;
-use crate::datasets::shapes::{self, ShapeRow};
-use crate::datasets::{Palette, Purpose, Rgb, Rules, Shuffle, leaves};
+use crate::datasets::leaves::LeafRecipe;
+use crate::datasets::shapes::{ShapeRecipe, ShapeRow};
+use crate::datasets::{Palette, Purpose, Rules, Shuffle};
+use crate::python::convert::Any;
 use crate::python::runtime::jobs;
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct ShapeSettings {
-    seed: u64,
-    size: [f64; 2],
-    count: [usize; 2],
-    radius: [f64; 2],
-    min_visible: f64,
-    min_contrast: f64,
-    unit_areas: Vec<f64>,
-    colors: Vec<Rgb>,
-    background: Vec<Rgb>,
+/// A struct with the items of a dictionary that its fields name, and then any other fields.
+macro_rules! from_items {
+    ($settings:ident => $name:ident { $($item:ident),+ $(; $($field:ident),+)? }) => {
+        $name { $($item: $settings.get_item(stringify!($item))?.extract()?,)+ $($($field),+)? }
+    };
+}
+
+fn palette(settings: &Any, name: &str) -> PyResult<Palette> {
+    settings.get_item(name)?.extract().map(Palette)
 }
 
 type Table<'py, T> = Bound<'py, PyArray2<T>>;
@@ -30,19 +29,17 @@ type Table<'py, T> = Bound<'py, PyArray2<T>>;
 pub fn _choose_shapes<'py>(
     py: Python<'py>,
     scenes: PyReadonlyArray1<u64>,
-    settings: ShapeSettings,
+    settings: &Any,
 ) -> PyResult<(Table<'py, u8>, Table<'py, f64>)> {
-    let ShapeSettings { seed, size, count, radius, min_visible, min_contrast, unit_areas, colors, background } =
-        settings;
-    if unit_areas.is_empty() || count[0] > count[1] {
+    let (scenes, rules) =
+        (scenes.as_slice()?, from_items!(settings => Rules { size, radius, min_visible, min_contrast }));
+    let (colors, background) = (palette(settings, "colors")?, palette(settings, "background")?);
+    let recipe = from_items!(settings => ShapeRecipe { seed, count, unit_areas; rules, colors, background });
+    if recipe.unit_areas.is_empty() || recipe.count[0] > recipe.count[1] {
         refuse!("the settings need a kind of shape, and counts in order");
     }
-    let (rules, colors, background) =
-        (Rules { size, radius, min_visible, min_contrast }, Palette(colors), Palette(background));
-    let (settings, scenes) =
-        (shapes::ShapeRecipe { seed, rules, count, unit_areas, colors, background }, scenes.as_slice()?);
-    let work = (scenes.len() as u64).saturating_mul(count[1] as u64);
-    let (backgrounds, rows) = jobs::run(py, work, |stop| settings.choose(scenes, stop))?;
+    let work = (scenes.len() as u64).saturating_mul(recipe.count[1] as u64);
+    let (backgrounds, rows) = jobs::run(py, work, |stop| recipe.choose(scenes, stop))?;
     let axes = [rows.len(), size_of::<ShapeRow>() / size_of::<f64>()];
     Ok((
         PyArray1::from_vec(py, backgrounds.into_flattened()).reshape([scenes.len(), 3])?,
@@ -50,25 +47,13 @@ pub fn _choose_shapes<'py>(
     ))
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct LeafSettings {
-    seed: u64,
-    size: [usize; 2],
-    count: usize,
-    radius: [f64; 2],
-    exponent: f64,
-    colors: Vec<Rgb>,
-}
-
 /// For `DeadLeaves`: a batch with these scenes.
 #[pyfunction]
-pub fn _draw_leaves(py: Python, scenes: PyReadonlyArray1<u64>, settings: LeafSettings) -> PyResult<Canvas> {
-    let LeafSettings { seed, size, count, radius, exponent, colors } = settings;
-    let settings = leaves::LeafRecipe { seed, size, count, radius, exponent, colors: Palette(colors) };
-    let scenes = scenes.as_slice()?;
-    let work = (scenes.len() as u64).saturating_mul(count as u64) / 16;
-    Ok(jobs::run(py, work, |stop| settings.draw(scenes, stop))?.into())
+pub fn _draw_leaves(py: Python, scenes: PyReadonlyArray1<u64>, settings: &Any) -> PyResult<Canvas> {
+    let (scenes, colors) = (scenes.as_slice()?, palette(settings, "colors")?);
+    let recipe = from_items!(settings => LeafRecipe { seed, size, count, radius, exponent; colors });
+    let work = (scenes.len() as u64).saturating_mul(recipe.count as u64) / 16;
+    Ok(jobs::run(py, work, |stop| recipe.draw(scenes, stop))?.into())
 }
 
 /// Fills an equal part of `out` for each scene, with its numbers from 0 up to 1.

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 
 use super::arrays::{Any, Meaning, Untyped, Values, read};
 use crate::base::array::Dims;
-use crate::base::strided::{Layout, Strided};
+use crate::base::strided::{Strided, Strides};
 use crate::python::runtime::errors::wrong_type;
 
 const WANTED: &str = "real or complex numbers";
@@ -80,7 +80,7 @@ impl<'py> GivenSamples<'py> {
 }
 
 /// `parts` has the offset of each part of one number.
-fn layout<'a>(array: &'a Untyped, indexed: usize, parts: Vec<isize>) -> PyResult<Layout<'a>> {
+fn layout<'a>(array: &'a Untyped, indexed: usize, parts: Vec<isize>) -> PyResult<Strides<'a>> {
     let axes = || array.shape().iter().zip(array.strides()).map(|(&length, &stride)| (length as isize, stride));
     Dims::new(&array.shape()[indexed..])?;
     let channels = axes().skip(indexed).rev().fold(parts, |inner, (length, stride)| {
@@ -89,7 +89,7 @@ fn layout<'a>(array: &'a Untyped, indexed: usize, parts: Vec<isize>) -> PyResult
     let mut strides = [0; 3];
     strides[3 - indexed..].copy_from_slice(&array.strides()[..indexed]);
     if array.is_empty() {
-        return Ok(Layout { bytes: &[], origin: 0, strides, channels });
+        return Ok(Strides { bytes: &[], origin: 0, strides, channels });
     }
     let reaches = || axes().map(|(length, stride)| (length - 1) * stride);
     let (low, high): (isize, isize) =
@@ -101,5 +101,5 @@ fn layout<'a>(array: &'a Untyped, indexed: usize, parts: Vec<isize>) -> PyResult
         let first = (*npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data;
         std::slice::from_raw_parts(first.offset(low).cast(), length)
     };
-    Ok(Layout { bytes, origin: -low, strides, channels })
+    Ok(Strides { bytes, origin: -low, strides, channels })
 }

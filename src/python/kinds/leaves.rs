@@ -3,6 +3,7 @@
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
+use super::declare::shape;
 use super::text::Text;
 use crate::base::array::Array;
 use crate::base::error::refuse;
@@ -20,49 +21,6 @@ use crate::stored;
 fn leaf<const N: usize>(kind: Kind, given: [Number; N]) -> PyResult<Shape> {
     let arguments = arguments(&kind, given)?;
     Ok(Shape::new(kind, arguments, Operands::new())?)
-}
-
-fn base(shape: Shape) -> PyClassInitializer<PyShape> {
-    PyShape(shape).into()
-}
-
-/// Declares a class and its method: the signature for `help()`, the one for pyo3, and how to build the shape.
-macro_rules! shape {
-    (
-        $(#[doc = $doc:literal])+
-        $class:ident, $method:ident as $python_name:literal, is_line: $is_line:literal, $shown:literal, ($($signature:tt)+),
-        |$($name:ident: $type:ty),+| $build:expr
-    ) => {
-        #[doc = concat!(stringify!($class), "(", $shown, ")\n--\n")]
-        $(#[doc = $doc])+
-        #[pyclass(frozen, extends = PyShape, module = "sdfcanvas")]
-        pub struct $class;
-
-        #[pymethods]
-        impl $class {
-            #[new]
-            #[pyo3(signature = ($($signature)+), text_signature = None)]
-            #[allow(clippy::too_many_arguments, reason = "they are Python's")]
-            fn new($($name: $type),+) -> PyResult<PyClassInitializer<Self>> {
-                Ok(base($build?).add_subclass(Self))
-            }
-        }
-
-        #[pymethods]
-        impl Canvas {
-            #[doc = concat!($python_name, "($self, ", $shown, ", **paint)\n--\n")]
-            #[doc = concat!("Draws the shape `", stringify!($class), "` and returns the canvas.")]
-            ///
-            /// `paint` stands for the keyword arguments of `draw`, such as `fill` and `stroke`.
-            ///
-            $(#[doc = $doc])+
-            #[pyo3(signature = ($($signature)+, **paint), text_signature = None)]
-            #[allow(clippy::too_many_arguments, reason = "they are Python's")]
-            fn $method<'py>(this: Bound<'py, Self>, $($name: $type),+, paint: Option<&Keywords>) -> PyResult<Bound<'py, Self>> {
-                Self::queue(this, $build?, paint, $is_line)
-            }
-        }
-    };
 }
 
 shape! {
@@ -318,7 +276,7 @@ macro_rules! classes {
 
         pub fn with_its_class(py: Python, shape: Shape) -> PyResult<Any> {
             match shape.kind() {
-                $($kind => Bound::new(py, base(shape).add_subclass($class)).map(Bound::into_any),)+
+                $($kind => Bound::new(py, PyClassInitializer::from(PyShape(shape)).add_subclass($class)).map(Bound::into_any),)+
                 _ => Bound::new(py, PyShape(shape)).map(Bound::into_any),
             }
         }

@@ -1,5 +1,6 @@
 //! The classes of shapes.
 
+mod declare;
 pub mod font;
 pub mod geometries;
 pub mod leaves;

@@ -4,6 +4,7 @@ use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
+use super::declare::shape;
 use super::font::font;
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Error, refuse};
@@ -19,52 +20,36 @@ use crate::python::shape::PyShape;
 use crate::scene::shape::{Kind, Operands, Shape};
 use crate::scene::text::{Strings, Typeset};
 
-/// Text(text, x, y, size, *, font=None, align='left', baseline='alphabetic', angle=0, line_height=1.2)
-/// --
-///
-/// The region covered by the characters of a string, or an array of such regions.
-///
-/// Text is laid out with kerning, ligatures and support for right-to-left scripts, and without hinting. The tops
-/// of the letters point to -y. To draw upright text under any `extent`, use `Canvas.text`.
-///
-/// Args:
-///     text: A string, or an array of strings. A newline starts a new line.
-///     x: The horizontal position of each line. See `align`.
-///     y: The vertical position of the text. See `baseline`.
-///     size: The font size (the em), like `font-size` in CSS.
-///     font: A `Font`, or the path of a font file. None is DejaVu Sans, which comes with sdfcanvas.
-///     align: Which part of each line is at `x`: "left", "center" or "right".
-///     baseline: Which part of the text is at `y`. "alphabetic" is the baseline of the first line. "top",
-///         "middle" and "bottom" refer to the block of all lines, each from the font's ascent to its descent.
-///     angle: The rotation about (x, y), in radians from +x toward +y.
-///     line_height: The distance between baselines, as a multiple of `size`.
-#[pyclass(frozen, extends = PyShape, module = "sdfcanvas")]
-pub struct Text;
+shape! {
+    /// The region covered by the characters of a string, or an array of such regions.
+    ///
+    /// Text is laid out with kerning, ligatures and support for right-to-left scripts, and without hinting. The tops
+    /// of the letters point to -y. To draw upright text under any `extent`, use `Canvas.text`.
+    ///
+    /// Args:
+    ///     text: A string, or an array of strings. A newline starts a new line.
+    ///     x: The horizontal position of each line. See `align`.
+    ///     y: The vertical position of the text. See `baseline`.
+    ///     size: The font size (the em), like `font-size` in CSS.
+    ///     font: A `Font`, or the path of a font file. None is DejaVu Sans, which comes with sdfcanvas.
+    ///     align: Which part of each line is at `x`: "left", "center" or "right".
+    ///     baseline: Which part of the text is at `y`. "alphabetic" is the baseline of the first line. "top",
+    ///         "middle" and "bottom" refer to the block of all lines, each from the font's ascent to its descent.
+    ///     angle: The rotation about (x, y), in radians from +x toward +y.
+    ///     line_height: The distance between baselines, as a multiple of `size`.
+    Text, text as "text", is_line: false,
+    "text, x, y, size, *, font=None, align='left', baseline='alphabetic', angle=0, line_height=1.2",
+    (text, x, y, size, *, font = None, align = Name::Default("left"), baseline = Name::Default("alphabetic"),
+        angle = Plain(0.0), line_height = Plain(1.2)),
+    |text: &Any, x: Number, y: Number, size: Number, font: Option<&Any>, align: Name, baseline: Name, angle: Number,
+        line_height: Number;
+        axes: "Whatever the canvas's `extent`, the text is upright, and neither mirrored nor stretched.\n\
+            `size` is in the canvas units of the y axis."|
+    typeset(text, [x, y, size, angle, line_height], font, [align, baseline], axes)
+}
 
 #[pymethods]
 impl Text {
-    #[new]
-    #[pyo3(
-        signature = (text, x, y, size, *, font=None, align=Name::Default("left"), baseline=Name::Default("alphabetic"),
-            angle=Plain(0.0), line_height=Plain(1.2)),
-        text_signature = None
-    )]
-    #[expect(clippy::too_many_arguments, reason = "they are Python's")]
-    fn new<'py>(
-        text: &Any,
-        x: Number<'py>,
-        y: Number<'py>,
-        size: Number<'py>,
-        font: Option<&Any>,
-        align: Name,
-        baseline: Name,
-        angle: Number<'py>,
-        line_height: Number<'py>,
-    ) -> PyResult<PyClassInitializer<Self>> {
-        let shape = shape(text, [x, y, size, angle, line_height], font, [align, baseline], [1.0; 2])?;
-        Ok(PyClassInitializer::from(PyShape(shape)).add_subclass(Self))
-    }
-
     /// Splits the text into one shape per character, each in its original position.
     ///
     /// Spaces and newlines become empty shapes. A ligature is cut into slices of equal width, one per character.
@@ -90,40 +75,7 @@ impl Text {
     }
 }
 
-#[pymethods]
-impl Canvas {
-    /// text($self, text, x, y, size, *, font=None, align='left', baseline='alphabetic', angle=0, line_height=1.2, **paint)
-    /// --
-    ///
-    /// Draws text with the paint options of `draw`, and returns the canvas. See `Text` for the other arguments.
-    ///
-    /// Whatever the canvas's `extent`, the text is upright, and is neither mirrored nor stretched. `size` is in the
-    /// canvas units of the y axis.
-    #[pyo3(
-        signature = (text, x, y, size, *, font=None, align=Name::Default("left"), baseline=Name::Default("alphabetic"),
-            angle=Plain(0.0), line_height=Plain(1.2), **paint),
-        text_signature = None
-    )]
-    #[expect(clippy::too_many_arguments, reason = "they are Python's")]
-    fn text<'py>(
-        this: Bound<'py, Self>,
-        text: &Any,
-        x: Number<'py>,
-        y: Number<'py>,
-        size: Number<'py>,
-        font: Option<&Any>,
-        align: Name,
-        baseline: Name,
-        angle: Number<'py>,
-        line_height: Number<'py>,
-        paint: Option<&Keywords>,
-    ) -> PyResult<Bound<'py, Self>> {
-        let axes = this.get().scene().sheet().text_axes();
-        Self::queue(this, shape(text, [x, y, size, angle, line_height], font, [align, baseline], axes)?, paint, false)
-    }
-}
-
-fn shape(
+fn typeset(
     text: &Any,
     numbers: [Number; 5],
     given: Option<&Any>,

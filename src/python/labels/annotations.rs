@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 
 use crate::base::error::Result;
 use crate::base::format::{Dtype, Format};
-use crate::base::runtime::{Stop, filled_vec};
+use crate::base::runtime::{Stop, filled_vec, once};
 use crate::output::labels::{Annotator, Keypoint, Measures, corners};
 use crate::output::render::{self, Sink};
 use crate::python::convert::{Any, Flag};
@@ -34,6 +34,12 @@ type IdMap<'py> = Bound<'py, PyArrayDyn<i32>>;
 pub struct Annotations {
     pub(super) annotator: Annotator,
     destination: Destination,
+    made: Made,
+}
+
+/// What has been asked for so far.
+#[derive(Default)]
+struct Made {
     instances: OnceLock<Py<PyArrayDyn<i32>>>,
     device_instances: OnceLock<Py<PyAny>>,
     classes: OnceLock<Py<PyAny>>,
@@ -41,11 +47,6 @@ pub struct Annotations {
     centroids: OnceLock<Vec<Option<Point>>>,
     truncations: OnceLock<Vec<f64>>,
     keypoints: OnceLock<Vec<Keypoint>>,
-}
-
-/// Two threads may both do the work. Waiting instead, with the GIL, could deadlock.
-fn once<T>(slot: &OnceLock<T>, make: impl FnOnce() -> PyResult<T>) -> PyResult<&T> {
-    slot.get().map_or_else(|| make().map(|made| slot.get_or_init(|| made)), Ok)
 }
 
 /// An array with a row of `N` values for each of `rows`, and no second axis if `N` is 1.
@@ -63,18 +64,7 @@ fn table<'py, R: Sync, T: Element + Pod, const N: usize>(
 
 impl Annotations {
     pub fn new(annotator: Annotator, destination: Destination) -> Self {
-        let (instances, device_instances, classes, measures, centroids, truncations, keypoints) = Default::default();
-        Self {
-            annotator,
-            destination,
-            instances,
-            device_instances,
-            classes,
-            measures,
-            centroids,
-            truncations,
-            keypoints,
-        }
+        Self { annotator, destination, made: Made::default() }
     }
 
     fn map<'py>(
@@ -97,9 +87,9 @@ impl Annotations {
             let map = self.map(py, Destination::Host(self.destination.engine()), |stop, sink| {
                 self.annotator.instances(stop, sink)
             })?;
-            Ok(map.cast_into()?.unbind())
+            PyResult::Ok(map.cast_into()?.unbind())
         };
-        Ok(once(&self.instances, make)?.bind(py))
+        Ok(once(&self.made.instances, make)?.bind(py))
     }
 
     pub(super) fn origin(&self) -> Point {
@@ -115,7 +105,7 @@ impl Annotations {
     }
 
     pub(super) fn measures(&self, py: Python) -> PyResult<&[Measures]> {
-        Ok(once(&self.measures, || jobs::run(py, self.outline_work(), |stop| self.annotator.measures(stop)))?)
+        Ok(once(&self.made.measures, || jobs::run(py, self.outline_work(), |stop| self.annotator.measures(stop)))?)
     }
 
     /// The scene's number of them for each object.
@@ -126,7 +116,7 @@ impl Annotations {
             self.annotator.keypoints(stop, &mut found).and(Ok(found))
         };
         let work = if self.annotator.scene.keypoint_count == 0 { 0 } else { self.outline_work() };
-        Ok(once(&self.keypoints, || jobs::run(py, work, job))?)
+        Ok(once(&self.made.keypoints, || jobs::run(py, work, job))?)
     }
 
     fn column<'py, T: Element + Pod>(
@@ -150,7 +140,7 @@ impl Annotations {
         }
         let make =
             || self.map(py, self.destination, |stop, sink| self.annotator.instances(stop, sink)).map(Bound::unbind);
-        Ok(once(&self.device_instances, make)?.bind(py).clone())
+        Ok(once(&self.made.device_instances, make)?.bind(py).clone())
     }
 
     /// The `label` of the topmost object at each pixel's centre, or -1 where there is none.
@@ -170,7 +160,7 @@ impl Annotations {
             };
             allocation::filled(py, &self.map_axes(), None, 0, job).map(Bound::into_any)
         };
-        Ok(once(&self.classes, || make().map(Bound::unbind))?.bind(py).clone())
+        Ok(once(&self.made.classes, || make().map(Bound::unbind))?.bind(py).clone())
     }
 
     /// The index in the batch of each object's image, as int64 of shape (objects,).
@@ -219,7 +209,7 @@ impl Annotations {
     fn centroid<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let (measures, wraps) = (self.measures(py)?, self.annotator.view.tiling().wraps());
         let job = |stop: &Stop| self.annotator.centroids(measures, stop);
-        let centroids = once(&self.centroids, || jobs::run(py, if wraps { self.outline_work() } else { 0 }, job))?;
+        let centroids = once(&self.made.centroids, || jobs::run(py, if wraps { self.outline_work() } else { 0 }, job))?;
         table(py, centroids, |centre| centre.map(|own| own - self.origin()).map_or([f64::NAN; 2], |own| [own.x, own.y]))
     }
 
@@ -250,7 +240,7 @@ impl Annotations {
     fn truncation<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let measures = self.measures(py)?;
         let job = |stop: &Stop| self.annotator.truncations(measures, stop);
-        table(py, once(&self.truncations, || jobs::run(py, self.outline_work(), job))?, |&share| [share])
+        table(py, once(&self.made.truncations, || jobs::run(py, self.outline_work(), job))?, |&share| [share])
     }
 
     /// The x, y and COCO visibility flag of each object's keypoints, as float64 of shape (objects, K, 3).

@@ -7,9 +7,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::base::array::{Array, Dims};
-use crate::python::convert::{Any, GivenPixels, Name, Number, arguments, is_path, matrices, numbers, points, reduced};
+use crate::python::convert::{Any, GivenPixels, Name, Number, is_path, matrices, numbers, points, reduced};
 use crate::python::runtime::errors::wrong_type;
 use crate::python::shape::pick;
+use crate::python::transforms::transforms;
 use crate::scene::shape::Kind;
 use crate::scene::{Stack, Texture};
 use crate::stored;
@@ -36,22 +37,13 @@ pub struct PyTexture {
     original: Option<Py<Self>>,
 }
 
+transforms!(PyTexture, |this, kind, arguments| Ok(Self::view(this, this.get().texture.moved(kind, arguments)?)));
+
 impl PyTexture {
     /// Another texture of the same stack.
     fn view(this: &Bound<Self>, texture: Texture) -> Self {
         let original = this.get().original.as_ref().unwrap_or(this.as_unbound()).clone_ref(this.py());
         Self { texture: texture.into(), original: Some(original) }
-    }
-
-    fn moved<const N: usize>(
-        this: &Bound<Self>,
-        kind: Kind,
-        given: [Number; N],
-        more: impl IntoIterator<Item = Array<f64>>,
-    ) -> PyResult<Self> {
-        let mut arguments = arguments(&kind, given)?;
-        arguments.extend(more);
-        Ok(Self::view(this, this.get().texture.moved(kind, arguments)?))
     }
 }
 
@@ -78,29 +70,6 @@ impl PyTexture {
         )?;
         let texture = Texture::new(stack.into(), index, Texture::unmoved()?, wrap, filter)?;
         Ok(Self { texture: texture.into(), original: None })
-    }
-
-    /// Returns the texture moved by (dx, dy).
-    fn translate<'py>(this: &Bound<Self>, dx: Number<'py>, dy: Number<'py>) -> PyResult<Self> {
-        Self::moved(this, Kind::Translate, [dx, dy], [])
-    }
-
-    /// Returns the texture rotated by `angle` radians, from +x toward +y, about the point `about`.
-    #[pyo3(signature = (angle, about=None), text_signature = "($self, angle, about=(0, 0))")]
-    fn rotate(this: &Bound<Self>, angle: Number, about: Option<Any>) -> PyResult<Self> {
-        Self::moved(this, Kind::Rotate, [angle], points::about(about)?)
-    }
-
-    /// Returns the texture scaled by `sx` along x and `sy` along y, about the point `about`. `sy` defaults to `sx`.
-    #[pyo3(signature = (sx, sy=None, about=None), text_signature = "($self, sx, sy=None, about=(0, 0))")]
-    fn scale<'py>(this: &Bound<Self>, sx: Any<'py>, sy: Option<Any<'py>>, about: Option<Any>) -> PyResult<Self> {
-        let sy = sy.unwrap_or_else(|| sx.clone());
-        Self::moved(this, Kind::Scale, [Number::Other(sx), Number::Other(sy)], points::about(about)?)
-    }
-
-    /// Returns the texture after an affine transform. See `Shape.transform` for the forms of `matrix`.
-    fn transform(this: &Bound<Self>, matrix: &Any) -> PyResult<Self> {
-        Self::moved(this, Kind::Matrix(Box::new(matrices("matrix", matrix)?)), [], [])
     }
 
     fn __getitem__(this: &Bound<Self>, index: &Any) -> PyResult<Self> {

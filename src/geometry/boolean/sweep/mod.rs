@@ -100,8 +100,7 @@ fn resolve_part(
     }
     settings.stop.check()?;
     above.edges = [edges, above.edges[0]];
-    let (axis, at) = cut_across(rect);
-    let mut halves = Cell::split(csg, rect, axis, at).into_iter();
+    let mut halves = Cell::split(csg, rect, cut_across(rect)).into_iter();
     halves.try_for_each(|half| {
         deeper(|| resolve_part(&half.csg, SweepSettings { rect: half.rect, ..settings }, above, emit))
     })

@@ -109,8 +109,8 @@ def test_a_shared_part_is_stored_once():
 
 def test_a_later_version_and_damage_are_clear_errors():
     _, (data,) = everything()[0].__reduce__()
-    with pytest.raises(ValueError, match="format version 3"):
-        _load_canvas(b"\3" + data[1:])
+    with pytest.raises(ValueError, match="format version 4"):
+        _load_canvas(b"\4" + data[1:])
     with pytest.raises(ValueError, match="damaged"):
         _load_canvas(data[:-9])
     rng = np.random.default_rng(0)

@@ -33,7 +33,7 @@ macro_rules! transforms {
                 Self::apply(this, Kind::Rotate, [angle], points::about(about)?)
             }
 
-            /// Returns a copy that is scaled about a point. Line widths and earlier offsets are scaled with it.
+            /// Returns a copy that is scaled about a point. A shape's line widths and offsets scale with it.
             ///
             /// Args:
             ///     sx: The factor along x.

@@ -29,12 +29,17 @@ impl<K: Hash + Eq, V, const BYTES: usize> Memo<K, V, BYTES> {
             return Ok(value.clone());
         }
         let (value, mut kept) = (Arc::new(make()?), lock(&self.0));
+        if let Some(first) = kept.values.get(&key) {
+            return Ok(first.clone());
+        }
         let own = bytes(&value) + 2 * size_of::<K>() + size_of::<V>();
         if kept.bytes + own > BYTES.max(2 * kept.largest.max(own)) {
-            *kept = Memorised { values: FxHashMap::default(), bytes: 0, largest: 0 };
+            kept.values.clear();
+            (kept.bytes, kept.largest) = (0, 0);
         }
         (kept.bytes, kept.largest) = (kept.bytes + own, kept.largest.max(own));
-        Ok(kept.values.entry(key).or_insert(value).clone())
+        kept.values.insert(key, value.clone());
+        Ok(value)
     }
 }
 

@@ -24,7 +24,7 @@ shape! {
     /// The region covered by the characters of a string, or an array of such regions.
     ///
     /// Text is laid out with kerning, ligatures and support for right-to-left scripts, and without hinting. The tops
-    /// of the letters point to -y. To draw upright text under any `extent`, use `Canvas.text`.
+    /// of the letters point to -y, unless `Canvas.text` draws them, which keeps them upright under any `extent`.
     ///
     /// Args:
     ///     text: A string, or an array of strings. A newline starts a new line.

@@ -76,6 +76,8 @@ pub const SAME_TANGENT: f64 = 1e-13;
 pub const CUSP: f64 = 1e-3;
 /// A turn with a smaller sine is no corner. Its miter would move an offset of 100 px by far less than [`FIT`].
 pub const LEAST_CORNER: f64 = 1e-6;
+/// A crossing is plain if nothing else is within this many slivers of it.
+pub const PLAIN_CLEARANCE: f64 = 16.0;
 /// Edges that cross at a smaller sine are left to the sweep, since rounding would move the crossing past a sliver.
 pub const PLAIN_SINE: f64 = 1e-4;
 /// Its square.
@@ -134,6 +136,8 @@ pub const SPECK_SIZE: f64 = 0.25;
 pub const SPECK_COVARIANCE: f64 = 1e-3;
 /// A speck ends at this many standard deviations, where it is below this share of its peak.
 pub const SPECK_END: (f64, f64) = (4.7, 2e-5);
+/// The two sides of a region cancel too nearly for f32 if it is thinner than this share of the blur, or so many pixels.
+pub const THIN_REGION: (f64, f64) = (0.04, 0.02);
 /// An arc with a smaller sine is blurred as a line.
 pub const BLUR_STRAIGHT: f64 = 1e-7;
 /// A blurred value within this share of a tile's largest from 0, or within this of 1, is that.
@@ -142,6 +146,14 @@ pub const BLUR_NOISE: f64 = 1e-6;
 pub const BLUR_FULL: f32 = 4e-6;
 /// And from 0, for a flat region and for a tall one.
 pub const BLUR_FLOOR: (f64, f64) = (2e-7, 2e-6);
+/// The cells of a picture's blur are at most this share of its spread. An edge is then within 0.0013.
+pub const LARGEST_BLUR_CELL: f64 = 0.25;
+/// Cells of this share keep a grating of any period within 0.0045.
+pub const FINEST_BLUR_CELL: f64 = 0.045;
+/// Curves may stray this many cells while their crowding is counted.
+pub const CROWDING_FIT: f64 = 0.02;
+/// Draws that hide less than this many cells' area together hardly change how those under them blend.
+pub const FAINT_SPECKS: f32 = 0.02;
 
 // Labels and measurements.
 

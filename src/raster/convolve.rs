@@ -11,16 +11,13 @@ use fearless_simd::{Level, dispatch};
 use super::lanes::{F, Lanes};
 use super::paint::{Pixels, load};
 use super::records::TILE;
+use crate::base::tolerance::{FINEST_BLUR_CELL, LARGEST_BLUR_CELL};
 
 /// In standard deviations. What lies beyond has a weight of 0.00006.
 pub const REACH: f64 = 4.0;
-/// Cells are at most this share of the blur's [`spread`]. An edge is then within 0.0013.
-pub const LARGEST_CELL: f64 = 0.25;
-/// So many edges may lie together in those. More take finer cells, since an edge's error goes with a cell's area.
+/// So many edges may lie together in the largest cells. More take finer ones: an edge's error goes with a cell's area.
 const MOST_EDGES: f64 = 4.0;
-/// Cells of this share keep a grating of any period within 0.0045.
-const FINEST_CELL: f64 = 0.045;
-/// That share for a paint, and its least number of cells to a pixel. These keep a texture of noise within 0.002.
+/// [`LARGEST_BLUR_CELL`] for a paint, and its least cells to a pixel. These keep a texture of noise within 0.002.
 const PAINT_CELLS: (f64, usize) = (0.175, 3);
 /// A wide blur takes cells of several pixels, but at least this many to a standard deviation.
 const CELLS_IN_WIDE_BLUR: f64 = 12.0;
@@ -44,7 +41,11 @@ impl Sampling {
 
     /// For a blur in pixels, with up to so many `edges` along the axes in four standard deviations.
     pub fn of(sigma: f64, edges: f64) -> Self {
-        Self::within((LARGEST_CELL * (MOST_EDGES / edges).sqrt()).clamp(FINEST_CELL, LARGEST_CELL), 1, sigma)
+        Self::within(
+            (LARGEST_BLUR_CELL * (MOST_EDGES / edges).sqrt()).clamp(FINEST_BLUR_CELL, LARGEST_BLUR_CELL),
+            1,
+            sigma,
+        )
     }
 
     /// With cells of at most this share of the blur, and at least so many to a pixel unless the blur is wide.

@@ -8,17 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, threads};
+use crate::base::tolerance::{CROWDING_FIT, LARGEST_BLUR_CELL};
 use crate::encoding::frame::View;
 use crate::geometry::{Builder, Geometry, PathCache, Segment, Tiling};
-use crate::raster::convolve::{LARGEST_CELL, REACH, spread};
+use crate::raster::convolve::{REACH, spread};
 use crate::scene::{Call, Order, Run, Scene, chunks};
 
 /// Within this sine of an axis, an edge's errors do not cancel under the blur.
 const ALONG_AXIS: f64 = 0.08;
 /// Nor do those at its ends, over this many cells.
 const ENDS: f64 = 0.5;
-/// Curves may stray this many cells.
-const TOLERANCE: f64 = 0.02;
 /// Lengths are whole numbers of this many to a square's side, so their sums do not depend on the threads.
 const STEPS: f64 = 1024.0;
 
@@ -96,7 +95,7 @@ impl Lengths {
     fn new(view: &View, sigma: f64) -> Self {
         let (spread, area) = (spread(sigma), view.clip().inflate(REACH * sigma, REACH * sigma));
         // A power of two, so that images with different blurs share their fits.
-        let tolerance = (TOLERANCE * LARGEST_CELL * spread).log2().floor().exp2();
+        let tolerance = (CROWDING_FIT * LARGEST_BLUR_CELL * spread).log2().floor().exp2();
         Self { spread, area, tolerance, squares: FxHashMap::default() }
     }
 
@@ -113,7 +112,7 @@ impl Lengths {
         let (start, end) = if first <= last { (edge.from.y, edge.to.y) } else { (edge.to.y, edge.from.y) };
         let slack = ALONG_AXIS - first.min(last);
         let steep = if slack > 0.0 { slack / edge.curvature.abs() } else { 0.0 };
-        let reach = steep.max(ENDS * LARGEST_CELL * self.spread);
+        let reach = steep.max(ENDS * LARGEST_BLUR_CELL * self.spread);
         let end = end.max(start - reach).min(start + reach);
         let (side, from, to) = (2.0 * self.spread, start.min(end).max(top), start.max(end).min(bottom));
         let pieces = ((to - from) / side).ceil();

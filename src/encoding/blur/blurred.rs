@@ -6,7 +6,9 @@ use super::quadrature::{self, QuadratureNode};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::{require, reserve};
-use crate::base::tolerance::{BLUR_FLOOR, FINEST_BLUR, SPECK_COVARIANCE, SPECK_END, SPECK_SIZE, SPECK_VARIANCE};
+use crate::base::tolerance::{
+    BLUR_FLOOR, FINEST_BLUR, SPECK_COVARIANCE, SPECK_END, SPECK_SIZE, SPECK_VARIANCE, THIN_REGION,
+};
 use crate::encoding::frame::{Cells, Emit, Grid, Settings, Spot, TileCell};
 use crate::encoding::tile::{halves, whole_tiles};
 use crate::geometry::{Builder, Figure, Geometry, Leaf, Segment, Winding, bounding_box, closed_boundary, leaf_within};
@@ -14,8 +16,6 @@ use crate::raster::BLUR_REACH;
 use crate::raster::records::{Records, Source, Term};
 use crate::scene::Call;
 
-/// The two sides of a region cancel too nearly for f32 if it is thinner than this share of the blur, or so many pixels.
-const THIN: (f64, f64) = (0.04, 0.02);
 /// Tiles up to this many pixels across share their terms, if there are no more than so many.
 const SHARED: (f64, usize) = (64.0, 192);
 /// A cell is not halved below this many pixels. Finding its terms again would take longer than passing over some.
@@ -82,7 +82,8 @@ impl Blurred {
         }
         let area: f64 = leaf.edges.iter().map(|edge| -edge.area_right(bounds.center().x)).sum();
         let thickness = 2.0 * area / leaf.edges.iter().map(|edge| edge.chord().length()).sum::<f64>();
-        let is_thin = thickness.min(band.unwrap_or(f64::INFINITY)) < (THIN.0 * sigma.x.max(sigma.y)).max(THIN.1);
+        let is_thin =
+            thickness.min(band.unwrap_or(f64::INFINITY)) < (THIN_REGION.0 * sigma.x.max(sigma.y)).max(THIN_REGION.1);
         Ok(Some(Self { sigma, bounds: bounds.inflate(reach.x, reach.y), form: Form::Edges { leaf, is_thin } }))
     }
 

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::blurred;
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, collected, threads};
+use crate::base::tolerance::FAINT_SPECKS;
 use crate::encoding::frame::{Settings, View};
 use crate::geometry::{Builder, Geometry, PathCache};
 use crate::raster::convolve::Sampling;
@@ -21,8 +22,6 @@ const SIGMA: f64 = 0.45;
 const LARGEST: f64 = 4.0;
 /// Draws are looked for in squares of this many cells, which is as far as that blur reaches.
 const SQUARE: f64 = 2.0;
-/// Draws that hide less than this many cells' area together hardly change how those under them blend.
-const FAINT: f32 = 0.02;
 
 /// The call and the element of each in one image.
 pub type Specks = FxHashSet<(u32, u32)>;
@@ -85,7 +84,7 @@ impl Search<'_> {
             let each = if hides { (bounds.width().min(SQUARE) * bounds.height().min(SQUARE)) as f32 } else { 0.0 };
             let own: Vec<_> = if hides { self.squares(bounds)?.collect() } else { Vec::new() };
             own.iter().for_each(|&square| *self.hidden.entry(square).or_default() += each);
-            match (is_clear, each <= FAINT) {
+            match (is_clear, each <= FAINT_SPECKS) {
                 (true, true) => drop(specks.insert(key)),
                 (true, false) => dense.push((key, bounds, each * own.len() as f32)),
                 _ => {}
@@ -110,7 +109,7 @@ impl Search<'_> {
     /// Whether no more than `own` is hidden round some bounds.
     fn is_clear(&self, bounds: Rect, own: f32) -> Result<bool> {
         let mut near = self.squares(bounds.inflate(SQUARE, SQUARE))?.filter_map(|square| self.hidden.get(&square));
-        Ok(near.try_fold(0.0, |sum, area| Some(sum + area).filter(|&sum| sum <= own + FAINT)).is_some())
+        Ok(near.try_fold(0.0, |sum, area| Some(sum + area).filter(|&sum| sum <= own + FAINT_SPECKS)).is_some())
     }
 
     /// Those that some bounds and their copies reach in the view.

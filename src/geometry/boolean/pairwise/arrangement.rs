@@ -6,11 +6,9 @@
 
 use kurbo::{Point, Rect, Vec2};
 
-use crate::base::tolerance::{LIKE_CURVATURES, PLAIN_SINE, PLAIN_SQUARED_SINE};
+use crate::base::tolerance::{LIKE_CURVATURES, PLAIN_CLEARANCE, PLAIN_SINE, PLAIN_SQUARED_SINE};
 use crate::geometry::curve::{NOWHERE, Segment, greater, lesser};
 
-/// A crossing is plain if nothing else is within this many slivers of it.
-const CLEARANCE: f64 = 16.0;
 /// Further from the origin, rounding comes too near to a sliver.
 const FARTHEST: f64 = 1e6;
 
@@ -78,7 +76,7 @@ impl ArrangedEdge {
 
 impl Arrangement {
     pub fn restart(&mut self, sliver: f64) {
-        self.clearance = CLEARANCE * sliver;
+        self.clearance = PLAIN_CLEARANCE * sliver;
         self.edges.clear();
         self.leaves.clear();
         self.crossings.clear();

@@ -66,14 +66,6 @@ impl Gradient {
         Ok(gradient)
     }
 
-    pub fn kind(&self) -> GradientKind {
-        self.kind
-    }
-
-    pub fn arguments(&self) -> &[Array<f64>] {
-        &self.arguments
-    }
-
     pub fn dims(&self) -> &Dims {
         &self.dims
     }

@@ -70,7 +70,7 @@ impl Ink {
             Self::Texture(texture) => texture.is_masked(whole, element),
             Self::Gradient(gradient) => {
                 let (colors, stops) = gradient.colors_and_stops(gradient.dims().source(whole, element));
-                let numbers = gradient.arguments().iter().map(|array| array.at(whole, element));
+                let numbers = gradient.arguments.iter().map(|array| array.at(whole, element));
                 numbers.chain(stops.iter().copied()).any(is_missing) || colors.iter().copied().any(is_missing_color)
             }
         }
@@ -108,7 +108,7 @@ impl Ink {
 
     #[inline]
     pub fn follows_distance(&self) -> bool {
-        matches!(self, Self::Gradient(gradient) if gradient.kind() == GradientKind::Distance)
+        matches!(self, Self::Gradient(gradient) if gradient.kind == GradientKind::Distance)
     }
 }
 

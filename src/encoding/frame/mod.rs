@@ -8,6 +8,6 @@ mod work_unit;
 
 pub use cells::{Cells, CutTiles, DynEmit, Emit, TileCell, side_by_side};
 pub use part::{GROUPS, Marks, Part};
-pub use reductions::Reductions;
+pub use reductions::{Reductions, reduced};
 pub use settings::Settings;
 pub use work_unit::{Grid, Spot, View, WorkUnit};

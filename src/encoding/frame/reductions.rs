@@ -1,7 +1,5 @@
 //! Smaller copies of the textures that are drawn much reduced.
 
-use std::sync::Arc;
-
 use crate::base::color::working;
 use crate::base::error::Result;
 use crate::base::runtime::{Memo, filled_vec};
@@ -9,17 +7,10 @@ use crate::scene::Stack;
 
 /// The reduced copies of one job's images, by stack, image and size. They are premultiplied, and in the job's kind of
 /// light.
-#[derive(Default)]
-pub struct Reductions(Memo<(u64, usize, [usize; 2]), Stack, { 128 << 20 }>);
-
-impl Reductions {
-    pub fn get(&self, stack: &Stack, image: usize, size: [usize; 2], linear_light: bool) -> Result<Arc<Stack>> {
-        self.0.get((stack.id, image, size), Stack::bytes, || reduced(stack, image, size, linear_light))
-    }
-}
+pub type Reductions = Memo<(u64, usize, [usize; 2]), Stack, { 128 << 20 }>;
 
 /// Each texel is the mean of the area that it covers.
-fn reduced(stack: &Stack, image: usize, [width, height]: [usize; 2], linear_light: bool) -> Result<Stack> {
+pub fn reduced(stack: &Stack, image: usize, [width, height]: [usize; 2], linear_light: bool) -> Result<Stack> {
     // The old texels under a new one, and the share that each has.
     let under = |new: usize, new_side: usize, side: usize| {
         let (low, high) = (new * side, (new + 1) * side);

@@ -61,6 +61,10 @@ impl Job<'_> {
         Settings { view, antialias, seamless, linear_light, stop, paths, reductions }
     }
 
+    pub fn sampling(&self, image: u32) -> Option<Sampling> {
+        self.blur?.samplings[image as usize]
+    }
+
     /// Whether so many colours may be blended into one pixel of an image.
     pub fn has_more_draws_than(&self, count: usize, image: u32) -> bool {
         matches!(&self.content, Content::Draws(draws @ Draws { target: Target::Colors, .. })
@@ -135,10 +139,4 @@ pub struct Blur<'a> {
     pub samplings: Vec<Option<Sampling>>,
     /// For each sampling in use, the job in those cells.
     pub sharp: Vec<Job<'a>>,
-}
-
-impl Job<'_> {
-    pub fn sampling(&self, image: u32) -> Option<Sampling> {
-        self.blur?.samplings[image as usize]
-    }
 }

@@ -16,8 +16,7 @@ use crate::scene::Call;
 type ClipKey = (usize, usize);
 
 /// Shapes are known by their addresses, so it must not outlive the job's scene.
-#[derive(Default)]
-pub struct Clips(Memo<ClipKey, Clip, { 200 << 20 }>);
+pub type Clips = Memo<ClipKey, Clip, { 200 << 20 }>;
 
 /// One thread's way to the clips. It keeps the last, so that draws which share that take no lock.
 pub struct Clipper<'a> {
@@ -26,13 +25,11 @@ pub struct Clipper<'a> {
     last: Option<(ClipKey, Arc<Clip>)>,
 }
 
-impl Clips {
-    pub fn clipper<'a>(&'a self, view: &'a View) -> Clipper<'a> {
-        Clipper { all: self, view, last: None }
+impl<'a> Clipper<'a> {
+    pub fn new(all: &'a Clips, view: &'a View) -> Self {
+        Self { all, view, last: None }
     }
-}
 
-impl Clipper<'_> {
     /// A draw's clip as far as it matters within `bounds`, in pixels. It is a constant if it does not cut them.
     ///
     /// Every `builder` must be made alike, for the whole view.
@@ -54,7 +51,7 @@ impl Clipper<'_> {
         self.last.take_if(|last| last.0 != key);
         let (_, clip) = match &mut self.last {
             Some(last) => last,
-            none => none.insert((key, self.all.0.get(key, Clip::bytes, prepare)?)),
+            none => none.insert((key, self.all.get(key, Clip::bytes, prepare)?)),
         };
         Ok(builder.part_of_clip(clip, needed))
     }

@@ -86,7 +86,7 @@ pub fn store_raw_distance(records: &mut Records) -> Stored {
 fn store_gradient(settings: &Settings, gradient: &Gradient, element: usize, opacity: f32, records: &mut Records) {
     let (mut colors, mut stops) = gradient.colors_and_stops(element);
     let [per_x, _, _, per_y, ..] = settings.view.to_pixels.as_coeffs();
-    let (ramp, start, factors) = match gradient.kind() {
+    let (ramp, start, factors) = match gradient.kind {
         GradientKind::Linear => {
             let [x0, y0, x1, y1] = gradient.numbers(element);
             let step = Vec2::new(x1 - x0, y1 - y0);

@@ -6,9 +6,9 @@ use kurbo::{Affine, Point, Rect, Vec2};
 
 use crate::base::error::Result;
 use crate::base::tolerance::SINGLE;
-use crate::encoding::frame::Settings;
+use crate::encoding::frame::{Settings, reduced};
 use crate::raster::records::{MAX_TAPS, Pattern, Records, TextureRecord};
-use crate::scene::{Filter, Texture, Wrap};
+use crate::scene::{Filter, Stack, Texture, Wrap};
 
 /// A pixel that covers more texels than this along an axis reads a reduced copy of the image.
 const WIDEST_FOOTPRINT: f64 = 8.0;
@@ -51,7 +51,8 @@ impl PlacedTexture<'_> {
             let factors = [0, 1].map(|axis| size[axis] as f64 / whole[axis] as f64);
             to_texels = Affine::scale_non_uniform(factors[0], factors[1]) * to_texels;
             footprint = [0, 1].map(|axis| footprint[axis] * factors[axis]);
-            reduction = settings.reductions.get(stack, self.image, size, settings.linear_light)?;
+            let reduce = || reduced(stack, self.image, size, settings.linear_light);
+            reduction = settings.reductions.get((stack.id, self.image, size), Stack::bytes, reduce)?;
             (&reduction, 0)
         };
         let axes = [0, 1].map(|axis| TextureAxis::new(size[axis], footprint[axis], *wrap));

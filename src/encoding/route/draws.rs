@@ -12,7 +12,7 @@ use crate::base::runtime::Memo;
 use crate::encoding::blur::blurred;
 use crate::encoding::blur::specks::{self, Specks};
 use crate::encoding::frame::{Grid, Part, Settings};
-use crate::encoding::lower::{Clips, Region, Regions, layer, steps};
+use crate::encoding::lower::{Clipper, Clips, Region, Regions, layer, steps};
 use crate::encoding::paint::ink::Draw;
 use crate::geometry::{Boolean, Csg};
 use crate::raster::records::TILE;
@@ -94,7 +94,7 @@ impl<'a> Draws<'a> {
         if is_plain && !crops && !wraps && !may_be_cut_out && specks.is_none() && call.paint.clip.is_none() {
             return self.encode_plain(settings, run, grid, part);
         }
-        let mut clipper = self.clips.clipper(settings.view);
+        let mut clipper = Clipper::new(&self.clips, settings.view);
         while !part.is_full()
             && let Some(element) = run.elements.next().map(|element| element as usize)
         {

@@ -42,13 +42,10 @@ pub trait Tally: Default + Clone + Send {
 
 /// A batch has this many edges, or as many as the cover that it goes under, which is swept again with it.
 const BATCH_EDGES: usize = 1 << 13;
-
 /// While few edges cross, it has this many times as many.
 const BATCH_GROWTH: usize = 8;
-
 /// In a batch of more layers than this, those that repeat a higher one are left out.
 const MANY_LAYERS: usize = 16;
-
 /// Up to this many regions, of up to this many edges each, are compared pair by pair if they allow it.
 const FEW: (usize, usize) = (24, 256);
 

@@ -11,15 +11,11 @@ use crate::geometry::curve::{Segment, bounding_box};
 
 /// The em of the smallest fit, in pixels, and how many sizes there are.
 const SMALLEST_EM: f64 = 8.0;
-
 const SIZES: usize = 11;
-
 /// The fits of all glyphs together keep up to this much. Further ones last for one job.
 const MAX_KEPT_BYTES: usize = 80 << 20;
-
 /// A larger glyph, in the pixels of its fit, loses precision in f32.
 pub const LARGEST_GLYPH: f64 = 160.0;
-
 const LONGEST_PIECE: f64 = 0.98;
 
 static KEPT_BYTES: AtomicUsize = AtomicUsize::new(0);

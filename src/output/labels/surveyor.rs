@@ -53,7 +53,7 @@ impl<'a> Surveyor<'a> {
     }
 
     pub fn clipper(&self) -> Clipper<'_> {
-        self.clips.clipper(&self.annotator.view)
+        Clipper::new(&self.clips, &self.annotator.view)
     }
 
     /// From the top down.

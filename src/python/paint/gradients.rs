@@ -24,7 +24,7 @@ pub struct PyGradient(pub Arc<Gradient>);
 #[pymethods]
 impl PyGradient {
     fn __repr__(&self) -> String {
-        format!("<{}, shape {}>", self.0.kind().name(), self.0.dims())
+        format!("<{}, shape {}>", self.0.kind.name(), self.0.dims())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
@@ -35,7 +35,7 @@ impl PyGradient {
 #[pyfunction]
 pub fn _load_gradient<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Any<'py>> {
     let gradient = stored::read_gradient(data)?;
-    let (kind, base) = (gradient.kind(), PyClassInitializer::from(PyGradient(Arc::new(gradient))));
+    let (kind, base) = (gradient.kind, PyClassInitializer::from(PyGradient(Arc::new(gradient))));
     Ok(match kind {
         GradientKind::Linear => Bound::new(py, base.add_subclass(LinearGradient))?.into_any(),
         GradientKind::Radial => Bound::new(py, base.add_subclass(RadialGradient))?.into_any(),

@@ -1,4 +1,4 @@
-// The records of `src/raster/records.rs`, and the buffers that hold them.
+// The records of `src/records`, and the buffers that hold them.
 
 const TILE = 16u;
 const TILE_PIXELS = 256u;
@@ -144,7 +144,7 @@ struct Status {
 @group(0) @binding(9) var<storage, read_write> status: Status;
 @group(0) @binding(10) var<uniform> packing: Packing;
 @group(0) @binding(11) var<storage, read_write> packed: array<u32>;
-// Images and glyphs: see `src/raster/residents.rs`.
+// Images and glyphs: see `src/records/residents.rs`.
 @group(0) @binding(12) var<storage, read> residents: array<u32>;
 
 // Where a slot's resident starts. That is in a table before the part's words: see `src/engine/gpu/arena.rs`.

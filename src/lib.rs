@@ -19,5 +19,6 @@ pub mod output;
 #[cfg(feature = "python")]
 mod python;
 pub mod raster;
+pub mod records;
 pub mod scene;
 pub mod stored;

@@ -13,7 +13,7 @@ use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, lock, threads};
 use crate::encoding::{DrawList, Encoder, Job, WorkUnit, windows};
 use crate::raster::convolve::Sampling;
-use crate::raster::records::TILE;
+use crate::records::TILE;
 use crate::scene::Run;
 
 /// The memory for the draw lists of all streams together.

@@ -15,7 +15,7 @@ use crate::engine::Engine;
 use crate::engine::gpu::{self, CudaBlock, CudaDevice};
 use crate::geometry::PathCache;
 use crate::raster::convolve::Sampling;
-use crate::raster::records::Antialias;
+use crate::records::Antialias;
 use crate::scene::Scene;
 
 #[derive(Debug, Clone)]

@@ -8,12 +8,12 @@ use fearless_simd::{Level, dispatch};
 
 use super::lanes::{F, Lanes};
 use super::paint::{composite, scaled, splat};
-use super::records::Action;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::base::tolerance::{FAINT_CELL, FAINT_DRAWS, NEARLY_FULL, NEGLIGIBLE, SEAM_SLIVER};
 use crate::geometry::{BARE, Layers, Overlay, Seen, Segment, halves};
+use crate::records::Action;
 
 /// Of more draws than this, only those in a stack are composited for it.
 const MANY_DRAWS: usize = 64;

@@ -5,12 +5,12 @@ use fearless_simd::prelude::*;
 use super::lanes::{Coverage, F, all, bits, each};
 use super::machine::Machine;
 use super::paint::{Color, Pixels, Residuals, Sampler, composite, scaled, splat};
-use super::records::{Action, Step, StepPaint};
 use super::seam;
 use super::tile::Tile;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
+use crate::records::{Action, Step, StepPaint};
 
 /// A step whose paint goes with the next one's, and its coverage.
 type Held<'a, S> = Option<&'a (Step, Coverage<S>)>;

@@ -10,8 +10,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::lanes::{F, Lanes};
 use super::paint::{Pixels, load};
-use super::records::TILE;
 use crate::base::tolerance::{FINEST_BLUR_CELL, LARGEST_BLUR_CELL};
+use crate::records::TILE;
 
 /// In standard deviations. What lies beyond has a weight of 0.00006.
 pub const REACH: f64 = 4.0;

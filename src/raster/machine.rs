@@ -6,8 +6,8 @@ use super::coverage::distance::{self, Sample};
 use super::coverage::{arcs, area, blurred, field};
 use super::lanes::{Coverage, F, P, each};
 use super::paint::{Color, Sampler, gradient, planes, splat};
-use super::records::{Action, Antialias, POLYGON_HEADER, Pattern, Source, Step, StepPaint};
 use super::tile::Tile;
+use crate::records::{Action, Antialias, POLYGON_HEADER, Pattern, Source, Step, StepPaint};
 
 pub struct Machine<'a, S: Simd> {
     simd: S,

@@ -13,8 +13,6 @@ mod coverage;
 mod lanes;
 mod machine;
 mod paint;
-pub mod records;
-pub mod residents;
 mod seam;
 mod tile;
 
@@ -25,9 +23,9 @@ pub use lanes::{F, each};
 pub use paint::{Color, PLAIN_STEPS, Pixels, Residuals, splat};
 pub use tile::Tile;
 
-use self::records::{Action, TILE_PIXELS};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
+use crate::records::{Action, TILE_PIXELS};
 
 /// The value that the last of a tile's steps gives each pixel: a distance if it measures, else a coverage.
 pub fn values(tile: &Tile) -> [f32; TILE_PIXELS] {

@@ -11,12 +11,12 @@ use super::coverage::arcs;
 use super::lanes::{Lanes, each};
 use super::machine::Machine;
 use super::paint::Pixels;
-use super::records::Action;
 use super::tile::Tile;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::geometry::Segment;
+use crate::records::Action;
 
 /// A tile with more steps than this is mended a block at a time, which takes less memory.
 const MANY_STEPS: usize = 256;

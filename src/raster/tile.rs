@@ -1,6 +1,6 @@
 //! What the host needs to paint one tile.
 
-use super::records::{Antialias, Records, Step, StepPaint};
+use crate::records::{Antialias, Records, Step, StepPaint};
 
 /// One tile's work.
 #[derive(Clone, Copy)]

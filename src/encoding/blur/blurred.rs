@@ -13,7 +13,7 @@ use crate::encoding::frame::{Cells, Emit, Grid, Settings, Spot, TileCell};
 use crate::encoding::tile::{halves, whole_tiles};
 use crate::geometry::{Builder, Figure, Geometry, Leaf, Segment, Winding, bounding_box, closed_boundary, leaf_within};
 use crate::raster::BLUR_REACH;
-use crate::raster::records::{Records, Source, Term};
+use crate::records::{Records, Source, Term};
 use crate::scene::Call;
 
 /// Tiles up to this many pixels across share their terms, if there are no more than so many.

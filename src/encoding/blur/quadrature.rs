@@ -14,7 +14,7 @@ use crate::encoding::frame::Spot;
 use crate::geometry::Segment;
 use crate::raster::BLUR_REACH;
 use crate::raster::convolve::{normal_cdf, normal_density};
-use crate::raster::records::{TILE, TILE_PIXELS, Term, pixel_index};
+use crate::records::{TILE, TILE_PIXELS, Term, pixel_index};
 
 /// The longest piece along each axis, in standard deviations.
 const STEP: f64 = 1.25;

@@ -1,10 +1,8 @@
 //! What a region is within one tile.
 
 use super::work_unit::Spot;
-use crate::raster::records::{
-    Action, Antialias, MAX_SOFT_EDGES, MAX_WORK, Records, STACK_DEPTH, Source, Step, TILE_PIXELS,
-};
 use crate::raster::{self, Tile};
+use crate::records::{Action, Antialias, MAX_SOFT_EDGES, MAX_WORK, Records, STACK_DEPTH, Source, Step, TILE_PIXELS};
 
 /// The most steps in a tape that a shader runs.
 const LONGEST_TAPE: usize = 32;

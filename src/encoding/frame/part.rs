@@ -1,7 +1,7 @@
 //! What one thread makes of some consecutive draws.
 
 use super::cells::TileCell;
-use crate::raster::records::{Action, Records, Source, Step};
+use crate::records::{Action, Records, Source, Step};
 
 /// A work unit's tiles are sorted in up to this many groups of neighbours, each on a thread of its own.
 pub const GROUPS: usize = 32;

@@ -4,7 +4,7 @@ use super::reductions::Reductions;
 use super::work_unit::View;
 use crate::base::runtime::Stop;
 use crate::geometry::{Builder, PathCache};
-use crate::raster::records::Antialias;
+use crate::records::Antialias;
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {

@@ -11,7 +11,7 @@ use crate::base::tolerance::SINGLE;
 use crate::geometry::Tiling;
 use crate::raster::Pixels;
 use crate::raster::convolve::{Painted, Sampling};
-use crate::raster::records::TILE;
+use crate::records::TILE;
 use crate::scene::Sheet;
 
 /// A canvas at some resolution, and the part of it to render.
@@ -110,7 +110,7 @@ pub struct WorkUnit {
     pub rows: Range<usize>,
     /// Whether the engine takes programs of edges. If not, encoding sweeps them into masks.
     pub sweeps_in_shader: bool,
-    /// The bytes of [residents](crate::raster::residents) that the engine can hold at once.
+    /// The bytes of [residents](crate::records::residents) that the engine can hold at once.
     pub resident_bytes: usize,
 }
 

@@ -10,8 +10,8 @@ use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::threads;
 use crate::encoding::frame::{GROUPS, Part, WorkUnit};
-use crate::raster::records::{Action, MAX_PARTS, Records, Step, Task};
-use crate::raster::residents::Resident;
+use crate::records::residents::Resident;
+use crate::records::{Action, MAX_PARTS, Records, Step, Task};
 use crate::scene::{Run, split};
 
 /// A part stops at the draw that takes it past this.
@@ -27,7 +27,7 @@ pub struct DrawList<'a> {
     pub tasks: &'a [Task],
     /// About how many loop turns one pixel of every tile takes, together.
     pub work: u64,
-    /// A bit for each source in use that [`is_swept`](crate::raster::records::Source::is_swept).
+    /// A bit for each source in use that [`is_swept`](crate::records::Source::is_swept).
     pub swept: u32,
     pub is_first: bool,
     pub is_last: bool,

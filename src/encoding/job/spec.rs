@@ -14,7 +14,7 @@ use crate::encoding::route::{Draws, Target};
 use crate::encoding::tile::SceneDistances;
 use crate::geometry::PathCache;
 use crate::raster::convolve::Sampling;
-use crate::raster::records::Antialias;
+use crate::records::Antialias;
 use crate::scene::{Picture, Run, Scene};
 
 pub struct Job<'a> {

@@ -3,7 +3,7 @@
 use super::spec::Job;
 use crate::base::color::{Rgba, encode, working};
 use crate::raster::convolve::Sampling;
-use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
+use crate::records::{TILE, TILE_PIXELS, pixel_index};
 
 impl Job<'_> {
     /// The picture's colours in one tile, as stored: with straight alpha, and not decoded.

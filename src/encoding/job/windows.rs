@@ -11,7 +11,7 @@ use crate::base::runtime::{Stop, collected, threads};
 use crate::encoding::blur::Survey;
 use crate::encoding::frame::{View, WorkUnit};
 use crate::raster::convolve::{Kernel, Sampling};
-use crate::raster::records::{TILE, TILE_PIXELS};
+use crate::records::{TILE, TILE_PIXELS};
 use crate::scene::Scene;
 
 /// Some columns of a work unit, and the cells that they are made from.

@@ -9,7 +9,7 @@ use crate::base::runtime::Memo;
 use crate::encoding::frame::{Cells, DynEmit, Grid, Settings, TileCell, View, side_by_side};
 use crate::encoding::tile::Exact;
 use crate::geometry::{Builder, Clip, Csg};
-use crate::raster::records::{Action, Antialias, Records};
+use crate::records::{Action, Antialias, Records};
 use crate::scene::Call;
 
 /// The id of a shape, and one of its elements.

@@ -15,8 +15,8 @@ use crate::base::tolerance::LEAST_COVERAGE;
 use crate::encoding::frame::{Cells, Grid, Part, Settings, Spot, TileCell, WorkUnit};
 use crate::encoding::paint::ink::{self, Draw};
 use crate::raster::convolve::{Kernel, Sampling};
-use crate::raster::records::{Action, Antialias, Pattern, Step, StepPaint, TILE, TILE_PIXELS};
 use crate::raster::{self, Pixels, Tile};
+use crate::records::{Action, Antialias, Pattern, Step, StepPaint, TILE, TILE_PIXELS};
 
 /// The side of the blocks that are painted together, in tiles, where a pixel is one cell.
 const BLOCK: usize = 24;

@@ -11,7 +11,7 @@ use crate::encoding::blur::blurred::Blurred;
 use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Settings, TileCell, View};
 use crate::encoding::tile::{Exact, Field, PlacedPrimitive, Reading, tape};
 use crate::geometry::{Boolean, Builder, Csg, Figure, Geometry, Outline, RoundedBox, Winding};
-use crate::raster::records::{Antialias, Records};
+use crate::records::{Antialias, Records};
 
 pub enum Region {
     Empty,

@@ -11,7 +11,7 @@ use crate::encoding::frame::{Cells, Grid, Marks, Part, Settings, Spot, TileCell}
 use crate::encoding::paint::ink::{self, Draw, Stored};
 use crate::encoding::tile::{Distances, Glyphs};
 use crate::geometry::{Figure, Geometry};
-use crate::raster::records::{Action, Antialias, Records, Source, Step, StepPaint, TILE};
+use crate::records::{Action, Antialias, Records, Source, Step, StepPaint, TILE};
 use crate::scene::Blend;
 
 /// A cell with its paint, and another paint where `held` is.

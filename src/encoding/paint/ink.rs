@@ -7,7 +7,7 @@ use crate::base::color::working;
 use crate::base::error::Result;
 use crate::encoding::frame::Settings;
 use crate::geometry::Csg;
-use crate::raster::records::{Anchored, FAR, PaintRecord, Pattern, Records, StepPaint};
+use crate::records::{Anchored, FAR, PaintRecord, Pattern, Records, StepPaint};
 use crate::scene::{Call, Gradient, GradientKind, Ink, Texture};
 
 /// A paint among a part's records.

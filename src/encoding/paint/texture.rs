@@ -7,7 +7,7 @@ use kurbo::{Affine, Point, Rect, Vec2};
 use crate::base::error::Result;
 use crate::base::tolerance::SINGLE;
 use crate::encoding::frame::{Settings, reduced};
-use crate::raster::records::{MAX_TAPS, Pattern, Records, TextureRecord};
+use crate::records::{MAX_TAPS, Pattern, Records, TextureRecord};
 use crate::scene::{Filter, Stack, Texture, Wrap};
 
 /// A pixel that covers more texels than this along an axis reads a reduced copy of the image.

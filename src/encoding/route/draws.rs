@@ -15,7 +15,7 @@ use crate::encoding::frame::{Grid, Part, Settings};
 use crate::encoding::lower::{Clipper, Clips, Region, Regions, layer, steps};
 use crate::encoding::paint::ink::Draw;
 use crate::geometry::{Boolean, Csg};
-use crate::raster::records::TILE;
+use crate::records::TILE;
 use crate::scene::{Call, Objects, Order, Run, Scene};
 
 /// The most memory that goes to outlines which are needed again.

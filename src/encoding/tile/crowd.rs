@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::runtime::threads;
 use crate::encoding::frame::{CutTiles, Grid, Settings};
 use crate::geometry::{Builder, Corners, Geometry};
-use crate::raster::records::TILE;
+use crate::records::TILE;
 
 /// A piece with more leaves than this is halved.
 pub const MANY_LEAVES: usize = 1024;

@@ -12,7 +12,7 @@ use crate::base::limits;
 use crate::base::runtime::{lock, threads};
 use crate::encoding::frame::{Cells, Grid, Settings, TileCell, View};
 use crate::geometry::{Boolean, Geometry, PLANE, Tiling};
-use crate::raster::records::{BoxRecord, Records, Source, TILE};
+use crate::records::{BoxRecord, Records, Source, TILE};
 use crate::scene::{Blend, Order, Scene};
 
 /// The distance to a larger box is not smooth enough in f32, so that is measured from its edges.

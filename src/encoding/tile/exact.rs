@@ -16,8 +16,8 @@ use crate::base::runtime::threads;
 use crate::base::tolerance::SLIVER;
 use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Settings, Spot, TileCell};
 use crate::geometry::{Axis, Cell, Csg, Segment, for_each_boundary_edge, sides_of};
-use crate::raster::records::{ARCS_HEADER, Action, Antialias, Records, Source, TILE, Word};
 use crate::raster::{Accumulator, TileCoverage};
+use crate::records::{ARCS_HEADER, Action, Antialias, Records, Source, TILE, Word};
 
 const SIDE: f64 = TILE as f64;
 /// A region is left whole up to this size in pixels, which keeps its coordinates within 0.000004 in f32.

@@ -13,7 +13,7 @@ use crate::base::tolerance::{COARSEST_SOFT_FIT, FIT, FIT_OF_FEATHER, NEGLIGIBLE}
 use crate::encoding::frame::{Cells, DynEmit, Grid, Settings, TileCell};
 use crate::geometry::{Geometry, PLANE, Segment, bounding_box, nearest_outline};
 use crate::raster::SOFT_REACH;
-use crate::raster::records::{FAR, FIELD_HEADER, MAX_SOFT_EDGES, Records, Source, TILE};
+use crate::records::{FAR, FIELD_HEADER, MAX_SOFT_EDGES, Records, Source, TILE};
 
 const SIDE: f64 = TILE as f64;
 /// A field up to this size in pixels may be one cell. The cells of a larger one are smaller, which is more precise.

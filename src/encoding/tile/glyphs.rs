@@ -12,8 +12,8 @@ use crate::base::error::Result;
 use crate::base::tolerance::MARGIN;
 use crate::encoding::frame::{Cells, Grid, Settings, Spot, TileCell};
 use crate::geometry::{FitSize, Glyph, GlyphFit, LARGEST_GLYPH, SetText, similarity_scale};
-use crate::raster::records::{Antialias, PLACED_GLYPH, Records, Source, TILE};
 use crate::raster::{GlyphPlacement, TileCoverage};
+use crate::records::{Antialias, PLACED_GLYPH, Records, Source, TILE};
 
 /// Of a smaller em, in pixels, too many glyphs share a tile.
 const SMALLEST_EM: f64 = 2.0;

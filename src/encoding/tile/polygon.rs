@@ -5,7 +5,7 @@ use std::ops::Range;
 use kurbo::{Point, Rect};
 
 use crate::encoding::frame::{Emit, Grid, Spot, TileCell};
-use crate::raster::records::{MAX_WORK, Records, Source, TILE, Word};
+use crate::records::{MAX_WORK, Records, Source, TILE, Word};
 
 const SIDE: f64 = TILE as f64;
 /// Within a tile, f32 holds multiples of the inverse of this exactly, so the ends of edges match up.

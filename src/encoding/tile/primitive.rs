@@ -6,7 +6,7 @@ use crate::base::tolerance::{ROUNDING, SMALLEST_PRIMITIVE, SQUARE_PIXELS};
 use crate::encoding::frame::{Emit, Grid, Spot, TileCell, View};
 use crate::geometry::{Geometry, RoundedBox, similarity_scale, stretches};
 use crate::raster::SOFT_REACH;
-use crate::raster::records::{Anchored, BoxRecord, Disc, Records, Source, TILE};
+use crate::records::{Anchored, BoxRecord, Disc, Records, Source, TILE};
 
 /// Larger or flatter ones lose precision in f32, and become edges.
 const LARGEST_DISC: f64 = 512.0;

@@ -3,7 +3,7 @@
 use kurbo::{Point, Rect, Vec2};
 
 use crate::geometry::{Boolean, Csg, Leaf, Winding};
-use crate::raster::records::{MAX_LEAVES, MAX_POINTS, MAX_STRANDS, PEN_UP, PROGRAM_HEADER, Word};
+use crate::records::{MAX_LEAVES, MAX_POINTS, MAX_STRANDS, PEN_UP, PROGRAM_HEADER, Word};
 
 /// A pixel's sweep takes about the square of its edges, so a shader is not given more vertices than this in one.
 const MAX_CROWD: u8 = 24;

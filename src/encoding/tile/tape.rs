@@ -2,7 +2,7 @@
 
 use crate::encoding::frame::{Cells, TileCell, side_by_side};
 use crate::geometry::Boolean;
-use crate::raster::records::{Action, Source, Step};
+use crate::records::{Action, Source, Step};
 
 pub fn combine(operation: Boolean, mut operands: Vec<Cells>) -> Cells {
     if operands.len() <= 1 {

@@ -13,8 +13,8 @@ use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, threads};
 use crate::encoding::{DrawList, Job, Window, WorkUnit};
-use crate::raster::records::{Action, StepPaint, TILE, Task};
 use crate::raster::{self, Pixels, Residuals, Tile};
+use crate::records::{Action, StepPaint, TILE, Task};
 
 /// The memory that idle streams may keep.
 const IDLE_BYTES: usize = 80 << 20;

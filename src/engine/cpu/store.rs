@@ -10,8 +10,8 @@ use crate::base::color::{Rgba, encode};
 use crate::base::format::{Channels, Dtype, Layout};
 use crate::encoding::{Job, WorkUnit};
 use crate::engine::schedule::Planes;
-use crate::raster::records::TILE;
 use crate::raster::{Color, F, Pixels, each, splat};
+use crate::records::TILE;
 
 /// One channel's bits for each pixel of a tile, row by row.
 type Rows = [[u32; TILE]; TILE];

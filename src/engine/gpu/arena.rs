@@ -14,8 +14,8 @@ use super::device::Gpu;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::runtime::lock;
 use crate::encoding::{DrawList, Job, WorkUnit};
-use crate::raster::records::Word;
-use crate::raster::residents::{Resident, ResidentKey};
+use crate::records::Word;
+use crate::records::residents::{Resident, ResidentKey};
 
 const LEAST_BYTES: usize = 1 << 20;
 /// Only a draw list that needs more gets a larger buffer.

@@ -5,8 +5,8 @@ use crate::base::color::{Rgba, working};
 use crate::base::error::Result;
 use crate::base::runtime::threads;
 use crate::encoding::{DrawList, Job, WorkUnit};
-use crate::raster::records::TILE_PIXELS;
 use crate::raster::{self, Pixels, Tile};
+use crate::records::TILE_PIXELS;
 
 type TileColors = [Rgba; TILE_PIXELS];
 pub const TILE_BYTES: usize = size_of::<TileColors>();

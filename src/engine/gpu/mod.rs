@@ -31,7 +31,7 @@ use super::schedule::{self, Plan};
 use crate::base::error::{Error, Fault, Result};
 use crate::base::runtime::{Stop, fork_epoch, memory};
 use crate::encoding::Job;
-use crate::raster::records::TILE_PIXELS;
+use crate::records::TILE_PIXELS;
 
 /// The GPU memory for the pixels of all streams together.
 const PIXEL_BYTES: usize = 640 << 20;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::encoding::{DrawList, Job};
-use crate::raster::records::{Step, Task};
+use crate::records::{Step, Task};
 
 /// In a task's tile: start from what the canvas holds, not from the background.
 pub const RESUMES: u32 = 1 << 31;

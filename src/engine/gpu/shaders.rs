@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferBindingType::{Storage, Uniform};
 
-use crate::raster::records::{Antialias, Source};
+use crate::records::{Antialias, Source};
 
 const SHADE: &str = concat!(
     include_str!("../../../shaders/records.wgsl"),

@@ -18,7 +18,7 @@ use crate::base::format::{Format, Layout};
 use crate::base::runtime::clock::{Stage, timed};
 use crate::encoding::{DrawList, Job, WorkUnit};
 use crate::raster::PLAIN_STEPS;
-use crate::raster::records::{BoxRecord, Disc, MAX_PARTS, TILE, TILE_PIXELS, Word};
+use crate::records::{BoxRecord, Disc, MAX_PARTS, TILE, TILE_PIXELS, Word};
 
 /// Where `Status` has its count of seams, its rows of workgroups, and its scratch.
 const SEAM_COUNT: u64 = 8;

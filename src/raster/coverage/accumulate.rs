@@ -11,7 +11,7 @@ use kurbo::{Point, Rect};
 use super::walk::{PixelPiece, walk};
 use crate::geometry::Segment;
 use crate::raster::lanes::{F, settled};
-use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
+use crate::records::{TILE, TILE_PIXELS, pixel_index};
 
 /// A whole pixel. Sums may wrap round on the way, which does no harm.
 pub(super) const ONE: i32 = 1 << 28;

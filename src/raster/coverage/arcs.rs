@@ -6,8 +6,8 @@ use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::accumulate::{Accumulator, TileCoverage};
 use crate::geometry::{Layers, Segment};
-use crate::raster::records::{ARCS_HEADER, Anchored, BoxRecord, Source, Step, TILE, TILE_PIXELS};
 use crate::raster::tile::Tile;
+use crate::records::{ARCS_HEADER, Anchored, BoxRecord, Source, Step, TILE, TILE_PIXELS};
 
 thread_local! {
     static SCRATCH: RefCell<(Accumulator, Layers)> = RefCell::default();

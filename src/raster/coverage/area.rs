@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use crate::base::tolerance::NEARLY_EMPTY;
 use crate::raster::lanes::{COUNTING, Coverage, F, Mask, P, TINY, all, bits, each, settled, unit};
-use crate::raster::records::{BoxRecord, Disc, Word, pixel_index};
+use crate::records::{BoxRecord, Disc, Word, pixel_index};
 
 #[inline(always)]
 pub fn disc<S: Simd>(simd: S, disc: &Disc, origin: [i32; 2], wanted: u16, coverage: &mut Coverage<S>) {
@@ -264,7 +264,7 @@ pub fn polygon<S: Simd>(simd: S, edges: &[Word], wanted: u16, coverage: &mut Cov
     from_values(simd, &values, wanted, coverage);
 }
 
-/// Takes a bit for each pixel: see [`Source::Centres`](crate::raster::records::Source::Centres).
+/// Takes a bit for each pixel: see [`Source::Centres`](crate::records::Source::Centres).
 #[inline(always)]
 pub fn from_bits<S: Simd>(simd: S, rows: &[Word], wanted: u16, coverage: &mut Coverage<S>) {
     (coverage.full, coverage.cut) = (0, 0);

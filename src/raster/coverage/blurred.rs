@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use super::area;
 use crate::base::tolerance::BLUR_FULL;
 use crate::raster::lanes::{COUNTING, Coverage, F, all};
-use crate::raster::records::{BLURRED_HEADER, TILE, TILE_PIXELS, Term, Word, pixel_index};
+use crate::records::{BLURRED_HEADER, TILE, TILE_PIXELS, Term, Word, pixel_index};
 
 /// Beyond this many standard deviations a blur has ended.
 pub const BLUR_REACH: f64 = 5.0;

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use crate::raster::lanes::{Coverage, F, P, TINY, all, bits, each, settled, unit};
-use crate::raster::records::{Antialias, BoxRecord, Disc, FAR, Source};
+use crate::records::{Antialias, BoxRecord, Disc, FAR, Source};
 
 const DISTANCE_STEPS: f32 = 65536.0;
 

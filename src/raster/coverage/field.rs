@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::distance::{SOFT_REACH, Sample, normal_cdf};
 use crate::raster::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled};
-use crate::raster::records::{FAR, FIELD_HEADER, MAX_SOFT_SAMPLES, Word};
+use crate::records::{FAR, FIELD_HEADER, MAX_SOFT_SAMPLES, Word};
 
 type EdgeWords = [Word; 2];
 type NearEdges = SmallVec<[EdgeWords; 16]>;

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use crate::base::color::Rgba;
 use crate::raster::lanes::{F, all};
-use crate::raster::records::Action;
+use crate::records::Action;
 
 pub type Color<S> = [F<S>; 4];
 

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::blend::{Color, splat};
 use crate::raster::lanes::{F, P, all, unit};
-use crate::raster::records::{Anchored, GRADIENT_HEADER, Pattern, Word};
+use crate::records::{Anchored, GRADIENT_HEADER, Pattern, Word};
 
 #[inline(always)]
 pub fn color<S: Simd>(words: &[Word], origin: [i32; 2], block: usize, measured: F<S>) -> Color<S> {

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::blend::{Color, splat};
 use crate::base::color::Rgba;
 use crate::raster::lanes::{F, Lanes, Mask};
-use crate::raster::records::{TILE, TILE_PIXELS, pixel_index};
+use crate::records::{TILE, TILE_PIXELS, pixel_index};
 
 /// Most blocks meet no edge and have one colour. Those share one vector, to be painted and stored together.
 #[repr(C, align(64))]

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::blend::{Color, change, limited};
 use super::pixels::{load, store};
 use crate::raster::lanes::{Lanes, all};
-use crate::raster::records::Action;
+use crate::records::Action;
 
 /// So many draws drift by at most 0.00006 of the pixel's value.
 pub const PLAIN_STEPS: usize = 1024;

@@ -13,8 +13,8 @@ use super::gather::gather;
 use crate::base::color::decode;
 use crate::base::tolerance::NEARLY_FULL;
 use crate::raster::lanes::{F, P, all, unit};
-use crate::raster::records::{MAX_TAPS, Pattern, Records, TextureRecord};
-use crate::raster::residents::Resident;
+use crate::records::residents::Resident;
+use crate::records::{MAX_TAPS, Pattern, Records, TextureRecord};
 use crate::scene::{TexelFormat, Wrap};
 
 /// A texture in one tile.

@@ -6,7 +6,7 @@ use sdfcanvas::base::runtime::Stop;
 use sdfcanvas::geometry::{Align, Centerline, Figure, FillRule, Geometry};
 use sdfcanvas::output::measure;
 use sdfcanvas::output::render::Options;
-use sdfcanvas::raster::records::Antialias;
+use sdfcanvas::records::Antialias;
 use sdfcanvas::scene::shape::{Kind, Shape, parse_path_data};
 use sdfcanvas::scene::{Gradient, Ink, Objects, Paint, Scene};
 use sdfcanvas::stored;

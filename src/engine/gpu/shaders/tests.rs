@@ -7,9 +7,7 @@ use naga::{Expression, Literal, Module, TypeInner};
 
 use crate::base::format::{Channels, Dtype};
 use crate::engine::gpu::convolve::{ConvolutionUniform, Tiles};
-use crate::raster::records::{
-    self, Action, Anchored, BoxRecord, Disc, Pattern, Source, Step, Task, Term, TextureRecord,
-};
+use crate::records::{self, Action, Anchored, BoxRecord, Disc, Pattern, Source, Step, Task, Term, TextureRecord};
 use crate::scene::{TexelFormat, Wrap};
 
 use super::*;

@@ -3,9 +3,11 @@
 //! A picture is cut into tiles, and each tile has a list of [`Step`]s to run in order. A step finds
 //! a value for each pixel ([`Source`]) and does something with it ([`Action`]).
 
+pub mod residents;
+
 use bytemuck::{Pod, Zeroable};
 
-use super::residents::Residents;
+use self::residents::Residents;
 use crate::base::choice::choices;
 use crate::base::color::Rgba;
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import kinds
+import kind_scenes
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import erf
@@ -62,7 +62,7 @@ def emitters(count: int = 2000) -> None:
 
 def blurs(images: int = 200) -> None:
     """A tenth of the batch of `kinds`."""
-    given, rng = kinds.batch(images), np.random.default_rng(1)
+    given, rng = kind_scenes.batch(images), np.random.default_rng(1)
     texture = sc.Texture(rng.integers(0, 256, (64, 64, 3), np.uint8))
     cases: list[tuple[str, str, dict[str, Any], dict[str, Any]]] = [
         ("discs, sharp", "discs", {}, {}),
@@ -74,7 +74,7 @@ def blurs(images: int = 200) -> None:
 
     def render(kind: str, paint: dict[str, Any], options: dict[str, Any], engine: str) -> NDArray[np.uint8]:
         canvas = sc.Canvas(128, 128, batch=images, background="white")
-        return canvas.draw(kinds.ours(kind, given), **paint).render(engine=engine, **options)
+        return canvas.draw(kind_scenes.ours(kind, given), **paint).render(engine=engine, **options)
 
     engines = ["cpu", *(["gpu"] if sc.engine_info().kind == "gpu" else [])]
     rows = [

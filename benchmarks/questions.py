@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import kinds
+import kind_scenes
+import kind_truth
 import numpy as np
 import shapely
 import truth
@@ -23,9 +24,9 @@ STEP = 5
 class Expected:
     """The right answers for one image, from shapely. Each method gives the error of a whole batch's result there."""
 
-    def __init__(self, kind: str, given: kinds.Batch, image: int) -> None:
+    def __init__(self, kind: str, given: kind_scenes.Batch, image: int) -> None:
         size, reds = given.shapes.size, given.shapes.color[image, :, 0] / 255
-        regions = [kinds.region(kind, given, draw, image) for draw in range(len(reds))]
+        regions = [kind_truth.region(kind, given, draw, image) for draw in range(len(reds))]
         parts = truth.visible_parts(regions, size)
         x, y = np.meshgrid(*[np.arange(size) + 0.5] * 2)
         self.image = image
@@ -77,12 +78,12 @@ QUESTIONS = {
 }
 
 
-def on_engine(engine: str, given: kinds.Batch, expected: dict[str, list[Expected]], with_cuda: bool) -> None:
+def on_engine(engine: str, given: kind_scenes.Batch, expected: dict[str, list[Expected]], with_cuda: bool) -> None:
     def job(question: Question, kind: str, device: dict[str, str]) -> Any:
-        return question.ask(kinds.queue(kind, given), engine=engine, **device)
+        return question.ask(kind_scenes.queue(kind, given), engine=engine, **device)
 
-    plain = measure(functools.partial(kinds.render, "discs", False, given, engine=engine))
-    error = np.abs(plain.result[0, ..., 0] / 255 - kinds.first_image("discs", False, given)).max()
+    plain = measure(functools.partial(kind_scenes.render, "discs", False, given, engine=engine))
+    error = np.abs(plain.result[0, ..., 0] / 255 - kind_truth.first_image("discs", False, given)).max()
     rows = [["render()", "discs", milliseconds(plain.warm), milliseconds(plain.first), "1.0", f"{error:.2g}"]]
     cases: list[tuple[str, Question, dict[str, str]]] = [(name, one, {}) for name, one in QUESTIONS.items()]
     if with_cuda:
@@ -101,13 +102,13 @@ def on_engine(engine: str, given: kinds.Batch, expected: dict[str, list[Expected
 
 def questions(images: int = 2000) -> None:
     """The GPU has two host threads, and the CPU engine all cores. The first and last images are checked."""
-    given, threads = kinds.batch(images), sc.get_num_threads()
+    given, threads = kind_scenes.batch(images), sc.get_num_threads()
     expected = {kind: [Expected(kind, given, image) for image in (0, images - 1)] for kind in KINDS}
     has_cuda = "NVIDIA" in sc.engine_info().name
     if has_cuda and not importlib.util.find_spec("torch"):
         print('questions: device="cuda" is left out, since its results are read with PyTorch\n')
         has_cuda = False
     for engine in engines():
-        sc.set_num_threads(kinds.HOST_THREADS if engine == "gpu" else threads)
+        sc.set_num_threads(kind_scenes.HOST_THREADS if engine == "gpu" else threads)
         on_engine(engine, given, expected, has_cuda and engine == "gpu")
     sc.set_num_threads(threads)

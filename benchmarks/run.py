@@ -14,6 +14,7 @@ from icons import icons
 from kinds import kinds
 from label_growth import label_growth
 from many_labels import many_labels
+from paintings import paintings
 from questions import questions
 from samples import samples
 from textures import textures
@@ -28,6 +29,7 @@ BENCHMARKS = [
     *(jobs.batch, jobs.dots, jobs.single, jobs.sprites, jobs.pupil, jobs.leaves, jobs.field, dataset, jobs.seamless),
     *(
         kinds,
+        paintings,
         questions,
         training,
         samples,

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import kinds
+import kind_scenes
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
@@ -27,7 +27,7 @@ def sampling_error(stack: NDArray[np.uint8], engine: str) -> float:
 
 def textures() -> None:
     """Each draw has its own image and matrix. The stacks are made beforehand, as they would be for an epoch."""
-    given, rng = kinds.batch(), np.random.default_rng(2)
+    given, rng = kind_scenes.batch(), np.random.default_rng(2)
     x, y, angle = given.shapes.x, given.shapes.y, given.shapes.angle
     images, index = rng.integers(0, 256, (256, 64, 64, 3), np.uint8), rng.integers(256, size=x.shape)
     bytes_, floats = sc.Texture(images, index=0), sc.Texture(images.astype(np.float32) / 255, index=0)
@@ -48,7 +48,7 @@ def textures() -> None:
     for engine in ["cpu", *(["gpu"] if sc.engine_info().kind == "gpu" else [])]:
         rows = []
         for name, kind, fill in cases:
-            shape = kinds.ours(kind, given)
+            shape = kind_scenes.ours(kind, given)
             flat, textured = (
                 measure(functools.partial(render, shape, own, engine), 0.5) for own in (lambda: colors, fill)
             )

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
-import kinds
+import kind_scenes
 import numpy as np
 from timing import measure, milliseconds, table
 
@@ -28,7 +28,7 @@ def training() -> None:
         for layer in (torch.nn.Conv2d(inputs, outputs, 3, 1 + (inputs != outputs), 1), torch.nn.ReLU())
     ]
     model = torch.nn.Sequential(*layers).cuda().to(memory_format=torch.channels_last)
-    optimizer, given = torch.optim.SGD(model.parameters(), 1e-6), kinds.batch(IMAGES)
+    optimizer, given = torch.optim.SGD(model.parameters(), 1e-6), kind_scenes.batch(IMAGES)
 
     def step(images: Any) -> None:
         with torch.autocast("cuda", torch.bfloat16):
@@ -49,7 +49,9 @@ def training() -> None:
 
     def row(kind: str) -> list[str]:
         def fresh() -> Any:
-            return torch.from_dlpack(kinds.render(kind, False, given, dtype=np.float16, channels="rgb", device="cuda"))
+            return torch.from_dlpack(
+                kind_scenes.render(kind, False, given, dtype=np.float16, channels="rgb", device="cuda")
+            )
 
         fixed = fresh()
         return [kind, each(lambda: step(fixed)), each(fresh), each(lambda: step(fresh()))]

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 import workloads
 from numpy.typing import NDArray
+from scipy.special import ndtr
 from shapely import affinity
 from workloads import BOX, DISC, ELLIPSE, Shapes
 
@@ -21,6 +22,13 @@ def heart_points(per_curve: int) -> Floats:
     t = np.linspace(0, 1, per_curve, endpoint=False)[:, None]
     weights = np.stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
     return np.concatenate([(weights * workloads.HEART_CURVES[i : i + 4, None]).sum(0) for i in (0, 3)])
+
+
+def cubic_points(controls: Floats, per_curve: int = 400) -> Floats:
+    """Along cubics that are joined end to end. The points crowd towards the ends, where caps and joins need them."""
+    t = (1 - np.cos(np.linspace(0, np.pi, per_curve + 1)[1:, None])) / 2
+    weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    return np.concatenate([controls[:1], *(weights @ controls[i : i + 4] for i in range(0, len(controls) - 1, 3))])
 
 
 def disc(x: float, y: float, radius: float, quad_segs: int = 1024) -> Any:
@@ -59,6 +67,28 @@ def stroke(points: Floats, width: float, size: int, left: int = 0, top: int = 0)
     near = ((sides.max(1) > corner - width / 2) & (sides.min(1) < corner + size + width / 2)).all(1)
     # `buffer` simplifies its input, so each side is buffered alone.
     return shapely.union_all(shapely.buffer(shapely.linestrings(sides[near]), width / 2, quad_segs=64))
+
+
+def butt_stroke(points: Floats, width: float) -> Any:
+    """A polyline's stroke with butt caps and round joins: a rectangle on each side, and a fan at each corner."""
+    at = points @ [1, 1j]
+    across = 0.5j * width * np.exp(1j * np.angle(np.diff(at)))
+    turns = np.angle(across[1:] / across[:-1])
+    rings = list(np.stack([at[:-1] + across, at[1:] + across, at[1:] - across, at[:-1] - across], 1))
+    for corner, before, turn in zip(at[1:], across, turns):
+        spokes = -np.sign(turn) * before * np.exp(1j * np.linspace(0, turn, 2 + int(abs(turn) * 64)))
+        rings.append(corner + np.r_[0, spokes])
+    parts = np.array([shapely.Polygon(np.c_[ring.real, ring.imag]) for ring in rings])
+    # Neighbours overlap a little, which leaves no cracks between them.
+    return shapely.union_all(shapely.buffer(parts, 1e-6, join_style="bevel"))
+
+
+def blurred(shape: Any, sigma: float, size: int) -> Floats:
+    """A polygon with short sides under a Gaussian, averaged over each pixel, by Green's theorem."""
+    ring = shapely.get_coordinates(shapely.orient_polygons(shape).exterior)
+    x, y = ((ring[1:] + ring[:-1]).T[..., None] / 2 - np.arange(size + 1)) / sigma
+    ramps = sigma * (x * ndtr(x) + np.exp(-(x**2) / 2) / np.sqrt(2 * np.pi))
+    return np.asarray((np.diff(ndtr(y)) * np.diff(ring[:, 1])[:, None]).T @ np.diff(ramps))
 
 
 def signed_distance(shape: Any, x: Floats, y: Floats) -> Floats:

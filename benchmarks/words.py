@@ -2,6 +2,7 @@
 
 import functools
 import multiprocessing
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.shared_memory import SharedMemory
 from pathlib import Path
@@ -24,9 +25,29 @@ def random_words(count: int, letters: str = LATIN) -> list[str]:
     return ["".join(word) for word in np.random.default_rng(0).choice(list(letters), (count, 8))]
 
 
-def ours(words: list[str], engine: str, size: Any = SIZE, **options: Any) -> NDArray[np.uint8]:
+def ours(
+    words: list[str], engine: str, size: Any = SIZE, angle: Any = 0, stretch: Any = None, **paint: Any
+) -> NDArray[np.uint8]:
+    text = sc.Text(words, LEFT, BASELINE, size, font=FONT, angle=angle)
     canvas = sc.Canvas(WIDTH, HEIGHT, batch=len(words), background="white")
-    return canvas.text(words, LEFT, BASELINE, size, font=FONT, **options).render(channels="gray", engine=engine)
+    canvas.draw(text if stretch is None else text.scale(stretch, 1), **paint)
+    return canvas.render(channels="gray", engine=engine)
+
+
+def variants(count: int = 10_000) -> dict[str, Callable[[str], NDArray[np.uint8]]]:
+    """Plain words and their neighbours. Each job takes an engine."""
+    plain, rng = random_words(count), np.random.default_rng(1)
+    cases: dict[str, tuple[list[str], dict[str, Any]]] = {
+        "plain": (plain, {}),
+        "any size and angle": (plain, {"size": rng.uniform(12, 24, count), "angle": rng.normal(0, 0.05, count)}),
+        "capitals": ([word.upper() for word in plain], {}),
+        "Arabic, whose letters join": (random_words(count, ARABIC), {}),
+        "stretched": (plain, {"stretch": rng.uniform(0.7, 1.3, count)}),
+        "clipped": (plain, {"clip": sc.Box(48, 17, 80, 12, angle=rng.normal(0, 0.1, count))}),
+        "blur=1": (plain, {"blur": 1}),
+        "stroked": (plain, {"fill": "white", "stroke": "black"}),
+    }
+    return {name: functools.partial(ours, texts, **options) for name, (texts, options) in cases.items()}
 
 
 @functools.cache
@@ -70,7 +91,7 @@ def difference(word: str, image: NDArray[np.uint8]) -> float:
 
 
 def words(count: int = 100_000) -> None:
-    given, rng = random_words(count), np.random.default_rng(1)
+    given = random_words(count)
     engines = ["cpu", *(["gpu"] if sc.engine_info().kind == "gpu" else [])]
     peer = pillow_seconds(given)
     rows = [["Pillow", milliseconds(peer), "", "1.00", f"{difference(given[0], pillow_word(given[0])):.2f}"]]
@@ -87,20 +108,12 @@ def words(count: int = 100_000) -> None:
         )
     table([f"{count:,} words on {sc.get_num_threads()} cores", "ms", "first call", "speed", "from fine FreeType"], rows)
 
-    few = given[: count // 10]
-    neighbours: dict[str, tuple[list[str], dict[str, Any]]] = {
-        "as above": (few, {}),
-        "any size and angle": (few, {"size": rng.uniform(12, 24, len(few)), "angle": rng.normal(0, 0.05, len(few))}),
-        "capitals": ([word.upper() for word in few], {}),
-        "Arabic, whose letters join": (random_words(len(few), ARABIC), {}),
-        "blur=1": (few, {"blur": 1}),
-        "stroked": (few, {"fill": "white", "stroke": "black"}),
+    seconds = {
+        name: [measure(functools.partial(job, engine), 0).warm for engine in engines]
+        for name, job in variants(count // 10).items()
     }
     rows = [
-        [
-            name,
-            *(milliseconds(measure(functools.partial(ours, texts, engine, **options), 0).warm) for engine in engines),
-        ]
-        for name, (texts, options) in neighbours.items()
+        [name, *(f"{milliseconds(own)} ({own / plain:.1f} times)" for own, plain in zip(times, seconds["plain"]))]
+        for name, times in seconds.items()
     ]
-    table([f"{len(few):,} words", *(f"{engine}, ms" for engine in engines)], rows)
+    table([f"{count // 10:,} words", *(f"{engine}, ms" for engine in engines)], rows)

@@ -2,7 +2,7 @@
 
 // A coverage without the rounding noise that would tint an empty or a full pixel.
 fn settled(coverage: f32) -> f32 {
-    return select(select(coverage, 1.0, coverage > 1.0 - 1e-6), 0.0, coverage < 1e-7);
+    return select(select(coverage, 1.0, coverage > 1.0 - NEARLY_FULL), 0.0, coverage < NEARLY_EMPTY);
 }
 
 fn positive(point: vec2f) -> vec2f {
@@ -15,6 +15,13 @@ fn squared(point: vec2f) -> f32 {
 
 fn cross2(a: vec2f, b: vec2f) -> f32 {
     return a.x * b.y - a.y * b.x;
+}
+
+// The area between an arc of up to a quarter turn and its chord. See `Segment::bulge`.
+fn bulge(chord2: f32, curvature: f32) -> f32 {
+    let z = min(0.25 * curvature * curvature * chord2, 1.0);
+    let series = (((z * 0.2499516 + 0.0037196) * z + 0.1817414) * z + 0.29858186) * z + 1.0;
+    return curvature * chord2 * sqrt(chord2) * series / 12.0;
 }
 
 // Half the chord of a circle at this distance from its centre.
@@ -30,10 +37,7 @@ fn quadrant_area(low: vec2f, high: vec2f, radius: f32) -> f32 {
     let top = clamp(across(low.x, radius), low.y, high.y);
     let bottom = clamp(across(high.x, radius), low.y, high.y);
     let polygon = (left - low.x) * (high.y - low.y) + (right - left) * ((top - low.y) + (bottom - low.y)) * 0.5;
-    let chord2 = squared(vec2f(right - left, top - bottom));
-    let z = chord2 * 0.25 / (radius * radius);
-    let ratio = (((z * 0.2499516 + 0.0037196) * z + 0.1817414) * z + 0.29858186) * z + 1.0;
-    return polygon + chord2 * sqrt(chord2) * ratio / (12.0 * radius);
+    return polygon + bulge(squared(vec2f(right - left, top - bottom)), 1.0 / radius);
 }
 
 // `corner` is the pixel's, from the disc's centre.
@@ -80,17 +84,6 @@ fn right_of_edge(start: vec2f, end: vec2f) -> f32 {
     return (heights.x - heights.y) * select(mean, 1.0 - saturate(low), low == high);
 }
 
-fn polygon_area(index: u32, corner: vec2f) -> f32 {
-    let first = index + POLYGON_HEADER;
-    let end = first + u32(words[index].x);
-    var area = 0.0;
-    for (var i = first; i < end; i++) {
-        let edge = words[i];
-        area += right_of_edge(edge.xy - corner, edge.zw - corner);
-    }
-    return settled(area);
-}
-
 // In a box's frame a pixel is a parallelogram, whose sides are the columns of `frame`.
 fn pixel_reach(frame: mat2x2f) -> vec2f {
     return 0.5 * (abs(frame[0]) + abs(frame[1]));
@@ -116,7 +109,7 @@ fn share_between(frame: mat2x2f, given_low: vec2f, high: vec2f) -> f32 {
     let reach = pixel_reach(frame);
     let low = max(given_low, -reach);
     let size = positive(min(high, reach) - low);
-    let scale = 1.0 / max(size, 1e-7 * reach);
+    let scale = 1.0 / max(size, NEARLY_EMPTY * reach);
     var sum = 0.0;
     for (var turn = 0u; turn < 4u; turn++) {
         sum += right_of_edge((pixel_corner(frame, turn) - low) * scale, (pixel_corner(frame, turn + 1u) - low) * scale);

@@ -32,28 +32,27 @@ fn pixel_profile(at: f32, sigma: f32) -> vec2f {
     return vec2f(density, select(1.0 - below, below, at < 0.0));
 }
 
-// One workgroup for each step that is swept, as in `sweep`.
+// One workgroup for each slot.
 @compute @workgroup_size(BLUR_LANES)
 fn blur_region(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let task = tasks[this_pass.first_sweep + group.y];
-    let current = decoded(task.first);
-    if current.source != BLURRED {
+    let own = staged(group.x);
+    if own.step.source != BLURRED {
         return;
     }
-    let header = words[current.index];
-    let count = u32(header.x);
+    let header = load_blurred_record(own.step.index);
+    let count = header.terms;
     // A lane finds the factors of one column or one row, and adds up four pixels of one column.
     let axis = lane / TILE % 2u;
-    let sigma = words[current.index + 1u][axis];
-    let centre = (vec2f(locate(task.tile, 0u).origin) - header.yz)[axis] + (f32(lane % TILE) + 0.5);
+    let sigma = header.sigma[axis];
+    let centre = (vec2f(locate(own.tile, 0u).origin) - header.origin)[axis] + (f32(lane % TILE) + 0.5);
     let pixel = vec2u(lane % TILE, lane / TILE * 4u);
     var sums = vec4f(0.0);
     for (var first = 0u; first < count; first += TERMS_AT_ONCE) {
         let some = min(count - first, TERMS_AT_ONCE);
         for (var number = lane / (2u * TILE); number < some; number += BLUR_LANES / (2u * TILE)) {
-            let term = words[current.index + BLURRED_HEADER + first + number];
-            let profile = pixel_profile(term[axis] - centre, sigma);
-            let factor = select(select(profile.y, profile.x, u32(term.w) == DOT) * term.z, select(profile.x, profile.y, u32(term.w) == CORNER), axis == 1u);
+            let term = load_blur_term(own.step.index + BLURRED_RECORD_WORDS + first + number);
+            let profile = pixel_profile(term.at[axis] - centre, sigma);
+            let factor = select(select(profile.y, profile.x, term.term == DOT_TERM) * term.weight, select(profile.x, profile.y, term.term == CORNER_TERM), axis == 1u);
             term_factors[number * 2u * TILE + lane % (2u * TILE)] = factor;
         }
         workgroupBarrier();
@@ -64,9 +63,9 @@ fn blur_region(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         }
         workgroupBarrier();
     }
-    let coverages = select(select(sums, vec4f(0.0), sums < vec4f(header.w)), vec4f(1.0), sums > vec4f(1.0 - 4e-6));
+    let coverages = select(select(sums, vec4f(0.0), sums < vec4f(header.least)), vec4f(1.0), sums > vec4f(1.0 - BLUR_FULL));
     for (var row = 0u; row < 4u; row++) {
-        status.scratch[this_pass.first_mask + group.y * TILE_PIXELS + pixel_index(pixel + vec2u(0u, row))] = bitcast<u32>(coverages[row]);
+        status.scratch[mask_place(group.x, pixel_index(pixel + vec2u(0u, row)))] = bitcast<u32>(coverages[row]);
     }
-    check_loops(task.end);
+    check_loops();
 }

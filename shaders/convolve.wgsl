@@ -1,35 +1,7 @@
 // Blurs a window's cells into the pixels of its work unit: along x, and then along y.
 // `src/raster/convolve.rs` has the same formulas.
 
-const GROUP_PIXELS = 64u;
-
-// How a canvas buffer is laid out.
-struct Tiles {
-    // The top left of its first tile.
-    origin: vec2u,
-    columns: u32,
-    per_image: u32,
-}
-
-struct Convolution {
-    cell_tiles: Tiles,
-    pixel_tiles: Tiles,
-    // The window's pixels.
-    corner: vec2u,
-    size: vec2u,
-    // The rows of cells that they need.
-    first_row: u32,
-    rows: u32,
-    images: u32,
-    linear_light: u32,
-    // See `Sampling`.
-    cells: u32,
-    pixels: u32,
-    margin: u32,
-    padding: u32,
-}
-
-@group(0) @binding(0) var<uniform> convolution: Convolution;
+@group(0) @binding(0) var<uniform> convolution: ConvolutionUniform;
 // For each image, the lead of its kernel and where its weights start. Then the bits of those.
 @group(0) @binding(1) var<storage, read> kernels: array<u32>;
 @group(0) @binding(2) var<storage, read> cell_canvas: array<vec4u>;

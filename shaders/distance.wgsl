@@ -2,7 +2,6 @@
 //
 // A sample is a signed distance and the sum of the sizes of its two derivatives, as `fwidth` would give.
 
-const SOFT_REACH = 4.5;
 const DISTANCE_STEPS = 65536.0;
 
 fn sampled(distance: f32, gradient: vec2f) -> vec2f {

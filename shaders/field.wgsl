@@ -1,13 +1,5 @@
 // The signed distance from the edges of an outline, and its soft edge. `src/raster/coverage/field.rs` has the same formulas.
 
-// A line or an arc, with its unit tangent at `a`.
-struct FieldEdge {
-    a: vec2f,
-    b: vec2f,
-    along: vec2f,
-    curvature: f32,
-}
-
 // Where a point is, seen from the nearest point of an edge.
 struct Away {
     distance: f32,
@@ -17,9 +9,7 @@ struct Away {
 }
 
 fn field_edge(index: u32, number: u32) -> FieldEdge {
-    let ends = words[index + FIELD_HEADER + 2u * number];
-    let rest = words[index + FIELD_HEADER + 2u * number + 1u];
-    return FieldEdge(ends.xy, ends.zw, rest.xy, rest.z);
+    return load_field_edge(index + FIELD_RECORD_WORDS + number * FIELD_EDGE_WORDS);
 }
 
 // The value of the edge's implicit equation, which is about the signed distance from its whole line or circle.
@@ -53,14 +43,14 @@ fn passes_left(edge: FieldEdge, at: vec2f) -> bool {
 
 // The pixel's top left corner from the field's origin, in pixels.
 fn field_corner(index: u32, pixel: Pixel) -> vec2f {
-    return vec2f(pixel.origin) - words[index].yz + pixel.corner;
+    return vec2f(pixel.origin) - load_field_record(index).origin + pixel.corner;
 }
 
 // The distance is negative inside.
 fn nearest_edge(index: u32, at: vec2f) -> Away {
     var best = Away(FAR, vec2f(1.0, 0.0), 0.0);
     var is_inside = false;
-    for (var number = 0u; number < u32(words[index].x); number++) {
+    for (var number = 0u; number < load_field_record(index).edges; number++) {
         let edge = field_edge(index, number);
         let away = away_from(edge, at);
         if away.distance < best.distance {
@@ -72,16 +62,16 @@ fn nearest_edge(index: u32, at: vec2f) -> Away {
 }
 
 fn field_sample(index: u32, pixel: Pixel) -> vec2f {
-    let scales = words[index + 1u];
-    let best = nearest_edge(index, (field_corner(index, pixel) + 0.5) * scales.xy);
-    return sampled(clamp(best.distance * scales.z, -LARGEST, LARGEST), best.direction);
+    let field = load_field_record(index);
+    let best = nearest_edge(index, (field_corner(index, pixel) + 0.5) * field.pixel);
+    return sampled(clamp(best.distance * field.units, -LARGEST, LARGEST), best.direction);
 }
 
 // Averages samples over a pixel. Each stands for a small square, whose own spread widens the edge a little.
 fn soft_field(index: u32, pixel: Pixel) -> f32 {
-    let level = words[index].w;
-    let size = words[index + 1u].xy;
-    let units = words[index + 1u].z;
+    let level = load_field_record(index).level;
+    let size = load_field_record(index).pixel;
+    let units = load_field_record(index).units;
     let radius = 0.5 * length(size);
     let corner = field_corner(index, pixel);
     let centre = (corner + 0.5) * size;
@@ -96,7 +86,7 @@ fn soft_field(index: u32, pixel: Pixel) -> f32 {
     // A bit for each edge that may be the nearest, and for each that tells the inside if the boundary is in the pixel.
     var rivals = 0u;
     var passing = 0u;
-    for (var number = 0u; number < u32(words[index].x); number++) {
+    for (var number = 0u; number < load_field_record(index).edges; number++) {
         let edge = field_edge(index, number);
         let away = away_from(edge, centre);
         let swing = length(away.direction - best.direction);
@@ -126,4 +116,15 @@ fn soft_field(index: u32, pixel: Pixel) -> f32 {
         sum += normal_cdf((select(distance, -distance, is_inside) * units - level) * sharpness);
     }
     return settled(sum * pitch * pitch);
+}
+
+// One workgroup for each quarter of a slot.
+@compute @workgroup_size(TILE_PIXELS / 4u)
+fn soften(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let own = staged(group.x);
+    if own.step.source == SOFT_FIELD {
+        let pixel = locate(own.tile, group.y * (TILE_PIXELS / 4u) + lane);
+        status.scratch[mask_place(group.x, pixel.index)] = bitcast<u32>(soft_field(own.step.index, pixel));
+        check_loops();
+    }
 }

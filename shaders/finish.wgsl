@@ -1,36 +1,5 @@
 // From the canvas's colours to the values of the result. `src/engine/cpu/store.rs` has the same formulas.
 
-const U8 = 0u;
-const U16 = 1u;
-const F16 = 2u;
-const F32 = 3u;
-const I32 = 4u;
-
-const RGBA = 0u;
-const RGB = 1u;
-const GRAY = 2u;
-const ALPHA = 3u;
-
-struct Packing {
-    // The first wanted pixel, from the corner of the first tile, and how many are wanted.
-    skipped: vec2u,
-    size: vec2u,
-    tile_columns: u32,
-    tiles_per_image: u32,
-    images: u32,
-    dtype: u32,
-    channels: u32,
-    planar: u32,
-    premultiplied: u32,
-    linear_light: u32,
-    // Where the work unit lies in `packed`.
-    first_word: u32,
-    word_count: u32,
-    // Whether the shading stage packs its own pixels.
-    fused: u32,
-    serial: u32,
-}
-
 // A pixel with the channels that were asked for.
 fn finished(bits: vec4u) -> vec4f {
     let color = unmarked(bits);

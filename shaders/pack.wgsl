@@ -1,7 +1,5 @@
 // Turns the canvas into the bytes of the result: one invocation for each 32 bits.
 
-const GROUP_WORDS = 256u;
-
 @group(0) @binding(0) var<uniform> packing: Packing;
 @group(0) @binding(1) var<storage, read> canvas: array<vec4u>;
 // The start of the shading stage's `Status`.

@@ -1,29 +1,29 @@
 // Colours and compositing. `src/raster/paint/gradient.rs` and `blend.rs` have the same formulas.
 
+fn gradient_stop(index: u32, number: u32) -> GradientStop {
+    return load_gradient_stop(index + GRADIENT_RECORD_WORDS + number * GRADIENT_STOP_WORDS);
+}
+
 fn gradient_color(index: u32, pixel: Pixel, measured: f32) -> vec4f {
-    let ramp = u32(words[index].x);
-    if ramp == RAW_DISTANCE {
+    let ramp = load_gradient_record(index);
+    if ramp.pattern == RAW_DISTANCE_PATTERN {
         return vec4f(vec3f(measured), 1.0);
     }
-    let start = words[index + 1u];
-    let at = (seen_from(Anchored(vec2i(start.xy), start.zw), pixel) + 0.5) * words[index + 2u].xy;
-    let position = select(select(measured, length(at), ramp == RADIAL_RAMP), at.x + at.y, ramp == LINEAR_RAMP);
-    let stops = index + GRADIENT_HEADER;
-    let last = u32(words[index].y) - 1u;
+    let at = (seen_from(ramp.start, pixel) + 0.5) * ramp.factors;
+    let position = select(select(measured, length(at), ramp.pattern == RADIAL_PATTERN), at.x + at.y, ramp.pattern == LINEAR_PATTERN);
     var low = 0u;
-    var high = last;
+    var high = ramp.stops - 1u;
     while low < high {
         let middle = (low + high + 1u) / 2u;
-        if words[stops + 2u * middle].x <= position {
+        if gradient_stop(index, middle).position <= position {
             low = middle;
         } else {
             high = middle - 1u;
         }
     }
-    let stop = words[stops + 2u * low];
-    let before = words[stops + 2u * low + 1u];
-    let after = words[stops + 2u * min(low + 1u, last) + 1u];
-    return before + saturate((position - stop.x) * stop.y) * (after - before);
+    let stop = gradient_stop(index, low);
+    let after = gradient_stop(index, min(low + 1u, ramp.stops - 1u)).color;
+    return stop.color + saturate((position - stop.position) * stop.per_length) * (after - stop.color);
 }
 
 // See `PaintRecord`.
@@ -37,11 +37,11 @@ fn step_color(current: Decoded, pixel: Pixel, measured: f32) -> vec4f {
         return paint;
     }
     let index = current.first_word + u32(paint.x);
-    if u32(words[index].x) == TEXTURE {
+    if words[index].x == TEXTURE_PATTERN {
         return texture_color(index, current.first_word, pixel);
     }
-    if u32(words[index].x) == READY {
-        return words[index + 1u + pixel.index];
+    if words[index].x == READY_PATTERN {
+        return bitcast<vec4f>(words[index + GRADIENT_RECORD_WORDS + pixel.index]);
     }
     return gradient_color(index, pixel, measured);
 }

@@ -5,7 +5,6 @@
 // where `src/raster/seam.rs` paints it.
 
 const MAX_LAYERS = 24u;
-const MAX_SEAM_EDGES = MAX_STRANDS;
 // Loop turns of one pixel. lavapipe counts those of several invocations together.
 const MAX_SEAM_TURNS = 6000u;
 
@@ -23,17 +22,16 @@ var<private> layer_colors: array<vec4f, MAX_LAYERS>;
 var<private> layer_actions: array<u32, MAX_LAYERS>;
 // The share of the pixel that a layer covers evenly, or a negative number if it has edges.
 var<private> layer_coverages: array<f32, MAX_LAYERS>;
-var<private> seam_edges: array<Edge, MAX_SEAM_EDGES>;
 
 fn arcs_edge(index: u32, number: u32, pixel: Pixel) -> Edge {
-    let corner = vec2f(pixel.origin) - words[index].yz + pixel.corner;
-    let ends = words[index + ARCS_HEADER + 2u * number];
-    return Edge(ends.xy - corner, ends.zw - corner, words[index + ARCS_HEADER + 2u * number + 1u].x, 0u);
+    let corner = vec2f(pixel.origin) - load_arcs_record(index).origin + pixel.corner;
+    let edge = load_field_edge(index + ARCS_RECORD_WORDS + number * FIELD_EDGE_WORDS);
+    return Edge(edge.a - corner, edge.b - corner, edge.curvature, 0u);
 }
 
 fn arcs_area(index: u32, pixel: Pixel) -> f32 {
     var area = 0.0;
-    for (var number = 0u; number < u32(words[index].x); number++) {
+    for (var number = 0u; number < load_arcs_record(index).edges; number++) {
         let edge = arcs_edge(index, number, pixel);
         if meets_row(edge) {
             let ys = saturate(vec2f(min(edge.a.y, edge.b.y), max(edge.a.y, edge.b.y)));
@@ -59,7 +57,7 @@ fn step_edge(current: Decoded, number: u32, pixel: Pixel) -> Edge {
             return Edge(vec2f(xs.x, ys.x), vec2f(xs.y, ys.y), 1.0 / disc.radius, 0u);
         }
         case BOX: {
-            let shape = boxes[current.index];
+            let shape = load_box_record(current.index);
             let half = shape.half / cross2(shape.step_x, shape.step_y);
             let sides = mat2x2f(vec2f(shape.step_y.y, -shape.step_x.y) * half.x, vec2f(-shape.step_y.x, shape.step_x.x) * half.y);
             let centre = -seen_from(shape.centre, pixel);
@@ -81,7 +79,7 @@ fn add_edge(seam: ptr<function, Seam>, given: Edge) {
     }
     if max(xs.x, xs.y) <= 0.0 {
         edge = Edge(vec2f(0.0, saturate(edge.a.y)), vec2f(0.0, saturate(edge.b.y)), 0.0, edge.leaf);
-        let last = seam_edges[max((*seam).edge_count, 1u) - 1u];
+        let last = near_edges[max((*seam).edge_count, 1u) - 1u];
         if (*seam).edge_count > 0u && last.leaf == edge.leaf && last.curvature == 0.0 && last.a.x == 0.0 && all(last.b == edge.a) {
             edge.a = last.a;
             (*seam).edge_count--;
@@ -92,17 +90,16 @@ fn add_edge(seam: ptr<function, Seam>, given: Edge) {
             return;
         }
     }
-    if (*seam).edge_count == MAX_SEAM_EDGES {
+    if (*seam).edge_count == MAX_NEAR_EDGES {
         (*seam).is_crowded = true;
         return;
     }
-    seam_edges[(*seam).edge_count] = edge;
+    near_edges[(*seam).edge_count] = edge;
     (*seam).edge_count++;
 }
 
 fn gather(seam: ptr<function, Seam>, task: Task, pixel: Pixel) {
     var measured = 0.0;
-    var mask = task.first_mask;
     var is_holding = false;
     for (var position = task.first; position < task.end; position++) {
         let current = decoded(position);
@@ -110,8 +107,7 @@ fn gather(seam: ptr<function, Seam>, task: Task, pixel: Pixel) {
             measured = step_sample(current, pixel).x;
             continue;
         }
-        let coverage = step_coverage(current, pixel, mask);
-        mask += u32(is_swept(current.source));
+        let coverage = step_coverage(current, pixel, task.first_slot - this_pass.first_slot + position - task.first);
         if coverage == 0.0 {
             // What a stroke holds is within it, so this leaves it no area.
             if is_holding {
@@ -131,11 +127,11 @@ fn gather(seam: ptr<function, Seam>, task: Task, pixel: Pixel) {
             (*seam).is_crowded = true;
             (*seam).layer_count--;
         }
-        let is_cut = coverage < 1.0 && has_edges(current.source);
+        let is_cut = coverage < 1.0 && is_among(SOURCES_WITH_EDGES, current.source);
         if is_cut {
             var count = 4u;
             if current.source == ARCS {
-                count = u32(words[current.index].x);
+                count = load_arcs_record(current.index).edges;
             }
             for (var number = 0u; number < count; number++) {
                 add_edge(seam, step_edge(current, number, pixel));
@@ -170,7 +166,7 @@ fn strip_color(seam: ptr<function, Seam>, inside: u32, under: vec4f) -> vec4f {
 
 fn seam_mean(seam: ptr<function, Seam>, under: vec4f) -> vec4f {
     // The edges in one slab. The low 8 bits are the edge, and the rest the share of the slab that is left of it.
-    var strips: array<u32, MAX_SEAM_EDGES>;
+    var strips: array<u32, MAX_NEAR_EDGES>;
     var sum = vec4f(0.0);
     var slab = vec2f(0.0);
     var turns = 0u;
@@ -178,7 +174,7 @@ fn seam_mean(seam: ptr<function, Seam>, under: vec4f) -> vec4f {
         slab = vec2f(slab.y, 1.0);
         var count = 0u;
         for (var number = 0u; number < (*seam).edge_count; number++) {
-            let edge = seam_edges[number];
+            let edge = near_edges[number];
             let ends = vec2f(edge.a.y, edge.b.y);
             let ahead = select(slab.yy, ends, ends > slab.xx);
             slab.y = min(slab.y, min(ahead.x, ahead.y));
@@ -189,20 +185,20 @@ fn seam_mean(seam: ptr<function, Seam>, under: vec4f) -> vec4f {
         }
         for (var i = 1u; i < count; i++) {
             for (var j = 0u; j < i; j++) {
-                slab.y = first_crossing(seam_edges[strips[i]], seam_edges[strips[j]], slab);
+                slab.y = first_crossing(near_edges[strips[i]], near_edges[strips[j]], slab);
             }
         }
         for (var i = 0u; i < count; i++) {
-            insert_strip(&strips, i, seam_edges[strips[i]], slab);
+            insert_strip(&strips, i, near_edges[strips[i]], slab);
         }
         var inside = (*seam).left;
         var passed = 0u;
         for (var i = 0u; i <= count; i++) {
-            let strip = select(STRIP_STEPS << 8u, strips[min(i, MAX_SEAM_EDGES - 1u)], i < count);
+            let strip = select(STRIP_STEPS << 8u, strips[min(i, MAX_NEAR_EDGES - 1u)], i < count);
             if strip >> 8u > passed {
                 sum += strip_color(seam, inside, under) * ((slab.y - slab.x) * f32((strip >> 8u) - passed) / f32(STRIP_STEPS));
             }
-            inside ^= 1u << seam_edges[strip & 255u].leaf;
+            inside ^= 1u << near_edges[strip & 255u].leaf;
             passed = strip >> 8u;
         }
         turns += (*seam).edge_count + (count + 1u) * (count + (*seam).layer_count);
@@ -211,10 +207,10 @@ fn seam_mean(seam: ptr<function, Seam>, under: vec4f) -> vec4f {
     return vec4f(sum.rgb, saturate(1.0 - sum.a));
 }
 
-@compute @workgroup_size(SEAM_GROUP)
+@compute @workgroup_size(LIST_GROUP)
 fn mend(@builtin(global_invocation_id) id: vec3u) {
-    let slot = id.y * SEAM_COLUMNS + id.x;
-    if slot >= atomicLoad(&status.seam_count) {
+    let slot = id.y * LIST_COLUMNS + id.x;
+    if slot >= atomicLoad(&status.listed) {
         return;
     }
     let task = tasks[status.scratch[slot] / TILE_PIXELS];
@@ -227,5 +223,5 @@ fn mend(@builtin(global_invocation_id) id: vec3u) {
     if seam.is_crowded {
         status.scratch[this_pass.first_flag + tile] = 1u;
     }
-    check_loops(min(task.end - task.first, 2u));
+    check_loops();
 }

@@ -5,9 +5,15 @@ override SEAMLESS: bool = false;
 // It shades the images that keep residuals, or else the others.
 override COMPENSATES: bool = false;
 
-// The seam stage's invocations lie in rows of this many, and in workgroups of this many.
-const SEAM_COLUMNS = 256u;
-const SEAM_GROUP = 64u;
+fn mask_value(index: u32, pixel: Pixel) -> f32 {
+    let mask = load_mask_record(index);
+    let block = 1u << (pixel.index / 16u);
+    if (mask.cut & block) == 0u {
+        return f32((mask.full & block) != 0u);
+    }
+    let first = index + MASK_RECORD_WORDS + 4u * countOneBits(mask.cut & (block - 1u));
+    return bitcast<f32>(words[first + pixel.index / 4u % 4u][pixel.index % 4u]);
+}
 
 // The signed distance of a step that is no boolean.
 fn step_sample(current: Decoded, pixel: Pixel) -> vec2f {
@@ -17,17 +23,17 @@ fn step_sample(current: Decoded, pixel: Pixel) -> vec2f {
             return disc_sample(ANTIALIAS, seen_from(disc.centre, pixel) + 0.5, disc.radius);
         }
         case BOX: {
-            let shape = boxes[current.index];
+            let shape = load_box_record(current.index);
             return box_sample(shape, seen_from(shape.centre, pixel) + 0.5);
         }
         case FIELD: { return field_sample(current.index, pixel); }
-        case MASK: { return vec2f(words[current.index + pixel.index / 4u][pixel.index % 4u], 1.0); }
+        case MASK: { return vec2f(mask_value(current.index, pixel), 1.0); }
         default: { return vec2f(-FAR, 1.0); }
     }
 }
 
-// The coverage of a step that is no boolean. If it is swept, that is the pass's mask with this number.
-fn step_coverage(current: Decoded, pixel: Pixel, mask: u32) -> f32 {
+// The coverage of a step that is no boolean. If it is staged, that is the mask in this slot of the pass.
+fn step_coverage(current: Decoded, pixel: Pixel, slot: u32) -> f32 {
     let source = current.source;
     if source == SOLID {
         return 1.0;
@@ -37,28 +43,25 @@ fn step_coverage(current: Decoded, pixel: Pixel, mask: u32) -> f32 {
         return disc_area(seen_from(disc.centre, pixel), disc.radius);
     }
     if ANTIALIAS == EXACT && source == BOX {
-        let shape = boxes[current.index];
+        let shape = load_box_record(current.index);
         return box_area(shape, seen_from(shape.centre, pixel));
     }
-    if is_swept(source) {
-        return bitcast<f32>(status.scratch[this_pass.first_mask + mask * TILE_PIXELS + pixel.index]);
+    if is_among(STAGED_SOURCES, source) {
+        return bitcast<f32>(status.scratch[mask_place(slot, pixel.index)]);
     }
     if SEAMLESS && source == ARCS {
         return arcs_area(current.index, pixel);
     }
     if ANTIALIAS == OFF && source == CENTRES {
         let row = u32(pixel.corner.y);
-        return f32(u32(words[current.index + row / 4u][row % 4u]) >> u32(pixel.corner.x) & 1u);
-    }
-    if ANTIALIAS == EXACT && !SEAMLESS && source == POLYGON {
-        return polygon_area(current.index, pixel.corner);
+        return f32(words[current.index + row / 4u][row % 4u] >> u32(pixel.corner.x) & 1u);
     }
     if source == SOFT {
-        let shape = boxes[current.index];
+        let shape = load_box_record(current.index);
         return soft_box(shape, seen_from(shape.centre, pixel));
     }
     if ANTIALIAS == EXACT || source == MASK {
-        return words[current.index + pixel.index / 4u][pixel.index % 4u];
+        return mask_value(current.index, pixel);
     }
     return sample_coverage(ANTIALIAS, step_sample(current, pixel));
 }
@@ -116,7 +119,6 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
     var depth = 0u;
     // The visible draws that cover only part of the pixel.
     var crossings = 0u;
-    var mask = task.first_mask;
     var position = task.first;
     for (; position < task.end; position++) {
         let current = decoded(position);
@@ -125,8 +127,8 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
             continue;
         }
         var coverage: f32;
-        if (ANTIALIAS == LINEAR || ANTIALIAS == SMOOTHSTEP) && (current.action == PUSH || current.source >= UNION) {
-            if current.source >= UNION {
+        if (ANTIALIAS == LINEAR || ANTIALIAS == SMOOTHSTEP) && (current.action == PUSH || is_among(COMBINING_SOURCES, current.source)) {
+            if is_among(COMBINING_SOURCES, current.source) {
                 depth -= 2u;
                 stack[depth] = combined(current.source, stack[depth], stack[depth + 1u]);
             } else {
@@ -138,8 +140,7 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
             }
             coverage = sample_coverage(ANTIALIAS, stack[depth]);
         } else {
-            coverage = step_coverage(current, pixel, mask);
-            mask += u32(is_swept(current.source));
+            coverage = step_coverage(current, pixel, task.first_slot - this_pass.first_slot + position - task.first);
         }
         if coverage > 0.0 {
             let paint = step_color(current, pixel, measured);
@@ -150,7 +151,7 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
             }
             let inner = min(held, coverage);
             if SEAMLESS {
-                let partly = (coverage < 1.0 && has_edges(current.source)) || fract(inner) > 0.0;
+                let partly = (coverage < 1.0 && is_among(SOURCES_WITH_EDGES, current.source)) || fract(inner) > 0.0;
                 let hides = coverage == 1.0 && inner == 0.0 && paint.a == 1.0;
                 crossings = counted(crossings, current.action, partly, hides, color.a);
             }
@@ -164,15 +165,14 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
         held = 0.0;
     }
     if position != task.end {
-        atomicStore(&status.unfinished, 1u);
+        atomicOr(&status.unfinished, 1u);
     }
     let bits = select(canvas_bits(color), start, all(color == under));
     if !SEAMLESS && packing.fused == 1u {
         pack_tile(tile, pixel, bits);
     } else if SEAMLESS && crossings > 1u {
-        let slot = atomicAdd(&status.seam_count, 1u);
-        status.scratch[slot] = task_index * TILE_PIXELS + index;
-        atomicMax(&status.seam_rows, slot / SEAM_COLUMNS + 1u);
+        let place = list_more(1u);
+        status.scratch[place] = task_index * TILE_PIXELS + index;
     } else {
         canvas[tile * TILE_PIXELS + index] = bits;
         if COMPENSATES {

@@ -1,126 +1,40 @@
-// The exact area of a pixel that a program covers: edges that may cross, and a boolean tree over their leaves.
+// The exact area of a pixel in which chains meet: one invocation for each such pixel.
 //
-// Most pixels meet no edge, or one chain that parts two winding numbers, and need only signed areas. The others are
-// cut into slabs, at each height where an edge ends or two cross. In a slab the edges lie side by side, so walking
-// them from left to right gives each strip between them its winding numbers.
-// `src/geometry/curve/segment.rs` has the formulas.
+// It is cut into slabs, at each height where an edge ends or two cross. In a slab the edges lie side by side, so walking
+// them from left to right gives each strip between them its winding numbers. `src/raster/program/sweep.rs` does the same.
 
-// A crossing nearer than this to the top of a slab is left inside it.
-const THINNEST_SLAB = 4e-6f;
 // Shares of a slab are whole numbers of this many steps.
 const STRIP_STEPS = 8388608u;
-
-// An edge as a pixel sees it, from the pixel's top left corner.
-struct Edge {
-    a: vec2f,
-    b: vec2f,
-    curvature: f32,
-    leaf: u32,
-}
-
-// A program as a pixel sees it.
-struct Program {
-    index: u32,
-    points: u32,
-    corner: vec2f,
-}
 
 // A winding number for each leaf. These are whole numbers, which f32 holds exactly.
 alias Windings = mat2x4f;
 
-// A bit for each point of a program.
-alias Points = array<u32, MAX_POINTS / 32u>;
+// The edges that reach the pixel. FXC cannot store at a variable index of an array that is in a struct.
+var<private> near_edges: array<Edge, MAX_NEAR_EDGES>;
+var<private> loop_turns: u32;
+
+// The winding numbers at the top left of some rows of the pixel, and how many edges reach those.
+struct Gathered {
+    left: Windings,
+    count: u32,
+}
 
 fn only(leaf: u32, winding: f32) -> Windings {
     let low = select(vec4f(0.0), vec4f(winding), vec4u(leaf) == vec4u(0u, 1u, 2u, 3u));
     return Windings(low, select(vec4f(0.0), vec4f(winding), vec4u(leaf) == vec4u(4u, 5u, 6u, 7u)));
 }
 
-fn leaf_bits(windings: vec4f, bits: vec4u, evenodd: u32, positive: u32) -> u32 {
-    let whole = vec4i(windings);
-    let signed = select(whole, max(whole, vec4i(0)), (bits & vec4u(positive)) != vec4u(0u));
-    let inside = select(signed, whole & vec4i(1), (bits & vec4u(evenodd)) != vec4u(0u)) != vec4i(0);
-    return dot(select(vec4u(0u), bits, inside), vec4u(1u));
-}
-
-// 1 inside the region, and 0 outside.
-fn evaluate(program: Program, windings: Windings) -> f32 {
-    let rules = vec2u(words[program.index + 1u].xy);
-    let state = leaf_bits(windings[0], vec4u(1u, 2u, 4u, 8u), rules.x, rules.y)
-        | leaf_bits(windings[1], vec4u(16u, 32u, 64u, 128u), rules.x, rules.y);
-    let table = words[program.index + PROGRAM_HEADER + program.points + (state >> 6u)];
-    return f32((u32(table[(state >> 4u) & 3u]) >> (state & 15u)) & 1u);
-}
-
-// The edge that ends at a point.
-fn load_edge(program: Program, point: u32) -> Edge {
-    let at = program.index + PROGRAM_HEADER + point;
-    let end = words[at];
-    return Edge(words[at - 1u].xy - program.corner, end.xy - program.corner, end.z, u32(end.w));
-}
-
-// The edge's curve is where `f.x |p|² + f.yz · p + f.w` is 0, and the gradient there is a unit vector.
-fn implicit(edge: Edge) -> vec4f {
-    let chord = edge.b - edge.a;
-    let half = 0.5 * edge.curvature;
-    let normal = vec2f(chord.y, -chord.x) * sqrt(max(1.0 / max(squared(chord), TINY) - half * half, 0.0));
-    // Through the nearer end, which loses the least to rounding.
-    let near = select(edge.b, edge.a, squared(edge.a) < squared(edge.b));
-    return vec4f(half, normal - half * (edge.a + edge.b), half * dot(edge.a, edge.b) - dot(normal, near));
-}
-
-// The roots of `a t² + b t + c` at which the slope has the sign of `toward`, without cancellation.
-fn roots(a: f32, b: f32, c: vec2f, toward: f32) -> vec2f {
-    let slope = sqrt(max(b * b - 4.0 * a * c, vec2f(0.0)));
-    let ahead = b * toward;
-    if ahead > 0.0 {
-        return -2.0 * toward * c / (ahead + slope);
-    }
-    return toward * (slope - ahead) / select(2.0 * a, TINY, abs(a) < TINY);
-}
-
-// Where an edge that is not level is at two heights between its ends.
-fn xs_at(edge: Edge, f: vec4f, ys: vec2f) -> vec2f {
-    let xs = roots(f.x, f.y, (f.x * ys + f.z) * ys + f.w, sign(edge.b.y - edge.a.y));
-    let within = clamp(xs, vec2f(min(edge.a.x, edge.b.x)), vec2f(max(edge.a.x, edge.b.x)));
-    return select(select(within, vec2f(edge.b.x), ys == vec2f(edge.b.y)), vec2f(edge.a.x), ys == vec2f(edge.a.y));
-}
-
-// The part of an edge in the pixel's row, as its x at its top and at its bottom.
-fn xs_in_row(edge: Edge) -> vec2f {
-    let ys = vec2f(min(edge.a.y, edge.b.y), max(edge.a.y, edge.b.y));
-    if ys.x == ys.y {
-        return vec2f(edge.a.x, edge.b.x);
-    }
-    return xs_at(edge, implicit(edge), saturate(ys));
-}
-
-// The pixel's area right of an edge, between two heights at which the edge is at `xs`.
-fn area_right(edge: Edge, f: vec4f, ys: vec2f, xs: vec2f) -> f32 {
-    let within = saturate(xs);
-    var enters = ys;
-    if within.x != within.y && any(within != xs) {
-        let found = roots(f.x, f.z, (f.x * within + f.y) * within + f.w, sign(edge.a.x - edge.b.x));
-        enters = select(clamp(found, ys.xx, ys.yy), ys, within == xs);
-    }
-    let polygon = dot(vec3f(enters.x - ys.x, enters.y - enters.x, ys.y - enters.y), 1.0 - 0.5 * (within.xxy + within.xyy));
-    let chord2 = select(squared(vec2f(within.y - within.x, enters.y - enters.x)), 0.0, within.x == within.y);
-    let z = min(f.x * f.x * chord2, 1.0);
-    let ratio = (((z * 0.2499516 + 0.0037196) * z + 0.1817414) * z + 0.29858186) * z + 1.0;
-    return polygon - sign(edge.b.y - edge.a.y) * f.x * chord2 * sqrt(chord2) * ratio / 6.0;
+// 1 inside the program at `index`, and 0 outside.
+fn evaluate(index: u32, windings: Windings) -> f32 {
+    let rules = vec4u(load_program(index).rules) >> vec4u(0u, 4u, 8u, 12u);
+    let low = share_inside(rules & vec4u(15u), vec4i(windings[0]) * WHOLE_PIXEL);
+    let high = share_inside(rules >> vec4u(16u) & vec4u(15u), vec4i(windings[1]) * WHOLE_PIXEL);
+    return truth(index, u32(dot(low + 16 * high, vec4i(1, 2, 4, 8)) / WHOLE_PIXEL));
 }
 
 // What passing an edge toward +x, just below height y, adds to the winding number.
 fn winding_step(edge: Edge, y: f32) -> f32 {
     return f32(y >= edge.b.y) - f32(y >= edge.a.y);
-}
-
-// The edges left of a pixel are counted at its top. Further down, their count changes only where one of them meets an
-// edge that reaches the pixel. These are the heights at which an edge may do so, at its start and its end, or else 1.
-fn wall_heights(edge: Edge) -> vec2f {
-    let ys = vec2f(edge.a.y, edge.b.y);
-    let on_wall = select(vec2f(1.0), ys, vec2f(edge.a.x, edge.b.x) <= vec2f(0.0));
-    return select(vec2f(1.0), min(on_wall, vec2f(1.0)), ys > vec2f(0.0));
 }
 
 fn meets_row(edge: Edge) -> bool {
@@ -160,7 +74,7 @@ fn first_crossing(e: Edge, g: Edge, slab: vec2f) -> f32 {
 // Adds the share of the slab that is left of an edge to its strip, and sorts that in among those before it.
 //
 // Sorting by area needs no tolerance: edges in the wrong order have next to nothing between them.
-fn insert_strip(strips: ptr<function, array<u32, MAX_STRANDS>>, position: u32, edge: Edge, slab: vec2f) {
+fn insert_strip(strips: ptr<function, array<u32, MAX_NEAR_EDGES>>, position: u32, edge: Edge, slab: vec2f) {
     let f = implicit(edge);
     let share = 1.0 - saturate(area_right(edge, f, slab, xs_at(edge, f, slab)) / max(slab.y - slab.x, TINY));
     let key = (u32(share * f32(STRIP_STEPS) + 0.5) << 8u) | (*strips)[position];
@@ -171,133 +85,112 @@ fn insert_strip(strips: ptr<function, array<u32, MAX_STRANDS>>, position: u32, e
     (*strips)[place] = key;
 }
 
-// The coverage of a pixel in which edges meet. `left` has the winding numbers at its top left corner, and the edges
-// that reach it end at the points in `near`, which lie from `span.x` to `span.y`.
-fn swept_area(program: Program, left: Windings, span: vec2u, near: ptr<function, Points>) -> f32 {
-    // The edges in one slab. The low 8 bits are the point, and the rest the share of the slab that is left of the edge.
-    var strips: array<u32, MAX_STRANDS>;
+// Finds the edges of a program that reach the pixel at `corner` between two heights, and keeps as many as it can.
+fn gather_edges(step: Decoded, corner: vec2i, band: vec2f) -> Gathered {
+    var found: Gathered;
+    for (var number = 0u; number < load_program(step.index).instances; number++) {
+        let instance = instance_of(step, number);
+        let count = select(0u, instance.nodes, reaches(instance, corner, 1));
+        let anchor = vec2f(instance.anchor - corner);
+        var start = vec2f(0.0);
+        for (var node = 0u; node < count; node++) {
+            let end = node_of(instance, node);
+            let edge = edge_of(instance, start, end.xy + anchor, end.z);
+            start = end.xy + anchor;
+            let meets = max(edge.a.y, edge.b.y) > band.x && min(edge.a.y, edge.b.y) < band.y && min(edge.a.x, edge.b.x) < 1.0;
+            if !meets || end.z >= PEN_UP || all(edge.a == edge.b) {
+                continue;
+            }
+            var xs = vec2f(0.0);
+            if max(edge.a.x, edge.b.x) > 0.0 {
+                xs = xs_in_row(edge);
+            }
+            if max(xs.x, xs.y) <= 0.0 {
+                found.left += only(edge.leaf, winding_step(edge, band.x));
+            } else if min(xs.x, xs.y) < 1.0 {
+                near_edges[found.count % MAX_NEAR_EDGES] = edge;
+                found.count++;
+            }
+        }
+        loop_turns += count;
+    }
+    return found;
+}
+
+// The area of the program at `index` between two heights.
+fn swept_area(index: u32, found: Gathered, band: vec2f) -> f32 {
+    // The edges in one slab. The low 8 bits are the edge, and the rest the share of the slab that is left of it.
+    var strips: array<u32, MAX_NEAR_EDGES>;
     var area = 0.0;
-    var slab = vec2f(0.0);
-    while slab.y < 1.0 {
-        slab = vec2f(slab.y, 1.0);
-        var windings = left;
+    var slab = band.xx;
+    while slab.y < band.y && loop_turns < this_pass.most_turns {
+        slab = vec2f(slab.y, band.y);
+        var windings = found.left;
         var count = 0u;
-        for (var word = span.x / 32u; word <= span.y / 32u; word++) {
-            for (var bits = (*near)[word]; bits != 0u; bits &= bits - 1u) {
-                let point = 32u * word + firstTrailingBit(bits);
-                let edge = load_edge(program, point);
-                let ends = vec2f(edge.a.y, edge.b.y);
-                let ahead = select(slab.yy, ends, ends > slab.xx);
-                slab.y = min(slab.y, min(ahead.x, ahead.y));
-                let walls = wall_heights(edge);
-                windings += only(edge.leaf, f32(slab.x >= walls.x) - f32(slab.x >= walls.y));
-                if winding_step(edge, slab.x) != 0.0 {
-                    strips[count] = point;
-                    count++;
-                }
+        for (var number = 0u; number < found.count; number++) {
+            let edge = near_edges[number];
+            let ends = vec2f(edge.a.y, edge.b.y);
+            let ahead = select(slab.yy, ends, ends > slab.xx);
+            slab.y = min(slab.y, min(ahead.x, ahead.y));
+            // The count of the edges on the left changes only where one of them meets an edge that reaches the pixel.
+            let passed = vec2f((vec2f(edge.a.x, edge.b.x) <= vec2f(0.0)) & (ends > band.xx) & (ends <= slab.xx));
+            windings += only(edge.leaf, passed.x - passed.y);
+            if winding_step(edge, slab.x) != 0.0 {
+                strips[count] = number;
+                count++;
             }
         }
         for (var i = 1u; i < count; i++) {
-            let edge = load_edge(program, strips[i]);
             for (var j = 0u; j < i; j++) {
-                slab.y = first_crossing(edge, load_edge(program, strips[j]), slab);
+                slab.y = first_crossing(near_edges[strips[i]], near_edges[strips[j]], slab);
             }
         }
         for (var i = 0u; i < count; i++) {
-            insert_strip(&strips, i, load_edge(program, strips[i]), slab);
+            insert_strip(&strips, i, near_edges[strips[i]], slab);
         }
         var passed = 0u;
         var covered = 0.0;
         for (var i = 0u; i < count; i++) {
-            let edge = load_edge(program, strips[i] & 255u);
-            covered += evaluate(program, windings) * f32((strips[i] >> 8u) - passed);
+            let edge = near_edges[strips[i] & 255u];
+            covered += evaluate(index, windings) * f32((strips[i] >> 8u) - passed);
             windings += only(edge.leaf, winding_step(edge, slab.x));
             passed = strips[i] >> 8u;
         }
-        area += (slab.y - slab.x) * (covered + evaluate(program, windings) * f32(STRIP_STEPS - passed)) / f32(STRIP_STEPS);
+        area += (slab.y - slab.x) * (covered + evaluate(index, windings) * f32(STRIP_STEPS - passed)) / f32(STRIP_STEPS);
+        loop_turns += found.count + (count + 1u) * (count + 1u);
     }
     return area;
 }
 
-fn program_area(index: u32, pixel: Pixel) -> f32 {
-    let header = words[index];
-    let program = Program(index, u32(header.x), vec2f(pixel.origin) - header.zw + pixel.corner);
-    var left = Windings(words[index + 2u], words[index + 3u]);
-    // Of the edges that reach the pixel: their first and last points, their leaves, and their mean winding number.
-    var span = vec2u(0u);
-    // Each edge is judged once. A compiler may round the same formula differently in another place.
-    var near: Points;
-    var leaves = 0u;
-    var mean = 0.0;
-    // Bits for their going right, down, left and up. A break in their chain sets all four.
-    var ways = 0u;
-    var before = words[index + PROGRAM_HEADER].xy - program.corner;
-    for (var point = 1u; point < program.points; point++) {
-        let end = words[index + PROGRAM_HEADER + point];
-        let edge = Edge(before, end.xy - program.corner, end.z, u32(end.w));
-        before = edge.b;
-        if edge.leaf >= MAX_LEAVES || !meets_row(edge) {
-            continue;
-        }
-        var xs = vec2f(0.0);
-        if max(edge.a.x, edge.b.x) > 0.0 {
-            xs = xs_in_row(edge);
-        }
-        if max(xs.x, xs.y) <= 0.0 {
-            left += only(edge.leaf, winding_step(edge, 0.0));
-        } else if min(xs.x, xs.y) < 1.0 {
-            let chord = edge.b - edge.a;
-            ways |= dot(vec4u(vec4f(chord, -chord) > vec4f(0.0)), vec4u(1u, 2u, 4u, 8u));
-            ways |= select(15u, 0u, leaves == 0u || point == span.y + 1u);
-            span = vec2u(select(span.x, point, leaves == 0u), point);
-            near[point / 32u] |= 1u << (point % 32u);
-            leaves |= 1u << edge.leaf;
-            let ys = saturate(vec2f(min(edge.a.y, edge.b.y), max(edge.a.y, edge.b.y)));
-            let walls = wall_heights(edge);
-            mean += walls.y - walls.x - sign(chord.y) * area_right(edge, implicit(edge), ys, xs);
-        }
-    }
-    if leaves == 0u {
-        return evaluate(program, left);
-    }
-    // A chain that never turns back along one axis cannot cross itself, so it parts just two winding numbers.
-    let is_plain = (ways & 5u) != 5u || (ways & 10u) != 10u;
-    let is_simple = (leaves & (leaves - 1u)) == 0u && (leaves & u32(words[index + 1u].z)) != 0u;
-    if !(is_plain || is_simple) {
-        return settled(swept_area(program, left, span, &near));
-    }
-    let leaf = firstTrailingBit(leaves);
-    let lower = floor(mean);
-    let below = evaluate(program, left + only(leaf, lower));
-    return settled(below + (evaluate(program, left + only(leaf, lower + 1.0)) - below) * (mean - lower));
-}
-
-// A driver that ended a loop early ends this one too. `count` is 2, but the compiler must not know that.
-fn check_loops(count: u32) {
-    var turns = 0u;
-    while turns < count {
-        turns++;
-    }
-    if turns != count {
-        atomicStore(&status.unfinished, 1u);
-    }
-}
-
-// One workgroup for each quarter of a tile that has a step which is swept. Some sources have stages of their own.
-// The task names the step, and `end` is 2.
-@compute @workgroup_size(TILE_PIXELS / 4u)
-fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let task = tasks[this_pass.first_sweep + group.y];
-    let current = decoded(task.first);
-    let pixel = locate(task.tile, group.x * (TILE_PIXELS / 4u) + lane);
-    var coverage: f32;
-    if current.source == EDGES {
-        coverage = program_area(current.index, pixel);
-    } else if current.source == SOFT_FIELD {
-        coverage = soft_field(current.index, pixel);
-    } else {
+@compute @workgroup_size(LIST_GROUP)
+fn sweep(@builtin(global_invocation_id) id: vec3u) {
+    let place = id.y * LIST_COLUMNS + id.x;
+    if place >= atomicLoad(&status.listed) {
         return;
     }
-    status.scratch[this_pass.first_mask + group.y * TILE_PIXELS + pixel.index] = bitcast<u32>(coverage);
-    check_loops(task.end);
+    let slot = status.scratch[place] / TILE_PIXELS;
+    let own = staged(slot);
+    let pixel = locate(own.tile, status.scratch[place] % TILE_PIXELS);
+    // A pixel with too many edges is taken in bands.
+    var area = 0.0;
+    var top = 0.0;
+    var height = 1.0;
+    while top < 1.0 && loop_turns < this_pass.most_turns {
+        let band = vec2f(top, min(top + height, 1.0));
+        let found = gather_edges(own.step, pixel.origin + vec2i(pixel.corner), band);
+        if found.count <= MAX_NEAR_EDGES {
+            area += swept_area(own.step.index, found, band);
+            top = band.y;
+            height *= 2.0;
+        } else if height > THINNEST_SLAB {
+            height *= 0.25;
+        } else {
+            loop_turns = this_pass.most_turns;
+        }
+    }
+    status.scratch[mask_place(slot, pixel.index)] = bitcast<u32>(settled(area));
+    if loop_turns >= this_pass.most_turns || were_loops_cut() {
+        status.scratch[this_pass.first_flag + slot] = 1u;
+        atomicOr(&status.unfinished, this_pass.alarm);
+    }
 }

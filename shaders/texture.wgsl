@@ -1,16 +1,5 @@
 // The colour of a texture in a pixel: the mean of its texels over a box. `src/raster/paint/texture.rs` has the same formulas.
 
-const REPEAT = 0u;
-const MIRROR = 1u;
-const CLAMP = 2u;
-const NONE = 3u;
-
-const GREY_TEXELS = 1u;
-const COLOR_TEXELS = 2u;
-const STRAIGHT = 4u;
-const DECODES = 8u;
-const OPAQUE = 16u;
-
 // The texels along one axis that the box meets.
 struct Taps {
     first: f32,
@@ -50,8 +39,9 @@ fn tap_texel(taps: Taps, tap: f32, wrap: u32) -> f32 {
 // Premultiplied.
 fn texel_color(place: u32, texel: u32, flags: u32) -> vec4f {
     var color: vec4f;
-    if (flags & COLOR_TEXELS) != 0u {
-        color = resident_word(place + 4u * texel);
+    if (flags & COLORS_TEXELS) != 0u {
+        let first = place + 4u * texel;
+        color = bitcast<vec4f>(vec4u(residents[first], residents[first + 1u], residents[first + 2u], residents[first + 3u]));
     } else if (flags & GREY_TEXELS) != 0u {
         color = vec4f(vec3f(bitcast<f32>(residents[place + texel])), 1.0);
     } else {
@@ -63,29 +53,26 @@ fn texel_color(place: u32, texel: u32, flags: u32) -> vec4f {
     return vec4f(color.rgb * select(1.0, color.a, (flags & STRAIGHT) != 0u), color.a);
 }
 
-// See `TextureRecord`.
 fn texture_color(index: u32, first_word: u32, pixel: Pixel) -> vec4f {
-    let wrap = u32(words[index].z);
-    let flags = u32(words[index].w);
-    let seen = vec2f(pixel.origin) - words[index + 1u].xy + (pixel.corner + 0.5);
-    let at = seen.x * words[index + 2u].xy + seen.y * words[index + 2u].zw + words[index + 1u].zw;
-    let sizes = words[index + 3u];
-    let across = taps_round(at.x, sizes.z, sizes.x, wrap);
-    let down = taps_round(at.y, sizes.w, sizes.y, wrap);
-    let counts = words[index + 4u];
-    let crop = words[index + 5u].xy;
-    let place = resident_place(first_word, words[index].y);
+    let record = load_texture_record(index);
+    let wrap = record.wrap;
+    let seen = vec2f(pixel.origin) - record.anchor + (pixel.corner + 0.5);
+    let at = seen.x * record.step_x + seen.y * record.step_y + record.at_anchor;
+    let across = taps_round(at.x, record.footprint.x, record.size.x, wrap);
+    let down = taps_round(at.y, record.footprint.y, record.size.y, wrap);
+    // A table before the part's words has where each slot's image starts: see `src/engine/gpu/arena.rs`.
+    let place = words[first_word - 1u - record.slot].x;
     var sum = vec4f(0.0);
-    for (var row = 0.0; row < counts.y; row += 1.0) {
-        let first = u32(tap_texel(down, row, wrap) - crop.y) * u32(counts.w);
+    for (var row = 0.0; row < record.taps.y; row += 1.0) {
+        let first = u32(tap_texel(down, row, wrap) - record.crop_corner.y) * u32(record.crop_width);
         let row_weight = tap_weight(down, row, wrap);
-        for (var column = 0.0; column < counts.x; column += 1.0) {
+        for (var column = 0.0; column < record.taps.x; column += 1.0) {
             let weight = row_weight * tap_weight(across, column, wrap);
             if weight > 0.0 {
-                sum += weight * texel_color(place, first + u32(tap_texel(across, column, wrap) - crop.x), flags);
+                sum += weight * texel_color(place, first + u32(tap_texel(across, column, wrap) - record.crop_corner.x), record.flags);
             }
         }
     }
     // The weights add up to 1 only within rounding.
-    return vec4f(sum.rgb, select(sum.a, 1.0, (flags & OPAQUE) != 0u || sum.a > 1.0 - 1e-6)) * counts.z;
+    return vec4f(sum.rgb, select(sum.a, 1.0, (record.flags & OPAQUE) != 0u || sum.a > 1.0 - NEARLY_FULL)) * record.opacity;
 }

@@ -27,6 +27,9 @@ pub enum Fault {
     Device(String),
     #[error("the driver stopped the shaders before they finished")]
     MissingReceipt,
+    /// The host must stand by for such pixels. The device is sound.
+    #[error("too many edges meet in a pixel")]
+    Crowded,
     /// It would fail again on any device of this adapter.
     #[error("the shader {entry_point} does not compile: {message}")]
     Compilation { entry_point: &'static str, message: String },

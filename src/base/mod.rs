@@ -7,6 +7,7 @@ pub mod error;
 pub mod format;
 pub mod limits;
 pub mod missing;
+pub mod record;
 pub mod rule;
 pub mod runtime;
 pub mod strided;

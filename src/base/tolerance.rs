@@ -31,6 +31,14 @@ pub const MARGIN: f64 = 1e-3;
 
 /// How far fitted arcs may stray from a curve. Two sides of a thin shape then cost a pixel at most about 0.00006.
 pub const FIT: f64 = 4e-5;
+/// The area by which an engine's arcs may miss a curve, each time that it crosses the border of a pixel.
+pub const ENGINE_FIT: f32 = 3e-5;
+/// A shorter piece of a curve has no direction in f32.
+pub const SHORTEST_PIECE: f32 = 3e-6;
+/// A bend that fits within this is a corner.
+pub const TINIEST_BEND: f64 = 0.1 * FIT;
+/// An engine needs no join where a shared outline turns by a smaller sine. It moves the widest pen by 0.00001.
+pub const SHARED_JOIN: f64 = 4e-4;
 /// Edges nearer than this coincide, so a sliver or a crack between them has no area and no boundary to stroke.
 /// It is far above the rounding of f64 on any canvas, and far below what a pixel shows.
 pub const SLIVER: f64 = 1e-7;
@@ -103,8 +111,8 @@ pub const NEARLY_FULL: f32 = 1e-6;
 pub const NEARLY_EMPTY: f32 = 1e-7;
 /// A blurred colour is divided by no smaller coverage.
 pub const LEAST_COVERAGE: f32 = 1e-12;
-/// The slack of `Segment::is_edge` in f32, in pixels.
-pub const MONOTONE: f32 = 1e-6;
+/// A crossing nearer than this to the top of a slab is left inside it.
+pub const THINNEST_SLAB: f32 = 4e-6;
 /// A smaller disc or box, in pixels, is left to the edges, since f32 cannot hold its closed form.
 pub const SMALLEST_PRIMITIVE: f64 = 1e-6;
 /// Centres are moved by this, so that one on a left or a top edge is inside, however the edge was rounded.

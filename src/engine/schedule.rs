@@ -43,6 +43,7 @@ pub trait Stream {
 }
 
 /// How an engine likes its work cut up.
+#[derive(Clone, Copy)]
 pub struct Plan {
     /// Small images are grouped up to this many tiles.
     pub group_tiles: usize,
@@ -53,6 +54,10 @@ pub struct Plan {
     pub streams: usize,
     /// See [`WorkUnit::sweeps_in_shader`].
     pub sweeps_in_shader: bool,
+    /// The most masks that one pass of a GPU has room for.
+    pub slots: usize,
+    /// Whether the host waits after each sweep, to take the tiles that were too crowded for the shader.
+    pub stands_by: bool,
     /// See [`WorkUnit::resident_bytes`].
     pub resident_bytes: usize,
 }

@@ -34,8 +34,8 @@ mod _native {
         paint::texture::{_load_texture, PyTexture},
         results::device_array::DeviceArray,
         results::engines::{
-            _inject_gpu_faults, _pinned_renders, _stage_seconds, _uploaded_bytes, EngineInfo, adapters, engine_info,
-            get_num_threads, release_memory, set_num_threads,
+            _inject_gpu_faults, _pinned_renders, _routes, _stage_seconds, _uploaded_bytes, EngineInfo, adapters,
+            engine_info, get_num_threads, release_memory, set_num_threads,
         },
         runtime::errors::{EngineError, UsageWarning},
         shape::PyShape,

@@ -3,12 +3,13 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16};
 
 use crate::base::tolerance::{NEARLY_EMPTY, NEARLY_FULL};
 
 pub type Lanes = [f32; 16];
 pub type F<S> = f32x16<S>;
+pub type I<S> = i32x16<S>;
 pub type Mask<S> = mask32x16<S>;
 
 pub const COLUMN: Lanes = [0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3.];
@@ -42,6 +43,22 @@ impl<S: Simd> P<S> {
     #[inline(always)]
     pub fn block_centres(simd: S) -> Self {
         Self::corners(simd, 0) * [4.0; 2] + [2.0; 2]
+    }
+
+    #[inline(always)]
+    pub fn splat(simd: S, [x, y]: [f32; 2]) -> Self {
+        Self { x: F::splat(simd, x), y: F::splat(simd, y) }
+    }
+
+    #[inline(always)]
+    pub fn load(simd: S, xs: &[f32], ys: &[f32]) -> Self {
+        Self { x: F::from_slice(simd, &xs[..16]), y: F::from_slice(simd, &ys[..16]) }
+    }
+
+    /// The step from here to `other`.
+    #[inline(always)]
+    pub fn to(self, other: Self) -> Self {
+        Self { x: other.x - self.x, y: other.y - self.y }
     }
 
     #[inline(always)]
@@ -94,6 +111,14 @@ pub fn all<S: Simd>(like: F<S>, value: f32) -> F<S> {
 #[inline(always)]
 pub fn unit<S: Simd>(value: F<S>) -> F<S> {
     value.max(0.0).min(1.0)
+}
+
+/// The area between an arc of up to a quarter turn and its chord. See `Segment::bulge`.
+#[inline(always)]
+pub fn bulge<S: Simd>(squared_chord: F<S>, curvature: F<S>) -> F<S> {
+    let z = (curvature * curvature * squared_chord * 0.25).min(1.0);
+    let series = z.mul_add(0.249_951_6, 0.003_719_6).mul_add(z, 0.181_741_4).mul_add(z, 0.298_581_86).mul_add(z, 1.0);
+    curvature * squared_chord * squared_chord.sqrt() * series * (1.0 / 12.0)
 }
 
 /// A coverage without the rounding noise that would tint an empty or a full pixel.

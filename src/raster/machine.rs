@@ -7,7 +7,8 @@ use super::coverage::{arcs, area, blurred, field};
 use super::lanes::{Coverage, F, P, each};
 use super::paint::{Color, Sampler, gradient, planes, splat};
 use super::tile::Tile;
-use crate::records::{Action, Antialias, POLYGON_HEADER, Pattern, Source, Step, StepPaint};
+use crate::base::record::Record;
+use crate::records::{Action, Antialias, BoxRecord, GradientRecord, MaskRecord, Pattern, Source, Step, StepPaint};
 
 pub struct Machine<'a, S: Simd> {
     simd: S,
@@ -42,17 +43,13 @@ impl<'a, S: Simd> Machine<'a, S> {
         match step.source() {
             Source::Solid if covers => (coverage.full, coverage.cut) = (wanted, 0),
             Source::Disc if covers && exact => area::disc(simd, &records.discs[index], origin, wanted, coverage),
-            Source::Box if covers && exact => area::rounded_box(simd, &records.boxes[index], origin, wanted, coverage),
-            Source::Polygon => {
-                let edges = &records.words[index + POLYGON_HEADER..][..records.words[index][0] as usize];
-                area::polygon(simd, edges, wanted, coverage);
-            }
-            Source::Mask if covers => area::from_values(simd, &records.words[index..], wanted, coverage),
+            Source::Box if covers && exact => area::rounded_box(simd, records.get(index), origin, wanted, coverage),
+            Source::Mask if covers => area::from_mask(simd, &records.words[index..], wanted, coverage),
             Source::Arcs => area::from_values(simd, arcs::coverage(self.tile, step).as_chunks().0, wanted, coverage),
             Source::Centres => area::from_bits(simd, &records.words[index..], wanted, coverage),
             Source::SoftField => field::soft(simd, &records.words[index..], origin, wanted, coverage),
             Source::Blurred => blurred::coverage(simd, &records.words[index..], origin, wanted, coverage),
-            Source::Soft => distance::soft_box(simd, &records.boxes[index], origin, wanted, coverage),
+            Source::Soft => distance::soft_box(simd, records.get(index), origin, wanted, coverage),
             _ => self.run_on_distances(step, wanted),
         }
         covers
@@ -62,7 +59,7 @@ impl<'a, S: Simd> Machine<'a, S> {
     fn run_on_distances(&mut self, step: Step, wanted: u16) {
         let (simd, origin, index) = (self.simd, self.tile.origin, step.index as usize);
         let (records, antialias) = (self.tile.parts[step.part()], self.tile.antialias);
-        let combines = matches!(step.source(), Source::Union | Source::Intersect | Source::Subtract | Source::Xor);
+        let combines = step.source().combines();
         let operands = self.stack.len() - if combines { 2 } else { 0 };
         let mut samples = [Sample::inside(simd); 16];
         if step.source() == Source::Field {
@@ -83,11 +80,12 @@ impl<'a, S: Simd> Machine<'a, S> {
                     *sample = distance::disc(disc, centres + disc.centre.to(origin), antialias);
                 }
                 Source::Box => {
-                    let shape = &records.boxes[index];
+                    let shape: &BoxRecord = records.get(index);
                     *sample = distance::rounded_box(shape, centres + shape.centre.to(origin));
                 }
                 Source::Mask => {
-                    sample.distance = F::from_slice(simd, records.words[index + 4 * block..][..4].as_flattened())
+                    sample.distance =
+                        F::from_slice(simd, records.words[index + MaskRecord::WORDS + 4 * block..][..4].as_flattened())
                 }
                 operation if combines => {
                     *sample = self.stack[operands][block].combine(self.stack[operands + 1][block], operation)
@@ -122,8 +120,11 @@ impl<'a, S: Simd> Machine<'a, S> {
                 let words = &records.words[place..];
                 if let Some(sampler) = Sampler::new(records, place, origin) {
                     sampler.color(self.simd, block)
-                } else if words[0][0] == Pattern::Ready as u32 as f32 {
-                    planes(self.simd, bytemuck::from_bytes(bytemuck::cast_slice(&words[1 + 16 * block..][..16])))
+                } else if words[0][0].to_bits() == Pattern::Ready as u32 {
+                    planes(
+                        self.simd,
+                        bytemuck::from_bytes(bytemuck::cast_slice(&words[GradientRecord::WORDS + 16 * block..][..16])),
+                    )
                 } else {
                     gradient::color(words, origin, block, self.measured[block])
                 }

@@ -13,14 +13,16 @@ mod coverage;
 mod lanes;
 mod machine;
 mod paint;
+mod program;
 mod seam;
 mod tile;
 
 use fearless_simd::{Level, dispatch};
 
-pub use coverage::{Accumulator, BLUR_REACH, GlyphPlacement, SOFT_REACH, Scanner, Span, TileCoverage};
+pub use coverage::{BLUR_REACH, SOFT_REACH, Scanner, Span, boundary_coverage};
 pub use lanes::{F, each};
 pub use paint::{Color, PLAIN_STEPS, Pixels, Residuals, splat};
+pub use program::{Summed, tile_mask};
 pub use tile::Tile;
 
 use crate::base::error::Result;

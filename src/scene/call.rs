@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use kurbo::Affine;
 
-use super::paint::{Blend, Ink, Paint};
+use super::paint::{Ink, Paint};
 use super::shape::{Arguments, Kind, Shape};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Error, Result, refuse};
@@ -93,29 +93,10 @@ impl Call {
         self.paint.label.is_some() && self.is_used(element) && self.paint.opacity.at(&self.dims, element) > 0.0
     }
 
-    /// Whether the draws are lone circles or boxes, with a fill and nothing else, except perhaps a clip. Most are.
-    pub fn is_plain(&self) -> bool {
-        matches!(self.shape.kind(), Kind::Circle | Kind::Box)
-            && self.paint.fill.is_some()
-            && self.paint.blend == Blend::Normal
-            && !self.paint.needs_distances()
-            && !self.paint.has_blur()
-    }
-
     /// Whether a draw has no gradient, texture or feather.
     pub fn is_flat(&self, element: usize) -> bool {
         self.paint.inks().all(|(_, ink)| matches!(ink, Ink::Colors(_)))
             && self.paint.feather.at(&self.dims, element) == 0.0
-    }
-
-    /// Whether the draws are lone texts, with a fill and no stroke or soft edge.
-    #[inline]
-    pub fn is_plain_text(&self) -> bool {
-        matches!(self.shape.kind_below_transforms(), Kind::Text(..))
-            && self.paint.fill.is_some()
-            && !self.paint.needs_distances()
-            && !self.paint.has_blur()
-            && self.copies.is_none()
     }
 
     /// Which element of the shape a draw has.

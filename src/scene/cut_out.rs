@@ -59,7 +59,7 @@ impl Texture {
     /// Where a placed image is solid, as far as `region` reaches, or `None` if it is so everywhere.
     fn solid_part(&self, (image, placed): (usize, Affine), region: &Geometry) -> Result<Option<Geometry<'_>>> {
         let Some(outline) = self.silhouette(image)? else { return Ok(None) };
-        let tile = |own| Geometry::leaf(Figure::Curve(Curve::Path(outline), FillRule::NonZero), placed * own);
+        let tile = |own| Geometry::leaf(Figure::Curve(Curve::Path(outline), FillRule::NonZero, None), placed * own);
         let size = Affine::scale_non_uniform(self.stack.width as f64, self.stack.height as f64);
         let repeats = matches!(self.wrap, Wrap::Repeat | Wrap::Mirror);
         let Some(tiles) = region.rough_bounds((placed * size).inverse()).filter(|tiles| repeats && tiles.is_finite())

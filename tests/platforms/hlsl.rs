@@ -9,7 +9,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     std::fs::create_dir_all(&folder)?;
     for pipeline in Pipeline::ALL {
         let (stage, entry_point) = (naga::ShaderStage::Compute, pipeline.entry_point());
-        let module = naga::front::wgsl::parse_str(pipeline.module().source())?;
+        let module = naga::front::wgsl::parse_str(&pipeline.module().source())?;
         let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module)?;
         let constants = pipeline.constants().into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
         let (module, info) =

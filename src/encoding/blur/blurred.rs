@@ -5,6 +5,7 @@ use kurbo::{Point, Rect, Vec2};
 use super::quadrature::{self, QuadratureNode};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
+use crate::base::record::put;
 use crate::base::runtime::{require, reserve};
 use crate::base::tolerance::{
     BLUR_FLOOR, FINEST_BLUR, SPECK_COVARIANCE, SPECK_END, SPECK_SIZE, SPECK_VARIANCE, THIN_REGION,
@@ -13,7 +14,7 @@ use crate::encoding::frame::{Cells, Emit, Grid, Settings, Spot, TileCell};
 use crate::encoding::tile::{halves, whole_tiles};
 use crate::geometry::{Builder, Figure, Geometry, Leaf, Segment, Winding, bounding_box, closed_boundary, leaf_within};
 use crate::raster::BLUR_REACH;
-use crate::records::{Records, Source, Term};
+use crate::records::{BlurTerm, BlurredRecord, Records, Source, Term};
 use crate::scene::Call;
 
 /// Tiles up to this many pixels across share their terms, if there are no more than so many.
@@ -170,14 +171,18 @@ impl Blurred {
 
     #[inline]
     fn store(&self, nodes: &[QuadratureNode], origin: Point, floor: f64, records: &mut Records) -> TileCell {
-        let (index, word) = (records.words.len(), |values: [f64; 4]| values.map(|value| value as f32));
-        records.words.extend(
-            [[nodes.len() as f64, origin.x, origin.y, floor], [self.sigma.x, self.sigma.y, 0.0, 0.0]].map(word),
+        let (terms, narrowed) = (nodes.len() as u32, |Vec2 { x, y }| [x as f32, y as f32]);
+        let [corner, sigma] = [origin.to_vec2(), self.sigma].map(narrowed);
+        let index = put(
+            &mut records.words,
+            BlurredRecord { terms, least: floor as f32, origin: corner, sigma, padding: [0.0; 2] },
         );
-        let term = |node: &QuadratureNode| {
-            word([node.at.x - origin.x, node.at.y - origin.y, node.weight, f64::from(node.term as u32)])
-        };
-        records.words.extend(nodes.iter().map(term));
+        for node in nodes {
+            put(
+                &mut records.words,
+                BlurTerm { at: narrowed(node.at - origin), weight: node.weight as f32, term: node.term as u32 },
+            );
+        }
         TileCell::One(Source::Blurred, index)
     }
 }

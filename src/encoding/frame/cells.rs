@@ -1,8 +1,12 @@
 //! What a region is within one tile.
 
-use super::work_unit::Spot;
+use super::work_unit::{Grid, Spot};
+use crate::base::record::{Word, put};
 use crate::raster::{self, Tile};
-use crate::records::{Action, Antialias, MAX_SOFT_EDGES, MAX_WORK, Records, STACK_DEPTH, Source, Step, TILE_PIXELS};
+use crate::records::{
+    Action, Antialias, FieldRecord, MAX_SOFT_EDGES, MAX_WORK, MaskRecord, Records, STACK_DEPTH, Source, Step,
+    TILE_PIXELS,
+};
 
 /// The most steps in a tape that a shader runs.
 const LONGEST_TAPE: usize = 32;
@@ -33,8 +37,13 @@ impl TileCell {
     }
 
     pub fn mask(records: &mut Records, values: &[f32; TILE_PIXELS]) -> Self {
-        let index = records.words.len();
-        records.words.extend_from_slice(values.as_chunks().0);
+        Self::stored(records, MaskRecord { cut: 0xffff, ..Default::default() }, values.as_chunks().0)
+    }
+
+    #[inline]
+    pub fn stored(records: &mut Records, mask: MaskRecord, values: &[Word]) -> Self {
+        let index = put(&mut records.words, mask);
+        records.words.extend_from_slice(values);
         Self::One(Source::Mask, index)
     }
 
@@ -43,7 +52,7 @@ impl TileCell {
     pub fn lightened(self, records: &mut Records, spot: Spot, antialias: Antialias, action: Action) -> Self {
         let is_light = match &self {
             Self::Solid => true,
-            Self::One(Source::SoftField, index) => records.words[*index][0] as usize <= MAX_SOFT_EDGES,
+            Self::One(Source::SoftField, index) => records.get::<FieldRecord>(*index).edges as usize <= MAX_SOFT_EDGES,
             Self::One(source, index) => records.work(*source, *index) <= MAX_WORK,
             Self::Tape(tape) => {
                 let work =
@@ -56,10 +65,7 @@ impl TileCell {
 
     #[cold]
     fn into_mask(self, records: &mut Records, spot: Spot, antialias: Antialias, action: Action) -> Self {
-        let lone_polygon = if let Self::One(Source::Polygon, index) = self { Some(index) } else { None };
         let values = self.values(records, spot, antialias, action);
-        // A dense polygon is never shared, and is the last thing written.
-        records.words.truncate(lone_polygon.unwrap_or(usize::MAX));
         Self::mask(records, &values)
     }
 
@@ -70,6 +76,13 @@ impl TileCell {
         }
         raster::values(&Tile { steps: &steps, parts: &[records], origin: spot.origin(), antialias, seamless: false })
     }
+}
+
+/// Tiles that all have one cell. That costs a shader a little, and spares the host a look at each.
+pub struct TileBlock {
+    pub tiles: Grid,
+    pub source: Source,
+    pub index: usize,
 }
 
 /// Takes each cell of a region, in the order of their tiles.

@@ -3,11 +3,13 @@
 mod cells;
 mod part;
 mod reductions;
+mod routes;
 mod settings;
 mod work_unit;
 
-pub use cells::{Cells, CutTiles, DynEmit, Emit, TileCell, side_by_side};
+pub use cells::{Cells, CutTiles, DynEmit, Emit, TileBlock, TileCell, side_by_side};
 pub use part::{GROUPS, Marks, Part};
 pub use reductions::{Reductions, reduced};
+pub use routes::Route;
 pub use settings::Settings;
 pub use work_unit::{Grid, Spot, View, WorkUnit};

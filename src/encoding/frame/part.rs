@@ -1,6 +1,9 @@
 //! What one thread makes of some consecutive draws.
 
 use super::cells::TileCell;
+use super::routes::Route;
+use super::work_unit::{Grid, Spot};
+use crate::base::choice::Choice;
 use crate::records::{Action, Records, Source, Step};
 
 /// A work unit's tiles are sorted in up to this many groups of neighbours, each on a thread of its own.
@@ -8,12 +11,17 @@ pub const GROUPS: usize = 32;
 /// A step has 17 bits for its paint, and one more draw may have a paint for each tile of its work unit.
 const MAX_PAINTS: usize = 1 << 16;
 
+/// What a node counts for. Only a GPU holds them, and it has more room for them than the host for records.
+const NODE_BYTES: usize = 4;
+
 /// Aligned, so that two threads' parts share no cache line.
 #[derive(Default)]
 #[repr(align(128))]
 pub struct Part {
     pub records: Records,
     pub marks: Marks,
+    /// How many draws have taken each [`Route`] and are yet to be counted.
+    pub routes: [u32; Route::NAMES.len()],
     /// It is full with this many bytes of its own, or of residents.
     limits: [usize; 2],
 }
@@ -26,20 +34,15 @@ pub struct Marks {
     shift: u32,
     pub count: usize,
     pub work: u64,
-    /// A bit for each source in use that [`is_swept`](Source::is_swept).
-    pub swept: u32,
+    /// A bit for each source in use that [`is_staged`](Source::is_staged).
+    pub staged: u32,
 }
 
 impl Part {
     pub fn reset(&mut self, shift: u32) {
-        let Records { discs, boxes, words, paints, residents } = &mut self.records;
-        residents.clear();
-        discs.clear();
-        boxes.clear();
-        words.clear();
-        paints.clear();
+        self.records.clear();
         self.marks.groups.iter_mut().for_each(Vec::clear);
-        (self.marks.shift, self.marks.count, self.marks.work, self.marks.swept) = (shift, 0, 0, 0);
+        (self.marks.shift, self.marks.count, self.marks.work, self.marks.staged) = (shift, 0, 0, 0);
     }
 
     pub fn set_limits(&mut self, bytes: usize, resident_bytes: usize) {
@@ -57,12 +60,13 @@ impl Part {
     pub fn bytes(&self) -> usize {
         self.records.arrays().iter().map(|array| array.len()).sum::<usize>()
             + self.marks.count * size_of::<(u32, Step)>()
+            + self.records.nodes as usize * NODE_BYTES
     }
 
     pub fn reserved_bytes(&self) -> usize {
-        let Records { discs, boxes, words, paints, .. } = &self.records;
+        let Records { discs, words, paints, .. } = &self.records;
         let marks: usize = self.marks.groups.iter().map(Vec::capacity).sum();
-        24 * discs.capacity() + 48 * boxes.capacity() + 16 * (words.capacity() + paints.capacity()) + 12 * marks
+        24 * discs.capacity() + 16 * (words.capacity() + paints.capacity()) + 12 * marks
     }
 }
 
@@ -78,8 +82,27 @@ impl Marks {
                 (last.source(), 0)
             }
         };
-        self.swept |= u32::from(source.is_swept()) << source as u32;
+        self.staged |= u32::from(source.is_staged()) << source as u32;
         self.push(records, tile, source, Step::new(source, index, action, paint));
+    }
+
+    /// Gives the same step to all of some of a grid's tiles.
+    #[inline(always)]
+    pub fn push_all(&mut self, records: &Records, grid: &Grid, tiles: &Grid, source: Source, step: Step) {
+        let (width, count) = (tiles.columns.len() as u32, tiles.rows.len() * tiles.columns.len());
+        for row in tiles.rows.clone().filter(|_| width > 0) {
+            let first = grid.number(Spot { row, column: tiles.columns.start });
+            match (first >> self.shift, (first + width - 1) >> self.shift) {
+                (group, last) if group == last => {
+                    self.groups[group as usize].extend((first..first + width).map(|tile| (tile, step)))
+                }
+                _ => (first..first + width)
+                    .for_each(|tile| self.groups[(tile >> self.shift) as usize].push((tile, step))),
+            }
+        }
+        self.count += count;
+        self.work += u64::from(records.work(source, step.index as usize)) * count as u64;
+        self.staged |= u32::from(source.is_staged()) << source as u32;
     }
 
     #[inline(always)]

@@ -108,7 +108,7 @@ pub struct WorkUnit {
     pub images: Range<u32>,
     pub columns: Range<usize>,
     pub rows: Range<usize>,
-    /// Whether the engine takes programs of edges. If not, encoding sweeps them into masks.
+    /// Whether the engine takes programs. If not, encoding makes masks of them.
     pub sweeps_in_shader: bool,
     /// The bytes of [residents](crate::records::residents) that the engine can hold at once.
     pub resident_bytes: usize,
@@ -206,16 +206,47 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn for_each_within(&self, bounds: Rect, mut visit: impl FnMut(Spot)) {
-        let columns = Self::touched(&self.columns, bounds.x0, bounds.x1);
-        for row in Self::touched(&self.rows, bounds.y0, bounds.y1) {
-            for column in columns.clone() {
+    pub fn for_each_within(&self, bounds: Rect, visit: impl FnMut(Spot)) {
+        self.touching(bounds).for_each(visit);
+    }
+
+    /// Those of its tiles that meet some bounds. They have no numbers.
+    #[inline(always)]
+    pub fn touching(&self, Rect { x0, y0, x1, y1 }: Rect) -> Self {
+        self.part(Self::touched(&self.rows, y0, y1), Self::touched(&self.columns, x0, x1))
+    }
+
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(Spot)) {
+        for row in self.rows.clone() {
+            for column in self.columns.clone() {
                 visit(Spot { row, column });
             }
         }
     }
 
+    /// Those of its tiles that are among some whole tiles. They have no numbers.
+    #[inline]
+    pub fn within(&self, Rect { x0, y0, x1, y1 }: Rect) -> Self {
+        let among = |own: &Range<i32>, low: f64, high: f64| {
+            own.start.max(low as i32 / TILE as i32)..own.end.min(high as i32 / TILE as i32)
+        };
+        self.part(among(&self.rows, y0, y1), among(&self.columns, x0, x1))
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty() || self.columns.is_empty()
+    }
+
+    /// The left, top, right and bottom.
+    #[inline]
+    pub fn pixels(&self) -> [i32; 4] {
+        [self.columns.start, self.rows.start, self.columns.end, self.rows.end].map(|tiles| tiles * TILE as i32)
+    }
+
     /// Some of its tiles, which then have no numbers.
+    #[inline]
     pub fn part(&self, rows: Range<i32>, columns: Range<i32>) -> Self {
         Self { rows, columns, ..*self }
     }
@@ -226,7 +257,7 @@ impl Grid {
     }
 
     pub fn rect(&self) -> Rect {
-        let [x0, x1, y0, y1] = [self.columns.start, self.columns.end, self.rows.start, self.rows.end].map(f64::from);
-        Rect::new(x0, y0, x1, y1).scale_from_origin(TILE as f64)
+        let [x0, y0, x1, y1] = self.pixels().map(f64::from);
+        Rect::new(x0, y0, x1, y1)
     }
 }

@@ -6,10 +6,11 @@ use rustc_hash::FxHashSet;
 
 use super::spec::Job;
 use super::windows::Window;
+use crate::base::choice::Choice;
 use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::threads;
-use crate::encoding::frame::{GROUPS, Part, WorkUnit};
+use crate::encoding::frame::{GROUPS, Part, Route, WorkUnit};
 use crate::records::residents::Resident;
 use crate::records::{Action, MAX_PARTS, Records, Step, Task};
 use crate::scene::{Run, split};
@@ -27,8 +28,8 @@ pub struct DrawList<'a> {
     pub tasks: &'a [Task],
     /// About how many loop turns one pixel of every tile takes, together.
     pub work: u64,
-    /// A bit for each source in use that [`is_swept`](crate::records::Source::is_swept).
-    pub swept: u32,
+    /// A bit for each source in use that [`is_staged`](crate::records::Source::is_staged).
+    pub staged: u32,
     pub is_first: bool,
     pub is_last: bool,
     /// In a blurred picture, what its steps paint in place of the work unit.
@@ -99,7 +100,7 @@ impl Encoder {
             steps: &self.steps,
             tasks: &self.tasks,
             work: self.parts.iter().map(|part| part.marks.work).sum(),
-            swept: self.parts.iter().fold(0, |swept, part| swept | part.marks.swept),
+            staged: self.parts.iter().fold(0, |staged, part| staged | part.marks.staged),
             is_first: !std::mem::replace(&mut self.started, true),
             is_last: self.queue.is_empty(),
             window: None,
@@ -122,6 +123,11 @@ impl Encoder {
                 let waiting = run.elements.len();
                 job.encode(run, unit, PART_BYTES, &mut part)?;
                 fitted += (waiting - run.elements.len()) as u64;
+            }
+            for (&(_, route), count) in
+                Route::NAMES.iter().zip(std::mem::take(&mut part.routes)).filter(|pair| pair.1 > 0)
+            {
+                route.count(count);
             }
             let rest = split(runs, fitted - fitted / 16, |_| 1).into_iter().map(Slot::Waiting);
             Ok([Slot::Encoded(part)].into_iter().chain(rest).collect())
@@ -148,13 +154,13 @@ impl Encoder {
             marks().flatten().for_each(|&(tile, _)| tasks[(tile - first_tile) as usize].end += 1);
             let mut next = first_step;
             for (tile, task) in (first_tile..).zip(tasks.iter_mut()) {
-                (*task, next) = (Task { tile, first: next, end: next, first_mask: 0 }, next + task.end);
+                (*task, next) = (Task { tile, first: next, end: next, first_slot: next }, next + task.end);
             }
             for (part, marks) in marks().enumerate() {
                 for &(tile, step) in marks {
                     let task = &mut tasks[(tile - first_tile) as usize];
                     if step.is(Action::Cover) {
-                        task.first = task.end;
+                        (task.first, task.first_slot) = (task.end, task.end);
                     }
                     steps[(task.end - first_step) as usize] = step.in_part(part);
                     task.end += 1;

@@ -9,9 +9,11 @@ use crate::base::error::Result;
 use crate::base::tolerance::FINEST_FEATHER;
 use crate::encoding::blur::blurred;
 use crate::encoding::frame::{Grid, Settings};
+use crate::encoding::paint::ink::Draw;
 use crate::encoding::tile::{Crowd, Distances, Exact, Field, MANY_LEAVES, Reading, soft_box};
 use crate::geometry::{Band, Boolean, Corners, Csg, Geometry, stretches};
 use crate::raster::SOFT_REACH;
+use crate::records::Records;
 use crate::scene::Call;
 
 /// All the geometry of one draw.
@@ -56,6 +58,25 @@ impl Regions {
         Ok(Self { outer, inner, distances: None })
     }
 
+    /// Those of a draw with hard edges, unless the host must make their edges.
+    #[inline(always)]
+    pub fn for_engine(settings: &Settings, draw: &Draw, grid: &Grid, records: &mut Records) -> Option<Self> {
+        let (geometry, band) = (draw.call.geometry(draw.element), draw.call.band(draw.element));
+        let (geometry, canvas) = (geometry.uncut().unwrap_or(&geometry), settings.view.tiles());
+        let outer = Region::for_engine(
+            settings,
+            (geometry, band.map_or(0.0, |band| band.outer)),
+            draw.clip,
+            canvas,
+            grid,
+            records,
+        )?;
+        let Some(band) = band else { return Some(Self { outer, inner: None, distances: None }) };
+        let within = if let Region::Curves(curves) = &outer { curves.bounds } else { canvas };
+        let inner = Region::for_engine(settings, (geometry, band.inner), draw.clip, within, grid, records)?;
+        Some(Self { outer, inner: Some(inner), distances: None })
+    }
+
     /// Without its blur.
     #[inline]
     pub fn sharp(settings: &Settings, call: &Call, element: usize, plain: bool, clip: Option<&Csg>) -> Result<Self> {
@@ -79,13 +100,9 @@ impl Regions {
         Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
     }
 
-    /// The draw's tiles in one work unit, if it is made of edges and has so many leaves that it is cut in pieces.
+    /// The tiles of a draw with hard edges in one work unit, if it has so many leaves that it is cut in pieces.
     pub fn of_crowd(settings: &Settings, call: &Call, element: usize, grid: &Grid) -> Result<Option<Self>> {
-        let is_hard = call.paint.feather.at(&call.dims, element) == 0.0
-            && !call.paint.has_distance_gradient()
-            && !call.paint.has_blur();
-        let suits = call.shape.size() > MANY_LEAVES as u64 && settings.takes_edges() && is_hard;
-        if !suits {
+        if call.shape.size() <= MANY_LEAVES as u64 || !settings.takes_edges() {
             return Ok(None);
         }
         let geometry = call.geometry(element);

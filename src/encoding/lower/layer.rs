@@ -11,12 +11,13 @@ use super::region::Region;
 use super::steps;
 use crate::base::color::Rgba;
 use crate::base::error::Result;
+use crate::base::record::put;
 use crate::base::tolerance::LEAST_COVERAGE;
 use crate::encoding::frame::{Cells, Grid, Part, Settings, Spot, TileCell, WorkUnit};
 use crate::encoding::paint::ink::{self, Draw};
 use crate::raster::convolve::{Kernel, Sampling};
 use crate::raster::{self, Pixels, Tile};
-use crate::records::{Action, Antialias, Pattern, Step, StepPaint, TILE, TILE_PIXELS};
+use crate::records::{Action, Antialias, GradientRecord, Pattern, Step, StepPaint, TILE, TILE_PIXELS};
 
 /// The side of the blocks that are painted together, in tiles, where a pixel is one cell.
 const BLOCK: usize = 24;
@@ -88,7 +89,7 @@ fn add(
     let Part { records, marks, .. } = part;
     let cell = steps::ready(settings, records, spot, cell);
     let paint = ink::store_paint(StepPaint::Pattern(records.words.len()), records);
-    records.words.push([Pattern::Ready as u32 as f32, 0.0, 0.0, 0.0]);
+    put(&mut records.words, GradientRecord { pattern: Pattern::Ready as u32, ..Default::default() });
     records.words.extend_from_slice(colors);
     marks.add(records, grid.number(spot), cell, steps::blend(draw), paint.index);
 }

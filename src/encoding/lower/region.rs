@@ -8,15 +8,17 @@ use super::clips;
 use crate::base::error::Result;
 use crate::base::runtime::deeper;
 use crate::encoding::blur::blurred::Blurred;
-use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Settings, TileCell, View};
-use crate::encoding::tile::{Exact, Field, PlacedPrimitive, Reading, tape};
-use crate::geometry::{Boolean, Builder, Csg, Figure, Geometry, Outline, RoundedBox, Winding};
-use crate::records::{Antialias, Records};
+use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Settings, TileBlock, TileCell, View};
+use crate::encoding::tile::{CurveRegion, Exact, Field, PlacedPrimitive, Reading, tape};
+use crate::geometry::{Boolean, Builder, Corners, Csg, Figure, Geometry, Outline, RoundedBox, Winding};
+use crate::records::{Antialias, Records, Source};
 
 pub enum Region {
     Empty,
     Primitive(PlacedPrimitive),
     Exact(Exact),
+    /// Of one work unit, and right only with the records that it was written to.
+    Curves(CurveRegion),
     /// The tiles of one work unit.
     Cut(CutTiles),
     Field(Arc<Field>, Reading),
@@ -42,6 +44,8 @@ pub fn closed_form(settings: &Settings, shape: &RoundedBox, own: Affine) -> Opti
         None if settings.antialias == Antialias::Off => None,
         // A seam is cut along edges, which the record of a round box does not give.
         None if settings.seamless && shape.radius > 0.0 => None,
+        // An ellipse is quicker as curves.
+        None if settings.takes_edges() && shape.is_disc() => None,
         None => PlacedPrimitive::rounded_box(shape, transform, margin),
         disc => disc,
     }
@@ -61,6 +65,31 @@ impl Region {
             return Ok(Self::Primitive(placed));
         }
         Self::without_closed_form(settings, geometry)
+    }
+
+    /// The region grown by `distance`, as the engine can take it with no work by the host. See [`CurveRegion::new`].
+    #[inline(always)]
+    pub fn for_engine(
+        settings: &Settings,
+        (geometry, distance): (&Geometry, f64),
+        clip: Option<&Csg>,
+        within: Rect,
+        grid: &Grid,
+        records: &mut Records,
+    ) -> Option<Self> {
+        if let (Geometry::Leaf(Figure::Box(_), _), None) = (geometry, clip) {
+            let grown = (distance != 0.0).then(|| geometry.offset_in_closed_form(distance, Corners::ROUND));
+            match grown.as_ref().map_or(Some(geometry), Option::as_ref) {
+                Some(Geometry::Leaf(Figure::Box(shape), own)) => {
+                    if let Some(placed) = closed_form(settings, shape, *own) {
+                        return Some(Self::Primitive(placed));
+                    }
+                }
+                Some(_) => return Some(Self::Empty),
+                None => {}
+            }
+        }
+        CurveRegion::new(settings, (geometry, distance), clip, within, grid, records).map(Self::Curves)
     }
 
     pub fn exact(view: &View, csg: Csg) -> Self {
@@ -100,7 +129,7 @@ impl Region {
 
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Empty | Self::Primitive(_) | Self::Whole(_) => 0,
+            Self::Empty | Self::Primitive(_) | Self::Curves(_) | Self::Whole(_) => 0,
             Self::Blurred(blurred) => blurred.bytes(),
             Self::Exact(exact) => exact.bytes(),
             Self::Cut(cut) => size_of_val(&cut.records.words[..]),
@@ -112,12 +141,23 @@ impl Region {
         }
     }
 
+    /// Its tiles, if they all have one cell.
+    #[inline(always)]
+    pub fn block(&self, grid: &Grid, records: &mut Records) -> Option<TileBlock> {
+        match self {
+            Self::Primitive(placed) if placed.is_block(grid) => Some(placed.block(grid, records)),
+            Self::Curves(curves) => curves.block(grid),
+            Self::Empty => Some(TileBlock { tiles: grid.part(0..0, 0..0), source: Source::Solid, index: 0 }),
+            _ => None,
+        }
+    }
+
     /// Calls `emit` for each tile that the region touches, in order.
     #[inline]
     pub fn cells(&self, settings: &Settings, grid: &Grid, records: &mut Records, mut emit: impl Emit) {
         match self {
             Self::Primitive(placed) => placed.cells(grid, records, emit),
-            Self::Exact(exact) => exact.cells(settings, grid, records, &mut emit),
+            Self::Curves(curves) => curves.cells(records, emit),
             _ => self.other_cells(settings, grid, records, &mut emit),
         }
     }
@@ -133,6 +173,7 @@ impl Region {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
             Self::Exact(exact) => exact.cells(settings, grid, records, &mut emit),
+            Self::Curves(curves) => curves.cells(records, emit),
             Self::Blurred(blurred) => blurred.cells(settings, grid, records, emit),
             Self::Whole(bounds) => grid.for_each_within(*bounds, |spot| emit(records, spot, TileCell::Solid)),
             Self::Cut(cut) => cut.copy_to(records, emit),

@@ -7,10 +7,10 @@ use kurbo::Rect;
 use super::effects::Regions;
 use super::region::{Region, closed_form};
 use crate::base::error::Result;
-use crate::encoding::frame::{Cells, Grid, Marks, Part, Settings, Spot, TileCell};
+use crate::encoding::frame::{Cells, Grid, Marks, Part, Settings, Spot, TileBlock, TileCell};
 use crate::encoding::paint::ink::{self, Draw, Stored};
-use crate::encoding::tile::{Distances, Glyphs};
-use crate::geometry::{Figure, Geometry};
+use crate::encoding::tile::Distances;
+use crate::geometry::Figure;
 use crate::records::{Action, Antialias, Records, Source, Step, StepPaint, TILE};
 use crate::scene::Blend;
 
@@ -83,12 +83,13 @@ impl StepWriter<'_> {
 #[inline]
 pub fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: TileCell) -> TileCell {
     match cell {
-        TileCell::Solid | TileCell::One(Source::Disc | Source::Box | Source::Arcs | Source::Edges, _) => cell,
+        TileCell::Solid
+        | TileCell::One(Source::Disc | Source::Box | Source::Arcs | Source::Mask | Source::Program, _) => cell,
         _ => cell.lightened(records, spot, settings.antialias, Action::Normal),
     }
 }
 
-/// Encodes a draw of a call that [`Call::is_plain`](crate::scene::Call::is_plain), unless it has no closed form or fails.
+/// Encodes a lone circle or box with a fill and nothing else, unless it has no closed form or fails.
 ///
 /// This is what [`encode`] would do, in a third of the time.
 #[inline(always)]
@@ -101,6 +102,11 @@ pub fn encode_plain(
     let (shape, own) = draw.call.shape.plain_element(draw.call.shape_element(draw.element))?;
     let placed = closed_form(settings, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
     let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records).ok()?;
+    if placed.is_block(grid) {
+        let TileBlock { tiles, source, index } = placed.block(grid, records);
+        marks.push_all(records, grid, &tiles, source, Step::new(source, index, Action::Normal, paint.index));
+        return Some(());
+    }
     placed.cells(
         grid,
         records,
@@ -114,21 +120,6 @@ pub fn encode_plain(
         },
     );
     Some(())
-}
-
-/// Encodes a text with a fill and nothing else, unless its glyphs cannot be placed as they are.
-pub fn encode_text(
-    settings: &Settings,
-    draw: &Draw,
-    grid: &Grid,
-    Part { records, marks, .. }: &mut Part,
-) -> Result<Option<()>> {
-    let Geometry::Leaf(Figure::Text(text), transform) = draw.call.geometry(draw.element) else { return Ok(None) };
-    let Some(glyphs) = Glyphs::new(settings, text, transform, grid) else { return Ok(None) };
-    let cells = glyphs.cells(records)?;
-    let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records)?;
-    cells.into_iter().for_each(|(spot, cell)| marks.add(records, grid.number(spot), cell, blend(draw), paint.index));
-    Ok(Some(()))
 }
 
 #[inline]
@@ -160,13 +151,25 @@ pub fn encode_blended(
     part: &mut Part,
 ) -> Result<()> {
     let Part { records, marks, .. } = part;
-    let mut writer = StepWriter { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
     let fill = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records)?;
-    if let Some(inner) = &regions.inner {
-        let stroke = ink::store(settings, draw, draw.call.paint.stroke.as_ref(), records)?;
-        paint_band(settings, draw, [(&regions.outer, stroke), (inner, fill)], &mut writer, records);
-    } else {
-        writer.fill(settings, records, &regions.outer, fill);
+    let stroke = regions.inner.as_ref().map(|_| ink::store(settings, draw, draw.call.paint.stroke.as_ref(), records));
+    let (paint, inner) = (stroke.transpose()?.unwrap_or(fill), regions.inner.as_ref());
+    if regions.distances.is_none()
+        && let Some(outer) = regions.outer.block(grid, records)
+        && let Some(inner) = inner.unwrap_or(&Region::Empty).block(&outer.tiles, records)
+    {
+        for (TileBlock { tiles, source, index }, action, paint) in [(inner, Action::Hold, fill), (outer, blend, paint)]
+        {
+            if !tiles.is_empty() {
+                marks.push_all(records, grid, &tiles, source, Step::new(source, index, action, paint.index));
+            }
+        }
+        return Ok(());
+    }
+    let mut writer = StepWriter { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
+    match inner {
+        Some(inner) => paint_band(settings, draw, [(&regions.outer, paint), (inner, fill)], &mut writer, records),
+        None => writer.fill(settings, records, &regions.outer, fill),
     }
     if let Some(distances) = &regions.distances {
         writer.measure(settings, records, distances);

@@ -5,9 +5,10 @@ use kurbo::{Point, Rect, Vec2};
 use super::texture;
 use crate::base::color::working;
 use crate::base::error::Result;
+use crate::base::record::put;
 use crate::encoding::frame::Settings;
 use crate::geometry::Csg;
-use crate::records::{Anchored, FAR, PaintRecord, Pattern, Records, StepPaint};
+use crate::records::{Anchored, FAR, GradientRecord, GradientStop, PaintRecord, Pattern, Records, StepPaint};
 use crate::scene::{Call, Gradient, GradientKind, Ink, Texture};
 
 /// A paint among a part's records.
@@ -79,8 +80,8 @@ pub fn store_paint(paint: StepPaint, records: &mut Records) -> Stored {
 }
 
 pub fn store_raw_distance(records: &mut Records) -> Stored {
-    records.words.push([Pattern::RawDistance as u32 as f32, 0.0, 0.0, 0.0]);
-    store_paint(StepPaint::Pattern(records.words.len() - 1), records)
+    let place = put(&mut records.words, GradientRecord { pattern: Pattern::RawDistance as u32, ..Default::default() });
+    store_paint(StepPaint::Pattern(place), records)
 }
 
 fn store_gradient(settings: &Settings, gradient: &Gradient, element: usize, opacity: f32, records: &mut Records) {
@@ -105,15 +106,12 @@ fn store_gradient(settings: &Settings, gradient: &Gradient, element: usize, opac
     let bounded = |value: f64, most: f32| if value.is_nan() { 0.0 } else { (value as f32).clamp(-most, most) };
     let start = settings.view.to_pixels * start;
     let Anchored { whole, rest } = Anchored::new(start.x, start.y);
-    // Past 2^24 the whole part is rounded here, which at that distance is rounding like any other.
-    records.words.extend([
-        [ramp as u32 as f32, stops.len() as f32, 0.0, 0.0],
-        [whole[0] as f32, whole[1] as f32, bounded(rest[0].into(), 1e9), bounded(rest[1].into(), 1e9)],
-        [bounded(factors.x / per_x, 1e6), bounded(factors.y / per_y, 1e6), 0.0, 0.0],
-    ]);
+    let start = Anchored { whole, rest: rest.map(|rest| bounded(rest.into(), 1e9)) };
+    let factors = [bounded(factors.x / per_x, 1e6), bounded(factors.y / per_y, 1e6)];
+    put(&mut records.words, GradientRecord { pattern: ramp as u32, stops: stops.len() as u32, factors, start });
     for (index, (&color, &position)) in colors.iter().zip(stops).enumerate() {
-        let per_length = stops.get(index + 1).map_or(0.0, |next| (next - position).recip());
-        records.words.push([bounded(position, FAR), bounded(per_length, FAR), 0.0, 0.0]);
-        records.words.push(working(color, opacity, settings.linear_light));
+        let per_length = bounded(stops.get(index + 1).map_or(0.0, |next| (next - position).recip()), FAR);
+        let (position, color) = (bounded(position, FAR), working(color, opacity, settings.linear_light));
+        put(&mut records.words, GradientStop { position, per_length, padding: [0.0; 2], color });
     }
 }

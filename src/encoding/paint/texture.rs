@@ -5,6 +5,7 @@ use std::ops::Range;
 use kurbo::{Affine, Point, Rect, Vec2};
 
 use crate::base::error::Result;
+use crate::base::record::put;
 use crate::base::tolerance::SINGLE;
 use crate::encoding::frame::{Settings, reduced};
 use crate::records::{MAX_TAPS, Pattern, Records, TextureRecord};
@@ -77,10 +78,10 @@ impl PlacedTexture<'_> {
         let crop = [columns.start, rows.start, columns.len() as u32, rows.len() as u32];
         let narrowed = |values: [f64; 2]| values.map(|value| value.clamp(-FARTHEST, FARTHEST) as f32);
         let record = TextureRecord {
-            pattern: Pattern::Texture as u32 as f32,
-            slot: records.residents.image(source, image, crop) as f32,
-            wrap: *wrap as u32 as f32,
-            flags: (flags + source.format as u32) as f32,
+            pattern: Pattern::Texture as u32,
+            slot: records.residents.slot(source, image, crop) as u32,
+            wrap: *wrap as u32,
+            flags: flags + source.format as u32,
             anchor: narrowed(anchor),
             at_anchor: narrowed(start),
             step_x: narrowed([a, b]),
@@ -93,8 +94,7 @@ impl PlacedTexture<'_> {
             crop_corner: [crop[0] as f32, crop[1] as f32],
             padding: [0.0; 2],
         };
-        records.words.extend_from_slice(bytemuck::cast_slice(&[record]));
-        Ok(Some((records.words.len() - TextureRecord::WORDS, is_opaque && self.opacity == 1.0)))
+        Ok(Some((put(&mut records.words, record), is_opaque && self.opacity == 1.0)))
     }
 }
 

@@ -5,17 +5,18 @@ use std::sync::Arc;
 use kurbo::Rect;
 
 use super::periodic::{self, PeriodicCopy};
+use super::plan::CallPlan;
 use super::reach::rough_bounds;
 use crate::base::array::Array;
 use crate::base::error::Result;
-use crate::base::runtime::Memo;
+use crate::base::runtime::{Memo, collected};
 use crate::encoding::blur::blurred;
 use crate::encoding::blur::specks::{self, Specks};
-use crate::encoding::frame::{Grid, Part, Settings};
+use crate::encoding::frame::{Grid, Part, Route, Settings};
 use crate::encoding::lower::{Clipper, Clips, Region, Regions, layer, steps};
 use crate::encoding::paint::ink::Draw;
 use crate::geometry::{Boolean, Csg};
-use crate::records::TILE;
+use crate::records::{Antialias, TILE};
 use crate::scene::{Call, Objects, Order, Run, Scene};
 
 /// The most memory that goes to outlines which are needed again.
@@ -63,6 +64,8 @@ pub struct Draws<'a> {
     pub order: Order<'a>,
     pub target: Target<'a>,
     pub texture_bytes: usize,
+    /// One for each call.
+    plans: Vec<CallPlan>,
     /// For each image, if the picture is blurred.
     specks: &'a [Specks],
     cache: Memo<RegionKey, Regions, CACHE_BYTES>,
@@ -75,7 +78,8 @@ type RegionKey = (u32, [usize; 2], [u64; 3], [u64; 3]);
 impl<'a> Draws<'a> {
     pub fn new(scene: &'a Scene, target: Target<'a>, specks: &'a [Specks]) -> Result<Self> {
         let (order, texture_bytes) = (Order::new(scene)?, if target.is_map() { 0 } else { scene.texture_bytes() });
-        Ok(Self { scene, order, target, texture_bytes, specks, cache: Memo::default(), clips: Clips::default() })
+        let plans = collected("the calls", scene.calls().iter().map(|call| CallPlan::new(call, target.is_map())))?;
+        Ok(Self { scene, order, target, texture_bytes, plans, specks, cache: Memo::default(), clips: Clips::default() })
     }
 
     pub fn call(&self, run: &Run) -> &Call {
@@ -84,16 +88,16 @@ impl<'a> Draws<'a> {
 
     /// Encodes from the front of `run` until the part is full. With `crops`, a draw takes only the texels that it shows.
     pub fn encode(&self, settings: &Settings, run: &mut Run, grid: &Grid, crops: bool, part: &mut Part) -> Result<()> {
-        let call = self.call(run);
-        if self.target.is_map() && call.paint.label.is_none() {
+        let (call, plan) = (self.call(run), self.plans[run.call as usize]);
+        if self.target.is_map() && !plan.is_labelled {
             run.elements = 0..0;
         }
-        let (is_plain, crops) = (call.is_plain(), crops && call.paint.textures().next().is_some());
-        let (wraps, may_be_cut_out) = (settings.view.tiling().wraps(), self.target.is_map() && call.may_be_cut_out());
+        let (crops, wraps) = (crops && plan.has_textures, settings.view.tiling().wraps());
         let specks = self.specks.get(run.image as usize).filter(|specks| !specks.is_empty());
-        if is_plain && !crops && !wraps && !may_be_cut_out && specks.is_none() && call.paint.clip.is_none() {
-            return self.encode_plain(settings, run, grid, part);
+        if plan.is_whole && !crops && !wraps && specks.is_none() {
+            return self.encode_whole(settings, run, grid, part);
         }
+        let may_be_cut_out = self.target.is_map() && call.may_be_cut_out();
         let mut clipper = Clipper::new(&self.clips, settings.view);
         while !part.is_full()
             && let Some(element) = run.elements.next().map(|element| element as usize)
@@ -136,7 +140,8 @@ impl<'a> Draws<'a> {
                         part,
                     );
                 }
-                if is_plain && call.copies.is_none() && steps::encode_plain(moved, &draw, grid, part).is_some() {
+                if plan.is_plain && call.copies.is_none() && steps::encode_plain(moved, &draw, grid, part).is_some() {
+                    part.routes[Route::ClosedForm as usize] += 1;
                     return Ok(());
                 }
                 self.encode_draw(moved, run.call, &draw, grid, part)
@@ -151,15 +156,19 @@ impl<'a> Draws<'a> {
 
     /// The same for most calls, in a loop that is tight enough for millions of dots.
     #[inline(never)]
-    fn encode_plain(&self, settings: &Settings, run: &mut Run, grid: &Grid, part: &mut Part) -> Result<()> {
-        let call = self.call(run);
+    fn encode_whole(&self, settings: &Settings, run: &mut Run, grid: &Grid, part: &mut Part) -> Result<()> {
+        let (call, CallPlan { is_plain, .. }) = (self.call(run), self.plans[run.call as usize]);
         while !part.is_full()
             && let Some(element) = run.elements.next().map(|element| element as usize)
         {
             settings.stop.check()?;
             let draw = || Draw { call, element, number: self.target.number(run, element), window: None, clip: None };
-            if self.target.shows(call, element) && steps::encode_plain(settings, &draw(), grid, part).is_none() {
-                self.encode_draw(settings, run.call, &draw(), grid, part)?;
+            if !self.target.shows(call, element) {
+                continue;
+            }
+            match is_plain && steps::encode_plain(settings, &draw(), grid, part).is_some() {
+                true => part.routes[Route::ClosedForm as usize] += 1,
+                false => self.encode_draw(settings, run.call, &draw(), grid, part)?,
             }
         }
         Ok(())
@@ -172,9 +181,20 @@ impl<'a> Draws<'a> {
         if call.paint.fill.is_none() && call.band(element).is_none() {
             return Ok(());
         }
-        if clip.is_none() && call.is_plain_text() && steps::encode_text(settings, draw, grid, part)?.is_some() {
-            return Ok(());
+        let plan = self.plans[index as usize];
+        let is_hard = plan.is_hard(call, element);
+        if is_hard
+            && plan.is_small
+            && settings.antialias == Antialias::Exact
+            && !settings.seamless
+            && let Some(regions) = Regions::for_engine(settings, draw, grid, &mut part.records)
+        {
+            let has_curves =
+                [Some(&regions.outer), regions.inner.as_ref()].iter().any(|own| matches!(own, Some(Region::Curves(_))));
+            part.routes[if has_curves { Route::Curves } else { Route::ClosedForm } as usize] += 1;
+            return steps::encode(settings, draw, &regions, grid, part);
         }
+        part.routes[Route::Host as usize] += 1;
         if call.paint.has_blur()
             && !self.target.is_map()
             && !call.is_flat(element)
@@ -194,6 +214,7 @@ impl<'a> Draws<'a> {
                 return Ok(());
             }
             if clip.is_none()
+                && is_hard
                 && let Some(regions) = Regions::of_crowd(settings, call, element, grid)?
             {
                 return steps::encode(settings, draw, &regions, grid, part);

@@ -2,6 +2,7 @@
 
 mod draws;
 mod periodic;
+mod plan;
 mod reach;
 
 pub use draws::{Draws, Target};

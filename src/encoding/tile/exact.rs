@@ -1,50 +1,32 @@
 //! Cuts a region of edges into tiles.
 //!
-//! A small region is not cut at all: every tile under it gets the same program. A larger one is halved until its
-//! cells are small. Where there is no shader, or a tile is too much for one, the cell is swept here into masks.
-//! A large cell with a few long lines needs neither: each tile gets its pieces of them.
-//! A seamless picture gets the boundary of each cell instead, and one without antialiasing the centres inside it.
-//! The cuts depend on the region and the canvas alone, never on the work unit.
-
-use std::cell::RefCell;
-use std::ops::Range;
+//! A region is halved until each cell is small and light enough to be a program. A tile that is too crowded for one is
+//! swept here into a mask. A seamless picture gets the boundary of each cell instead, and one without antialiasing the
+//! centres inside it. The cuts depend on the region and the canvas alone, never on the work unit.
 
 use kurbo::{Point, Rect};
 
-use super::{centres, polygon, program};
+use super::centres;
+use super::program::{self, ProgramWriter};
+use crate::base::record::{Record, Word, edit, put};
 use crate::base::runtime::threads;
 use crate::base::tolerance::SLIVER;
-use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Settings, Spot, TileCell};
+use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Route, Settings, Spot, TileCell};
 use crate::geometry::{Axis, Cell, Csg, Segment, for_each_boundary_edge, sides_of};
-use crate::raster::{Accumulator, TileCoverage};
-use crate::records::{ARCS_HEADER, Action, Antialias, Records, Source, TILE, Word};
+use crate::raster::boundary_coverage;
+use crate::records::{Antialias, ArcsRecord, FieldEdge, Records, Source, TILE};
 
 const SIDE: f64 = TILE as f64;
 /// A region is left whole up to this size in pixels, which keeps its coordinates within 0.000004 in f32.
 const WHOLE: f64 = 144.0;
-/// The size of the cells of a larger one.
-const PIECE: f64 = 64.0;
-/// A cell is sparse if it is this many pixels across for each of its edges.
-const SPARSE: f64 = 8.0;
+/// The size of the cells of a larger one, and of those that can be programs.
+const PIECE: (f64, f64) = (64.0, 256.0);
 /// The halves of a cell with more edges than this go to different threads.
 const MANY_EDGES: usize = 2048;
+/// Each tile of a shader's program goes through all its edges. It has up to so many, and so many times its tiles.
+const SHADER_EDGES: (usize, usize) = (512, 16384);
 /// In a seamless picture, several tiles share no more edges than this.
 const SHARED_ARCS: usize = 96;
-
-thread_local! {
-    static ACCUMULATOR: RefCell<Accumulator> = RefCell::default();
-}
-
-/// Lends this thread's sums, started on whole tiles. `sum` must finish them.
-#[inline]
-pub fn with_accumulator<T>(rect: Rect, sum: impl FnOnce(&mut Accumulator) -> T) -> T {
-    // Taken, not borrowed, so that a panic leaves no sums behind.
-    let mut sums = ACCUMULATOR.take();
-    sums.start(rect);
-    let outcome = sum(&mut sums);
-    ACCUMULATOR.set(sums);
-    outcome
-}
 
 pub struct Exact {
     csg: Csg,
@@ -95,10 +77,7 @@ impl Exact {
     #[inline]
     pub fn cells(&self, settings: &Settings, grid: &Grid, records: &mut Records, emit: &mut impl Emit) {
         let cutter = EdgeCutter { wanted: self.touched.intersect(grid.rect()), grid, settings };
-        if cutter.wanted.is_zero_area()
-            || (self.rect.size().max_side() <= WHOLE && cutter.whole(&self.csg, self.rect, records, emit))
-            || cutter.sparse(&self.csg, self.rect, records, emit)
-        {
+        if cutter.wanted.is_zero_area() || cutter.whole(&self.csg, self.rect, WHOLE, records, emit) {
             return;
         }
         let mut cells = Cells::new();
@@ -115,53 +94,95 @@ struct EdgeCutter<'a> {
 }
 
 impl EdgeCutter<'_> {
-    /// The rows and the columns of the wanted tiles in `rect`.
-    fn tiles(&self, rect: Rect) -> [Range<i32>; 2] {
-        let Rect { x0, y0, x1, y1 } = rect.intersect(self.wanted).scale_from_origin(SIDE.recip());
-        [y0 as i32..y1 as i32, x0 as i32..x1 as i32]
-    }
-
-    /// Emits a cell's tiles, unless it must be halved first.
+    /// Emits a cell's tiles, unless it must be halved first. Only a program can be more than `largest` across.
     #[inline]
-    fn whole(&self, csg: &Csg, rect: Rect, records: &mut Records, emit: &mut impl Emit) -> bool {
-        let is_one_tile = rect.size().max_side() == SIDE;
+    fn whole(&self, csg: &Csg, rect: Rect, largest: f64, records: &mut Records, emit: &mut impl Emit) -> bool {
+        let (side, tiles) = (rect.size().max_side(), self.grid.within(rect.intersect(self.wanted)));
+        let Settings { antialias, seamless, .. } = *self.settings;
         let shared = match csg.as_constant() {
             Some(false) => return true,
-            Some(true) => Some(TileCell::Solid),
-            None if self.settings.antialias == Antialias::Off => {
+            Some(true) => TileCell::Solid,
+            None if antialias == Antialias::Exact && !seamless && self.program(csg, rect, &tiles, records, emit) => {
+                return true;
+            }
+            None if side > largest => return false,
+            None if antialias == Antialias::Off => {
                 let fits = rect.width() <= f64::from(centres::RowBits::BITS);
                 if fits {
-                    self.centres(csg, rect, records, emit);
+                    self.centres(csg, rect, &tiles, records, emit);
                 }
                 return fits;
             }
-            None if self.settings.seamless && !is_one_tile && csg.edge_count() > SHARED_ARCS => return false,
-            None if self.settings.seamless => Some(self.arcs(csg, rect, &mut records.words)),
-            None if self.grid.sweeps_in_shader => {
-                program::store(csg, rect, &mut records.words).map(|at| TileCell::One(Source::Edges, at))
+            None if seamless && side > SIDE && csg.edge_count() > SHARED_ARCS => return false,
+            None if seamless => self.arcs(csg, rect, &mut records.words),
+            None if side > SIDE && (tiles.sweeps_in_shader || csg.edge_count() > MANY_EDGES) => return false,
+            None => {
+                Route::SweepLine.count(1);
+                boundary_coverage(
+                    rect,
+                    |add| self.boundary(csg, rect, add),
+                    |[column, row], values| {
+                        let spot = Spot {
+                            row: (rect.y0 / SIDE) as i32 + row as i32,
+                            column: (rect.x0 / SIDE) as i32 + column as i32,
+                        };
+                        if tiles.rows.contains(&spot.row) && tiles.columns.contains(&spot.column) && *values != [0.0; _]
+                        {
+                            let cell =
+                                if *values == [1.0; _] { TileCell::Solid } else { TileCell::mask(records, values) };
+                            emit(records, spot, cell);
+                        }
+                    },
+                );
+                return true;
             }
-            None => None,
         };
-        let [rows, columns] = self.tiles(rect);
-        match shared {
-            Some(cell) => {
-                for row in rows {
-                    columns.clone().for_each(|column| emit(records, Spot { row, column }, cell.clone()));
+        tiles.for_each(|spot| emit(records, spot, shared.clone()));
+        true
+    }
+
+    /// Emits a cell's tiles if it can be a program.
+    fn program(&self, csg: &Csg, rect: Rect, tiles: &Grid, records: &mut Records, emit: DynEmit) -> bool {
+        let (edges, count) = (csg.edge_count(), (rect.area() / (SIDE * SIDE)) as usize);
+        let most = if tiles.sweeps_in_shader { SHADER_EDGES.0.min(SHADER_EDGES.1 / count) } else { MANY_EDGES };
+        if rect.size().max_side() > PIECE.1 || edges > most {
+            return false;
+        }
+        let mut writer = ProgramWriter::new(records, tiles);
+        let Some(region) = writer.csg(csg, rect, &mut None) else {
+            writer.take_back();
+            return false;
+        };
+        let (header, ProgramWriter { instances, .. }) = (writer.header(region), writer);
+        let index = ProgramWriter::write(records, tiles, header, &instances);
+        if !tiles.sweeps_in_shader || count <= 16 {
+            program::cells(index, tiles, records, emit);
+            return true;
+        }
+        // In a large cell most tiles have no edge, and need no shader.
+        let mut crossed = [0u32; PIECE.1 as usize / TILE];
+        let within = |low: f64, high: f64| Grid::touched(&(0..(PIECE.1 / SIDE) as i32), low, high);
+        csg.for_each_leaf(&mut |leaf| {
+            for edge in &leaf.edges {
+                let Rect { y0, y1, .. } = edge.bounds();
+                for row in within(y0 - rect.y0, y1 - rect.y0) {
+                    let top = rect.y0 + f64::from(row) * SIDE;
+                    let Rect { x0, x1, .. } = if y0 == y1 { *edge } else { edge.between(top, top + SIDE) }.bounds();
+                    within(x0 - rect.x0, x1 - rect.x0).for_each(|column| crossed[row as usize] |= 1 << column);
                 }
             }
-            None if !is_one_tile && (self.grid.sweeps_in_shader || csg.edge_count() > MANY_EDGES) => return false,
-            None => self.masks(csg, rect, &mut |row, column, coverage| {
-                let spot =
-                    Spot { row: (rect.y0 / SIDE) as i32 + row as i32, column: (rect.x0 / SIDE) as i32 + column as i32 };
-                let cell = match coverage {
-                    _ if !(rows.contains(&spot.row) && columns.contains(&spot.column)) => return,
-                    TileCoverage::Empty => return,
-                    TileCoverage::Full => TileCell::Solid,
-                    TileCoverage::Partial(values) => TileCell::mask(records, values),
-                };
-                emit(records, spot, cell);
-            }),
-        }
+        });
+        let mut is_inside = None;
+        tiles.for_each(|spot| {
+            let [column, row] = [spot.column - (rect.x0 / SIDE) as i32, spot.row - (rect.y0 / SIDE) as i32];
+            let is_crossed = crossed[row as usize] >> column & 1 == 1;
+            is_inside.take_if(|_| is_crossed || spot.column == tiles.columns.start);
+            if is_crossed {
+                emit(records, spot, TileCell::One(Source::Program, index));
+            } else if *is_inside.get_or_insert_with(|| csg.holds(rect, spot.rect().center())) {
+                emit(records, spot, TileCell::Solid);
+            }
+        });
         true
     }
 
@@ -171,68 +192,38 @@ impl EdgeCutter<'_> {
         _ = for_each_boundary_edge(csg, rect, SLIVER, self.settings.stop, add);
     }
 
-    /// Writes the boundary itself: see [`ARCS_HEADER`].
+    /// Writes the boundary itself: see [`ArcsRecord`].
     fn arcs(&self, csg: &Csg, rect: Rect, words: &mut Vec<Word>) -> TileCell {
         let (index, origin) = (words.len(), rect.center());
         // Heights get one spacing that f32 holds everywhere in the cell, so that their differences are exact.
         let rounder = 1.5 * 2f64.powi(27) * f64::from((rect.height() as u32).next_power_of_two());
         let seen =
             |point: Point| [point.x - origin.x, point.y - origin.y + rounder - rounder].map(|value| value as f32);
-        words.push([0.0, origin.x as f32, origin.y as f32, 0.0]);
+        put(words, ArcsRecord { origin: [origin.x as f32, origin.y as f32], ..Default::default() });
         self.boundary(csg, rect, |edge| {
-            let ([x0, y0], [x1, y1]) = (seen(edge.from), seen(edge.to));
-            if y0 != y1 {
-                words.extend([[x0, y0, x1, y1], [edge.curvature as f32, 0.0, 0.0, 0.0]]);
+            let (a, b) = (seen(edge.from), seen(edge.to));
+            if a[1] != b[1] {
+                put(words, FieldEdge { a, b, curvature: edge.curvature as f32, ..Default::default() });
             }
         });
-        words[index][0] = ((words.len() - index - ARCS_HEADER) / 2) as f32;
+        let edges = (words.len() - index - ArcsRecord::WORDS) / FieldEdge::WORDS;
+        edit::<ArcsRecord>(&mut words[index..]).edges = edges as u32;
         TileCell::One(Source::Arcs, index)
     }
 
-    fn centres(&self, csg: &Csg, rect: Rect, records: &mut Records, emit: DynEmit) {
-        let (inside, [rows, columns]) = (centres::inside(csg, rect), self.tiles(rect));
-        for spot in rows.flat_map(|row| columns.clone().map(move |column| Spot { row, column })) {
+    fn centres(&self, csg: &Csg, rect: Rect, tiles: &Grid, records: &mut Records, emit: DynEmit) {
+        let inside = centres::inside(csg, rect);
+        tiles.for_each(|spot| {
             let (top, left) = ((spot.rect().y0 - rect.y0) as usize, (spot.rect().x0 - rect.x0) as u32);
             match std::array::from_fn::<_, TILE, _>(|row| (inside[top + row] >> left) as u16) {
                 bits if bits == [0; TILE] => {}
                 bits if bits == [u16::MAX; TILE] => emit(records, spot, TileCell::Solid),
                 bits => {
-                    let index = records.words.len();
-                    records.words.extend_from_slice(bits.map(f32::from).as_chunks().0);
+                    let index = put(&mut records.words, bits.map(u32::from));
                     emit(records, spot, TileCell::One(Source::Centres, index));
                 }
             }
-        }
-    }
-
-    fn masks(&self, csg: &Csg, rect: Rect, emit: &mut dyn FnMut(usize, usize, TileCoverage)) {
-        with_accumulator(rect, |sums| {
-            self.boundary(csg, rect, |edge| sums.add(edge));
-            sums.finish(emit);
         });
-    }
-
-    /// Emits a large cell's tiles if it has only a few lines. Following those is quicker than halving the cell.
-    fn sparse(&self, csg: &Csg, rect: Rect, records: &mut Records, emit: DynEmit) -> bool {
-        let (size, mut is_straight) = (rect.size().max_side(), true);
-        let is_plain = self.settings.antialias == Antialias::Exact && !self.settings.seamless;
-        if !is_plain || size <= PIECE || csg.edge_count() as f64 * SPARSE > size {
-            return false;
-        }
-        csg.for_each_leaf(&mut |leaf| is_straight &= leaf.edges.iter().all(|edge| edge.curvature == 0.0));
-        if is_straight {
-            let (mut lines, [rows, columns]) = (Vec::new(), self.tiles(rect));
-            // Just outside the cell, a wall makes whole tiles solid without being an edge of the first.
-            let outside = |point: Point| Point::new(point.x - 1.0, point.y);
-            self.boundary(csg, rect, |&Segment { from, to, .. }| {
-                lines.push(if from.x.max(to.x) <= rect.x0 { (outside(from), outside(to)) } else { (from, to) });
-            });
-            polygon::area_cells(lines.into_iter(), &self.grid.part(rows, columns), records, |records, spot, cell| {
-                let cell = cell.lightened(records, spot, Antialias::Exact, Action::Normal);
-                emit(records, spot, cell);
-            });
-        }
-        is_straight
     }
 
     fn halves(&self, [first, second]: [Cell; 2], records: &mut Records, cells: &mut Cells) {
@@ -245,11 +236,9 @@ impl EdgeCutter<'_> {
     }
 
     fn cut(&self, Cell { rect, csg }: Cell, records: &mut Records, cells: &mut Cells) {
-        let is_small = rect.size().max_side() <= PIECE || csg.as_constant().is_some();
         if rect.intersect(self.wanted).is_zero_area()
             || self.settings.stop.check().is_err()
-            || (is_small && self.whole(&csg, rect, records, &mut |_, spot, cell| cells.push((spot, cell))))
-            || self.sparse(&csg, rect, records, &mut |_, spot, cell| cells.push((spot, cell)))
+            || self.whole(&csg, rect, PIECE.0, records, &mut |_, spot, cell| cells.push((spot, cell)))
         {
             return;
         }

@@ -8,12 +8,13 @@ use kurbo::{Affine, Point, Rect, Size, Vec2};
 
 use super::exact::{halves, whole_tiles};
 use crate::base::error::Result;
+use crate::base::record::{Record, edit, put};
 use crate::base::runtime::{Stop, require, reserve};
 use crate::base::tolerance::{COARSEST_SOFT_FIT, FIT, FIT_OF_FEATHER, NEGLIGIBLE};
 use crate::encoding::frame::{Cells, DynEmit, Grid, Settings, TileCell};
 use crate::geometry::{Geometry, PLANE, Segment, bounding_box, nearest_outline};
 use crate::raster::SOFT_REACH;
-use crate::records::{FAR, FIELD_HEADER, MAX_SOFT_EDGES, Records, Source, TILE};
+use crate::records::{FAR, FieldEdge, FieldRecord, MAX_SOFT_EDGES, Records, Source, TILE};
 
 const SIDE: f64 = TILE as f64;
 /// A field up to this size in pixels may be one cell. The cells of a larger one are smaller, which is more precise.
@@ -44,14 +45,14 @@ impl Reading {
 }
 
 #[derive(Clone, Copy)]
-struct FieldEdge {
+struct TangentEdge {
     segment: Segment,
     tangents: [Vec2; 2],
 }
 
 /// Its working space is that of the pixels, stretched until the circles of its unit of length are round.
 pub struct Field {
-    edges: Vec<FieldEdge>,
+    edges: Vec<TangentEdge>,
     /// The size of a pixel there, and of one unit.
     pixel: Size,
     unit: f64,
@@ -108,7 +109,7 @@ impl Field {
         let Rect { x0, y0, x1, y1 } = bounding_box(&edges);
         let bounds = Rect::new(x0 / pixel.width, y0 / pixel.height, x1 / pixel.width, y1 / pixel.height);
         Ok(Self {
-            edges: edges.into_iter().map(|segment| FieldEdge { segment, tangents: segment.tangents() }).collect(),
+            edges: edges.into_iter().map(|segment| TangentEdge { segment, tangents: segment.tangents() }).collect(),
             pixel,
             unit,
             bounds,
@@ -195,7 +196,7 @@ struct FieldCutter<'a> {
 
 impl FieldCutter<'_> {
     /// `wall` has the heights at which the edges that were dropped left of `tiles` start and end.
-    fn cut(&mut self, tiles: Rect, edges: &[FieldEdge], wall: &[f64]) {
+    fn cut(&mut self, tiles: Rect, edges: &[TangentEdge], wall: &[f64]) {
         if !(self.is_wanted)(tiles) || self.stop.check().is_err() {
             return;
         }
@@ -223,7 +224,7 @@ impl FieldCutter<'_> {
             cancel_pairs(&mut wall);
             return halves(tiles).into_iter().for_each(|half| self.cut(half, &near, &wall));
         }
-        if let Err(cause) = reserve("the edges", &mut self.records.words, FIELD_HEADER + 3 * near.len()) {
+        if let Err(cause) = reserve("the edges", &mut self.records.words, FieldRecord::WORDS + 3 * near.len()) {
             return self.stop.fail(cause);
         }
         let cell = self.store(tiles, rect, &near, least + 2.0 * radius, wall);
@@ -236,11 +237,11 @@ impl FieldCutter<'_> {
     /// known bend. An edge whose plane stays above that is never the nearest.
     fn candidates(
         &mut self,
-        edges: &[FieldEdge],
+        edges: &[TangentEdge],
         rect: Rect,
         reach: f64,
         wall: &mut Vec<f64>,
-    ) -> (Vec<FieldEdge>, f64) {
+    ) -> (Vec<TangentEdge>, f64) {
         let (centre, half) = (rect.center(), 0.5 * rect.size().to_vec2());
         self.aways.clear();
         self.aways.extend(edges.iter().map(|edge| edge.segment.away(edge.tangents, centre)));
@@ -269,7 +270,7 @@ impl FieldCutter<'_> {
     }
 
     /// Writes a cell's record. No part of an edge is the nearest that is further than `reach` from its centre.
-    fn store(&mut self, tiles: Rect, rect: Rect, edges: &[FieldEdge], reach: f64, mut wall: Vec<f64>) -> TileCell {
+    fn store(&mut self, tiles: Rect, rect: Rect, edges: &[TangentEdge], reach: f64, mut wall: Vec<f64>) -> TileCell {
         let (words, &Field { pixel, unit, .. }) = (&mut self.records.words, self.field);
         let (index, centre, shrink) = (words.len(), rect.center(), (FARTHEST_EDGE / reach).min(1.0));
         let shrink = if edges.is_empty() { 1.0 } else { shrink };
@@ -277,15 +278,15 @@ impl FieldCutter<'_> {
             Reading::Distance(_) => (Source::Field, 0.0, unit),
             Reading::Soft { level, feather } => (Source::SoftField, level / feather, feather * unit),
         };
-        words.push([0.0, tiles.center().x, tiles.center().y, level].map(|value| value as f32));
-        words.push(
-            [pixel.width * shrink, pixel.height * shrink, (length * shrink).recip().min(f32::MAX.into()), 0.0]
-                .map(|value| value as f32),
-        );
+        let narrowed = |x: f64, y: f64| [x as f32, y as f32];
+        let (origin, units) =
+            (narrowed(tiles.center().x, tiles.center().y), (length * shrink).recip().min(f32::MAX.into()) as f32);
+        let pixel = narrowed(pixel.width * shrink, pixel.height * shrink);
+        put(words, FieldRecord { level: level as f32, origin, pixel, units, ..Default::default() });
         let seen = |point: Point| [point.x - centre.x, point.y - centre.y].map(|value| (value * shrink) as f32);
         let [near, precise] =
             [1.0, 1.5].map(|factor| Rect::from_center_size(centre, (2.0 * factor * reach, 2.0 * factor * reach)));
-        for &FieldEdge { segment: whole, tangents: [mut tangent, _] } in edges {
+        for &TangentEdge { segment: whole, tangents: [mut tangent, _] } in edges {
             let mut edge = whole;
             // Far ends would cost precision.
             if !precise.contains_rect(whole.bounds()) {
@@ -295,18 +296,16 @@ impl FieldCutter<'_> {
                     .iter()
                     .for_each(|rest| drop_edge(rest, rect, &mut wall));
             }
-            let ([x0, y0], [x1, y1]) = (seen(edge.from), seen(edge.to));
-            words.extend([
-                [x0, y0, x1, y1],
-                [tangent.x, tangent.y, edge.curvature / shrink, 0.0].map(|value| value as f32),
-            ]);
+            let (along, curvature) = (narrowed(tangent.x, tangent.y), (edge.curvature / shrink) as f32);
+            put(words, FieldEdge { a: seen(edge.from), b: seen(edge.to), along, curvature, padding: 0.0 });
         }
         cancel_pairs(&mut wall);
         for span in wall.chunks(2) {
             let [top, bottom] = [span.first(), span.get(1)].map(|y| y.map_or(FAR, |&y| seen(Point::new(0.0, y))[1]));
-            words.extend([[-FAR, top, -FAR, bottom], [0.0, 1.0, 0.0, 0.0]]);
+            put(words, FieldEdge { a: [-FAR, top], b: [-FAR, bottom], along: [0.0, 1.0], ..Default::default() });
         }
-        words[index][0] = ((words.len() - index - FIELD_HEADER) / 2) as f32;
+        let edges = (words.len() - index - FieldRecord::WORDS) / FieldEdge::WORDS;
+        edit::<FieldRecord>(&mut words[index..]).edges = edges as u32;
         TileCell::One(source, index)
     }
 

@@ -2,18 +2,18 @@
 
 mod centres;
 mod crowd;
+mod curves;
 mod distances;
 mod exact;
 mod field;
-mod glyphs;
-mod polygon;
+
 mod primitive;
 mod program;
 pub mod tape;
 
 pub use crowd::{Crowd, MANY_LEAVES};
+pub use curves::CurveRegion;
 pub use distances::{Distances, SceneDistances};
 pub use exact::{Exact, halves, whole_tiles};
 pub use field::{Field, Reading};
-pub use glyphs::Glyphs;
 pub use primitive::{PlacedPrimitive, soft_box};

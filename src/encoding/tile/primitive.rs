@@ -2,8 +2,9 @@
 
 use kurbo::{Affine, Rect};
 
+use crate::base::record::put;
 use crate::base::tolerance::{ROUNDING, SMALLEST_PRIMITIVE, SQUARE_PIXELS};
-use crate::encoding::frame::{Emit, Grid, Spot, TileCell, View};
+use crate::encoding::frame::{Emit, Grid, Spot, TileBlock, TileCell, View};
 use crate::geometry::{Geometry, RoundedBox, similarity_scale, stretches};
 use crate::raster::SOFT_REACH;
 use crate::records::{Anchored, BoxRecord, Disc, Records, Source, TILE};
@@ -13,6 +14,8 @@ const LARGEST_DISC: f64 = 512.0;
 const LARGEST_BOX: f64 = 192.0;
 const FLATTEST_BOX: f64 = 32.0;
 const LARGEST_MEASURED_BOX: f64 = 2048.0;
+/// The width and the height together.
+const LARGEST_BLOCK: f64 = 112.0;
 const HALF_TILE: f32 = TILE as f32 / 2.0;
 /// Along each side of a pixel, for a soft box.
 const MAX_BOX_SAMPLES: f64 = 12.0;
@@ -127,6 +130,19 @@ impl PlacedPrimitive {
         );
     }
 
+    /// Whether it is a [`TileBlock`]. A larger one has many tiles that are empty or solid.
+    #[inline(always)]
+    pub fn is_block(&self, grid: &Grid) -> bool {
+        grid.sweeps_in_shader && self.margin == 0.0 && self.bounds.width() + self.bounds.height() <= LARGEST_BLOCK
+    }
+
+    #[inline(always)]
+    pub fn block(&self, grid: &Grid, records: &mut Records) -> TileBlock {
+        let tiles = grid.touching(self.bounds);
+        let (source, index) = if tiles.is_empty() { (Source::Solid, 0) } else { self.primitive.store(records) };
+        TileBlock { tiles, source, index }
+    }
+
     /// What it is in one tile. Its record is written when first needed, and then kept in `stored`.
     #[inline(always)]
     pub fn cell(&self, spot: Spot, stored: &mut Option<(Source, usize)>, records: &mut Records) -> Option<TileCell> {
@@ -148,10 +164,7 @@ impl Primitive {
                 records.discs.push(disc);
                 (Source::Disc, records.discs.len() - 1)
             }
-            Self::Box(shape, source) => {
-                records.boxes.push(shape);
-                (source, records.boxes.len() - 1)
-            }
+            Self::Box(shape, source) => (source, put(&mut records.words, shape)),
         }
     }
 

@@ -38,6 +38,8 @@ pub fn render(job: &Job, out: &mut [u8]) -> Result<()> {
         window_tiles: 2048,
         streams: if job.view.pixels() > 1 << 18 && job.blur.is_none() { 4 } else { usize::MAX },
         sweeps_in_shader: false,
+        slots: 0,
+        stands_by: false,
         resident_bytes: usize::MAX,
     };
     let keep = |stream| IDLE.get().keep(stream, |stream| size_of::<Pixels>() * stream.carried.capacity(), IDLE_BYTES);

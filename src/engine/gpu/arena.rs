@@ -1,4 +1,4 @@
-//! The device's copies of images and glyphs: one buffer that all streams and jobs share.
+//! The device's copies of images: one buffer that all streams and jobs share.
 //!
 //! A resident is uploaded when a draw list first needs it. When the buffer is full a new one takes its place, and
 //! the old one lives until the draw lists that use it have run.
@@ -12,9 +12,9 @@ use wgpu::BufferUsages as Usage;
 use super::buffers::Growing;
 use super::device::Gpu;
 use crate::base::error::{Error, Result, refuse};
+use crate::base::record::Word;
 use crate::base::runtime::lock;
 use crate::encoding::{DrawList, Job, WorkUnit};
-use crate::records::Word;
 use crate::records::residents::{Resident, ResidentKey};
 
 const LEAST_BYTES: usize = 1 << 20;
@@ -48,8 +48,7 @@ struct Contents {
 pub struct ResidentPlaces {
     /// `None` if it has none.
     pub buffer: Option<wgpu::Buffer>,
-    /// For each part, the words that go before its own: the place of each slot from the last to the first, as its high
-    /// and its low 16 bits.
+    /// For each part, the words that go before its own: the place of each slot from the last to the first.
     pub tables: Vec<Vec<Word>>,
 }
 
@@ -72,10 +71,7 @@ impl Arena {
             contents.buffer = Some(made);
         }
         contents.upload(gpu, start, &missing)?;
-        let word = |resident: &Resident| {
-            let place = contents.places[&resident.key()];
-            [(place >> 16) as f32, (place & 0xffff) as f32, 0.0, 0.0]
-        };
+        let word = |resident: &Resident| bytemuck::cast([contents.places[&resident.key()], 0, 0, 0]);
         let tables = list.parts.iter().map(|part| part.residents.slots.iter().rev().map(word).collect()).collect();
         Ok(ResidentPlaces { buffer: contents.buffer.clone(), tables })
     }

@@ -27,7 +27,9 @@ pub struct Buffers {
     pub between: Growing,
     pub blurred: Growing,
     pub status: Growing,
-    pub seam_groups: Growing,
+    pub nodes: Growing,
+    /// The workgroups for the pixels that a stage has listed.
+    pub listed_groups: Growing,
     pub flags: Growing,
     pub packed: Growing,
     /// Stands in for `packed` where the courier takes the pixels.
@@ -46,6 +48,7 @@ impl Buffers {
             &self.between,
             &self.blurred,
             &self.status,
+            &self.nodes,
             &self.packed,
             &self.outgoing.buffer,
             &self.readback,

@@ -1,41 +1,16 @@
 //! Blurs a window's cells into the canvas of its work unit: see `shaders/convolve.wgsl`.
 
-use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages as Usage;
 
 use super::buffers::{Growing, Section, Upload};
 use super::device::Gpu;
 use super::host_tiles::TILE_BYTES;
 use super::pipelines::begin;
-use super::shaders::{GROUP_PIXELS, Module, Pipeline};
+use super::shaders::{Module, Pipeline};
+use super::uniforms::{ConvolutionUniform, GROUP_PIXELS, Tiles};
 use crate::base::error::Result;
 use crate::encoding::{Window, WorkUnit};
 use crate::raster::convolve::Sampling;
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Tiles {
-    pub origin: [u32; 2],
-    pub columns: u32,
-    pub per_image: u32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct ConvolutionUniform {
-    pub cell_tiles: Tiles,
-    pub pixel_tiles: Tiles,
-    pub corner: [u32; 2],
-    pub size: [u32; 2],
-    pub first_row: u32,
-    pub rows: u32,
-    pub images: u32,
-    pub linear_light: u32,
-    pub cells: u32,
-    pub pixels: u32,
-    pub margin: u32,
-    pub padding: u32,
-}
 
 pub struct Convolution {
     uniform: ConvolutionUniform,

@@ -10,12 +10,15 @@ mod device;
 pub mod faults;
 mod host_tiles;
 mod interop;
+mod masks;
 mod passes;
 mod pipelines;
+mod prelude;
 pub mod shaders;
 mod shared;
 mod stopwatch;
 mod stream;
+mod uniforms;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -26,10 +29,11 @@ use self::delivery::{DirectStream, DirectTarget};
 use self::device::Gpu;
 use self::interop::libcuda;
 use self::interop::vulkan::RawBuffer;
+
 use self::shared::SharedGpu;
 use super::schedule::{self, Plan};
 use crate::base::error::{Error, Fault, Result};
-use crate::base::runtime::{Stop, fork_epoch, memory};
+use crate::base::runtime::{Stop, fork_epoch, memory, threads};
 use crate::encoding::Job;
 use crate::records::TILE_PIXELS;
 
@@ -37,7 +41,12 @@ use crate::records::TILE_PIXELS;
 const PIXEL_BYTES: usize = 640 << 20;
 /// Of one work unit.
 const MAX_TILES: usize = 16384;
+
 const MAX_STREAMS: usize = 16;
+/// The slots for masks of all streams together. With its list of pixels, each takes 2 KiB.
+const ALL_SLOTS: usize = 128 << 10;
+/// Of one pass. It is within any adapter's limits on a dispatch and on a binding.
+const MOST_SLOTS: usize = 60_000;
 /// A smaller result is copied by the host in less time than a second submission takes.
 const DIRECT_BYTES: usize = 1 << 20;
 const ATTEMPTS: u32 = 3;
@@ -45,7 +54,7 @@ const ATTEMPTS: u32 = 3;
 /// How many results the GPU has written straight into pinned pages. The tests read it.
 pub static PINNED_RENDERS: AtomicU64 = AtomicU64::new(0);
 
-/// The bytes of images and glyphs that have gone to GPUs. The tests read it.
+/// The bytes of images that have gone to GPUs. The tests read it.
 pub fn uploaded_bytes() -> usize {
     SharedGpu::uploaded_bytes()
 }
@@ -72,7 +81,7 @@ pub fn render(adapter: &AdapterInfo, job: &Job, out: &mut [u8]) -> Result<()> {
                 }
             }
         }
-        schedule::run(job, out, plan, || shared.take_stream(), |stream| shared.keep_stream(stream))
+        schedule::run(job, out, plan, || shared.take_stream(plan), |stream| shared.keep_stream(stream))
     })
 }
 
@@ -94,7 +103,7 @@ pub fn release_memory(stop: &Stop) -> Result<()> {
 }
 
 fn render_direct(shared: &SharedGpu, job: &Job, plan: &Plan, target: DirectTarget) -> Result<()> {
-    let open = || DirectStream { stream: shared.take_stream(), target, pending: None };
+    let open = || DirectStream { stream: shared.take_stream(plan), target, pending: None };
     schedule::run(job, &mut vec![(); job.result_bytes()], plan, open, |direct| shared.keep_stream(direct.stream))
 }
 
@@ -118,16 +127,17 @@ fn with_retries<T>(
     job: &Job,
     mut render: impl FnMut(&SharedGpu, &Plan) -> Result<T>,
 ) -> Result<T> {
-    let (mut attempt, mut sweeps_in_shader) = (0, true);
+    let (mut attempt, mut sweeps_in_shader, mut stands_by) = (0, true, false);
     loop {
         let outcome = SharedGpu::of(adapter).and_then(|shared| {
-            let plan = Plan { sweeps_in_shader, ..plan(&shared.gpu, job, attempt) };
+            let plan = Plan { sweeps_in_shader, stands_by, ..plan(&shared.gpu, job, attempt) };
             render(&shared, &plan).inspect_err(|error| shared.discard_after(error))
         });
         attempt += 1;
         match outcome {
             Err(Error::Fault(Fault::Compilation { .. })) => return outcome,
-            // lavapipe may give up on a pixel in which very many edges cross. The last attempt then sweeps on the host.
+            Err(Error::Fault(Fault::Crowded)) if !stands_by => (attempt, stands_by) = (attempt - 1, true),
+            // lavapipe may give up on a long loop. The last attempt then makes the masks on the host.
             Err(Error::Fault(fault)) if attempt < ATTEMPTS => {
                 sweeps_in_shader = attempt + 1 < ATTEMPTS || !matches!(fault, Fault::MissingReceipt);
             }
@@ -149,6 +159,7 @@ fn plan(gpu: &Gpu, job: &Job, attempt: u32) -> Plan {
     let stream_bytes = tiles * TILE_PIXELS * (pixel_bytes + if has_residuals { 16 } else { 0 });
     // A software adapter has threads of its own.
     let streams = if gpu.software || attempt > 0 { 2 } else { (PIXEL_BYTES / stream_bytes).clamp(1, MAX_STREAMS) };
+    let running = if job.images.len() == 1 && image_tiles <= MAX_TILES { 1 } else { streams.min(threads::available()) };
     let shrink = 8usize.pow(attempt);
     let resident_bytes = arena::capacity(gpu) / shrink;
     Plan {
@@ -157,6 +168,8 @@ fn plan(gpu: &Gpu, job: &Job, attempt: u32) -> Plan {
         window_tiles: MAX_TILES / 2 / shrink,
         streams,
         sweeps_in_shader: true,
+        slots: (ALL_SLOTS / running).min(MOST_SLOTS) / shrink.pow(2),
+        stands_by: false,
         resident_bytes,
     }
 }

@@ -1,16 +1,18 @@
-//! The shaders, their uniforms and the list of their pipelines.
+//! The shaders, and the list of their pipelines.
 
-use bytemuck::{Pod, Zeroable};
 use wgpu::BufferBindingType::{Storage, Uniform};
 
+use super::prelude::prelude;
 use crate::records::{Antialias, Source};
 
 const SHADE: &str = concat!(
     include_str!("../../../shaders/records.wgsl"),
     include_str!("../../../shaders/color.wgsl"),
     include_str!("../../../shaders/area.wgsl"),
+    include_str!("../../../shaders/program.wgsl"),
+    include_str!("../../../shaders/fit.wgsl"),
+    include_str!("../../../shaders/cover.wgsl"),
     include_str!("../../../shaders/sweep.wgsl"),
-    include_str!("../../../shaders/glyphs.wgsl"),
     include_str!("../../../shaders/blurred.wgsl"),
     include_str!("../../../shaders/distance.wgsl"),
     include_str!("../../../shaders/field.wgsl"),
@@ -31,46 +33,6 @@ const CONVOLVE: &str =
 
 /// Two more than WebGPU promises, and fewer than any desktop driver has.
 pub const STORAGE_BUFFERS: u32 = 10;
-/// The seam stage's invocations lie in rows of this many, and in workgroups of this many.
-pub const SEAM_COLUMNS: u32 = 256;
-pub const SEAM_GROUP: u32 = 64;
-/// Words of the result for each workgroup of the packing stage.
-pub const GROUP_WORDS: u32 = 256;
-/// Pixels for each workgroup of a convolution.
-pub const GROUP_PIXELS: u32 = 64;
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct PassUniform {
-    pub origin: [i32; 2],
-    pub tile_columns: u32,
-    pub tiles_per_image: u32,
-    pub first_task: u32,
-    pub first_sweep: u32,
-    pub linear_light: u32,
-    pub first_flag: u32,
-    pub first_mask: u32,
-    pub first_residual: u32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Packing {
-    pub skipped: [u32; 2],
-    pub size: [u32; 2],
-    pub tile_columns: u32,
-    pub tiles_per_image: u32,
-    pub images: u32,
-    pub dtype: u32,
-    pub channels: u32,
-    pub planar: u32,
-    pub premultiplied: u32,
-    pub linear_light: u32,
-    pub first_word: u32,
-    pub word_count: u32,
-    pub fused: u32,
-    pub serial: u32,
-}
 
 #[derive(Debug, Clone, Copy)]
 pub enum Module {
@@ -82,8 +44,8 @@ pub enum Module {
 impl Module {
     pub const ALL: [Self; 3] = [Self::Shade, Self::Pack, Self::Convolve];
 
-    pub fn source(self) -> &'static str {
-        [SHADE, PACK, CONVOLVE][self as usize]
+    pub fn source(self) -> String {
+        prelude(matches!(self, Self::Shade)) + [SHADE, PACK, CONVOLVE][self as usize]
     }
 
     /// The first is a uniform whose offset is given at each dispatch.
@@ -91,7 +53,7 @@ impl Module {
         const READ: wgpu::BufferBindingType = Storage { read_only: true };
         const WRITE: wgpu::BufferBindingType = Storage { read_only: false };
         match self {
-            Self::Shade => &[Uniform, Uniform, READ, READ, READ, READ, READ, READ, WRITE, WRITE, Uniform, WRITE, READ],
+            Self::Shade => &[Uniform, Uniform, READ, READ, READ, READ, READ, WRITE, WRITE, Uniform, WRITE, READ, WRITE],
             Self::Pack => &[Uniform, READ, WRITE, WRITE],
             Self::Convolve => &[Uniform, READ, READ, WRITE, WRITE],
         }
@@ -106,8 +68,10 @@ pub enum Pipeline {
     ShadeCompensated(Antialias),
     ShadeSeamless,
     Mend,
+    Fit,
+    Cover,
     Sweep,
-    PlaceGlyphs,
+    Soften,
     BlurRegion,
     Pack,
     BlurAcross,
@@ -116,7 +80,7 @@ pub enum Pipeline {
 
 impl Pipeline {
     /// Only these can be used, so none escapes the checks of other systems' compilers.
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 18] = [
         Self::Shade(Antialias::Exact),
         Self::Shade(Antialias::Linear),
         Self::Shade(Antialias::Smoothstep),
@@ -127,8 +91,10 @@ impl Pipeline {
         Self::ShadeCompensated(Antialias::Off),
         Self::ShadeSeamless,
         Self::Mend,
+        Self::Fit,
+        Self::Cover,
         Self::Sweep,
-        Self::PlaceGlyphs,
+        Self::Soften,
         Self::BlurRegion,
         Self::Pack,
         Self::BlurAcross,
@@ -136,13 +102,15 @@ impl Pipeline {
     ];
 
     /// Those that make the masks of the sources with these bits, each with its workgroups for one step.
-    pub fn sweeps(sources: u32) -> impl Iterator<Item = (Self, u32)> {
+    pub fn stages(sources: u32) -> impl Iterator<Item = (Self, u32)> {
         let all = [
-            (Self::Sweep, 1 << Source::Edges as u32 | 1 << Source::SoftField as u32, 4),
-            (Self::PlaceGlyphs, 1 << Source::Glyphs as u32, 1),
-            (Self::BlurRegion, 1 << Source::Blurred as u32, 1),
+            (Self::Cover, Source::Program, 1),
+            (Self::Soften, Source::SoftField, 4),
+            (Self::BlurRegion, Source::Blurred, 1),
         ];
-        all.into_iter().filter(move |(_, own, _)| own & sources != 0).map(|(pipeline, _, groups)| (pipeline, groups))
+        all.into_iter()
+            .filter(move |stage| sources >> stage.1 as u32 & 1 == 1)
+            .map(|(pipeline, _, groups)| (pipeline, groups))
     }
 
     pub fn module(self) -> Module {
@@ -158,7 +126,9 @@ impl Pipeline {
             Self::Shade(_) | Self::ShadeCompensated(_) | Self::ShadeSeamless => "shade",
             Self::Mend => "mend",
             Self::Sweep => "sweep",
-            Self::PlaceGlyphs => "place_glyphs",
+            Self::Fit => "fit",
+            Self::Cover => "cover",
+            Self::Soften => "soften",
             Self::BlurRegion => "blur_region",
             Self::Pack => "pack",
             Self::BlurAcross => "blur_across",

@@ -8,9 +8,10 @@ use super::arena::Arena;
 use super::buffers::Buffers;
 use super::device::Gpu;
 use super::stream::GpuStream;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Fault, Result};
 use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, lock};
+use crate::engine::schedule::Plan;
 
 /// The GPU memory that idle streams may keep.
 const IDLE_BYTES: usize = 512 << 20;
@@ -36,7 +37,7 @@ impl SharedGpu {
         Ok(shared)
     }
 
-    /// Frees the buffers of all idle streams, and the copies of images and glyphs.
+    /// Frees the buffers of all idle streams, and the copies of images.
     pub fn release_memory() {
         let open: Vec<_> = lock(OPEN.get()).values().cloned().collect();
         for shared in open {
@@ -47,21 +48,23 @@ impl SharedGpu {
         }
     }
 
-    /// The bytes of images and glyphs that the open devices have been sent.
+    /// The bytes of images that the open devices have been sent.
     pub fn uploaded_bytes() -> usize {
         lock(OPEN.get()).values().map(|shared| shared.arena.uploaded_bytes()).sum()
     }
 
     /// Lets go of the device if `error` is its fault.
     pub fn discard_after(&self, error: &Error) {
-        if let Error::Fault(fault) = error {
+        if let Error::Fault(fault) = error
+            && !matches!(fault, Fault::Crowded)
+        {
             self.gpu.fail(&fault.to_string());
             lock(OPEN.get()).retain(|_, shared| !std::ptr::eq(&**shared, self));
         }
     }
 
-    pub fn take_stream(&self) -> GpuStream<'_> {
-        GpuStream { gpu: &self.gpu, arena: &self.arena, buffers: self.idle.take() }
+    pub fn take_stream(&self, plan: &Plan) -> GpuStream<'_> {
+        GpuStream { gpu: &self.gpu, arena: &self.arena, buffers: self.idle.take(), plan: *plan }
     }
 
     pub fn keep_stream(&self, stream: GpuStream) {

@@ -9,24 +9,31 @@ use super::convolve::Convolution;
 use super::device::{Gpu, Submission};
 use super::faults;
 use super::host_tiles::{self, TILE_BYTES};
+use super::masks;
 use super::passes::{Pass, Passes};
 use super::pipelines::begin;
-use super::shaders::{GROUP_WORDS, Module, Packing, PassUniform, Pipeline, SEAM_COLUMNS, SEAM_GROUP};
+use super::shaders::{Module, Pipeline};
 use super::stopwatch::Stopwatch;
+use super::uniforms::{CROWDED, FIT_COLUMNS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP, Packing, PassUniform};
 use crate::base::error::{Error, Fault, Result, refuse};
 use crate::base::format::{Format, Layout};
+use crate::base::record::Word;
 use crate::base::runtime::clock::{Stage, timed};
 use crate::encoding::{DrawList, Job, WorkUnit};
+use crate::engine::schedule::Plan;
 use crate::raster::PLAIN_STEPS;
-use crate::records::{BoxRecord, Disc, MAX_PARTS, TILE, TILE_PIXELS, Word};
+use crate::records::{Action, MAX_PARTS, Node, Source, Step, TILE, TILE_PIXELS};
 
-/// Where `Status` has its count of seams, its rows of workgroups, and its scratch.
-const SEAM_COUNT: u64 = 8;
-const SEAM_ROWS: u64 = 12;
+/// Where `Status` has its count of listed pixels, their rows of workgroups, and its scratch.
+const LISTED: u64 = 8;
+const LISTED_ROWS: u64 = 12;
 const SCRATCH: usize = 16;
 const STATUS_BYTES: usize = 32;
 /// The start of `Status`, which shows that the shaders ran to their end.
 const RECEIPT_BYTES: usize = 8;
+/// A shader leaves a pixel to the host after this many loop turns.
+const HARDWARE_TURNS: u32 = 200_000;
+const SOFTWARE_TURNS: u32 = 20_000;
 /// From this many tiles in a pass on, a workgroup for each keeps a GPU busy.
 const MANY_TILES: usize = 2048;
 
@@ -43,6 +50,7 @@ pub struct GpuStream<'a> {
     pub gpu: &'a Gpu,
     pub arena: &'a Arena,
     pub buffers: Buffers,
+    pub plan: Plan,
 }
 
 /// A draw list that the GPU may still be painting. Its stream cannot start another until it is completed.
@@ -61,7 +69,7 @@ impl GpuStream<'_> {
         let convolution = list.window.filter(|_| list.is_last).map(|window| Convolution::new(unit, window));
         // In a blurred picture, all but the packing is of a window's cells.
         let (job, unit) = list.window.map_or((job, unit), |window| (window.job, &window.unit));
-        let passes = Passes::new(job, list, gpu.software);
+        let passes = Passes::new(job, list, gpu.software, self.plan.slots);
         let ready = if list.is_first { host_tiles::underlays(job, unit) } else { Vec::new() };
         let of_image = |image| [job.background(image), [f32::from(keeps_residuals(job, image)); 4]];
         let backgrounds: Vec<_> = unit.images.clone().map(of_image).collect();
@@ -69,14 +77,31 @@ impl GpuStream<'_> {
         let packing = Packing {
             first_word: (to.offset % ALIGNMENT / 4) as u32,
             fused: fused.into(),
-            serial: if list.swept != 0 && faults::loses_receipt() { 0 } else { buffers.serial },
+            serial: if list.staged != 0 && faults::loses_receipt() { 0 } else { buffers.serial },
             ..whole_packing
         };
         let residents = timed(Stage::Upload, || self.arena.place(gpu, job, unit, list))?;
-        let starts = part_starts(list, &residents.tables, 2 * backgrounds.len());
-        let uniforms: Vec<_> =
-            passes.passes.iter().map(|pass| pass_uniform(job, unit, pass, passes.tasks.len() as u32)).collect();
-
+        let (starts, node_count) = part_starts(list, &residents.tables, 2 * backgrounds.len());
+        let fittings = list.parts.iter().enumerate().flat_map(|(part, records)| {
+            let step = move |&index: &u32| Step::new(Source::Program, index as usize, Action::Normal, 0).in_part(part);
+            records.fittings.iter().map(step)
+        });
+        let (fittings, has_programs): (Vec<_>, _) =
+            (fittings.collect(), list.staged >> Source::Program as u32 & 1 == 1);
+        let slots = passes.passes.iter().map(|pass| pass.slots.len()).max().unwrap_or(0);
+        // The scratch starts with a list of pixels and with flags: of the tiles for seams, or of the slots for sweeps.
+        let listed = if job.seamless { unit.tiles() } else { slots * usize::from(has_programs) };
+        let (first_flag, first_mask) = (TILE_PIXELS * listed, (TILE_PIXELS + 1) * listed);
+        let common = PassUniform {
+            first_fitting: list.steps.len() as u32,
+            fittings: fittings.len() as u32,
+            first_flag: first_flag as u32,
+            first_mask: first_mask as u32,
+            most_turns: if gpu.software { SOFTWARE_TURNS } else { HARDWARE_TURNS },
+            alarm: if self.plan.stands_by { 0 } else { CROWDED },
+            ..Zeroable::zeroed()
+        };
+        let uniforms: Vec<_> = passes.passes.iter().map(|pass| pass_uniform(job, unit, pass, common)).collect();
         let mut upload = Upload::default();
         let array = |kind: usize| list.parts.iter().map(move |part| part.arrays()[kind]);
         let packing_section = upload.section([bytes_of(&packing)]);
@@ -85,26 +110,25 @@ impl GpuStream<'_> {
         let sections = [
             first_uniform,
             upload.section([cast_slice(&starts)]),
-            upload.section([cast_slice(&passes.tasks), cast_slice(&passes.sweeps)]),
-            upload.section([cast_slice(list.steps)]),
+            upload.section([cast_slice(&passes.tasks)]),
+            upload.section([cast_slice(list.steps), cast_slice(&fittings)]),
             upload.section(array(0)),
-            upload.section(array(1)),
-            upload.section(residents.tables.iter().zip(array(2)).flat_map(|(table, words)| [cast_slice(table), words])),
-            upload.section([cast_slice(&backgrounds)].into_iter().chain(array(3))),
+            upload.section(residents.tables.iter().zip(array(1)).flat_map(|(table, words)| [cast_slice(table), words])),
+            upload.section([cast_slice(&backgrounds)].into_iter().chain(array(2))),
         ];
         let convolution = convolution.as_ref().map(|convolution| (convolution, convolution.sections(&mut upload)));
         let record_bytes = upload.bytes;
-        let seam_groups = upload.section([cast_slice(&[SEAM_COLUMNS / SEAM_GROUP, 0, 1])]);
+        let no_groups = upload.section([cast_slice(&[LIST_COLUMNS / LIST_GROUP, 0, 1])]);
         let ready_section = upload.section([cast_slice(ready.as_flattened())]);
         let limits = gpu.device.limits();
         if sections.iter().any(|section| section.size > limits.max_storage_buffer_binding_size)
             || upload.bytes as u64 > limits.max_buffer_size
+            || (node_count * size_of::<Node>()) as u64 > limits.max_storage_buffer_binding_size
         {
             refuse!("one draw has more edges than this adapter can hold; pass engine=\"cpu\"");
         }
 
-        let masks = passes.passes.iter().map(|pass| pass.sweeps.len()).max().unwrap_or(0);
-        let status_bytes = STATUS_BYTES + 4 * (first_mask(job, unit) + TILE_PIXELS * masks);
+        let status_bytes = STATUS_BYTES + 4 * (first_mask + TILE_PIXELS * slots);
         let color_bytes = TILE_BYTES * if fused { 1 } else { unit.tiles() };
         let [has_plain, has_compensated] = [0.0, 1.0].map(|flag| backgrounds.iter().any(|[_, keeps]| keeps[0] == flag));
         let plain = if job.seamless { Pipeline::ShadeSeamless } else { Pipeline::Shade(job.antialias) };
@@ -115,6 +139,8 @@ impl GpuStream<'_> {
         let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
         let canvas = buffers.canvas.at_least(gpu, canvas_bytes, Usage::STORAGE | Usage::COPY_DST)?;
         let status = buffers.status.at_least(gpu, status_bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
+        let nodes = buffers.nodes.at_least(gpu, node_count.max(1) * size_of::<Node>(), Usage::STORAGE)?;
+        let listed_groups = buffers.listed_groups.at_least(gpu, 12, Usage::INDIRECT | Usage::COPY_DST)?;
         timed(Stage::Upload, || upload.write(&staging))?;
 
         let new_encoder = || gpu.device.create_command_encoder(&Default::default());
@@ -126,8 +152,7 @@ impl GpuStream<'_> {
         if has_residuals && !ready.is_empty() {
             encoder.clear_buffer(&canvas, color_bytes as u64, Some(color_bytes as u64));
         }
-        let flags =
-            Section { offset: (SCRATCH + 4 * TILE_PIXELS * unit.tiles()) as u64, size: 4 * unit.tiles() as u64 };
+        let flags = Section { offset: (SCRATCH + 4 * first_flag) as u64, size: 4 * listed as u64 };
         if job.seamless {
             encoder.clear_buffer(&status, flags.offset, Some(flags.size));
         }
@@ -146,15 +171,55 @@ impl GpuStream<'_> {
             settings.clone(),
             packed.clone(),
             arena,
+            nodes.as_entire_binding(),
         ]));
+        // Runs a stage on each pixel that the stage before has listed.
+        let for_listed = |encoder: &mut wgpu::CommandEncoder, pipeline, offset| {
+            encoder.copy_buffer_to_buffer(&status, LISTED_ROWS, &listed_groups, 4, 4);
+            begin(encoder, gpu.pipelines.get(pipeline)?, &group, offset)
+                .dispatch_workgroups_indirect(&listed_groups, 0);
+            encoder.clear_buffer(&status, LISTED, Some(8));
+            Ok::<_, Error>(())
+        };
+        // Waits for all so far, and returns the numbers of the flags that are set.
+        let mut flagged = |encoder: &mut wgpu::CommandEncoder| {
+            let readback = buffers.flags.at_least(gpu, flags.size as usize, Usage::MAP_READ | Usage::COPY_DST)?;
+            encoder.copy_buffer_to_buffer(&status, flags.offset, &readback, 0, flags.size);
+            timed(Stage::Gpu, || {
+                gpu.finish(std::mem::replace(encoder, new_encoder()), &[(&readback, wgpu::MapMode::Read)])
+            })?;
+            let mut set: Vec<u32> = Vec::new();
+            read(&readback, flags.size as usize, |flags| {
+                set.extend((0..).zip(flags.chunks(4)).filter(|(_, flag)| flag[0] != 0).map(|(number, _)| number));
+                Ok(())
+            })
+            .map(|()| set)
+        };
+        if listed > 0 {
+            encoder.copy_buffer_to_buffer(&staging, no_groups.offset, &listed_groups, 0, 12);
+        }
+        if let count @ 1.. = fittings.len() as u32 {
+            let mut fitting = begin(&mut encoder, gpu.pipelines.get(Pipeline::Fit)?, &group, 0);
+            fitting.dispatch_workgroups(count.min(FIT_COLUMNS), count.div_ceil(FIT_COLUMNS), 1);
+        }
         for (index, pass) in passes.passes.iter().enumerate() {
             let offset = (index * ALIGNMENT) as u32;
-            for (sweep, groups) in Pipeline::sweeps(if pass.sweeps.is_empty() { 0 } else { list.swept }) {
-                begin(&mut encoder, gpu.pipelines.get(sweep)?, &group, offset).dispatch_workgroups(
-                    groups,
-                    pass.sweeps.len() as u32,
-                    1,
-                );
+            for (stage, groups) in Pipeline::stages(if pass.slots.is_empty() { 0 } else { list.staged }) {
+                let mut staging = begin(&mut encoder, gpu.pipelines.get(stage)?, &group, offset);
+                staging.dispatch_workgroups(pass.slots.len() as u32, groups, 1);
+            }
+            if has_programs && !pass.slots.is_empty() {
+                if self.plan.stands_by {
+                    encoder.clear_buffer(&status, flags.offset, Some(flags.size));
+                }
+                for_listed(&mut encoder, Pipeline::Sweep, offset)?;
+                if self.plan.stands_by {
+                    let place = |own: u32| {
+                        (pass.slots.start + own, (SCRATCH + 4 * (first_mask + TILE_PIXELS * own as usize)) as u64)
+                    };
+                    let slots = flagged(&mut encoder)?.into_iter().map(place).collect();
+                    timed(Stage::Cpu, || masks::mend(gpu, (job, unit, list), &passes, slots, &status))?;
+                }
             }
             // lavapipe's cap on loop turns is for a whole invocation.
             let groups_for_tile = if gpu.software || pass.tasks.len() < MANY_TILES { 4 } else { 1 };
@@ -163,12 +228,7 @@ impl GpuStream<'_> {
                 shading.dispatch_workgroups(pass.tasks.len() as u32, groups_for_tile, 1);
             }
             if job.seamless {
-                let groups = buffers.seam_groups.at_least(gpu, 12, Usage::INDIRECT | Usage::COPY_DST)?;
-                encoder.copy_buffer_to_buffer(&staging, seam_groups.offset, &groups, 0, 12);
-                encoder.copy_buffer_to_buffer(&status, SEAM_ROWS, &groups, 4, 4);
-                begin(&mut encoder, gpu.pipelines.get(Pipeline::Mend)?, &group, offset)
-                    .dispatch_workgroups_indirect(&groups, 0);
-                encoder.clear_buffer(&status, SEAM_COUNT, Some(8));
+                for_listed(&mut encoder, Pipeline::Mend, offset)?;
             }
             if pass.ends_submission {
                 timed(Stage::Gpu, || gpu.finish(std::mem::replace(&mut encoder, new_encoder()), &[]))?;
@@ -176,15 +236,7 @@ impl GpuStream<'_> {
             }
         }
         if job.seamless {
-            let readback = buffers.flags.at_least(gpu, flags.size as usize, Usage::MAP_READ | Usage::COPY_DST)?;
-            encoder.copy_buffer_to_buffer(&status, flags.offset, &readback, 0, flags.size);
-            let shaded = std::mem::replace(&mut encoder, new_encoder());
-            timed(Stage::Gpu, || gpu.finish(shaded, &[(&readback, wgpu::MapMode::Read)]))?;
-            let mut crowded = passes.for_host.clone();
-            read(&readback, flags.size as usize, |flags| {
-                crowded.extend((0..).zip(flags.chunks(4)).filter(|(_, flag)| flag[0] != 0).map(|(tile, _)| tile));
-                Ok(())
-            })?;
+            let crowded = [passes.for_host.clone(), flagged(&mut encoder)?].concat();
             timed(Stage::Cpu, || host_tiles::paint(gpu, job, unit, list, crowded, &canvas))?;
         }
         let canvas = match convolution {
@@ -232,9 +284,12 @@ impl GpuStream<'_> {
         Stopwatch::of(self.gpu, &mut self.buffers.stopwatch).map(|stopwatch| stopwatch.report(self.gpu)).transpose()?;
         read(&readback, staged_bytes + RECEIPT_BYTES, |bytes| {
             let (pixels, receipt) = bytes.split_at(staged_bytes);
-            (receipt == bytes_of(&[self.buffers.serial, 0]))
-                .then(|| take(pixels))
-                .ok_or(Error::Fault(Fault::MissingReceipt))
+            match bytemuck::pod_read_unaligned::<[u32; 2]>(receipt) {
+                [serial, 0] if serial == self.buffers.serial => take(pixels),
+                [_, CROWDED] => return Err(Error::Fault(Fault::Crowded)),
+                _ => return Err(Error::Fault(Fault::MissingReceipt)),
+            }
+            Ok(())
         })
     }
 }
@@ -260,35 +315,31 @@ fn read(readback: &wgpu::Buffer, bytes: usize, take: impl FnOnce(&[u8]) -> Resul
     Ok(())
 }
 
-/// Where each part's discs, boxes, words and paints start in the joined arrays. Its table precedes its words.
-fn part_starts(list: &DrawList, tables: &[Vec<Word>], backgrounds: usize) -> [[u32; 4]; MAX_PARTS] {
-    let sizes = [size_of::<Disc>(), size_of::<BoxRecord>(), 16, 16];
-    let (mut starts, mut next) = ([[0; 4]; MAX_PARTS], [0, 0, 0, backgrounds as u32]);
+/// Where each part's discs, words, paints and nodes start in the joined arrays, and how many nodes there are. A part's
+/// table precedes its words.
+fn part_starts(list: &DrawList, tables: &[Vec<Word>], backgrounds: usize) -> ([[u32; 4]; MAX_PARTS], usize) {
+    let (mut starts, mut next) = ([[0; 4]; MAX_PARTS], [0, 0, backgrounds, 0]);
     for ((start, part), table) in starts.iter_mut().zip(&list.parts).zip(tables) {
-        next[2] += table.len() as u32;
-        *start = next;
-        next = std::array::from_fn(|kind| next[kind] + (part.arrays()[kind].len() / sizes[kind]) as u32);
+        next[1] += table.len();
+        *start = next.map(|start| start as u32);
+        let lengths = [part.discs.len(), part.words.len(), part.paints.len(), part.nodes as usize];
+        next = std::array::from_fn(|kind| next[kind] + lengths[kind]);
     }
-    starts
+    (starts, next[3])
 }
 
-fn pass_uniform(job: &Job, unit: &WorkUnit, pass: &Pass, tasks: u32) -> PassUniform {
+fn pass_uniform(job: &Job, unit: &WorkUnit, pass: &Pass, common: PassUniform) -> PassUniform {
     PassUniform {
         origin: unit.locate(0).1,
         tile_columns: unit.tile_columns().len() as u32,
         tiles_per_image: unit.tiles_per_image() as u32,
         first_task: pass.tasks.start,
-        first_sweep: tasks + pass.sweeps.start,
+        tasks: pass.tasks.len() as u32,
+        first_slot: pass.slots.start,
         linear_light: job.linear_light.into(),
-        first_flag: (TILE_PIXELS * unit.tiles()) as u32,
-        first_mask: first_mask(job, unit) as u32,
         first_residual: (TILE_PIXELS * unit.tiles()) as u32,
+        ..common
     }
-}
-
-/// Where the masks start in `Status.scratch`, after any seams and flags.
-fn first_mask(job: &Job, unit: &WorkUnit) -> usize {
-    if job.seamless { (TILE_PIXELS + 1) * unit.tiles() } else { 0 }
 }
 
 fn packing(job: &Job, unit: &WorkUnit) -> Packing {

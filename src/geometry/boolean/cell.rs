@@ -9,6 +9,7 @@ use kurbo::{Point, Rect};
 use super::csg::{Csg, Leaf, Winding, winding_step};
 use crate::base::runtime::deeper;
 use crate::geometry::curve::{Axis, Segment};
+use crate::geometry::region::Boolean;
 
 #[derive(Debug, Clone)]
 pub struct Cell {
@@ -44,6 +45,28 @@ impl Cell {
         let cut = Cut { axis, at, whole: rect, wanted: [true; 2] };
         let ([low, high], [before, after]) = (cut.rects(), cut.csg(csg));
         [Self { rect: low, csg: before }, Self { rect: high, csg: after }]
+    }
+}
+
+impl Csg {
+    /// Whether a region that was cut to `rect` holds a point, which is on no edge.
+    pub fn holds(&self, rect: Rect, point: Point) -> bool {
+        match self {
+            Self::Leaf(leaf) => {
+                let down = wall_steps(&leaf.edges, rect).filter(|step| step.0 <= point.y).map(|step| step.1);
+                let across = leaf.edges.iter().filter(|edge| edge.is_left_of(point)).map(winding_step);
+                leaf.rule.is_inside(leaf.backdrop + down.chain(across).sum::<i32>())
+            }
+            Self::Boolean(operation, operands) => {
+                let mut each = operands.iter().map(|operand| deeper(|| operand.holds(rect, point)));
+                match operation {
+                    Boolean::Union => each.any(|holds| holds),
+                    Boolean::Intersect => each.all(|holds| holds),
+                    Boolean::Subtract => each.next() == Some(true) && !each.any(|holds| holds),
+                    Boolean::Xor => each.filter(|&holds| holds).count() % 2 == 1,
+                }
+            }
+        }
     }
 }
 

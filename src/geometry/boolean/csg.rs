@@ -2,20 +2,22 @@
 
 use kurbo::Rect;
 
+use crate::base::record::codes;
 use crate::base::runtime::deeper;
 use crate::geometry::curve::{NOWHERE, Segment, bounding_box};
 use crate::geometry::region::{Boolean, FillRule};
 
-/// Which winding numbers of a leaf are inside. A contour that turns +x toward +y winds +1 round what it encloses.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Winding {
-    /// Only 0 and 1 occur, so signed areas are true areas.
-    Simple,
-    /// The number of parts over a point, never negative. A union of such leaves is one leaf with all their edges.
-    Count,
-    Positive,
-    NonZero,
-    EvenOdd,
+codes! {
+    /// Which winding numbers of a leaf are inside. A contour that turns +x toward +y winds +1 round what it encloses.
+    pub enum Winding {
+        /// Only 0 and 1 occur, so signed areas are true areas.
+        Simple,
+        /// The number of parts over a point, never negative. A union of such leaves is one leaf with all their edges.
+        Count,
+        Positive,
+        NonZero,
+        EvenOdd,
+    }
 }
 
 impl Winding {

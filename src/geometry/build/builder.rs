@@ -2,19 +2,19 @@
 
 use std::cell::Cell;
 
-use kurbo::{Affine, Rect, Vec2};
+use kurbo::{Affine, Rect};
 
 use super::cache::{PathCache, PathKey};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper, require};
-use crate::base::tolerance::{CORNERS_FIT, FINEST_FIT, FIT, ROUNDING, SLIVER};
-use crate::geometry::boolean::{Clip, Csg, Outline, PLANE, Winding, is_sliver, simplified};
-use crate::geometry::curve::{Curve, Fit, Segment, similarity_scale, stretches};
+use crate::base::tolerance::{CORNERS_FIT, FINEST_FIT, ROUNDING, SLIVER};
+use crate::geometry::boolean::{Clip, Csg, Leaf, Outline, PLANE, Winding, is_sliver, simplified};
+use crate::geometry::curve::{Curve, Fit, Segment, similarity_scale};
 use crate::geometry::offset::smooth::{self, Blob};
 use crate::geometry::offset::{Frame, Hairpins, Offsetter};
-use crate::geometry::region::{Boolean, Centerline, Corners, Figure, FillRule, FitSize, Geometry, Join, SetText};
-use crate::geometry::trace::{Pen, overflow, stroke, too_many_edges, trace};
+use crate::geometry::region::{Boolean, Centerline, Corners, Figure, Geometry, Join, SetText};
+use crate::geometry::trace::{Edges, Pen, overflow, too_many_edges, trace};
 
 /// A larger path is fitted for each draw, and only where it is in view.
 const LARGEST_KEPT_PATH: f64 = 4096.0;
@@ -26,8 +26,8 @@ const MAX_REFINED_EDGES: f64 = 1e6;
 /// Builds regions that are right within one rectangle of a working space, whose unit is about a pixel.
 pub struct Builder<'a> {
     fit: Fit,
-    stop: &'a Stop,
-    paths: &'a PathCache,
+    pub(super) stop: &'a Stop,
+    pub(super) paths: &'a PathCache,
     /// Whether any arcs so far stand for another kind of curve.
     fitted: Cell<bool>,
     edges: Cell<usize>,
@@ -36,8 +36,7 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     #[inline]
     pub fn new(view: Rect, paths: &'a PathCache, stop: &'a Stop) -> Self {
-        let fit = Fit { tolerance: FIT, view, lever: 0.0, evolute_reach: 0.0 };
-        Self { fit, stop, paths, fitted: false.into(), edges: 0.into() }
+        Self { fit: Fit::new(view), stop, paths, fitted: false.into(), edges: 0.into() }
     }
 
     /// Lets curves stray this far.
@@ -118,7 +117,7 @@ impl<'a> Builder<'a> {
         match csg {
             _ if transform == Affine::IDENTITY => self.counted(csg),
             Csg::Leaf(leaf) => {
-                let mut pen = Pen::new(transform, self.fit, leaf.edges.len());
+                let mut pen = Pen::new(transform, Edges::new(self.fit, leaf.edges.len()));
                 for chain in leaf.edges.chunk_by(|edge, next| edge.to == next.from) {
                     pen.move_to(chain[0].from);
                     chain.iter().for_each(|edge| pen.arc_to(edge.to, edge.curvature));
@@ -161,7 +160,7 @@ impl<'a> Builder<'a> {
                     None => prepared.insert(self.offsetter(base, reach * corners.reach(), corners, then)?),
                 };
                 self.stop.check()?;
-                let mut pen = Pen::new(frame.back, self.fit, 0);
+                let mut pen = Pen::new(frame.back, Edges::new(self.fit, 0));
                 offsetter.draw(distance * frame.scale, &mut pen);
                 *grown = self.finish(pen, Winding::Positive, distance < 0.0)?;
             }
@@ -215,7 +214,7 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn finish(&self, pen: Pen, rule: Winding, negated: bool) -> Result<Csg> {
+    fn finish(&self, pen: Pen<Edges>, rule: Winding, negated: bool) -> Result<Csg> {
         self.fitted.set(self.fitted.get() | pen.fitted);
         self.counted(pen.finish(rule, negated)?)
     }
@@ -241,7 +240,7 @@ impl<'a> Builder<'a> {
     /// Paths are fitted once for each size, in steps of half an octave, and then placed.
     fn figure(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
         let is_path =
-            matches!(figure, Figure::Curve(Curve::Path(_), _) | Figure::Stroke(Centerline::Curve(Curve::Path(_)), _));
+            matches!(figure, Figure::Curve(Curve::Path(_), ..) | Figure::Stroke(Centerline::Curve(Curve::Path(_)), _));
         let Some(scale) = is_path.then(|| similarity_scale(transform)).flatten().filter(|scale| scale.is_normal())
         else {
             return self.traced(figure, transform);
@@ -267,8 +266,8 @@ impl<'a> Builder<'a> {
             Ok(Some((csg, builder.fitted.get())))
         })?;
         let Some((Csg::Leaf(leaf), fitted)) = &*kept else { return self.traced(figure, transform) };
-        let mut pen = Pen::new(transform * Affine::scale(step.recip()), self.fit, leaf.edges.len() + 16);
-        pen.place(&leaf.edges, Vec2::ZERO);
+        let mut pen = Pen::new(transform * Affine::scale(step.recip()), Edges::new(self.fit, leaf.edges.len() + 16));
+        pen.place(&leaf.edges);
         pen.fitted |= fitted;
         self.finish(pen, leaf.rule, false)
     }
@@ -279,51 +278,23 @@ impl<'a> Builder<'a> {
             let bounds = transform.transform_rect_bbox(glyph.bounds + at);
             !bounds.is_finite() || bounds.overlaps(self.fit.view)
         });
-        // The glyphs' own fits serve for their areas, but not for curves beside them.
-        let em = similarity_scale(transform).filter(|_| self.fit.lever == 0.0);
-        let Some(size) = em.and_then(|em| FitSize::at_least(em * FIT / self.fit.tolerance)) else {
-            let each = in_view.map(|(glyph, at)| {
-                self.figure(
-                    &Figure::Curve(Curve::Path(&glyph.outline), FillRule::NonZero),
-                    transform * Affine::translate(at),
-                )
-            });
-            return Ok(Csg::boolean(Boolean::Union, each.collect::<Result<Vec<_>>>()?));
-        };
-        let mut pen = Pen::new(transform * Affine::scale(size.em().recip()), self.fit, 96 * text.placed.len().min(256));
-        for (glyph, at) in in_view {
-            self.stop.check()?;
-            pen.place(&glyph.fit(size, self.paths, self.stop)?.edges, at * size.em());
-            pen.fitted = true;
-            if pen.is_full() {
-                break;
-            }
-        }
-        self.finish(pen, if text.is_apart { Winding::Simple } else { Winding::Count }, false)
+        let each = in_view.map(|(glyph, at)| self.figure(&glyph.figure(), transform * Affine::translate(at)));
+        let glyphs = each.collect::<Result<Vec<_>>>()?;
+        let is_simple = |glyph: &Csg| matches!(glyph, Csg::Leaf(Leaf { rule: Winding::Simple, .. }));
+        let is_apart = text.is_apart && glyphs.iter().all(is_simple);
+        Ok(match Csg::boolean(Boolean::Union, glyphs) {
+            Csg::Leaf(leaf) if is_apart => Csg::Leaf(Leaf { rule: Winding::Simple, ..leaf }),
+            csg => csg,
+        })
     }
 
     fn traced(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
-        let scale = if let Figure::Stroke(..) = figure { stretches(transform).0 } else { 1.0 };
-        let transform = if scale == 1.0 { transform } else { transform * Affine::scale(scale.recip()) };
-        let capacity = if let Figure::Stroke(..) | Figure::Polygon(..) = figure { 0 } else { 12 };
-        let mut pen = Pen::new(transform, self.fit, capacity);
-        let rule = match *figure {
+        let capacity = match *figure {
             Figure::Text(text) => return self.text(text, transform),
-            Figure::Stroke(line, style) => {
-                let reach = style.reach() * scale;
-                let view = if self.fit.view.is_finite() {
-                    transform.inverse().transform_rect_bbox(self.fit.view)
-                } else {
-                    PLANE
-                };
-                // A stroke that is then stretched is fitted twice.
-                let tolerance = self.fit.tolerance * if similarity_scale(transform).is_some() { 1.0 } else { 0.5 };
-                let fit = Fit { tolerance, view: view.inflate(reach, reach), ..self.fit };
-                stroke(line, &style, scale, fit, &mut pen, self.stop)?;
-                Winding::Count
-            }
-            _ => trace(figure, &mut pen, self.stop)?,
+            Figure::Stroke(..) | Figure::Polygon(..) => 0,
+            _ => 12,
         };
+        let (pen, rule) = trace(figure, transform, self.fit, Edges::new(self.fit, capacity), self.stop)?;
         self.finish(pen, rule, false)
     }
 }

@@ -5,14 +5,14 @@ use kurbo::{Affine, Rect};
 use crate::base::runtime::Memo;
 use crate::geometry::boolean::{Clip, Csg};
 use crate::geometry::curve::{Curve, Fit};
-use crate::geometry::region::{Centerline, Figure, FitSize, GlyphFit};
+use crate::geometry::region::{Centerline, Figure};
 
 /// For one job. Paths and glyphs are known by their addresses, so it must not outlive the job's scene.
 #[derive(Default)]
 pub struct PathCache {
     /// A path's leaf and whether it has fitted curves, or `None` for one that is not kept.
     pub(super) paths: Memo<PathKey, Option<(Csg, bool)>, { 80 << 20 }>,
-    pub(super) glyphs: Memo<(usize, FitSize), GlyphFit, { 80 << 20 }>,
+
     pub(super) operands: Memo<PathKey, Clip, { 400 << 20 }>,
 }
 
@@ -28,7 +28,7 @@ impl PathKey {
             Curve::Cubics(points) => of_points(points),
         };
         let ((address, length), [options, dash, width, miter_limit, dash_offset]) = match *figure {
-            Figure::Curve(curve, rule) => (of_curve(curve), [rule as u64, 0, 0, 0, 0]),
+            Figure::Curve(curve, rule, _) => (of_curve(curve), [rule as u64, 0, 0, 0, 0]),
             Figure::Polygon(points, rule) => (of_points(points), [rule as u64, 0, 0, 0, 0]),
             Figure::Stroke(line, style) => {
                 let line = match line {

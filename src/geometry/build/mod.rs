@@ -1,9 +1,10 @@
-//! Turns the tree of a region into edges.
+//! Turns the tree of a region into edges, and its figures into curves for the engines.
 
 mod builder;
 mod cache;
-mod glyphs;
+mod grown;
 mod reach;
+mod shared;
 pub mod valid;
 
 pub use builder::Builder;

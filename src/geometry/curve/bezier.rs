@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use kurbo::{BezPath, PathEl, Point, Rect};
 
+use super::segment::{NOWHERE, including};
+
 #[derive(Debug, Clone, Copy)]
 pub enum Curve<'a> {
     Path(&'a BezPath),
@@ -37,7 +39,7 @@ impl<'a> Curve<'a> {
 
 /// The path of cubic curves that lie end to end: 3k + 1 control points, or 3k if the last curve returns to the first.
 pub fn cubics(points: &[[f64; 2]]) -> impl Iterator<Item = PathEl> {
-    let point = |index: usize| Point::from(<(f64, f64)>::from(points[index % points.len()]));
+    let point = |index: usize| Point::from(<(f64, f64)>::from(*points.get(index).unwrap_or(&points[0])));
     let curves =
         (0..points.len() / 3).map(move |k| PathEl::CurveTo(point(3 * k + 1), point(3 * k + 2), point(3 * k + 3)));
     let start = points.first().map(|_| PathEl::MoveTo(point(0)));
@@ -52,8 +54,9 @@ pub fn is_gap(&[x, y]: &[f64; 2]) -> bool {
 
 /// The bounding box of the points that are not gaps.
 pub fn hull(points: &[[f64; 2]]) -> Rect {
-    let dots = points.iter().filter(|point| !is_gap(point)).map(|&[x, y]| Rect::new(x, y, x, y));
-    dots.reduce(|a, b| a.union(b)).unwrap_or_default()
+    let bounds =
+        points.iter().filter(|point| !is_gap(point)).fold(NOWHERE, |all, &[x, y]| including(all, Point::new(x, y)));
+    if bounds.x0 <= bounds.x1 { bounds } else { Rect::ZERO }
 }
 
 /// Its control points and its end.

@@ -7,6 +7,7 @@
 use kurbo::{Affine, CubicBez, ParamCurve, Point, Rect, Vec2};
 
 use super::segment::{Segment, greater, lesser};
+use super::spline::Spline;
 use crate::base::tolerance::{EVALUATION, FEW_PLACES, FIT, SAME_CIRCLE, SAME_TANGENT, SHORTEST_LEG, TINIEST_CURVE};
 
 /// A stretch is cut into at most this many pieces at once, because its error is uneven.
@@ -33,9 +34,15 @@ pub trait Parametric {
     fn hull(&self, start: f64, end: f64) -> [Point; 4];
     /// The size of the terms that add up to the point at `t`. If they cancel, its rounding is still theirs.
     fn magnitude(&self, t: f64) -> f64;
+    fn spline(&self) -> Spline;
 }
 
 impl Parametric for CubicBez {
+    #[inline]
+    fn spline(&self) -> Spline {
+        Spline::cubic(*self)
+    }
+
     fn point(&self, t: f64) -> Point {
         self.eval(t)
     }
@@ -61,10 +68,16 @@ pub struct Conic {
 impl Conic {
     /// The image of a circular arc.
     pub fn new(arc: &Segment, transform: Affine) -> Self {
-        let ([tangent, _], chord) = (arc.tangents(), arc.chord());
-        let weight = tangent.dot(chord) / chord.hypot();
-        let control = arc.from + tangent * (0.5 * chord.hypot() / weight);
-        Self { points: [arc.from, control, arc.to].map(|point| transform * point), weight }
+        let (chord, half) = (arc.chord(), 0.5 * arc.curvature);
+        let weight = (1.0 - half * half * chord.hypot2()).sqrt();
+        let control = arc.from.midpoint(arc.to) - chord.turn_90() * (0.5 * half * chord.hypot() / weight);
+        Self { points: [transform * arc.from, transform * control, transform * arc.to], weight }
+    }
+
+    /// The quarter of an ellipse between the ends of two conjugate radii.
+    #[inline]
+    pub fn quarter(centre: Point, from: Vec2, to: Vec2) -> Self {
+        Self { points: [centre + from, centre + from + to, centre + to], weight: std::f64::consts::FRAC_1_SQRT_2 }
     }
 
     /// The polar form: a point of the curve if `s == t`, and otherwise where the tangents at those two meet.
@@ -77,6 +90,13 @@ impl Conic {
 }
 
 impl Parametric for Conic {
+    #[inline]
+    fn spline(&self) -> Spline {
+        let ([start, control, end], total) = (self.points, 1.0 + 2.0 * self.weight);
+        let [first, last] = [control - start, end - control].map(|leg| leg * (2.0 * self.weight / total));
+        Spline { end, legs: [first, end - start - first - last, last], weight: total / 3.0 }
+    }
+
     #[inline]
     fn point(&self, t: f64) -> Point {
         self.blossom(t, t)
@@ -94,6 +114,12 @@ impl Parametric for Conic {
 }
 
 impl Fit {
+    /// For the area within `view`.
+    #[inline]
+    pub fn new(view: Rect) -> Self {
+        Self { tolerance: FIT, view, lever: 0.0, evolute_reach: 0.0 }
+    }
+
     /// Adds segments that follow `curve`. They meet smoothly, except at a cusp and outside the view.
     ///
     /// If the curve is too large for f64, some are not finite.

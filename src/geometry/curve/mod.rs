@@ -7,10 +7,14 @@ mod linear;
 mod moments;
 mod rounding;
 mod segment;
+mod spline;
 
 pub use bezier::{Curve, cubics, hull, is_gap, points_of};
 pub use fit::{Conic, Fit, Parametric, biarc_through, merge_arcs};
 pub use linear::{flattens, length, similarity_scale, stretches};
 pub use moments::{Moments, exact_bulge};
 pub use rounding::{is_same_point, rounding_length};
-pub use segment::{AXES, Axis, NOWHERE, Segment, bounding_box, greater, lesser, quadrant, rectangle};
+pub use segment::{
+    AXES, Axis, NOWHERE, Segment, bounding_box, greater, including, intersection, lesser, quadrant, rectangle, union,
+};
+pub use spline::Spline;

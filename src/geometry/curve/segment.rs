@@ -43,6 +43,17 @@ impl Segment {
         Self { from, to, curvature: 2.0 * tangent.cross(to - from) / (to - from).hypot2() }
     }
 
+    /// The arc through three points.
+    #[inline]
+    pub fn through(from: Point, middle: Point, to: Point) -> Self {
+        let (before, after, chord) = (middle - from, to - middle, to - from);
+        Self {
+            from,
+            to,
+            curvature: 2.0 * before.cross(after) / (before.hypot2() * after.hypot2() * chord.hypot2()).sqrt(),
+        }
+    }
+
     #[inline]
     pub fn reversed(&self) -> Self {
         Self { from: self.to, to: self.from, curvature: -self.curvature }
@@ -249,12 +260,27 @@ pub fn rectangle(Rect { x0, y0, x1, y1 }: Rect) -> [Segment; 4] {
 /// Holds nothing, and is what a union of rectangles starts from.
 pub const NOWHERE: Rect = Rect::new(f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
 
+/// Like `Rect::union`, which is slower since it minds NaN.
+#[inline(always)]
+pub fn union(a: Rect, b: Rect) -> Rect {
+    Rect::new(lesser(b.x0, a.x0), lesser(b.y0, a.y0), greater(b.x1, a.x1), greater(b.y1, a.y1))
+}
+
+/// Likewise. If they do not meet, it is inside out.
+#[inline(always)]
+pub fn intersection(a: Rect, b: Rect) -> Rect {
+    Rect::new(greater(b.x0, a.x0), greater(b.y0, a.y0), lesser(b.x1, a.x1), lesser(b.y1, a.y1))
+}
+
+#[inline(always)]
+pub fn including(bounds: Rect, Point { x, y }: Point) -> Rect {
+    union(bounds, Rect::new(x, y, x, y))
+}
+
 /// The bounding box of closed chains of edges.
 #[inline]
 pub fn bounding_box<'a>(edges: impl IntoIterator<Item = &'a Segment>) -> Rect {
-    edges.into_iter().fold(NOWHERE, |Rect { x0, y0, x1, y1 }, &Segment { from: Point { x, y }, .. }| {
-        Rect::new(lesser(x, x0), lesser(y, y0), greater(x, x1), greater(y, y1))
-    })
+    edges.into_iter().fold(NOWHERE, |bounds, edge| including(bounds, edge.from))
 }
 
 /// The direction at which each quadrant starts.
@@ -263,8 +289,8 @@ pub const AXES: [Vec2; 4] = [Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0), Vec2::new
 /// How many whole right angles a direction is turned from +x toward +y.
 #[inline]
 pub fn quadrant(direction: Vec2) -> usize {
-    let lower = direction.y < 0.0 || (direction.y == 0.0 && direction.x < 0.0);
-    2 * usize::from(lower) + usize::from(if lower { direction.x >= 0.0 } else { direction.x <= 0.0 })
+    let lower = (direction.y < 0.0) | ((direction.y == 0.0) & (direction.x < 0.0));
+    2 * usize::from(lower) + usize::from((lower & (direction.x >= 0.0)) | (!lower & (direction.x <= 0.0)))
 }
 
 /// One instruction, where `f64::min` takes several. If `a` is NaN, the result is `b`.

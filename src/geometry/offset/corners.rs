@@ -28,7 +28,7 @@ impl Hairpins {
 
     fn add_region(&mut self, geometry: &Geometry, then: Affine) {
         match geometry {
-            Geometry::Leaf(Figure::Curve(curve, _), own) => self.add_path(&curve.elements(), then * *own),
+            Geometry::Leaf(Figure::Curve(curve, ..), own) => self.add_path(&curve.elements(), then * *own),
             Geometry::Leaf(Figure::Text(text), own) => {
                 let placed = |at| then * *own * Affine::translate(at);
                 text.iter().for_each(|(glyph, at)| self.add_path(glyph.outline.elements(), placed(at)));

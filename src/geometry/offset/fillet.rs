@@ -20,7 +20,7 @@ use crate::base::runtime::Stop;
 use crate::base::tolerance::{CUSP, FEW_PLACES, ROUNDING, SHORTEST_BIARC, SHORTEST_TRAVEL};
 use crate::geometry::curve::{Segment, biarc_through, greater, lesser};
 use crate::geometry::query::{EdgeTree, from_box};
-use crate::geometry::trace::{Link, Pen};
+use crate::geometry::trace::{Edges, Link, Pen};
 
 /// How long a normal is: nothing, anything in between, or the most. A tip at which that changes has two of these bits.
 const BARE: u8 = 1;
@@ -74,7 +74,7 @@ pub fn is_convex(contours: &[Vec<Link>]) -> bool {
 
 impl Fillet<'_> {
     /// Draws the contour through the tips of the normals of `contour`.
-    pub fn draw(&self, contour: &[Link], pen: &mut Pen) -> Result<()> {
+    pub fn draw(&self, contour: &[Link], pen: &mut Pen<Edges>) -> Result<()> {
         let longest = self.radius / 4.0;
         // No point past the centre of an arc is nearest to that arc.
         let length = |link: &Link| match link.segment.curvature {
@@ -151,7 +151,7 @@ struct FilletTracer<'a> {
     is_started: bool,
     /// How many stretches were halved that were long for the radius: up to four for each radius of fillet.
     long_halvings: usize,
-    pen: &'a mut Pen,
+    pen: &'a mut Pen<Edges>,
 }
 
 impl FilletTracer<'_> {

@@ -3,7 +3,7 @@
 use kurbo::{Point, Vec2};
 
 use crate::base::tolerance::ROUNDING;
-use crate::geometry::trace::{Link, Pen};
+use crate::geometry::trace::{Edges, Link, Pen};
 
 /// The rays of one edge, or the fan of rays at a convex corner.
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ impl Normals {
     }
 
     /// Draws the exact curve at `distance` along the rays from `start` to `end`.
-    pub fn draw_parallel(&self, start: f64, end: f64, distance: f64, pen: &mut Pen) {
+    pub fn draw_parallel(&self, start: f64, end: f64, distance: f64, pen: &mut Pen<Edges>) {
         let tip = |Ray { foot, normal }| foot + normal * distance;
         for sector in self.sectors[self.sector_at(start)..=self.sector_at(end)].iter() {
             let (to, radius) = (tip(sector.ray(end)), sector.radius + distance);

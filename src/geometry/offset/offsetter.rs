@@ -11,7 +11,7 @@ use crate::base::tolerance::{CORNERS_SIZE, MARGIN};
 use crate::geometry::boolean::Outline;
 use crate::geometry::curve::{similarity_scale, stretches};
 use crate::geometry::region::{Corners, Join};
-use crate::geometry::trace::{Link, Parallel, Pen, reverse, smooth_links};
+use crate::geometry::trace::{Link, Paper, Parallel, Pen, reverse, smooth_links};
 
 /// Going back from a frame for corners may enlarge its errors this much, which its fine fit leaves room for.
 const MAGNIFICATION: f64 = 4.0;
@@ -87,10 +87,10 @@ impl Offsetter {
     }
 
     /// Draws the curve at a signed distance. For a negative one, its winding numbers are negated.
-    pub fn draw(&mut self, distance: f64, pen: &mut Pen) {
+    pub fn draw(&mut self, distance: f64, pen: &mut Pen<impl Paper>) {
         let Corners { join, miter_limit } = self.corners;
         let beside = Parallel { distance: distance.abs(), join, miter_limit };
-        pen.reserve(self.contours(distance < 0.0).iter().map(Vec::len).sum::<usize>() * 3 / 2 + 24);
+        pen.paper.reserve(self.contours(distance < 0.0).iter().map(Vec::len).sum::<usize>() * 3 / 2 + 24);
         if join != Join::Round {
             pinches(&mut self.contours).into_iter().for_each(|(vertex, tangents)| beside.wedge(vertex, tangents, pen));
         }

@@ -17,7 +17,7 @@ use crate::geometry::boolean::{Csg, Outline, Winding, confined, halves};
 use crate::geometry::curve::{Fit, Segment, bounding_box};
 use crate::geometry::query::EdgeTree;
 use crate::geometry::region::{Boolean, Geometry};
-use crate::geometry::trace::Pen;
+use crate::geometry::trace::{Edges, Pen};
 
 /// A piece with more edges than this is halved.
 const PIECE_EDGES: usize = 96;
@@ -95,7 +95,7 @@ impl<'a> Blob<'a> {
                 view: self.fit.view,
                 stop: self.stop,
             };
-            let mut pen = Pen::new(Affine::IDENTITY, self.fit, 48);
+            let mut pen = Pen::new(Affine::IDENTITY, Edges::new(self.fit, 48));
             sides[own].contours(is_reversed[own]).iter().try_for_each(|contour| fillet.draw(contour, &mut pen))?;
             pen.finish(Winding::Positive, is_reversed[own])
         };

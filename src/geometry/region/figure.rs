@@ -2,7 +2,8 @@
 
 use kurbo::{Affine, Point, Rect, Vec2};
 
-use super::text::SetText;
+use super::prepared::Prepared;
+use super::text::{Glyph, SetText};
 use crate::base::choice::choices;
 use crate::geometry::curve::{Curve, hull, length};
 
@@ -144,7 +145,8 @@ pub enum Figure<'a> {
     },
     /// A NaN among the points ends a ring.
     Polygon(&'a [[f64; 2]], FillRule),
-    Curve(Curve<'a>, FillRule),
+    /// A path that many draws can share comes with the place for that.
+    Curve(Curve<'a>, FillRule, Option<&'a Prepared>),
     Stroke(Centerline<'a>, StrokeStyle<'a>),
     Text(SetText<'a>),
 }
@@ -161,8 +163,8 @@ impl Figure<'_> {
             Self::Arc { sweep, width, cap, .. } => width == 0.0 || (sweep == 0.0 && cap == Cap::Butt),
             Self::Polygon(points, _) => points.len() < 3,
             Self::Text(text) => text.placed.is_empty(),
-            Self::Curve(Curve::Path(path), _) => path.is_empty(),
-            Self::Curve(curve, _) => curve.element_count() < 2,
+            Self::Curve(Curve::Path(path), ..) => path.is_empty(),
+            Self::Curve(curve, ..) => curve.element_count() < 2,
             Self::Stroke(Centerline::Points(points), style) => points.is_empty() || style.width == 0.0,
             Self::Stroke(Centerline::Curve(curve), style) => curve.element_count() < 2 || style.width == 0.0,
         }
@@ -181,14 +183,22 @@ impl Figure<'_> {
     /// Whether it has so many points that going through them takes longer than drawing a small shape.
     #[inline]
     pub fn is_long(&self) -> bool {
-        let count = match *self {
-            Self::Polygon(points, _) | Self::Stroke(Centerline::Points(points), _) => points.len(),
-            Self::Curve(curve, _) | Self::Stroke(Centerline::Curve(curve), _) => curve.element_count(),
-            _ => 0,
-        };
-        count > 128
+        self.vertex_count() > 128 && matches!(self, Self::Polygon(..) | Self::Curve(..) | Self::Stroke(..))
     }
 
+    /// About how many lines and curves it is made from.
+    #[inline]
+    pub fn vertex_count(&self) -> usize {
+        match *self {
+            Self::Polygon(points, _) | Self::Stroke(Centerline::Points(points), _) => points.len(),
+            Self::Curve(curve, ..) | Self::Stroke(Centerline::Curve(curve), _) => curve.element_count(),
+            Self::Regular { sides: count, .. } | Self::Star { points: count, .. } => 2 * count,
+            Self::Text(text) => 32 * text.placed.len(),
+            Self::Box(_) | Self::Pie { .. } | Self::Arc { .. } => 4,
+        }
+    }
+
+    #[inline]
     pub fn rough_bounds(&self, transform: Affine) -> Rect {
         let around = |radius| RoundedBox::disc(radius).rect;
         let own = match *self {
@@ -197,11 +207,17 @@ impl Figure<'_> {
             Self::Star { radius, inner_radius, .. } => around(radius.max(inner_radius)),
             Self::Arc { radius, width, .. } => around(radius + width),
             Self::Polygon(points, _) => hull(points),
-            Self::Curve(curve, _) => curve.hull(),
+            Self::Curve(curve, ..) => curve.hull(),
             Self::Text(text) => text.bounds(),
             Self::Stroke(Centerline::Points(points), style) => hull(points).inflate(style.reach(), style.reach()),
             Self::Stroke(Centerline::Curve(curve), style) => curve.hull().inflate(style.reach(), style.reach()),
         };
         transform.transform_rect_bbox(own)
+    }
+}
+
+impl Glyph {
+    pub fn figure(&self) -> Figure<'_> {
+        Figure::Curve(Curve::Path(&self.outline), FillRule::NonZero, Some(&self.prepared))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kurbo::{BezPath, ParamCurve, ParamCurveExtrema, PathEl, Rect, Shape, Vec2};
 
-use super::glyph_fit::GlyphFits;
+use super::prepared::Prepared;
 use crate::base::tolerance::{GLYPH_CLEARANCE, NEGLIGIBLE};
 use crate::geometry::curve::points_of;
 
@@ -22,7 +22,7 @@ pub struct Glyph {
     /// Whether it encloses nothing. A colour glyph may have a line across it, only to give it bounds.
     pub is_blank: bool,
     strips: Vec<Rect>,
-    pub(in crate::geometry) fits: GlyphFits,
+    pub prepared: Prepared,
 }
 
 impl Glyph {
@@ -43,7 +43,13 @@ impl Glyph {
             }
         }
         let is_blank = outline.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).all(is_straight);
-        Self { outline, bounds, is_blank, strips: strips.into_iter().flatten().collect(), fits: GlyphFits::default() }
+        Self {
+            outline,
+            bounds,
+            is_blank,
+            strips: strips.into_iter().flatten().collect(),
+            prepared: Prepared::default(),
+        }
     }
 
     /// Whether it may touch `other` when that is moved by `shift`.

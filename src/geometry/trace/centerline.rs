@@ -28,7 +28,14 @@ pub fn prepare(line: Centerline, style: &StrokeStyle) -> Result<BezPath> {
     let subpaths = elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).filter(|s| s.len() > 1);
     let subpaths = subpaths.map(|subpath| cleared(subpath, style));
     if style.dash.iter().all(|&length| length == 0.0) {
-        Ok(subpaths.flatten().collect())
+        Ok(BezPath::from_vec(
+            subpaths
+                .reduce(|mut all, own| {
+                    all.extend(own);
+                    all
+                })
+                .unwrap_or_default(),
+        ))
     } else {
         dash::dashed(subpaths, style)
     }
@@ -49,7 +56,8 @@ pub fn distinct(points: &[[f64; 2]], style: &StrokeStyle) -> Vec<Point> {
 fn cleared(subpath: &[PathEl], style: &StrokeStyle) -> Vec<PathEl> {
     let is_near = |a, b| is_same_point(a, b, style.width);
     let start = subpath[0].end_point().unwrap_or_default();
-    let (mut kept, mut at) = (vec![subpath[0]], start);
+    let (mut kept, mut at) = (Vec::with_capacity(subpath.len() + 1), start);
+    kept.push(subpath[0]);
     for element in &subpath[1..] {
         if !points_of(element).all(|point| is_near(point, at)) {
             kept.push(*element);

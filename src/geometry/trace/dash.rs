@@ -32,7 +32,7 @@ pub fn dashed(subpaths: impl Iterator<Item = Vec<PathEl>>, style: &StrokeStyle) 
         room -= spans.len();
         counted.push((subpath, line, spans));
     }
-    let mut dashes = BezPath::new();
+    let mut dashes = BezPath::with_capacity(counted.iter().map(|own| own.0.len() + 2 * own.2.len()).sum());
     for (subpath, line, mut spans) in counted {
         // A dash of no length is only its caps.
         spans.retain(|(start, end)| style.cap != Cap::Butt || start < end);
@@ -65,11 +65,11 @@ fn spans(line: &Measured, style: &StrokeStyle, room: usize) -> Option<Vec<DashSp
         return None;
     }
     // A negative phase stays negative, since adding a long period would round it away.
-    let (phase, mut spans) = (style.dash_offset % period, Vec::new());
+    let (phase, mut spans) = (style.dash_offset % period, Vec::with_capacity(in_whole_repeats as usize + 2));
     // How far each length of the pattern starts from its start, and from its end.
     let running = |sum: &mut f64, length: &f64| Some(std::mem::replace(sum, *sum + length));
-    let from_start: Vec<_> = style.dash.iter().scan(0.0, running).collect();
-    let from_end: Vec<_> = style.dash.iter().rev().chain(&[0.0]).scan(0.0, running).collect();
+    let from_start: SmallVec<[_; 8]> = style.dash.iter().scan(0.0, running).collect();
+    let from_end: SmallVec<[_; 8]> = style.dash.iter().rev().chain(&[0.0]).scan(0.0, running).collect();
     for repeat in -i32::from(phase < 0.0).. {
         // Each is measured from the nearest whole repeat, so that neither a long line nor a long pattern blurs it.
         let place = |index: usize| match repeat {
@@ -101,10 +101,13 @@ struct Measured {
 
 impl Measured {
     fn new(subpath: &[PathEl]) -> Self {
-        let (mut segments, mut length) = (Vec::new(), 0.0);
+        let (mut segments, mut length) = (Vec::with_capacity(subpath.len()), 0.0);
         for segment in kurbo::segments(subpath.iter().copied()) {
-            let (unit, size) = normalized(segment);
-            let end = length + unit.arclen(ROUNDING) * size;
+            let end = length
+                + match segment {
+                    PathSeg::Line(line) => line.length(),
+                    curve => normalized(curve, |unit, size| unit.arclen(ROUNDING) * size),
+                };
             if end > length {
                 segments.push((segment, length, end));
             }
@@ -128,11 +131,11 @@ impl Measured {
         let to = to.max(from + self.length * NUDGE);
         let first = self.segments.partition_point(|&(.., end)| end <= from);
         for &(segment, start, end) in self.segments[first..].iter().take_while(|&&(_, start, _)| start < to) {
-            let (unit, size) = normalized(segment);
             let parameter = |at: f64| match at {
                 _ if at <= start => 0.0,
                 _ if at >= end => 1.0,
-                _ => unit.inv_arclen((at - start) / size, ROUNDING),
+                _ if matches!(segment, PathSeg::Line(_)) => (at - start) / (end - start),
+                _ => normalized(segment, |unit, size| unit.inv_arclen((at - start) / size, ROUNDING)),
             };
             let (t0, t1) = (parameter(from), parameter(to));
             let piece = segment.subsegment(t0..t1.max(t0 + NUDGE));
@@ -144,18 +147,18 @@ impl Measured {
     }
 }
 
-/// A curve moved to the origin and scaled to a size of 1, and the size that it had. A line stays as it is.
+/// Measures a curve that is moved to the origin and scaled to a size of 1, given the size that it had.
 ///
 /// kurbo halves a curve until its estimate of the error is small. Where squares overflow or underflow, that never is.
-fn normalized(segment: PathSeg) -> (PathSeg, f64) {
+fn normalized(segment: PathSeg, measure: impl FnOnce(PathSeg, f64) -> f64) -> f64 {
     // Halved first, so that no difference overflows.
     let half = Affine::scale(0.5) * segment;
     let moved = Affine::translate(-half.start().to_vec2()) * half;
     let points = match moved {
         PathSeg::Cubic(curve) => [curve.p1, curve.p2, curve.p3],
         PathSeg::Quad(curve) => [curve.p1, curve.p2, curve.p2],
-        PathSeg::Line(_) => return (segment, 1.0),
+        PathSeg::Line(line) => [line.p1; 3],
     };
     let size = points.iter().fold(f64::MIN_POSITIVE, |size, point| size.max(point.x.abs()).max(point.y.abs()));
-    (Affine::scale(size.recip()) * moved, 2.0 * size)
+    measure(Affine::scale(size.recip()) * moved, 2.0 * size)
 }

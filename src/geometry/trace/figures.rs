@@ -2,41 +2,64 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use kurbo::{PathEl, PathSeg, Point, Vec2};
+use kurbo::{Affine, CubicBez, PathEl, Point, QuadBez, Vec2};
 
 use super::parallel::cap;
-use super::pen::Pen;
+use super::pen::{Paper, Pen};
+use super::stroke::stroke;
 use crate::base::error::Result;
-use crate::base::runtime::{Stop, require};
-use crate::geometry::boolean::Winding;
-use crate::geometry::curve::is_gap;
+use crate::base::runtime::Stop;
+use crate::geometry::boolean::{PLANE, Winding};
+use crate::geometry::curve::{Curve, Fit, cubics, is_gap, similarity_scale, stretches};
 use crate::geometry::region::{Cap, Figure, RoundedBox};
 
 const ALONG_X: Vec2 = Vec2::new(1.0, 0.0);
 
-/// Draws any figure but a stroke or text, and returns which winding numbers are inside it.
-#[inline]
-pub fn trace(figure: &Figure, pen: &mut Pen, stop: &Stop) -> Result<Winding> {
+/// Draws any figure but text, and returns the pen and which winding numbers are inside.
+#[inline(always)]
+pub fn trace<P: Paper>(
+    figure: &Figure,
+    transform: Affine,
+    fit: Fit,
+    paper: P,
+    stop: &Stop,
+) -> Result<(Pen<P>, Winding)> {
+    let scale = if let Figure::Stroke(..) = figure { stretches(transform).0 } else { 1.0 };
+    let transform = if scale == 1.0 { transform } else { transform * Affine::scale(scale.recip()) };
+    let (mut own, mut rule) = (Pen::new(transform, paper), Winding::Simple);
+    let pen = &mut own;
     match *figure {
         Figure::Box(shape) => rounded_box(pen, shape),
         Figure::Regular { radius, sides, corner_radius } => regular(pen, radius, sides, corner_radius),
         Figure::Star { radius, inner_radius, points } => star(pen, radius, inner_radius, points),
         Figure::Pie { radius, sweep } => pie(pen, radius, ALONG_X, sweep),
-        Figure::Arc { radius, sweep, width, cap } => return Ok(arc(pen, radius, sweep, width / 2.0, cap)),
-        Figure::Polygon(points, rule) => {
+        Figure::Arc { radius, sweep, width, cap } => rule = arc(pen, radius, sweep, width / 2.0, cap),
+        Figure::Polygon(points, fill) => {
             polygon(pen, points);
-            return Ok(rule.into());
+            rule = fill.into();
         }
-        Figure::Curve(curve, rule) => {
-            require("the edges", curve.element_count() * size_of::<PathEl>())?;
-            return path(pen, &curve.elements(), stop).map(|()| rule.into());
+        Figure::Curve(curve, fill, _) => {
+            match curve {
+                Curve::Path(elements) => path(pen, elements.iter(), stop)?,
+                Curve::Cubics(points) => path(pen, cubics(points), stop)?,
+            }
+            rule = fill.into();
         }
-        Figure::Stroke(..) | Figure::Text(_) => unreachable!("the builder draws these"),
+        Figure::Stroke(line, style) => {
+            let reach = style.reach() * scale;
+            let view = if fit.view.is_finite() { transform.inverse().transform_rect_bbox(fit.view) } else { PLANE };
+            // A stroke that is then stretched is fitted twice.
+            let tolerance = fit.tolerance * if similarity_scale(transform).is_some() { 1.0 } else { 0.5 };
+            stroke(line, &style, scale, Fit { tolerance, view: view.inflate(reach, reach), ..fit }, pen, stop)?;
+            rule = Winding::Count;
+        }
+        Figure::Text(_) => unreachable!("text is drawn glyph by glyph"),
     }
-    Ok(Winding::Simple)
+    pen.close();
+    Ok((own, rule))
 }
 
-fn rounded_box(pen: &mut Pen, shape: RoundedBox) {
+fn rounded_box(pen: &mut Pen<impl Paper>, shape: RoundedBox) {
     let core = shape.core();
     if shape.is_disc() {
         return pen.circle(shape.rect.center(), shape.radius);
@@ -52,9 +75,9 @@ fn rounded_box(pen: &mut Pen, shape: RoundedBox) {
     }
 }
 
-/// Unit vectors from +x on, each turned by `step` from the last.
-fn spokes(step: f64) -> impl Iterator<Item = Vec2> {
-    let (turn, mut spoke) = (Vec2::from_angle(step), ALONG_X);
+/// Unit vectors from +x on, each turned by `step` from the last. `turn` is the second.
+fn spokes(step: f64, turn: Vec2) -> impl Iterator<Item = Vec2> {
+    let mut spoke = ALONG_X;
     (0..).map(move |index| {
         // Rounding would build up over many turns.
         let fresh = if index % 64 == 63 { Vec2::from_angle(step * f64::from(index)) } else { spoke };
@@ -63,11 +86,11 @@ fn spokes(step: f64) -> impl Iterator<Item = Vec2> {
     })
 }
 
-fn regular(pen: &mut Pen, radius: f64, sides: usize, corner_radius: f64) {
+fn regular(pen: &mut Pen<impl Paper>, radius: f64, sides: usize, corner_radius: f64) {
     let half = Vec2::from_angle(PI / sides as f64);
     let corner_radius = corner_radius.min(radius * half.x);
     let to_corner = radius - corner_radius / half.x;
-    for (index, middle) in spokes(TAU / sides as f64).take(sides).enumerate() {
+    for (index, middle) in spokes(TAU / sides as f64, half.rotate_scale(half)).take(sides).enumerate() {
         let (centre, from) = ((middle * to_corner).to_point(), Vec2::new(half.x, -half.y).rotate_scale(middle));
         let start = centre + from * corner_radius;
         if index == 0 {
@@ -79,20 +102,21 @@ fn regular(pen: &mut Pen, radius: f64, sides: usize, corner_radius: f64) {
     }
 }
 
-fn star(pen: &mut Pen, radius: f64, inner_radius: f64, points: usize) {
+fn star(pen: &mut Pen<impl Paper>, radius: f64, inner_radius: f64, points: usize) {
     pen.move_to(Point::new(radius, 0.0));
-    for (spoke, reach) in spokes(PI / points as f64).zip([radius, inner_radius].into_iter().cycle()).take(2 * points) {
-        pen.line_to((spoke * reach).to_point());
+    let step = PI / points as f64;
+    for (index, spoke) in spokes(step, Vec2::from_angle(step)).take(2 * points).enumerate() {
+        pen.line_to((spoke * [radius, inner_radius][index % 2]).to_point());
     }
 }
 
-fn pie(pen: &mut Pen, radius: f64, from: Vec2, sweep: f64) {
+fn pie(pen: &mut Pen<impl Paper>, radius: f64, from: Vec2, sweep: f64) {
     pen.move_to(Point::ZERO);
     pen.line_to((from * radius).to_point());
     pen.turn(Point::ZERO, radius, [from, Vec2::from_angle(sweep).rotate_scale(from)], sweep);
 }
 
-fn arc(pen: &mut Pen, radius: f64, sweep: f64, half_width: f64, ends: Cap) -> Winding {
+fn arc(pen: &mut Pen<impl Paper>, radius: f64, sweep: f64, half_width: f64, ends: Cap) -> Winding {
     let (outer, inner) = (radius + half_width, radius - half_width);
     if sweep >= TAU {
         pen.circle(Point::ZERO, outer);
@@ -114,24 +138,27 @@ fn arc(pen: &mut Pen, radius: f64, sweep: f64, half_width: f64, ends: Cap) -> Wi
     if inner >= 0.0 && ends == Cap::Butt { Winding::Simple } else { Winding::Count }
 }
 
-fn polygon(pen: &mut Pen, points: &[[f64; 2]]) {
-    pen.reserve(points.len());
+fn polygon(pen: &mut Pen<impl Paper>, points: &[[f64; 2]]) {
+    pen.paper.reserve(points.len());
     for ([x, y], rest) in points.split(is_gap).filter_map(<[_]>::split_first) {
         pen.move_to(Point::new(*x, *y));
         rest.iter().for_each(|&[x, y]| pen.line_to(Point::new(x, y)));
     }
 }
 
-fn path(pen: &mut Pen, elements: &[PathEl], stop: &Stop) -> Result<()> {
-    for subpath in elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
-        pen.move_to(subpath[0].end_point().unwrap_or_default());
-        for segment in kurbo::segments(subpath.iter().copied()) {
-            stop.check()?;
-            match segment {
-                PathSeg::Line(line) => pen.line_to(line.p1),
-                curve => pen.cubic(curve.to_cubic()),
+pub fn path(pen: &mut Pen<impl Paper>, mut elements: impl Iterator<Item = PathEl>, stop: &Stop) -> Result<()> {
+    let mut start = Point::ZERO;
+    elements.try_for_each(|element| {
+        match element {
+            PathEl::MoveTo(point) => {
+                pen.move_to(point);
+                start = point;
             }
+            PathEl::LineTo(point) => pen.line_to(point),
+            PathEl::QuadTo(control, end) => pen.cubic(QuadBez::new(pen.own, control, end).raise()),
+            PathEl::CurveTo(first, second, end) => pen.cubic(CubicBez::new(pen.own, first, second, end)),
+            PathEl::ClosePath => pen.line_to(start),
         }
-    }
-    Ok(())
+        stop.check()
+    })
 }

@@ -1,14 +1,21 @@
-//! The edges of each figure. A stroke keeps its loops, and a fill rule makes up for them.
+//! The contours of each figure. A stroke keeps its loops, and a fill rule makes up for them.
+//!
+//! A `pen` draws them on one of three papers: `edges` for the host, a `script` for the engines, or `links` for an offset.
 
 mod centerline;
 mod dash;
+mod edges;
 mod figures;
+mod links;
 mod parallel;
 mod pen;
 pub mod polyline;
+mod script;
 mod stroke;
 
-pub use figures::trace;
+pub use edges::{Edges, overflow, too_many_edges};
+pub use figures::{path, trace};
+pub use links::Links;
 pub use parallel::{Link, Parallel, reverse, smooth_links};
-pub use pen::{Pen, overflow, too_many_edges};
-pub use stroke::stroke;
+pub use pen::{Paper, Pen};
+pub use script::{CurveRecord, PEN_UP, SHARE_BITS, Script, TURNS, density, pen_shape, pieces_per_radian};

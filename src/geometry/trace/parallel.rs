@@ -4,44 +4,91 @@
 //! wedge at each corner that opens. Where two pieces meet, their borders cancel. What is left is the chain itself and
 //! the curve drawn here, so that curve adds to the winding number the count of pieces over each point. Its loops are
 //! never removed; the fill rule deals with them.
+//!
+//! Beyond its centres of curvature, a curve's piece counts as -1. The distance from such a point has a maximum on the
+//! curve, and so a minimum on either side of that, which each count as 1. That fails only where an end or a corner that
+//! is not round comes first, or where the pen covers a whole contour. There a link is marked as tight, and counts as 1.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use kurbo::{Point, Vec2};
 
-use super::pen::Pen;
+use super::pen::{Paper, Pen};
 use crate::base::tolerance::{CUSP, JOIN, ROUNDING};
-use crate::geometry::curve::Segment;
+use crate::geometry::curve::{Segment, Spline};
 use crate::geometry::region::{Cap, Join};
 
 /// A closed chain of more links than this keeps one fold whole, so that more of the others can be cut short.
 const SHORT_CHAIN: usize = 32;
 
-/// A segment of a chain.
+/// A segment of a chain, or an even part of a curve.
 #[derive(Debug, Clone, Copy)]
 pub struct Link {
+    /// A curve has its chord here. The curvature is then infinite if a pen reaches its centres, and else 0.
     pub segment: Segment,
     pub tangents: [Vec2; 2],
     /// Whether its start and its end lie within a curve, where any turn is joined round.
     pub smooth: [bool; 2],
     /// Whether the corner at its end has no join. That holds for one direction only.
     pub is_pinched: bool,
+    /// The lengths of a curve's first and last legs, its weight and its turning.
+    curve: Option<[f32; 4]>,
 }
 
 impl Link {
     #[inline]
     pub fn new(segment: Segment, smooth: [bool; 2]) -> Self {
-        Self { segment, tangents: segment.tangents(), smooth, is_pinched: false }
+        Self { segment, tangents: segment.tangents(), smooth, is_pinched: false, curve: None }
+    }
+
+    /// `tight` is the sign of the curvature if a pen reaches the centres, and else 0.
+    #[inline]
+    pub fn curved(curve: Spline, turning: f64, tight: f64) -> Self {
+        if turning == 0.0 {
+            let tangents = [curve.tangents()[0]; 2];
+            return Self { tangents, ..Self::new(Segment::line(curve.start(), curve.end), [true; 2]) };
+        }
+        let (tangents @ [first, last], curvature) = (curve.tangents(), if tight == 0.0 { 0.0 } else { tight / 0.0 });
+        let numbers = [curve.legs[0].dot(first), curve.legs[2].dot(last), curve.weight, turning];
+        let segment = Segment { from: curve.start(), to: curve.end, curvature };
+        Self { segment, tangents, smooth: [true; 2], is_pinched: false, curve: Some(numbers.map(|value| value as f32)) }
+    }
+
+    /// Its curve and the turning of that, if it is one.
+    #[inline]
+    pub fn spline(&self) -> Option<(Spline, f64)> {
+        let [first, last, weight, turning] = self.curve?.map(f64::from);
+        let (first, last) = (self.tangents[0] * first, self.tangents[1] * last);
+        Some((
+            Spline { end: self.segment.to, legs: [first, self.segment.chord() - first - last, last], weight },
+            turning,
+        ))
+    }
+
+    /// Enlarges a line or a curve about the origin.
+    pub fn scale(&mut self, factor: f64) {
+        [&mut self.segment.from, &mut self.segment.to]
+            .into_iter()
+            .for_each(|end| *end = (end.to_vec2() * factor).to_point());
+        self.curve.iter_mut().flat_map(|numbers| &mut numbers[..2]).for_each(|leg| *leg *= factor as f32);
+    }
+
+    #[inline]
+    fn is_straight(&self) -> bool {
+        self.segment.curvature == 0.0 && self.curve.is_none()
     }
 
     #[inline]
     fn reversed(&self) -> Self {
         let ([first, last], [start, end]) = (self.tangents, self.smooth);
-        Self { segment: self.segment.reversed(), tangents: [-last, -first], smooth: [end, start], is_pinched: false }
-    }
-
-    fn centre(&self) -> Point {
-        self.segment.from + self.tangents[0].turn_90() / self.segment.curvature
+        let curve = self.curve.map(|[first, last, weight, turning]| [last, first, weight, turning]);
+        Self {
+            segment: self.segment.reversed(),
+            tangents: [-last, -first],
+            smooth: [end, start],
+            is_pinched: false,
+            curve,
+        }
     }
 }
 
@@ -92,7 +139,7 @@ impl Parallel {
     }
 
     /// Draws the contour beside a closed chain.
-    pub fn closed(&self, chain: &[Link], pen: &mut Pen) {
+    pub fn closed(&self, chain: &[Link], pen: &mut Pen<impl Paper>) {
         let [first, last] = [&chain[0], &chain[chain.len() - 1]];
         let (share, closing_share) = if chain.len() > SHORT_CHAIN { (1.0, 0.0) } else { (0.5, 0.5) };
         let closing = self.corner(last, first, closing_share);
@@ -106,7 +153,7 @@ impl Parallel {
     }
 
     /// Draws the curve beside an open chain, from [`Self::start`], and then the cap round its end.
-    pub fn open(&self, chain: &[Link], end: Cap, pen: &mut Pen) {
+    pub fn open(&self, chain: &[Link], end: Cap, pen: &mut Pen<impl Paper>) {
         let last = &chain[chain.len() - 1];
         chain.windows(2).for_each(|pair| self.side(&pair[0], self.corner(&pair[0], &pair[1], 1.0), &pair[1], pen));
         self.side(last, Corner::Smooth, &Link { segment: Segment { curvature: 0.0, ..last.segment }, ..*last }, pen);
@@ -121,7 +168,9 @@ impl Parallel {
     fn corner(&self, before: &Link, after: &Link, share: f64) -> Corner {
         let (a, b, distance) = (before.tangents[1], after.tangents[0], self.distance);
         let (sine, cosine) = (a.cross(b), a.dot(b));
-        if cosine > 0.0 && (sine * distance).abs() <= JOIN {
+        // A curve's first piece may start from further along its tangent, which costs only the square of the turn.
+        let is_loose = || before.curve.or(after.curve).is_some() && !self.is_tight(before) && !self.is_tight(after);
+        if cosine > 0.0 && ((sine * distance).abs() <= JOIN || (sine * sine * distance <= 8.0 * JOIN && is_loose())) {
             return Corner::Smooth;
         }
         if before.is_pinched {
@@ -131,7 +180,7 @@ impl Parallel {
         // At a cusp, rounding decides the sign of the turn. A round join does no harm on either side.
         let opens = sine > 0.0 || (cosine < 0.0 && sine >= if join == Join::Round { -CUSP } else { 0.0 });
         let (straightness, is_mitered) = (straightness(a, b), join == Join::Miter && self.is_within_limit(a, b));
-        if before.segment.curvature == 0.0 && after.segment.curvature == 0.0 {
+        if before.is_straight() && after.is_straight() {
             let shorter = || before.segment.chord().dot(a).min(after.segment.chord().dot(b));
             let meet = match opens {
                 true => is_mitered || (cosine > 0.0 && sine * sine * distance <= 8.0 * JOIN),
@@ -160,7 +209,7 @@ impl Parallel {
     }
 
     /// Draws the miter or the bevel of a corner that opens, as a contour of its own.
-    pub fn wedge(&self, vertex: Point, [before, after]: [Vec2; 2], pen: &mut Pen) {
+    pub fn wedge(&self, vertex: Point, [before, after]: [Vec2; 2], pen: &mut Pen<impl Paper>) {
         pen.move_to(vertex);
         pen.line_to(vertex + normal(before) * self.distance);
         if self.join == Join::Miter && self.is_within_limit(before, after) {
@@ -183,15 +232,21 @@ impl Parallel {
 
     /// Draws beside one link, and round the corner after it.
     #[inline]
-    fn side(&self, link: &Link, corner: Corner, next: &Link, pen: &mut Pen) {
+    fn side(&self, link: &Link, corner: Corner, next: &Link, pen: &mut Pen<impl Paper>) {
         let Segment { to: vertex, curvature, .. } = link.segment;
         let (a, b) = (link.tangents[1], next.tangents[0]);
         let end = vertex + normal(a) * self.distance;
         match corner {
             Corner::Meet(point) => return pen.line_to(point),
-            Corner::Smooth if self.is_tight(link) && self.is_tight(next) => pen.line_to(link.centre()),
-            _ if self.is_tight(link) => [link.centre(), end].into_iter().for_each(|point| pen.line_to(point)),
-            _ => pen.arc_to(end, curvature / (1.0 + self.distance * curvature)),
+            Corner::Smooth if self.is_tight(link) && self.is_tight(next) => self.centres(link, pen),
+            _ if self.is_tight(link) => {
+                self.centres(link, pen);
+                pen.line_to(end);
+            }
+            _ => match link.spline() {
+                Some((curve, turning)) => pen.parallel(curve, turning, self.distance, end),
+                None => pen.arc_to(end, curvature / (1.0 + self.distance * curvature)),
+            },
         }
         match corner {
             Corner::Smooth | Corner::Meet(_) => return,
@@ -205,26 +260,38 @@ impl Parallel {
         pen.line_to(vertex + normal(b) * self.distance);
     }
 
+    /// Draws to a tight link's centre of curvature, or along all that it has.
+    fn centres(&self, link: &Link, pen: &mut Pen<impl Paper>) {
+        match link.spline() {
+            Some((curve, _)) => curve.follow_centres(self.distance, &mut |to, curvature| pen.arc_to(to, curvature)),
+            None => pen.line_to(link.segment.from + link.tangents[0].turn_90() / link.segment.curvature),
+        }
+    }
+
     /// Draws the sectors that a pen sweeps on the far side of the centres of tight arcs, as contours of their own.
-    pub fn beyond_centres(&self, chain: &[Link], pen: &mut Pen) {
+    pub fn beyond_centres(&self, chain: &[Link], pen: &mut Pen<impl Paper>) {
         let continues = |a: &Link, b: &Link| {
             self.is_tight(a) && self.is_tight(b) && matches!(self.corner(a, b, 1.0), Corner::Smooth)
         };
         for run in chain.chunk_by(continues).filter(|run| self.is_tight(&run[0])) {
             let last = &run[run.len() - 1];
             pen.move_to(self.start(run));
-            run.iter().for_each(|link| pen.line_to(link.centre()));
+            run.iter().for_each(|link| self.centres(link, pen));
             pen.line_to(last.segment.to + normal(last.tangents[1]) * self.distance);
             for link in run.iter().rev() {
-                let radius = self.distance + link.segment.curvature.recip();
-                pen.arc_to(self.start(std::slice::from_ref(link)), if radius > 0.0 { radius.recip() } else { 0.0 });
+                let (end, radius) =
+                    (self.start(std::slice::from_ref(link)), self.distance + link.segment.curvature.recip());
+                match link.reversed().spline() {
+                    Some((curve, turning)) => pen.parallel(curve, turning, -self.distance, end),
+                    None => pen.arc_to(end, if radius > 0.0 { radius.recip() } else { 0.0 }),
+                }
             }
         }
     }
 }
 
 /// Draws round the end of a line that points along unit vector `forward`, from one side to the other.
-pub fn cap(pen: &mut Pen, end: Point, forward: Vec2, half_width: f64, cap: Cap) {
+pub fn cap(pen: &mut Pen<impl Paper>, end: Point, forward: Vec2, half_width: f64, cap: Cap) {
     let side = normal(forward);
     match cap {
         Cap::Round => return pen.turn(end, half_width, [side, -side], PI),

@@ -37,10 +37,8 @@ pub fn simplify(points: &[Point], margin: f64, tolerance: f64, mut emit: impl Fn
 
 /// The arc through the first, the middle and the last point, if all the line runs along it.
 fn arc_through(points: &[Point], tolerance: f64) -> Option<Segment> {
-    let [from, middle, to] = [0, points.len() / 2, points.len() - 1].map(|index| points[index]);
-    let (before, after, chord) = (middle - from, to - middle, to - from);
-    let curvature = 2.0 * before.cross(after) / (before.hypot2() * after.hypot2() * chord.hypot2()).sqrt();
-    let arc = Segment { from, to, curvature };
+    let arc = Segment::through(points[0], points[points.len() / 2], points[points.len() - 1]);
+    let (chord, curvature) = (arc.chord(), arc.curvature);
     let [tangent, _] = arc.tangents();
     let follows = |pair: &[Point]| {
         // The middle of a step lies inside the arc through its ends.

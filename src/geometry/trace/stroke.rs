@@ -1,21 +1,29 @@
 //! The region of a stroked line as SVG defines it: what the line's normals sweep out, its joins and its caps.
 
-use kurbo::{Affine, PathEl, PathSeg, Point, Vec2};
+use kurbo::{Affine, CubicBez, PathEl, PathSeg, Point, Vec2};
 
+use super::edges::too_many_edges;
 use super::parallel::{Link, Parallel, cap, reverse};
-use super::pen::{Pen, too_many_edges};
+use super::pen::{Paper, Pen};
 use super::{centerline, polyline};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, require, reserve};
-use crate::geometry::curve::{Fit, Segment, is_gap, merge_arcs};
+use crate::geometry::curve::{Fit, Segment, Spline, is_gap, merge_arcs};
 use crate::geometry::region::{Cap, Centerline, Figure, Join, StrokeStyle};
 
 /// Each link of a chain gives an edge on either side.
 const MAX_LINKS: usize = limits::EDGES / 2;
 
 /// Draws the stroke enlarged by `scale`, which brings its units to about a pixel. `fit` is in those units.
-pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
+pub fn stroke(
+    line: Centerline,
+    style: &StrokeStyle,
+    scale: f64,
+    fit: Fit,
+    pen: &mut Pen<impl Paper>,
+    stop: &Stop,
+) -> Result<()> {
     let Centerline::Points(points) = line else { return unbroken(line, style, scale, fit, pen, stop) };
     if style.closed
         && !style.has_pieces
@@ -29,7 +37,14 @@ pub fn stroke(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: 
     runs.try_for_each(|run| unbroken(Centerline::Points(run), style, scale, fit, pen, stop))
 }
 
-fn unbroken(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &mut Pen, stop: &Stop) -> Result<()> {
+fn unbroken<P: Paper>(
+    line: Centerline,
+    style: &StrokeStyle,
+    scale: f64,
+    fit: Fit,
+    pen: &mut Pen<P>,
+    stop: &Stop,
+) -> Result<()> {
     let beside = Parallel { distance: style.width / 2.0 * scale, join: style.join, miter_limit: style.miter_limit };
     let mut chain = Vec::new();
     if let (Centerline::Points(points), []) = (line, style.dash) {
@@ -52,12 +67,12 @@ fn unbroken(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &m
             return Err(too_many_edges());
         }
         stop.check()?;
-        pen.reserve(6 * chain.len() + 8);
+        pen.paper.reserve(6 * chain.len() + 8);
         draw(beside, &mut chain, points[0], style.closed, style.cap, pen);
         return Ok(());
     }
-    let path = centerline::prepare(line, style)?;
-    pen.reserve(6 * path.elements().len());
+    let (path, mut arcs) = (centerline::prepare(line, style)?, Vec::new());
+    pen.paper.reserve(6 * path.elements().len());
     for subpath in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
         let closed = subpath.last() == Some(&PathEl::ClosePath);
         // With round caps and joins, what lies beyond a centre of curvature is nearer to another part of the line.
@@ -65,10 +80,37 @@ fn unbroken(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &m
         let evolute_reach = if is_exposed { beside.distance } else { 0.0 };
         let fit = Fit { lever: fit.lever + beside.distance, evolute_reach, ..fit };
         chain.clear();
-        reserve("the edges", &mut chain, subpath.len().min(MAX_LINKS))?;
-        let curved = add_links(subpath, scale, fit, &mut chain, stop)?;
-        pen.fitted |= curved;
+        reserve("the edges", &mut chain, subpath.len().clamp(10, MAX_LINKS))?;
         let start = Affine::scale(scale) * subpath[0].end_point().unwrap_or_default();
+        let end = Affine::scale(scale) * subpath[subpath.len() - 1].end_point().unwrap_or_default();
+        let is_covered = |element: &PathEl| {
+            element
+                .end_point()
+                .is_none_or(|point| (Affine::scale(scale) * point).distance(start) <= 2.0 * beside.distance)
+        };
+        let is_exposed = is_exposed || (P::TAKES_PARALLELS && closed && subpath.iter().all(is_covered));
+        let curved = add_links(subpath, scale, &mut chain, stop, |curve, chain| {
+            if !P::TAKES_PARALLELS {
+                arcs.clear();
+                fit.add(&curve, &mut arcs);
+                merge_arcs(&mut arcs);
+                reserve("the edges", chain, arcs.len() + 1)?;
+                chain.extend(arcs.iter().map(|&arc| Link::new(arc, [true; 2])));
+                return Ok(());
+            }
+            Spline::cubic(curve).for_each_even_part(&mut |part, turning| {
+                let near = || part.bounds().inflate(2.0 * beside.distance, 2.0 * beside.distance);
+                let mut add = |part, turning, tight| chain.push(Link::curved(part, turning, tight));
+                if is_exposed && (closed || style.join != Join::Round || near().contains(start) || near().contains(end))
+                {
+                    part.split_at_radius(turning, beside.distance, add);
+                } else {
+                    add(part, turning, 0.0);
+                }
+            });
+            Ok(())
+        })?;
+        pen.fitted |= curved;
         draw(beside, &mut chain, start, closed, style.cap, pen);
         if is_exposed && curved {
             beside.beyond_centres(&chain, pen);
@@ -79,40 +121,39 @@ fn unbroken(line: Centerline, style: &StrokeStyle, scale: f64, fit: Fit, pen: &m
     Ok(())
 }
 
-/// Draws along one side of a chain and back along the other. The chain ends up as it was.
-fn draw(beside: Parallel, chain: &mut [Link], start: Point, closed: bool, caps: Cap, pen: &mut Pen) {
+/// Draws along one side of a chain and back along the other. The chain ends up reversed.
+fn draw(beside: Parallel, chain: &mut [Link], start: Point, closed: bool, caps: Cap, pen: &mut Pen<impl Paper>) {
     if chain.is_empty() {
         return dot(start, beside.distance, caps, pen);
     }
     if !closed {
         pen.move_to(beside.start(chain));
     }
-    for _ in 0..2 {
-        if closed {
-            beside.closed(chain, pen)
-        } else {
-            beside.open(chain, caps, pen)
-        }
-        reverse(chain);
-    }
+    let mut side = |chain: &[Link]| if closed { beside.closed(chain, pen) } else { beside.open(chain, caps, pen) };
+    side(chain);
+    reverse(chain);
+    side(chain);
 }
 
-/// Returns whether there were curves.
-fn add_links(subpath: &[PathEl], scale: f64, fit: Fit, chain: &mut Vec<Link>, stop: &Stop) -> Result<bool> {
-    let (mut arcs, mut curved) = (Vec::new(), false);
-    let segments = kurbo::segments(subpath.iter().map(|&element| Affine::scale(scale) * element));
-    for segment in segments {
+/// Returns whether there were curves. `add_curve` adds the links of one.
+fn add_links(
+    subpath: &[PathEl],
+    scale: f64,
+    chain: &mut Vec<Link>,
+    stop: &Stop,
+    mut add_curve: impl FnMut(CubicBez, &mut Vec<Link>) -> Result<()>,
+) -> Result<bool> {
+    let mut curved = false;
+    for segment in kurbo::segments(subpath.iter().map(|&element| Affine::scale(scale) * element)) {
         match segment {
             PathSeg::Line(line) if line.p0 == line.p1 => {}
             PathSeg::Line(line) => chain.push(Link::new(Segment::line(line.p0, line.p1), [false; 2])),
             curve => {
                 stop.check()?;
-                arcs.clear();
-                fit.add(&curve.to_cubic(), &mut arcs);
-                merge_arcs(&mut arcs);
-                let links = arcs.iter().enumerate().map(|(i, &arc)| Link::new(arc, [i > 0, i + 1 < arcs.len()]));
-                reserve("the edges", chain, arcs.len() + 1)?;
-                chain.extend(links);
+                let first = chain.len();
+                add_curve(curve.to_cubic(), chain)?;
+                chain[first..].first_mut().into_iter().for_each(|link| link.smooth[0] = false);
+                chain[first..].last_mut().into_iter().for_each(|link| link.smooth[1] = false);
                 curved = true;
             }
         }
@@ -124,7 +165,7 @@ fn add_links(subpath: &[PathEl], scale: f64, fit: Fit, chain: &mut Vec<Link>, st
 }
 
 /// A line of no length: its two caps, along x.
-fn dot(centre: Point, half_width: f64, caps: Cap, pen: &mut Pen) {
+fn dot(centre: Point, half_width: f64, caps: Cap, pen: &mut Pen<impl Paper>) {
     if caps != Cap::Butt {
         pen.move_to(centre - Vec2::new(0.0, half_width));
         [1.0, -1.0].into_iter().for_each(|x| cap(pen, centre, Vec2::new(x, 0.0), half_width, caps));

@@ -38,7 +38,7 @@ impl CocoMask {
     }
 }
 
-pub struct Record {
+pub struct CocoRecord {
     pub image: u32,
     pub category: i64,
     pub key: i64,
@@ -52,7 +52,7 @@ fn rounded(value: f64) -> f64 {
     (value * 1e4).round() / 1e4 + 0.0
 }
 
-impl Record {
+impl CocoRecord {
     /// `origin` is the corner of the image.
     pub fn new(object: &Object, measures: &Measures, origin: Point, mask: CocoMask, keypoints: &[Keypoint]) -> Self {
         let [x0, y0, x1, y1] = corners(measures.visible(), origin);

@@ -9,7 +9,7 @@ use crate::base::error::refuse;
 use crate::base::rule::number;
 use crate::base::runtime::{Stop, require, threads};
 use crate::base::tolerance::ROUNDING;
-use crate::output::export::coco::{CocoMask, Record, Segmentation};
+use crate::output::export::coco::{CocoMask, CocoRecord, Segmentation};
 use crate::output::export::rle;
 use crate::output::export::yolo::{self, YoloTask};
 use crate::output::labels::{Annotator, Keypoint, Measures};
@@ -42,8 +42,8 @@ fn is_listed(measures: &Measures, has_pixel: bool, min_area: Option<f64>) -> boo
     area > 0.0 && area >= least * (1.0 - ROUNDING)
 }
 
-fn annotation<'py>(py: Python<'py>, id: usize, record: Record, size: [usize; 2]) -> PyResult<Bound<'py, PyDict>> {
-    let (given, Record { image, category, bbox, area, mask, keypoints, .. }) = (record.keypoints_given(), record);
+fn annotation<'py>(py: Python<'py>, id: usize, record: CocoRecord, size: [usize; 2]) -> PyResult<Bound<'py, PyDict>> {
+    let (given, CocoRecord { image, category, bbox, area, mask, keypoints, .. }) = (record.keypoints_given(), record);
     let mask = match mask {
         CocoMask::Counts(counts) => dict!(py, "size": size, "counts": counts).into_any(),
         CocoMask::Polygons(polygons) => polygons.into_pyobject(py)?,
@@ -113,13 +113,13 @@ impl Annotations {
         Ok(move |row: usize| &all[row * count..][..count])
     }
 
-    fn coco_records(&self, py: Python, segmentation: Name, min_area: Option<Number>) -> PyResult<Vec<Record>> {
+    fn coco_records(&self, py: Python, segmentation: Name, min_area: Option<Number>) -> PyResult<Vec<CocoRecord>> {
         require("the records", self.annotator.objects.rows.len() * RECORD_BYTES)?;
         let masks = self.coco_masks(py, segmentation.choice("segmentation")?, checked_min_area(min_area)?)?;
         let (objects, measures, keypoints) =
             (&self.annotator.objects.rows, self.measures(py)?, self.keypoints_by_row(py)?);
         let record = |(row, mask): (usize, Option<CocoMask>)| {
-            Some(Record::new(&objects[row], &measures[row], self.origin(), mask?, keypoints(row)))
+            Some(CocoRecord::new(&objects[row], &measures[row], self.origin(), mask?, keypoints(row)))
         };
         Ok(masks.into_iter().enumerate().filter_map(record).collect())
     }
@@ -211,7 +211,8 @@ impl Annotations {
             refuse!("image_ids needs one id for each image");
         }
         let (records, size) = (self.coco_records(py, segmentation, min_area)?, [view.rows.len(), view.columns.len()]);
-        let line = |record: &Record| record.line(image_ids[record.image as usize], size, with_keys || record.key != 0);
+        let line =
+            |record: &CocoRecord| record.line(image_ids[record.image as usize], size, with_keys || record.key != 0);
         Ok(py.detach(|| records.iter().map(line).collect()))
     }
 

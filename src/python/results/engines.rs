@@ -140,7 +140,7 @@ pub fn _inject_gpu_faults(losses: u64, largest_buffer: Option<u64>, receipts: u6
     gpu::faults::inject(gpu::faults::Injection { losses, receipts, compilations, largest_buffer })
 }
 
-/// For tests: the bytes of images and glyphs that have gone to GPUs.
+/// For tests: the bytes of images that have gone to GPUs.
 #[pyfunction]
 pub fn _uploaded_bytes() -> usize {
     crate::engine::gpu::uploaded_bytes()
@@ -150,4 +150,10 @@ pub fn _uploaded_bytes() -> usize {
 #[pyfunction]
 pub fn _pinned_renders() -> u64 {
     crate::engine::gpu::PINNED_RENDERS.load(std::sync::atomic::Ordering::Relaxed)
+}
+
+/// For tests: how many draws have taken each route since the last call.
+#[pyfunction]
+pub fn _routes() -> Vec<(&'static str, u64)> {
+    crate::encoding::Route::take_counts()
 }

@@ -4,13 +4,14 @@ use std::cell::RefCell;
 
 use kurbo::{Affine, Point, Rect, Vec2};
 
-use super::accumulate::{Accumulator, TileCoverage};
+use super::boundary::boundary_coverage;
+use crate::base::record::{Record, read_all};
 use crate::geometry::{Layers, Segment};
 use crate::raster::tile::Tile;
-use crate::records::{ARCS_HEADER, Anchored, BoxRecord, Source, Step, TILE, TILE_PIXELS};
+use crate::records::{Anchored, ArcsRecord, BoxRecord, FieldEdge, Source, Step, TILE, TILE_PIXELS};
 
 thread_local! {
-    static SCRATCH: RefCell<(Accumulator, Layers)> = RefCell::default();
+static CLIPPED: RefCell<Layers> = RefCell::default();
 }
 
 /// Adds edges that wind once round the region of a step that [`Source::has_edges`], from the corner of its tile.
@@ -32,23 +33,21 @@ pub fn add_edges(tile: &Tile, step: Step, edges: &mut Vec<Segment>) {
             );
         }
         Source::Box => {
-            let BoxRecord { centre, step_x: [a, b], step_y: [c, d], half: [width, height], .. } = records.boxes[index];
+            let BoxRecord { centre, step_x: [a, b], step_y: [c, d], half: [width, height], .. } = *records.get(index);
             let back =
                 Affine::new([a, b, c, d, 0.0, 0.0].map(f64::from)).inverse().then_translate(seen(centre).to_vec2());
             let (x, y) = (f64::from(width), f64::from(height).copysign(back.determinant()));
             add_ring([(x, y), (-x, y), (-x, -y), (x, -y)].map(|corner| back * Point::from(corner)), 0.0);
         }
         _ => {
-            let [count, x, y, _] = records.words[index].map(f64::from);
-            let origin = Vec2::new(x - f64::from(tile.origin[0]), y - f64::from(tile.origin[1]));
-            let stored = &records.words[index + ARCS_HEADER..].as_chunks().0[..count as usize];
-            edges.extend(stored.iter().map(|&[ends, [curvature, ..]]| {
-                let [x0, y0, x1, y1] = ends.map(f64::from);
-                Segment {
-                    from: Point::new(x0, y0) + origin,
-                    to: Point::new(x1, y1) + origin,
-                    curvature: curvature.into(),
-                }
+            let ArcsRecord { edges: count, origin: [x, y], .. } = *records.get(index);
+            let origin = Vec2::new(f64::from(x) - f64::from(tile.origin[0]), f64::from(y) - f64::from(tile.origin[1]));
+            let seen = |[x, y]: [f32; 2]| Point::new(x.into(), y.into()) + origin;
+            let stored: &[FieldEdge] = read_all(&records.words[index + ArcsRecord::WORDS..], count);
+            edges.extend(stored.iter().map(|edge| Segment {
+                from: seen(edge.a),
+                to: seen(edge.b),
+                curvature: edge.curvature.into(),
             }));
         }
     }
@@ -59,18 +58,11 @@ pub fn add_edges(tile: &Tile, step: Step, edges: &mut Vec<Segment>) {
 pub fn coverage(tile: &Tile, step: Step) -> [f32; TILE_PIXELS] {
     let (rect, mut edges) = (Rect::new(0.0, 0.0, TILE as f64, TILE as f64), Vec::new());
     add_edges(tile, step, &mut edges);
-    // Taken, not borrowed, so that a panic leaves no sums behind.
-    let ((mut sums, mut clipped), mut values) = (SCRATCH.take(), [0.0; TILE_PIXELS]);
+    let (mut clipped, mut values) = (CLIPPED.take(), [0.0; TILE_PIXELS]);
     clipped.restart(rect);
     if let Some(edges) = clipped.push(1, edges) {
-        sums.start(rect);
-        edges.iter().for_each(|edge| sums.add(edge));
-        sums.finish(&mut |_, _, coverage| match coverage {
-            TileCoverage::Empty => {}
-            TileCoverage::Full => values.fill(1.0),
-            TileCoverage::Partial(found) => values = *found,
-        });
+        boundary_coverage(rect, |add| edges.iter().for_each(add), |_, found| values = *found);
     }
-    SCRATCH.set((sums, clipped));
+    CLIPPED.set(clipped);
     values
 }

@@ -2,9 +2,10 @@
 
 use fearless_simd::prelude::*;
 
+use crate::base::record::{Record, Word, read};
 use crate::base::tolerance::NEARLY_EMPTY;
-use crate::raster::lanes::{COUNTING, Coverage, F, Mask, P, TINY, all, bits, each, settled, unit};
-use crate::records::{BoxRecord, Disc, Word, pixel_index};
+use crate::raster::lanes::{Coverage, F, Mask, P, TINY, all, bits, bulge, each, settled, unit};
+use crate::records::{BoxRecord, Disc, MaskRecord};
 
 #[inline(always)]
 pub fn disc<S: Simd>(simd: S, disc: &Disc, origin: [i32; 2], wanted: u16, coverage: &mut Coverage<S>) {
@@ -37,11 +38,7 @@ fn quadrant_area<S: Simd>(low: P<S>, high: P<S>, radius: f32) -> F<S> {
     let top = across(low.x, radius).max(low.y).min(high.y);
     let bottom = across(high.x, radius).max(low.y).min(high.y);
     let polygon = (left - low.x) * (high.y - low.y) + (right - left) * ((top - low.y) + (bottom - low.y)) * 0.5;
-    let chord2 = P { x: right - left, y: top - bottom }.squared();
-    let z = chord2 * (0.25 / (radius * radius).max(TINY));
-    // A fit of the segment's area over chord^3 / 12r, within 1.4e-5 of a pixel.
-    let ratio = (((z * 0.249_951_6 + 0.003_719_6) * z + 0.181_741_4) * z + 0.298_581_86) * z + 1.0;
-    polygon + chord2 * chord2.sqrt() * ratio * (1.0 / (12.0 * radius.max(TINY)))
+    polygon + bulge(P { x: right - left, y: top - bottom }.squared(), all(left, radius.recip()))
 }
 
 #[inline(always)]
@@ -235,41 +232,12 @@ fn mean_right<S: Simd>(low: F<S>, high: F<S>) -> F<S> {
     (left + within * ((unit(low) + unit(high)) * -0.5 + 1.0)) / (left + within + right)
 }
 
-/// Works a row of the tile at a time, so that a short edge costs one vector.
-#[inline(always)]
-pub fn polygon<S: Simd>(simd: S, edges: &[Word], wanted: u16, coverage: &mut Coverage<S>) {
-    let columns = F::load_array(simd, COUNTING);
-    let mut rows = [all(columns, 0.0); 16];
-    for &[x0, y0, x1, y1] in edges {
-        // Most edges of a curve lie within one pixel, and need no division.
-        if (x0 as i32, y0 as i32) == (x1 as i32, y1 as i32) {
-            rows[y0 as i32 as usize & 15] += unit(columns + (1.0 - 0.5 * (x0 + x1))) * (y0 - y1);
-            continue;
-        }
-        let (top, bottom, slope) = (y0.min(y1), y0.max(y1), (x1 - x0) / (y1 - y0));
-        let mut row = top as usize;
-        while (row as f32) < bottom {
-            let (enter, leave) = (top.max(row as f32), bottom.min(row as f32 + 1.0));
-            let (a, b) = (x0 + (enter - y0) * slope, x0 + (leave - y0) * slope);
-            rows[row & 15] += mean_right(-columns + a.min(b), -columns + a.max(b)) * (leave - enter).copysign(y0 - y1);
-            row += 1;
-        }
-    }
-    let mut values = [[0.0; 4]; 64];
-    for (y, &row) in rows.iter().enumerate() {
-        for (x, &four) in settled(row).as_array().as_chunks::<4>().0.iter().enumerate() {
-            values[pixel_index(4 * x, y) / 4] = four;
-        }
-    }
-    from_values(simd, &values, wanted, coverage);
-}
-
 /// Takes a bit for each pixel: see [`Source::Centres`](crate::records::Source::Centres).
 #[inline(always)]
 pub fn from_bits<S: Simd>(simd: S, rows: &[Word], wanted: u16, coverage: &mut Coverage<S>) {
     (coverage.full, coverage.cut) = (0, 0);
     for block in each(wanted) {
-        let [a, b, c, d] = rows[block / 4].map(|row| row as u32 >> (block % 4 * 4) & 15);
+        let [a, b, c, d] = rows[block / 4].map(|row| row.to_bits() >> (block % 4 * 4) & 15);
         match a | b << 4 | c << 8 | d << 12 {
             0 => {}
             0xffff => coverage.full |= 1 << block,
@@ -279,6 +247,16 @@ pub fn from_bits<S: Simd>(simd: S, rows: &[Word], wanted: u16, coverage: &mut Co
                 coverage.cut |= 1 << block;
             }
         }
+    }
+}
+
+/// Takes a [`MaskRecord`] and its blocks.
+#[inline(always)]
+pub fn from_mask<S: Simd>(simd: S, words: &[Word], wanted: u16, coverage: &mut Coverage<S>) {
+    let MaskRecord { full, cut, .. } = *read(words);
+    (coverage.full, coverage.cut) = (full as u16 & wanted, cut as u16 & wanted);
+    for (block, values) in each(cut as u16).zip(words[MaskRecord::WORDS..].as_chunks::<4>().0) {
+        coverage.blocks[block] = F::from_slice(simd, values.as_flattened());
     }
 }
 

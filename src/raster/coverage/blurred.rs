@@ -1,12 +1,13 @@
-//! The coverage of a tile by a blurred region: see [`BLURRED_HEADER`]. `shaders/blurred.wgsl` has the same formulas.
+//! The coverage of a tile by a blurred region: see [`BlurredRecord`]. `shaders/blurred.wgsl` has the same formulas.
 
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
 use super::area;
+use crate::base::record::{Record, Word, read, read_all};
 use crate::base::tolerance::BLUR_FULL;
 use crate::raster::lanes::{COUNTING, Coverage, F, all};
-use crate::records::{BLURRED_HEADER, TILE, TILE_PIXELS, Term, Word, pixel_index};
+use crate::records::{BlurTerm, BlurredRecord, TILE, TILE_PIXELS, Term, pixel_index};
 
 /// Beyond this many standard deviations a blur has ended.
 pub const BLUR_REACH: f64 = 5.0;
@@ -77,17 +78,17 @@ pub fn coverage<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16,
 
 #[inline(always)]
 fn add_terms<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16, coverage: &mut Coverage<S>) {
-    let ([count, x, y, floor], [sigma_x, sigma_y, ..]) = (words[0], words[1]);
+    let BlurredRecord { terms, least: floor, origin: [x, y], sigma: [sigma_x, sigma_y], .. } = *read(words);
     let [left, top] = [origin[0] as f32 - x + 0.5, origin[1] as f32 - y + 0.5];
     let (columns, rows) = (F::load_array(simd, COUNTING) + left, F::load_array(simd, COUNTING) + top);
     let reach = [sigma_x, sigma_y].map(|sigma| (BLUR_REACH as f32 + 1.0) * sigma + 0.5);
     let mut sums = [F::splat(simd, 0.0); TILE];
-    for &[x, y, weight, kind] in &words[BLURRED_HEADER..][..count as usize] {
-        let is_corner = kind == Term::Corner as u32 as f32;
+    for &BlurTerm { at: [x, y], weight, term } in read_all(&words[BlurredRecord::WORDS..], terms) {
+        let is_corner = term == Term::Corner as u32;
         if x < left - reach[0] || y < top - reach[1] || (!is_corner && y > top + TILE as f32 + reach[1]) {
             continue;
         }
-        let is_dot = kind == Term::Dot as u32 as f32;
+        let is_dot = term == Term::Dot as u32;
         let across = match x > left + TILE as f32 + reach[0] {
             true => all(columns, if is_dot { 0.0 } else { weight }),
             false => profile(-columns + x, sigma_x, !is_dot) * weight,

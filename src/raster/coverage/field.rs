@@ -4,11 +4,11 @@ use fearless_simd::prelude::*;
 use smallvec::SmallVec;
 
 use super::distance::{SOFT_REACH, Sample, normal_cdf};
+use crate::base::record::{Record, Word, read, read_all};
 use crate::raster::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled};
-use crate::records::{FAR, FIELD_HEADER, MAX_SOFT_SAMPLES, Word};
+use crate::records::{FAR, FieldEdge, FieldRecord, MAX_SOFT_SAMPLES};
 
-type EdgeWords = [Word; 2];
-type NearEdges = SmallVec<[EdgeWords; 16]>;
+type NearEdges = SmallVec<[FieldEdge; 16]>;
 
 /// Where points are, seen from the nearest point of an edge.
 #[derive(Clone, Copy)]
@@ -32,13 +32,14 @@ impl<S: Simd> Away<S> {
 
 /// The value of the edge's implicit equation, which is about the signed distance from its whole line or circle.
 #[inline(always)]
-fn side<S: Simd>(&[[x0, y0, ..], [along_x, along_y, curvature, _]]: &EdgeWords, at: P<S>) -> F<S> {
+fn side<S: Simd>(&FieldEdge { a: [x0, y0], along: [along_x, along_y], curvature, .. }: &FieldEdge, at: P<S>) -> F<S> {
     let seen = at - [x0, y0];
     seen.squared() * (0.5 * curvature) + seen.x * along_y - seen.y * along_x
 }
 
 #[inline(always)]
-fn away<S: Simd>(edge @ &[[x0, y0, x1, y1], [along_x, along_y, curvature, _]]: &EdgeWords, at: P<S>) -> Away<S> {
+fn away<S: Simd>(edge: &FieldEdge, at: P<S>) -> Away<S> {
+    let FieldEdge { a: [x0, y0], b: [x1, y1], along: [along_x, along_y], curvature, .. } = *edge;
     let (seen, beyond, value) = (at - [x0, y0], at - [x1, y1], side(edge, at));
     let last = [along_x - curvature * (y1 - y0), along_y + curvature * (x1 - x0)];
     let is_beside =
@@ -60,9 +61,9 @@ fn away<S: Simd>(edge @ &[[x0, y0, x1, y1], [along_x, along_y, curvature, _]]: &
 
 /// Whether an odd number of edges pass on the left.
 #[inline(always)]
-fn is_inside<S: Simd>(edges: &[EdgeWords], at: P<S>) -> Mask<S> {
+fn is_inside<S: Simd>(edges: &[FieldEdge], at: P<S>) -> Mask<S> {
     let mut inside = at.x.simd_lt(at.x);
-    for edge @ &[[x0, y0, x1, y1], _] in edges {
+    for edge @ &FieldEdge { a: [x0, y0], b: [x1, y1], .. } in edges {
         let is_right = at.x.simd_ge(x0.max(x1))
             | (at.x.simd_ge(x0.min(x1)) & (side(edge, at) * 1f32.copysign(y1 - y0)).simd_gt(0.0));
         inside ^= (at.y.simd_ge(y0) ^ at.y.simd_ge(y1)) & is_right;
@@ -71,7 +72,7 @@ fn is_inside<S: Simd>(edges: &[EdgeWords], at: P<S>) -> Mask<S> {
 }
 
 #[inline(always)]
-fn least_distance<S: Simd>(edges: &[EdgeWords], at: P<S>) -> F<S> {
+fn least_distance<S: Simd>(edges: &[FieldEdge], at: P<S>) -> F<S> {
     let mut least = all(at.x, FAR);
     for edge in edges {
         least = least.min(away(edge, at).distance);
@@ -80,7 +81,7 @@ fn least_distance<S: Simd>(edges: &[EdgeWords], at: P<S>) -> F<S> {
 }
 
 #[inline(always)]
-fn nearest<S: Simd>(edges: &[EdgeWords], at: P<S>) -> Away<S> {
+fn nearest<S: Simd>(edges: &[FieldEdge], at: P<S>) -> Away<S> {
     let zero = all(at.x, 0.0);
     let mut best = Away { distance: zero + FAR, direction: P { x: zero + 1.0, y: zero }, bend: zero };
     for edge in edges {
@@ -97,7 +98,7 @@ fn nearest<S: Simd>(edges: &[EdgeWords], at: P<S>) -> Away<S> {
 
 /// A field as the blocks of one tile see it.
 struct TileField<'a, S: Simd> {
-    edges: &'a [EdgeWords],
+    edges: &'a [FieldEdge],
     /// The tile's corner from the record's origin in pixels, the size of a pixel, and what a distance is multiplied by.
     corner: [f32; 2],
     pixel: [f32; 2],
@@ -116,8 +117,8 @@ struct TileField<'a, S: Simd> {
 impl<'a, S: Simd> TileField<'a, S> {
     #[inline(always)]
     fn new(simd: S, words: &'a [Word], origin: [i32; 2]) -> Self {
-        let ([count, x, y, _], [width, height, units, _]) = (words[0], words[1]);
-        let edges: &[EdgeWords] = &words[FIELD_HEADER..].as_chunks().0[..count as usize];
+        let FieldRecord { edges, origin: [x, y], pixel: [width, height], units, .. } = *read(words);
+        let edges: &[FieldEdge] = read_all(&words[FieldRecord::WORDS..], edges);
         let (corner, pixel) = ([origin[0] as f32 - x, origin[1] as f32 - y], [width, height]);
         let (centres, radius) =
             ((P::block_centres(simd) + corner) * pixel, 0.5 * (width * width + height * height).sqrt());
@@ -142,8 +143,9 @@ impl<'a, S: Simd> TileField<'a, S> {
         if self.is_crossed(block) {
             let [top, bottom] = [corners.y[0], corners.y[0] + 4.0].map(|y| y * self.pixel[1]);
             let right = (corners.x[0] + 4.0) * self.pixel[0];
-            let passes =
-                |[[x0, y0, x1, y1], _]: &&EdgeWords| y0.max(*y1) > top && y0.min(*y1) < bottom && x0.min(*x1) < right;
+            let passes = |FieldEdge { a, b, .. }: &&FieldEdge| {
+                a[1].max(b[1]) > top && a[1].min(b[1]) < bottom && a[0].min(b[0]) < right
+            };
             self.passing.extend(self.edges.iter().filter(passes).copied());
         }
         corners
@@ -187,7 +189,7 @@ pub fn samples<S: Simd>(
     let (zero, crossed) = (F::splat(simd, 0.0), wanted & bits(field.blocks.abs().simd_le(4.0 * field.radius)));
     let (mut least, mut inside) = ([zero + FAR; 16], [zero.simd_lt(0.0); 16]);
     let corners = (P::corners(simd, 0) * [4.0; 2] + field.corner) * field.pixel;
-    for (edge @ &[[x0, y0, x1, y1], _], reached) in field.edges.iter().zip(&field.reached) {
+    for (edge @ &FieldEdge { a: [x0, y0], b: [x1, y1], .. }, reached) in field.edges.iter().zip(&field.reached) {
         for block in each(wanted & reached) {
             least[block] =
                 least[block].min(away(edge, (P::centres(simd, block) + field.corner) * field.pixel).distance);
@@ -212,7 +214,7 @@ pub fn samples<S: Simd>(
 /// Averages samples over each pixel. Each stands for a small square, whose own spread widens the edge a little.
 #[inline(always)]
 pub fn soft<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16, coverage: &mut Coverage<S>) {
-    let (mut field, level) = (TileField::new(simd, words, origin), words[0][3]);
+    let (mut field, level) = (TileField::new(simd, words, origin), read::<FieldRecord>(words).level);
     let (radius, units) = (field.radius, field.units);
     let (blocks, reach) = (field.blocks * units - level, SOFT_REACH + 4.0 * radius * units);
     coverage.full = wanted & bits(blocks.simd_le(-reach));

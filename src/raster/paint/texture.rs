@@ -104,12 +104,11 @@ impl<'a> Sampler<'a> {
     /// `None` if the pattern at `place` is no texture.
     #[inline(always)]
     pub fn new(records: &'a Records, place: usize, origin: [i32; 2]) -> Option<Self> {
-        if records.words[place][0] != Pattern::Texture as u32 as f32 {
+        if records.words[place][0].to_bits() != Pattern::Texture as u32 {
             return None;
         }
-        let record: &TextureRecord =
-            bytemuck::from_bytes(bytemuck::cast_slice(&records.words[place..][..TextureRecord::WORDS]));
-        let Resident::Image { stack, image, .. } = &records.residents.slots[record.slot as usize] else { return None };
+        let record: &TextureRecord = records.get(place);
+        let Resident { stack, image, .. } = &records.residents.slots[record.slot as usize];
         Some(Self {
             record,
             format: stack.format,

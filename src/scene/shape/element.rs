@@ -14,6 +14,9 @@ use crate::geometry::{
     Boolean, Cap, Centerline, Corners, Curve, Figure, Geometry, Join, RoundedBox, StrokeStyle, is_same_point,
 };
 
+/// A tree of so few needs no care for the stack.
+const FEW_NODES: u64 = 16;
+
 /// An element of a node, and the transforms above it.
 #[derive(Clone, Copy)]
 struct PlacedElement<'a> {
@@ -57,39 +60,61 @@ impl<'a> PlacedElement<'a> {
     }
 
     /// Descends through transforms and picks, gathering them.
-    #[inline]
+    #[inline(always)]
     fn below_transforms(mut self) -> Self {
         while self.node.kind.only_places() {
-            let above = self;
-            above.for_each_operand(above.transform * above.own_transform(), |operand| self = operand);
+            let (node, element) = (self.node, self.element);
+            self.transform = self.placing();
+            node.for_each_operand(element, |node, element| (self.node, self.element) = (node, element));
         }
         self
     }
 
-    fn own_transform(&self) -> Affine {
-        let about = |x, y, linear| Affine::translate((x, y)) * linear * Affine::translate((-x, -y));
-        match &self.node.kind {
-            Kind::Translate => Affine::translate(<(f64, f64)>::from(self.numbers())),
-            Kind::Rotate => {
-                let [angle, x, y] = self.numbers();
-                about(x, y, pose(0.0, 0.0, angle))
+    /// The transforms above, and then this node's own.
+    #[inline(always)]
+    fn placing(&self) -> Affine {
+        let about = |x, y, linear: Affine| match (x, y) {
+            (0.0, 0.0) => linear,
+            _ => Affine::translate((x, y)) * linear * Affine::translate((-x, -y)),
+        };
+        self.transform
+            * match &self.node.kind {
+                Kind::Translate => Affine::translate(<(f64, f64)>::from(self.numbers())),
+                Kind::Rotate => {
+                    let [angle, x, y] = self.numbers();
+                    about(x, y, pose(0.0, 0.0, angle))
+                }
+                Kind::Scale => {
+                    let [sx, sy, x, y] = self.numbers();
+                    about(x, y, Affine::scale_non_uniform(sx, sy))
+                }
+                Kind::Matrix(matrices) => {
+                    let [a, c, x, b, d, y, ..] = matrices.at(&self.node.dims, self.element);
+                    Affine::new([a, b, c, d, x, y])
+                }
+                _ => Affine::IDENTITY,
             }
-            Kind::Scale => {
-                let [sx, sy, x, y] = self.numbers();
-                about(x, y, Affine::scale_non_uniform(sx, sy))
-            }
-            Kind::Matrix(matrices) => {
-                let [a, c, x, b, d, y, ..] = matrices.at(&self.node.dims, self.element);
-                Affine::new([a, b, c, d, x, y])
-            }
-            _ => Affine::IDENTITY,
-        }
     }
 
     #[inline]
     fn geometry(self) -> Geometry<'a> {
         let this = self.below_transforms();
         match (&this.node.kind, this.node.chain) {
+            // Most are of two operands that are no links of its chain.
+            (Kind::Boolean(_), Some(operation))
+                if this.node.size <= FEW_NODES
+                    && this.node.operands.iter().all(|own| own.0.chain != Some(operation)) =>
+            {
+                let operand = |Shape(node): &'a Shape| {
+                    Self { node, element: node.dims.source(&this.node.dims, this.element), ..this }.geometry()
+                };
+                match [operand(&this.node.operands[0]), operand(&this.node.operands[1])] {
+                    operands @ ([Geometry::Empty, _] | [_, Geometry::Empty]) => {
+                        Geometry::boolean(operation, operands.into_iter())
+                    }
+                    operands => Geometry::Boolean(operation, operands.into()),
+                }
+            }
             (_, Some(operation)) => deeper(|| this.boolean(operation)),
             (&Kind::Offset(join), _) => {
                 let miter_limit = if join == Join::Miter { this.numbers::<2>()[1] } else { 1.0 };
@@ -156,7 +181,7 @@ impl<'a> PlacedElement<'a> {
     }
 
     /// A leaf's figure, and where its own arguments put it.
-    #[inline]
+    #[inline(always)]
     fn figure(&self) -> (Figure<'a>, Affine) {
         if let Some((shape, own)) = self.circle_or_box() {
             return (Figure::Box(shape), own);
@@ -199,8 +224,8 @@ impl<'a> PlacedElement<'a> {
                 let [used] = self.numbers();
                 (Figure::Polygon(points.list(&node.dims, element, used as usize), *rule), Affine::IDENTITY)
             }
-            Kind::Path(path, rule) => (Figure::Curve(Curve::Path(path), *rule), Affine::IDENTITY),
-            Kind::Bezier(curves, rule) => (Figure::Curve(self.curve(curves), *rule), Affine::IDENTITY),
+            Kind::Path(path, rule) => (Figure::Curve(Curve::Path(path), *rule, Some(&node.prepared)), Affine::IDENTITY),
+            Kind::Bezier(curves, rule) => (Figure::Curve(self.curve(curves), *rule, None), Affine::IDENTITY),
             Kind::Stroke { line, cap, join, closed, dash } => {
                 let [used, width, miter_limit, dash_offset] = self.numbers();
                 let has_pieces = matches!(**line, StrokeLine::Gapped(_));

@@ -23,7 +23,7 @@ pub use points::{Curves, Points};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
-use crate::geometry::Boolean;
+use crate::geometry::{Boolean, Prepared};
 
 pub type Arguments = SmallVec<[Array<f64>; 6]>;
 pub type Operands = SmallVec<[Shape; 2]>;
@@ -48,6 +48,8 @@ struct ShapeNode {
     depth: u32,
     size: u64,
     work: u64,
+    /// For a path.
+    prepared: Prepared,
 }
 
 impl Shape {
@@ -100,8 +102,21 @@ impl Shape {
             );
         }
         let work = kind.work(&arguments) + copies * operands.iter().map(Shape::work).sum::<u64>();
-        let node =
-            ShapeNode { kind, arguments, operands, dims, unmerged, suspect: None, shorter, chain, depth, size, work };
+        let (suspect, prepared) = (None, Prepared::default());
+        let node = ShapeNode {
+            kind,
+            arguments,
+            operands,
+            dims,
+            unmerged,
+            suspect,
+            shorter,
+            chain,
+            depth,
+            size,
+            work,
+            prepared,
+        };
         let mut shared = Arc::new(node);
         if let Some(suspect) = shared.find_suspect_dims() {
             Arc::get_mut(&mut shared).expect("it is new").suspect = Some(Box::new(suspect));
@@ -185,6 +200,7 @@ fn continues_chain(parent: Option<Boolean>, operand: Option<Boolean>, position: 
 
 impl ShapeNode {
     /// Calls `visit` with each operand's element that takes part in `element`.
+    #[inline(always)]
     fn for_each_operand<'a>(&'a self, element: usize, mut visit: impl FnMut(&'a ShapeNode, usize)) {
         match (&self.kind, &self.unmerged) {
             (Kind::Pick(indices), _) => visit(&self.operands[0].0, indices.values()[element] as usize),

@@ -1,0 +1,65 @@
+//! A small region, grown or shrunk, as curves for the engines.
+
+use kurbo::{Affine, Rect};
+
+use super::builder::Builder;
+use crate::geometry::boolean::PLANE;
+use crate::geometry::curve::{Fit, bounding_box, similarity_scale};
+use crate::geometry::offset::{Frame, Offsetter};
+use crate::geometry::region::{Figure, Geometry, Join};
+use crate::geometry::trace::{Links, Parallel, Pen, Script, reverse, trace};
+
+/// The host resolves a region for each draw only if it has no more lines and arcs than this.
+const FEW_VERTICES: usize = 48;
+
+impl Builder<'_> {
+    /// Draws the curve at a signed distance, which is measured before `then`, from a region that lies within `bounds`.
+    ///
+    /// Returns the pen and the sign of the winding numbers, which are positive inside. `None` leaves it to the host.
+    #[inline]
+    pub fn draw_grown<'a>(
+        &self,
+        (geometry, bounds): (&Geometry, Rect),
+        distance: f64,
+        then: Affine,
+        paper: Script<'a>,
+    ) -> Option<(Pen<Script<'a>>, f64)> {
+        let frame = Frame::new(then, bounds, distance.abs());
+        let mut pen = Pen::new(frame.back, paper);
+        if let Geometry::Leaf(figure, own) = geometry
+            && !matches!(figure, Figure::Stroke(..) | Figure::Text(_))
+            && let (Pen { paper: mut links, .. }, _) =
+                trace(figure, frame.into * *own, Fit::new(PLANE), Links::default(), self.stop).ok()?
+            && let Some(sense) = links.sense()
+        {
+            if sense * distance < 0.0 {
+                reverse(&mut links.links);
+            }
+            Parallel { distance: frame.reach, join: Join::Round, miter_limit: 1.0 }.closed(&links.links, &mut pen);
+            // Where the pen covers all of a contour, its curves add up to nothing.
+            let ends = bounding_box(links.links.iter().map(|link| &link.segment));
+            if distance < 0.0 && ends.size().max_side() <= 2.0 * frame.reach {
+                pen.circle(links.links[0].segment.from, frame.reach);
+            }
+        } else if vertex_count(geometry, frame.into)? <= FEW_VERTICES {
+            let outline = Builder::new(frame.surroundings, self.paths, self.stop).outline(geometry, frame.into).ok()?;
+            Offsetter::new(outline).draw(distance * frame.scale, &mut pen);
+        } else {
+            return None;
+        }
+        pen.close();
+        let sense = pen.sense() * distance.signum();
+        Some((pen, sense))
+    }
+}
+
+/// Of a boolean of figures that have only lines and circular arcs after `then`.
+fn vertex_count(geometry: &Geometry, then: Affine) -> Option<usize> {
+    match geometry {
+        Geometry::Leaf(Figure::Curve(..) | Figure::Stroke(..) | Figure::Text(_), _) => None,
+        Geometry::Leaf(figure @ (Figure::Polygon(..) | Figure::Star { .. }), _) => Some(figure.vertex_count()),
+        Geometry::Leaf(figure, own) => similarity_scale(then * *own).map(|_| figure.vertex_count()),
+        Geometry::Boolean(_, operands) => operands.iter().map(|operand| vertex_count(operand, then)).sum(),
+        _ => None,
+    }
+}

@@ -1,0 +1,123 @@
+//! Prepares a path or a glyph once, for all its draws.
+
+use std::convert::Infallible;
+use std::f64::consts::PI;
+use std::sync::OnceLock;
+
+use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape, Vec2};
+
+use crate::base::runtime::{Stop, once};
+use crate::base::tolerance::{MARGIN, SLIVER};
+use crate::geometry::boolean::{Csg, Leaf, PLANE, Winding, boundary_edges, simplified};
+use crate::geometry::curve::{Fit, bounding_box};
+use crate::geometry::region::{FillRule, Prepared, SharedOutline, SharedOutlines};
+use crate::geometry::trace::{Edges, Links, Paper, Pen, Script, path, reverse};
+
+/// A longer path is left to the host.
+const MOST_ELEMENTS: usize = 1024;
+/// A path is examined at this size, in pixels, which is about the largest that it is drawn at.
+const SIZE: f64 = 128.0;
+/// A flatter path is made square, so that f32 holds it along both axes.
+const FLATTEST: f64 = 16.0;
+
+impl Prepared {
+    /// `None` if the engines cannot share the path, or if the job was stopped.
+    #[inline]
+    pub fn outlines(&self, curves: &BezPath, rule: FillRule, stop: &Stop) -> Option<&SharedOutlines> {
+        once(&self.0, || Some(filled(curves, rule, stop)).filter(|_| stop.check().is_ok()).ok_or(())).ok()?.as_deref()
+    }
+}
+
+impl SharedOutline {
+    /// Of radius 1, for every ellipse.
+    #[inline]
+    pub fn circle() -> &'static Self {
+        static CIRCLE: OnceLock<SharedOutline> = OnceLock::new();
+        let Ok(circle) = once(&CIRCLE, || {
+            let (mut words, frame, start) = (Vec::new(), Affine::IDENTITY, Point::ZERO);
+            Script::ellipse(&mut Pen::new(frame, Script::new(&mut words, start, true)), start, 1.0);
+            Ok::<_, Infallible>(Self {
+                words,
+                frame,
+                half: Vec2::splat(1.0),
+                radius: 1.0,
+                start,
+                sense: 1.0,
+                is_hollow: false,
+            })
+        });
+        circle
+    }
+}
+
+impl SharedOutlines {
+    /// The contours that a pen draws along to grow the path, or to shrink it. The path must be simple.
+    #[inline]
+    pub fn contours(&self, curves: &BezPath, shrinks: bool) -> Option<&[SharedOutline]> {
+        let subpaths = || curves.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+        let make =
+            || subpaths().filter(|own| own.bounding_box().area() > 0.0).map(|own| self.contour(own, shrinks)).collect();
+        once(&self.beside[usize::from(shrinks)], || Ok::<_, ()>(make())).ok()?.as_deref()
+    }
+
+    fn contour(&self, elements: &[PathEl], shrinks: bool) -> Option<SharedOutline> {
+        // A cusp is cut out at a size in pixels.
+        let frame = self.filled.frame * Affine::scale(SIZE.recip());
+        let mut own = frame.inverse() * BezPath::from_iter(elements.iter().copied().chain([PathEl::ClosePath]));
+        let (mut pen, bounds) = (Pen::new(Affine::IDENTITY, Links::default()), own.bounding_box());
+        own.apply_affine(Affine::translate(-bounds.center().to_vec2()));
+        path(&mut pen, own.iter(), &Stop::for_new_job()).ok()?;
+        let (mut chain, mut words, sense) = (pen.paper.links, Vec::new(), if shrinks { -1.0 } else { 1.0 });
+        if self.filled.sense != sense {
+            reverse(&mut chain);
+        }
+        chain.iter_mut().for_each(|link| link.scale(SIZE.recip()));
+        let turned = Script::new(&mut words, Point::ZERO, true).beside(Some(&chain).filter(|chain| !chain.is_empty())?);
+        let (half, is_hollow) = (bounds.size().to_vec2() / (2.0 * SIZE), own.area() * self.filled.sense * sense < 0.0);
+        let frame = self.filled.frame * Affine::translate(bounds.center().to_vec2() / SIZE);
+        // A loop that was too small to find would cost a whole turn.
+        let is_sound = turned > if is_hollow { -3.0 * PI } else { PI };
+        is_sound.then(|| SharedOutline {
+            words,
+            frame,
+            half,
+            radius: half.length(),
+            start: chain[0].segment.from,
+            sense,
+            is_hollow,
+        })
+    }
+}
+
+#[cold]
+fn filled(curves: &BezPath, rule: FillRule, stop: &Stop) -> Option<Box<SharedOutlines>> {
+    let bounds: Rect = Some(curves).filter(|curves| curves.elements().len() <= MOST_ELEMENTS)?.bounding_box();
+    let [x, y] = [bounds.width(), bounds.height()];
+    let [x, y] = if x.max(y) > FLATTEST * x.min(y) { [x, y] } else { [x.max(y); 2] };
+    let frame = Affine::new([x, 0.0, 0.0, y, bounds.center().x, bounds.center().y]);
+    let into = Some(frame.inverse()).filter(|into| into.is_finite() && into.determinant().is_normal())?;
+
+    // At an odd angle, since a sweep does not see level edges.
+    let mut pen = Pen::new(Affine::rotate(0.4) * Affine::scale(SIZE) * into, Edges::new(Fit::new(PLANE), 0));
+    path(&mut pen, curves.iter(), stop).ok()?;
+    let Csg::Leaf(mut leaf) = pen.finish(rule.into(), false).ok()? else { return None };
+    let sense = -leaf.edges.iter().map(|edge| edge.area_right(0.0)).sum::<f64>().signum();
+    let farthest =
+        leaf.edges.iter().map(|edge| edge.from.to_vec2().length() + edge.curvature.abs() * edge.chord().hypot2() / 6.0);
+    let radius = farthest.reduce(f64::max)? / SIZE + MARGIN;
+    let is_simple = simplified(leaf.clone(), bounding_box(&leaf.edges), SLIVER, stop).ok()?.rule == Winding::Simple;
+    if sense > 0.0 {
+        leaf.reverse();
+    }
+    let negative = Csg::Leaf(Leaf { rule: Winding::Positive, ..leaf });
+    let is_positive =
+        is_simple || (rule == FillRule::NonZero && boundary_edges(negative, PLANE, SLIVER, stop).ok()?.is_empty());
+
+    let mut words = Vec::new();
+    let mut pen = Pen::new(into, Script::new(&mut words, Point::ZERO, true));
+    path(&mut pen, curves.iter(), stop).ok()?;
+    pen.close();
+    let half = into.transform_rect_bbox(bounds).size().to_vec2() / 2.0;
+    let filled = SharedOutline { words, frame, half, radius, start: Point::ZERO, sense, is_hollow: false };
+    Some(Box::new(SharedOutlines { filled, is_simple, is_positive, beside: Default::default() }))
+}

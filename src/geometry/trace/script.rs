@@ -1,0 +1,203 @@
+//! The paper of the engines, on which curves stay curves.
+
+use kurbo::{Affine, Point, Rect, Vec2};
+
+use super::parallel::Link;
+use super::pen::{Paper, Pen};
+use crate::base::record::{Record, Word, edit, put, records};
+use crate::base::tolerance::{CUSP, NUDGE, SHARED_JOIN};
+use crate::geometry::curve::{NOWHERE, Parametric, Segment, Spline, greater, including, similarity_scale, union};
+
+/// In place of a curvature: no edge leads here.
+pub const PEN_UP: f32 = 1e18;
+/// Besides its equal steps, a curve is cut at each of up to so many points where x or y turns back.
+pub const TURNS: u32 = 4;
+/// A [`CurveRecord::share`] times a density is in units of 2 to the minus this many nodes.
+pub const SHARE_BITS: u32 = 12;
+const SHARE_UNITS: f32 = 16.0;
+/// In a shared outline's pieces, what each radian counts for.
+const SHARE_OF_TURNING: f64 = 0.4;
+
+records! {
+    /// A curve, which an engine makes several nodes of. If it has only one, it is an edge or the start of a contour.
+    pub struct CurveRecord {
+        pub end: [f32; 2],
+        /// A curve's [weight](Spline::weight), an edge's curvature, or [`PEN_UP`].
+        pub bend: f32,
+        /// The nodes up to its end, but for those of `share`.
+        pub nodes: u32,
+        pub first_leg: [f32; 2],
+        pub middle_leg: [f32; 2],
+        pub last_leg: [f32; 2],
+        /// 1 or -1 if it is moved along its normal to the rim of a pen, and else 0.
+        pub side: f32,
+        /// In a shared outline, the nodes up to its end that grow with a placing's [`density`].
+        pub share: u32,
+    }
+}
+
+impl CurveRecord {
+    /// All the nodes up to its end.
+    #[inline(always)]
+    pub fn node_count(&self, density: u32) -> u64 {
+        u64::from(self.nodes) + ((u64::from(self.share) * u64::from(density)) >> SHARE_BITS)
+    }
+}
+
+/// For a shared outline that is stretched by these factors, and drawn along by a pen that takes so many
+/// [`pieces_per_radian`].
+#[inline]
+pub fn density((most, least): (f64, f64), per_radian: f64) -> u32 {
+    let beside = || greater((most * most / least).sqrt(), most / least * per_radian / SHARE_OF_TURNING);
+    ((if per_radian > 0.0 { beside() } else { most.sqrt() }) as f32 * ((1 << SHARE_BITS) as f32 / SHARE_UNITS) + 1.0)
+        as u32
+}
+
+/// What a pen adds to a curve's pieces, if it is round and has `radius` before `transform`, which does not enlarge it.
+#[inline]
+pub fn pieces_per_radian(radius: f64, transform: Affine) -> f64 {
+    // The rim of a pen that is not round is itself a curve.
+    radius.sqrt() * if similarity_scale(transform).is_some() { 1.0 } else { 4.0 }
+}
+
+/// The shape of a round pen after `transform`: xx, xy and yy of the matrix that takes a normal to the rim.
+#[inline]
+pub fn pen_shape(radius: f64, transform: Affine) -> [f32; 3] {
+    let [a, b, c, d, ..] = transform.as_coeffs().map(|factor| factor * radius);
+    [a * a + c * c, a * b + c * d, b * b + d * d].map(|value| (value * transform.determinant().signum()) as f32)
+}
+
+/// Writes [`CurveRecord`]s.
+pub struct Script<'a> {
+    words: &'a mut Vec<Word>,
+    origin: Vec2,
+    is_shared: bool,
+    /// Where the contour starts in `words`.
+    start: usize,
+    nodes: u32,
+    share: u32,
+    /// Whether any record has a side.
+    has_sides: bool,
+    pub has_curves: bool,
+    /// The [`pen_shape`] of its parallels.
+    pub pen: [f32; 3],
+    pub bounds: Rect,
+}
+
+#[inline(always)]
+fn narrowed(vector: Vec2) -> [f32; 2] {
+    [vector.x as f32, vector.y as f32]
+}
+
+impl<'a> Script<'a> {
+    #[inline]
+    pub fn new(words: &'a mut Vec<Word>, origin: Point, is_shared: bool) -> Self {
+        let (origin, pen, bounds, has_sides) = (origin.to_vec2(), [0.0; 3], NOWHERE, false);
+        Self { words, origin, is_shared, start: 0, nodes: 0, share: 0, has_sides, has_curves: false, pen, bounds }
+    }
+
+    /// Ends a contour. If it ends beside a curve, it starts with the same sum, which an engine then rounds alike.
+    #[inline]
+    pub fn finish(&mut self) {
+        if self.has_sides {
+            let place = self.words.len() - CurveRecord::WORDS;
+            let CurveRecord { end, last_leg, side, .. } = *edit(&mut self.words[place..]);
+            let first: &mut CurveRecord = edit(&mut self.words[self.start..]);
+            (first.end, first.last_leg, first.side) = (end, last_leg, side);
+        }
+    }
+
+    #[inline(always)]
+    fn point(&mut self, at: Point, bend: f32, last_leg: Vec2, side: f32) {
+        self.nodes = self.nodes.saturating_add(1);
+        self.bounds = including(self.bounds, at);
+        let (end, Self { nodes, share, .. }) = (narrowed(at.to_vec2() - self.origin), &*self);
+        let (nodes, share, last_leg) = (*nodes, *share, narrowed(last_leg));
+        put(self.words, CurveRecord { end, bend, nodes, last_leg, side, share, ..Default::default() });
+    }
+
+    /// `more` pieces grow with a shared outline's density, as the curve's own do.
+    #[inline]
+    fn spline(&mut self, mut curve: Spline, turning: f64, more: f64, side: f32) {
+        // No piece beside a curve turns by more than about a third of a radian.
+        let (pieces, least) = (curve.pieces() + more as f32, (3.0 * turning) as u32);
+        let own = if self.is_shared { least.saturating_sub(2) } else { least.max(pieces as u32) };
+        self.nodes = self.nodes.saturating_add(own).saturating_add(1 + TURNS);
+        self.share = self.share.saturating_add(if self.is_shared { (pieces * SHARE_UNITS) as u32 + 1 } else { 0 });
+        (self.has_curves, self.has_sides) = (true, self.has_sides | (side != 0.0));
+        if side != 0.0 && (curve.legs[0] == Vec2::ZERO || curve.legs[2] == Vec2::ZERO) {
+            let [first, last] = curve.tangents().map(|tangent| tangent * (NUDGE * NUDGE.sqrt()));
+            (curve.legs[0], curve.legs[2]) = (curve.legs[0] + first, curve.legs[2] + last);
+        }
+        let (Spline { legs: [first, middle, last], .. }, bend) = (curve, curve.weight as f32);
+        let (first_leg, middle_leg, last_leg) = (narrowed(first), narrowed(middle), narrowed(last));
+        let (end, nodes, share) = (narrowed(curve.end.to_vec2() - self.origin), self.nodes, self.share);
+        put(self.words, CurveRecord { end, bend, nodes, first_leg, middle_leg, last_leg, side, share });
+    }
+
+    /// Writes a closed chain for a round pen of any size to draw beside, and returns how far its tangent turns in all.
+    ///
+    /// Each corner is a curve of no size. On its inner side the pen goes backward, which keeps the winding number at
+    /// the count of separate stretches of the chain that the pen can touch from a point.
+    pub fn beside(&mut self, chain: &[Link]) -> f64 {
+        let (angle, mut turned) = (|a: Vec2, b: Vec2| a.cross(b).atan2(a.dot(b)), 0.0);
+        self.start(chain[0].segment.from);
+        for (link, next) in chain.iter().zip(chain.iter().cycle().skip(1)) {
+            let (end, [first, a], b) = (link.segment.to, link.tangents, next.tangents[0]);
+            match link.spline() {
+                Some((curve, turning)) => self.spline(curve, turning, SHARE_OF_TURNING * turning, 1.0),
+                None => self.point(end, 0.0, a, 1.0),
+            }
+            // At a cusp, rounding decides the sign of the turn. Going round does no harm on either side.
+            let middle = (a - b).turn_90().normalize() * if a.cross(b) >= -CUSP { 1.0 } else { -1.0 };
+            let tangents = if a.dot(b) < -0.5 { &[a, middle, b][..] } else { &[a, b] };
+            for pair in tangents.windows(2).filter(|pair| pair[0].cross(pair[1]).abs() > SHARED_JOIN) {
+                let legs = [pair[0], pair[0].lerp(pair[1], 0.5), pair[1]].map(|leg| leg * NUDGE);
+                self.spline(
+                    Spline { end, legs, weight: 1.0 },
+                    0.0,
+                    SHARE_OF_TURNING * angle(pair[0], pair[1]).abs(),
+                    1.0,
+                );
+            }
+            turned += angle(first, a) + tangents.windows(2).map(|pair| angle(pair[0], pair[1])).sum::<f64>();
+        }
+        self.has_sides = true;
+        self.finish();
+        turned
+    }
+}
+
+impl Paper for Script<'_> {
+    const TAKES_PARALLELS: bool = true;
+
+    #[inline]
+    fn start(&mut self, at: Point) {
+        self.finish();
+        self.start = self.words.len();
+        self.point(at, PEN_UP, Vec2::ZERO, 0.0);
+    }
+
+    #[inline(always)]
+    fn edge(&mut self, edge: Segment) {
+        self.point(edge.to, edge.curvature as f32, Vec2::ZERO, 0.0);
+    }
+
+    #[inline]
+    fn curve(pen: &mut Pen<Self>, curve: &impl Parametric, end: Point) {
+        let curve = Spline { end, ..curve.spline() };
+        pen.paper.bounds = union(pen.paper.bounds, curve.bounds());
+        pen.paper.spline(curve, 0.0, 0.0, 0.0);
+    }
+
+    #[inline]
+    fn parallel(&mut self, curve: Spline, turning: f64, distance: f64, transform: Affine) {
+        self.pen = pen_shape(distance, transform);
+        self.bounds = union(
+            self.bounds,
+            curve.bounds().inflate(self.pen[0].abs().sqrt().into(), self.pen[2].abs().sqrt().into()),
+        );
+        let per_radian = pieces_per_radian(distance.abs(), transform);
+        self.spline(curve, turning, turning * per_radian, distance.signum() as f32);
+    }
+}

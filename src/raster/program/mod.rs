@@ -1,0 +1,213 @@
+//! The coverage of a [`Program`], for all the pixels of a few tiles at once.
+//!
+//! Its curves become `pieces` shorter than a pixel, whose signed areas add up to `sums`. A running sum along each row
+//! then gives the mean winding numbers, and the pixels where chains meet go to `few` or to `sweep`.
+
+mod arcs;
+mod few;
+mod pieces;
+mod sums;
+mod sweep;
+mod truth;
+
+use std::cell::Cell;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
+
+use self::few::{FEW_EDGES, FewEdges};
+use self::pieces::{PieceRun, Pieces, PixelEdges};
+use self::sums::Sums;
+use self::sweep::PixelSweep;
+use crate::base::record::{Record, Word, edit, read, read_all};
+use crate::raster::lanes::{Lanes, bits, each, settled};
+use crate::records::{Instance, MAX_LEAVES, MaskRecord, Program, TILE};
+
+thread_local! {
+    /// Taken, not borrowed, so that a panic leaves no sums behind.
+    static SCRATCH: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
+}
+
+#[derive(Default)]
+struct Workspace {
+    pieces: Pieces,
+    runs: Vec<PieceRun>,
+    sums: Sums,
+    /// The first of each sixteen pieces that reach the tile at hand, with its run.
+    near: Vec<(usize, usize)>,
+    edges: PixelEdges,
+    /// For pixels of up to two edges, and for those of more.
+    few: [FewEdges; 2],
+    sweep: PixelSweep,
+    /// The tiles that are not empty, with where their rows start in `values` unless they are solid.
+    tiles: Vec<([usize; 2], Option<usize>)>,
+    values: Vec<Lanes>,
+}
+
+/// A program whose areas are added up.
+pub struct Summed {
+    scratch: Box<Workspace>,
+    program: Program,
+    tiles: [usize; 2],
+}
+
+/// A tile's column and row among those that were asked for, its mask, and the values of that.
+pub type TakeMask<'a> = &'a mut dyn FnMut([usize; 2], MaskRecord, &[Lanes]);
+
+impl Summed {
+    /// For so many columns and rows of tiles from the pixel `corner` on.
+    pub fn new(words: &[Word], index: usize, corner: [i32; 2], tiles: [usize; 2]) -> Self {
+        let (mut scratch, program) = (SCRATCH.take().unwrap_or_default(), *read::<Program>(&words[index..]));
+        let instances: &[Instance] = read_all(&words[index + Program::WORDS..], program.instances);
+        let (Workspace { pieces, runs, sums, .. }, size) = (&mut *scratch, tiles.map(|tiles| tiles * TILE));
+        pieces.clear();
+        runs.clear();
+        sums.start(size, program.leaves as usize, instances.iter().any(|instance| instance.mark != 0));
+        dispatch!(Level::new(), simd => for leaf in 0..program.leaves {
+            for instance in instances.iter().filter(|instance| instance.leaf == leaf) {
+                runs.push(pieces.add(simd, words, index, instance, corner, size));
+            }
+        });
+        dispatch!(Level::new(), simd => for run in runs.iter() {
+            sums.add(simd, pieces, run);
+        });
+        Self { scratch, program, tiles }
+    }
+
+    /// Calls `take` in order for each tile that is not empty.
+    pub fn masks(mut self, take: TakeMask) {
+        dispatch!(Level::new(), simd => self.finish(simd, take));
+        self.scratch.sums.clear();
+        SCRATCH.set(self.scratch.pieces.is_worth_keeping().then_some(self.scratch));
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(&mut self, simd: S, take: TakeMask) {
+        let (program, leaves) = (&self.program, self.program.leaves as usize);
+        let (scratch, mut windings, mut blocks) =
+            (&mut *self.scratch, [[[0; TILE]; TILE]; MAX_LEAVES], [[0.0; 16]; 16]);
+        let windings = &mut windings[..leaves];
+        scratch.values.clear();
+        for row in 0..self.tiles[1] {
+            for (leaf, windings) in windings.iter_mut().enumerate() {
+                scratch.sums.start_rows(leaf, row * TILE, windings);
+            }
+            for column in 0..self.tiles[0] {
+                let (corner, first) = ([column * TILE, row * TILE], scratch.values.len());
+                if scratch.sums.is_even(simd, corner, windings) {
+                    let is_solid = truth::coverage(simd, program, windings, 0)[TILE - 1] == 1.0;
+                    scratch.tiles.extend(is_solid.then_some(([column, row], None)));
+                    continue;
+                }
+                for (leaf, windings) in windings.iter_mut().enumerate() {
+                    scratch.sums.run_on(simd, leaf, corner, windings);
+                }
+                for y in 0..TILE {
+                    scratch.values.push(*truth::coverage(simd, program, windings, y));
+                }
+                scratch.tiles.push(([column, row], Some(first)));
+                let meetings = scratch.sums.meetings(simd, corner);
+                if meetings != [0; TILE] {
+                    scratch.mend(simd, program, corner, meetings, windings);
+                }
+            }
+        }
+        for few in scratch.few.iter_mut().filter(|few| few.count > 0) {
+            few.flush(simd, program, scratch.values.as_flattened_mut());
+        }
+        for (tile, first) in scratch.tiles.drain(..) {
+            let (mask, count) = match first.and_then(|first| scratch.values[first..].first_chunk()) {
+                Some(rows) => packed(simd, rows, &mut blocks),
+                None => (MaskRecord { full: 0xffff, ..Default::default() }, 0),
+            };
+            if mask.full | mask.cut != 0 {
+                take(tile, mask, &blocks[..count]);
+            }
+        }
+    }
+}
+
+impl Workspace {
+    /// Sweeps the pixels of the last tile that have a bit in `meetings`, or leaves them with others to be swept.
+    #[inline(never)]
+    fn mend<S: Simd>(
+        &mut self,
+        simd: S,
+        program: &Program,
+        corner: [usize; 2],
+        meetings: [u16; TILE],
+        windings: &[[[i32; TILE]; TILE]],
+    ) {
+        let Self { pieces, runs, near, edges, few, sweep, values, .. } = self;
+        let (first_row, values) = (values.len() - TILE, values.as_flattened_mut());
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                near.clear();
+                for (number, run) in runs.iter().enumerate().filter(|(_, run)| run.may_reach(corner, TILE)) {
+                    for first in run.pieces.clone().step_by(16) {
+                        near.extend(
+                            (pieces.reaching(simd, first, run.seen(corner), TILE as f32) != 0)
+                                .then_some((first, number)),
+                        );
+                    }
+                }
+                for (y, meetings) in meetings.into_iter().enumerate() {
+                    for x in each(meetings) {
+                        edges.clear();
+                        let pixel = [corner[0] + x, corner[1] + y];
+                        // Without a branch for each, which could not be predicted.
+                        for some in near.chunks(16) {
+                            let (mut lanes, mut any) = ([0; 16], 0);
+                            for (place, &(first, number)) in some.iter().enumerate() {
+                                lanes[place] = pieces.reaching(simd, first, runs[number].seen(pixel), 1.0);
+                                any |= u16::from(lanes[place] != 0) << place;
+                            }
+                            each(any).for_each(|place| {
+                                pieces.gather(some[place].0, lanes[place], &runs[some[place].1], pixel, edges)
+                            });
+                        }
+                        let (means, target) = (windings.iter().map(|rows| rows[y][x]), (first_row + y) * TILE + x);
+                        if edges.all.len() > FEW_EDGES {
+                            values[target] = sweep.area(simd, program, &edges.all, means);
+                            continue;
+                        }
+                        let few = &mut few[usize::from(edges.all.len() > 2)];
+                        few.push(&edges.all, means, target);
+                        if few.count == 16 {
+                            few.flush(simd, program, values);
+                        }
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// The mask of one tile, whose top left pixel is `corner`, and the values of that.
+pub fn tile_mask(words: &[Word], index: usize, corner: [i32; 2]) -> Vec<Word> {
+    let mut found = vec![Word::default(); MaskRecord::WORDS];
+    Summed::new(words, index, corner, [1; 2]).masks(&mut |_, mask, values| {
+        *edit(&mut found) = mask;
+        found.extend_from_slice(bytemuck::cast_slice(values));
+    });
+    found
+}
+
+/// The mask of a tile's rows, and how many of `blocks` it has filled.
+#[inline(always)]
+fn packed<S: Simd>(simd: S, rows: &[Lanes; TILE], blocks: &mut [Lanes; 16]) -> (MaskRecord, usize) {
+    let (mut mask, mut count) = (MaskRecord::default(), 0);
+    for block in 0..16 {
+        let (rows, x) = (&rows[block / 4 * 4..], block % 4 * 4);
+        let upper = f32x4::from_slice(simd, &rows[0][x..][..4]).combine(f32x4::from_slice(simd, &rows[1][x..][..4]));
+        let lower = f32x4::from_slice(simd, &rows[2][x..][..4]).combine(f32x4::from_slice(simd, &rows[3][x..][..4]));
+        let values = settled(upper.combine(lower));
+        let (is_full, is_empty) = (bits(values.simd_eq(1.0)) == u16::MAX, bits(values.simd_gt(0.0)) == 0);
+        blocks[count & 15] = *values;
+        count += usize::from(!(is_full | is_empty));
+        mask.full |= u32::from(is_full) << block;
+        mask.cut |= u32::from(!(is_full | is_empty)) << block;
+    }
+    (mask, count)
+}

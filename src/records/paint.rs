@@ -1,0 +1,126 @@
+//! What steps paint with.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::coverage::Anchored;
+use crate::base::color::Rgba;
+use crate::base::record::{Word, codes, records};
+
+/// Along each axis of a texture, a pixel reads at most this many texels.
+pub const MAX_TAPS: usize = 17;
+
+/// What a step paints with.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum StepPaint {
+    /// Premultiplied.
+    Color(Rgba),
+    /// Its place in `words`, where its record starts with its [`Pattern`].
+    Pattern(usize),
+}
+
+impl StepPaint {
+    /// For a result with one channel of plain numbers, such as ids.
+    pub fn number(value: f32) -> Self {
+        Self::Color([value, value, value, 1.0])
+    }
+
+    #[inline]
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Self::Color([.., 1.0]))
+    }
+}
+
+/// A [`StepPaint`] in sixteen bytes. No colour has a negative alpha, so that marks a pattern.
+#[repr(transparent)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+pub struct PaintRecord(Word);
+
+impl PaintRecord {
+    #[inline]
+    pub fn new(paint: StepPaint) -> Self {
+        Self(match paint {
+            StepPaint::Color(color) => color,
+            StepPaint::Pattern(place) => [place as f32, 0.0, 0.0, -1.0],
+        })
+    }
+
+    #[inline]
+    pub fn get(self) -> StepPaint {
+        if self.0[3] < 0.0 { StepPaint::Pattern(self.0[0] as usize) } else { StepPaint::Color(self.0) }
+    }
+}
+
+codes! {
+    /// A paint that varies from pixel to pixel. The first four are gradients.
+    pub enum Pattern {
+        Linear,
+        Radial,
+        Distance,
+        /// No stops: the measured distance itself, as an opaque grey.
+        RawDistance,
+        /// See [`TextureRecord`].
+        Texture,
+        /// After a gradient of no stops, one premultiplied colour for each pixel of a tile.
+        Ready,
+    }
+}
+
+records! {
+    /// Its stops follow.
+    pub struct GradientRecord {
+        pub pattern: u32,
+        pub stops: u32,
+        /// For each axis.
+        pub factors: [f32; 2],
+        pub start: Anchored,
+    }
+
+    pub struct GradientStop {
+        pub position: f32,
+        /// The inverse of the distance to the next.
+        pub per_length: f32,
+        pub padding: [f32; 2],
+        pub color: [f32; 4],
+    }
+
+    /// Lengths are in texels.
+    pub struct TextureRecord {
+        pub pattern: u32,
+        /// Among the part's residents.
+        pub slot: u32,
+        /// A [`Wrap`](crate::scene::Wrap).
+        pub wrap: u32,
+        /// The [`TexelFormat`](crate::scene::TexelFormat), plus the constants below.
+        pub flags: u32,
+        /// The corner of a pixel, and where that lies in the texture.
+        pub anchor: [f32; 2],
+        pub at_anchor: [f32; 2],
+        /// One pixel along x, and along y.
+        pub step_x: [f32; 2],
+        pub step_y: [f32; 2],
+        pub size: [f32; 2],
+        /// The box that a pixel averages, which is 0 for the nearest texel.
+        pub footprint: [f32; 2],
+        /// The most texels that the box meets.
+        pub taps: [f32; 2],
+        pub opacity: f32,
+        /// The width, the left and the top of what a GPU has of the image.
+        pub crop_width: f32,
+        pub crop_corner: [f32; 2],
+        pub padding: [f32; 2],
+    }
+}
+
+impl TextureRecord {
+    /// Texels are multiplied by their alpha when they are read.
+    pub const STRAIGHT: u32 = 4;
+    /// They are decoded to linear light.
+    pub const DECODES: u32 = 8;
+    /// Every pixel has an alpha of 1, before `opacity`.
+    pub const OPAQUE: u32 = 16;
+
+    #[inline(always)]
+    pub fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+}

@@ -8,19 +8,24 @@ const COVER_LANES = 64u;
 // Row by row. A pixel's mean winding number is the sum of its row up to it.
 var<workgroup> area_changes: array<atomic<i32>, TILE_PIXELS>;
 var<workgroup> pixel_marks: array<atomic<u32>, TILE_PIXELS>;
+// The groups of nodes whose edges are in each row. The sweep of a pixel reads only those.
+var<workgroup> row_groups: array<atomic<u32>, TILE>;
 
 fn fixed_point(value: f32) -> i32 {
     return i32(floor(value * f32(WHOLE_PIXEL) + 0.5));
 }
 
-// `given` is seen from the corner of the tile.
-fn accumulate(given: Edge, mark: u32) {
+// `given` is seen from the corner of the tile. Of its rows, this takes one in `rows.y` from number `rows.x` on.
+fn accumulate(given: Edge, rows: vec2f, mark: u32, group: u32) {
     let low = min(given.a, given.b);
     let high = max(given.a, given.b);
     let chord = given.b - given.a;
     let marks = mark & (~ALL_WAYS | dot(vec4u(vec4f(chord, -chord) > vec4f(0.0)), vec4u(1u, 2u, 4u, 8u)));
     let last_row = select(min(floor(high.y), f32(TILE) - 1.0), -1.0, low.x >= f32(TILE) || all(low == high));
-    for (var row = max(floor(low.y), 0.0); row <= last_row; row += 1.0) {
+    for (var row = max(floor(low.y), 0.0) + rows.x; row <= last_row; row += rows.y) {
+        if mark != 0u {
+            atomicOr(&row_groups[u32(row)], group);
+        }
         let in_row = Edge(given.a - vec2f(0.0, row), given.b - vec2f(0.0, row), given.curvature, 0u);
         let ys = saturate(vec2f(min(in_row.a.y, in_row.b.y), max(in_row.a.y, in_row.b.y)));
         var xs = vec2f(-1.0);
@@ -59,6 +64,7 @@ fn cover(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let origin = locate(own.tile, 0u).origin;
     // An invocation finishes four pixels of a row.
     let first = 4u * lane;
+    atomicStore(&row_groups[lane % TILE], 0u);
     for (var place = first; place < first + 4u; place++) {
         atomicStore(&area_changes[place], 0);
         atomicStore(&pixel_marks[place], 0u);
@@ -74,10 +80,14 @@ fn cover(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
             let instance = instance_of(own.step, number);
             let count = select(0u, instance.nodes, instance.leaf == leaf && reaches(instance, origin, i32(TILE)));
             let anchor = vec2f(instance.anchor - origin);
-            for (var node = lane + 1u; node < count; node += COVER_LANES) {
+            // Few edges are long ones, and several invocations share each.
+            let shift = clamp(countLeadingZeros(max(instance.nodes, 3u) - 2u), 25u, 29u) - 25u;
+            let rows = vec2f(f32(extractBits(lane, 0u, shift)), f32(1u << shift));
+            for (var node = (lane >> shift) + 1u; node < count; node += COVER_LANES >> shift) {
                 let end = node_of(instance, node);
                 if end.z < PEN_UP {
-                    accumulate(edge_of(instance, node_of(instance, node - 1u).xy + anchor, end.xy + anchor, end.z), instance.mark);
+                    let edge = edge_of(instance, node_of(instance, node - 1u).xy + anchor, end.xy + anchor, end.z);
+                    accumulate(edge, rows, instance.mark, 1u << (node / NODE_GROUP % 32u));
                 }
             }
         }
@@ -99,10 +109,11 @@ fn cover(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     for (var i = 0u; i < 4u; i++) {
         let most = truth(own.step.index, inside[i]);
         let coverage = most + (truth(own.step.index, inside[i] ^ crossed[i]) - most) * f32(rest[i]) / f32(WHOLE_PIXEL);
-        status.scratch[mask_place(group.x, pixel + i)] = bitcast<u32>(settled(coverage));
         let marks = atomicLoad(&pixel_marks[first + i]);
         let meets = countOneBits(marks / FIRST_MARK) > 1u || (marks & ENTERED_TWICE) != 0u || (marks & ALL_WAYS) == ALL_WAYS;
         meetings |= u32(meets) << i;
+        let groups = atomicLoad(&row_groups[first / TILE]);
+        status.scratch[mask_place(group.x, pixel + i)] = select(bitcast<u32>(settled(coverage)), groups, meets);
     }
     if meetings != 0u {
         var place = list_more(countOneBits(meetings));

@@ -1,6 +1,9 @@
 // The edges of a program, and what its winding numbers mean. `src/records/program.rs` has the method, and
 // `src/geometry/curve/segment.rs` the formulas.
 
+// So many nodes in a row share a bit in a set of groups. After 32 groups the bits come round again.
+const NODE_GROUP = 4u;
+
 // An edge as a pixel sees it, from the pixel's top left corner.
 struct Edge {
     a: vec2f,

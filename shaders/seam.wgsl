@@ -23,6 +23,10 @@ var<private> layer_actions: array<u32, MAX_LAYERS>;
 // The share of the pixel that a layer covers evenly, or a negative number if it has edges.
 var<private> layer_coverages: array<f32, MAX_LAYERS>;
 
+fn meets_row(edge: Edge) -> bool {
+    return max(edge.a.y, edge.b.y) > 0.0 && min(edge.a.y, edge.b.y) < 1.0 && min(edge.a.x, edge.b.x) < 1.0;
+}
+
 fn arcs_edge(index: u32, number: u32, pixel: Pixel) -> Edge {
     let corner = vec2f(pixel.origin) - load_arcs_record(index).origin + pixel.corner;
     let edge = load_field_edge(index + ARCS_RECORD_WORDS + number * FIELD_EDGE_WORDS);

@@ -5,16 +5,20 @@
 
 // Shares of a slab are whole numbers of this many steps.
 const STRIP_STEPS = 8388608u;
+// So many invocations share a pixel, since all must wait for the one with the most edges.
+const BANDS = 4u;
 
 // A winding number for each leaf. These are whole numbers, which f32 holds exactly.
 alias Windings = mat2x4f;
 
 // The edges that reach the pixel. FXC cannot store at a variable index of an array that is in a struct.
-var<private> near_edges: array<Edge, MAX_NEAR_EDGES>;
+var<private> near_edges: array<Edge, MAX_NEAR_EDGES + 1u>;
+var<workgroup> band_areas: array<f32, LIST_GROUP * BANDS>;
 var<private> loop_turns: u32;
 
-// The winding numbers at the top left of some rows of the pixel, and how many edges reach those.
+// A band of the pixel, the winding numbers at its top left, and how many edges reach it.
 struct Gathered {
+    band: vec2f,
     left: Windings,
     count: u32,
 }
@@ -35,10 +39,6 @@ fn evaluate(index: u32, windings: Windings) -> f32 {
 // What passing an edge toward +x, just below height y, adds to the winding number.
 fn winding_step(edge: Edge, y: f32) -> f32 {
     return f32(y >= edge.b.y) - f32(y >= edge.a.y);
-}
-
-fn meets_row(edge: Edge) -> bool {
-    return max(edge.a.y, edge.b.y) > 0.0 && min(edge.a.y, edge.b.y) < 1.0 && min(edge.a.x, edge.b.x) < 1.0;
 }
 
 // The first height in the slab at which two edges cross or touch, or its bottom. A false one only costs a slab.
@@ -85,41 +85,68 @@ fn insert_strip(strips: ptr<function, array<u32, MAX_NEAR_EDGES>>, position: u32
     (*strips)[place] = key;
 }
 
-// Finds the edges of a program that reach the pixel at `corner` between two heights, and keeps as many as it can.
-fn gather_edges(step: Decoded, corner: vec2i, band: vec2f) -> Gathered {
-    var found: Gathered;
+// Keeps an edge if it reaches the band. With no room left, the band ends above the edge that starts lowest.
+fn gather_edge(found: ptr<function, Gathered>, edge: Edge) {
+    let low = min(edge.a, edge.b);
+    let high = max(edge.a, edge.b);
+    if high.y <= (*found).band.x || low.y >= (*found).band.y || low.x >= 1.0 || all(low == high) {
+        return;
+    }
+    var xs = vec2f(low.x, high.x);
+    if high.x > 0.0 && (low.y < 0.0 || high.y > 1.0) {
+        xs = xs_in_row(edge);
+    }
+    if max(xs.x, xs.y) <= 0.0 {
+        (*found).left += only(edge.leaf, winding_step(edge, (*found).band.x));
+    } else if min(xs.x, xs.y) < 1.0 {
+        var place = (*found).count;
+        if place == MAX_NEAR_EDGES {
+            var lowest = low.y;
+            for (var other = 0u; other < MAX_NEAR_EDGES; other++) {
+                let top = min(near_edges[other].a.y, near_edges[other].b.y);
+                place = select(place, other, top > lowest);
+                lowest = max(lowest, top);
+            }
+            (*found).band.y = min((*found).band.y, lowest);
+            loop_turns += MAX_NEAR_EDGES;
+        }
+        near_edges[place] = edge;
+        (*found).count = min((*found).count + 1u, MAX_NEAR_EDGES);
+    }
+}
+
+// Finds the edges of a program that reach the pixel at `corner`, in as much of a band as there is room for.
+fn gather_edges(step: Decoded, corner: vec2i, groups: u32, band: vec2f) -> Gathered {
+    var found = Gathered(band, Windings(), 0u);
     for (var number = 0u; number < load_program(step.index).instances; number++) {
         let instance = instance_of(step, number);
-        let count = select(0u, instance.nodes, reaches(instance, corner, 1));
         let anchor = vec2f(instance.anchor - corner);
-        var start = vec2f(0.0);
-        for (var node = 0u; node < count; node++) {
-            let end = node_of(instance, node);
-            let edge = edge_of(instance, start, end.xy + anchor, end.z);
-            start = end.xy + anchor;
-            let meets = max(edge.a.y, edge.b.y) > band.x && min(edge.a.y, edge.b.y) < band.y && min(edge.a.x, edge.b.x) < 1.0;
-            if !meets || end.z >= PEN_UP || all(edge.a == edge.b) {
-                continue;
+        var rest = select(0u, groups, reaches(instance, corner, 1));
+        var first = NODE_GROUP * firstTrailingBit(rest);
+        while rest != 0u {
+            var start = node_of(instance, min(max(first, 1u), instance.nodes) - 1u).xy + anchor;
+            for (var node = first; node < min(first + NODE_GROUP, instance.nodes); node++) {
+                let end = node_of(instance, node);
+                if end.z < PEN_UP {
+                    gather_edge(&found, edge_of(instance, start, end.xy + anchor, end.z));
+                }
+                start = end.xy + anchor;
             }
-            var xs = vec2f(0.0);
-            if max(edge.a.x, edge.b.x) > 0.0 {
-                xs = xs_in_row(edge);
+            first += 32u * NODE_GROUP;
+            if first >= instance.nodes {
+                rest &= rest - 1u;
+                first = NODE_GROUP * firstTrailingBit(rest);
             }
-            if max(xs.x, xs.y) <= 0.0 {
-                found.left += only(edge.leaf, winding_step(edge, band.x));
-            } else if min(xs.x, xs.y) < 1.0 {
-                near_edges[found.count % MAX_NEAR_EDGES] = edge;
-                found.count++;
-            }
+            loop_turns += NODE_GROUP + 1u;
         }
-        loop_turns += count;
     }
     return found;
 }
 
-// The area of the program at `index` between two heights.
-fn swept_area(index: u32, found: Gathered, band: vec2f) -> f32 {
-    // The edges in one slab. The low 8 bits are the edge, and the rest the share of the slab that is left of it.
+// The area of the program at `index` in a band.
+fn swept_area(index: u32, found: Gathered) -> f32 {
+    let band = found.band;
+// The edges in one slab. The low 8 bits are the edge, and the rest the share of the slab that is left of it.
     var strips: array<u32, MAX_NEAR_EDGES>;
     var area = 0.0;
     var slab = band.xx;
@@ -162,35 +189,33 @@ fn swept_area(index: u32, found: Gathered, band: vec2f) -> f32 {
     return area;
 }
 
-@compute @workgroup_size(LIST_GROUP)
-fn sweep(@builtin(global_invocation_id) id: vec3u) {
-    let place = id.y * LIST_COLUMNS + id.x;
-    if place >= atomicLoad(&status.listed) {
-        return;
-    }
-    let slot = status.scratch[place] / TILE_PIXELS;
+@compute @workgroup_size(LIST_GROUP * BANDS)
+fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let place = group.y * LIST_COLUMNS + group.x * LIST_GROUP + lane / BANDS;
+    let is_listed = place < atomicLoad(&status.listed);
+    let entry = select(0u, status.scratch[place], is_listed);
+    let slot = entry / TILE_PIXELS;
     let own = staged(slot);
-    let pixel = locate(own.tile, status.scratch[place] % TILE_PIXELS);
-    // A pixel with too many edges is taken in bands.
+    let pixel = locate(own.tile, entry % TILE_PIXELS);
+    let groups = status.scratch[mask_place(slot, pixel.index)];
+    var band = vec2f(f32(lane % BANDS), f32(lane % BANDS + u32(is_listed))) / f32(BANDS);
     var area = 0.0;
-    var top = 0.0;
-    var height = 1.0;
-    while top < 1.0 && loop_turns < this_pass.most_turns {
-        let band = vec2f(top, min(top + height, 1.0));
-        let found = gather_edges(own.step, pixel.origin + vec2i(pixel.corner), band);
-        if found.count <= MAX_NEAR_EDGES {
-            area += swept_area(own.step.index, found, band);
-            top = band.y;
-            height *= 2.0;
-        } else if height > THINNEST_SLAB {
-            height *= 0.25;
-        } else {
-            loop_turns = this_pass.most_turns;
-        }
+    while band.x < band.y && loop_turns < this_pass.most_turns {
+        let found = gather_edges(own.step, pixel.origin + vec2i(pixel.corner), groups, band);
+        area += swept_area(own.step.index, found);
+        loop_turns = select(this_pass.most_turns, loop_turns, found.band.y > band.x);
+        band.x = found.band.y;
     }
-    status.scratch[mask_place(slot, pixel.index)] = bitcast<u32>(settled(area));
     if loop_turns >= this_pass.most_turns || were_loops_cut() {
         status.scratch[this_pass.first_flag + slot] = 1u;
         atomicOr(&status.unfinished, this_pass.alarm);
+    }
+    band_areas[lane] = area;
+    workgroupBarrier();
+    if is_listed && lane % BANDS == 0u {
+        for (var other = 1u; other < BANDS; other++) {
+            area += band_areas[lane + other];
+        }
+        status.scratch[mask_place(slot, pixel.index)] = bitcast<u32>(settled(area));
     }
 }

@@ -21,10 +21,14 @@ fn accumulate(given: Edge, rows: vec2f, mark: u32, group: u32) {
     let high = max(given.a, given.b);
     let chord = given.b - given.a;
     let marks = mark & (~ALL_WAYS | dot(vec4u(vec4f(chord, -chord) > vec4f(0.0)), vec4u(1u, 2u, 4u, 8u)));
-    let last_row = select(min(floor(high.y), f32(TILE) - 1.0), -1.0, low.x >= f32(TILE) || all(low == high));
+    let last_row = select(min(floor(high.y), f32(TILE) - 1.0), -1.0, low.x >= f32(TILE));
     for (var row = max(floor(low.y), 0.0) + rows.x; row <= last_row; row += rows.y) {
+        // An edge that rounds to a point here may have a height in the sweep, which has an origin of its own.
         if mark != 0u {
             atomicOr(&row_groups[u32(row)], group);
+        }
+        if all(low == high) {
+            break;
         }
         let in_row = Edge(given.a - vec2f(0.0, row), given.b - vec2f(0.0, row), given.curvature, 0u);
         let ys = saturate(vec2f(min(in_row.a.y, in_row.b.y), max(in_row.a.y, in_row.b.y)));

@@ -20,8 +20,8 @@ pub use boolean::{
 };
 pub use build::{Builder, PathCache, nearest_outline, valid};
 pub use curve::{
-    Axis, Curve, Fit, Moments, NOWHERE, Segment, bounding_box, cubics, exact_bulge, greater, intersection, is_gap,
-    is_same_point, lesser, level_set, rectangle, similarity_scale, stretches, union,
+    Axis, Curve, Fit, Moments, NOWHERE, Segment, bounding_box, cubics, exact_bulge, greater, is_gap, is_same_point,
+    length, lesser, level_set, rectangle, similarity_scale, stretches, union,
 };
 pub use query::{EdgeTree, Polygon, convex_hull, flattened, sides, signed_area, simplified};
 pub use region::{
@@ -29,5 +29,5 @@ pub use region::{
     Prepared, RoundedBox, SetText, SharedOutline, SharedOutlines, StrokeStyle, Tiling, clear_line_height,
 };
 pub use trace::{
-    CurveRecord, PEN_UP, Paper, Pen, SHARE_BITS, Script, TURNS, density, pen_shape, pieces_per_radian, trace,
+    CurveRecord, PEN_UP, Paper, Pen, SHARE_BITS, Script, TURNS, Written, density, pen_shape, pieces_per_radian, trace,
 };

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::coverage::{ArcsRecord, BlurredRecord, BoxRecord, Disc, FieldRecord};
 use super::paint::PaintRecord;
-use super::program::Program;
+use super::program::{Instance, Program};
 use super::residents::Residents;
 use super::steps::Source;
 use crate::base::record::{Record, Word, read};
@@ -20,6 +20,8 @@ pub struct Records {
     pub nodes: u32,
     /// The place of each shared outline, by its address.
     pub outlines: FxHashMap<usize, u32>,
+    /// Those of the program that is being written.
+    pub instances: Vec<Instance>,
 }
 
 impl Records {
@@ -35,7 +37,7 @@ impl Records {
     }
 
     pub fn clear(&mut self) {
-        let Self { discs, words, paints, residents, fittings, nodes, outlines } = self;
+        let Self { discs, words, paints, residents, fittings, nodes, outlines, instances: _ } = self;
         discs.clear();
         words.clear();
         paints.clear();

@@ -107,10 +107,10 @@ impl Call {
 
     #[inline]
     pub fn geometry(&self, element: usize) -> Geometry<'_> {
-        let geometry = self.shape.element(self.shape_element(element));
+        let element = self.shape_element(element);
         match &self.copies {
-            Some(copies) => copies.of(geometry),
-            None => geometry,
+            Some(copies) => copies.of(self.shape.element(element)),
+            None => self.shape.element(element),
         }
     }
 

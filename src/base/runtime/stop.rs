@@ -45,9 +45,13 @@ impl Stop {
         let _ = self.0.set(cause);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn check(&self) -> Result<()> {
-        self.0.get().map_or(Ok(()), |cause| Err(cause.clone()))
+        #[cold]
+        fn failure(cause: &Error) -> Error {
+            cause.clone()
+        }
+        self.0.get().map_or(Ok(()), |cause| Err(failure(cause)))
     }
 }
 

@@ -78,11 +78,18 @@ impl TileCell {
     }
 }
 
-/// Tiles that all have one cell. That costs a shader a little, and spares the host a look at each.
+/// Tiles that all have one record. That costs a shader a little, and spares the host a look at each.
 pub struct TileBlock {
     pub tiles: Grid,
     pub source: Source,
     pub index: usize,
+}
+
+impl TileBlock {
+    #[inline(always)]
+    pub fn empty(grid: &Grid) -> Self {
+        Self { tiles: grid.part(0..0, 0..0), source: Source::Solid, index: 0 }
+    }
 }
 
 /// Takes each cell of a region, in the order of their tiles.

@@ -12,4 +12,4 @@ pub use part::{GROUPS, Marks, Part};
 pub use reductions::{Reductions, reduced};
 pub use routes::Route;
 pub use settings::Settings;
-pub use work_unit::{Grid, Spot, View, WorkUnit};
+pub use work_unit::{Grid, PixelRect, Spot, View, WorkUnit, common, pixels_of, pixels_over, rounded};

@@ -1,6 +1,6 @@
 //! What one thread makes of some consecutive draws.
 
-use super::cells::TileCell;
+use super::cells::{TileBlock, TileCell};
 use super::routes::Route;
 use super::work_unit::{Grid, Spot};
 use crate::base::choice::Choice;
@@ -58,7 +58,10 @@ impl Part {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.records.arrays().iter().map(|array| array.len()).sum::<usize>()
+        let [discs, words, paints] = self.records.arrays();
+        discs.len()
+            + words.len()
+            + paints.len()
             + self.marks.count * size_of::<(u32, Step)>()
             + self.records.nodes as usize * NODE_BYTES
     }
@@ -86,23 +89,32 @@ impl Marks {
         self.push(records, tile, source, Step::new(source, index, action, paint));
     }
 
-    /// Gives the same step to all of some of a grid's tiles.
+    /// Gives the same step to all of a block's tiles.
     #[inline(always)]
-    pub fn push_all(&mut self, records: &Records, grid: &Grid, tiles: &Grid, source: Source, step: Step) {
-        let (width, count) = (tiles.columns.len() as u32, tiles.rows.len() * tiles.columns.len());
-        for row in tiles.rows.clone().filter(|_| width > 0) {
-            let first = grid.number(Spot { row, column: tiles.columns.start });
-            match (first >> self.shift, (first + width - 1) >> self.shift) {
-                (group, last) if group == last => {
-                    self.groups[group as usize].extend((first..first + width).map(|tile| (tile, step)))
-                }
-                _ => (first..first + width)
-                    .for_each(|tile| self.groups[(tile >> self.shift) as usize].push((tile, step))),
+    pub fn push_all(&mut self, records: &Records, grid: &Grid, block: &TileBlock, action: Action, paint: usize) {
+        let TileBlock { tiles: Grid { columns, rows, .. }, source, index } = block;
+        let (width, height) = (columns.end - columns.start, rows.end - rows.start);
+        if (width <= 0) | (height <= 0) {
+            return;
+        }
+        let (width, step) = (width as u32, Step::new(*source, *index, action, paint));
+        let first = grid.number(Spot { row: rows.start, column: columns.start });
+        let (stride, count) = ((grid.columns.end - grid.columns.start) as u32, width as usize * height as usize);
+        let firsts = (0..height as u32).map(|row| first + row * stride);
+        if width <= 4 && first >> self.shift == (first + (height as u32 - 1) * stride + width - 1) >> self.shift {
+            // Writing too many costs less than a branch that cannot be predicted.
+            let group = &mut self.groups[(first >> self.shift) as usize];
+            for first in firsts {
+                group.extend_from_slice(&[(first, step), (first + 1, step), (first + 2, step), (first + 3, step)]);
+                group.truncate(group.len() - (4 - width as usize));
             }
+        } else {
+            let tiles = firsts.flat_map(|first| first..first + width);
+            tiles.for_each(|tile| self.groups[(tile >> self.shift) as usize].push((tile, step)));
         }
         self.count += count;
-        self.work += u64::from(records.work(source, step.index as usize)) * count as u64;
-        self.staged |= u32::from(source.is_staged()) << source as u32;
+        self.work += u64::from(records.work(*source, *index)) * count as u64;
+        self.staged |= u32::from(source.is_staged()) << *source as u32;
     }
 
     #[inline(always)]

@@ -7,8 +7,8 @@ use kurbo::{Affine, Rect, Vec2};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::rule::number;
-use crate::base::tolerance::SINGLE;
-use crate::geometry::Tiling;
+use crate::base::tolerance::{MARGIN, SINGLE};
+use crate::geometry::{Tiling, greater, lesser};
 use crate::raster::Pixels;
 use crate::raster::convolve::{Painted, Sampling};
 use crate::records::TILE;
@@ -162,6 +162,34 @@ impl WorkUnit {
     }
 }
 
+/// The left, top, right and bottom of some pixels.
+pub type PixelRect = [i32; 4];
+
+/// The nearest whole number, if it is one of an `i32`. Adding shifts the fraction out, which is quicker than a cast.
+#[inline(always)]
+pub fn rounded(value: f64) -> i32 {
+    (value + (3u64 << 51) as f64).to_bits() as i32
+}
+
+/// The pixels that some bounds may touch.
+#[inline(always)]
+pub fn pixels_over(Rect { x0, y0, x1, y1 }: Rect) -> PixelRect {
+    let (near, slack) = (|value: f64| rounded(lesser(greater(value, -1e9), 1e9)), 0.5 + MARGIN);
+    [near(x0 - slack), near(y0 - slack), near(x1 + slack), near(y1 + slack)]
+}
+
+/// Those of whole pixels.
+#[inline]
+pub fn pixels_of(Rect { x0, y0, x1, y1 }: Rect) -> PixelRect {
+    [x0 as i32, y0 as i32, x1 as i32, y1 as i32]
+}
+
+/// If they do not meet, it is inside out.
+#[inline(always)]
+pub fn common(a: PixelRect, b: PixelRect) -> PixelRect {
+    [a[0].max(b[0]), a[1].max(b[1]), a[2].min(b[2]), a[3].min(b[3])]
+}
+
 /// A tile, by its row and column in the whole canvas. The order is that of their numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spot {
@@ -206,14 +234,8 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn for_each_within(&self, bounds: Rect, visit: impl FnMut(Spot)) {
-        self.touching(bounds).for_each(visit);
-    }
-
-    /// Those of its tiles that meet some bounds. They have no numbers.
-    #[inline(always)]
-    pub fn touching(&self, Rect { x0, y0, x1, y1 }: Rect) -> Self {
-        self.part(Self::touched(&self.rows, y0, y1), Self::touched(&self.columns, x0, x1))
+    pub fn for_each_within(&self, Rect { x0, y0, x1, y1 }: Rect, visit: impl FnMut(Spot)) {
+        self.part(Self::touched(&self.rows, y0, y1), Self::touched(&self.columns, x0, x1)).for_each(visit);
     }
 
     #[inline(always)]
@@ -225,13 +247,13 @@ impl Grid {
         }
     }
 
-    /// Those of its tiles that are among some whole tiles. They have no numbers.
-    #[inline]
-    pub fn within(&self, Rect { x0, y0, x1, y1 }: Rect) -> Self {
-        let among = |own: &Range<i32>, low: f64, high: f64| {
-            own.start.max(low as i32 / TILE as i32)..own.end.min(high as i32 / TILE as i32)
+    /// Those of its tiles that have some of these pixels. They have no numbers.
+    #[inline(always)]
+    pub fn within(&self, [left, top, right, bottom]: PixelRect) -> Self {
+        let among = |own: &Range<i32>, low: i32, high: i32| {
+            own.start.max(low >> TILE.ilog2())..own.end.min((high + TILE as i32 - 1) >> TILE.ilog2())
         };
-        self.part(among(&self.rows, y0, y1), among(&self.columns, x0, x1))
+        self.part(among(&self.rows, top, bottom), among(&self.columns, left, right))
     }
 
     #[inline]
@@ -239,9 +261,8 @@ impl Grid {
         self.rows.is_empty() || self.columns.is_empty()
     }
 
-    /// The left, top, right and bottom.
     #[inline]
-    pub fn pixels(&self) -> [i32; 4] {
+    pub fn pixels(&self) -> PixelRect {
         [self.columns.start, self.rows.start, self.columns.end, self.rows.end].map(|tiles| tiles * TILE as i32)
     }
 

@@ -9,11 +9,9 @@ use crate::base::error::Result;
 use crate::base::tolerance::FINEST_FEATHER;
 use crate::encoding::blur::blurred;
 use crate::encoding::frame::{Grid, Settings};
-use crate::encoding::paint::ink::Draw;
 use crate::encoding::tile::{Crowd, Distances, Exact, Field, MANY_LEAVES, Reading, soft_box};
 use crate::geometry::{Band, Boolean, Corners, Csg, Geometry, stretches};
 use crate::raster::SOFT_REACH;
-use crate::records::Records;
 use crate::scene::Call;
 
 /// All the geometry of one draw.
@@ -58,25 +56,6 @@ impl Regions {
         Ok(Self { outer, inner, distances: None })
     }
 
-    /// Those of a draw with hard edges, unless the host must make their edges.
-    #[inline(always)]
-    pub fn for_engine(settings: &Settings, draw: &Draw, grid: &Grid, records: &mut Records) -> Option<Self> {
-        let (geometry, band) = (draw.call.geometry(draw.element), draw.call.band(draw.element));
-        let (geometry, canvas) = (geometry.uncut().unwrap_or(&geometry), settings.view.tiles());
-        let outer = Region::for_engine(
-            settings,
-            (geometry, band.map_or(0.0, |band| band.outer)),
-            draw.clip,
-            canvas,
-            grid,
-            records,
-        )?;
-        let Some(band) = band else { return Some(Self { outer, inner: None, distances: None }) };
-        let within = if let Region::Curves(curves) = &outer { curves.bounds } else { canvas };
-        let inner = Region::for_engine(settings, (geometry, band.inner), draw.clip, within, grid, records)?;
-        Some(Self { outer, inner: Some(inner), distances: None })
-    }
-
     /// Without its blur.
     #[inline]
     pub fn sharp(settings: &Settings, call: &Call, element: usize, plain: bool, clip: Option<&Csg>) -> Result<Self> {
@@ -117,7 +96,11 @@ impl Regions {
                 (outer, Some(inner))
             }
         };
-        Ok(Some(Self { outer: Region::Cut(outer), inner: inner.map(Region::Cut), distances: None }))
+        Ok(Some(Self {
+            outer: Region::Cut(outer.into()),
+            inner: inner.map(|inner| Region::Cut(inner.into())),
+            distances: None,
+        }))
     }
 
     /// About how much memory this takes.

@@ -9,20 +9,21 @@ use crate::base::error::Result;
 use crate::base::runtime::deeper;
 use crate::encoding::blur::blurred::Blurred;
 use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Settings, TileBlock, TileCell, View};
-use crate::encoding::tile::{CurveRegion, Exact, Field, PlacedPrimitive, Reading, tape};
-use crate::geometry::{Boolean, Builder, Corners, Csg, Figure, Geometry, Outline, RoundedBox, Winding};
-use crate::records::{Antialias, Records, Source};
+use crate::encoding::tile::{Exact, Field, PlacedPrimitive, Reading, block_cells, programs, tape};
+use crate::geometry::{Boolean, Builder, Csg, Figure, Geometry, Outline, RoundedBox, Winding, similarity_scale};
+use crate::records::{Antialias, Records};
 
 pub enum Region {
     Empty,
     Primitive(PlacedPrimitive),
     Exact(Exact),
-    /// Of one work unit, and right only with the records that it was written to.
-    Curves(CurveRegion),
+    /// Of one work unit, and right only with the records that they were written to.
+    Block(TileBlock),
+    Blocks(Vec<TileBlock>),
     /// The tiles of one work unit.
-    Cut(CutTiles),
+    Cut(Box<CutTiles>),
     Field(Arc<Field>, Reading),
-    Blurred(Blurred),
+    Blurred(Box<Blurred>),
     /// All the tiles that these pixels touch.
     Whole(Rect),
     /// Coverage that is no area of edges, times that of a clip.
@@ -67,29 +68,29 @@ impl Region {
         Self::without_closed_form(settings, geometry)
     }
 
-    /// The region grown by `distance`, as the engine can take it with no work by the host. See [`CurveRegion::new`].
+    /// The region grown by `distance`, as the engine can take it with no work by the host.
     #[inline(always)]
     pub fn for_engine(
         settings: &Settings,
         (geometry, distance): (&Geometry, f64),
         clip: Option<&Csg>,
-        within: Rect,
         grid: &Grid,
         records: &mut Records,
     ) -> Option<Self> {
-        if let (Geometry::Leaf(Figure::Box(_), _), None) = (geometry, clip) {
-            let grown = (distance != 0.0).then(|| geometry.offset_in_closed_form(distance, Corners::ROUND));
-            match grown.as_ref().map_or(Some(geometry), Option::as_ref) {
-                Some(Geometry::Leaf(Figure::Box(shape), own)) => {
-                    if let Some(placed) = closed_form(settings, shape, *own) {
-                        return Some(Self::Primitive(placed));
-                    }
-                }
-                Some(_) => return Some(Self::Empty),
-                None => {}
+        if let (Geometry::Leaf(Figure::Box(shape), own), None) = (geometry, clip)
+            && let Some(scale) = if distance == 0.0 { Some(1.0) } else { similarity_scale(*own) }
+        {
+            let shape = if distance == 0.0 { *shape } else { shape.offset(distance / scale) };
+            if Figure::Box(shape).is_empty() {
+                return Some(Self::Block(TileBlock::empty(grid)));
+            }
+            if let Some(placed) = closed_form(settings, &shape, *own) {
+                return Some(placed.block(grid, records).map_or(Self::Primitive(placed), Self::Block));
             }
         }
-        CurveRegion::new(settings, (geometry, distance), clip, within, grid, records).map(Self::Curves)
+        let mut more = Vec::new();
+        let block = programs(settings, (geometry, distance), clip, grid, records, &mut more)?;
+        Some(if more.is_empty() { Self::Block(block) } else { Self::Blocks(more) })
     }
 
     pub fn exact(view: &View, csg: Csg) -> Self {
@@ -99,7 +100,7 @@ impl Region {
     /// See [`Blurred::new`].
     #[inline]
     pub fn blurred(settings: &Settings, geometry: &Geometry, sigma: Vec2, band: Option<f64>) -> Result<Self> {
-        Ok(Blurred::new(settings, geometry, sigma, band)?.map_or(Self::Empty, Self::Blurred))
+        Ok(Blurred::new(settings, geometry, sigma, band)?.map_or(Self::Empty, |blurred| Self::Blurred(blurred.into())))
     }
 
     /// What an outline in pixels encloses.
@@ -129,7 +130,7 @@ impl Region {
 
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Empty | Self::Primitive(_) | Self::Curves(_) | Self::Whole(_) => 0,
+            Self::Empty | Self::Primitive(_) | Self::Block(_) | Self::Blocks(_) | Self::Whole(_) => 0,
             Self::Blurred(blurred) => blurred.bytes(),
             Self::Exact(exact) => exact.bytes(),
             Self::Cut(cut) => size_of_val(&cut.records.words[..]),
@@ -141,23 +142,12 @@ impl Region {
         }
     }
 
-    /// Its tiles, if they all have one cell.
-    #[inline(always)]
-    pub fn block(&self, grid: &Grid, records: &mut Records) -> Option<TileBlock> {
-        match self {
-            Self::Primitive(placed) if placed.is_block(grid) => Some(placed.block(grid, records)),
-            Self::Curves(curves) => curves.block(grid),
-            Self::Empty => Some(TileBlock { tiles: grid.part(0..0, 0..0), source: Source::Solid, index: 0 }),
-            _ => None,
-        }
-    }
-
     /// Calls `emit` for each tile that the region touches, in order.
     #[inline]
     pub fn cells(&self, settings: &Settings, grid: &Grid, records: &mut Records, mut emit: impl Emit) {
         match self {
             Self::Primitive(placed) => placed.cells(grid, records, emit),
-            Self::Curves(curves) => curves.cells(records, emit),
+            Self::Block(block) => block_cells(block, records, emit),
             _ => self.other_cells(settings, grid, records, &mut emit),
         }
     }
@@ -173,7 +163,13 @@ impl Region {
             Self::Empty => {}
             Self::Primitive(placed) => placed.cells(grid, records, emit),
             Self::Exact(exact) => exact.cells(settings, grid, records, &mut emit),
-            Self::Curves(curves) => curves.cells(records, emit),
+            Self::Block(block) => block_cells(block, records, emit),
+            Self::Blocks(blocks) => {
+                let mut cells = Cells::new();
+                blocks.iter().for_each(|block| block_cells(block, records, |_, spot, cell| cells.push((spot, cell))));
+                cells.sort_unstable_by_key(|cell| cell.0);
+                cells.into_iter().for_each(|(spot, cell)| emit(records, spot, cell));
+            }
             Self::Blurred(blurred) => blurred.cells(settings, grid, records, emit),
             Self::Whole(bounds) => grid.for_each_within(*bounds, |spot| emit(records, spot, TileCell::Solid)),
             Self::Cut(cut) => cut.copy_to(records, emit),

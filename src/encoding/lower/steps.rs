@@ -10,9 +10,9 @@ use crate::base::error::Result;
 use crate::encoding::frame::{Cells, Grid, Marks, Part, Settings, Spot, TileBlock, TileCell};
 use crate::encoding::paint::ink::{self, Draw, Stored};
 use crate::encoding::tile::Distances;
-use crate::geometry::Figure;
+use crate::geometry::{Csg, Figure, Geometry};
 use crate::records::{Action, Antialias, Records, Source, Step, StepPaint, TILE};
-use crate::scene::Blend;
+use crate::scene::{Blend, Ink};
 
 /// A cell with its paint, and another paint where `held` is.
 struct Painting {
@@ -102,9 +102,8 @@ pub fn encode_plain(
     let (shape, own) = draw.call.shape.plain_element(draw.call.shape_element(draw.element))?;
     let placed = closed_form(settings, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
     let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records).ok()?;
-    if placed.is_block(grid) {
-        let TileBlock { tiles, source, index } = placed.block(grid, records);
-        marks.push_all(records, grid, &tiles, source, Step::new(source, index, Action::Normal, paint.index));
+    if let Some(block) = placed.block(grid, records) {
+        marks.push_all(records, grid, &block, Action::Normal, paint.index);
         return Some(());
     }
     placed.cells(
@@ -120,6 +119,58 @@ pub fn encode_plain(
         },
     );
     Some(())
+}
+
+/// Encodes a draw with hard edges, unless the host must make those. Returns whether it has closed forms alone.
+#[inline(always)]
+pub fn encode_direct(settings: &Settings, draw: &Draw, grid: &Grid, part: &mut Part) -> Option<Result<bool>> {
+    let (&Draw { call, element, clip, .. }, Part { records, marks, .. }) = (draw, &mut *part);
+    let (geometry, band) = (call.geometry(element), call.band(element));
+    let geometry = geometry.uncut().unwrap_or(&geometry);
+    let outer = Region::for_engine(settings, (geometry, band.map_or(0.0, |band| band.outer)), clip, grid, records)?;
+    let is_closed = !matches!(outer, Region::Blocks(_) | Region::Block(TileBlock { source: Source::Program, .. }));
+    let inner = match band {
+        Some(band) => {
+            let within = if let Region::Block(block) = &outer { &block.tiles } else { grid };
+            Some(inner_region(settings, (geometry, band.inner), clip, within, records)?)
+        }
+        None => None,
+    };
+    let (fill, stroke, part_of) = (call.paint.fill.as_ref(), call.paint.stroke.as_ref(), (&mut *records, &mut *marks));
+    let done = match (outer, inner) {
+        (Region::Block(outer), None) if grid.sweeps_in_shader => {
+            paint_block(settings, draw, (&outer, fill, blend(draw)), grid, part_of)
+        }
+        (Region::Block(outer), Some(Region::Block(inner))) if grid.sweeps_in_shader => {
+            [(&inner, fill, Action::Hold), (&outer, stroke, blend(draw))]
+                .into_iter()
+                .try_for_each(|own| paint_block(settings, draw, own, grid, (part_of.0, part_of.1)))
+        }
+        (outer, inner) => encode(settings, draw, &Regions { outer, inner, distances: None }, grid, part),
+    };
+    Some(done.map(|()| is_closed))
+}
+
+#[inline(always)]
+fn paint_block(
+    settings: &Settings,
+    draw: &Draw,
+    (block, ink, action): (&TileBlock, Option<&Ink>, Action),
+    grid: &Grid,
+    (records, marks): (&mut Records, &mut Marks),
+) -> Result<()> {
+    ink::store(settings, draw, ink, records).map(|paint| marks.push_all(records, grid, block, action, paint.index))
+}
+
+#[inline(never)]
+fn inner_region(
+    settings: &Settings,
+    region: (&Geometry, f64),
+    clip: Option<&Csg>,
+    grid: &Grid,
+    records: &mut Records,
+) -> Option<Region> {
+    Region::for_engine(settings, region, clip, grid, records)
 }
 
 #[inline]
@@ -141,7 +192,7 @@ pub fn encode(settings: &Settings, draw: &Draw, regions: &Regions, grid: &Grid, 
     encode_blended(settings, draw, regions, blend(draw), grid, part)
 }
 
-#[inline]
+#[inline(never)]
 pub fn encode_blended(
     settings: &Settings,
     draw: &Draw,
@@ -154,18 +205,6 @@ pub fn encode_blended(
     let fill = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records)?;
     let stroke = regions.inner.as_ref().map(|_| ink::store(settings, draw, draw.call.paint.stroke.as_ref(), records));
     let (paint, inner) = (stroke.transpose()?.unwrap_or(fill), regions.inner.as_ref());
-    if regions.distances.is_none()
-        && let Some(outer) = regions.outer.block(grid, records)
-        && let Some(inner) = inner.unwrap_or(&Region::Empty).block(&outer.tiles, records)
-    {
-        for (TileBlock { tiles, source, index }, action, paint) in [(inner, Action::Hold, fill), (outer, blend, paint)]
-        {
-            if !tiles.is_empty() {
-                marks.push_all(records, grid, &tiles, source, Step::new(source, index, action, paint.index));
-            }
-        }
-        return Ok(());
-    }
     let mut writer = StepWriter { grid, marks, blend, waiting: regions.distances.as_ref().map(|_| Vec::new()) };
     match inner {
         Some(inner) => paint_band(settings, draw, [(&regions.outer, paint), (inner, fill)], &mut writer, records),

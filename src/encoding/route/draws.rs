@@ -41,7 +41,7 @@ impl Target<'_> {
         !matches!(self, Self::Colors)
     }
 
-    #[inline]
+    #[inline(always)]
     fn shows(self, call: &Call, element: usize) -> bool {
         if self.is_map() { call.is_annotated(element) } else { call.is_used(element) }
     }
@@ -177,7 +177,7 @@ impl<'a> Draws<'a> {
     /// `index` is that of the draw's call.
     #[inline(never)]
     fn encode_draw(&self, settings: &Settings, index: u32, draw: &Draw, grid: &Grid, part: &mut Part) -> Result<()> {
-        let Draw { call, element, clip, .. } = *draw;
+        let Draw { call, element, .. } = *draw;
         if call.paint.fill.is_none() && call.band(element).is_none() {
             return Ok(());
         }
@@ -187,13 +187,25 @@ impl<'a> Draws<'a> {
             && plan.is_small
             && settings.antialias == Antialias::Exact
             && !settings.seamless
-            && let Some(regions) = Regions::for_engine(settings, draw, grid, &mut part.records)
+            && let Some(is_closed) = steps::encode_direct(settings, draw, grid, part)
         {
-            let has_curves =
-                [Some(&regions.outer), regions.inner.as_ref()].iter().any(|own| matches!(own, Some(Region::Curves(_))));
-            part.routes[if has_curves { Route::Curves } else { Route::ClosedForm } as usize] += 1;
-            return steps::encode(settings, draw, &regions, grid, part);
+            part.routes[if is_closed? { Route::ClosedForm } else { Route::Curves } as usize] += 1;
+            return Ok(());
         }
+        self.encode_on_host(settings, index, draw, is_hard, grid, part)
+    }
+
+    #[inline(never)]
+    fn encode_on_host(
+        &self,
+        settings: &Settings,
+        index: u32,
+        draw: &Draw,
+        is_hard: bool,
+        grid: &Grid,
+        part: &mut Part,
+    ) -> Result<()> {
+        let Draw { call, element, clip, .. } = *draw;
         part.routes[Route::Host as usize] += 1;
         if call.paint.has_blur()
             && !self.target.is_map()

@@ -3,19 +3,17 @@
 //! Growing a union grows each operand, and shrinking an intersection or a difference shrinks each, so their strokes stay
 //! unresolved too. What is left to the host depends on the draw and the canvas alone, never on the work unit.
 
-use kurbo::{Affine, Rect, Vec2};
-use smallvec::SmallVec;
+use kurbo::{Affine, BezPath, Point, Rect, Vec2};
 
 use super::exact::{halves, whole_tiles};
-use super::program::{self, Operand, ProgramWriter, REACH, is_within, with_chains};
+use super::program::{Operand, ProgramWriter, REACH, is_within, with_chains};
 use crate::base::runtime::deeper;
-use crate::encoding::frame::{Cells, Emit, Grid, Settings, TileBlock};
+use crate::encoding::frame::{Grid, PixelRect, Settings, TileBlock, common, pixels_of};
 use crate::geometry::{
-    Boolean, Centerline, Corners, Csg, Curve, Figure, Fit, Geometry, Join, NOWHERE, PLANE, Pen, SharedOutline,
-    SharedOutlines, Winding, density, intersection, pen_shape, pieces_per_radian, similarity_scale, stretches, trace,
-    union,
+    Boolean, Centerline, Corners, Csg, Curve, Figure, FillRule, Fit, Geometry, Join, PLANE, Pen, Prepared,
+    SharedOutline, SharedOutlines, Winding, density, pen_shape, pieces_per_radian, similarity_scale, stretches, trace,
 };
-use crate::records::{Instance, Program, Records, Source, TILE};
+use crate::records::{Instance, Records, Source, TILE};
 
 /// A figure with more lines, curves or dashes is cut into cells first.
 const MOST_VERTICES: usize = 512;
@@ -25,96 +23,41 @@ const INSTANCES: (usize, usize) = (26, 64);
 const SMALLEST_EM: f64 = 2.0;
 const MOST_GLYPHS: usize = 1 << 20;
 
-/// The programs of a region in one work unit, which are among the records already.
-pub struct CurveRegion {
-    programs: SmallVec<[(Grid, usize); 1]>,
-    pub bounds: Rect,
-}
+/// A flatter ellipse needs fewer arcs beside it if they are made for it alone.
+const FLATTEST_SHARED: f64 = 8.0;
 
-impl CurveRegion {
-    /// The region grown by `distance`, within a clip and within some pixels. `None` leaves it to the host.
-    #[inline]
-    pub fn new(
-        settings: &Settings,
-        (geometry, distance): (&Geometry, f64),
-        clip: Option<&Csg>,
-        within: Rect,
-        grid: &Grid,
-        records: &mut Records,
-    ) -> Option<Self> {
-        let mut walker = CurveWalker { settings, writer: ProgramWriter::new(records, grid) };
-        let curves = walker.region(geometry, settings.view.to_pixels, distance, &mut None).and_then(|mut region| {
-            if let Some(clip) = clip {
-                let rect = clip.bounds().1.inflate(1.0, 1.0);
-                region = region.combine(Boolean::Intersect, walker.writer.csg(clip, rect, &mut None)?);
+/// Writes the programs of a region that is grown by `distance`, within a clip. `None` leaves it to the host.
+///
+/// Most have one, which is returned. Any others go to `more`.
+#[inline(always)]
+pub fn programs(
+    settings: &Settings,
+    (geometry, distance): (&Geometry, f64),
+    clip: Option<&Csg>,
+    grid: &Grid,
+    records: &mut Records,
+    more: &mut Vec<TileBlock>,
+) -> Option<TileBlock> {
+    let mut walker = CurveWalker { settings, writer: ProgramWriter::new(records, grid) };
+    let block = walker.region(geometry, &settings.view.to_pixels, distance, &mut None).and_then(|mut region| {
+        if let Some(clip) = clip {
+            region.combine(Boolean::Intersect, &walker.writer.csg(clip, clip.bounds().1.inflate(1.0, 1.0), &mut None)?);
+        }
+        let [width, height] = settings.view.size;
+        let canvas = [0, 0, width.next_multiple_of(TILE) as i32, height.next_multiple_of(TILE) as i32];
+        match common(region.bounds, canvas) {
+            [left, top, right, bottom] if left >= right || top >= bottom => Some(TileBlock::empty(grid)),
+            bounds if walker.is_whole(bounds) => Some(walker.block(&region, bounds)),
+            bounds => {
+                let [x0, y0, x1, y1] = bounds.map(f64::from);
+                walker.cut(&region, whole_tiles(Rect::new(x0, y0, x1, y1)), more).map(|()| TileBlock::empty(grid))
             }
-            let mut curves = Self { programs: SmallVec::new(), bounds: intersection(region.bounds, within) };
-            if curves.bounds.x0 < curves.bounds.x1 && curves.bounds.y0 < curves.bounds.y1 {
-                let (header, ProgramWriter { records, instances, .. }) =
-                    (walker.writer.header(region), &mut walker.writer);
-                curves.cut(whole_tiles(curves.bounds), header, instances, grid, records)?;
-            }
-            Some(curves)
-        });
-        if curves.as_ref().is_none_or(|curves| curves.programs.is_empty()) {
-            walker.writer.take_back();
         }
-        curves
+    });
+    if block.as_ref().is_none_or(|block| block.tiles.is_empty() && more.is_empty()) {
+        walker.writer.take_back();
     }
-
-    /// Halves some tiles until they are few, and have few instances.
-    #[inline]
-    fn cut(
-        &mut self,
-        rect: Rect,
-        header: Program,
-        instances: &[Instance],
-        grid: &Grid,
-        records: &mut Records,
-    ) -> Option<()> {
-        let (wanted, side) = (grid.within(rect), (rect.x1 - rect.x0).max(rect.y1 - rect.y0));
-        let is_apart = || instances.iter().all(|instance| instance.mark == instances[0].mark);
-        let is_few = instances.len() <= INSTANCES.0 || (!grid.sweeps_in_shader && is_apart());
-        if instances.is_empty() || (wanted.is_empty() && is_apart()) {
-            return Some(());
-        }
-        if side == TILE as f64 || (is_few && side <= 2.0 * REACH + TILE as f64) {
-            if !wanted.is_empty() {
-                self.programs.push((wanted, ProgramWriter::write(records, grid, header, instances)));
-            }
-            return (instances.len() <= INSTANCES.1 || is_apart()).then_some(());
-        }
-        halves(rect).into_iter().try_for_each(|half| {
-            let pixels = [half.x0, half.y0, half.x1, half.y1].map(|at| at as i32);
-            let own: Vec<_> = instances.iter().copied().filter(|instance| is_within(instance, pixels)).collect();
-            self.cut(half, header, &own, grid, records)
-        })
-    }
-
-    #[inline(always)]
-    pub fn block(&self, grid: &Grid) -> Option<TileBlock> {
-        match &self.programs[..] {
-            [] => Some(TileBlock { tiles: grid.part(0..0, 0..0), source: Source::Solid, index: 0 }),
-            [(tiles, index)] if grid.sweeps_in_shader => {
-                Some(TileBlock { tiles: grid.within(tiles.rect()), source: Source::Program, index: *index })
-            }
-            _ => None,
-        }
-    }
-
-    /// Calls `emit` for each tile that the region may touch, in order.
-    #[inline]
-    pub fn cells(&self, records: &mut Records, mut emit: impl Emit) {
-        if let [(grid, index)] = &self.programs[..] {
-            return program::cells(*index, grid, records, emit);
-        }
-        let mut cells = Cells::new();
-        for (grid, index) in &self.programs {
-            program::cells(*index, grid, records, |_, spot, cell| cells.push((spot, cell)));
-        }
-        cells.sort_unstable_by_key(|cell| cell.0);
-        cells.into_iter().for_each(|(spot, cell)| emit(records, spot, cell));
-    }
+    block
 }
 
 struct CurveWalker<'a> {
@@ -122,9 +65,71 @@ struct CurveWalker<'a> {
     writer: ProgramWriter<'a>,
 }
 
+fn is_apart(instances: &[Instance]) -> bool {
+    instances.iter().all(|instance| instance.mark == instances[0].mark)
+}
+
 impl CurveWalker<'_> {
+    /// Whether some pixels are few, and have few instances.
+    #[inline(always)]
+    fn is_whole(&self, [left, top, right, bottom]: PixelRect) -> bool {
+        let ProgramWriter { records: Records { instances, .. }, grid, .. } = &self.writer;
+        let is_few = instances.len() <= INSTANCES.0 || (!grid.sweeps_in_shader && is_apart(instances));
+        is_few && (right - left).max(bottom - top) <= 2 * REACH as i32 + TILE as i32
+    }
+
+    #[inline(always)]
+    fn block(&mut self, region: &Operand, bounds: PixelRect) -> TileBlock {
+        let tiles = self.writer.grid.within(bounds);
+        TileBlock {
+            index: if tiles.is_empty() { 0 } else { self.writer.write(region) },
+            tiles,
+            source: Source::Program,
+        }
+    }
+
+    /// Halves some tiles until each part [is whole](Self::is_whole).
+    #[cold]
+    fn cut(&mut self, region: &Operand, rect: Rect, blocks: &mut Vec<TileBlock>) -> Option<()> {
+        let (bounds, instances) = (pixels_of(rect), &self.writer.records.instances);
+        if instances.is_empty() || (self.writer.grid.within(bounds).is_empty() && is_apart(instances)) {
+            return Some(());
+        }
+        if rect.size().max_side() == TILE as f64 || self.is_whole(bounds) {
+            (instances.len() <= INSTANCES.1 || is_apart(instances)).then_some(())?;
+            blocks.extend(Some(self.block(region, bounds)).filter(|block| !block.tiles.is_empty()));
+            return Some(());
+        }
+        let all = std::mem::take(&mut self.writer.records.instances);
+        halves(rect).into_iter().try_for_each(|half| {
+            self.writer.records.instances = all.iter().copied().filter(|own| is_within(own, pixels_of(half))).collect();
+            self.cut(region, half, blocks)
+        })
+    }
+
     /// The region grown by `distance`, and then moved by `then`. For `sum`, see [`ProgramWriter::leaf`].
-    fn region(&mut self, geometry: &Geometry, then: Affine, distance: f64, sum: &mut Option<u32>) -> Option<Operand> {
+    #[inline(always)]
+    fn region(&mut self, geometry: &Geometry, then: &Affine, distance: f64, sum: &mut Option<u32>) -> Option<Operand> {
+        let first = self.writer.records.instances.len();
+        let rule = match geometry {
+            Geometry::Leaf(figure @ (Figure::Text(_) | Figure::Curve(_, _, Some(_))), own) => {
+                self.shared(figure, own, then, distance)
+            }
+            Geometry::Leaf(figure, own) if distance == 0.0 => self.figure(figure, *then * *own),
+            _ => return self.composed(geometry, then, distance, sum),
+        }?;
+        self.writer.leaf(first, rule, sum)
+    }
+
+    /// The same for all but a lone leaf that needs no boundary.
+    #[inline(never)]
+    fn composed(
+        &mut self,
+        geometry: &Geometry,
+        then: &Affine,
+        distance: f64,
+        sum: &mut Option<u32>,
+    ) -> Option<Operand> {
         if distance != 0.0
             && let Some(figure) = geometry.offset_in_closed_form(distance, Corners::ROUND)
         {
@@ -132,154 +137,164 @@ impl CurveWalker<'_> {
         }
         match *geometry {
             Geometry::Empty => Some(Operand::EMPTY),
-            Geometry::Leaf(ref figure @ (Figure::Text(_) | Figure::Curve(_, _, Some(_))), own) => {
-                self.shared(figure, own, then, distance, sum)
-            }
-            Geometry::Leaf(Figure::Box(shape), own)
-                if distance == 0.0 && shape.is_disc() && similarity_scale(then * own).is_none() =>
-            {
-                let placed = then * own.pre_translate(shape.rect.center().to_vec2()).pre_scale(shape.radius);
-                let (first, mark) = (self.writer.instances.len(), self.writer.new_mark());
-                let bounds = self.writer.placed(
-                    SharedOutline::circle(),
-                    placed,
-                    density(stretches(placed), 0.0),
-                    [0.0; 3],
-                    mark,
-                )?;
-                self.writer.leaf(first, Winding::Simple, bounds, sum)
-            }
             Geometry::Boolean(operation, ref operands) if distributes(operation, distance) => deeper(|| {
-                let mut all = None;
-                let sum = if operation == Boolean::Union { sum } else { &mut None };
-                for operand in operands {
+                let (mut all, mut taken) = (Operand::EMPTY, None);
+                for (position, operand) in operands.iter().enumerate() {
                     // What is taken away is a union too, and grows as the rest shrinks.
-                    let own = match (operation, all.is_some()) {
-                        (Boolean::Union, _) => self.region(operand, then, distance, sum),
-                        (Boolean::Subtract, true) => self.region(operand, then, -distance, sum),
-                        _ => self.region(operand, then, distance, &mut None),
-                    }?;
-                    all = Some(all.map_or(own, |all: Operand| all.combine(operation, own)));
+                    let (distance, sum) = match operation {
+                        Boolean::Union => (distance, &mut *sum),
+                        Boolean::Subtract if position > 0 => (-distance, &mut taken),
+                        _ => (distance, &mut None),
+                    };
+                    let own = self.region(operand, then, distance, sum)?;
+                    if position == 0 { all = own } else { all.combine(operation, &own) }
                 }
-                all
+                Some(all)
             }),
             Geometry::Offset { ref base, inner, outer, corners, transform } if distance == 0.0 => deeper(|| {
-                let then = Some(then * transform).filter(|_| corners.join == Join::Round)?;
-                let Some(inner) = inner else { return self.region(base, then, outer, sum) };
-                let [outer, inner] = [outer, inner].map(|distance| self.region(base, then, distance, &mut None));
-                Some(outer?.combine(Boolean::Subtract, inner?))
+                let then = Some(*then * transform).filter(|_| corners.join == Join::Round)?;
+                let Some(inner) = inner else { return self.region(base, &then, outer, sum) };
+                let mut band = self.region(base, &then, outer, &mut None)?;
+                band.combine(Boolean::Subtract, &self.region(base, &then, inner, &mut None)?);
+                Some(band)
             }),
-            Geometry::Leaf(..) | Geometry::Boolean(..) => self.drawn(geometry, then, distance, sum),
+            Geometry::Leaf(..) | Geometry::Boolean(..) => {
+                let first = self.writer.records.instances.len();
+                self.grown(geometry, *then, distance)?;
+                self.writer.leaf(first, if distance > 0.0 { Winding::Count } else { Winding::Positive }, sum)
+            }
             Geometry::Offset { .. } | Geometry::Smooth { .. } => None,
         }
     }
 
-    /// A figure with curves of its own, or the offset of any small region.
-    #[inline]
-    fn drawn(&mut self, geometry: &Geometry, then: Affine, distance: f64, sum: &mut Option<u32>) -> Option<Operand> {
-        let (settings, first) = (self.settings, self.writer.instances.len());
-        if matches!(geometry, Geometry::Leaf(figure, _) if !is_short(figure)) {
-            return None;
-        }
-        let Some(mut rough) = geometry.rough_bounds(then) else { return Some(Operand::EMPTY) };
-        if distance > 0.0 {
-            let reach = distance * stretches(then).0;
-            rough = rough.inflate(reach, reach);
-        }
-        (rough.width() + rough.height() < 8.0 * REACH).then_some(())?;
-        if !rough.overlaps(settings.view.clip()) {
-            return Some(Operand::EMPTY);
-        }
-        let (bounds, rule) = self.writer.drawn(
-            rough.center(),
-            #[inline(always)]
-            |script| match geometry {
-                Geometry::Leaf(figure, own) if distance == 0.0 => {
-                    let (pen, rule) = trace(figure, then * *own, Fit::new(PLANE), script, settings.stop).ok()?;
-                    let sense = pen.sense();
-                    Some((pen.paper, sense, rule))
-                }
-                _ => {
-                    let (pen, sense) = settings.builder().draw_grown((geometry, rough), distance, then, script)?;
-                    Some((pen.paper, sense, if distance > 0.0 { Winding::Count } else { Winding::Positive }))
-                }
-            },
-        )?;
-        self.writer.leaf(first, rule, bounds, sum)
+    /// Whether something with these bounds shows, if it is small enough.
+    #[inline(always)]
+    fn shows(&self, rough: Rect) -> Option<bool> {
+        (rough.width() + rough.height() < 8.0 * REACH).then(|| rough.overlaps(self.settings.view.clip()))
     }
 
-    /// A path or a text that is moved by `own`, grown, and moved by `then`.
-    fn shared(
-        &mut self,
-        figure: &Figure,
-        own: Affine,
-        then: Affine,
-        distance: f64,
-        sum: &mut Option<u32>,
-    ) -> Option<Operand> {
-        let (first, mark, transform) = (self.writer.instances.len(), self.writer.new_mark(), then * own);
-        let stretched = stretches(transform);
-        let add = |writer: &mut ProgramWriter, figure: &Figure, at: Vec2, mark: u32| {
-            let Figure::Curve(Curve::Path(path), fill, Some(prepared)) = *figure else { return None };
-            let outlines @ SharedOutlines { filled, is_simple, .. } =
-                prepared.outlines(path, fill, self.settings.stop)?;
-            if distance != 0.0 {
-                let contours = is_simple.then(|| outlines.contours(path, distance < 0.0))??;
-                let bounds = beside(writer, contours, own.pre_translate(at), then, distance)?;
-                return Some((bounds, if distance > 0.0 { Winding::Count } else { Winding::Positive }));
+    /// Adds a figure with curves of its own, or an ellipse, and returns its rule.
+    #[inline(never)]
+    fn figure(&mut self, figure: &Figure, transform: Affine) -> Option<Winding> {
+        if let Some(placed) = ellipse(figure, transform) {
+            let (density, mark) = (density(stretches(placed), 0.0), self.writer.new_mark());
+            return self
+                .writer
+                .placed(SharedOutline::circle(), placed, density, [0.0; 3], mark)
+                .map(|()| Winding::Simple);
+        }
+        let rough = is_short(figure).then(|| figure.rough_bounds(transform))?;
+        if !self.shows(rough)? {
+            return Some(Winding::Simple);
+        }
+        let paper = self.writer.paper(rough.center());
+        let (mut pen, rule) = trace(figure, transform, Fit::new(PLANE), paper, self.settings.stop).ok()?;
+        let (sense, written) = (pen.sense(), pen.paper.finish());
+        self.writer.drawn(&written, sense, rule).map(|()| rule)
+    }
+
+    /// Adds the offset of any small region.
+    #[inline]
+    fn grown(&mut self, geometry: &Geometry, then: Affine, distance: f64) -> Option<()> {
+        if let Geometry::Leaf(figure, own) = geometry {
+            let is_round = |&own: &Affine| stretches(own).0 <= FLATTEST_SHARED * stretches(own).1;
+            if let Some(own) = ellipse(figure, *own).filter(is_round) {
+                return beside(&mut self.writer, SharedOutline::beside_circle(distance < 0.0), own, then, distance);
             }
-            let [width, _, _, height, x, y] = filled.frame.as_coeffs();
-            let placed = transform * Affine::new([width, 0.0, 0.0, height, x + at.x, y + at.y]);
-            let most = if width == height { stretched.0 * width } else { stretches(placed).0 };
-            let bounds =
+            is_short(figure).then_some(())?;
+        }
+        let reach = if distance > 0.0 { distance * stretches(then).0 } else { 0.0 };
+        let Some(rough) = geometry.rough_bounds(then).map(|rough| rough.inflate(reach, reach)) else { return Some(()) };
+        if !self.shows(rough)? {
+            return Some(());
+        }
+        let paper = self.writer.paper(rough.center());
+        let (sense, written) = self.settings.builder().draw_grown((geometry, rough), distance, then, paper)?;
+        self.writer.drawn(&written, sense, Winding::Count)
+    }
+
+    /// Adds a path or a text that is moved by `own`, grown, and moved by `then`, and returns its rule.
+    #[inline(never)]
+    fn shared(&mut self, figure: &Figure, own: &Affine, then: &Affine, distance: f64) -> Option<Winding> {
+        let (mark, transform) = (self.writer.new_mark(), *then * *own);
+        let (stretched, counting) =
+            (stretches(transform), if distance < 0.0 { Winding::Positive } else { Winding::Count });
+        let [a, b, c, d, ..] = transform.as_coeffs();
+        let add =
+            |writer: &mut ProgramWriter, (path, fill, prepared): (&BezPath, FillRule, &Prepared), at: Vec2, mark| {
+                let outlines @ SharedOutlines { filled, is_simple, .. } =
+                    prepared.outlines(path, fill, self.settings.stop)?;
+                if distance != 0.0 {
+                    let contours = is_simple.then(|| outlines.contours(path, distance < 0.0))??;
+                    let is_gone = distance < 0.0
+                        && matches!(figure, Figure::Text(_))
+                        && outlines.is_within_reach(path, *own, -distance);
+                    return (is_gone || beside(writer, contours, own.pre_translate(at), *then, distance).is_some())
+                        .then_some(counting);
+                }
+                let [width, _, _, height, x, y] = filled.frame.as_coeffs();
+                let Point { x, y } = transform * Point::new(x + at.x, y + at.y);
+                let placed = Affine::new([a * width, b * width, c * height, d * height, x, y]);
+                let most = if width == height { stretched.0 * width } else { stretches(placed).0 };
                 writer.placed(filled, placed, density((most, 0.0), 0.0), [0.0; 3], with_chains(mark, !is_simple))?;
-            let rule = if outlines.is_positive { Winding::Count } else { fill.into() };
-            Some((bounds, if *is_simple { Winding::Simple } else { rule }))
-        };
-        let Figure::Text(text) = *figure else {
-            let (bounds, rule) = add(&mut self.writer, figure, Vec2::ZERO, mark)?;
-            return self.writer.leaf(first, rule, bounds, sum);
+                let rule = if outlines.is_positive { Winding::Count } else { fill.into() };
+                Some(if *is_simple { Winding::Simple } else { rule })
+            };
+        let text = match *figure {
+            Figure::Curve(Curve::Path(path), fill, Some(prepared)) => {
+                return add(&mut self.writer, (path, fill, prepared), Vec2::ZERO, mark);
+            }
+            Figure::Text(text) => text,
+            _ => return None,
         };
         let suits = stretched.1 >= SMALLEST_EM && text.placed.len() <= MOST_GLYPHS;
         (suits && (text.is_apart || distance >= 0.0)).then_some(())?;
-        let (mut all, expected) = (NOWHERE, if distance < 0.0 { Winding::Positive } else { Winding::Count });
         for (glyph, at) in text.iter().filter(|(glyph, _)| !glyph.is_blank) {
             let mark = if text.is_apart { mark } else { self.writer.new_mark() };
-            let (bounds, rule) = add(&mut self.writer, &glyph.figure(), at, mark)?;
-            all = (rule == expected || rule == Winding::Simple).then(|| union(all, bounds))?;
+            let rule = add(&mut self.writer, (&glyph.outline, FillRule::NonZero, &glyph.prepared), at, mark)?;
+            (rule == counting || rule == Winding::Simple).then_some(())?;
         }
-        self.writer.leaf(first, expected, all, sum)
+        Some(counting)
     }
 }
 
-/// Adds the curves at a distance from the contours of a shared path, and returns their bounds.
+/// What takes the unit circle to a figure after `transform`, if that is an ellipse and no circle.
+#[inline(always)]
+fn ellipse(figure: &Figure, transform: Affine) -> Option<Affine> {
+    let Figure::Box(shape) = figure else { return None };
+    let ([a, b, c, d, ..], r) = (transform.as_coeffs(), shape.radius);
+    (shape.is_disc() && similarity_scale(transform).is_none()).then(|| {
+        let centre = transform * shape.rect.center();
+        Affine::new([a * r, b * r, c * r, d * r, centre.x, centre.y])
+    })
+}
+
+/// Adds the curves at a distance from the contours of a shared path.
 fn beside(
     writer: &mut ProgramWriter,
     contours: &[SharedOutline],
     own: Affine,
     then: Affine,
     distance: f64,
-) -> Option<Rect> {
-    let (radius, scale, mut all) = (distance.abs(), stretches(then).0, NOWHERE);
+) -> Option<()> {
+    let (radius, scale) = (distance.abs(), stretches(then).0);
     let pen = pen_shape(radius, then).map(|factor| factor * own.determinant().signum() as f32);
     let (most, least) = stretches(own * contours.first()?.frame);
     let density = density((most * scale, least * scale), pieces_per_radian(radius * scale, then));
     // Nothing is left inside a contour that is narrower than the pen.
     for contour in contours.iter().filter(|own| !own.is_hollow || own.half.x.min(own.half.y) * most > radius) {
         let (own, mark) = (own * contour.frame, with_chains(writer.new_mark(), true));
-        all = union(all, writer.placed(contour, then * own, density, pen, mark)?);
+        writer.placed(contour, then * own, density, pen, mark)?;
         // Where the pen covers all of a contour, its curves add up to nothing.
         if contour.is_hollow && contour.half.x.max(contour.half.y) * least <= radius {
-            writer.drawn(then * own * contour.start, |script| {
-                let mut pen = Pen::new(then, script);
-                pen.circle(own * contour.start, radius);
-                pen.close();
-                let sense = pen.sense() * distance.signum();
-                Some((pen.paper, sense, Winding::Simple))
-            })?;
+            let mut pen = Pen::new(then, writer.paper(then * own * contour.start));
+            pen.circle(own * contour.start, radius);
+            pen.close();
+            let (sense, written) = (pen.sense() * distance.signum(), pen.paper.finish());
+            writer.drawn(&written, sense, Winding::Simple)?;
         }
     }
-    Some(all)
+    Some(())
 }
 
 /// Whether the offset of a boolean is that boolean of its operands' offsets.

@@ -11,7 +11,9 @@ use super::program::{self, ProgramWriter};
 use crate::base::record::{Record, Word, edit, put};
 use crate::base::runtime::threads;
 use crate::base::tolerance::SLIVER;
-use crate::encoding::frame::{Cells, CutTiles, DynEmit, Emit, Grid, Route, Settings, Spot, TileCell};
+use crate::encoding::frame::{
+    Cells, CutTiles, DynEmit, Emit, Grid, Route, Settings, Spot, TileBlock, TileCell, pixels_of,
+};
 use crate::geometry::{Axis, Cell, Csg, Segment, for_each_boundary_edge, sides_of};
 use crate::raster::boundary_coverage;
 use crate::records::{Antialias, ArcsRecord, FieldEdge, Records, Source, TILE};
@@ -97,7 +99,7 @@ impl EdgeCutter<'_> {
     /// Emits a cell's tiles, unless it must be halved first. Only a program can be more than `largest` across.
     #[inline]
     fn whole(&self, csg: &Csg, rect: Rect, largest: f64, records: &mut Records, emit: &mut impl Emit) -> bool {
-        let (side, tiles) = (rect.size().max_side(), self.grid.within(rect.intersect(self.wanted)));
+        let (side, tiles) = (rect.size().max_side(), self.grid.within(pixels_of(rect.intersect(self.wanted))));
         let Settings { antialias, seamless, .. } = *self.settings;
         let shared = match csg.as_constant() {
             Some(false) => return true,
@@ -153,10 +155,9 @@ impl EdgeCutter<'_> {
             writer.take_back();
             return false;
         };
-        let (header, ProgramWriter { instances, .. }) = (writer.header(region), writer);
-        let index = ProgramWriter::write(records, tiles, header, &instances);
+        let index = writer.write(&region);
         if !tiles.sweeps_in_shader || count <= 16 {
-            program::cells(index, tiles, records, emit);
+            program::cells(&TileBlock { tiles: tiles.clone(), source: Source::Program, index }, records, emit);
             return true;
         }
         // In a large cell most tiles have no edge, and need no shader.

@@ -6,14 +6,14 @@ mod curves;
 mod distances;
 mod exact;
 mod field;
-
 mod primitive;
 mod program;
 pub mod tape;
 
 pub use crowd::{Crowd, MANY_LEAVES};
-pub use curves::CurveRegion;
+pub use curves::programs;
 pub use distances::{Distances, SceneDistances};
 pub use exact::{Exact, halves, whole_tiles};
 pub use field::{Field, Reading};
 pub use primitive::{PlacedPrimitive, soft_box};
+pub use program::cells as block_cells;

@@ -4,8 +4,8 @@ use kurbo::{Affine, Rect};
 
 use crate::base::record::put;
 use crate::base::tolerance::{ROUNDING, SMALLEST_PRIMITIVE, SQUARE_PIXELS};
-use crate::encoding::frame::{Emit, Grid, Spot, TileBlock, TileCell, View};
-use crate::geometry::{Geometry, RoundedBox, similarity_scale, stretches};
+use crate::encoding::frame::{Emit, Grid, Spot, TileBlock, TileCell, View, pixels_over};
+use crate::geometry::{Geometry, RoundedBox, greater, similarity_scale, stretches};
 use crate::raster::SOFT_REACH;
 use crate::records::{Anchored, BoxRecord, Disc, Records, Source, TILE};
 
@@ -45,7 +45,7 @@ fn box_record(shape: &RoundedBox, transform: Affine, units: f64) -> BoxRecord {
         centre: Anchored::new(centre.x, centre.y),
         step_x: [(d * factor) as f32, (-b * factor) as f32],
         step_y: [(-c * factor) as f32, (a * factor) as f32],
-        half: [shape.rect.width(), shape.rect.height()].map(|side| (side / 2.0 * units) as f32),
+        half: [(shape.rect.width() / 2.0 * units) as f32, (shape.rect.height() / 2.0 * units) as f32],
         radius: (shape.radius * units) as f32,
         samples: 0,
     }
@@ -106,7 +106,7 @@ impl PlacedPrimitive {
     pub fn rounded_box(shape: &RoundedBox, transform: Affine, margin: f64) -> Option<Self> {
         let (most, least) = stretches(transform);
         let flatness = if margin > 0.0 { 1.0 + ROUNDING } else { FLATTEST_BOX };
-        let half = shape.rect.size().max_side() / 2.0 * most;
+        let half = greater(shape.rect.width(), shape.rect.height()) / 2.0 * most;
         let bounds = shape.bounds(transform).inflate(margin, margin);
         let fits = (SMALLEST_PRIMITIVE..=LARGEST_BOX).contains(&half) && most <= flatness * least;
         (fits && bounds.is_finite() && transform.determinant().is_normal()).then(|| Self {
@@ -130,17 +130,14 @@ impl PlacedPrimitive {
         );
     }
 
-    /// Whether it is a [`TileBlock`]. A larger one has many tiles that are empty or solid.
+    /// Unless it is so large that many of its tiles are empty or solid.
     #[inline(always)]
-    pub fn is_block(&self, grid: &Grid) -> bool {
-        grid.sweeps_in_shader && self.margin == 0.0 && self.bounds.width() + self.bounds.height() <= LARGEST_BLOCK
-    }
-
-    #[inline(always)]
-    pub fn block(&self, grid: &Grid, records: &mut Records) -> TileBlock {
-        let tiles = grid.touching(self.bounds);
+    pub fn block(&self, grid: &Grid, records: &mut Records) -> Option<TileBlock> {
+        let is_small = self.bounds.width() + self.bounds.height() <= LARGEST_BLOCK;
+        let tiles =
+            (grid.sweeps_in_shader && self.margin == 0.0 && is_small).then(|| grid.within(pixels_over(self.bounds)))?;
         let (source, index) = if tiles.is_empty() { (Source::Solid, 0) } else { self.primitive.store(records) };
-        TileBlock { tiles, source, index }
+        Some(TileBlock { tiles, source, index })
     }
 
     /// What it is in one tile. Its record is written when first needed, and then kept in `stored`.

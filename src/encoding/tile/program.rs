@@ -1,20 +1,16 @@
 //! Writes a [`Program`]: its instances, its leaves and their truth table.
 
 use kurbo::{Affine, Point, Rect};
-use smallvec::SmallVec;
 
-use crate::base::record::{Record, edit, put};
+use crate::base::record::{Record, Word, edit, put, read};
 use crate::base::runtime::deeper;
-use crate::base::tolerance::MARGIN;
-use crate::encoding::frame::{Emit, Grid, Spot, TileCell};
+use crate::encoding::frame::{Emit, Grid, PixelRect, Spot, TileBlock, TileCell, common, pixels_over, rounded};
 use crate::geometry::{
-    Boolean, Csg, CurveRecord, Leaf, NOWHERE, PEN_UP, Paper, Script, Segment, SharedOutline, Winding, intersection,
-    lesser, union,
+    Boolean, Csg, CurveRecord, Leaf, PEN_UP, Paper, Script, Segment, SharedOutline, Winding, Written, lesser,
 };
 use crate::raster::Summed;
 use crate::records::{
     ALL_WAYS, ENTERED, FIRST_MARK, Fitting, Instance, MAX_LEAVES, MAX_NEAR_EDGES, Node, Program, READY_NODES, Records,
-    Source,
 };
 
 /// No node is further from its anchor, in pixels. That keeps f32 within 0.000008.
@@ -42,33 +38,42 @@ const LEAF_TABLES: [[u64; 4]; MAX_LEAVES] = {
 pub struct Operand {
     /// A bit for each way that the leaves can be inside or outside.
     table: [u64; (1 << MAX_LEAVES) / 64],
-    pub bounds: Rect,
+    pub bounds: PixelRect,
+}
+
+const NO_PIXELS: PixelRect = [1 << 30, 1 << 30, -1 << 30, -1 << 30];
+
+#[inline(always)]
+fn union(a: PixelRect, b: PixelRect) -> PixelRect {
+    [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]
 }
 
 impl Operand {
-    pub const EMPTY: Self = Self { table: [0; _], bounds: NOWHERE };
+    pub const EMPTY: Self = Self { table: [0; _], bounds: NO_PIXELS };
 
-    #[inline]
-    pub fn combine(self, operation: Boolean, other: Self) -> Self {
-        let with = |bits: fn(u64, u64) -> u64| [0, 1, 2, 3].map(|word| bits(self.table[word], other.table[word]));
-        let (table, bounds) = match operation {
-            Boolean::Union => (with(|a, b| a | b), union(self.bounds, other.bounds)),
-            Boolean::Xor => (with(|a, b| a ^ b), union(self.bounds, other.bounds)),
-            Boolean::Intersect => (with(|a, b| a & b), intersection(self.bounds, other.bounds)),
-            Boolean::Subtract => (with(|a, b| a & !b), self.bounds),
+    #[inline(always)]
+    pub fn combine(&mut self, operation: Boolean, other: &Self) {
+        let mut with = |bits: fn(u64, u64) -> u64| {
+            self.table.iter_mut().zip(other.table).for_each(|(own, other)| *own = bits(*own, other))
         };
-        Self { table, bounds }
+        match operation {
+            Boolean::Union => with(|a, b| a | b),
+            Boolean::Xor => with(|a, b| a ^ b),
+            Boolean::Intersect => with(|a, b| a & b),
+            Boolean::Subtract => return with(|a, b| a & !b),
+        }
+        self.bounds = if operation == Boolean::Intersect { common } else { union }(self.bounds, other.bounds);
     }
 }
 
 /// Its methods return `None` for what is too much for a program. All that it wrote must then be taken back.
 pub struct ProgramWriter<'a> {
     pub records: &'a mut Records,
-    grid: &'a Grid,
+    pub grid: &'a Grid,
     /// Until they are written, a mark has a number from [`FIRST_MARK`] up. Those with the same number do not overlap.
-    pub instances: SmallVec<[Instance; 8]>,
     marks: u32,
-    header: Program,
+    leaves: u32,
+    rules: u32,
     /// The lengths of the records when it began.
     start: (usize, usize, u32),
 }
@@ -77,7 +82,8 @@ impl<'a> ProgramWriter<'a> {
     #[inline]
     pub fn new(records: &'a mut Records, grid: &'a Grid) -> Self {
         let start = (records.words.len(), records.fittings.len(), records.nodes);
-        Self { records, grid, instances: SmallVec::new(), marks: 0, header: Program::default(), start }
+        records.instances.clear();
+        Self { records, grid, marks: 0, leaves: 0, rules: 0, start }
     }
 
     #[cold]
@@ -92,17 +98,18 @@ impl<'a> ProgramWriter<'a> {
     }
 
     /// Makes a leaf of the instances from `first` on. `sum` is one that counts the parts of a union that holds them.
-    #[inline]
-    pub fn leaf(&mut self, first: usize, rule: Winding, bounds: Rect, sum: &mut Option<u32>) -> Option<Operand> {
-        let (counts, new) = (matches!(rule, Winding::Simple | Winding::Count), self.header.leaves);
-        let leaf = if counts { *sum.get_or_insert(new) } else { new };
-        if leaf == new {
-            self.header.rules |= (rule as u32).checked_shl(4 * leaf)?;
-            self.header.leaves += 1;
+    #[inline(always)]
+    pub fn leaf(&mut self, first: usize, rule: Winding, sum: &mut Option<u32>) -> Option<Operand> {
+        let counts = matches!(rule, Winding::Simple | Winding::Count);
+        let (leaf, mut bounds) = (if counts { *sum.get_or_insert(self.leaves) } else { self.leaves }, NO_PIXELS);
+        if leaf == self.leaves {
+            self.rules |= (rule as u32).checked_shl(4 * leaf)?;
+            self.leaves += 1;
         }
-        self.instances[first..].iter_mut().for_each(|instance| instance.leaf = leaf);
-        let table = LEAF_TABLES[leaf as usize];
-        Some(Operand { table, bounds })
+        for instance in &mut self.records.instances[first..] {
+            (instance.leaf, bounds) = (leaf, union(bounds, instance.bounds));
+        }
+        Some(Operand { table: LEAF_TABLES[leaf as usize], bounds })
     }
 
     /// A mark for instances that do not overlap each other.
@@ -112,52 +119,36 @@ impl<'a> ProgramWriter<'a> {
         self.marks
     }
 
-    /// Adds the instance that `draw` writes about a point. It returns its paper, its sense and its rule.
+    /// A paper for an instance that lies about a point.
     #[inline(always)]
-    pub fn drawn(
-        &mut self,
-        centre: Point,
-        draw: impl FnOnce(Script) -> Option<(Script, f64, Winding)>,
-    ) -> Option<(Rect, Winding)> {
-        let (anchor, first) = ([centre.x as i32, centre.y as i32], self.records.words.len());
-        let origin = Point::new(anchor[0].into(), anchor[1].into());
-        let (mut script, sense, rule) = draw(Script::new(&mut self.records.words, origin, false))?;
-        script.finish();
-        let Script { has_curves, pen, bounds, .. } = script;
-        let mark = self.new_mark();
-        let curves: &[CurveRecord] = bytemuck::cast_slice(&self.records.words[first..]);
-        let Some(&CurveRecord { nodes, .. }) = curves.last() else { return Some((NOWHERE, rule)) };
-        let is_sound = Rect::from_center_size(origin, (2.0 * REACH, 2.0 * REACH)).contains_rect(bounds)
-            && curves.iter().map(|curve| curve.end[0] + curve.end[1] + curve.middle_leg[0]).sum::<f32>().is_finite();
-        let is_light = curves.len() <= FEW_CURVES || !is_crowded(curves);
-        (is_sound && is_light && nodes <= MOST_NODES).then_some(())?;
-        let mark = if rule == Winding::Simple { mark } else { mark | CHAINS };
-        let (first_curve, curves, sense) = (first as u32, curves.len() as u32, sense as i32);
-        let mut instance = Instance {
-            bounds: pixels(bounds),
-            anchor,
-            first: first_curve,
-            nodes,
-            fitting: READY_NODES,
-            mark,
-            leaf: 0,
-            sense,
-        };
-        if has_curves {
-            let matrix = [1.0, 0.0, 0.0, 1.0];
-            self.fit(&mut instance, Fitting { matrix, first_curve, curves, pen, ..Default::default() });
-        } else {
-            // The first word of an edge is its node.
-            let words = &mut self.records.words[first..];
-            (1..curves as usize).for_each(|node| words[node] = words[node * CurveRecord::WORDS]);
-            self.records.words.truncate(first + curves as usize * Node::WORDS);
-        }
-        self.instances.push(instance);
-        Some((bounds, rule))
+    pub fn paper(&mut self, centre: Point) -> Script<'_> {
+        Script::new(&mut self.records.words, Point::new(rounded(centre.x).into(), rounded(centre.y).into()), false)
     }
 
-    /// Adds a shared outline after `transform`, as a pen of this shape draws beside it, and returns its bounds.
+    /// Adds the instance that was written on such a paper.
     #[inline]
+    pub fn drawn(&mut self, written: &Written, sense: f64, rule: Winding) -> Option<()> {
+        let Written { origin, first, nodes, has_curves, pen, bounds, .. } = *written;
+        if nodes == 0 {
+            return Some(());
+        }
+        let (words, stride) = (&self.records.words[first..], if has_curves { CurveRecord::WORDS } else { Node::WORDS });
+        let (seen, count) = (bounds - origin, words.len() / stride);
+        let is_near = (seen.x0 >= -REACH) & (seen.y0 >= -REACH) & (seen.x1 <= REACH) & (seen.y1 <= REACH);
+        (is_near && nodes <= MOST_NODES && (count <= FEW_CURVES || !is_crowded(words, stride))).then_some(())?;
+        let (first, mark) = (first as u32, with_chains(self.new_mark(), rule != Winding::Simple));
+        let (bounds, anchor, sense) = (pixels_over(bounds), [rounded(origin.x), rounded(origin.y)], rounded(sense));
+        let mut instance = Instance { bounds, anchor, first, nodes, fitting: READY_NODES, mark, leaf: 0, sense };
+        if has_curves {
+            let (matrix, curves) = ([1.0, 0.0, 0.0, 1.0], count as u32);
+            self.fit(&mut instance, Fitting { matrix, first_curve: first, curves, pen, ..Default::default() });
+        }
+        self.records.instances.push(instance);
+        Some(())
+    }
+
+    /// Adds a shared outline after `transform`, as a pen of this shape draws beside it.
+    #[inline(always)]
     pub fn placed(
         &mut self,
         outline: &SharedOutline,
@@ -165,39 +156,34 @@ impl<'a> ProgramWriter<'a> {
         density: u32,
         pen: [f32; 3],
         mark: u32,
-    ) -> Option<Rect> {
+    ) -> Option<()> {
         let ([a, b, c, d, x, y], half) = (transform.as_coeffs(), outline.half);
         let reach = |along_x: f64, along_y: f64, pen: f32| {
             let of_circle = outline.radius * (along_x * along_x + along_y * along_y).sqrt();
             lesser(along_x.abs() * half.x + along_y.abs() * half.y, of_circle) + f64::from(pen.abs().sqrt())
         };
-        let [width, height] = [reach(a, c, pen[0]), reach(b, d, pen[2])];
-        let curves: &[CurveRecord] = bytemuck::cast_slice(&outline.words);
-        let (nodes, is_light) = (
-            curves.last()?.node_count(density),
-            curves.len() <= 2 * FEW_CURVES || curves.len() as f64 <= 32.0 * lesser(width, height),
-        );
-        (width < REACH && height < REACH && x.abs() + y.abs() < 1e9 && is_light && nodes <= MOST_NODES.into())
-            .then_some(())?;
-        let (bounds, anchor) = (Rect::new(x - width, y - height, x + width, y + height), [x as i32, y as i32]);
-        let sense = (outline.sense * transform.determinant().signum()) as i32;
-        let mut instance =
-            Instance { bounds: pixels(bounds), anchor, nodes: nodes as u32, mark, sense, ..Default::default() };
+        let (width, height) = (reach(a, c, pen[0]), reach(b, d, pen[2]));
+        let last: &CurveRecord = read(&outline.words[outline.words.len().checked_sub(CurveRecord::WORDS)?..]);
+        let curves = outline.words.len() as u32 / CurveRecord::WORDS as u32;
+        let is_light = curves as usize <= 2 * FEW_CURVES || f64::from(curves) <= 32.0 * lesser(width, height);
+        let (nodes, is_near) = (last.node_count(density), x.abs() + y.abs() < 1e9);
+        (width < REACH && height < REACH && is_near && is_light && nodes <= MOST_NODES.into()).then_some(())?;
+        let (bounds, anchor) =
+            (pixels_over(Rect::new(x - width, y - height, x + width, y + height)), [rounded(x), rounded(y)]);
+        let sense = if outline.sense * transform.determinant() < 0.0 { -1 } else { 1 };
+        let mut instance = Instance { bounds, anchor, nodes: nodes as u32, mark, sense, ..Default::default() };
         if is_within(&instance, self.grid.pixels()) {
             let Records { words, outlines, .. } = &mut *self.records;
             let first_curve = *outlines.entry(outline.words.as_ptr().addr()).or_insert_with(|| {
                 words.extend_from_slice(&outline.words);
                 (words.len() - outline.words.len()) as u32
             });
-            let (matrix, shift) = (
-                [a, b, c, d].map(|factor| factor as f32),
-                [(x - f64::from(anchor[0])) as f32, (y - f64::from(anchor[1])) as f32],
-            );
-            let curves = curves.len() as u32;
+            let matrix = [a as f32, b as f32, c as f32, d as f32];
+            let shift = [(x - f64::from(anchor[0])) as f32, (y - f64::from(anchor[1])) as f32];
             self.fit(&mut instance, Fitting { matrix, shift, first_curve, curves, pen, density, ..Default::default() });
         }
-        self.instances.push(instance);
-        Some(bounds)
+        self.records.instances.push(instance);
+        Some(())
     }
 
     #[inline(always)]
@@ -214,51 +200,50 @@ impl<'a> ProgramWriter<'a> {
     /// Adds a region of edges, which is whole or was cut to `rect`.
     pub fn csg(&mut self, csg: &Csg, rect: Rect, sum: &mut Option<u32>) -> Option<Operand> {
         match csg {
-            _ if csg.as_constant() == Some(true) => Some(Operand { table: [u64::MAX; _], bounds: rect }),
+            _ if csg.as_constant() == Some(true) => Some(Operand { table: [u64::MAX; _], bounds: pixels_over(rect) }),
             Csg::Leaf(leaf) if leaf.edges.is_empty() => Some(Operand::EMPTY),
             Csg::Leaf(leaf) => {
-                let (first, backdrop) = (self.instances.len(), leaf.backdrop);
+                let (first, backdrop) = (self.records.instances.len(), leaf.backdrop);
                 let backdrop = if leaf.rule == Winding::EvenOdd { backdrop & 1 } else { backdrop };
                 (backdrop.unsigned_abs() as usize <= FEW_CURVES).then_some(())?;
-                self.drawn(rect.center(), |script| Some((chains(leaf, backdrop, rect, script), 1.0, leaf.rule)))?;
-                self.instances[first].bounds = pixels(rect);
-                self.leaf(first, leaf.rule, rect, sum)
+                let mut script = self.paper(rect.center());
+                chains(leaf, backdrop, rect, &mut script);
+                let written = script.finish();
+                self.drawn(&written, 1.0, leaf.rule)?;
+                self.records.instances[first].bounds = pixels_over(rect);
+                self.leaf(first, leaf.rule, sum)
             }
             Csg::Boolean(operation, operands) => {
                 let mut each = operands.iter().map(|operand| deeper(|| self.csg(operand, rect, &mut None)));
-                let first = each.next()??;
-                each.try_fold(first, |all, operand| Some(all.combine(*operation, operand?)))
+                let mut all = each.next()??;
+                each.try_for_each(|operand| operand.map(|operand| all.combine(*operation, &operand)))?;
+                Some(all)
             }
         }
     }
 
-    /// Writes the program of a region, with those of some instances that the work unit needs, and returns its place.
-    #[inline]
-    pub fn write(records: &mut Records, grid: &Grid, header: Program, instances: &[Instance]) -> usize {
-        let (index, wanted) = (put(&mut records.words, header), grid.pixels());
+    /// Writes the program of a region, with those of its instances that the work unit needs, and returns its place.
+    #[inline(always)]
+    pub fn write(&mut self, region: &Operand) -> usize {
+        let (Self { records: Records { words, instances, .. }, grid, leaves, rules, .. }, table) = (self, region.table);
+        let (wanted, leaves, rules, [low_table, high_table]) = (grid.pixels(), *leaves, *rules, bytemuck::cast(table));
+        let index = put(words, Program { instances: 0, leaves, rules, work: 0, low_table, high_table });
         let is_plain = instances.iter().all(|instance| instance.mark == instances[0].mark & !CHAINS);
         let (mut count, mut nodes, mut bit, mut last) = (0, 0, FIRST_MARK / 2, 0);
-        for instance in instances {
+        for instance in &*instances {
             // Those that share the last bit are told apart as the chains of one are.
             bit <<= u32::from(std::mem::replace(&mut last, instance.mark & !CHAINS) != last && bit < 1 << 31);
             let mark = bit | if bit == 1 << 31 { CHAINS } else { instance.mark & CHAINS };
             if is_within(instance, wanted) {
                 let first =
                     if instance.fitting == READY_NODES { index as u32 - instance.first } else { instance.first };
-                put(&mut records.words, Instance { first, mark: if is_plain { 0 } else { mark }, ..*instance });
+                put(words, Instance { first, mark: if is_plain { 0 } else { mark }, ..*instance });
                 (count, nodes) = (count + 1, nodes + instance.nodes);
             }
         }
-        let written: &mut Program = edit(&mut records.words[index..]);
+        let written: &mut Program = edit(&mut words[index..]);
         (written.instances, written.work) = (count, 6 + nodes / 32);
         index
-    }
-
-    /// What the programs of a region have in common.
-    #[inline]
-    pub fn header(&self, region: Operand) -> Program {
-        let [low_table, high_table] = bytemuck::cast(region.table);
-        Program { low_table, high_table, ..self.header }
     }
 }
 
@@ -267,27 +252,29 @@ pub fn with_chains(mark: u32, may_overlap: bool) -> u32 {
     mark | if may_overlap { CHAINS } else { 0 }
 }
 
-/// Those that some bounds may touch. They are near the canvas here, so casts can do the rounding, which is quicker.
 #[inline(always)]
-fn pixels(Rect { x0, y0, x1, y1 }: Rect) -> [i32; 4] {
-    let floor = |value: f64| value as i32 - i32::from(value < f64::from(value as i32));
-    [floor(x0 - MARGIN), floor(y0 - MARGIN), floor(x1 + MARGIN) + 1, floor(y1 + MARGIN) + 1]
-}
-
-#[inline(always)]
-pub fn is_within(instance: &Instance, [left, top, right, bottom]: [i32; 4]) -> bool {
+pub fn is_within(instance: &Instance, [left, top, right, bottom]: PixelRect) -> bool {
     let [x0, y0, x1, y1] = instance.bounds;
     (x0 < right) & (x1 > left) & (y0 < bottom) & (y1 > top)
 }
 
-/// Whether both a row and a column of pixels have far more curves than a shader sweeps at once.
-fn is_crowded(curves: &[CurveRecord]) -> bool {
+/// Whether both a row and a column of pixels have far more monotone runs than a shader sweeps at once.
+///
+/// Each curve starts with the word of a node, and takes so many.
+fn is_crowded(words: &[Word], stride: usize) -> bool {
     (0..2).all(|axis| {
         let mut changes = [0i16; 2 * REACH as usize + 3];
-        for pair in curves.windows(2).filter(|pair| pair[1].bend != PEN_UP) {
-            let [from, to] = [0, 1].map(|end| ((pair[end].end[axis] + REACH as f32) as usize).min(changes.len() - 2));
-            changes[from.min(to)] += 1;
-            changes[from.max(to) + 1] -= 1;
+        let mut ends = words.iter().step_by(stride).map(|word| (word[axis], word[2] == PEN_UP)).peekable();
+        let mut at = 0.0;
+        while let Some((mut end, is_start)) = ends.next() {
+            let (start, rises) = (at, end > at);
+            while let Some(next) = ends.next_if(|next| !is_start && !next.1 && (next.0 > end) == rises) {
+                end = next.0;
+            }
+            let [from, to] = [start, end].map(|end| ((end + REACH as f32) as usize).min(changes.len() - 2));
+            changes[from.min(to)] += i16::from(!is_start);
+            changes[from.max(to) + 1] -= i16::from(!is_start);
+            at = end;
         }
         let running = |count: &mut i16, change: &i16| Some(std::mem::replace(count, *count + change));
         changes.iter().scan(0, running).any(|count| count > 2 * MAX_NEAR_EDGES as i16)
@@ -296,13 +283,13 @@ fn is_crowded(curves: &[CurveRecord]) -> bool {
 
 /// A chain that ends on the left wall is led on down beside that wall, and one that starts on the top wall comes in
 /// from above, so that an engine needs no rule for walls.
-fn chains<'a>(leaf: &Leaf, backdrop: i32, rect: Rect, mut script: Script<'a>) -> Script<'a> {
+fn chains(leaf: &Leaf, backdrop: i32, rect: Rect, script: &mut Script) {
     let (outside, is_on_wall) =
         (|y| Point::new(rect.x0 - 1.0, y), |point: Point| point.x <= rect.x0 && point.y > rect.y0);
     let line_to = |script: &mut Script, to| script.edge(Segment::line(to, to));
     for _ in 0..backdrop.abs() {
         script.start(outside(if backdrop > 0 { rect.y1 } else { rect.y0 }));
-        line_to(&mut script, outside(if backdrop > 0 { rect.y0 } else { rect.y1 }));
+        line_to(script, outside(if backdrop > 0 { rect.y0 } else { rect.y1 }));
     }
     for chain in leaf.edges.chunk_by(|edge, next| edge.to == next.from) {
         let (start, end) = (chain[0].from, chain[chain.len() - 1].to);
@@ -310,27 +297,26 @@ fn chains<'a>(leaf: &Leaf, backdrop: i32, rect: Rect, mut script: Script<'a>) ->
             _ if start == end => script.start(start),
             _ if is_on_wall(start) => {
                 script.start(outside(rect.y1));
-                [outside(start.y), start].into_iter().for_each(|to| line_to(&mut script, to));
+                [outside(start.y), start].into_iter().for_each(|to| line_to(script, to));
             }
             _ if start.y <= rect.y0 => {
                 script.start(Point::new(start.x, rect.y0 - 1.0));
-                line_to(&mut script, start);
+                line_to(script, start);
             }
             _ => script.start(start),
         }
         chain.iter().for_each(|edge| script.edge(*edge));
         if start != end && is_on_wall(end) {
-            [outside(end.y), outside(rect.y1)].into_iter().for_each(|to| line_to(&mut script, to));
+            [outside(end.y), outside(rect.y1)].into_iter().for_each(|to| line_to(script, to));
         }
     }
-    script
 }
 
-/// Calls `emit` in order for the tiles of `grid` under a program. The host makes their masks at once.
+/// Calls `emit` in order for the tiles of a block. The host makes the masks of a program at once.
 #[inline]
-pub fn cells(index: usize, grid: &Grid, records: &mut Records, mut emit: impl Emit) {
-    if grid.sweeps_in_shader {
-        return grid.for_each(|spot| emit(records, spot, TileCell::One(Source::Program, index)));
+pub fn cells(&TileBlock { tiles: ref grid, source, index }: &TileBlock, records: &mut Records, mut emit: impl Emit) {
+    if grid.sweeps_in_shader || grid.is_empty() {
+        return grid.for_each(|spot| emit(records, spot, TileCell::One(source, index)));
     }
     let [left, top, ..] = grid.pixels();
     let summed = Summed::new(&records.words, index, [left, top], [grid.columns.len(), grid.rows.len()]);

@@ -149,10 +149,11 @@ fn with_retries<T>(
 fn plan(gpu: &Gpu, job: &Job, attempt: u32) -> Plan {
     let image_tiles = job.view.pixels().div_ceil(TILE_PIXELS);
     // Each submission has a fixed cost, so a large batch goes in large groups.
-    let group_tiles = if gpu.software { 0 } else { image_tiles * job.images.len() / MAX_STREAMS };
+    let group_tiles =
+        if gpu.software { 0 } else { image_tiles * job.images.len() / (4 * threads::available()).min(MAX_STREAMS) };
     let group_tiles = if job.blur.is_some() { MAX_TILES / 2 } else { group_tiles };
     let group_tiles = group_tiles.clamp(MAX_TILES / 4, MAX_TILES);
-    let tiles = image_tiles.clamp(group_tiles, MAX_TILES);
+    let tiles = image_tiles.min(MAX_TILES).max(group_tiles);
     let pixel_bytes = if job.seamless { 24 } else { 16 } + job.blur.map_or(0, |_| 16) + job.format.pixel_bytes();
     // The bands of a larger image have half the tiles, which leaves room for residuals.
     let has_residuals = image_tiles <= MAX_TILES && job.images.clone().any(|image| stream::keeps_residuals(job, image));

@@ -7,7 +7,7 @@ use crate::geometry::boolean::PLANE;
 use crate::geometry::curve::{Fit, bounding_box, similarity_scale};
 use crate::geometry::offset::{Frame, Offsetter};
 use crate::geometry::region::{Figure, Geometry, Join};
-use crate::geometry::trace::{Links, Parallel, Pen, Script, reverse, trace};
+use crate::geometry::trace::{Links, Parallel, Pen, Script, Written, reverse, trace};
 
 /// The host resolves a region for each draw only if it has no more lines and arcs than this.
 const FEW_VERTICES: usize = 48;
@@ -15,15 +15,15 @@ const FEW_VERTICES: usize = 48;
 impl Builder<'_> {
     /// Draws the curve at a signed distance, which is measured before `then`, from a region that lies within `bounds`.
     ///
-    /// Returns the pen and the sign of the winding numbers, which are positive inside. `None` leaves it to the host.
+    /// Returns that and the sign of the winding numbers, which are positive inside. `None` leaves it to the host.
     #[inline]
-    pub fn draw_grown<'a>(
+    pub fn draw_grown(
         &self,
         (geometry, bounds): (&Geometry, Rect),
         distance: f64,
         then: Affine,
-        paper: Script<'a>,
-    ) -> Option<(Pen<Script<'a>>, f64)> {
+        paper: Script,
+    ) -> Option<(f64, Written)> {
         let frame = Frame::new(then, bounds, distance.abs());
         let mut pen = Pen::new(frame.back, paper);
         if let Geometry::Leaf(figure, own) = geometry
@@ -48,8 +48,7 @@ impl Builder<'_> {
             return None;
         }
         pen.close();
-        let sense = pen.sense() * distance.signum();
-        Some((pen, sense))
+        Some((pen.sense() * distance.signum(), pen.paper.finish()))
     }
 }
 

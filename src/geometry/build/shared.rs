@@ -1,15 +1,16 @@
 //! Prepares a path or a glyph once, for all its draws.
 
 use std::convert::Infallible;
-use std::f64::consts::PI;
+use std::f64::consts::{FRAC_1_SQRT_2, PI};
 use std::sync::OnceLock;
 
 use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape, Vec2};
 
 use crate::base::runtime::{Stop, once};
 use crate::base::tolerance::{MARGIN, SLIVER};
-use crate::geometry::boolean::{Csg, Leaf, PLANE, Winding, boundary_edges, simplified};
-use crate::geometry::curve::{Fit, bounding_box};
+use crate::geometry::boolean::{Csg, Leaf, Outline, PLANE, Winding, boundary_edges, simplified};
+use crate::geometry::curve::{Fit, bounding_box, stretches};
+use crate::geometry::query::EdgeTree;
 use crate::geometry::region::{FillRule, Prepared, SharedOutline, SharedOutlines};
 use crate::geometry::trace::{Edges, Links, Paper, Pen, Script, path, reverse};
 
@@ -19,6 +20,8 @@ const MOST_ELEMENTS: usize = 1024;
 const SIZE: f64 = 128.0;
 /// A flatter path is made square, so that f32 holds it along both axes.
 const FLATTEST: f64 = 16.0;
+/// The depth of a path is measured in so many cells along each side.
+const CELLS: u32 = 24;
 
 impl Prepared {
     /// `None` if the engines cannot share the path, or if the job was stopped.
@@ -32,25 +35,56 @@ impl SharedOutline {
     /// Of radius 1, for every ellipse.
     #[inline]
     pub fn circle() -> &'static Self {
-        static CIRCLE: OnceLock<SharedOutline> = OnceLock::new();
-        let Ok(circle) = once(&CIRCLE, || {
-            let (mut words, frame, start) = (Vec::new(), Affine::IDENTITY, Point::ZERO);
-            Script::ellipse(&mut Pen::new(frame, Script::new(&mut words, start, true)), start, 1.0);
-            Ok::<_, Infallible>(Self {
-                words,
-                frame,
-                half: Vec2::splat(1.0),
-                radius: 1.0,
-                start,
-                sense: 1.0,
-                is_hollow: false,
-            })
-        });
-        circle
+        &Self::circles()[2]
+    }
+
+    /// The same as a contour that a pen draws along, to grow it or to shrink it.
+    pub fn beside_circle(shrinks: bool) -> &'static [Self] {
+        &Self::circles()[usize::from(shrinks)..][..1]
+    }
+
+    #[inline]
+    fn circles() -> &'static [Self; 3] {
+        static CIRCLES: OnceLock<[SharedOutline; 3]> = OnceLock::new();
+        let make = |beside: Option<f64>| {
+            let (mut words, frame, half) = (Vec::new(), Affine::IDENTITY, Vec2::splat(1.0));
+            let (mut script, mut pen) = (Script::new(&mut words, Point::ZERO, true), Pen::new(frame, Links::default()));
+            Links::ellipse(&mut pen, Point::ZERO, 1.0);
+            let (mut chain, sense) = (pen.paper.links, beside.unwrap_or(1.0));
+            reverse(if sense < 0.0 { &mut chain } else { &mut [] });
+            match beside {
+                Some(_) => _ = script.beside(&chain),
+                None => _ = Script::ellipse(&mut Pen::new(frame, script), Point::ZERO, 1.0),
+            }
+            Self { words, frame, half, radius: 1.0, start: Point::new(1.0, 0.0), sense, is_hollow: sense < 0.0 }
+        };
+        let Ok(circles) = once(&CIRCLES, || Ok::<_, Infallible>([Some(1.0), Some(-1.0), None].map(make)));
+        circles
     }
 }
 
 impl SharedOutlines {
+    /// Whether all of the path after `transform` is surely within a distance of its outline, as thin strokes of a letter are.
+    pub fn is_within_reach(&self, curves: &BezPath, transform: Affine, distance: f64) -> bool {
+        let measure = || {
+            let mut pen = Pen::new(
+                Affine::scale(SIZE) * self.filled.frame.inverse(),
+                Edges::new(Fit { tolerance: 1.0 / SIZE, ..Fit::new(PLANE) }, 0),
+            );
+            path(&mut pen, curves.iter(), &Stop::for_new_job()).ok()?;
+            let Csg::Leaf(leaf) = pen.finish(Winding::Simple, false).ok()? else { return None };
+            let chains = leaf.edges.chunk_by(|edge, next| edge.to == next.from).map(<[_]>::to_vec);
+            let (tree, place) = (EdgeTree::of(Outline(chains.collect())), |cell| {
+                ((f64::from(cell) + 0.5) / f64::from(CELLS) - 0.5) * SIZE
+            });
+            let depths = (0..CELLS * CELLS)
+                .map(|cell| -tree.signed_distance(Point::new(place(cell % CELLS), place(cell / CELLS))));
+            Some(depths.fold(0.0, f64::max) / SIZE + FRAC_1_SQRT_2 / f64::from(CELLS) + MARGIN)
+        };
+        let Ok(inradius) = once(&self.inradius, || Ok::<_, Infallible>(measure().unwrap_or(f64::INFINITY)));
+        inradius * stretches(transform * self.filled.frame).0 <= distance
+    }
+
     /// The contours that a pen draws along to grow the path, or to shrink it. The path must be simple.
     #[inline]
     pub fn contours(&self, curves: &BezPath, shrinks: bool) -> Option<&[SharedOutline]> {
@@ -119,5 +153,11 @@ fn filled(curves: &BezPath, rule: FillRule, stop: &Stop) -> Option<Box<SharedOut
     pen.close();
     let half = into.transform_rect_bbox(bounds).size().to_vec2() / 2.0;
     let filled = SharedOutline { words, frame, half, radius, start: Point::ZERO, sense, is_hollow: false };
-    Some(Box::new(SharedOutlines { filled, is_simple, is_positive, beside: Default::default() }))
+    Some(Box::new(SharedOutlines {
+        filled,
+        is_simple,
+        is_positive,
+        beside: Default::default(),
+        inradius: OnceLock::new(),
+    }))
 }

@@ -6,7 +6,8 @@
 
 use kurbo::{Affine, CubicBez, ParamCurve, Point, Rect, Vec2};
 
-use super::segment::{Segment, greater, lesser};
+use super::linear::{greater, lesser};
+use super::segment::Segment;
 use super::spline::Spline;
 use crate::base::tolerance::{EVALUATION, FEW_PLACES, FIT, SAME_CIRCLE, SAME_TANGENT, SHORTEST_LEG, TINIEST_CURVE};
 

@@ -1,11 +1,11 @@
 //! What an affine map does to lengths.
 
-use kurbo::Affine;
+use kurbo::{Affine, Rect};
 
 use crate::base::tolerance::LAST_PLACES;
 
 /// The largest and the least factor by which `transform` stretches a length.
-#[inline]
+#[inline(always)]
 pub fn stretches(transform: Affine) -> (f64, f64) {
     let [a, b, c, d, ..] = transform.as_coeffs();
     let (turning, mirroring) = (length(a + d, b - c), length(a - d, b + c));
@@ -14,12 +14,24 @@ pub fn stretches(transform: Affine) -> (f64, f64) {
 }
 
 /// The one factor by which `transform` stretches all lengths, if it keeps circles round.
-#[inline]
+#[inline(always)]
 pub fn similarity_scale(transform: Affine) -> Option<f64> {
     let [a, b, c, d, ..] = transform.as_coeffs();
-    let skew = ((a - d).abs() + (b + c).abs()).min((a + d).abs() + (b - c).abs());
+    let (turning, mirroring) = ((a - d).abs() + (b + c).abs(), (a + d).abs() + (b - c).abs());
+    let skew = lesser(turning, mirroring);
     let scale = length(a, b);
     (skew <= LAST_PLACES * scale).then_some(scale)
+}
+
+/// Like `Affine::transform_rect_bbox`, which is slower since it minds NaN.
+#[inline(always)]
+pub fn mapped_bounds(transform: Affine, Rect { x0, y0, x1, y1 }: Rect) -> Rect {
+    let [a, b, c, d, x, y] = transform.as_coeffs();
+    let side = |pick: fn(f64, f64) -> f64| {
+        [pick(a * x0, a * x1) + pick(c * y0, c * y1) + x, pick(b * x0, b * x1) + pick(d * y0, d * y1) + y]
+    };
+    let ([left, top], [right, bottom]) = (side(lesser), side(greater));
+    Rect::new(left, top, right, bottom)
 }
 
 /// Whether `transform` maps the plane to a line or a point.
@@ -32,5 +44,17 @@ pub fn flattens(transform: Affine) -> bool {
 #[inline]
 pub fn length(x: f64, y: f64) -> f64 {
     let squared = x * x + y * y;
-    if squared.is_normal() || (x, y) == (0.0, 0.0) { squared.sqrt() } else { x.hypot(y) }
+    if (f64::MIN_POSITIVE..=f64::MAX).contains(&squared) || (x, y) == (0.0, 0.0) { squared.sqrt() } else { x.hypot(y) }
+}
+
+/// One instruction, where `f64::min` takes several. If `a` is NaN, the result is `b`.
+#[inline(always)]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// See [`lesser`].
+#[inline(always)]
+pub fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }

@@ -11,10 +11,8 @@ mod spline;
 
 pub use bezier::{Curve, cubics, hull, is_gap, points_of};
 pub use fit::{Conic, Fit, Parametric, biarc_through, merge_arcs};
-pub use linear::{flattens, length, similarity_scale, stretches};
+pub use linear::{flattens, greater, length, lesser, mapped_bounds, similarity_scale, stretches};
 pub use moments::{Moments, exact_bulge};
 pub use rounding::{is_same_point, rounding_length};
-pub use segment::{
-    AXES, Axis, NOWHERE, Segment, bounding_box, greater, including, intersection, lesser, quadrant, rectangle, union,
-};
+pub use segment::{AXES, Axis, NOWHERE, Segment, bounding_box, including, quadrant, rectangle, union};
 pub use spline::Spline;

@@ -2,7 +2,8 @@
 
 use kurbo::{Point, Rect, Vec2};
 
-use super::segment::{NOWHERE, Segment, greater, lesser};
+use super::linear::{greater, lesser};
+use super::segment::{NOWHERE, Segment};
 use crate::base::tolerance::SERIES;
 
 /// By Green's theorem these are integrals over y, so level edges add nothing and the order does not matter.

@@ -5,13 +5,14 @@
 
 use kurbo::Point;
 
+use super::linear::{greater, lesser};
 use crate::base::tolerance::{LAST_PLACES, NEAR_ZERO};
 
 /// How far rounding may have moved a number of this size, on a line of this width.
 #[inline]
 pub fn rounding_length(size: f64, width: f64) -> f64 {
     // A narrow line may be in tiny units, so the floor shrinks with it.
-    (LAST_PLACES * size.abs()).max(NEAR_ZERO * width.min(1.0))
+    greater(LAST_PLACES * size.abs(), NEAR_ZERO * lesser(width, 1.0))
 }
 
 /// Whether only rounding parts two points. Each axis is judged alone, so a huge x hides no step in y.

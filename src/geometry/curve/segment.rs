@@ -6,7 +6,7 @@
 
 use kurbo::{Point, Rect, Vec2};
 
-use super::linear::length;
+use super::linear::{greater, length, lesser};
 use crate::base::tolerance::{NUDGE, ROUNDING};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -266,12 +266,6 @@ pub fn union(a: Rect, b: Rect) -> Rect {
     Rect::new(lesser(b.x0, a.x0), lesser(b.y0, a.y0), greater(b.x1, a.x1), greater(b.y1, a.y1))
 }
 
-/// Likewise. If they do not meet, it is inside out.
-#[inline(always)]
-pub fn intersection(a: Rect, b: Rect) -> Rect {
-    Rect::new(greater(b.x0, a.x0), greater(b.y0, a.y0), lesser(b.x1, a.x1), lesser(b.y1, a.y1))
-}
-
 #[inline(always)]
 pub fn including(bounds: Rect, Point { x, y }: Point) -> Rect {
     union(bounds, Rect::new(x, y, x, y))
@@ -291,16 +285,4 @@ pub const AXES: [Vec2; 4] = [Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0), Vec2::new
 pub fn quadrant(direction: Vec2) -> usize {
     let lower = (direction.y < 0.0) | ((direction.y == 0.0) & (direction.x < 0.0));
     2 * usize::from(lower) + usize::from((lower & (direction.x >= 0.0)) | (!lower & (direction.x <= 0.0)))
-}
-
-/// One instruction, where `f64::min` takes several. If `a` is NaN, the result is `b`.
-#[inline(always)]
-pub fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-/// See [`lesser`].
-#[inline(always)]
-pub fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }

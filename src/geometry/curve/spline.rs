@@ -7,13 +7,22 @@
 
 use kurbo::{Affine, CubicBez, Point, Rect, Vec2};
 
-use super::segment::{Segment, greater, including, lesser};
+use super::linear::{greater, lesser};
+use super::segment::{Segment, including};
 use crate::base::tolerance::{ENGINE_FIT, FIT, NEGLIGIBLE, ROUNDING, SHORTEST_LEG, SLIVER, TINIEST_BEND};
 
-/// A curve is cut until its tangent would turn by no more than this at its fastest rate. It is below a half turn.
-const MOST_TURNING: f64 = 3.0;
-/// The first half of the parameters at which tight bends are looked for. A short leg makes one close to its end.
-const PROBES: [f64; 11] = [SLIVER, 1. / 16384., 1. / 4096., 1. / 1024., 1. / 256., 1. / 64., 0.05, 0.12, 0.2, 0.3, 0.4];
+/// A curve is cut until its tangent would turn by no more than this at its fastest rate. The first is below a half turn.
+const MOST_TURNING: (f64, f64) = (3.0, 12.0);
+/// The parameters at which tight bends are looked for. A short leg makes one close to its end.
+const PROBES: [f64; 24] = {
+    let first = [SLIVER, 1. / 16384., 1. / 4096., 1. / 1024., 1. / 256., 1. / 64., 0.05, 0.11, 0.18, 0.26, 0.35, 0.45];
+    let (mut all, mut place) = ([0.0; 24], 0);
+    while place < 12 {
+        (all[place], all[23 - place]) = (first[place], 1.0 - first[place]);
+        place += 1;
+    }
+    all
+};
 
 /// A cubic Bézier curve, or an arc of an ellipse in the same form. Either has the tangents of its control polygon's
 /// cubic.
@@ -98,9 +107,9 @@ impl Spline {
     }
 
     /// Calls `emit` with parts whose tangents turn about evenly, and with the most that each would turn at its fastest
-    /// rate. A cusp is left out, and becomes the corner between two parts.
+    /// rate. Those that `may_loop` can turn by more than a half. A cusp is left out, and becomes a corner between two.
     #[inline]
-    pub fn for_each_even_part(mut self, emit: &mut impl FnMut(Self, f64)) {
+    pub fn for_each_even_part(mut self, may_loop: &impl Fn(&Self) -> bool, emit: &mut impl FnMut(Self, f64)) {
         let size = self.legs.iter().map(|leg| leg.hypot2()).sum::<f64>();
         // A control point that lies on its end, but for rounding, gives no direction.
         self.legs = self.legs.map(|leg| if leg.hypot2() > SHORTEST_LEG * size { leg } else { Vec2::ZERO });
@@ -122,33 +131,38 @@ impl Spline {
             }
         });
         if size > 0.0 {
-            self.divide(roots, [0.0, 1.0], emit);
+            self.divide(&roots, [0.0, 1.0], may_loop, emit);
         }
     }
 
-    fn divide(&self, roots: [Vec2; 2], [s, t]: [f64; 2], emit: &mut impl FnMut(Self, f64)) {
+    fn divide(
+        &self,
+        roots: &[Vec2; 2],
+        [s, t]: [f64; 2],
+        may_loop: &impl Fn(&Self) -> bool,
+        emit: &mut impl FnMut(Self, f64),
+    ) {
         let rate = |root: Vec2| root.y / (root.y * root.y + greater(greater(s - root.x, root.x - t), 0.0).powi(2));
         let turning = (rate(roots[0]) + rate(roots[1])) * (t - s);
-        if turning <= MOST_TURNING || self.weight < 1.0 {
-            emit(self.part(s, t), turning);
-        } else if t - s > NEGLIGIBLE
-            && self.part(s, t).legs.iter().any(|leg| 9.0 * leg.hypot2() > TINIEST_BEND * TINIEST_BEND)
-        {
+        let part = self.part(s, t);
+        if turning <= MOST_TURNING.0 || self.weight < 1.0 || (turning <= MOST_TURNING.1 && may_loop(&part)) {
+            emit(part, turning);
+        } else if t - s > NEGLIGIBLE && part.legs.iter().any(|leg| 9.0 * leg.hypot2() > TINIEST_BEND * TINIEST_BEND) {
             // All that lies further than this from the root that turns it most is even.
             let root = if rate(roots[0]) < rate(roots[1]) || rate(roots[1]).is_nan() { roots[1] } else { roots[0] };
             let clear = greater(greater(1.2 * root.y, (0.5 * root.y * (t - s)).sqrt()), (t - s) / 64.0);
             let cut = root.x + clear.copysign(0.5 * (s + t) - root.x);
             let cut = if lesser(cut - s, t - cut) > (t - s) / 128.0 { cut } else { 0.5 * (s + t) };
-            self.divide(roots, [s, cut], emit);
-            self.divide(roots, [cut, t], emit);
+            self.divide(roots, [s, cut], may_loop, emit);
+            self.divide(roots, [cut, t], may_loop, emit);
         }
     }
 
     /// A third of the velocity, and its cross product with its own derivative.
-    #[inline]
+    #[inline(always)]
     fn bend(&self, t: f64) -> (Vec2, f64) {
-        let velocity = self.blossom(t, t);
-        (velocity, 2.0 * velocity.cross(self.blossom(t, 1.0) - self.blossom(t, 0.0)))
+        let ([a, b, c], s) = (self.legs, 1.0 - t);
+        (self.blossom(t, t), 2.0 * (a.cross(b) * (s * s) + a.cross(c) * (s * t) + b.cross(c) * (t * t)))
     }
 
     /// Cuts an even part where its radius of curvature is `radius`. `emit` gets each part and its turning. For one that
@@ -159,12 +173,13 @@ impl Spline {
         if 3.0 * slowest >= radius * turning * chord.hypot2().sqrt() {
             return emit(*self, turning, 0.0);
         }
-        let side = |t: f64| match self.bend(t) {
-            (velocity, turn) if 9.0 * velocity.hypot2().powi(3) < (radius * turn).powi(2) => turn.signum(),
-            _ => 0.0,
-        };
+        let is_tight = |(velocity, turn): (Vec2, f64)| 9.0 * velocity.hypot2().powi(3) < (radius * turn).powi(2);
+        if !PROBES.iter().fold(false, |any, &t| any | is_tight(self.bend(t))) {
+            return emit(*self, turning, 0.0);
+        }
+        let side = |t: f64| Some(self.bend(t)).filter(|&bend| is_tight(bend)).map_or(0.0, |bend| 1f64.copysign(bend.1));
         let (mut start, mut passed, mut current) = (0.0, PROBES[0], side(PROBES[0]));
-        for probe in PROBES.into_iter().skip(1).chain([0.5]).chain(PROBES.iter().rev().map(|t| 1.0 - t)) {
+        for probe in PROBES {
             // Two probes may have an inflection between them, and so two changes.
             while side(probe) != current {
                 let mut cut = probe;

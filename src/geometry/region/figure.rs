@@ -5,7 +5,7 @@ use kurbo::{Affine, Point, Rect, Vec2};
 use super::prepared::Prepared;
 use super::text::{Glyph, SetText};
 use crate::base::choice::choices;
-use crate::geometry::curve::{Curve, hull, length};
+use crate::geometry::curve::{Curve, greater, hull, length, lesser, mapped_bounds};
 
 choices! {
     /// How a line ends, as in SVG.
@@ -50,7 +50,7 @@ pub struct RoundedBox {
 impl RoundedBox {
     #[inline]
     pub fn new(rect: Rect, radius: f64) -> Self {
-        Self { rect, radius: radius.min(rect.width() / 2.0).min(rect.height() / 2.0).max(0.0) }
+        Self { rect, radius: greater(lesser(lesser(rect.width(), rect.height()) / 2.0, radius), 0.0) }
     }
 
     #[inline]
@@ -74,11 +74,11 @@ impl RoundedBox {
     }
 
     /// The exact bounds after `transform`.
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&self, transform: Affine) -> Rect {
         let [a, b, c, d, ..] = transform.as_coeffs();
         let reach = Vec2::new(Vec2::new(a, c).hypot(), Vec2::new(b, d).hypot()) * self.radius;
-        transform.transform_rect_bbox(self.core()).inflate(reach.x, reach.y)
+        mapped_bounds(transform, self.core()).inflate(reach.x, reach.y)
     }
 
     pub fn signed_distance(&self, point: Point) -> f64 {
@@ -212,7 +212,7 @@ impl Figure<'_> {
             Self::Stroke(Centerline::Points(points), style) => hull(points).inflate(style.reach(), style.reach()),
             Self::Stroke(Centerline::Curve(curve), style) => curve.hull().inflate(style.reach(), style.reach()),
         };
-        transform.transform_rect_bbox(own)
+        mapped_bounds(transform, own)
     }
 }
 

@@ -18,6 +18,8 @@ pub struct SharedOutlines {
     pub is_positive: bool,
     /// For growing and for shrinking a simple outline: each contour, with a round join at each corner.
     pub(in crate::geometry) beside: [OnceLock<Option<Vec<SharedOutline>>>; 2],
+    /// No point inside is further from the outline, in the frame of `filled`.
+    pub(in crate::geometry) inradius: OnceLock<f64>,
 }
 
 /// Closed chains of curves about the origin, in a frame where the whole path is about 1 across.

@@ -27,7 +27,7 @@ impl Paper for Links {
     #[inline]
     fn curve(pen: &mut Pen<Self>, curve: &impl Parametric, end: Point) {
         let add = &mut |part, turning| pen.paper.links.push(Link::curved(part, turning, 0.0));
-        Spline { end, ..curve.spline() }.for_each_even_part(add);
+        Spline { end, ..curve.spline() }.for_each_even_part(&|_| false, add);
     }
 }
 

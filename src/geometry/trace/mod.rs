@@ -18,4 +18,4 @@ pub use figures::{path, trace};
 pub use links::Links;
 pub use parallel::{Link, Parallel, reverse, smooth_links};
 pub use pen::{Paper, Pen};
-pub use script::{CurveRecord, PEN_UP, SHARE_BITS, Script, TURNS, density, pen_shape, pieces_per_radian};
+pub use script::{CurveRecord, PEN_UP, SHARE_BITS, Script, TURNS, Written, density, pen_shape, pieces_per_radian};

@@ -15,7 +15,7 @@ use kurbo::{Point, Vec2};
 
 use super::pen::{Paper, Pen};
 use crate::base::tolerance::{CUSP, JOIN, ROUNDING};
-use crate::geometry::curve::{Segment, Spline};
+use crate::geometry::curve::{Segment, Spline, greater, lesser};
 use crate::geometry::region::{Cap, Join};
 
 /// A closed chain of more links than this keeps one fold whole, so that more of the others can be cut short.
@@ -78,7 +78,7 @@ impl Link {
         self.segment.curvature == 0.0 && self.curve.is_none()
     }
 
-    #[inline]
+    #[inline(always)]
     fn reversed(&self) -> Self {
         let ([first, last], [start, end]) = (self.tangents, self.smooth);
         let curve = self.curve.map(|[first, last, weight, turning]| [last, first, weight, turning]);
@@ -122,6 +122,7 @@ pub struct Parallel {
     pub miter_limit: f64,
 }
 
+#[derive(Clone, Copy)]
 enum Corner {
     /// The two sides run on into each other.
     Smooth,
@@ -148,23 +149,38 @@ impl Parallel {
             Corner::Smooth => last.segment.to + normal(last.tangents[1]) * self.distance,
             _ => self.start(chain),
         });
-        chain.windows(2).for_each(|pair| self.side(&pair[0], self.corner(&pair[0], &pair[1], share), &pair[1], pen));
-        self.side(last, closing, first, pen);
+        self.along(chain, share, (closing, first), pen);
     }
 
     /// Draws the curve beside an open chain, from [`Self::start`], and then the cap round its end.
     pub fn open(&self, chain: &[Link], end: Cap, pen: &mut Pen<impl Paper>) {
         let last = &chain[chain.len() - 1];
-        chain.windows(2).for_each(|pair| self.side(&pair[0], self.corner(&pair[0], &pair[1], 1.0), &pair[1], pen));
-        self.side(last, Corner::Smooth, &Link { segment: Segment { curvature: 0.0, ..last.segment }, ..*last }, pen);
+        self.along(
+            chain,
+            1.0,
+            (Corner::Smooth, &Link { segment: Segment { curvature: 0.0, ..last.segment }, ..*last }),
+            pen,
+        );
         cap(pen, last.segment.to, last.tangents[1], self.distance, end);
+    }
+
+    /// Draws beside each link. `end` is the last corner, with what follows it.
+    #[inline(never)]
+    fn along(&self, chain: &[Link], share: f64, end: (Corner, &Link), pen: &mut Pen<impl Paper>) {
+        for (number, link) in chain.iter().enumerate() {
+            let (corner, next) = match chain.get(number + 1) {
+                Some(next) => (self.corner(link, next, share), next),
+                None => end,
+            };
+            self.side(link, corner, next, pen);
+        }
     }
 
     /// Cutting a fold short takes away a kite where two rectangles overlap. It may reach along `share` of each.
     ///
     /// A point in several kites of a row is in one more rectangle, so it stays covered, unless the row goes all round a
     /// closed chain. To prevent that, kites either keep to their halves or leave out one corner.
-    #[inline]
+    #[inline(always)]
     fn corner(&self, before: &Link, after: &Link, share: f64) -> Corner {
         let (a, b, distance) = (before.tangents[1], after.tangents[0], self.distance);
         let (sine, cosine) = (a.cross(b), a.dot(b));
@@ -181,13 +197,13 @@ impl Parallel {
         let opens = sine > 0.0 || (cosine < 0.0 && sine >= if join == Join::Round { -CUSP } else { 0.0 });
         let (straightness, is_mitered) = (straightness(a, b), join == Join::Miter && self.is_within_limit(a, b));
         if before.is_straight() && after.is_straight() {
-            let shorter = || before.segment.chord().dot(a).min(after.segment.chord().dot(b));
+            let shorter = || lesser(before.segment.chord().dot(a), after.segment.chord().dot(b));
             let meet = match opens {
                 true => is_mitered || (cosine > 0.0 && sine * sine * distance <= 8.0 * JOIN),
                 false => {
                     // The kite is `distance` times the tangent of half the turn long, or times the sine if that is
                     // more.
-                    let squared = 0.5 * (a - b).hypot2() * (distance * straightness.max(1.0)).powi(2);
+                    let squared = 0.5 * (a - b).hypot2() * (distance * greater(straightness, 1.0)).powi(2);
                     squared <= (share * shorter()).powi(2) * straightness
                 }
             };
@@ -231,13 +247,14 @@ impl Parallel {
     }
 
     /// Draws beside one link, and round the corner after it.
-    #[inline]
+    #[inline(always)]
     fn side(&self, link: &Link, corner: Corner, next: &Link, pen: &mut Pen<impl Paper>) {
         let Segment { to: vertex, curvature, .. } = link.segment;
         let (a, b) = (link.tangents[1], next.tangents[0]);
         let end = vertex + normal(a) * self.distance;
         match corner {
             Corner::Meet(point) => return pen.line_to(point),
+            _ if link.is_straight() => pen.line_to(end),
             Corner::Smooth if self.is_tight(link) && self.is_tight(next) => self.centres(link, pen),
             _ if self.is_tight(link) => {
                 self.centres(link, pen);

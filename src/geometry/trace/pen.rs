@@ -1,6 +1,6 @@
 //! Takes lines and curves in a figure's frame, and passes them on in the working space, whose unit is about a pixel.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, PI};
 
 use kurbo::{Affine, CubicBez, Point, Vec2};
 
@@ -55,7 +55,7 @@ pub struct Pen<P> {
 }
 
 impl<P: Paper> Pen<P> {
-    #[inline]
+    #[inline(always)]
     pub fn new(transform: Affine, paper: P) -> Self {
         let bend = similarity_scale(transform).map(|scale| scale.recip().copysign(transform.determinant()));
         Self { paper, transform, bend, fitted: false, start: Point::ZERO, at: Point::ZERO, own: Point::ZERO }
@@ -67,19 +67,19 @@ impl<P: Paper> Pen<P> {
         if self.transform.determinant() < 0.0 { -1.0 } else { 1.0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self) {
         self.push_line(self.start);
     }
 
     /// Closes the contour, and starts another.
-    #[inline]
+    #[inline(always)]
     pub fn move_to(&mut self, point: Point) {
         self.restart(self.transform * point);
         self.own = point;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn restart(&mut self, at: Point) {
         self.close();
         (self.start, self.at) = (at, at);
@@ -120,32 +120,47 @@ impl<P: Paper> Pen<P> {
         if radius == 0.0 {
             return self.line_to(centre);
         }
-        let [a, b, c, d, ..] = self.transform.as_coeffs();
+        let ([a, b, c, d, ..], sign) = (self.transform.as_coeffs(), 1f64.copysign(sweep));
         // Round arcs are cut along the axes of the working space, so that each piece is an edge already.
-        let seen =
-            |own: Vec2| if self.bend.is_some() { Vec2::new(a, b) * own.x + Vec2::new(c, d) * own.y } else { own };
-        let sense = sweep.signum() * self.bend.map_or(1.0, f64::signum);
-        let mirrored = |direction: Vec2| Vec2::new(direction.x, direction.y * sense);
-        let (first, last) = (quadrant(mirrored(seen(from))), quadrant(mirrored(seen(to))));
+        let ([x, y], sense) = match self.bend {
+            Some(bend) => ([Vec2::new(a, c), Vec2::new(b, d)], 1f64.copysign(sweep * bend)),
+            None => ([AXES[0], AXES[1]], sign),
+        };
+        let [first, last] =
+            [quadrant(Vec2::new(x.dot(from), y.dot(from) * sense)), quadrant(Vec2::new(x.dot(to), y.dot(to) * sense))];
         let passed = (last + 4 - first) % 4;
-        let passed = passed as i32 + 4 * (((sweep.abs() / FRAC_PI_2 - passed as f64) / 4.0 + 1.5) as i32 - 1);
-        let axes = (1..=passed).map(|step| mirrored(AXES[(first + step as usize) % 4]));
-        let (end, curvature) = (centre + to * radius, sweep.signum() / radius);
-        match self.bend {
-            Some(bend) => {
-                let (centre, radius) = (self.transform * centre, radius / bend.abs());
-                axes.for_each(|axis| self.push(centre + axis * radius, curvature * bend));
-                self.push(self.transform * end, curvature * bend);
-                self.own = end;
-            }
-            None => axes.map(|axis| centre + axis * radius).chain([end]).for_each(|to| self.arc_to(to, curvature)),
+        let surplus = sweep.abs() - FRAC_PI_2 * f64::from(passed as u8);
+        let passed = if surplus >= PI {
+            passed + 4
+        } else if surplus < -PI {
+            0
+        } else {
+            passed
+        };
+        let (end, curvature) = (centre + to * radius, sign / radius);
+        let axis = |step: usize| Vec2::new(AXES[step % 4].x, AXES[step % 4].y * sense);
+        let Some(bend) = self.bend else {
+            let passed = if sweep.abs() < PI && from.dot(to) >= 0.0 { 0 } else { passed };
+            (first + 1..first + 1 + passed).for_each(|step| self.arc_to(centre + axis(step) * radius, curvature));
+            return self.arc_to(end, curvature);
+        };
+        for step in first + 1..first + 1 + passed {
+            self.push(self.transform * centre + axis(step) * (radius / bend.abs()), curvature * bend);
         }
+        self.push(self.transform * end, curvature * bend);
+        self.own = end;
     }
 
     /// A whole circle, as a contour of its own.
     #[inline]
     pub fn circle(&mut self, centre: Point, radius: f64) {
-        if self.bend.is_some() || !P::ellipse(self, centre, radius) {
+        if let Some(bend) = self.bend {
+            let (centre, reach) = (self.transform * centre, radius / bend);
+            self.restart(centre + AXES[0] * reach.abs());
+            for axis in [AXES[1], AXES[2], AXES[3], AXES[0]] {
+                self.push(centre + Vec2::new(axis.x * reach.abs(), axis.y * reach), bend / radius);
+            }
+        } else if !P::ellipse(self, centre, radius) {
             self.move_to(centre + AXES[0] * radius);
             self.turn(centre, radius, [AXES[0]; 2], 4.0 * FRAC_PI_2);
         }
@@ -159,7 +174,7 @@ impl<P: Paper> Pen<P> {
     }
 
     /// The curve at a distance beside an even part, which comes to `end`.
-    #[inline]
+    #[inline(always)]
     pub fn parallel(&mut self, curve: Spline, turning: f64, distance: f64, end: Point) {
         self.paper.parallel(curve.mapped(self.transform), turning, distance, self.transform);
         (self.at, self.own) = (self.transform * end, end);

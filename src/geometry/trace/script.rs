@@ -67,17 +67,28 @@ pub fn pen_shape(radius: f64, transform: Affine) -> [f32; 3] {
     [a * a + c * c, a * b + c * d, b * b + d * d].map(|value| (value * transform.determinant().signum()) as f32)
 }
 
-/// Writes [`CurveRecord`]s.
+/// Writes [`CurveRecord`]s. Until there is a curve it writes only their first words, which are nodes.
 pub struct Script<'a> {
     words: &'a mut Vec<Word>,
-    origin: Vec2,
+    written: Written,
     is_shared: bool,
-    /// Where the contour starts in `words`.
+    /// Where the contour starts in `words`, once it has curves.
     start: usize,
-    nodes: u32,
     share: u32,
     /// Whether any record has a side.
     has_sides: bool,
+    /// Of the curves that have parallels, with the radius of the pen and what that adds to their pieces.
+    beside: (Rect, f64, f64),
+    /// Of all points, which is NaN if one is.
+    sum: Vec2,
+}
+
+#[derive(Clone, Copy)]
+pub struct Written {
+    pub origin: Vec2,
+    /// The place of its first word.
+    pub first: usize,
+    pub nodes: u32,
     pub has_curves: bool,
     /// The [`pen_shape`] of its parallels.
     pub pen: [f32; 3],
@@ -92,13 +103,34 @@ fn narrowed(vector: Vec2) -> [f32; 2] {
 impl<'a> Script<'a> {
     #[inline]
     pub fn new(words: &'a mut Vec<Word>, origin: Point, is_shared: bool) -> Self {
-        let (origin, pen, bounds, has_sides) = (origin.to_vec2(), [0.0; 3], NOWHERE, false);
-        Self { words, origin, is_shared, start: 0, nodes: 0, share: 0, has_sides, has_curves: false, pen, bounds }
+        let (origin, first) = (origin.to_vec2(), words.len());
+        let written = Written { origin, first, nodes: 0, has_curves: is_shared, pen: [0.0; 3], bounds: NOWHERE };
+        Self {
+            words,
+            written,
+            is_shared,
+            start: 0,
+            share: 0,
+            has_sides: false,
+            beside: (NOWHERE, 0.0, 0.0),
+            sum: Vec2::ZERO,
+        }
     }
 
-    /// Ends a contour. If it ends beside a curve, it starts with the same sum, which an engine then rounds alike.
-    #[inline]
-    pub fn finish(&mut self) {
+    #[inline(always)]
+    pub fn finish(&mut self) -> Written {
+        self.end_contour();
+        let Written { pen, bounds, .. } = &mut self.written;
+        if self.has_sides {
+            *bounds = union(*bounds, self.beside.0.inflate(pen[0].abs().sqrt().into(), pen[2].abs().sqrt().into()));
+        }
+        bounds.x0 += 0.0 * (self.sum.x + self.sum.y);
+        self.written
+    }
+
+    /// If it ends beside a curve, it starts with the same sum, which an engine then rounds alike.
+    #[inline(always)]
+    fn end_contour(&mut self) {
         if self.has_sides {
             let place = self.words.len() - CurveRecord::WORDS;
             let CurveRecord { end, last_leg, side, .. } = *edit(&mut self.words[place..]);
@@ -109,29 +141,56 @@ impl<'a> Script<'a> {
 
     #[inline(always)]
     fn point(&mut self, at: Point, bend: f32, last_leg: Vec2, side: f32) {
-        self.nodes = self.nodes.saturating_add(1);
-        self.bounds = including(self.bounds, at);
-        let (end, Self { nodes, share, .. }) = (narrowed(at.to_vec2() - self.origin), &*self);
-        let (nodes, share, last_leg) = (*nodes, *share, narrowed(last_leg));
-        put(self.words, CurveRecord { end, bend, nodes, last_leg, side, share, ..Default::default() });
+        let Written { origin, nodes, bounds, has_curves, .. } = &mut self.written;
+        (*nodes, *bounds, self.sum) = (nodes.saturating_add(1), including(*bounds, at), self.sum + at.to_vec2());
+        let end @ [x, y] = narrowed(at.to_vec2() - *origin);
+        if *has_curves {
+            let (nodes, share, last_leg) = (*nodes, self.share, narrowed(last_leg));
+            put(self.words, CurveRecord { end, bend, nodes, last_leg, side, share, ..Default::default() });
+        } else {
+            self.words.push([x, y, bend, 0.0]);
+        }
+    }
+
+    /// Makes records of the nodes so far.
+    fn widen(&mut self) {
+        let Written { first, nodes, .. } = self.written;
+        self.words.resize(first + nodes as usize * CurveRecord::WORDS, [0.0; 4]);
+        for node in (0..nodes).rev() {
+            let [x, y, bend, _] = self.words[first + node as usize];
+            *edit(&mut self.words[first + node as usize * CurveRecord::WORDS..]) =
+                CurveRecord { end: [x, y], bend, nodes: node + 1, ..Default::default() };
+        }
+        self.written.has_curves = true;
     }
 
     /// `more` pieces grow with a shared outline's density, as the curve's own do.
-    #[inline]
+    #[inline(always)]
     fn spline(&mut self, mut curve: Spline, turning: f64, more: f64, side: f32) {
+        if !self.written.has_curves {
+            self.widen();
+        }
         // No piece beside a curve turns by more than about a third of a radian.
-        let (pieces, least) = (curve.pieces() + more as f32, (3.0 * turning) as u32);
-        let own = if self.is_shared { least.saturating_sub(2) } else { least.max(pieces as u32) };
-        self.nodes = self.nodes.saturating_add(own).saturating_add(1 + TURNS);
-        self.share = self.share.saturating_add(if self.is_shared { (pieces * SHARE_UNITS) as u32 + 1 } else { 0 });
-        (self.has_curves, self.has_sides) = (true, self.has_sides | (side != 0.0));
+        let (pieces, least) = (curve.pieces() + more as f32, 3.0 * turning as f32);
+        let own = if self.is_shared {
+            least - 2.0
+        } else if least > pieces {
+            least
+        } else {
+            pieces
+        };
+        self.written.nodes = self.written.nodes.saturating_add((own as u32).saturating_add(1 + TURNS));
+        if self.is_shared {
+            self.share = self.share.saturating_add((pieces * SHARE_UNITS) as u32 + 1);
+        }
+        (self.has_sides, self.sum) = (self.has_sides | (side != 0.0), self.sum + curve.end.to_vec2() + curve.legs[1]);
         if side != 0.0 && (curve.legs[0] == Vec2::ZERO || curve.legs[2] == Vec2::ZERO) {
             let [first, last] = curve.tangents().map(|tangent| tangent * (NUDGE * NUDGE.sqrt()));
             (curve.legs[0], curve.legs[2]) = (curve.legs[0] + first, curve.legs[2] + last);
         }
         let (Spline { legs: [first, middle, last], .. }, bend) = (curve, curve.weight as f32);
         let (first_leg, middle_leg, last_leg) = (narrowed(first), narrowed(middle), narrowed(last));
-        let (end, nodes, share) = (narrowed(curve.end.to_vec2() - self.origin), self.nodes, self.share);
+        let (end, nodes, share) = (narrowed(curve.end.to_vec2() - self.written.origin), self.written.nodes, self.share);
         put(self.words, CurveRecord { end, bend, nodes, first_leg, middle_leg, last_leg, side, share });
     }
 
@@ -163,7 +222,7 @@ impl<'a> Script<'a> {
             turned += angle(first, a) + tangents.windows(2).map(|pair| angle(pair[0], pair[1])).sum::<f64>();
         }
         self.has_sides = true;
-        self.finish();
+        self.end_contour();
         turned
     }
 }
@@ -171,10 +230,11 @@ impl<'a> Script<'a> {
 impl Paper for Script<'_> {
     const TAKES_PARALLELS: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, at: Point) {
-        self.finish();
-        self.start = self.words.len();
+        self.end_contour();
+        let Written { first, nodes, has_curves, .. } = self.written;
+        self.start = if has_curves { self.words.len() } else { first + nodes as usize * CurveRecord::WORDS };
         self.point(at, PEN_UP, Vec2::ZERO, 0.0);
     }
 
@@ -183,21 +243,21 @@ impl Paper for Script<'_> {
         self.point(edge.to, edge.curvature as f32, Vec2::ZERO, 0.0);
     }
 
-    #[inline]
+    #[inline(always)]
     fn curve(pen: &mut Pen<Self>, curve: &impl Parametric, end: Point) {
         let curve = Spline { end, ..curve.spline() };
-        pen.paper.bounds = union(pen.paper.bounds, curve.bounds());
+        pen.paper.written.bounds = union(pen.paper.written.bounds, curve.bounds());
         pen.paper.spline(curve, 0.0, 0.0, 0.0);
     }
 
-    #[inline]
+    #[inline(always)]
     fn parallel(&mut self, curve: Spline, turning: f64, distance: f64, transform: Affine) {
-        self.pen = pen_shape(distance, transform);
-        self.bounds = union(
-            self.bounds,
-            curve.bounds().inflate(self.pen[0].abs().sqrt().into(), self.pen[2].abs().sqrt().into()),
-        );
-        let per_radian = pieces_per_radian(distance.abs(), transform);
-        self.spline(curve, turning, turning * per_radian, distance.signum() as f32);
+        let (bounds, radius, per_radian) = &mut self.beside;
+        if std::mem::replace(radius, distance.abs()) != *radius {
+            (self.written.pen, *per_radian) = (pen_shape(*radius, transform), pieces_per_radian(*radius, transform));
+        }
+        let more = turning * *per_radian;
+        *bounds = union(*bounds, curve.bounds());
+        self.spline(curve, turning, more, 1f32.copysign(distance as f32));
     }
 }

@@ -88,7 +88,7 @@ fn unbroken<P: Paper>(
                 .end_point()
                 .is_none_or(|point| (Affine::scale(scale) * point).distance(start) <= 2.0 * beside.distance)
         };
-        let is_exposed = is_exposed || (P::TAKES_PARALLELS && closed && subpath.iter().all(is_covered));
+        let is_under_pen = P::TAKES_PARALLELS && closed && subpath.iter().all(is_covered);
         let curved = add_links(subpath, scale, &mut chain, stop, |curve, chain| {
             if !P::TAKES_PARALLELS {
                 arcs.clear();
@@ -98,21 +98,23 @@ fn unbroken<P: Paper>(
                 chain.extend(arcs.iter().map(|&arc| Link::new(arc, [true; 2])));
                 return Ok(());
             }
-            Spline::cubic(curve).for_each_even_part(&mut |part, turning| {
-                let near = || part.bounds().inflate(2.0 * beside.distance, 2.0 * beside.distance);
-                let mut add = |part, turning, tight| chain.push(Link::curved(part, turning, tight));
-                if is_exposed && (closed || style.join != Join::Round || near().contains(start) || near().contains(end))
-                {
-                    part.split_at_radius(turning, beside.distance, add);
-                } else {
-                    add(part, turning, 0.0);
-                }
+            // Only a bend from which the line stays under the pen, as far as an end or a corner, can be exposed.
+            let [first, last] = if style.join == Join::Round { [start, end] } else { [curve.p0, curve.p3] };
+            let is_near = |a: Point, b| a.distance_squared(b) <= 4.0 * beside.distance * beside.distance;
+            let shows = |part: &Spline| {
+                is_under_pen || (is_exposed && (is_near(part.start(), first) || is_near(part.end, last)))
+            };
+            Spline::cubic(curve).for_each_even_part(&|part| !shows(part), &mut |part, turning| match shows(&part) {
+                true => part.split_at_radius(turning, beside.distance, |part, turning, tight| {
+                    chain.push(Link::curved(part, turning, if shows(&part) { tight } else { 0.0 }))
+                }),
+                false => chain.push(Link::curved(part, turning, 0.0)),
             });
             Ok(())
         })?;
         pen.fitted |= curved;
         draw(beside, &mut chain, start, closed, style.cap, pen);
-        if is_exposed && curved {
+        if (is_exposed || is_under_pen) && chain.iter().any(|link| link.segment.curvature != 0.0) {
             beside.beyond_centres(&chain, pen);
             reverse(&mut chain);
             beside.beyond_centres(&chain, pen);

@@ -11,7 +11,7 @@ use super::{Shape, ShapeNode, continues_chain};
 use crate::base::runtime::deeper;
 use crate::base::tolerance::ROUNDING;
 use crate::geometry::{
-    Boolean, Cap, Centerline, Corners, Curve, Figure, Geometry, Join, RoundedBox, StrokeStyle, is_same_point,
+    Boolean, Cap, Centerline, Corners, Curve, Figure, Geometry, Join, RoundedBox, StrokeStyle, is_same_point, length,
 };
 
 /// A tree of so few needs no care for the stack.
@@ -65,7 +65,11 @@ impl<'a> PlacedElement<'a> {
         while self.node.kind.only_places() {
             let (node, element) = (self.node, self.element);
             self.transform = self.placing();
-            node.for_each_operand(element, |node, element| (self.node, self.element) = (node, element));
+            self.node = &node.operands[0].0;
+            self.element = match &node.kind {
+                Kind::Pick(indices) => indices.values()[element] as usize,
+                _ => self.node.dims.source(&node.dims, element),
+            };
         }
         self
     }
@@ -108,11 +112,10 @@ impl<'a> PlacedElement<'a> {
                 let operand = |Shape(node): &'a Shape| {
                     Self { node, element: node.dims.source(&this.node.dims, this.element), ..this }.geometry()
                 };
-                match [operand(&this.node.operands[0]), operand(&this.node.operands[1])] {
-                    operands @ ([Geometry::Empty, _] | [_, Geometry::Empty]) => {
-                        Geometry::boolean(operation, operands.into_iter())
-                    }
-                    operands => Geometry::Boolean(operation, operands.into()),
+                let operands = vec![operand(&this.node.operands[0]), operand(&this.node.operands[1])];
+                match operands[..] {
+                    [Geometry::Empty, _] | [_, Geometry::Empty] => Geometry::boolean(operation, operands.into_iter()),
+                    _ => Geometry::Boolean(operation, operands),
                 }
             }
             (_, Some(operation)) => deeper(|| this.boolean(operation)),
@@ -188,7 +191,10 @@ impl<'a> PlacedElement<'a> {
         }
         let Self { node, element, .. } = *self;
         // A first vertex that lies along +x in the figure's frame points to -y at angle 0.
-        let upright = |x, y, angle| pose(x, y, angle) * Affine::new([0.0, -1.0, 1.0, 0.0, 0.0, 0.0]);
+        let upright = |x, y, angle| {
+            let [cos, sin, ..] = pose(x, y, angle).as_coeffs();
+            Affine::new([sin, -cos, cos, sin, x, y])
+        };
         match &node.kind {
             Kind::BoxFromCorners => {
                 let [x0, y0, x1, y1, radius, angle] = self.numbers();
@@ -199,7 +205,8 @@ impl<'a> PlacedElement<'a> {
             Kind::Line(cap) => line(self.numbers(), *cap),
             Kind::Ellipse => {
                 let [x, y, rx, ry, angle] = self.numbers();
-                (Figure::Box(RoundedBox::disc(1.0)), pose(x, y, angle) * Affine::scale_non_uniform(rx, ry))
+                let [cos, sin, ..] = pose(x, y, angle).as_coeffs();
+                (Figure::Box(RoundedBox::disc(1.0)), Affine::new([cos * rx, sin * rx, -sin * ry, cos * ry, x, y]))
             }
             Kind::RegularPolygon => {
                 let [x, y, radius, sides, angle, corner_radius] = self.numbers();
@@ -281,7 +288,7 @@ fn line([x0, y0, x1, y1, width]: [f64; 5], cap: Cap) -> (Figure<'static>, Affine
     // Measured from the end nearer the origin, which a far end would otherwise blur.
     let (a, b) = (Vec2::new(x0, y0), Vec2::new(x1, y1));
     let (start, step) = if a.hypot2() <= b.hypot2() { (a, b - a) } else { (b, a - b) };
-    let length = step.x.hypot(step.y);
+    let length = length(step.x, step.y);
     let is_dot = is_same_point(a.to_point(), b.to_point(), width);
     let (length, along) = if is_dot { (0.0, Vec2::new(1.0, 0.0)) } else { (length, step / length) };
     let beyond = if cap == Cap::Butt { 0.0 } else { width / 2.0 };

@@ -147,7 +147,9 @@ impl EdgeCutter<'_> {
     fn program(&self, csg: &Csg, rect: Rect, tiles: &Grid, records: &mut Records, emit: DynEmit) -> bool {
         let (edges, count) = (csg.edge_count(), (rect.area() / (SIDE * SIDE)) as usize);
         let most = if tiles.sweeps_in_shader { SHADER_EDGES.0.min(SHADER_EDGES.1 / count) } else { MANY_EDGES };
-        if rect.size().max_side() > PIECE.1 || edges > most {
+        // The CPU engine goes through every pixel of a cell, so that of a few long edges is better halved.
+        let is_sparse = !tiles.sweeps_in_shader && count > 32 + 4 * edges;
+        if rect.size().max_side() > PIECE.1 || edges > most || is_sparse {
             return false;
         }
         let mut writer = ProgramWriter::new(records, tiles);

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use kurbo::{Affine, Rect};
 
 use super::cache::{PathCache, PathKey};
+use super::shared::SIZE as EXAMINED_SIZE;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper, require};
@@ -250,18 +251,31 @@ impl<'a> Builder<'a> {
         let bytes =
             |kept: &Option<(Csg, _)>| kept.as_ref().map_or(0, |kept| kept.0.edge_count() * size_of::<Segment>());
         let kept = self.paths.paths.get(PathKey::new(figure, Affine::scale(step), everywhere), bytes, || {
-            if figure.rough_bounds(Affine::scale(step)).size().max_side() > LARGEST_KEPT_PATH {
+            let size = figure.rough_bounds(Affine::scale(step)).size().max_side();
+            if size > LARGEST_KEPT_PATH {
                 return Ok(None);
             }
             let builder = self.nested(everywhere);
             let csg = builder.traced(figure, Affine::scale(step))?;
-            let csg = match (csg.bounds().1, csg) {
-                (extent, Csg::Leaf(leaf))
+            let known = match *figure {
+                Figure::Curve(Curve::Path(path), rule, Some(prepared)) if size <= EXAMINED_SIZE => {
+                    prepared.outlines(path, rule, self.stop)
+                }
+                _ => None,
+            };
+            let csg = match (csg.bounds().1, csg, known) {
+                (_, Csg::Leaf(mut leaf), Some(known)) => {
+                    if known.is_simple && known.filled.sense < 0.0 {
+                        leaf.reverse();
+                    }
+                    Csg::Leaf(Leaf { rule: if known.is_simple { Winding::Simple } else { leaf.rule }, ..leaf })
+                }
+                (extent, Csg::Leaf(leaf), _)
                     if leaf.rule != Winding::Count && (1..=FEW_EDGES).contains(&leaf.edges.len()) =>
                 {
                     Csg::Leaf(simplified(leaf, extent, SLIVER, self.stop)?)
                 }
-                (_, csg) => csg,
+                (_, csg, _) => csg,
             };
             Ok(Some((csg, builder.fitted.get())))
         })?;

@@ -17,7 +17,7 @@ use crate::geometry::trace::{Edges, Links, Paper, Pen, Script, path, reverse};
 /// A longer path is left to the host.
 const MOST_ELEMENTS: usize = 1024;
 /// A path is examined at this size, in pixels, which is about the largest that it is drawn at.
-const SIZE: f64 = 128.0;
+pub(super) const SIZE: f64 = 128.0;
 /// A flatter path is made square, so that f32 holds it along both axes.
 const FLATTEST: f64 = 16.0;
 /// The depth of a path is measured in so many cells along each side.

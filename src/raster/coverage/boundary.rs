@@ -29,12 +29,16 @@ pub fn boundary_coverage(
     for (row, band) in changes.chunks_exact(TILE * (width + 2)).enumerate() {
         let mut sums = [0.0; TILE];
         for column in 0..width / TILE {
-            for x in 0..TILE {
-                for (y, sum) in sums.iter_mut().enumerate() {
-                    *sum += band[y * (width + 2) + column * TILE + x];
-                    let value = if (*sum as f32) < NEARLY_EMPTY { 0.0 } else { *sum as f32 };
-                    values[pixel_index(x, y)] = if value > 1.0 - NEARLY_FULL { 1.0 } else { value };
+            for (y, sum) in sums.iter_mut().enumerate() {
+                let own = &band[y * (width + 2) + column * TILE..][..TILE];
+                for (x, change) in own.iter().enumerate() {
+                    *sum += change;
+                    values[pixel_index(x, y)] = *sum as f32;
                 }
+            }
+            for value in &mut values {
+                *value =
+                    if *value > 1.0 - NEARLY_FULL { 1.0 } else { *value * f32::from(*value >= NEARLY_EMPTY) + 0.0 };
             }
             emit([column, row], &values);
         }

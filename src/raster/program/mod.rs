@@ -15,8 +15,9 @@ use std::cell::Cell;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
 
+use self::arcs::PixelEdge;
 use self::few::{FEW_EDGES, FewEdges};
-use self::pieces::{PieceRun, Pieces, PixelEdges};
+use self::pieces::{PieceRun, Pieces};
 use self::sums::Sums;
 use self::sweep::PixelSweep;
 use crate::base::record::{Record, Word, edit, read, read_all};
@@ -33,9 +34,9 @@ struct Workspace {
     pieces: Pieces,
     runs: Vec<PieceRun>,
     sums: Sums,
-    /// The first of each sixteen pieces that reach the tile at hand, with its run.
-    near: Vec<(usize, usize)>,
-    edges: PixelEdges,
+    /// The run of each sixteen pieces.
+    owners: Vec<usize>,
+    edges: Vec<PixelEdge>,
     /// For pixels of up to two edges, and for those of more.
     few: [FewEdges; 2],
     sweep: PixelSweep,
@@ -59,13 +60,16 @@ impl Summed {
     pub fn new(words: &[Word], index: usize, corner: [i32; 2], tiles: [usize; 2]) -> Self {
         let (mut scratch, program) = (SCRATCH.take().unwrap_or_default(), *read::<Program>(&words[index..]));
         let instances: &[Instance] = read_all(&words[index + Program::WORDS..], program.instances);
-        let (Workspace { pieces, runs, sums, .. }, size) = (&mut *scratch, tiles.map(|tiles| tiles * TILE));
+        let (Workspace { pieces, runs, sums, owners, .. }, size) = (&mut *scratch, tiles.map(|tiles| tiles * TILE));
         pieces.clear();
         runs.clear();
+        owners.clear();
         sums.start(size, program.leaves as usize, instances.iter().any(|instance| instance.mark != 0));
         dispatch!(Level::new(), simd => for leaf in 0..program.leaves {
             for instance in instances.iter().filter(|instance| instance.leaf == leaf) {
-                runs.push(pieces.add(simd, words, index, instance, corner, size));
+                let run = pieces.add(simd, words, index, instance, corner, size);
+                owners.resize(run.pieces.end / 16, runs.len());
+                runs.push(run);
             }
         });
         dispatch!(Level::new(), simd => for run in runs.iter() {
@@ -138,49 +142,27 @@ impl Workspace {
         meetings: [u16; TILE],
         windings: &[[[i32; TILE]; TILE]],
     ) {
-        let Self { pieces, runs, near, edges, few, sweep, values, .. } = self;
+        let Self { pieces, runs, sums, owners, edges, few, sweep, values, .. } = self;
         let (first_row, values) = (values.len() - TILE, values.as_flattened_mut());
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                near.clear();
-                for (number, run) in runs.iter().enumerate().filter(|(_, run)| run.may_reach(corner, TILE)) {
-                    for first in run.pieces.clone().step_by(16) {
-                        near.extend(
-                            (pieces.reaching(simd, first, run.seen(corner), TILE as f32) != 0)
-                                .then_some((first, number)),
-                        );
-                    }
+        for (y, meetings) in meetings.into_iter().enumerate() {
+            for x in each(meetings) {
+                let pixel = [corner[0] + x, corner[1] + y];
+                edges.clear();
+                sums.for_each_stretch(pixel, |own| {
+                    pieces.gather(own.clone(), &runs[owners[own.start / 16]], pixel, edges)
+                });
+                let (means, target) = (windings.iter().map(|rows| rows[y][x]), (first_row + y) * TILE + x);
+                if edges.len() > FEW_EDGES {
+                    values[target] = sweep.area(simd, program, edges, means);
+                    continue;
                 }
-                for (y, meetings) in meetings.into_iter().enumerate() {
-                    for x in each(meetings) {
-                        edges.clear();
-                        let pixel = [corner[0] + x, corner[1] + y];
-                        // Without a branch for each, which could not be predicted.
-                        for some in near.chunks(16) {
-                            let (mut lanes, mut any) = ([0; 16], 0);
-                            for (place, &(first, number)) in some.iter().enumerate() {
-                                lanes[place] = pieces.reaching(simd, first, runs[number].seen(pixel), 1.0);
-                                any |= u16::from(lanes[place] != 0) << place;
-                            }
-                            each(any).for_each(|place| {
-                                pieces.gather(some[place].0, lanes[place], &runs[some[place].1], pixel, edges)
-                            });
-                        }
-                        let (means, target) = (windings.iter().map(|rows| rows[y][x]), (first_row + y) * TILE + x);
-                        if edges.all.len() > FEW_EDGES {
-                            values[target] = sweep.area(simd, program, &edges.all, means);
-                            continue;
-                        }
-                        let few = &mut few[usize::from(edges.all.len() > 2)];
-                        few.push(&edges.all, means, target);
-                        if few.count == 16 {
-                            few.flush(simd, program, values);
-                        }
-                    }
+                let few = &mut few[usize::from(edges.len() > 2)];
+                few.push(edges, means, target);
+                if few.count == 16 {
+                    few.flush(simd, program, values);
                 }
-            },
-        );
+            }
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use super::arcs::PixelEdge;
 use crate::base::record::{Word, read, read_all};
 use crate::base::tolerance::SHORTEST_PIECE;
 use crate::geometry::{CurveRecord, PEN_UP, TURNS};
-use crate::raster::lanes::{COUNTING, F, P, TINY, all, bits, each};
+use crate::raster::lanes::{COUNTING, F, P, TINY, all};
 use crate::records::{Fitting, Instance, MOST_BEND, Node, READY_NODES, WHOLE_PIXEL};
 
 /// Along either axis. It leaves room for rounding.
@@ -35,43 +35,13 @@ pub struct Pieces {
 /// The pieces of one instance. The last are spare, so that they fill whole vectors.
 pub struct PieceRun {
     pub pieces: Range<usize>,
-    /// The instance's anchor and bounds, from the corner of the first tile.
+    /// The instance's anchor, from the corner of the first tile.
     pub anchor: [f32; 2],
-    bounds: [i32; 4],
     pub leaf: usize,
     pub sense: i32,
     pub mark: u32,
     /// Whether any has a curvature, in view or not.
     pub is_bent: bool,
-}
-
-impl PieceRun {
-    /// A pixel's corner, from the anchor.
-    #[inline(always)]
-    pub fn seen(&self, [x, y]: [usize; 2]) -> [f32; 2] {
-        [x as i32 as f32 - self.anchor[0], y as i32 as f32 - self.anchor[1]]
-    }
-
-    #[inline(always)]
-    pub fn may_reach(&self, corner: [usize; 2], side: usize) -> bool {
-        (0..2)
-            .all(|axis| self.bounds[axis] < (corner[axis] + side) as i32 && self.bounds[axis + 2] > corner[axis] as i32)
-    }
-}
-
-#[derive(Default)]
-pub struct PixelEdges {
-    pub all: Vec<PixelEdge>,
-    /// The places of the last one's start and end.
-    last: [usize; 2],
-}
-
-impl PixelEdges {
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.all.clear();
-        self.last = [0; 2];
-    }
 }
 
 /// A curve in pixels.
@@ -100,33 +70,23 @@ impl Pieces {
         (P::load(simd, xs, ys), P::load(simd, &xs[1..], &ys[1..]), F::from_slice(simd, &self.curvatures[first..][..16]))
     }
 
-    /// Adds the pieces from `first` on that have a bit in `lanes`, as a pixel sees them. The pieces of one line or arc become one edge again.
+    /// Adds some pieces as a pixel sees them. Those of one line or arc become one edge again.
     #[inline(always)]
-    pub fn gather(&self, first: usize, lanes: u16, run: &PieceRun, pixel: [usize; 2], edges: &mut PixelEdges) {
-        let [x, y] = run.seen(pixel);
-        for index in each(lanes).map(|lane| first + lane) {
-            let continues = self.continues[index] && edges.last[1] + 1 == index;
-            edges.all.truncate(edges.all.len() - usize::from(continues));
-            edges.last = [if continues { edges.last[0] } else { index - 1 }, index];
-            let rises = self.ys[index] < self.ys[edges.last[0]];
-            let (top, bottom, sign) =
-                (edges.last[usize::from(rises)], edges.last[usize::from(!rises)], 1 - 2 * i32::from(rises));
-            edges.all.push(PixelEdge {
+    pub fn gather(&self, pieces: Range<usize>, run: &PieceRun, [x, y]: [usize; 2], edges: &mut Vec<PixelEdge>) {
+        let (x, y, mut start) = (x as i32 as f32 - run.anchor[0], y as i32 as f32 - run.anchor[1], pieces.start - 1);
+        for end in pieces.clone().filter(|&end| end + 1 == pieces.end || !self.continues[end + 1]) {
+            let start = std::mem::replace(&mut start, end);
+            let rises = self.ys[end] < self.ys[start];
+            let (top, bottom, sign) = if rises { (end, start, -1) } else { (start, end, 1) };
+            edges.push(PixelEdge {
                 top: [self.xs[top] - x, self.ys[top] - y],
                 bottom: [self.xs[bottom] - x, self.ys[bottom] - y],
-                half_curvature: 0.5 * self.curvatures[index] * sign as f32,
+                half_curvature: 0.5 * self.curvatures[end] * sign as f32,
                 step: -sign * run.sense * WHOLE_PIXEL,
                 leaf: run.leaf as u32,
             });
+            edges.truncate(edges.len() - usize::from(self.curvatures[end] >= PEN_UP));
         }
-    }
-
-    /// A bit for each of sixteen pieces whose bounding box meets a square.
-    #[inline(always)]
-    pub fn reaching<S: Simd>(&self, simd: S, first: usize, [x, y]: [f32; 2], side: f32) -> u16 {
-        let (from, to, curvature) = self.load(simd, first);
-        let across = from.x.max(to.x).simd_ge(x) & from.x.min(to.x).simd_lt(x + side);
-        bits(across & from.y.max(to.y).simd_gt(y) & from.y.min(to.y).simd_lt(y + side) & curvature.simd_lt(PEN_UP))
     }
 
     /// Adds an instance of the program at `index`, as far as it matters to `size` pixels from `corner` on.
@@ -151,12 +111,11 @@ impl Pieces {
         }
         self.store(self.count, P::splat(simd, self.at), F::splat(simd, PEN_UP), false);
         self.count = (self.count + 1).next_multiple_of(16);
-        let bounds = std::array::from_fn(|side| instance.bounds[side] - corner[side % 2]);
+
         let Instance { leaf, sense, mark, .. } = *instance;
         PieceRun {
             pieces: first..self.count,
             anchor,
-            bounds,
             leaf: leaf as usize,
             sense,
             mark,

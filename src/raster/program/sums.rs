@@ -4,6 +4,8 @@
 //! of (1 - x) dy is needed only up to those crossings and to the end, and the areas in the four pixels are differences
 //! of those three. Each pixel gets the area right of the piece, and the next pixel the rest of its height.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::arcs::{Arcs, integral};
@@ -24,6 +26,9 @@ pub struct Sums {
     plane: usize,
     leaves: usize,
     has_marks: bool,
+    /// The last visit to each pixel that has marks, and for each visit the one before. None has the number 0.
+    last_visits: Vec<u32>,
+    visits: Vec<u32>,
 }
 
 impl Sums {
@@ -31,6 +36,7 @@ impl Sums {
         (self.size, self.stride, self.leaves, self.has_marks) = (size, size[0] + 2 * GUARD, leaves, has_marks);
         self.plane = self.stride * (size[1] + 2);
         self.cells.resize(self.cells.len().max(self.plane * (leaves + 1)), 0);
+        self.last_visits.resize(self.last_visits.len().max(self.plane), 0);
     }
 
     pub fn clear(&mut self) {
@@ -42,6 +48,13 @@ impl Sums {
         let (size, stride, zero) = (self.size.map(|side| side as i32 as f32), self.stride, I::splat(simd, 0));
         let (sums, marks) = self.cells.split_at_mut(self.leaves * self.plane);
         let (sums, mut marks_before) = (&mut sums[run.leaf * self.plane..], zero);
+        self.visits.resize(self.visits.len().max(2 * run.pieces.end), 0);
+        let (last_visits, visits) = (&mut self.last_visits[..], &mut self.visits[..]);
+        let mut mark = |place: i32, own: i32, visit: usize| {
+            let (marks, last) = (&mut marks[place as usize], &mut last_visits[place as usize]);
+            visits[visit] = std::mem::replace(last, visit as u32) * u32::from(*marks != 0);
+            *marks |= own | (*marks & own & ENTERED as i32) << 1;
+        };
         for first in run.pieces.clone().step_by(16) {
             let (from, to, curvature) = pieces.load(simd, first);
             let (is_edge, rises) = (curvature.simd_lt(PEN_UP), to.y.simd_lt(from.y));
@@ -57,7 +70,7 @@ impl Sums {
                 let own = (marks_before.slide::<15>(arriving) | leaving) & run.mark as i32;
                 let (is_near, places) = place(start + run.anchor, size, stride);
                 for lane in each(bits(is_near & own.simd_ne(0))) {
-                    mark(&mut marks[places[lane] as usize], own[lane]);
+                    mark(places[lane], own[lane], 2 * (first + lane - 1));
                 }
                 marks_before = arriving;
             }
@@ -88,7 +101,7 @@ impl Sums {
                 let steps = turns_first.select(bottom.x.floor(), top.x.floor() + stride as f32).to_int::<I<S>>();
                 for lane in each(bits(wanted & start.x.simd_ne(end.x) & start.y.simd_ne(end.y))) {
                     let own = run.mark & (ENTERED | FIRST_MARK.wrapping_neg());
-                    mark(&mut marks[(places[lane] + steps[lane]) as usize], own as i32);
+                    mark(places[lane] + steps[lane], own as i32, 2 * (first + lane) + 1);
                 }
             }
         }
@@ -140,6 +153,24 @@ impl Sums {
         }
     }
 
+    /// Calls `take` with each stretch of pieces that is in a pixel, from the last. Its first and last may be no edges.
+    ///
+    /// An even visit is of the end of the piece with half its number, and an odd one of that piece's middle.
+    #[inline(always)]
+    pub fn for_each_stretch(&self, [x, y]: [usize; 2], mut take: impl FnMut(Range<usize>)) {
+        let (mut visit, mut taken) = (self.last_visits[(y + 1) * self.stride + GUARD + x] as usize, usize::MAX);
+        while visit != 0 {
+            let (is_end, last) = (visit.is_multiple_of(2), visit / 2);
+            while is_end && self.visits[visit] as usize + 2 == visit {
+                visit -= 2;
+            }
+            // The middle of another piece may have come between two ends.
+            take(visit / 2..if is_end { taken.min(last + 2) } else { last + 1 });
+            taken = if is_end { visit / 2 } else { taken };
+            visit = self.visits[visit] as usize;
+        }
+    }
+
     /// For each row of a tile, a bit for each pixel in which chains may meet.
     #[inline(always)]
     pub fn meetings<S: Simd>(&self, simd: S, corner: [usize; 2]) -> [u16; TILE] {
@@ -168,11 +199,6 @@ fn place<S: Simd>(P { x, y }: P<S>, [width, height]: [f32; 2], stride: usize) ->
 #[inline(always)]
 fn flag<S: Simd>(is_set: Mask<S>, flag: u32) -> I<S> {
     is_set.select(I::splat(is_set.token(), flag as i32), I::splat(is_set.token(), 0))
-}
-
-#[inline(always)]
-fn mark(marks: &mut i32, own: i32) {
-    *marks |= own | (*marks & own & ENTERED as i32) << 1;
 }
 
 /// What three sums of a row change by. They add up to exactly the height.

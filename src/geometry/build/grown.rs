@@ -7,7 +7,7 @@ use crate::geometry::boolean::PLANE;
 use crate::geometry::curve::{Fit, bounding_box, similarity_scale};
 use crate::geometry::offset::{Frame, Offsetter};
 use crate::geometry::region::{Figure, Geometry, Join};
-use crate::geometry::trace::{Links, Parallel, Pen, Script, Written, reverse, trace};
+use crate::geometry::trace::{Chain, Links, Parallel, Pen, Script, Written, trace};
 
 /// The host resolves a region for each draw only if it has no more lines and arcs than this.
 const FEW_VERTICES: usize = 48;
@@ -33,9 +33,9 @@ impl Builder<'_> {
             && let Some(sense) = links.sense()
         {
             if sense * distance < 0.0 {
-                reverse(&mut links.links);
+                links.links.turn_round();
             }
-            Parallel { distance: frame.reach, join: Join::Round, miter_limit: 1.0 }.closed(&links.links, &mut pen);
+            Parallel { distance: frame.reach, join: Join::Round, miter_limit: 1.0 }.closed(&links.links[..], &mut pen);
             // Where the pen covers all of a contour, its curves add up to nothing.
             let ends = bounding_box(links.links.iter().map(|link| &link.segment));
             if distance < 0.0 && ends.size().max_side() <= 2.0 * frame.reach {

@@ -12,7 +12,7 @@ use crate::geometry::boolean::{Csg, Leaf, Outline, PLANE, Winding, boundary_edge
 use crate::geometry::curve::{Fit, bounding_box, stretches};
 use crate::geometry::query::EdgeTree;
 use crate::geometry::region::{FillRule, Prepared, SharedOutline, SharedOutlines};
-use crate::geometry::trace::{Edges, Links, Paper, Pen, Script, path, reverse};
+use crate::geometry::trace::{Chain, Edges, Links, Paper, Pen, Script, path};
 
 /// A longer path is left to the host.
 const MOST_ELEMENTS: usize = 1024;
@@ -51,7 +51,9 @@ impl SharedOutline {
             let (mut script, mut pen) = (Script::new(&mut words, Point::ZERO, true), Pen::new(frame, Links::default()));
             Links::ellipse(&mut pen, Point::ZERO, 1.0);
             let (mut chain, sense) = (pen.paper.links, beside.unwrap_or(1.0));
-            reverse(if sense < 0.0 { &mut chain } else { &mut [] });
+            if sense < 0.0 {
+                chain.turn_round();
+            }
             match beside {
                 Some(_) => _ = script.beside(&chain),
                 None => _ = Script::ellipse(&mut Pen::new(frame, script), Point::ZERO, 1.0),
@@ -103,7 +105,7 @@ impl SharedOutlines {
         path(&mut pen, own.iter(), &Stop::for_new_job()).ok()?;
         let (mut chain, mut words, sense) = (pen.paper.links, Vec::new(), if shrinks { -1.0 } else { 1.0 });
         if self.filled.sense != sense {
-            reverse(&mut chain);
+            chain.turn_round();
         }
         chain.iter_mut().for_each(|link| link.scale(SIZE.recip()));
         let turned = Script::new(&mut words, Point::ZERO, true).beside(Some(&chain).filter(|chain| !chain.is_empty())?);

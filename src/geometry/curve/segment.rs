@@ -79,7 +79,7 @@ impl Segment {
     }
 
     /// The unit tangents at the start and at the end. Each is turned from the chord by half of the arc's angle.
-    #[inline]
+    #[inline(always)]
     pub fn tangents(&self) -> [Vec2; 2] {
         let chord = self.chord();
         if self.curvature == 0.0 {

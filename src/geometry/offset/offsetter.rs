@@ -11,7 +11,7 @@ use crate::base::tolerance::{CORNERS_SIZE, MARGIN};
 use crate::geometry::boolean::Outline;
 use crate::geometry::curve::{similarity_scale, stretches};
 use crate::geometry::region::{Corners, Join};
-use crate::geometry::trace::{Link, Paper, Parallel, Pen, reverse, smooth_links};
+use crate::geometry::trace::{Chain, Link, Paper, Parallel, Pen, smooth_links};
 
 /// Going back from a frame for corners may enlarge its errors this much, which its fine fit leaves room for.
 const MAGNIFICATION: f64 = 4.0;
@@ -81,7 +81,7 @@ impl Offsetter {
     /// The contours, which wind once round the region or, if `is_reversed`, round its outside.
     pub fn contours(&mut self, is_reversed: bool) -> &[Vec<Link>] {
         if std::mem::replace(&mut self.is_reversed, is_reversed) != is_reversed {
-            self.contours.iter_mut().for_each(|contour| reverse(contour));
+            self.contours.iter_mut().for_each(|contour| contour.turn_round());
         }
         &self.contours
     }
@@ -94,6 +94,6 @@ impl Offsetter {
         if join != Join::Round {
             pinches(&mut self.contours).into_iter().for_each(|(vertex, tangents)| beside.wedge(vertex, tangents, pen));
         }
-        self.contours.iter().for_each(|contour| beside.closed(contour, pen));
+        self.contours.iter().for_each(|contour| beside.closed(&contour[..], pen));
     }
 }

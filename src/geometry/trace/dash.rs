@@ -2,7 +2,7 @@
 //!
 //! kurbo's `dash` is not used because a dash of no length must keep its direction, for square caps.
 
-use kurbo::{Affine, BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Point};
+use kurbo::{Affine, BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg};
 use smallvec::SmallVec;
 
 use crate::base::error::{Result, refuse};
@@ -77,7 +77,7 @@ fn spans(line: &Measured, style: &StrokeStyle, room: usize) -> Option<Vec<DashSp
             _ => f64::from(repeat) * period - phase + from_start[index],
         };
         for index in (0..style.dash.len()).step_by(2) {
-            let [start, end] = [index, index + 1].map(|index| line.snapped(place(index), style.width));
+            let (start, end) = (line.snapped(place(index), style.width), line.snapped(place(index + 1), style.width));
             // Far from the origin, a place long past the end may still snap back onto the line.
             if place(index) > 0.0 && start.max(place(index)) >= line.length {
                 return Some(spans);
@@ -97,6 +97,8 @@ struct Measured {
     /// Each segment that has a length, with the distances to its start and its end.
     segments: Vec<(PathSeg, f64, f64)>,
     length: f64,
+    /// The larger coordinate of its start.
+    start_size: f64,
 }
 
 impl Measured {
@@ -113,15 +115,16 @@ impl Measured {
             }
             length = end;
         }
-        Self { segments, length }
+        let start = subpath[0].end_point().unwrap_or_default();
+        Self { segments, length, start_size: start.x.abs().max(start.y.abs()) }
     }
 
     /// A distance along the line, moved onto a vertex if only rounding parts them. Otherwise a dash that ends
     /// on a corner might turn it, and gain a join.
+    #[inline(always)]
     fn snapped(&self, distance: f64, width: f64) -> f64 {
         // No coordinate up to here is larger than the start's plus the distance.
-        let origin = self.segments.first().map_or(Point::ZERO, |(segment, ..)| segment.start());
-        let noise = rounding_length(origin.x.abs().max(origin.y.abs()) + distance.abs(), width);
+        let noise = rounding_length(self.start_size + distance.abs(), width);
         let next = self.segments.partition_point(|&(_, start, _)| start < distance - noise);
         let vertex = self.segments.get(next).map_or(self.length, |&(_, start, _)| start);
         if (vertex - distance).abs() <= noise { vertex } else { distance }

@@ -16,6 +16,6 @@ mod stroke;
 pub use edges::{Edges, overflow, too_many_edges};
 pub use figures::{path, trace};
 pub use links::Links;
-pub use parallel::{Link, Parallel, reverse, smooth_links};
+pub use parallel::{Chain, Link, Parallel, smooth_links};
 pub use pen::{Paper, Pen};
 pub use script::{CurveRecord, PEN_UP, SHARE_BITS, Script, TURNS, Written, density, pen_shape, pieces_per_radian};

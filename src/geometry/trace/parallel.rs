@@ -9,7 +9,7 @@
 //! curve, and so a minimum on either side of that, which each count as 1. That fails only where an end or a corner that
 //! is not round comes first, or where the pen covers a whole contour. There a link is marked as tight, and counts as 1.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::PI;
 
 use kurbo::{Point, Vec2};
 
@@ -36,7 +36,7 @@ pub struct Link {
 }
 
 impl Link {
-    #[inline]
+    #[inline(always)]
     pub fn new(segment: Segment, smooth: [bool; 2]) -> Self {
         Self { segment, tangents: segment.tangents(), smooth, is_pinched: false, curve: None }
     }
@@ -97,9 +97,43 @@ pub fn smooth_links(contours: &[Vec<Segment>]) -> Vec<Vec<Link>> {
     contours.iter().map(|contour| contour.iter().map(|&edge| Link::new(edge, [true; 2])).collect()).collect()
 }
 
-pub fn reverse(chain: &mut [Link]) {
-    chain.reverse();
-    chain.iter_mut().for_each(|link| *link = link.reversed());
+/// Links end to end. Those between points are made as they are needed, which spares them all that a curve needs.
+pub trait Chain {
+    fn links(&self) -> usize;
+    fn link(&self, number: usize) -> Link;
+    fn turn_round(&mut self);
+}
+
+impl Chain for [Link] {
+    fn links(&self) -> usize {
+        self.len()
+    }
+
+    #[inline(always)]
+    fn link(&self, number: usize) -> Link {
+        self[number]
+    }
+
+    fn turn_round(&mut self) {
+        self.reverse();
+        self.iter_mut().for_each(|link| *link = link.reversed());
+    }
+}
+
+/// Each must differ from the next.
+impl Chain for [Point] {
+    fn links(&self) -> usize {
+        self.len() - 1
+    }
+
+    #[inline(always)]
+    fn link(&self, number: usize) -> Link {
+        Link::new(Segment::line(self[number], self[number + 1]), [false; 2])
+    }
+
+    fn turn_round(&mut self) {
+        self.reverse();
+    }
 }
 
 /// The outer side of a contour that winds +1.
@@ -131,49 +165,65 @@ enum Corner {
     /// The sides overlap. The curve goes by way of the vertex.
     Fold,
     Open(Join),
+    End,
 }
 
 impl Parallel {
-    /// Where the curve beside an open chain starts.
-    pub fn start(&self, chain: &[Link]) -> Point {
-        chain[0].segment.from + normal(chain[0].tangents[0]) * self.distance
+    /// Where the curve beside a link starts.
+    #[inline(always)]
+    fn start(&self, link: &Link) -> Point {
+        link.segment.from + normal(link.tangents[0]) * self.distance
     }
 
     /// Draws the contour beside a closed chain.
-    pub fn closed(&self, chain: &[Link], pen: &mut Pen<impl Paper>) {
-        let [first, last] = [&chain[0], &chain[chain.len() - 1]];
-        let (share, closing_share) = if chain.len() > SHORT_CHAIN { (1.0, 0.0) } else { (0.5, 0.5) };
-        let closing = self.corner(last, first, closing_share);
+    pub fn closed(&self, chain: &(impl Chain + ?Sized), pen: &mut Pen<impl Paper>) {
+        let [first, last] = [chain.link(0), chain.link(chain.links() - 1)];
+        let (share, closing_share) = if chain.links() > SHORT_CHAIN { (1.0, 0.0) } else { (0.5, 0.5) };
+        let closing = self.corner(&last, &first, closing_share);
         pen.move_to(match closing {
             Corner::Meet(point) => point,
             Corner::Smooth => last.segment.to + normal(last.tangents[1]) * self.distance,
-            _ => self.start(chain),
+            _ => self.start(&first),
         });
-        self.along(chain, share, (closing, first), pen);
+        self.along(chain, share, Some(closing), pen);
     }
 
-    /// Draws the curve beside an open chain, from [`Self::start`], and then the cap round its end.
-    pub fn open(&self, chain: &[Link], end: Cap, pen: &mut Pen<impl Paper>) {
-        let last = &chain[chain.len() - 1];
-        self.along(
-            chain,
-            1.0,
-            (Corner::Smooth, &Link { segment: Segment { curvature: 0.0, ..last.segment }, ..*last }),
-            pen,
-        );
-        cap(pen, last.segment.to, last.tangents[1], self.distance, end);
-    }
-
-    /// Draws beside each link. `end` is the last corner, with what follows it.
-    #[inline(never)]
-    fn along(&self, chain: &[Link], share: f64, end: (Corner, &Link), pen: &mut Pen<impl Paper>) {
-        for (number, link) in chain.iter().enumerate() {
-            let (corner, next) = match chain.get(number + 1) {
-                Some(next) => (self.corner(link, next, share), next),
-                None => end,
-            };
-            self.side(link, corner, next, pen);
+    /// Draws along one side of an open chain and back along the other. The chain ends up reversed.
+    #[inline]
+    pub fn open(&self, chain: &mut (impl Chain + ?Sized), caps: Cap, pen: &mut Pen<impl Paper>) {
+        pen.move_to(self.start(&chain.link(0)));
+        for is_back in [false, true] {
+            if is_back {
+                chain.turn_round();
+            }
+            match (self.along(chain, 1.0, None, pen), caps) {
+                ((end, forward), Cap::Round) => pen.join(end, [forward, -forward], self.distance),
+                ((end, forward), _) => cap(pen, end, forward, self.distance, caps),
+            }
         }
+    }
+
+    /// Draws beside each link, and returns the end and the tangent there. `closing` is the corner before the first.
+    #[inline(never)]
+    fn along(
+        &self,
+        chain: &(impl Chain + ?Sized),
+        share: f64,
+        closing: Option<Corner>,
+        pen: &mut Pen<impl Paper>,
+    ) -> (Point, Vec2) {
+        let mut link = chain.link(0);
+        for number in 1.. {
+            let is_last = number == chain.links();
+            let next = chain.link(if is_last { 0 } else { number });
+            let corner = if is_last { closing.unwrap_or(Corner::End) } else { self.corner(&link, &next, share) };
+            self.side(&link, corner, &next, pen);
+            if is_last {
+                break;
+            }
+            link = next;
+        }
+        (link.segment.to, link.tangents[1])
     }
 
     /// Cutting a fold short takes away a kite where two rectangles overlap. It may reach along `share` of each.
@@ -266,10 +316,8 @@ impl Parallel {
             },
         }
         match corner {
-            Corner::Smooth | Corner::Meet(_) => return,
-            Corner::Open(Join::Round) => {
-                return pen.turn(vertex, self.distance, [normal(a), normal(b)], (1.0 - a.dot(b)).abs() * FRAC_PI_2);
-            }
+            Corner::Smooth | Corner::Meet(_) | Corner::End => return,
+            Corner::Open(Join::Round) => return pen.join(vertex, [a, b], self.distance),
             Corner::Open(Join::Miter) => pen.line_to(self.miter(vertex, a, b)),
             Corner::Open(Join::Bevel) => {}
             Corner::Fold => pen.line_to(vertex),
@@ -292,12 +340,11 @@ impl Parallel {
         };
         for run in chain.chunk_by(continues).filter(|run| self.is_tight(&run[0])) {
             let last = &run[run.len() - 1];
-            pen.move_to(self.start(run));
+            pen.move_to(self.start(&run[0]));
             run.iter().for_each(|link| self.centres(link, pen));
             pen.line_to(last.segment.to + normal(last.tangents[1]) * self.distance);
             for link in run.iter().rev() {
-                let (end, radius) =
-                    (self.start(std::slice::from_ref(link)), self.distance + link.segment.curvature.recip());
+                let (end, radius) = (self.start(link), self.distance + link.segment.curvature.recip());
                 match link.reversed().spline() {
                     Some((curve, turning)) => pen.parallel(curve, turning, -self.distance, end),
                     None => pen.arc_to(end, if radius > 0.0 { radius.recip() } else { 0.0 }),
@@ -308,6 +355,7 @@ impl Parallel {
 }
 
 /// Draws round the end of a line that points along unit vector `forward`, from one side to the other.
+#[inline]
 pub fn cap(pen: &mut Pen<impl Paper>, end: Point, forward: Vec2, half_width: f64, cap: Cap) {
     let side = normal(forward);
     match cap {

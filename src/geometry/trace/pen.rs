@@ -23,6 +23,11 @@ pub trait Paper: Sized {
         unreachable!("only a paper that takes parallels is given them")
     }
 
+    /// The rim of a pen at `vertex`, from one unit tangent round to another, as a pen with `transform` draws it.
+    fn join(&mut self, _vertex: Point, _tangents: [Vec2; 2], _radius: f64, _transform: Affine) {
+        unreachable!("only a paper that takes parallels is given them")
+    }
+
     /// Draws a circle that becomes an ellipse, unless it must be left to [`Pen::turn`].
     #[inline]
     fn ellipse(pen: &mut Pen<Self>, centre: Point, radius: f64) -> bool {
@@ -149,6 +154,18 @@ impl<P: Paper> Pen<P> {
         }
         self.push(self.transform * end, curvature * bend);
         self.own = end;
+    }
+
+    /// Goes round the outside of a corner, between two unit tangents.
+    #[inline(always)]
+    pub fn join(&mut self, vertex: Point, [before, after]: [Vec2; 2], radius: f64) {
+        let [from, to] = [-before.turn_90(), -after.turn_90()];
+        if !P::TAKES_PARALLELS || self.bend.is_some() {
+            return self.turn(vertex, radius, [from, to], (1.0 - before.dot(after)).abs() * FRAC_PI_2);
+        }
+        self.paper.join(vertex, [before, after], radius, self.transform);
+        self.own = vertex + to * radius;
+        self.at = self.transform * self.own;
     }
 
     /// A whole circle, as a contour of its own.

@@ -77,8 +77,9 @@ pub struct Script<'a> {
     share: u32,
     /// Whether any record has a side.
     has_sides: bool,
-    /// Of the curves that have parallels, with the radius of the pen and what that adds to their pieces.
-    beside: (Rect, f64, f64),
+    /// The bounds of the curves that have parallels, which are all of one pen.
+    beside: Rect,
+    per_radian: Option<f64>,
     /// Of all points, which is NaN if one is.
     sum: Vec2,
 }
@@ -112,7 +113,8 @@ impl<'a> Script<'a> {
             start: 0,
             share: 0,
             has_sides: false,
-            beside: (NOWHERE, 0.0, 0.0),
+            beside: NOWHERE,
+            per_radian: None,
             sum: Vec2::ZERO,
         }
     }
@@ -122,7 +124,7 @@ impl<'a> Script<'a> {
         self.end_contour();
         let Written { pen, bounds, .. } = &mut self.written;
         if self.has_sides {
-            *bounds = union(*bounds, self.beside.0.inflate(pen[0].abs().sqrt().into(), pen[2].abs().sqrt().into()));
+            *bounds = union(*bounds, self.beside.inflate(pen[0].abs().sqrt().into(), pen[2].abs().sqrt().into()));
         }
         bounds.x0 += 0.0 * (self.sum.x + self.sum.y);
         self.written
@@ -167,9 +169,6 @@ impl<'a> Script<'a> {
     /// `more` pieces grow with a shared outline's density, as the curve's own do.
     #[inline(always)]
     fn spline(&mut self, mut curve: Spline, turning: f64, more: f64, side: f32) {
-        if !self.written.has_curves {
-            self.widen();
-        }
         // No piece beside a curve turns by more than about a third of a radian.
         let (pieces, least) = (curve.pieces() + more as f32, 3.0 * turning as f32);
         let own = if self.is_shared {
@@ -179,19 +178,38 @@ impl<'a> Script<'a> {
         } else {
             pieces
         };
-        self.written.nodes = self.written.nodes.saturating_add((own as u32).saturating_add(1 + TURNS));
         if self.is_shared {
             self.share = self.share.saturating_add((pieces * SHARE_UNITS) as u32 + 1);
         }
-        (self.has_sides, self.sum) = (self.has_sides | (side != 0.0), self.sum + curve.end.to_vec2() + curve.legs[1]);
         if side != 0.0 && (curve.legs[0] == Vec2::ZERO || curve.legs[2] == Vec2::ZERO) {
             let [first, last] = curve.tangents().map(|tangent| tangent * (NUDGE * NUDGE.sqrt()));
             (curve.legs[0], curve.legs[2]) = (curve.legs[0] + first, curve.legs[2] + last);
         }
-        let (Spline { legs: [first, middle, last], .. }, bend) = (curve, curve.weight as f32);
+        self.record(curve, own as u32, side);
+    }
+
+    /// With so many more pieces than the least.
+    #[inline(always)]
+    fn record(&mut self, Spline { end, legs: [first, middle, last], weight }: Spline, more: u32, side: f32) {
+        if !self.written.has_curves {
+            self.widen();
+        }
+        let Written { nodes, origin, .. } = &mut self.written;
+        *nodes = nodes.saturating_add(more.saturating_add(1 + TURNS));
+        (self.has_sides, self.sum) = (self.has_sides | (side != 0.0), self.sum + end.to_vec2() + middle);
         let (first_leg, middle_leg, last_leg) = (narrowed(first), narrowed(middle), narrowed(last));
-        let (end, nodes, share) = (narrowed(curve.end.to_vec2() - self.written.origin), self.written.nodes, self.share);
+        let (end, bend, nodes, share) = (narrowed(end.to_vec2() - *origin), weight as f32, *nodes, self.share);
         put(self.words, CurveRecord { end, bend, nodes, first_leg, middle_leg, last_leg, side, share });
+    }
+
+    /// Notes that a pen goes within some bounds. Returns its [`pieces_per_radian`].
+    #[inline(always)]
+    fn use_pen(&mut self, bounds: Rect, radius: f64, transform: Affine) -> f64 {
+        self.beside = union(self.beside, bounds);
+        *self.per_radian.get_or_insert_with(|| {
+            self.written.pen = pen_shape(radius, transform);
+            pieces_per_radian(radius, transform)
+        })
     }
 
     /// Writes a closed chain for a round pen of any size to draw beside, and returns how far its tangent turns in all.
@@ -208,18 +226,12 @@ impl<'a> Script<'a> {
                 None => self.point(end, 0.0, a, 1.0),
             }
             // At a cusp, rounding decides the sign of the turn. Going round does no harm on either side.
-            let middle = (a - b).turn_90().normalize() * if a.cross(b) >= -CUSP { 1.0 } else { -1.0 };
-            let tangents = if a.dot(b) < -0.5 { &[a, middle, b][..] } else { &[a, b] };
-            for pair in tangents.windows(2).filter(|pair| pair[0].cross(pair[1]).abs() > SHARED_JOIN) {
-                let legs = [pair[0], pair[0].lerp(pair[1], 0.5), pair[1]].map(|leg| leg * NUDGE);
-                self.spline(
-                    Spline { end, legs, weight: 1.0 },
-                    0.0,
-                    SHARE_OF_TURNING * angle(pair[0], pair[1]).abs(),
-                    1.0,
-                );
+            let sense = if a.cross(b) >= -CUSP { 1.0 } else { -1.0 };
+            let turn = if a.dot(b) < 0.0 { angle(a, b).abs() * sense } else { angle(a, b) };
+            if turn.abs() > SHARED_JOIN {
+                self.spline(corner(end, [a, b], sense), 0.0, SHARE_OF_TURNING * turn.abs(), 1.0);
             }
-            turned += angle(first, a) + tangents.windows(2).map(|pair| angle(pair[0], pair[1])).sum::<f64>();
+            turned += angle(first, a) + turn;
         }
         self.has_sides = true;
         self.end_contour();
@@ -252,12 +264,22 @@ impl Paper for Script<'_> {
 
     #[inline(always)]
     fn parallel(&mut self, curve: Spline, turning: f64, distance: f64, transform: Affine) {
-        let (bounds, radius, per_radian) = &mut self.beside;
-        if std::mem::replace(radius, distance.abs()) != *radius {
-            (self.written.pen, *per_radian) = (pen_shape(*radius, transform), pieces_per_radian(*radius, transform));
-        }
-        let more = turning * *per_radian;
-        *bounds = union(*bounds, curve.bounds());
+        let more = turning * self.use_pen(curve.bounds(), distance.abs(), transform);
         self.spline(curve, turning, more, 1f32.copysign(distance as f32));
     }
+
+    #[inline(always)]
+    fn join(&mut self, vertex: Point, tangents @ [before, after]: [Vec2; 2], radius: f64, transform: Affine) {
+        let corner = corner(vertex, tangents, 1.0).mapped(transform);
+        let per_radian = self.use_pen(including(NOWHERE, corner.end), radius, transform);
+        // It turns by at most π/2 times this, and not evenly.
+        self.record(corner, (2.0 * (before - after).hypot2().sqrt() * greater(per_radian, 3.0)) as u32, 1.0);
+    }
+}
+
+/// A curve of no size whose tangent turns from one to another, with a `sense`.
+#[inline(always)]
+fn corner(end: Point, [before, after]: [Vec2; 2], sense: f64) -> Spline {
+    let middle = (before + after) * 0.5 + (before - after).turn_90() * (0.4 * sense);
+    Spline { end, legs: [before * NUDGE, middle * NUDGE, after * NUDGE], weight: 1.0 }
 }

@@ -3,7 +3,7 @@
 use kurbo::{Affine, CubicBez, PathEl, PathSeg, Point, Vec2};
 
 use super::edges::too_many_edges;
-use super::parallel::{Link, Parallel, cap, reverse};
+use super::parallel::{Chain, Link, Parallel, cap};
 use super::pen::{Paper, Pen};
 use super::{centerline, polyline};
 use crate::base::error::Result;
@@ -48,33 +48,35 @@ fn unbroken<P: Paper>(
     let beside = Parallel { distance: style.width / 2.0 * scale, join: style.join, miter_limit: style.miter_limit };
     let mut chain = Vec::new();
     if let (Centerline::Points(points), []) = (line, style.dash) {
-        let links = 2 * points.len().min(MAX_LINKS);
+        let is_long = style.join == Join::Round && Figure::Stroke(line, *style).is_long();
+        let links = if is_long { 2 * points.len().min(MAX_LINKS) } else { 0 };
         let _room = require("the edges", size_of_val(points) + links * size_of::<Link>())?;
         let mut points = centerline::distinct(points, style);
+        if !is_long {
+            return straight(beside, &mut points, scale, (style.closed, style.cap), pen);
+        }
         points.iter_mut().for_each(|point| *point = Affine::scale(scale) * *point);
-        chain.reserve(points.len().min(1024));
-        let add = |segment: Segment| {
+        let margin = if style.closed || style.cap == Cap::Round { 0.0 } else { 2.0 * beside.distance };
+        pen.fitted |= polyline::simplify(&points, margin, fit.tolerance, |segment| {
             let is_added = segment.from != segment.to && chain.len() <= MAX_LINKS;
             chain.extend(is_added.then(|| Link::new(segment, [false; 2])))
-        };
-        if style.join == Join::Round && Figure::Stroke(line, *style).is_long() {
-            let margin = if style.closed || style.cap == Cap::Round { 0.0 } else { 2.0 * beside.distance };
-            pen.fitted |= polyline::simplify(&points, margin, fit.tolerance, add);
-        } else {
-            points.windows(2).map(|pair| Segment::line(pair[0], pair[1])).for_each(add);
-        }
-        if chain.len() > MAX_LINKS {
-            return Err(too_many_edges());
-        }
+        });
         stop.check()?;
-        pen.paper.reserve(6 * chain.len() + 8);
-        draw(beside, &mut chain, points[0], style.closed, style.cap, pen);
-        return Ok(());
+        return draw(beside, &mut chain[..], points[0], (style.closed, style.cap), pen);
     }
-    let (path, mut arcs) = (centerline::prepare(line, style)?, Vec::new());
+    let (path, mut points, mut arcs) = (centerline::prepare(line, style)?, Vec::new(), Vec::new());
     pen.paper.reserve(6 * path.elements().len());
     for subpath in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
         let closed = subpath.last() == Some(&PathEl::ClosePath);
+        if !subpath.iter().any(|element| matches!(element, PathEl::QuadTo(..) | PathEl::CurveTo(..))) {
+            points.clear();
+            reserve("the edges", &mut points, subpath.len().max(8))?;
+            points.extend(
+                subpath.iter().map(|element| element.end_point().or(subpath[0].end_point()).unwrap_or_default()),
+            );
+            straight(beside, &mut points, scale, (closed, style.cap), pen).and_then(|()| stop.check())?;
+            continue;
+        }
         // With round caps and joins, what lies beyond a centre of curvature is nearer to another part of the line.
         let is_exposed = style.join != Join::Round || (!closed && style.cap != Cap::Round);
         let evolute_reach = if is_exposed { beside.distance } else { 0.0 };
@@ -89,7 +91,7 @@ fn unbroken<P: Paper>(
                 .is_none_or(|point| (Affine::scale(scale) * point).distance(start) <= 2.0 * beside.distance)
         };
         let is_under_pen = P::TAKES_PARALLELS && closed && subpath.iter().all(is_covered);
-        let curved = add_links(subpath, scale, &mut chain, stop, |curve, chain| {
+        add_links(subpath, scale, &mut chain, stop, |curve, chain| {
             if !P::TAKES_PARALLELS {
                 arcs.clear();
                 fit.add(&curve, &mut arcs);
@@ -112,40 +114,65 @@ fn unbroken<P: Paper>(
             });
             Ok(())
         })?;
-        pen.fitted |= curved;
-        draw(beside, &mut chain, start, closed, style.cap, pen);
+        pen.fitted = true;
+        draw(beside, &mut chain[..], start, (closed, style.cap), pen)?;
         if (is_exposed || is_under_pen) && chain.iter().any(|link| link.segment.curvature != 0.0) {
             beside.beyond_centres(&chain, pen);
-            reverse(&mut chain);
+            chain.turn_round();
             beside.beyond_centres(&chain, pen);
         }
     }
     Ok(())
 }
 
-/// Draws along one side of a chain and back along the other. The chain ends up reversed.
-fn draw(beside: Parallel, chain: &mut [Link], start: Point, closed: bool, caps: Cap, pen: &mut Pen<impl Paper>) {
-    if chain.is_empty() {
-        return dot(start, beside.distance, caps, pen);
+/// Draws a line through some points, which are yet to be enlarged.
+#[inline]
+fn straight(
+    beside: Parallel,
+    points: &mut Vec<Point>,
+    scale: f64,
+    ends: (bool, Cap),
+    pen: &mut Pen<impl Paper>,
+) -> Result<()> {
+    if scale != 1.0 {
+        points.iter_mut().for_each(|point| *point = Affine::scale(scale) * *point);
     }
-    if !closed {
-        pen.move_to(beside.start(chain));
-    }
-    let mut side = |chain: &[Link]| if closed { beside.closed(chain, pen) } else { beside.open(chain, caps, pen) };
-    side(chain);
-    reverse(chain);
-    side(chain);
+    points.dedup();
+    let start = points[0];
+    draw(beside, &mut points[..], start, ends, pen)
 }
 
-/// Returns whether there were curves. `add_curve` adds the links of one.
+/// Draws both sides of a chain, which ends up reversed.
+#[inline]
+fn draw(
+    beside: Parallel,
+    chain: &mut (impl Chain + ?Sized),
+    start: Point,
+    (closed, caps): (bool, Cap),
+    pen: &mut Pen<impl Paper>,
+) -> Result<()> {
+    pen.paper.reserve(6 * chain.links() + 8);
+    match chain.links() {
+        0 => dot(start, beside.distance, caps, pen),
+        links if links > MAX_LINKS => return Err(too_many_edges()),
+        _ if closed => {
+            beside.closed(chain, pen);
+            chain.turn_round();
+            beside.closed(chain, pen);
+        }
+        _ => beside.open(chain, caps, pen),
+    }
+    Ok(())
+}
+
+/// `add_curve` adds the links of a curve.
 fn add_links(
     subpath: &[PathEl],
     scale: f64,
     chain: &mut Vec<Link>,
     stop: &Stop,
     mut add_curve: impl FnMut(CubicBez, &mut Vec<Link>) -> Result<()>,
-) -> Result<bool> {
-    let mut curved = false;
+) -> Result<()> {
     for segment in kurbo::segments(subpath.iter().map(|&element| Affine::scale(scale) * element)) {
         match segment {
             PathSeg::Line(line) if line.p0 == line.p1 => {}
@@ -156,14 +183,13 @@ fn add_links(
                 add_curve(curve.to_cubic(), chain)?;
                 chain[first..].first_mut().into_iter().for_each(|link| link.smooth[0] = false);
                 chain[first..].last_mut().into_iter().for_each(|link| link.smooth[1] = false);
-                curved = true;
             }
         }
         if chain.len() > MAX_LINKS {
             return Err(too_many_edges());
         }
     }
-    Ok(curved)
+    Ok(())
 }
 
 /// A line of no length: its two caps, along x.

@@ -171,6 +171,44 @@ def test_bands(name, size, width, align, view, engine):
     check(shape, region, engine, view, stroke="red", stroke_width=width, stroke_align=align)
 
 
+FRAMES = [shapely.box(-half, -half, half + 0.5, half) for half in (14, 10, 6, 2.25)]
+NESTED = sc.Path("".join("M{} {}H{}V{}H{}Z".format(*box.bounds, box.bounds[0]) for box in FRAMES), fill_rule="evenodd")
+
+
+@pytest.mark.parametrize("align", ["inside", "center", "outside"])
+@pytest.mark.parametrize("width", [1.25, 5])
+def test_bands_of_holes_that_run_the_same_way_as_their_rings(width, align, engine):
+    region = (FRAMES[0] - FRAMES[1]) | (FRAMES[2] - FRAMES[3])
+    check(NESTED, band(region, width, align, "plain"), engine, stroke="red", stroke_width=width, stroke_align=align)
+    assert sc.Canvas(32, 32).draw(NESTED.translate(16, 16)).annotate().area[0] == pytest.approx(region.area)
+
+
+@pytest.mark.parametrize(
+    ("xs", "left", "right"), [((0, 0, -4, 4), -1, 4), ((0, 0, 8, -8), -8, 2)], ids=["to the left", "to the right"]
+)
+def test_a_straight_curve_that_turns_back_at_its_middle_is_measured_whole(xs, left, right):
+    stroke = sc.Stroke(sc.Bezier([(x, 0) for x in xs]), 2, cap="round")
+    assert stroke.area() == pytest.approx(2 * (right - left) + np.pi)
+
+
+@pytest.mark.parametrize("seamless", [False, True], ids=["engine", "host"])
+@pytest.mark.parametrize(
+    "points", [(-0.5 + 1j, -0.25 + 0.25j, 0.25 + 1.25j, 0.25 + 0.25j), (1 + 3j, -2.5 - 3j, 3 - 2j, -0.5 - 2j)]
+)
+def test_a_pen_that_is_far_wider_than_its_curve(points, seamless, engine):
+    points = np.array(points) + 16 + 16j
+    canvas = sc.Canvas(32, 32).draw(sc.Stroke(sc.Bezier(as_points(points)), 12))
+    found = canvas.render(dtype=np.float32, channels="alpha", engine=engine, seamless=seamless)
+    assert_covers(found, curves.swept(curves.cubic(*points), 6))
+
+
+def test_an_edge_too_short_for_its_tile_still_counts_in_its_pixel(engine):
+    curve, width = curves.cubic(28 + 32j, 28 + 32j, 32 + 32j, 24 + 28j), 6.846768038494651
+    shape = sc.Stroke(sc.Bezier([(28, 32), (28, 32), (32, 32), (24, 28)]), width)
+    found = sc.Canvas(64, 64).draw(shape).render(dtype=np.float32, channels="alpha", engine=engine)
+    assert_covers(found, curves.swept(curve, width / 2))
+
+
 @functools.cache
 def lettering(text, size):
     return ref.without_slivers(fonts.region(text, 0.3, 0.6, size, angle=0.2))
@@ -189,6 +227,7 @@ def text_band(text, size, *style):
         ("age", 20, 0.5, "outside", "sheared"),
         pytest.param("B8e", 20, 5, "outside", "plain", id="wider than the counters"),
         ("Rg", 90, 3, "center", "plain"),
+        pytest.param("Bw.", 40, 2, "inside", "plain", id="all but the thickest parts"),
         pytest.param("مرحبا", 24, 0.7, "inside", "plain", id="Arabic inside"),
         pytest.param("مرحبا", 24, 1.5, "outside", "plain", id="Arabic outside"),
     ],

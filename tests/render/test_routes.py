@@ -27,6 +27,7 @@ CURVES = {
     "rounded polygon": sc.RegularPolygon(0, 0, 0.9, 6, corner_radius=0.2),
     "path": HEART,
     "path scaled unevenly": HEART.scale(1, 0.6).rotate(0.4),
+    "even-odd path with a hole": sc.Path("M-.8 -.8H.8V.8H-.8ZM-.3 -.3H.3V.3H-.3Z", fill_rule="evenodd"),
     "closed Bezier": sc.Bezier(POINTS[:6], closed=True),
     "word": WORD,
     "stretched word": WORD.scale(1, 1.5),
@@ -81,7 +82,9 @@ def test_curves_reach_the_engine(name, size, extent, engine):
     assert routes(placed(CURVES[name], size), engine, extent) == {"curves"}
 
 
-@pytest.mark.parametrize("name", ["ellipse", "star", "path", "closed Bezier", "word", "(disc | box) - disc"])
+@pytest.mark.parametrize(
+    "name", ["ellipse", "star", "path", "even-odd path with a hole", "closed Bezier", "word", "(disc | box) - disc"]
+)
 @pytest.mark.parametrize("align", ["inside", "center", "outside"])
 @pytest.mark.parametrize("extent", EXTENTS)
 def test_bands_reach_the_engine(name, align, extent, engine):

@@ -23,8 +23,8 @@ const INSTANCES: (usize, usize) = (26, 64);
 const SMALLEST_EM: f64 = 2.0;
 const MOST_GLYPHS: usize = 1 << 20;
 
-/// A flatter ellipse needs fewer arcs beside it if they are made for it alone.
-const FLATTEST_SHARED: f64 = 8.0;
+/// A flatter ellipse, or any with a pen that is not round, needs fewer arcs beside it if they are made for it alone.
+const FLATTEST_SHARED: f64 = 4.0;
 
 /// Writes the programs of a region that is grown by `distance`, within a clip. `None` leaves it to the host.
 ///
@@ -197,7 +197,9 @@ impl CurveWalker<'_> {
     #[inline]
     fn grown(&mut self, geometry: &Geometry, then: Affine, distance: f64) -> Option<()> {
         if let Geometry::Leaf(figure, own) = geometry {
-            let is_round = |&own: &Affine| stretches(own).0 <= FLATTEST_SHARED * stretches(own).1;
+            let is_round = |&own: &Affine| {
+                stretches(own).0 <= FLATTEST_SHARED * stretches(own).1 && similarity_scale(then).is_some()
+            };
             if let Some(own) = ellipse(figure, *own).filter(is_round) {
                 return beside(&mut self.writer, SharedOutline::beside_circle(distance < 0.0), own, then, distance);
             }
@@ -225,10 +227,10 @@ impl CurveWalker<'_> {
                 let outlines @ SharedOutlines { filled, is_simple, .. } =
                     prepared.outlines(path, fill, self.settings.stop)?;
                 if distance != 0.0 {
-                    let contours = is_simple.then(|| outlines.contours(path, distance < 0.0))??;
+                    let contours = is_simple.then(|| outlines.contours(distance < 0.0))??;
                     let is_gone = distance < 0.0
                         && matches!(figure, Figure::Text(_))
-                        && outlines.is_within_reach(path, *own, -distance);
+                        && outlines.is_within_reach(*own, -distance);
                     return (is_gone || beside(writer, contours, own.pre_translate(at), *then, distance).is_some())
                         .then_some(counting);
                 }

@@ -259,7 +259,7 @@ impl<'a> Builder<'a> {
             let csg = builder.traced(figure, Affine::scale(step))?;
             let known = match *figure {
                 Figure::Curve(Curve::Path(path), rule, Some(prepared)) if size <= EXAMINED_SIZE => {
-                    prepared.outlines(path, rule, self.stop)
+                    prepared.outlines(path, rule, self.stop).filter(|known| known.curves == *path)
                 }
                 _ => None,
             };

@@ -27,7 +27,7 @@ impl Prepared {
     /// `None` if the engines cannot share the path, or if the job was stopped.
     #[inline]
     pub fn outlines(&self, curves: &BezPath, rule: FillRule, stop: &Stop) -> Option<&SharedOutlines> {
-        once(&self.0, || Some(filled(curves, rule, stop)).filter(|_| stop.check().is_ok()).ok_or(())).ok()?.as_deref()
+        once(&self.0, || Some(prepared(curves, rule, stop)).filter(|_| stop.check().is_ok()).ok_or(())).ok()?.as_deref()
     }
 }
 
@@ -67,13 +67,13 @@ impl SharedOutline {
 
 impl SharedOutlines {
     /// Whether all of the path after `transform` is surely within a distance of its outline, as thin strokes of a letter are.
-    pub fn is_within_reach(&self, curves: &BezPath, transform: Affine, distance: f64) -> bool {
+    pub fn is_within_reach(&self, transform: Affine, distance: f64) -> bool {
         let measure = || {
             let mut pen = Pen::new(
                 Affine::scale(SIZE) * self.filled.frame.inverse(),
                 Edges::new(Fit { tolerance: 1.0 / SIZE, ..Fit::new(PLANE) }, 0),
             );
-            path(&mut pen, curves.iter(), &Stop::for_new_job()).ok()?;
+            path(&mut pen, self.curves.iter(), &Stop::for_new_job()).ok()?;
             let Csg::Leaf(leaf) = pen.finish(Winding::Simple, false).ok()? else { return None };
             let chains = leaf.edges.chunk_by(|edge, next| edge.to == next.from).map(<[_]>::to_vec);
             let (tree, place) = (EdgeTree::of(Outline(chains.collect())), |cell| {
@@ -89,10 +89,13 @@ impl SharedOutlines {
 
     /// The contours that a pen draws along to grow the path, or to shrink it. The path must be simple.
     #[inline]
-    pub fn contours(&self, curves: &BezPath, shrinks: bool) -> Option<&[SharedOutline]> {
-        let subpaths = || curves.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
-        let make =
-            || subpaths().filter(|own| own.bounding_box().area() > 0.0).map(|own| self.contour(own, shrinks)).collect();
+    pub fn contours(&self, shrinks: bool) -> Option<&[SharedOutline]> {
+        let make = || {
+            subpaths(&self.curves)
+                .filter(|own| own.bounding_box().area() > 0.0)
+                .map(|own| self.contour(own, shrinks))
+                .collect()
+        };
         once(&self.beside[usize::from(shrinks)], || Ok::<_, ()>(make())).ok()?.as_deref()
     }
 
@@ -125,7 +128,28 @@ impl SharedOutlines {
     }
 }
 
+fn subpaths(curves: &BezPath) -> impl Iterator<Item = &[PathEl]> {
+    curves.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
+}
+
 #[cold]
+fn prepared(curves: &BezPath, rule: FillRule, stop: &Stop) -> Option<Box<SharedOutlines>> {
+    let given = filled(curves, rule, stop)?;
+    if given.is_simple || rule == FillRule::NonZero || subpaths(curves).count() == 1 {
+        return Some(given);
+    }
+    let closed: Vec<BezPath> =
+        subpaths(curves).map(|own| own.iter().copied().chain([PathEl::ClosePath]).collect()).collect();
+    let turned = closed.iter().flat_map(|own| {
+        let holds = |other: &&BezPath| {
+            !std::ptr::eq(*other, own) && other.contains(own.elements()[0].end_point().unwrap_or_default())
+        };
+        let is_hole = closed.iter().filter(holds).count() % 2 == 1;
+        if is_hole == (own.area() > 0.0) { own.reverse_subpaths() } else { own.clone() }
+    });
+    filled(&turned.collect(), rule, stop).filter(|turned| turned.is_simple).or(Some(given))
+}
+
 fn filled(curves: &BezPath, rule: FillRule, stop: &Stop) -> Option<Box<SharedOutlines>> {
     let bounds: Rect = Some(curves).filter(|curves| curves.elements().len() <= MOST_ELEMENTS)?.bounding_box();
     let [x, y] = [bounds.width(), bounds.height()];
@@ -156,6 +180,7 @@ fn filled(curves: &BezPath, rule: FillRule, stop: &Stop) -> Option<Box<SharedOut
     let half = into.transform_rect_bbox(bounds).size().to_vec2() / 2.0;
     let filled = SharedOutline { words, frame, half, radius, start: Point::ZERO, sense, is_hollow: false };
     Some(Box::new(SharedOutlines {
+        curves: curves.clone(),
         filled,
         is_simple,
         is_positive,

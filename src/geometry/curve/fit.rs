@@ -245,7 +245,9 @@ impl Biarc {
         let [first, second] = self.arcs.map(|arc| arc.curvature.abs().recip());
         let radii = [at_end(b - a, c - b), first, second, at_end(c - d, b - c)];
         let (least, most) = (radii.into_iter().fold(f64::INFINITY, lesser), radii.into_iter().fold(0.0, greater));
-        let turn = self.tangents[0].cross(self.tangents[1]).abs();
+        // At an inflection the centres go off to infinity, and the turns on its two sides do not cancel.
+        let most = if (b - a).cross(c - b) * (c - b).cross(d - c) < 0.0 { f64::INFINITY } else { most };
+        let turn: f64 = self.arcs.iter().map(|arc| arc.curvature.abs() * arc.chord().hypot()).sum();
         if least > reach { 0.0 } else { (lesser(most, 2.0 * reach) - least) * turn / 24.0 }
     }
 }
@@ -262,7 +264,8 @@ pub fn merge_arcs(segments: &mut Vec<Segment>) {
         let whole = Segment::along(kept.from, first, next.to);
         let fits = whole.side_distance(first, kept.to).abs() <= lesser(SAME_CIRCLE * squared.sqrt(), FIT / 2.0)
             && (whole.tangents()[1] - last).hypot2() <= SAME_TANGENT
-            && whole.chord().dot(next.chord()) > 0.0;
+            && whole.chord().dot(next.chord()) > 0.0
+            && whole.chord().dot(kept.chord()) > 0.0;
         if fits {
             *kept = whole;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use kurbo::{Affine, Point, Vec2};
+use kurbo::{Affine, BezPath, Point, Vec2};
 
 use crate::base::record::Word;
 
@@ -12,6 +12,8 @@ pub struct Prepared(pub(in crate::geometry) OnceLock<Option<Box<SharedOutlines>>
 
 #[derive(Debug)]
 pub struct SharedOutlines {
+    /// The path, with any holes of an even-odd one turned the other way round if that makes it simple.
+    pub(in crate::geometry) curves: BezPath,
     pub filled: SharedOutline,
     /// Whether it winds once round all that it holds, and whether it winds round nothing the other way.
     pub is_simple: bool,

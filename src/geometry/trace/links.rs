@@ -26,7 +26,11 @@ impl Paper for Links {
 
     #[inline]
     fn curve(pen: &mut Pen<Self>, curve: &impl Parametric, end: Point) {
-        let add = &mut |part, turning| pen.paper.links.push(Link::curved(part, turning, 0.0));
+        let add = &mut |part, turning| {
+            let mut link = Link::curved(part, turning, 0.0);
+            link.smooth = [false; 2];
+            pen.paper.links.push(link)
+        };
         Spline { end, ..curve.spline() }.for_each_even_part(&|_| false, add);
     }
 }

@@ -244,7 +244,10 @@ impl Parallel {
         }
         let join = if before.smooth[1] || after.smooth[0] { Join::Round } else { self.join };
         // At a cusp, rounding decides the sign of the turn. A round join does no harm on either side.
-        let opens = sine > 0.0 || (cosine < 0.0 && sine >= if join == Join::Round { -CUSP } else { 0.0 });
+        // Within a curve it also stands for the normals of the tiny part that was left out there.
+        let is_cusp =
+            || (before.smooth[1] && before.curve.is_some()) || sine >= if join == Join::Round { -CUSP } else { 0.0 };
+        let opens = sine > 0.0 || (cosine < 0.0 && is_cusp());
         let (straightness, is_mitered) = (straightness(a, b), join == Join::Miter && self.is_within_limit(a, b));
         if before.is_straight() && after.is_straight() {
             let shorter = || lesser(before.segment.chord().dot(a), after.segment.chord().dot(b));

@@ -22,7 +22,7 @@ use self::sums::Sums;
 use self::sweep::PixelSweep;
 use crate::base::record::{Record, Word, edit, read, read_all};
 use crate::raster::lanes::{Lanes, bits, each, settled};
-use crate::records::{Instance, MAX_LEAVES, MaskRecord, Program, TILE};
+use crate::records::{Instance, MaskRecord, Program, TILE};
 
 thread_local! {
     /// Taken, not borrowed, so that a panic leaves no sums behind.
@@ -34,6 +34,8 @@ struct Workspace {
     pieces: Pieces,
     runs: Vec<PieceRun>,
     sums: Sums,
+    /// The mean winding numbers of each leaf, in the tile at hand.
+    windings: Vec<[[i32; TILE]; TILE]>,
     /// The run of each sixteen pieces.
     owners: Vec<usize>,
     edges: Vec<PixelEdge>,
@@ -88,9 +90,10 @@ impl Summed {
     #[inline(always)]
     fn finish<S: Simd>(&mut self, simd: S, take: TakeMask) {
         let (program, leaves) = (&self.program, self.program.leaves as usize);
-        let (scratch, mut windings, mut blocks) =
-            (&mut *self.scratch, [[[0; TILE]; TILE]; MAX_LEAVES], [[0.0; 16]; 16]);
-        let windings = &mut windings[..leaves];
+        let (scratch, mut blocks) = (&mut *self.scratch, [[0.0; 16]; 16]);
+        let mut kept = std::mem::take(&mut scratch.windings);
+        kept.resize(kept.len().max(leaves), [[0; TILE]; TILE]);
+        let windings = &mut kept[..leaves];
         scratch.values.clear();
         for row in 0..self.tiles[1] {
             for (leaf, windings) in windings.iter_mut().enumerate() {
@@ -119,6 +122,7 @@ impl Summed {
         for few in scratch.few.iter_mut().filter(|few| few.count > 0) {
             few.flush(simd, program, scratch.values.as_flattened_mut());
         }
+        scratch.windings = kept;
         for (tile, first) in scratch.tiles.drain(..) {
             let (mask, count) = match first.and_then(|first| scratch.values[first..].first_chunk()) {
                 Some(rows) => packed(simd, rows, &mut blocks),

@@ -202,6 +202,14 @@ def test_a_pen_that_is_far_wider_than_its_curve(points, seamless, engine):
     assert_covers(found, curves.swept(curves.cubic(*points), 6))
 
 
+def test_a_stretched_pen_goes_round_a_bend_of_next_to_no_size(engine):
+    points = as_points(np.array([1, -0.25 - 1j, 1.75 + 0.25j, -0.25 + 0.75j, 1.25 - 0.5j, -0.5 - 1.25j, 1]))
+    shape = sc.Stroke(sc.Bezier(points[:-1], closed=True), 7)
+    line = np.r_[ref.cubic_points(points[:4]), ref.cubic_points(points[3:])]
+    region = ref.union([shapely.LineString(pair).buffer(3.5, quad_segs=512) for pair in itertools.pairwise(line)])
+    check(shape, seen(region, "uneven"), engine, "uneven")
+
+
 def test_an_edge_too_short_for_its_tile_still_counts_in_its_pixel(engine):
     curve, width = curves.cubic(28 + 32j, 28 + 32j, 32 + 32j, 24 + 28j), 6.846768038494651
     shape = sc.Stroke(sc.Bezier([(28, 32), (28, 32), (32, 32), (24, 28)]), width)

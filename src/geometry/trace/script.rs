@@ -280,6 +280,8 @@ impl Paper for Script<'_> {
 /// A curve of no size whose tangent turns from one to another, with a `sense`.
 #[inline(always)]
 fn corner(end: Point, [before, after]: [Vec2; 2], sense: f64) -> Spline {
-    let middle = (before + after) * 0.5 + (before - after).turn_90() * (0.4 * sense);
+    // At a cusp it can be well over a half turn.
+    let ahead = (before - after).turn_90() * sense;
+    let middle = if before.dot(after) < 0.0 { ahead * 0.6 } else { (before + after) * 0.5 + ahead * 0.25 };
     Spline { end, legs: [before * NUDGE, middle * NUDGE, after * NUDGE], weight: 1.0 }
 }

@@ -6,7 +6,7 @@
 //!           paint    its edges   their steps                       distances
 //! ```
 //!
-//! `raster` has the records that `encoding` writes, and runs them on the host. `stored` is the pickle format,
+//! `encoding` writes the `records`, and `raster` runs them on the host. `stored` is the pickle format,
 //! `datasets` chooses the built-in datasets' scenes, and `base` is what all the others share.
 //! `docs/architecture.md` has the whole picture.
 

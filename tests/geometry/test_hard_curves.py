@@ -206,7 +206,10 @@ def test_a_stretched_pen_goes_round_a_bend_of_next_to_no_size(engine):
     points = as_points(np.array([1, -0.25 - 1j, 1.75 + 0.25j, -0.25 + 0.75j, 1.25 - 0.5j, -0.5 - 1.25j, 1]))
     shape = sc.Stroke(sc.Bezier(points[:-1], closed=True), 7)
     line = np.r_[ref.cubic_points(points[:4]), ref.cubic_points(points[3:])]
-    region = ref.union([shapely.LineString(pair).buffer(3.5, quad_segs=512) for pair in itertools.pairwise(line)])
+    # The pen covers the whole curve, so along each ray from there it ends where the last of its discs does.
+    rays = np.exp(1j * np.linspace(0, 2 * np.pi, 8000, endpoint=False))
+    centres = (line @ [1, 1j]) / rays[:, None]
+    region = shapely.Polygon(as_points(rays * (centres.real + np.sqrt(3.5**2 - centres.imag**2)).max(1)))
     check(shape, seen(region, "uneven"), engine, "uneven")
 
 

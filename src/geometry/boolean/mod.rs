@@ -1,8 +1,8 @@
 //! Booleans of regions that are made of edges.
 //!
-//! They stay unresolved (`csg`) for as long as they can, and a large one is cut into cells (`cell`). A shader takes a cell
-//! as it is. The CPU engine and offsets need the edges that bound a region (`boundary`), and labels those of what shows
-//! of it (`stacking`). Both sweep, unless `pairwise` can do it quicker.
+//! They stay unresolved (`csg`) for as long as they can, and a large one is cut into cells (`cell`). An engine takes a cell
+//! as it is. Offsets and distances need the edges that bound a region (`boundary`), and labels those of what shows of it
+//! (`stacking`). Both sweep, unless `pairwise` can do it quicker.
 
 mod boundary;
 mod cell;

@@ -1,6 +1,6 @@
 //! The coverage of one region in f64, as runs of pixels that have the same value.
 //!
-//! It adds up the same signed areas as [`accumulate`](super::accumulate), but only in the pixels that edges cross. So
+//! It adds up the same signed areas as [`boundary`](super::boundary), but only in the pixels that edges cross. So
 //! time and memory follow the region's outline, not its area or its bounding box.
 
 use kurbo::{Point, Rect};

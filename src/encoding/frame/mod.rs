@@ -2,6 +2,7 @@
 
 mod cells;
 mod part;
+mod pixel_rect;
 mod reductions;
 mod routes;
 mod settings;
@@ -9,7 +10,8 @@ mod work_unit;
 
 pub use cells::{Cells, CutTiles, DynEmit, Emit, TileBlock, TileCell, side_by_side};
 pub use part::{GROUPS, Marks, Part};
+pub use pixel_rect::{NO_PIXELS, PixelRect, around, common, pixels_of, pixels_over, rounded};
 pub use reductions::{Reductions, reduced};
 pub use routes::Route;
 pub use settings::Settings;
-pub use work_unit::{Grid, PixelRect, Spot, View, WorkUnit, common, pixels_of, pixels_over, rounded};
+pub use work_unit::{Grid, Spot, View, WorkUnit};

@@ -1,6 +1,7 @@
 //! From one draw to its regions, and from those to steps.
 
 mod clips;
+pub mod direct;
 mod effects;
 pub mod layer;
 mod region;

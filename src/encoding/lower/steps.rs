@@ -5,14 +5,13 @@ use std::ops::Range;
 use kurbo::Rect;
 
 use super::effects::Regions;
-use super::region::{Region, closed_form};
+use super::region::Region;
 use crate::base::error::Result;
-use crate::encoding::frame::{Cells, Grid, Marks, Part, Settings, Spot, TileBlock, TileCell};
+use crate::encoding::frame::{Cells, Grid, Marks, Part, Settings, Spot, TileCell};
 use crate::encoding::paint::ink::{self, Draw, Stored};
 use crate::encoding::tile::Distances;
-use crate::geometry::{Csg, Figure, Geometry};
-use crate::records::{Action, Antialias, Records, Source, Step, StepPaint, TILE};
-use crate::scene::{Blend, Ink};
+use crate::records::{Action, Antialias, Records, Source, StepPaint, TILE};
+use crate::scene::Blend;
 
 /// A cell with its paint, and another paint where `held` is.
 struct Painting {
@@ -87,90 +86,6 @@ pub fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: TileC
         | TileCell::One(Source::Disc | Source::Box | Source::Arcs | Source::Mask | Source::Program, _) => cell,
         _ => cell.lightened(records, spot, settings.antialias, Action::Normal),
     }
-}
-
-/// Encodes a lone circle or box with a fill and nothing else, unless it has no closed form or fails.
-///
-/// This is what [`encode`] would do, in a third of the time.
-#[inline(always)]
-pub fn encode_plain(
-    settings: &Settings,
-    draw: &Draw,
-    grid: &Grid,
-    Part { records, marks, .. }: &mut Part,
-) -> Option<()> {
-    let (shape, own) = draw.call.shape.plain_element(draw.call.shape_element(draw.element))?;
-    let placed = closed_form(settings, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
-    let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records).ok()?;
-    if let Some(block) = placed.block(grid, records) {
-        marks.push_all(records, grid, &block, Action::Normal, paint.index);
-        return Some(());
-    }
-    placed.cells(
-        grid,
-        records,
-        #[inline(always)]
-        |records, spot, cell| {
-            let (source, index, action) = match cell {
-                TileCell::One(source, index) => (source, index, Action::Normal),
-                _ => (Source::Solid, 0, if paint.opaque { Action::Cover } else { Action::Normal }),
-            };
-            marks.push(records, grid.number(spot), source, Step::new(source, index, action, paint.index));
-        },
-    );
-    Some(())
-}
-
-/// Encodes a draw with hard edges, unless the host must make those. Returns whether it has closed forms alone.
-#[inline(always)]
-pub fn encode_direct(settings: &Settings, draw: &Draw, grid: &Grid, part: &mut Part) -> Option<Result<bool>> {
-    let (&Draw { call, element, clip, .. }, Part { records, marks, .. }) = (draw, &mut *part);
-    let (geometry, band) = (call.geometry(element), call.band(element));
-    let geometry = geometry.uncut().unwrap_or(&geometry);
-    let outer = Region::for_engine(settings, (geometry, band.map_or(0.0, |band| band.outer)), clip, grid, records)?;
-    let is_closed = !matches!(outer, Region::Blocks(_) | Region::Block(TileBlock { source: Source::Program, .. }));
-    let inner = match band {
-        Some(band) => {
-            let within = if let Region::Block(block) = &outer { &block.tiles } else { grid };
-            Some(inner_region(settings, (geometry, band.inner), clip, within, records)?)
-        }
-        None => None,
-    };
-    let (fill, stroke, part_of) = (call.paint.fill.as_ref(), call.paint.stroke.as_ref(), (&mut *records, &mut *marks));
-    let done = match (outer, inner) {
-        (Region::Block(outer), None) if grid.sweeps_in_shader => {
-            paint_block(settings, draw, (&outer, fill, blend(draw)), grid, part_of)
-        }
-        (Region::Block(outer), Some(Region::Block(inner))) if grid.sweeps_in_shader => {
-            [(&inner, fill, Action::Hold), (&outer, stroke, blend(draw))]
-                .into_iter()
-                .try_for_each(|own| paint_block(settings, draw, own, grid, (part_of.0, part_of.1)))
-        }
-        (outer, inner) => encode(settings, draw, &Regions { outer, inner, distances: None }, grid, part),
-    };
-    Some(done.map(|()| is_closed))
-}
-
-#[inline(always)]
-fn paint_block(
-    settings: &Settings,
-    draw: &Draw,
-    (block, ink, action): (&TileBlock, Option<&Ink>, Action),
-    grid: &Grid,
-    (records, marks): (&mut Records, &mut Marks),
-) -> Result<()> {
-    ink::store(settings, draw, ink, records).map(|paint| marks.push_all(records, grid, block, action, paint.index))
-}
-
-#[inline(never)]
-fn inner_region(
-    settings: &Settings,
-    region: (&Geometry, f64),
-    clip: Option<&Csg>,
-    grid: &Grid,
-    records: &mut Records,
-) -> Option<Region> {
-    Region::for_engine(settings, region, clip, grid, records)
 }
 
 #[inline]

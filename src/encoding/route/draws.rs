@@ -13,7 +13,7 @@ use crate::base::runtime::{Memo, collected};
 use crate::encoding::blur::blurred;
 use crate::encoding::blur::specks::{self, Specks};
 use crate::encoding::frame::{Grid, Part, Route, Settings};
-use crate::encoding::lower::{Clipper, Clips, Region, Regions, layer, steps};
+use crate::encoding::lower::{Clipper, Clips, Region, Regions, direct, layer, steps};
 use crate::encoding::paint::ink::Draw;
 use crate::geometry::{Boolean, Csg};
 use crate::records::{Antialias, TILE};
@@ -140,7 +140,7 @@ impl<'a> Draws<'a> {
                         part,
                     );
                 }
-                if plan.is_plain && call.copies.is_none() && steps::encode_plain(moved, &draw, grid, part).is_some() {
+                if plan.is_plain && call.copies.is_none() && direct::encode_plain(moved, &draw, grid, part).is_some() {
                     part.routes[Route::ClosedForm as usize] += 1;
                     return Ok(());
                 }
@@ -166,7 +166,7 @@ impl<'a> Draws<'a> {
             if !self.target.shows(call, element) {
                 continue;
             }
-            match is_plain && steps::encode_plain(settings, &draw(), grid, part).is_some() {
+            match is_plain && direct::encode_plain(settings, &draw(), grid, part).is_some() {
                 true => part.routes[Route::ClosedForm as usize] += 1,
                 false => self.encode_draw(settings, run.call, &draw(), grid, part)?,
             }
@@ -187,7 +187,7 @@ impl<'a> Draws<'a> {
             && plan.is_small
             && settings.antialias == Antialias::Exact
             && !settings.seamless
-            && let Some(is_closed) = steps::encode_direct(settings, draw, grid, part)
+            && let Some(is_closed) = direct::encode(settings, draw, grid, part)
         {
             part.routes[if is_closed? { Route::ClosedForm } else { Route::Curves } as usize] += 1;
             return Ok(());

@@ -6,7 +6,8 @@
 use kurbo::{Affine, BezPath, Point, Rect, Vec2};
 
 use super::exact::{halves, whole_tiles};
-use super::program::{Operand, ProgramWriter, REACH, is_within, with_chains};
+use super::operand::Operand;
+use super::program::{ProgramWriter, REACH, is_within, with_chains};
 use crate::base::runtime::deeper;
 use crate::encoding::frame::{Grid, PixelRect, Settings, TileBlock, common, pixels_of};
 use crate::geometry::{

@@ -6,6 +6,7 @@ mod curves;
 mod distances;
 mod exact;
 mod field;
+mod operand;
 mod primitive;
 mod program;
 pub mod tape;

@@ -2,15 +2,18 @@
 
 use kurbo::{Affine, Point, Rect};
 
+use super::operand::{LEAF_TABLES, Operand};
 use crate::base::record::{Record, Word, edit, put, read};
 use crate::base::runtime::deeper;
-use crate::encoding::frame::{Emit, Grid, PixelRect, Spot, TileBlock, TileCell, common, pixels_over, rounded};
+use crate::encoding::frame::{
+    Emit, Grid, NO_PIXELS, PixelRect, Spot, TileBlock, TileCell, around, pixels_over, rounded,
+};
 use crate::geometry::{
-    Boolean, Csg, CurveRecord, Leaf, PEN_UP, Paper, Script, Segment, SharedOutline, Winding, Written, lesser,
+    Csg, CurveRecord, Leaf, PEN_UP, Paper, Script, Segment, SharedOutline, Winding, Written, lesser,
 };
 use crate::raster::Summed;
 use crate::records::{
-    ALL_WAYS, ENTERED, FIRST_MARK, Fitting, Instance, MAX_LEAVES, MAX_NEAR_EDGES, Node, Program, READY_NODES, Records,
+    ALL_WAYS, ENTERED, FIRST_MARK, Fitting, Instance, MAX_NEAR_EDGES, Node, Program, READY_NODES, Records,
 };
 
 /// No node is further from its anchor, in pixels. That keeps f32 within 0.000008.
@@ -21,50 +24,6 @@ const MOST_NODES: u32 = 8192;
 const FEW_CURVES: usize = 128;
 /// The marks of an instance that may overlap itself.
 const CHAINS: u32 = ALL_WAYS | ENTERED;
-
-/// The truth table of each leaf alone.
-const LEAF_TABLES: [[u64; 4]; MAX_LEAVES] = {
-    let (mut tables, mut bit) = ([[0; 4]; MAX_LEAVES], 0);
-    while bit < MAX_LEAVES << MAX_LEAVES {
-        let (leaf, state) = (bit >> MAX_LEAVES, bit % (1 << MAX_LEAVES));
-        tables[leaf][state / 64] |= (state as u64 >> leaf & 1) << (state % 64);
-        bit += 1;
-    }
-    tables
-};
-
-/// A part of the boolean tree.
-#[derive(Clone, Copy)]
-pub struct Operand {
-    /// A bit for each way that the leaves can be inside or outside.
-    table: [u64; (1 << MAX_LEAVES) / 64],
-    pub bounds: PixelRect,
-}
-
-const NO_PIXELS: PixelRect = [1 << 30, 1 << 30, -1 << 30, -1 << 30];
-
-#[inline(always)]
-fn union(a: PixelRect, b: PixelRect) -> PixelRect {
-    [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]
-}
-
-impl Operand {
-    pub const EMPTY: Self = Self { table: [0; _], bounds: NO_PIXELS };
-
-    #[inline(always)]
-    pub fn combine(&mut self, operation: Boolean, other: &Self) {
-        let mut with = |bits: fn(u64, u64) -> u64| {
-            self.table.iter_mut().zip(other.table).for_each(|(own, other)| *own = bits(*own, other))
-        };
-        match operation {
-            Boolean::Union => with(|a, b| a | b),
-            Boolean::Xor => with(|a, b| a ^ b),
-            Boolean::Intersect => with(|a, b| a & b),
-            Boolean::Subtract => return with(|a, b| a & !b),
-        }
-        self.bounds = if operation == Boolean::Intersect { common } else { union }(self.bounds, other.bounds);
-    }
-}
 
 /// Its methods return `None` for what is too much for a program. All that it wrote must then be taken back.
 pub struct ProgramWriter<'a> {
@@ -107,7 +66,7 @@ impl<'a> ProgramWriter<'a> {
             self.leaves += 1;
         }
         for instance in &mut self.records.instances[first..] {
-            (instance.leaf, bounds) = (leaf, union(bounds, instance.bounds));
+            (instance.leaf, bounds) = (leaf, around(bounds, instance.bounds));
         }
         Some(Operand { table: LEAF_TABLES[leaf as usize], bounds })
     }

@@ -2,7 +2,7 @@
 
 use kurbo::{Point, Vec2};
 
-use super::parallel::Link;
+use super::chain::Link;
 use super::pen::{Paper, Pen};
 use crate::base::tolerance::{FIT, SLIVER};
 use crate::geometry::curve::{Parametric, Segment, Spline, greater, lesser};

@@ -3,6 +3,7 @@
 //! A `pen` draws them on one of three papers: `edges` for the host, a `script` for the engines, or `links` for an offset.
 
 mod centerline;
+mod chain;
 mod dash;
 mod edges;
 mod figures;
@@ -13,9 +14,10 @@ pub mod polyline;
 mod script;
 mod stroke;
 
+pub use chain::{Chain, Link, smooth_links};
 pub use edges::{Edges, overflow, too_many_edges};
 pub use figures::{path, trace};
 pub use links::Links;
-pub use parallel::{Chain, Link, Parallel, smooth_links};
+pub use parallel::Parallel;
 pub use pen::{Paper, Pen};
 pub use script::{CurveRecord, PEN_UP, SHARE_BITS, Script, TURNS, Written, density, pen_shape, pieces_per_radian};

@@ -2,7 +2,7 @@
 
 use kurbo::{Affine, Point, Rect, Vec2};
 
-use super::parallel::Link;
+use super::chain::Link;
 use super::pen::{Paper, Pen};
 use crate::base::record::{Record, Word, edit, put, records};
 use crate::base::tolerance::{CUSP, NUDGE, SHARED_JOIN};

@@ -2,8 +2,9 @@
 
 use kurbo::{Affine, CubicBez, PathEl, PathSeg, Point, Vec2};
 
+use super::chain::{Chain, Link};
 use super::edges::too_many_edges;
-use super::parallel::{Chain, Link, Parallel, cap};
+use super::parallel::{Parallel, cap};
 use super::pen::{Paper, Pen};
 use super::{centerline, polyline};
 use crate::base::error::Result;

@@ -28,9 +28,10 @@ impl Builder<'_> {
         let mut pen = Pen::new(frame.back, paper);
         if let Geometry::Leaf(figure, own) = geometry
             && !matches!(figure, Figure::Stroke(..) | Figure::Text(_))
-            && let (Pen { paper: mut links, .. }, _) =
-                trace(figure, frame.into * *own, Fit::new(PLANE), Links::default(), self.stop).ok()?
-            && let Some(sense) = links.sense()
+            && let (traced, _) = trace(figure, frame.into * *own, Fit::new(PLANE), Links::default(), self.stop).ok()?
+            && let (own_sense, mut links) = (traced.sense(), traced.paper)
+            && let Some(sense) =
+                if figure.is_one_simple_contour() && links.links.len() > 2 { Some(own_sense) } else { links.sense() }
         {
             if sense * distance < 0.0 {
                 links.links.turn_round();

@@ -10,7 +10,7 @@ use super::stroke::stroke;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::geometry::boolean::{PLANE, Winding};
-use crate::geometry::curve::{Curve, Fit, cubics, is_gap, similarity_scale, stretches};
+use crate::geometry::curve::{Curve, Fit, is_gap, similarity_scale, stretches};
 use crate::geometry::region::{Cap, Figure, RoundedBox};
 
 const ALONG_X: Vec2 = Vec2::new(1.0, 0.0);
@@ -41,7 +41,7 @@ pub fn trace<P: Paper>(
         Figure::Curve(curve, fill, _) => {
             match curve {
                 Curve::Path(elements) => path(pen, elements.iter(), stop)?,
-                Curve::Cubics(points) => path(pen, cubics(points), stop)?,
+                Curve::Cubics(points) => cubics(pen, points, stop)?,
             }
             rule = fill.into();
         }
@@ -144,6 +144,17 @@ fn polygon(pen: &mut Pen<impl Paper>, points: &[[f64; 2]]) {
         pen.move_to(Point::new(*x, *y));
         rest.iter().for_each(|&[x, y]| pen.line_to(Point::new(x, y)));
     }
+}
+
+/// See [`Curve::Cubics`].
+fn cubics(pen: &mut Pen<impl Paper>, points: &[[f64; 2]], stop: &Stop) -> Result<()> {
+    let point = |index: usize| Point::from(<(f64, f64)>::from(*points.get(index).unwrap_or(&points[0])));
+    pen.move_to(point(0));
+    for first in (1..points.len() - 1).step_by(3) {
+        pen.cubic(CubicBez::new(pen.own, point(first), point(first + 1), point(first + 2)));
+        stop.check()?;
+    }
+    Ok(())
 }
 
 pub fn path(pen: &mut Pen<impl Paper>, mut elements: impl Iterator<Item = PathEl>, stop: &Stop) -> Result<()> {

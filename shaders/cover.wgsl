@@ -120,7 +120,7 @@ fn cover(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         status.scratch[mask_place(group.x, pixel + i)] = select(bitcast<u32>(settled(coverage)), groups, meets);
     }
     if meetings != 0u {
-        var place = list_more(countOneBits(meetings));
+        var place = list_more(0u, countOneBits(meetings));
         for (; meetings != 0u; meetings &= meetings - 1u) {
             status.scratch[place] = group.x * TILE_PIXELS + pixel + firstTrailingBit(meetings);
             place++;

@@ -13,10 +13,9 @@ struct Status {
     serial: u32,
     // Set by a pixel whose steps did not all run, or that is left to the host.
     unfinished: atomic<u32>,
-    // How many pixels `scratch` lists, and the rows of workgroups that they need.
-    listed: atomic<u32>,
-    listed_rows: atomic<u32>,
-    // The pixels to sweep or to mend, a flag for each slot or tile that is left to the host, and the masks.
+    // For each of the two lists in `scratch`: how many pixels it has, and the rows of workgroups that they need.
+    lists: array<atomic<u32>, 4>,
+    // The listed pixels, flags for what is left to the host, the pixels' counts of edges, and the masks.
     scratch: array<u32>,
 }
 
@@ -32,7 +31,7 @@ struct Status {
 @group(0) @binding(7) var<storage, read_write> canvas: array<vec4u>;
 @group(0) @binding(8) var<storage, read_write> status: Status;
 @group(0) @binding(9) var<uniform> packing: Packing;
-@group(0) @binding(10) var<storage, read_write> packed: array<u32>;
+@group(0) @binding(10) var<storage, read_write> packed: array<atomic<u32>>;
 // Images: see `src/records/residents.rs`.
 @group(0) @binding(11) var<storage, read> residents: array<u32>;
 @group(0) @binding(12) var<storage, read_write> nodes: array<vec4f>;
@@ -83,13 +82,18 @@ fn mask_place(slot: u32, index: u32) -> u32 {
     return this_pass.first_mask + slot * TILE_PIXELS + index;
 }
 
-// Makes room for so many more pixels in the list, and returns the place of the first.
-fn list_more(count: u32) -> u32 {
-    let first = atomicAdd(&status.listed, count);
+// Makes room for so many more pixels in a list, and returns the number of the first.
+fn list_more(list: u32, count: u32) -> u32 {
+    let first = atomicAdd(&status.lists[2u * list], count);
     if (first + LIST_COLUMNS - 1u) / LIST_COLUMNS * LIST_COLUMNS < first + count {
-        atomicMax(&status.listed_rows, (first + count + LIST_COLUMNS - 1u) / LIST_COLUMNS);
+        atomicMax(&status.lists[2u * list + 1u], (first + count + LIST_COLUMNS - 1u) / LIST_COLUMNS);
     }
     return first;
+}
+
+// The second list runs backward from the end of the first one's room.
+fn list_place(list: u32, number: u32) -> u32 {
+    return select(number, this_pass.first_flag - 1u - number, list == 1u);
 }
 
 // A driver that ended a loop early ends this one too. The compiler must not know how long it is.

@@ -1,231 +1,262 @@
-// The true average of a pixel that several draws cover in part: one invocation for each such pixel.
+// What `sweep.wgsl` needs for a pixel in which the edges of several draws meet: its draws, read from the top down.
 //
-// The edges of all its draws are swept in slabs, as `sweep.wgsl` sweeps those of one program, and the draws are
-// composited anew for each strip between two edges. A pixel that is too crowded for that flags its tile for the host,
-// where `src/raster/seam.rs` paints it.
+// A pixel that is too much for this flags its tile for the host, where `src/raster/seam` paints it.
 
-const MAX_LAYERS = 24u;
-// Loop turns of one pixel. lavapipe counts those of several invocations together.
-const MAX_SEAM_TURNS = 6000u;
+const MAX_WASHES = 24u;
 
-// The steps that show in a pixel, from the bottom up, and their edges. An edge's leaf is its layer.
+// A colour that is blended where some layers are and others are not, from the top down. The rule has a bit for each
+// layer that matters, and 16 bits higher for each that must be there.
+var<private> wash_colors: array<vec4f, MAX_WASHES>;
+var<private> wash_rules: array<u32, MAX_WASHES>;
+var<private> wash_actions: array<u32, MAX_WASHES>;
+var<private> wash_count: u32;
+// The colour under the washes. Colours count from that of the first strip, so that a pixel of one colour has exactly that.
+var<private> under_washes: vec4f;
+var<private> base_color: vec4f;
+var<private> has_base: bool;
+
+// A draw in a band of a pixel. The pairs are of its outer coat and of what that holds.
+struct PixelDraw {
+    action: u32,
+    colors: mat2x4f,
+    // What each covers evenly, or 1 and the bit of its layer.
+    shares: vec2f,
+    bits: vec2u,
+}
+
+// A pixel that `shade` has listed, with its tile's last task.
 struct Seam {
-    layer_count: u32,
-    edge_count: u32,
-    // A bit for each layer that the edges which are not kept leave inside, all down the left wall.
-    left: u32,
-    is_crowded: bool,
+    task: Task,
+    tile: u32,
+    pixel: Pixel,
 }
 
-// Its arrays. FXC cannot store at a variable index of one that is in a struct.
-var<private> layer_colors: array<vec4f, MAX_LAYERS>;
-var<private> layer_actions: array<u32, MAX_LAYERS>;
-// The share of the pixel that a layer covers evenly, or a negative number if it has edges.
-var<private> layer_coverages: array<f32, MAX_LAYERS>;
-
-fn meets_row(edge: Edge) -> bool {
-    return max(edge.a.y, edge.b.y) > 0.0 && min(edge.a.y, edge.b.y) < 1.0 && min(edge.a.x, edge.b.x) < 1.0;
+fn listed_seam(list: u32, number: u32) -> Seam {
+    let entry = select(0u, status.scratch[list_place(list, number)], number < atomicLoad(&status.lists[2u * list]));
+    let task = tasks[entry / TILE_PIXELS];
+    return Seam(task, task.tile & ~RESUMES, locate(task.tile & ~RESUMES, entry % TILE_PIXELS));
 }
 
-fn arcs_edge(index: u32, number: u32, pixel: Pixel) -> Edge {
-    let corner = vec2f(pixel.origin) - load_arcs_record(index).origin + pixel.corner;
-    let edge = load_field_edge(index + ARCS_RECORD_WORDS + number * FIELD_EDGE_WORDS);
-    return Edge(edge.a - corner, edge.b - corner, edge.curvature, 0u);
+fn give_up() {
+    loop_turns = this_pass.most_seam_turns;
 }
 
-fn arcs_area(index: u32, pixel: Pixel) -> f32 {
-    var area = 0.0;
-    for (var number = 0u; number < load_arcs_record(index).edges; number++) {
-        let edge = arcs_edge(index, number, pixel);
-        if meets_row(edge) {
-            let ys = saturate(vec2f(min(edge.a.y, edge.b.y), max(edge.a.y, edge.b.y)));
-            var right = ys.y - ys.x;
-            if max(edge.a.x, edge.b.x) > 0.0 {
-                right = area_right(edge, implicit(edge), ys, xs_in_row(edge));
+// Whether the pixel is finished. If not, its tile is flagged.
+fn check_seam(seam: Seam) -> bool {
+    let is_finished = has_turns(FOR_COLOR) && !were_loops_cut();
+    if !is_finished {
+        status.scratch[this_pass.first_tile_flag + seam.tile] = 1u;
+        atomicOr(&status.unfinished, this_pass.alarm);
+    }
+    return is_finished;
+}
+
+fn starting_color(seam: Seam) -> vec4f {
+    let kept = this_pass.first_start + seam.tile * TILE_PIXELS + seam.pixel.index;
+    return working_color(bitcast<vec4u>(paints[select(kept, 2u * (seam.tile / this_pass.tiles_per_image), this_pass.first_start == 0u)]));
+}
+
+// A box from `-core` to `core` along two axes, grown by `radius`. `src/raster/program/outline.rs` has the same formulas.
+fn gather_box(found: ptr<function, Gathered>, centre: vec2f, along: mat2x2f, core: vec2f, radius: f32) {
+    var u = along[0] * core.x;
+    var v = along[1] * core.y;
+    var normal = along[0];
+    // Where x or y turns back on the corner.
+    var extreme = select(vec2f(-sign(normal.y), 0.0), vec2f(0.0, sign(normal.x)), normal.x * normal.y > 0.0 || normal.y == 0.0);
+    let first = centre + (u + v + radius * normal);
+    var start = first;
+    for (var node = 1u; node <= 12u; node++) {
+        if node % 3u == 2u {
+            normal = vec2f(-normal.y, normal.x);
+        } else if node % 3u == 0u {
+            let before = u;
+            u = v;
+            v = -before;
+            extreme = vec2f(-extreme.y, extreme.x);
+        }
+        let end = select(centre + (u + v + radius * select(normal, extreme, node % 3u == 1u)), first, node == 12u);
+        gather_edge(found, Edge(start, end, select(1.0 / max(radius, TINY), 0.0, node % 3u == 0u || radius == 0.0), 0u));
+        start = end;
+    }
+    loop_turns += 12u;
+}
+
+// The share of the band that a step covers evenly. It is 1 for a step with edges there, which becomes the next layer.
+fn gather_step(found: ptr<function, Gathered>, seam: Seam, position: u32) -> f32 {
+    var step = decoded(position);
+    // The masks of the tile's earlier tasks are gone.
+    var coverage = 0.5;
+    if position >= seam.task.first || !is_among(STAGED_SOURCES, step.source) {
+        coverage = step_coverage(step, seam.pixel, seam.task.first_slot - this_pass.first_slot + position - seam.task.first);
+    } else if step.source != PROGRAM {
+        give_up();
+    }
+    if fract(coverage) == 0.0 || !is_among(SOURCES_WITH_EDGES, step.source) {
+        return coverage;
+    }
+    if (*found).layers == MAX_LAYERS {
+        give_up();
+        return coverage;
+    }
+    (*found).left = Windings();
+    (*found).is_cut = false;
+    if step.source == PROGRAM || step.source == OUTLINED {
+        step.index -= select(0u, load_mask_record(step.index).program, step.source == OUTLINED);
+        gather_program(found, step, seam.pixel.origin + vec2i(seam.pixel.corner), ~0u);
+    } else {
+        var shape: BoxRecord;
+        if step.source == DISC {
+            let disc = discs[step.index];
+            shape = BoxRecord(disc.centre, vec2f(1.0, 0.0), vec2f(0.0, 1.0), vec2f(disc.radius), disc.radius, 0u);
+        } else {
+            shape = load_box_record(step.index);
+        }
+        let area = cross2(shape.step_x, shape.step_y);
+        let along = mat2x2f(vec2f(shape.step_y.y, -shape.step_x.y) / area, vec2f(-shape.step_y.x, shape.step_x.x) / abs(area));
+        gather_box(found, -seen_from(shape.centre, seam.pixel), along, shape.half - shape.radius, shape.radius);
+        step.index = NO_PROGRAM;
+    }
+    end_layer(found, step.index);
+    if (*found).is_cut {
+        return 1.0;
+    }
+    (*found).layers--;
+    return f32((*found).inside >> (*found).layers & 1u);
+}
+
+// The next draw under `position` that touches the band, or one that covers nothing.
+fn next_draw(found: ptr<function, Gathered>, seam: Seam, position: ptr<function, u32>) -> PixelDraw {
+    var draw: PixelDraw;
+    let bottom = tasks[seam.tile].first;
+    var top = *position;
+    var coats = 0u;
+    while draw.shares.x == 0.0 && *position > bottom && has_turns(FOR_COLOR) {
+        top = *position - 1u;
+        coats = 1u;
+        for (*position = top; *position > bottom && decoded(*position - 1u).action >= HOLD; *position -= 1u) {
+            coats += u32(decoded(*position - 1u).action == HOLD);
+        }
+        for (var coat = 0u; coat < coats && (coat == 0u || draw.shares.x > 0.0); coat++) {
+            let layer = (*found).layers;
+            let share = gather_step(found, seam, top - coat);
+            let bit = ((*found).layers - layer) << layer;
+            draw.shares = select(vec2f(share, 0.0), vec2f(draw.shares.x, share), coat == 1u);
+            draw.bits = select(vec2u(bit, 0u), vec2u(draw.bits.x, bit), coat == 1u);
+        }
+        loop_turns += 4u;
+    }
+    if draw.shares.x > 0.0 {
+        var measured = 0.0;
+        if decoded(*position).action == MEASURE {
+            measured = step_sample(decoded(*position), seam.pixel).x;
+        }
+        for (var coat = 0u; coat < coats; coat++) {
+            let color = step_color(decoded(top - coat), seam.pixel, measured);
+            draw.colors = mat2x4f(select(color, draw.colors[0], coat == 1u), color * f32(coat));
+        }
+        draw.action = select(decoded(top).action, NORMAL, decoded(top).action == COVER);
+    }
+    return draw;
+}
+
+fn even_color(draw: PixelDraw) -> vec4f {
+    let inner = min(draw.shares.x, draw.shares.y);
+    return draw.colors * vec2f(draw.shares.x - inner, inner);
+}
+
+// Whether a coat of a draw with edges shows anywhere.
+fn is_shown(draw: PixelDraw, coat: u32) -> bool {
+    return select(draw.colors[0].a > 0.0 && (draw.bits.y != 0u || draw.shares.y == 0.0), draw.colors[1].a * draw.shares.y > 0.0, coat == 1u);
+}
+
+fn wash_rule(draw: PixelDraw, coat: u32) -> u32 {
+    return draw.bits.x | draw.bits.y | ((draw.bits.x | (draw.bits.y * coat)) << 16u);
+}
+
+fn is_washed(wash: u32, inside: u32) -> bool {
+    return (inside & wash_rules[wash] & 0xffffu) == wash_rules[wash] >> 16u;
+}
+
+// Even colours in a row become one, if they are all blended in the normal way or all added.
+fn add_wash(action: u32, color: vec4f, rule: u32) {
+    let last = max(wash_count, 1u) - 1u;
+    if wash_count > 0u && (rule | wash_rules[last]) == 0u && action == wash_actions[last] && action <= ADD {
+        wash_colors[last] += color * select(1.0, 1.0 - wash_colors[last].a, action == NORMAL);
+        // The host takes a sum that would drift.
+        loop_turns += this_pass.most_seam_turns / PLAIN_STEPS;
+    } else if wash_count < MAX_WASHES {
+        wash_colors[wash_count] = color;
+        wash_rules[wash_count] = rule;
+        wash_actions[wash_count] = action;
+        wash_count++;
+    } else {
+        give_up();
+    }
+}
+
+// The colour where the layers with these bits are, less the base.
+fn washed(inside: u32) -> vec4f {
+    var color = under_washes;
+    for (var wash = wash_count; wash > 0u; wash--) {
+        if is_washed(wash - 1u, inside) {
+            color = composite(wash_actions[wash - 1u], wash_colors[wash - 1u], vec4f(0.0), color);
+        }
+    }
+    loop_turns += wash_count;
+    base_color = select(color, base_color, has_base);
+    has_base = true;
+    return color - base_color;
+}
+
+fn gather_washes(found: ptr<function, Gathered>, seam: Seam) {
+    var position = seam.task.end;
+    wash_count = 0u;
+    loop {
+        let draw = next_draw(found, seam, &position);
+        if draw.shares.x == 0.0 {
+            break;
+        }
+        if any(draw.bits != vec2u(0u)) {
+            for (var coat = 0u; coat < 2u; coat++) {
+                if is_shown(draw, coat) {
+                    add_wash(draw.action, select(draw.colors[0], draw.colors[1], coat == 1u), wash_rule(draw, coat));
+                }
             }
-            area += sign(edge.a.y - edge.b.y) * right;
-        }
-    }
-    return settled(area);
-}
-
-// One edge of a step that has them, from the pixel's corner.
-fn step_edge(current: Decoded, number: u32, pixel: Pixel) -> Edge {
-    let turn = vec2u(number, number + 1u);
-    switch current.source {
-        case DISC: {
-            let disc = discs[current.index];
-            let centre = -seen_from(disc.centre, pixel);
-            let xs = (vec2f(turn % 4u == vec2u(0u)) - vec2f(turn == vec2u(2u))) * disc.radius + centre.x;
-            let ys = (vec2f(turn == vec2u(1u)) - vec2f(turn == vec2u(3u))) * disc.radius + centre.y;
-            return Edge(vec2f(xs.x, ys.x), vec2f(xs.y, ys.y), 1.0 / disc.radius, 0u);
-        }
-        case BOX: {
-            let shape = load_box_record(current.index);
-            let half = shape.half / cross2(shape.step_x, shape.step_y);
-            let sides = mat2x2f(vec2f(shape.step_y.y, -shape.step_x.y) * half.x, vec2f(-shape.step_y.x, shape.step_x.x) * half.y);
-            let centre = -seen_from(shape.centre, pixel);
-            return Edge(centre + 2.0 * pixel_corner(sides, turn.x), centre + 2.0 * pixel_corner(sides, turn.y), 0.0, 0u);
-        }
-        default: { return arcs_edge(current.index, number, pixel); }
-    }
-}
-
-// Keeps an edge of the next layer if it reaches the pixel, and its heights if it passes on the left.
-fn add_edge(seam: ptr<function, Seam>, given: Edge) {
-    if !meets_row(given) || given.a.y == given.b.y {
-        return;
-    }
-    var edge = Edge(given.a, given.b, given.curvature, (*seam).layer_count);
-    let xs = xs_in_row(edge);
-    if min(xs.x, xs.y) >= 1.0 {
-        return;
-    }
-    if max(xs.x, xs.y) <= 0.0 {
-        edge = Edge(vec2f(0.0, saturate(edge.a.y)), vec2f(0.0, saturate(edge.b.y)), 0.0, edge.leaf);
-        let last = near_edges[max((*seam).edge_count, 1u) - 1u];
-        if (*seam).edge_count > 0u && last.leaf == edge.leaf && last.curvature == 0.0 && last.a.x == 0.0 && all(last.b == edge.a) {
-            edge.a = last.a;
-            (*seam).edge_count--;
-        }
-        let height = abs(edge.b.y - edge.a.y);
-        if height == 0.0 || height == 1.0 {
-            (*seam).left ^= u32(height) << edge.leaf;
-            return;
-        }
-    }
-    if (*seam).edge_count == MAX_NEAR_EDGES {
-        (*seam).is_crowded = true;
-        return;
-    }
-    near_edges[(*seam).edge_count] = edge;
-    (*seam).edge_count++;
-}
-
-fn gather(seam: ptr<function, Seam>, task: Task, pixel: Pixel) {
-    var measured = 0.0;
-    var is_holding = false;
-    for (var position = task.first; position < task.end; position++) {
-        let current = decoded(position);
-        if current.action == MEASURE {
-            measured = step_sample(current, pixel).x;
             continue;
         }
-        let coverage = step_coverage(current, pixel, task.first_slot - this_pass.first_slot + position - task.first);
-        if coverage == 0.0 {
-            // What a stroke holds is within it, so this leaves it no area.
-            if is_holding {
-                layer_actions[(*seam).layer_count - 1u] = MEASURE;
-            }
-            is_holding = false;
-            continue;
+        // These are not linear, so a soft stroke and its fill do not add up.
+        if (draw.action == DARKEN || draw.action == LIGHTEN) && fract(draw.shares.y) > 0.0 {
+            give_up();
         }
-        let color = step_color(current, pixel, measured);
-        if !is_holding && coverage == 1.0 && color.a == 1.0 && (current.action == NORMAL || current.action == COVER) {
-            (*seam).layer_count = 0u;
-            (*seam).edge_count = 0u;
-            (*seam).left = 0u;
-            (*seam).is_crowded = false;
+        add_wash(draw.action, even_color(draw), 0u);
+        if draw.action == NORMAL && wash_colors[wash_count - 1u].a >= 1.0 - NEARLY_FULL {
+            wash_colors[wash_count - 1u].a = 1.0;
+            break;
         }
-        if (*seam).layer_count == MAX_LAYERS {
-            (*seam).is_crowded = true;
-            (*seam).layer_count--;
-        }
-        let is_cut = coverage < 1.0 && is_among(SOURCES_WITH_EDGES, current.source);
-        if is_cut {
-            var count = 4u;
-            if current.source == ARCS {
-                count = load_arcs_record(current.index).edges;
-            }
-            for (var number = 0u; number < count; number++) {
-                add_edge(seam, step_edge(current, number, pixel));
-            }
-        }
-        layer_colors[(*seam).layer_count] = color;
-        layer_actions[(*seam).layer_count] = current.action;
-        layer_coverages[(*seam).layer_count] = select(coverage, -1.0, is_cut);
-        (*seam).layer_count++;
-        is_holding = current.action == HOLD;
     }
 }
 
-// The colour where the layers with these bits are inside, with its transparency in place of its alpha. Sums of that
-// keep an opaque pixel exactly so.
-fn strip_color(seam: ptr<function, Seam>, inside: u32, under: vec4f) -> vec4f {
-    var color = under;
-    var held = 0.0;
-    var held_color = vec4f(0.0);
-    for (var layer = 0u; layer < (*seam).layer_count; layer++) {
-        let action = layer_actions[layer];
-        let coverage = select(layer_coverages[layer], f32(inside >> layer & 1u), layer_coverages[layer] < 0.0);
-        if action < HOLD {
-            let inner = min(held, coverage);
-            color = composite(action, layer_colors[layer] * (coverage - inner), held_color * inner, color);
-        }
-        held = select(0.0, coverage, action == HOLD);
-        held_color = layer_colors[layer];
-    }
-    return vec4f(color.rgb, 1.0 - color.a);
-}
-
-fn seam_mean(seam: ptr<function, Seam>, under: vec4f) -> vec4f {
-    // The edges in one slab. The low 8 bits are the edge, and the rest the share of the slab that is left of it.
-    var strips: array<u32, MAX_NEAR_EDGES>;
-    var sum = vec4f(0.0);
-    var slab = vec2f(0.0);
-    var turns = 0u;
-    while slab.y < 1.0 && !(*seam).is_crowded {
-        slab = vec2f(slab.y, 1.0);
-        var count = 0u;
-        for (var number = 0u; number < (*seam).edge_count; number++) {
-            let edge = near_edges[number];
-            let ends = vec2f(edge.a.y, edge.b.y);
-            let ahead = select(slab.yy, ends, ends > slab.xx);
-            slab.y = min(slab.y, min(ahead.x, ahead.y));
-            if winding_step(edge, slab.x) != 0.0 {
-                strips[count] = number;
-                count++;
-            }
-        }
-        for (var i = 1u; i < count; i++) {
-            for (var j = 0u; j < i; j++) {
-                slab.y = first_crossing(near_edges[strips[i]], near_edges[strips[j]], slab);
-            }
-        }
-        for (var i = 0u; i < count; i++) {
-            insert_strip(&strips, i, near_edges[strips[i]], slab);
-        }
-        var inside = (*seam).left;
-        var passed = 0u;
-        for (var i = 0u; i <= count; i++) {
-            let strip = select(STRIP_STEPS << 8u, strips[min(i, MAX_NEAR_EDGES - 1u)], i < count);
-            if strip >> 8u > passed {
-                sum += strip_color(seam, inside, under) * ((slab.y - slab.x) * f32((strip >> 8u) - passed) / f32(STRIP_STEPS));
-            }
-            inside ^= 1u << near_edges[strip & 255u].leaf;
-            passed = strip >> 8u;
-        }
-        turns += (*seam).edge_count + (count + 1u) * (count + (*seam).layer_count);
-        (*seam).is_crowded = turns > MAX_SEAM_TURNS;
-    }
-    return vec4f(sum.rgb, saturate(1.0 - sum.a));
-}
-
+// One invocation for each pixel of the first list.
 @compute @workgroup_size(LIST_GROUP)
 fn mend(@builtin(global_invocation_id) id: vec3u) {
-    let slot = id.y * LIST_COLUMNS + id.x;
-    if slot >= atomicLoad(&status.listed) {
+    let number = id.y * LIST_COLUMNS + id.x;
+    if number >= atomicLoad(&status.lists[0]) {
         return;
     }
-    let task = tasks[status.scratch[slot] / TILE_PIXELS];
-    let tile = task.tile & ~RESUMES;
-    let pixel = locate(tile, status.scratch[slot] % TILE_PIXELS);
-    var seam: Seam;
-    gather(&seam, task, pixel);
-    let mean = seam_mean(&seam, working_color(starting_bits(task, pixel.index)));
-    canvas[tile * TILE_PIXELS + pixel.index] = canvas_bits(mean);
-    if seam.is_crowded {
-        status.scratch[this_pass.first_flag + tile] = 1u;
+    let seam = listed_seam(0u, number);
+    under_washes = starting_color(seam);
+    var sums = vec4f(0.0);
+    var top = 0.0;
+    while top < 1.0 && has_turns(FOR_COLOR) {
+        var found = nothing_gathered(vec2f(top, 1.0));
+        gather_washes(&found, seam);
+        sums += swept(FOR_COLOR, found);
+        if found.band.y <= top {
+            give_up();
+        }
+        top = found.band.y;
     }
-    check_loops();
+    if check_seam(seam) {
+        repaint(seam.tile, seam.pixel, base_color + sums);
+    }
 }

@@ -1,7 +1,7 @@
 // Runs a tile's steps: for each pixel, in order.
 
 override ANTIALIAS: u32 = EXACT;
-override SEAMLESS: bool = false;
+
 // It shades the images that keep residuals, or else the others.
 override COMPENSATES: bool = false;
 
@@ -49,9 +49,6 @@ fn step_coverage(current: Decoded, pixel: Pixel, slot: u32) -> f32 {
     if is_among(STAGED_SOURCES, source) {
         return bitcast<f32>(status.scratch[mask_place(slot, pixel.index)]);
     }
-    if SEAMLESS && source == ARCS {
-        return arcs_area(current.index, pixel);
-    }
     if ANTIALIAS == OFF && source == CENTRES {
         let row = u32(pixel.corner.y);
         return f32(words[current.index + row / 4u][row % 4u] >> u32(pixel.corner.x) & 1u);
@@ -66,14 +63,35 @@ fn step_coverage(current: Decoded, pixel: Pixel, slot: u32) -> f32 {
     return sample_coverage(ANTIALIAS, step_sample(current, pixel));
 }
 
-// Counts a draw that is about to be painted. From two on, the average of a pixel needs its parts.
-fn counted(before: u32, mode: u32, partly: bool, hides: bool, under_alpha: f32) -> u32 {
-    if hides && (mode == NORMAL || mode == COVER) {
-        return 0u;
+// Counts a draw that is about to be painted, as `src/raster/crossings.rs` does. Since the last draw that hid the pixel,
+// `before` has how many cut it, how many of those are opaque, and whether blending in order has missed the average.
+// The pairs are of the draw and of what it holds.
+fn counted(before: vec3u, mode: u32, shares: vec2f, alphas: vec2f, have_edges: vec2<bool>, under_alpha: f32) -> vec3u {
+    let is_normal = mode == NORMAL || mode == COVER;
+    let is_opaque = alphas >= vec2f(1.0 - NEARLY_FULL);
+    if is_normal && shares.x == 1.0 && ((shares.y == 0.0 && is_opaque.x) || (shares.y == 1.0 && is_opaque.y)) {
+        return vec3u(0u);
     }
-    // These do not commute with averaging, so one edge is already too many.
-    let bends = (!partly && (mode == DARKEN || mode == LIGHTEN)) || (mode == ADD && under_alpha < 1.0);
-    return min((before + u32(partly)) << u32(bends), 2u);
+    let most = max(alphas.x, alphas.y);
+    let cuts = most > 0.0 && any(have_edges & (fract(shares) > vec2f(0.0)));
+    // A sum is the average, but for its alpha, which stops at 1.
+    let is_limited = mode == ADD && under_alpha < 1.0;
+    let mixes = (cuts && mode != ADD) || (most > 0.0 && (is_limited || mode == DARKEN || mode == LIGHTEN));
+    let is_seam = (mixes && before.x > 0u) || (is_limited && cuts && under_alpha + most > 1.0);
+    return before + vec3u(vec3(cuts, cuts && is_normal && any(is_opaque), is_seam));
+}
+
+// Keeps a pixel's counts for its tile's next task, or after the last lists the pixel if it is a seam.
+fn list_seam(task_index: u32, task: Task, index: u32, counts: vec3u) {
+    let tile = task.tile & ~RESUMES;
+    let is_crowded = counts.x > MAX_SWEPT_DRAWS && this_pass.seamless == AUTO_SEAMLESS;
+    if task.end != tasks[tile].end {
+        status.scratch[this_pass.first_count + tile * TILE_PIXELS + index] = dot(min(counts, vec3u(255u)), vec3u(1u, 256u, 65536u));
+    } else if counts.z > 0u && (!is_crowded || counts.y > 1u) {
+        let list = u32(is_crowded);
+        let place = list_place(list, list_more(list, 1u));
+        status.scratch[place] = task_index * TILE_PIXELS + index;
+    }
 }
 
 // A workgroup shades one or all of a tile's quarters. With all, four times as many tiles are under way at once, which
@@ -94,7 +112,7 @@ fn shade(
         let pixel = Pixel(first.origin, first.corner + vec2f(0.0, f32(4u * quarter)), lane + quarter * (TILE_PIXELS / 4u));
         shade_pixel(task_index, task, pixel);
     }
-    if !SEAMLESS && packing.fused == 1u && group.x == groups.x - 1u && lane == 0u {
+    if packing.fused == 1u && group.x == groups.x - 1u && lane == 0u {
         status.serial = packing.serial;
     }
 }
@@ -117,8 +135,12 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
     var held_color = vec4f(0.0);
     var stack: array<vec2f, STACK_DEPTH>;
     var depth = 0u;
-    // The visible draws that cover only part of the pixel.
-    var crossings = 0u;
+    let has_seams = ANTIALIAS == EXACT && this_pass.seamless != NEVER_SEAMLESS;
+    var held_has_edges = false;
+    var counts = vec3u(0u);
+    if has_seams && task.tile >= RESUMES && task.first != tasks[tile].first {
+        counts = vec3u(status.scratch[this_pass.first_count + tile * TILE_PIXELS + index]) >> vec3u(0u, 8u, 16u) & vec3u(255u);
+    }
     var position = task.first;
     for (; position < task.end; position++) {
         let current = decoded(position);
@@ -144,16 +166,17 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
         }
         if coverage > 0.0 {
             let paint = step_color(current, pixel, measured);
+            let has_edges = is_among(SOURCES_WITH_EDGES, current.source);
             if current.action == HOLD {
+                held_has_edges = has_edges;
                 held = coverage;
                 held_color = paint;
                 continue;
             }
             let inner = min(held, coverage);
-            if SEAMLESS {
-                let partly = (coverage < 1.0 && is_among(SOURCES_WITH_EDGES, current.source)) || fract(inner) > 0.0;
-                let hides = coverage == 1.0 && inner == 0.0 && paint.a == 1.0;
-                crossings = counted(crossings, current.action, partly, hides, color.a);
+            if has_seams {
+                let alphas = vec2f(paint.a, select(0.0, held_color.a, inner > 0.0));
+                counts = counted(counts, current.action, vec2f(coverage, inner), alphas, vec2(has_edges, held_has_edges), color.a);
             }
             let source = paint * (coverage - inner);
             if !COMPENSATES {
@@ -168,11 +191,11 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
         atomicOr(&status.unfinished, 1u);
     }
     let bits = select(canvas_bits(color), start, all(color == under));
-    if !SEAMLESS && packing.fused == 1u {
+    if has_seams && (counts.z > 0u || packing.fused == 0u) {
+        list_seam(task_index, task, index, counts);
+    }
+    if packing.fused == 1u {
         pack_tile(tile, pixel, bits);
-    } else if SEAMLESS && crossings > 1u {
-        let place = list_more(1u);
-        status.scratch[place] = task_index * TILE_PIXELS + index;
     } else {
         canvas[tile * TILE_PIXELS + index] = bits;
         if COMPENSATES {

@@ -1,26 +1,50 @@
-// The exact area of a pixel in which chains meet: one invocation for each such pixel.
+// The mean over a pixel of what changes only at edges: coverage where chains meet, and colour at a seam.
 //
 // It is cut into slabs, at each height where an edge ends or two cross. In a slab the edges lie side by side, so walking
-// them from left to right gives each strip between them its winding numbers. `src/raster/program/sweep.rs` does the same.
+// them from left to right gives each strip between them its winding numbers. `src/raster/sweep` does the same.
 
 // Shares of a slab are whole numbers of this many steps.
 const STRIP_STEPS = 8388608u;
-// So many invocations share a pixel, since all must wait for the one with the most edges.
+// So many invocations share a pixel in which chains meet, since all must wait for the one with the most edges.
 const BANDS = 4u;
+// A layer is a step with edges in the pixel. An edge's leaf counts through eight for each.
+const MAX_LAYERS = 16u;
+// In place of a layer's program: it is a disc or a box.
+const NO_PROGRAM = 0xffffffffu;
+
+// What a sweep finds: the area of the first layer, the colour of the washes, or the samples of the first wash.
+const FOR_AREA = 0u;
+const FOR_COLOR = 1u;
+const FOR_SAMPLES = 2u;
 
 // A winding number for each leaf. These are whole numbers, which f32 holds exactly.
 alias Windings = mat2x4f;
 
 // The edges that reach the pixel. FXC cannot store at a variable index of an array that is in a struct.
 var<private> near_edges: array<Edge, MAX_NEAR_EDGES + 1u>;
+// For each layer, a byte for each leaf with 128 more than its winding number, and its program.
+var<private> layer_windings: array<vec2u, MAX_LAYERS>;
+var<private> layer_programs: array<u32, MAX_LAYERS>;
 var<workgroup> band_areas: array<f32, LIST_GROUP * BANDS>;
 var<private> loop_turns: u32;
 
-// A band of the pixel, the winding numbers at its top left, and how many edges reach it.
+// A band of the pixel, how many edges and layers reach it, and a bit for each layer that holds its top left.
 struct Gathered {
     band: vec2f,
-    left: Windings,
     count: u32,
+    layers: u32,
+    inside: u32,
+    // Of the step at hand: its winding numbers at the top left, and whether it has an edge.
+    left: Windings,
+    is_cut: bool,
+}
+
+fn nothing_gathered(band: vec2f) -> Gathered {
+    return Gathered(band, 0u, 0u, 0u, Windings(), false);
+}
+
+fn has_turns(purpose: u32) -> bool {
+    return loop_turns < select(this_pass.most_seam_turns, this_pass.most_turns, purpose == FOR_AREA);
 }
 
 fn only(leaf: u32, winding: f32) -> Windings {
@@ -28,12 +52,35 @@ fn only(leaf: u32, winding: f32) -> Windings {
     return Windings(low, select(vec4f(0.0), vec4f(winding), vec4u(leaf) == vec4u(4u, 5u, 6u, 7u)));
 }
 
+// Numbers far from 0 are brought nearer by even steps, which no rule can tell within a pixel.
+fn winding_bytes(windings: vec4f) -> u32 {
+    let odd = 2.0 * fract(0.5 * windings);
+    return dot(vec4u(clamp(windings - odd, vec4f(-80.0), vec4f(80.0)) + odd + 128.0), vec4u(1u) << vec4u(0u, 8u, 16u, 24u));
+}
+
 // 1 inside the program at `index`, and 0 outside.
-fn evaluate(index: u32, windings: Windings) -> f32 {
+fn evaluate(index: u32, windings: vec2u) -> u32 {
+    if index == NO_PROGRAM {
+        return windings.x & 1u;
+    }
     let rules = vec4u(load_program(index).rules) >> vec4u(0u, 4u, 8u, 12u);
-    let low = share_inside(rules & vec4u(15u), vec4i(windings[0]) * WHOLE_PIXEL);
-    let high = share_inside(rules >> vec4u(16u) & vec4u(15u), vec4i(windings[1]) * WHOLE_PIXEL);
-    return truth(index, u32(dot(low + 16 * high, vec4i(1, 2, 4, 8)) / WHOLE_PIXEL));
+    let shifts = vec4u(0u, 8u, 16u, 24u);
+    let low = share_inside(rules & vec4u(15u), (vec4i(windings.xxxx >> shifts & vec4u(255u)) - 128) * WHOLE_PIXEL);
+    let high = share_inside(rules >> vec4u(16u) & vec4u(15u), (vec4i(windings.yyyy >> shifts & vec4u(255u)) - 128) * WHOLE_PIXEL);
+    return u32(truth(index, u32(dot(low + 16 * high, vec4i(1, 2, 4, 8)) / WHOLE_PIXEL)));
+}
+
+// Adds to the winding number of a leaf, and returns its layer.
+fn wind(purpose: u32, leaf: u32, step: f32) -> u32 {
+    let layer = select(leaf / 8u, 0u, purpose == FOR_AREA);
+    let change = bitcast<u32>(i32(step)) << (leaf % 4u * 8u);
+    layer_windings[layer] += select(vec2u(change, 0u), vec2u(0u, change), (leaf & 4u) != 0u);
+    return layer;
+}
+
+// The bits of the layers, after one's winding numbers have changed.
+fn with_layer(inside: u32, layer: u32) -> u32 {
+    return (inside & ~(1u << layer)) | (evaluate(layer_programs[layer], layer_windings[layer]) << layer);
 }
 
 // What passing an edge toward +x, just below height y, adds to the winding number.
@@ -100,6 +147,7 @@ fn gather_edge(found: ptr<function, Gathered>, edge: Edge) {
         (*found).left += only(edge.leaf, winding_step(edge, (*found).band.x));
     } else if min(xs.x, xs.y) < 1.0 {
         var place = (*found).count;
+        (*found).is_cut = true;
         if place == MAX_NEAR_EDGES {
             var lowest = low.y;
             for (var other = 0u; other < MAX_NEAR_EDGES; other++) {
@@ -110,25 +158,25 @@ fn gather_edge(found: ptr<function, Gathered>, edge: Edge) {
             (*found).band.y = min((*found).band.y, lowest);
             loop_turns += MAX_NEAR_EDGES;
         }
-        near_edges[place] = edge;
+        near_edges[place] = Edge(edge.a, edge.b, edge.curvature, 8u * (*found).layers + edge.leaf);
         (*found).count = min((*found).count + 1u, MAX_NEAR_EDGES);
     }
 }
 
-// Finds the edges of a program that reach the pixel at `corner`, in as much of a band as there is room for.
-fn gather_edges(step: Decoded, corner: vec2i, groups: u32, band: vec2f) -> Gathered {
-    var found = Gathered(band, Windings(), 0u);
+// Finds the edges of a program that reach the pixel at `corner`, in as much of the band as there is room for.
+fn gather_program(found: ptr<function, Gathered>, step: Decoded, corner: vec2i, groups: u32) {
     for (var number = 0u; number < load_program(step.index).instances; number++) {
         let instance = instance_of(step, number);
         let anchor = vec2f(instance.anchor - corner);
-        var rest = select(0u, groups, reaches(instance, corner, 1));
+        let present = extractBits(groups, 0u, min((instance.nodes + NODE_GROUP - 1u) / NODE_GROUP, 32u));
+        var rest = select(0u, present, reaches(instance, corner, 1));
         var first = NODE_GROUP * firstTrailingBit(rest);
         while rest != 0u {
             var start = node_of(instance, min(max(first, 1u), instance.nodes) - 1u).xy + anchor;
             for (var node = first; node < min(first + NODE_GROUP, instance.nodes); node++) {
                 let end = node_of(instance, node);
                 if end.z < PEN_UP {
-                    gather_edge(&found, edge_of(instance, start, end.xy + anchor, end.z));
+                    gather_edge(found, edge_of(instance, start, end.xy + anchor, end.z));
                 }
                 start = end.xy + anchor;
             }
@@ -140,19 +188,40 @@ fn gather_edges(step: Decoded, corner: vec2i, groups: u32, band: vec2f) -> Gathe
             loop_turns += NODE_GROUP + 1u;
         }
     }
-    return found;
+    }
+
+// Makes the next layer of the step at hand, which has the program at `index`.
+fn end_layer(found: ptr<function, Gathered>, index: u32) {
+    let layer = (*found).layers;
+    layer_programs[layer] = index;
+    layer_windings[layer] = vec2u(winding_bytes((*found).left[0]), winding_bytes((*found).left[1]));
+    (*found).inside = with_layer((*found).inside, layer);
+    (*found).layers++;
 }
 
-// The area of the program at `index` in a band.
-fn swept_area(index: u32, found: Gathered) -> f32 {
+// Adds a strip to the sums. It lies right of `edge`, and has these layers before that and after.
+fn add_strip(purpose: u32, sums: ptr<function, vec4f>, edge: Edge, slab: vec2f, inside: vec2u, steps: u32) {
+    let area = (slab.y - slab.x) * f32(steps) / f32(STRIP_STEPS);
+    if purpose == FOR_AREA {
+        (*sums).x += f32(inside.y) * area;
+    } else if purpose == FOR_COLOR && steps > 0u {
+        *sums += washed(inside.y) * area;
+    } else if purpose == FOR_SAMPLES && is_washed(0u, inside.x) != is_washed(0u, inside.y) {
+        flip_samples(edge, slab);
+    }
+}
+
+// Leaves the layers' winding numbers as they are at the bottom of the band.
+fn swept(purpose: u32, found: Gathered) -> vec4f {
     let band = found.band;
-// The edges in one slab. The low 8 bits are the edge, and the rest the share of the slab that is left of it.
+    // The edges in one slab. The low 8 bits are the edge, and the rest the share of the slab that is left of it.
     var strips: array<u32, MAX_NEAR_EDGES>;
-    var area = 0.0;
+    var sums = vec4f(0.0);
     var slab = band.xx;
-    while slab.y < band.y && loop_turns < this_pass.most_turns {
+    var at_side = found.inside;
+    while slab.y < band.y && has_turns(purpose) {
+        let above = slab.x;
         slab = vec2f(slab.y, band.y);
-        var windings = found.left;
         var count = 0u;
         for (var number = 0u; number < found.count; number++) {
             let edge = near_edges[number];
@@ -160,8 +229,10 @@ fn swept_area(index: u32, found: Gathered) -> f32 {
             let ahead = select(slab.yy, ends, ends > slab.xx);
             slab.y = min(slab.y, min(ahead.x, ahead.y));
             // The count of the edges on the left changes only where one of them meets an edge that reaches the pixel.
-            let passed = vec2f((vec2f(edge.a.x, edge.b.x) <= vec2f(0.0)) & (ends > band.xx) & (ends <= slab.xx));
-            windings += only(edge.leaf, passed.x - passed.y);
+            let passed = vec2f((vec2f(edge.a.x, edge.b.x) <= vec2f(0.0)) & (ends > vec2f(above)) & (ends <= slab.xx));
+            if passed.x != passed.y {
+                at_side = with_layer(at_side, wind(purpose, edge.leaf, passed.x - passed.y));
+            }
             if winding_step(edge, slab.x) != 0.0 {
                 strips[count] = number;
                 count++;
@@ -175,24 +246,32 @@ fn swept_area(index: u32, found: Gathered) -> f32 {
         for (var i = 0u; i < count; i++) {
             insert_strip(&strips, i, near_edges[strips[i]], slab);
         }
+        var edge = Edge(vec2f(-1.0, 0.0), vec2f(-1.0, 1.0), 0.0, 0u);
+        var inside = vec2u(0u, at_side);
         var passed = 0u;
-        var covered = 0.0;
-        for (var i = 0u; i < count; i++) {
-            let edge = near_edges[strips[i] & 255u];
-            covered += evaluate(index, windings) * f32((strips[i] >> 8u) - passed);
-            windings += only(edge.leaf, winding_step(edge, slab.x));
-            passed = strips[i] >> 8u;
+        for (var i = 0u; i <= count; i++) {
+            let next = select(STRIP_STEPS << 8u, strips[min(i, MAX_NEAR_EDGES - 1u)], i < count);
+            add_strip(purpose, &sums, edge, slab, inside, (next >> 8u) - passed);
+            passed = next >> 8u;
+            if i < count {
+                edge = near_edges[next & 255u];
+                inside = vec2u(inside.y, with_layer(inside.y, wind(purpose, edge.leaf, winding_step(edge, slab.x))));
+            }
         }
-        area += (slab.y - slab.x) * (covered + evaluate(index, windings) * f32(STRIP_STEPS - passed)) / f32(STRIP_STEPS);
-        loop_turns += found.count + (count + 1u) * (count + 1u);
+        for (var i = 0u; i < count; i++) {
+            let own = near_edges[strips[i] & 255u];
+            wind(purpose, own.leaf, -winding_step(own, slab.x));
+        }
+        loop_turns += found.count + (count + 1u) * (count + 2u);
     }
-    return area;
+    return sums;
 }
 
+// The pixels that `cover` has listed.
 @compute @workgroup_size(LIST_GROUP * BANDS)
 fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let place = group.y * LIST_COLUMNS + group.x * LIST_GROUP + lane / BANDS;
-    let is_listed = place < atomicLoad(&status.listed);
+    let is_listed = place < atomicLoad(&status.lists[0]);
     let entry = select(0u, status.scratch[place], is_listed);
     let slot = entry / TILE_PIXELS;
     let own = staged(slot);
@@ -200,13 +279,15 @@ fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let groups = status.scratch[mask_place(slot, pixel.index)];
     var band = vec2f(f32(lane % BANDS), f32(lane % BANDS + u32(is_listed))) / f32(BANDS);
     var area = 0.0;
-    while band.x < band.y && loop_turns < this_pass.most_turns {
-        let found = gather_edges(own.step, pixel.origin + vec2i(pixel.corner), groups, band);
-        area += swept_area(own.step.index, found);
+    while band.x < band.y && has_turns(FOR_AREA) {
+        var found = nothing_gathered(band);
+        gather_program(&found, own.step, pixel.origin + vec2i(pixel.corner), groups);
+        end_layer(&found, own.step.index);
+        area += swept(FOR_AREA, found).x;
         loop_turns = select(this_pass.most_turns, loop_turns, found.band.y > band.x);
         band.x = found.band.y;
     }
-    if loop_turns >= this_pass.most_turns || were_loops_cut() {
+    if !has_turns(FOR_AREA) || were_loops_cut() {
         status.scratch[this_pass.first_flag + slot] = 1u;
         atomicOr(&status.unfinished, this_pass.alarm);
     }

@@ -109,7 +109,7 @@ class _Paint(TypedDict, total=False):
 class _PictureOptions(TypedDict, total=False):
     channels: _Channels
     antialias: _Antialias
-    seamless: bool
+    seamless: bool | Literal["auto"]
     blur: ArrayLike
     premultiplied: bool
     scale: float

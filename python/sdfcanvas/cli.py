@@ -126,6 +126,12 @@ def _parser() -> _Parser:
         help="what to draw: random shapes, overlapping discs (dead leaves), one shape on a grid of poses (like "
         "dSprites), or video clips with optical flow (default: shapes)",
     )
+    add(
+        "--seamless",
+        action=argparse.BooleanOptionalAction,
+        help="average each pixel exactly however many shapes meet in it, or blend the shapes in order (default: "
+        "exactly for up to 8 shapes)",
+    )
     add("--engine", default="auto", help="renderer: auto, cpu, gpu, or gpu:N from 'sdfcanvas info' (default: auto)")
     add("--overwrite", action="store_true", help="replace any dataset that sdfcanvas wrote to OUT earlier")
     add("--quiet", action="store_true", help="show no progress bar and no summary")
@@ -206,6 +212,8 @@ def _scene_options(arguments: argparse.Namespace) -> dict[str, Any]:
         options["textures"] = _array_in(options["textures"])
     if arguments.size:
         options["size"] = arguments.size
+    if arguments.seamless is not None:
+        options["seamless"] = arguments.seamless
     return options | {"objects": not arguments.no_objects, "engine": arguments.engine}
 
 

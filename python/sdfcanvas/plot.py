@@ -153,7 +153,7 @@ def pixels(
     region: ArrayLike | None = None,
     *,
     antialias: _Antialias = "exact",
-    seamless: bool = False,
+    seamless: bool | Literal["auto"] = "auto",
     values: _Values = "auto",
     ax: Axes | None = None,
 ) -> Axes: ...
@@ -163,7 +163,7 @@ def pixels(
     region: ArrayLike | None = None,
     *,
     antialias: list[_Antialias] | tuple[_Antialias, ...],
-    seamless: bool = False,
+    seamless: bool | Literal["auto"] = "auto",
     values: _Values = "auto",
     ax: Sequence[Axes] | NDArray[Any] | None = None,
 ) -> list[Axes]: ...
@@ -172,7 +172,7 @@ def pixels(
     region: ArrayLike | None = None,
     *,
     antialias: _Antialias | list[_Antialias] | tuple[_Antialias, ...] = "exact",
-    seamless: bool = False,
+    seamless: bool | Literal["auto"] = "auto",
     values: _Values = "auto",
     ax: Axes | Sequence[Axes] | NDArray[Any] | None = None,
 ) -> Axes | list[Axes]:
@@ -183,7 +183,7 @@ def pixels(
         region: The region to show, as (x0, y0, x1, y1) in pixels. By default, a canvas of up to 24 x 24 is shown
             whole. A larger one is shown in a window of 12 x 12 on the boundary nearest its centre.
         antialias: An antialiasing mode of `Canvas.render`, or a list of modes to compare side by side.
-        seamless: Whether to render without seams between abutting shapes. See `Canvas.render`.
+        seamless: False shows the seams that blending in order leaves between abutting shapes. See `Canvas.render`.
         values: The number to print in each pixel: "alpha", "gray", or None for no numbers. "auto" means "gray" on
             an opaque background, and "alpha" otherwise. Numbers that would be too small to read are omitted.
         ax: The axes to draw on, or one axes per mode if `antialias` is a list. By default, a new figure is created.
@@ -217,7 +217,7 @@ def pixels(
         figure = plt.figure(figsize=(width * len(kinds), height), layout="constrained")
         given = list(figure.subplots(1, len(kinds), squeeze=False)[0])
     for axes, picture, kind in zip(given, pictures, kinds):
-        _magnify(axes, picture, edges, (x0, y0, x1, y1), values, f"{kind}, seamless" if seamless else kind)
+        _magnify(axes, picture, edges, (x0, y0, x1, y1), values, f"{kind}, seamless" if seamless is True else kind)
     return given if isinstance(antialias, list | tuple) else given[0]
 
 

@@ -118,7 +118,9 @@ pub const SMALLEST_PRIMITIVE: f64 = 1e-6;
 /// Centres are moved by this, so that one on a left or a top edge is inside, however the edge was rounded.
 pub const CENTRE_NUDGE: (f64, f64) = (1e-6, 1e-9);
 /// [`SLIVER`] in a seamless pixel. Float32 parts the edges of abutting draws by less, and such cracks would add up.
-pub const SEAM_SLIVER: f64 = 2e-7;
+pub const SEAM_SLIVER: f64 = 3e-7;
+/// An edge this near to a pixel may count as in it, and so small a share of it may come from another fit of the curves.
+pub const GRAZING: f32 = 1e-3;
 /// Draws whose weights add up to less than this may be composited one by one. The error is a quarter of its square.
 pub const FAINT_DRAWS: f32 = 0.014;
 /// So may those in a cell of less than this share of a pixel.

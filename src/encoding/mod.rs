@@ -14,7 +14,7 @@ mod tile;
 pub use blur::specks;
 pub use frame::{Route, View, WorkUnit};
 pub use job::windows::{self, Window};
-pub use job::{Blur, Content, DrawList, Encoder, Job};
+pub use job::{Blur, Content, DrawList, Encoder, Job, MOST_LIST_BYTES};
 pub use lower::{Clipper, Clips, Region};
 pub use route::Target;
 pub use tile::SceneDistances;

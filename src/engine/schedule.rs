@@ -8,16 +8,16 @@ use std::sync::Mutex;
 
 use smallvec::SmallVec;
 
-use crate::base::error::{Result, refuse};
+use crate::base::error::Result;
 use crate::base::runtime::pool::Idle;
 use crate::base::runtime::{PerProcess, lock, threads};
-use crate::encoding::{DrawList, Encoder, Job, WorkUnit, windows};
+use crate::encoding::{DrawList, Encoder, Job, MOST_LIST_BYTES, WorkUnit, windows};
 use crate::raster::convolve::Sampling;
-use crate::records::TILE;
+use crate::records::{Seamless, TILE};
 use crate::scene::Run;
 
-/// The memory for the draw lists of all streams together.
-const DRAW_LIST_BYTES: usize = 96 << 20;
+/// The memory for the draws of seamless tiles on all streams together, and about the most that one draw takes there.
+const CROWD_BYTES: (usize, usize) = (4 * MOST_LIST_BYTES, 1200);
 /// Even a lone stream takes only a share, so that its encoder is small enough to keep.
 const MIN_SHARES: usize = 3;
 /// The memory that idle encoders may keep.
@@ -56,7 +56,7 @@ pub struct Plan {
     pub sweeps_in_shader: bool,
     /// The most masks that one pass of a GPU has room for.
     pub slots: usize,
-    /// Whether the host waits after each sweep, to take the tiles that were too crowded for the shader.
+    /// Whether the host waits after each sweep of chains or seams, to take the tiles that were too crowded for the shader.
     pub stands_by: bool,
     /// See [`WorkUnit::resident_bytes`].
     pub resident_bytes: usize,
@@ -157,9 +157,10 @@ fn run_pieces<L: Stream>(
     open: &(impl Fn() -> L + Sync),
     close: &(impl Fn(L) + Sync),
 ) -> Result<()> {
+    let of_tile = if job.seamless == Seamless::Never { 0 } else { job.most_draws() * CROWD_BYTES.1 };
     let streams = plan.streams.min(threads::available()).min(pieces.len());
-    let list_bytes = if job.seamless { DRAW_LIST_BYTES } else { DRAW_LIST_BYTES / streams.max(MIN_SHARES) };
-    let limits = Limits { list_bytes, window_tiles: plan.window_tiles };
+    let streams = streams.min(CROWD_BYTES.0 / of_tile.clamp(1, MOST_LIST_BYTES));
+    let limits = Limits { list_bytes: MOST_LIST_BYTES / streams.max(MIN_SHARES), window_tiles: plan.window_tiles };
     pieces.reverse();
     let waiting = Mutex::new(pieces);
     let next = || lock(&waiting).pop();
@@ -191,17 +192,10 @@ impl<Byte> Assignment<'_, Byte> {
         let windows = blur.map(|blur| blur.windows(&self.unit, &kernels, limits.window_tiles)).unwrap_or_default();
         for window in windows.iter().map(Some).chain(blur.is_none().then_some(None)) {
             let (shaded, unit) = window.map_or((job, &self.unit), |window| (window.job, &window.unit));
-            encoder.start(shaded, if window.is_some() { runs.clone() } else { std::mem::take(&mut runs) });
+            encoder.start(unit, if window.is_some() { runs.clone() } else { std::mem::take(&mut runs) });
             loop {
                 job.stop.check()?;
                 let list = DrawList { window, ..encoder.next(shaded, unit, limits.list_bytes)? };
-                if job.seamless && !list.is_last {
-                    // A seamless pixel needs all its draws at once.
-                    return self
-                        .into_smaller(job)?
-                        .into_iter()
-                        .try_for_each(|piece| piece.paint(job, stream, encoder, limits));
-                }
                 stream.paint(job, &self.unit, &list, &mut self.out)?;
                 if list.is_last {
                     break;
@@ -209,27 +203,6 @@ impl<Byte> Assignment<'_, Byte> {
             }
         }
         Ok(())
-    }
-
-    fn into_smaller(mut self, job: &Job) -> Result<Vec<Self>> {
-        let (images, tile_rows) = (self.unit.images.clone(), self.unit.tile_rows().len());
-        if images.len() > 1 {
-            let all = self.out.remove(0);
-            let each = all.chunks_mut(all.len() / images.len()).zip(images);
-            let piece = |(out, image)| Self {
-                unit: WorkUnit { images: image..image + 1, ..self.unit.clone() },
-                out: [out].into_iter().collect(),
-                runs: None,
-            };
-            return Ok(each.map(piece).collect());
-        }
-        if tile_rows == 1 {
-            refuse!(
-                "seamless=True supports up to about a million draws in any {TILE} consecutive rows of pixels, and \
-                 this scene has more"
-            );
-        }
-        self.into_bands(job, tile_rows.div_ceil(8))
     }
 
     /// Cuts one image's rows into bands of this many rows of tiles.

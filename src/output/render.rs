@@ -15,24 +15,24 @@ use crate::engine::Engine;
 use crate::engine::gpu::{self, CudaBlock, CudaDevice};
 use crate::geometry::PathCache;
 use crate::raster::convolve::Sampling;
-use crate::records::Antialias;
-use crate::scene::Scene;
+use crate::records::{Antialias, Seamless};
+use crate::scene::{Blend, Scene};
 
 #[derive(Debug, Clone)]
 pub struct Options {
     pub format: Format,
     pub antialias: Antialias,
-    pub seamless: bool,
+    pub seamless: Seamless,
     /// In the result's pixels: one for all images, or one for each.
     pub blur: Array<f64>,
 }
 
 impl Options {
     pub const DEFAULT: Self =
-        Self { format: Format::RGBA8, antialias: Antialias::Exact, seamless: false, blur: Array::Scalar(0.0) };
+        Self { format: Format::RGBA8, antialias: Antialias::Exact, seamless: Seamless::Auto, blur: Array::Scalar(0.0) };
 
     pub fn check(&self, scene: &Scene) -> Result<()> {
-        if self.seamless && self.antialias != Antialias::Exact {
+        if self.seamless == Seamless::Always && self.antialias != Antialias::Exact {
             refuse!("seamless=True needs antialias=\"exact\"");
         }
         self.check_blur(scene.sheet().batch)?;
@@ -113,7 +113,7 @@ fn numbers_job<'a>(content: Content<'a>, images: Range<u32>, view: &'a View, sto
         images,
         view,
         antialias,
-        seamless: false,
+        seamless: Seamless::Never,
         linear_light: false,
         blur: None,
         format,
@@ -125,6 +125,9 @@ fn numbers_job<'a>(content: Content<'a>, images: Range<u32>, view: &'a View, sto
 
 pub fn picture(scene: &Scene, view: &View, options: &Options, stop: &Stop, sink: Sink) -> Result<()> {
     let (&Options { format, antialias, seamless, ref blur }, linear_light) = (options, scene.sheet().linear_light);
+    // Sums on an opaque background are the average as they are.
+    let is_sum = scene.is_opaque() && scene.calls().iter().all(|call| call.paint.blend == Blend::Add);
+    let seamless = if is_sum || antialias != Antialias::Exact { Seamless::Never } else { seamless };
     let samplings = windows::samplings(scene, view, blur, stop)?;
     let in_use: FxHashSet<_> = samplings.iter().flatten().collect();
     let views: Vec<_> = in_use.into_iter().map(|&sampling| view.sampled([sampling; 2])).collect();

@@ -1,89 +1,67 @@
 //! Paints a tile's draws, one over another.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
-use super::lanes::{Coverage, F, all, bits, each};
+use super::crossings::{Crossing, Crossings};
+use super::lanes::{Coverage, F, bits, each};
 use super::machine::Machine;
 use super::paint::{Color, Pixels, Residuals, Sampler, composite, scaled, splat};
-use super::seam;
 use super::tile::Tile;
 use crate::base::color::Rgba;
-use crate::base::error::Result;
-use crate::base::runtime::Stop;
-use crate::records::{Action, Step, StepPaint};
+use crate::base::tolerance::NEARLY_FULL;
+use crate::records::{Action, MAX_SWEPT_DRAWS, Step, StepPaint};
 
 /// A step whose paint goes with the next one's, and its coverage.
 type Held<'a, S> = Option<&'a (Step, Coverage<S>)>;
 
-#[inline(always)]
-pub fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, stop: &Stop) -> Result<()> {
-    if tile.steps.is_empty() {
-        return Ok(());
-    }
-    if !tile.seamless {
-        paint_in_turn(simd, tile, pixels, residuals, None);
-        return Ok(());
-    }
-    let (start, mut crossings) = (*pixels, [F::splat(simd, 0.0); 16]);
-    paint_in_turn(simd, tile, pixels, residuals, Some(&mut crossings));
-    let mut shared = [0; 16];
-    for (shared, crossings) in shared.iter_mut().zip(crossings) {
-        *shared = bits(crossings.simd_gt(1.0));
-    }
-    seam::mend(simd, tile, shared, &start, pixels, stop)
+/// It is not generic, so that its large body is compiled once.
+pub fn paint_in_order(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, crossings: Option<&mut Crossings>) {
+    dispatch!(Level::new(), simd => paint(simd, tile, pixels, residuals, crossings))
 }
 
-/// With `crossings`, also counts for each pixel the visible draws that cover only part of it.
 #[inline(always)]
-fn paint_in_turn<S: Simd>(
+fn paint<S: Simd>(
     simd: S,
     tile: &Tile,
     pixels: &mut Pixels,
     residuals: &mut Residuals,
-    mut crossings: Option<&mut [F<S>; 16]>,
+    mut crossings: Option<&mut Crossings>,
 ) {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let mut machine = Machine::new(simd, tile);
-            let mut held: Option<(Step, Coverage<S>)> = None;
-            for &step in tile.steps {
-                if !machine.run(step, u16::MAX) {
-                    continue;
-                }
-                if step.action() == Action::Hold {
-                    held = Some((step, machine.coverage));
-                    continue;
-                }
-                let paint = tile.paint_of(step);
-                if let Some(crossings) = &mut crossings {
-                    count_crossings(
-                        step,
-                        paint.is_opaque(),
-                        &machine.coverage,
-                        held.as_ref().map(|held| &held.1),
-                        pixels,
-                        crossings,
-                    );
-                }
-                match (step.action(), &held, paint) {
-                    _ if residuals.count(step.action()) => {
-                        paint_compensated(simd, &machine, step, held.as_ref(), pixels, residuals);
-                        held = None;
-                    }
-                    (Action::Normal | Action::Cover, None, StepPaint::Color(flat)) => {
-                        paint_flat(simd, flat, &machine.coverage, pixels)
-                    }
-                    (Action::Normal | Action::Cover, None, StepPaint::Pattern(place))
-                        if paint_texture(simd, tile, (step, place), &machine.coverage, pixels) => {}
-                    _ => {
-                        paint_any(simd, &machine, step, held.as_ref(), pixels);
-                        held = None;
-                    }
-                }
+    let mut machine = Machine::new(simd, tile);
+    let mut held: Option<(Step, Coverage<S>)> = None;
+    for &step in tile.steps {
+        if !machine.run(step, u16::MAX) {
+            continue;
+        }
+        if step.action() == Action::Hold {
+            held = Some((step, machine.coverage));
+            continue;
+        }
+        let kind = (step.action(), &held, tile.paint_of(step));
+        match (&mut crossings, kind) {
+            (None, _) => {}
+            (Some(crossings), (Action::Normal | Action::Cover, None, StepPaint::Color(flat))) => {
+                count_flat(step, flat, &machine.coverage, crossings)
             }
-        },
-    );
+            (Some(crossings), _) => count_any(simd, (tile, &machine), step, held.as_ref(), pixels, crossings),
+        }
+        match kind {
+            _ if residuals.count(step.action()) => {
+                paint_compensated(simd, &machine, step, held.as_ref(), pixels, residuals);
+                held = None;
+            }
+            (Action::Normal | Action::Cover, None, StepPaint::Color(flat)) => {
+                paint_flat(simd, flat, &machine.coverage, pixels)
+            }
+            (Action::Normal | Action::Cover, None, StepPaint::Pattern(place))
+                if paint_texture(simd, tile, (step, place), &machine.coverage, pixels) => {}
+            _ => {
+                paint_any(simd, &machine, step, held.as_ref(), pixels);
+                held = None;
+            }
+        }
+    }
 }
 
 #[inline(always)]
@@ -175,32 +153,71 @@ fn coats<S: Simd>(machine: &Machine<S>, step: Step, held: Held<S>, block: usize)
     (scaled(machine.color(step, block), outer), within)
 }
 
-/// Counts a draw that is about to be painted. From two on, the average of a pixel needs its parts.
+/// The pixels in which a step has an edge, given its coverage.
 #[inline(always)]
-fn count_crossings<S: Simd>(
-    step: Step,
-    opaque: bool,
-    outer: &Coverage<S>,
-    inner: Option<&Coverage<S>>,
-    pixels: &Pixels,
-    crossings: &mut [F<S>; 16],
-) {
-    let has_edges = step.source().has_edges();
-    for block in each(outer.full | outer.cut) {
-        let (count, share) = (crossings[block], outer.block(block));
-        let (zero, one) = (all(count, 0.0), all(count, 1.0));
-        let mut partly = if has_edges { share * (-share + 1.0) } else { zero };
-        if let Some(inner) = inner {
-            partly += inner.block(block) * (-inner.block(block) + 1.0);
-        }
-        let count = count + partly.simd_gt(0.0).select(one, zero);
-        crossings[block] = match step.action() {
-            Action::Normal | Action::Cover if opaque && inner.is_none() => share.simd_eq(1.0).select(zero, count),
-            // These do not commute with averaging, so one edge is already too many.
-            Action::Darken | Action::Lighten => partly.simd_gt(0.0).select(count, count * 2.0),
-            Action::Add => pixels.get(count.simd, block)[3].simd_lt(1.0).select(count * 2.0, count),
-            _ => count,
-        }
-        .min(2.0);
+pub fn cut_pixels<S: Simd>(step: Step, coverage: F<S>) -> u16 {
+    if step.source().has_edges() { bits(coverage.simd_gt(0.0) & coverage.simd_lt(1.0)) } else { 0 }
+}
+
+/// [`count_any`] for a plain colour.
+#[inline(always)]
+fn count_flat<S: Simd>(step: Step, flat: Rgba, coverage: &Coverage<S>, crossings: &mut Crossings) {
+    let is_opaque = if flat[3] == 1.0 { u16::MAX } else { 0 };
+    crossings.hide(coverage.full & is_opaque);
+    for block in each(if flat[3] > 0.0 { coverage.cut } else { 0 }) {
+        let (cuts, hides) = (cut_pixels(step, coverage.blocks[block]), bits(coverage.blocks[block].simd_ge(1.0)));
+        crossings.add(block, Crossing { cuts, is_opaque, hides: hides & is_opaque, mixes: cuts, bends: 0 });
     }
+}
+
+/// Counts a draw that is about to be painted.
+#[inline(never)]
+fn count_any<S: Simd>(
+    simd: S,
+    (tile, machine): (&Tile, &Machine<S>),
+    step: Step,
+    held: Held<S>,
+    pixels: &Pixels,
+    crossings: &mut Crossings,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let (outer, none) = (&machine.coverage, F::splat(simd, 0.0));
+            for block in each(outer.cut | outer.full & (crossings.cut | held.map_or(0, |held| held.1.cut))) {
+                let (share, mut inner, mut alphas) = (outer.block(block), none, [none; 2]);
+                let mut cuts = cut_pixels(step, share);
+                for (alpha, own) in alphas.iter_mut().zip([Some(step), held.map(|held| held.0)].into_iter().flatten()) {
+                    *alpha = match tile.paint_of(own) {
+                        StepPaint::Color(flat) => none + flat[3],
+                        // Without a crowd, a pattern's alpha can only spare a sweep, which is not worth reading it.
+                        _ if tile.steps.len() <= MAX_SWEPT_DRAWS => none + (1.0 - 2.0 * NEARLY_FULL),
+                        _ => machine.color(own, block)[3],
+                    };
+                }
+                if let Some((inner_step, coverage)) = held {
+                    inner = coverage.block(block).min(share);
+                    cuts |= cut_pixels(*inner_step, inner);
+                }
+                let (most, under) = (alphas[0].max(alphas[1]), pixels.get(simd, block)[3]);
+                let (cuts, touches) = (cuts & bits(most.simd_gt(0.0)), bits(share.simd_gt(0.0) & most.simd_gt(0.0)));
+                let mut crossing = Crossing { cuts, mixes: cuts, ..Default::default() };
+                match step.action() {
+                    Action::Normal | Action::Cover => {
+                        let even = inner.simd_eq(1.0).select(alphas[1], inner.simd_eq(0.0).select(alphas[0], none));
+                        crossing.is_opaque = bits(most.simd_ge(1.0 - NEARLY_FULL));
+                        crossing.hides = bits(share.simd_ge(1.0) & even.simd_ge(1.0 - NEARLY_FULL));
+                    }
+                    Action::Darken | Action::Lighten => crossing.mixes = touches,
+                    // A sum is the average, but for its alpha, which stops at 1.
+                    Action::Add => {
+                        crossing.mixes = touches & bits(under.simd_lt(1.0));
+                        crossing.bends = crossing.mixes & cuts & bits((under + most).simd_gt(1.0));
+                    }
+                    _ => {}
+                }
+                crossings.add(block, crossing);
+            }
+        },
+    );
 }

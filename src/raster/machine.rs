@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 
 use super::coverage::distance::{self, Sample};
-use super::coverage::{arcs, area, blurred, field};
+use super::coverage::{area, blurred, field};
 use super::lanes::{Coverage, F, P, each};
 use super::paint::{Color, Sampler, gradient, planes, splat};
+use super::program::tile_mask;
 use super::tile::Tile;
 use crate::base::record::Record;
 use crate::records::{Action, Antialias, BoxRecord, GradientRecord, MaskRecord, Pattern, Source, Step, StepPaint};
@@ -44,8 +45,10 @@ impl<'a, S: Simd> Machine<'a, S> {
             Source::Solid if covers => (coverage.full, coverage.cut) = (wanted, 0),
             Source::Disc if covers && exact => area::disc(simd, &records.discs[index], origin, wanted, coverage),
             Source::Box if covers && exact => area::rounded_box(simd, records.get(index), origin, wanted, coverage),
-            Source::Mask if covers => area::from_mask(simd, &records.words[index..], wanted, coverage),
-            Source::Arcs => area::from_values(simd, arcs::coverage(self.tile, step).as_chunks().0, wanted, coverage),
+            Source::Mask | Source::Outlined if covers => {
+                area::from_mask(simd, &records.words[index..], wanted, coverage)
+            }
+            Source::Program => area::from_mask(simd, &tile_mask(&records.words, index, origin), wanted, coverage),
             Source::Centres => area::from_bits(simd, &records.words[index..], wanted, coverage),
             Source::SoftField => field::soft(simd, &records.words[index..], origin, wanted, coverage),
             Source::Blurred => blurred::coverage(simd, &records.words[index..], origin, wanted, coverage),

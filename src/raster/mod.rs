@@ -6,27 +6,27 @@
 //!
 //! Functions that take vectors are always inlined, to be compiled for their caller's instruction set.
 
-mod average;
 mod composite;
 pub mod convolve;
 mod coverage;
+mod crossings;
 mod lanes;
 mod machine;
 mod paint;
 mod program;
 mod seam;
+mod sweep;
 mod tile;
 
 use fearless_simd::{Level, dispatch};
 
-pub use coverage::{BLUR_REACH, SOFT_REACH, Scanner, Span, boundary_coverage};
+pub use coverage::{BLUR_REACH, BoundarySums, SOFT_REACH, Scanner, Span};
 pub use lanes::{F, each};
 pub use paint::{Color, PLAIN_STEPS, Pixels, Residuals, splat};
-pub use program::{Summed, tile_mask};
+pub use program::Summed;
+pub use seam::paint;
 pub use tile::Tile;
 
-use crate::base::error::Result;
-use crate::base::runtime::Stop;
 use crate::records::{Action, TILE_PIXELS};
 
 /// The value that the last of a tile's steps gives each pixel: a distance if it measures, else a coverage.
@@ -43,9 +43,4 @@ pub fn values(tile: &Tile) -> [f32; TILE_PIXELS] {
         }
         bytemuck::cast(values)
     })
-}
-
-/// Paints a tile's steps over `pixels`. It is not generic, so that its large body is compiled once.
-pub fn paint(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, stop: &Stop) -> Result<()> {
-    dispatch!(Level::new(), simd => composite::paint(simd, tile, pixels, residuals, stop))
 }

@@ -1,6 +1,6 @@
 //! What the host needs to paint one tile.
 
-use crate::records::{Antialias, Records, Step, StepPaint};
+use crate::records::{Antialias, Records, Seamless, Step, StepPaint};
 
 /// One tile's work.
 #[derive(Clone, Copy)]
@@ -10,7 +10,7 @@ pub struct Tile<'a> {
     /// The pixel at the top left.
     pub origin: [i32; 2],
     pub antialias: Antialias,
-    pub seamless: bool,
+    pub seamless: Seamless,
 }
 
 impl Tile<'_> {

@@ -38,7 +38,9 @@ records! {
         /// A bit for each block that is wholly covered, and for each that is cut.
         pub full: u32,
         pub cut: u32,
-        pub padding: [u32; 2],
+        /// If it is outlined, its program lies so many words before it.
+        pub program: u32,
+        pub padding: u32,
     }
 
     /// The edges that may be the nearest in a few tiles follow.
@@ -54,13 +56,6 @@ records! {
         /// What a distance is multiplied by.
         pub units: f32,
         pub padding: f32,
-    }
-
-    /// Edges that wind once round a region follow, without their tangents.
-    pub struct ArcsRecord {
-        pub edges: u32,
-        pub padding: u32,
-        pub origin: [f32; 2],
     }
 
     /// A line or an arc from `a` to `b`, seen from an origin.

@@ -11,8 +11,8 @@ mod steps;
 mod store;
 
 pub use coverage::{
-    Anchored, ArcsRecord, BlurTerm, BlurredRecord, BoxRecord, Disc, FieldEdge, FieldRecord, MAX_SOFT_EDGES,
-    MAX_SOFT_SAMPLES, MaskRecord, Term,
+    Anchored, BlurTerm, BlurredRecord, BoxRecord, Disc, FieldEdge, FieldRecord, MAX_SOFT_EDGES, MAX_SOFT_SAMPLES,
+    MaskRecord, Term,
 };
 pub use paint::{GradientRecord, GradientStop, MAX_TAPS, PaintRecord, Pattern, StepPaint, TextureRecord};
 pub use program::{
@@ -20,6 +20,7 @@ pub use program::{
     Program, READY_NODES, WHOLE_PIXEL,
 };
 pub use steps::{
-    Action, Antialias, FAR, MAX_PARTS, MAX_WORK, STACK_DEPTH, Source, Step, TILE, TILE_PIXELS, Task, pixel_index,
+    Action, Antialias, FAR, MAX_PARTS, MAX_SWEPT_DRAWS, MAX_WORK, ROW_SHIFT, SAMPLE_ROWS, STACK_DEPTH, Seamless,
+    Source, Step, TILE, TILE_PIXELS, Task, may_have_seams, pixel_index,
 };
 pub use store::Records;

@@ -13,6 +13,11 @@ pub const MAX_PARTS: usize = 64;
 pub const STACK_DEPTH: u32 = 8;
 /// The most loop turns that one region takes in one tile. A denser one becomes a mask.
 pub const MAX_WORK: u32 = 256;
+/// With [`Seamless::Auto`], a pixel with the edges of more draws is not swept. Opaque ones are sampled there.
+pub const MAX_SWEPT_DRAWS: usize = 8;
+/// The most rows of samples in a pixel, and the share of a sample by which each is shifted from the one before.
+pub const SAMPLE_ROWS: usize = 1024;
+pub const ROW_SHIFT: f32 = 0.618_034;
 /// A distance that stands for infinity, which shaders cannot count on.
 pub const FAR: f32 = 1e18;
 
@@ -28,16 +33,24 @@ choices! {
 }
 
 codes! {
+    /// Where a pixel is the average of the finished scene, and not of its draws blended in order.
+    pub enum Seamless {
+        Never,
+        /// Within the bounds for crowds.
+        Auto,
+        Always,
+    }
+
     /// What a step's index points to. All but a disc are among the words.
     pub enum Source {
         /// The whole tile is inside.
         Solid,
         Disc,
         Box,
-        /// An [`ArcsRecord`](super::ArcsRecord). Only seamless pictures have these.
-        Arcs,
         /// A [`MaskRecord`](super::MaskRecord).
         Mask,
+        /// The same, with a program that has its edges.
+        Outlined,
         /// A number for each row, whose bits are the pixel centres that are inside.
         Centres,
         /// A box with a soft edge, in units of the feather.
@@ -78,10 +91,10 @@ codes! {
 }
 
 impl Source {
-    /// Whether a seamless pixel can be cut along it. A box then has no round corners.
+    /// Whether a pixel can be cut along it. Any other covers its share of a pixel evenly.
     #[inline]
     pub fn has_edges(self) -> bool {
-        matches!(self, Self::Disc | Self::Box | Self::Arcs)
+        matches!(self, Self::Disc | Self::Box | Self::Outlined | Self::Program)
     }
 
     /// Whether the GPU makes its mask in a stage of its own.
@@ -154,4 +167,10 @@ impl Step {
     pub fn paint(self) -> usize {
         self.head as usize >> 15
     }
+}
+
+/// Whether blending a tile's steps in order may fail to give the averages that are wanted.
+#[inline]
+pub fn may_have_seams(seamless: Seamless, steps: &[Step]) -> bool {
+    seamless != Seamless::Never && (steps.len() > 1 || steps.iter().any(|step| step.is(Action::Add)))
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::coverage::{ArcsRecord, BlurredRecord, BoxRecord, Disc, FieldRecord};
+use super::coverage::{BlurredRecord, BoxRecord, Disc, FieldRecord};
 use super::paint::PaintRecord;
 use super::program::{Instance, Program};
 use super::residents::Residents;
@@ -51,7 +51,6 @@ impl Records {
     #[inline(always)]
     pub fn work(&self, source: Source, index: usize) -> u32 {
         match source {
-            Source::Arcs => 2 + self.get::<ArcsRecord>(index).edges,
             Source::Field => 2 + self.get::<FieldRecord>(index).edges,
             Source::SoftField => 32 + 4 * self.get::<FieldRecord>(index).edges,
             Source::Program => self.get::<Program>(index).work,

@@ -38,7 +38,7 @@ pub struct Order<'a> {
     listed: Vec<Run>,
     has_z: bool,
     /// No image has more draws.
-    most_draws: usize,
+    pub most_draws: usize,
 }
 
 impl<'a> Order<'a> {

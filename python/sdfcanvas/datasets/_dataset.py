@@ -49,8 +49,8 @@ def is_one(indices: Indices) -> bool:
     return not isinstance(indices, slice | Sequence) and np.ndim(indices) == 0  # type: ignore[arg-type]
 
 
-def are_opaque(batch: Canvas, region: tuple[int, int, int, int] | None = None) -> NDArray[np.bool_]:
-    return np.asarray(batch.render(channels="alpha", region=region, engine="cpu").min(axis=(1, 2)) == 255)
+def are_opaque(batch: Canvas, **options: Any) -> NDArray[np.bool_]:
+    return np.asarray(batch.render(channels="alpha", engine="cpu", **options).min(axis=(1, 2)) == 255)
 
 
 def unshared(sample: Sample) -> Sample:
@@ -86,6 +86,7 @@ class Dataset(ABC):
             "auto" means "rgb" if the first scene has an opaque background, which all must then have, and "rgba"
             otherwise.
         antialias: "exact", "linear", "smoothstep" or "none". See `Canvas.render`.
+        seamless: "auto", True or False. With False, draws are blended in order. See `Canvas.render`.
         masks: Whether targets include `masks`, which take one byte per object per pixel.
         objects: If False, objects are neither annotated nor written, and targets omit their keys.
         min_area: Include only objects whose visible area is at least this many pixels. By default, an object is
@@ -115,6 +116,7 @@ class Dataset(ABC):
         seed: int,
         channels: str,
         antialias: str,
+        seamless: bool | str,
         masks: bool,
         objects: bool,
         min_area: float | None,
@@ -126,6 +128,11 @@ class Dataset(ABC):
         self._seed = checks.whole("seed", seed, 0, 2**64 - 1)
         self._asked_channels = checks.choice("channels", channels, ("auto", "rgb", "rgba", "gray", "alpha"))
         self._antialias: Any = checks.choice("antialias", antialias, ("exact", "linear", "smoothstep", "none"))
+        self._seamless: Any = (
+            checks.choice("seamless", seamless, ("auto",)) if isinstance(seamless, str) else checks.flag("seamless", seamless)
+        )
+        if self._seamless is True and self._antialias != "exact":
+            raise ValueError('seamless=True needs antialias="exact"')
         self._masks = checks.flag("masks", masks)
         self._engine = checks.text("engine", engine).strip().lower()
         self._objects = checks.flag("objects", objects)
@@ -171,13 +178,13 @@ class Dataset(ABC):
             return np.zeros(0, np.int64)
         # Every batch of RGB images comes this way, and one pixel tells a canvas without a background.
         corner = (0, 0, 1, 1) if self._channels == "rgb" else None
-        found = np.flatnonzero(~are_opaque(drawing.canvas.copy().clear(), corner))
-        return found[~are_opaque(drawing.canvas[found])] if len(found) else found
+        found = np.flatnonzero(~are_opaque(drawing.canvas.copy().clear(), region=corner))
+        return found[~are_opaque(drawing.canvas[found], seamless=self._seamless)] if len(found) else found
 
     def _render(self, canvas: Canvas, engine: str) -> Pixels:
         over_black = self._channels in ("rgb", "gray")
         return canvas.render(
-            channels=self._channels, antialias=self._antialias, premultiplied=over_black, engine=engine
+            channels=self._channels, antialias=self._antialias, seamless=self._seamless, premultiplied=over_black, engine=engine
         )
 
     def _images(self, canvas: Canvas, engine: str) -> Pixels:

@@ -50,6 +50,7 @@ class Generated(Dataset):
         keypoint_names: Sequence[str] | None = None,
         channels: str = "auto",
         antialias: str = "exact",
+        seamless: bool | str = "auto",
         masks: bool = True,
         objects: bool = True,
         min_area: float | None = None,
@@ -61,7 +62,7 @@ class Generated(Dataset):
                 f"build must be a function that takes a random generator and returns a Canvas, not {build!r}"
             )
         checked_names = None if names is None else checks.distinct_texts("names", names)
-        super().__init__(length, checked_names, seed, channels, antialias, masks, objects, min_area, transform, engine)
+        super().__init__(length, checked_names, seed, channels, antialias, seamless, masks, objects, min_area, transform, engine)
         self._build = build
         if keypoint_names is not None:
             self._keypoint_names = checks.distinct_texts("keypoint_names", keypoint_names)

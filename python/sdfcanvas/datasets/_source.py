@@ -32,6 +32,7 @@ class DatasetSource:
             "size": (first.width, first.height),
             "channels": data._channels,
             "antialias": data._antialias,
+            "seamless": data._seamless,
             "names": data.names,
             **data._settings(),
             # A manifest leaves out the defaults of these.
@@ -39,6 +40,11 @@ class DatasetSource:
             **({} if data._min_area is None else {"min_area": data._min_area}),
             **({} if data._transform is None else {"transform": True}),
         }
+
+    def blended_in_order(self) -> "DatasetSource":
+        data = copy.copy(self._data)
+        data._seamless = False
+        return DatasetSource(data)
 
     def render(self, drawing: Drawing, engine: str) -> Rendering:
         data = self._data

@@ -13,7 +13,7 @@ GONE_MODULES = (
     *("_random_shapes", "_sprites", "_targets", "_textures", "_torchvision"),
 )
 # What datasets lack that were pickled before they had these options.
-ADDED_FIELDS = {"_objects": True, "_min_area": None, "_transform": None, "_seed": 0}
+ADDED_FIELDS = {"_objects": True, "_min_area": None, "_transform": None, "_seed": 0, "_seamless": "auto"}
 
 
 class Fields:
@@ -57,6 +57,11 @@ def upgraded_settings(settings: dict[str, Any]) -> dict[str, Any]:
 def has_consecutive_splits(manifest: dict[str, Any], wanted: dict[str, Any]) -> bool:
     """Before version 3, `Sprites` had no seed, and its splits were consecutive."""
     return wanted.get("split_seed") == 0 and "split_seed" not in manifest["settings"]
+
+
+def predates_seamless(manifest: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    """Before version 3, draws were blended in order. Such a folder also counts as one with the default."""
+    return wanted["seamless"] is not True and "seamless" not in manifest["settings"]
 
 
 def was_never_written(name: str, manifest: dict[str, Any]) -> bool:

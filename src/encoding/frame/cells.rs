@@ -4,7 +4,7 @@ use super::work_unit::{Grid, Spot};
 use crate::base::record::{Word, put};
 use crate::raster::{self, Tile};
 use crate::records::{
-    Action, Antialias, FieldRecord, MAX_SOFT_EDGES, MAX_WORK, MaskRecord, Records, STACK_DEPTH, Source, Step,
+    Action, Antialias, FieldRecord, MAX_SOFT_EDGES, MAX_WORK, MaskRecord, Records, STACK_DEPTH, Seamless, Source, Step,
     TILE_PIXELS,
 };
 
@@ -37,14 +37,16 @@ impl TileCell {
     }
 
     pub fn mask(records: &mut Records, values: &[f32; TILE_PIXELS]) -> Self {
-        Self::stored(records, MaskRecord { cut: 0xffff, ..Default::default() }, values.as_chunks().0)
+        Self::stored(records, MaskRecord { cut: 0xffff, ..Default::default() }, values.as_chunks().0, None)
     }
 
+    /// A mask, with the place of the program that has its edges.
     #[inline]
-    pub fn stored(records: &mut Records, mask: MaskRecord, values: &[Word]) -> Self {
-        let index = put(&mut records.words, mask);
+    pub fn stored(records: &mut Records, mask: MaskRecord, values: &[Word], program: Option<usize>) -> Self {
+        let back = program.map_or(0, |program| records.words.len() - program);
+        let index = put(&mut records.words, MaskRecord { program: back as u32, ..mask });
         records.words.extend_from_slice(values);
-        Self::One(Source::Mask, index)
+        Self::One(if program.is_some() { Source::Outlined } else { Source::Mask }, index)
     }
 
     /// The cell, or a mask with its values under `action` if it is too much for one shader invocation.
@@ -74,7 +76,13 @@ impl TileCell {
         if let Some(last) = steps.last_mut() {
             *last = Step::new(last.source(), last.index as usize, action, 0);
         }
-        raster::values(&Tile { steps: &steps, parts: &[records], origin: spot.origin(), antialias, seamless: false })
+        raster::values(&Tile {
+            steps: &steps,
+            parts: &[records],
+            origin: spot.origin(),
+            antialias,
+            seamless: Seamless::Never,
+        })
     }
 }
 

@@ -99,7 +99,7 @@ impl Marks {
         }
         let (width, step) = (width as u32, Step::new(*source, *index, action, paint));
         let first = grid.number(Spot { row: rows.start, column: columns.start });
-        let (stride, count) = ((grid.columns.end - grid.columns.start) as u32, width as usize * height as usize);
+        let (stride, count) = (grid.stride as u32, width as usize * height as usize);
         let firsts = (0..height as u32).map(|row| first + row * stride);
         if width <= 4 && first >> self.shift == (first + (height as u32 - 1) * stride + width - 1) >> self.shift {
             // Writing too many costs less than a branch that cannot be predicted.

@@ -4,13 +4,13 @@ use super::reductions::Reductions;
 use super::work_unit::View;
 use crate::base::runtime::Stop;
 use crate::geometry::{Builder, PathCache};
-use crate::records::Antialias;
+use crate::records::{Antialias, Seamless};
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub view: &'a View,
     pub antialias: Antialias,
-    pub seamless: bool,
+    pub seamless: Seamless,
     pub linear_light: bool,
     pub stop: &'a Stop,
     pub paths: &'a PathCache,

@@ -158,8 +158,11 @@ impl WorkUnit {
     }
 
     pub fn grid(&self, image: u32) -> Grid {
-        let first = (image - self.images.start) * self.tiles_per_image() as u32;
-        Grid { first, columns: self.tile_columns(), rows: self.tile_rows(), sweeps_in_shader: self.sweeps_in_shader }
+        let (columns, rows) = (self.tile_columns(), self.tile_rows());
+        let (first, stride) =
+            ((image - self.images.start) as i32 * self.tiles_per_image() as i32, columns.len() as i32);
+        let origin = first - rows.start * stride - columns.start;
+        Grid { origin, stride, columns, rows, sweeps_in_shader: self.sweeps_in_shader }
     }
 }
 
@@ -185,7 +188,9 @@ impl Spot {
 /// The tiles of one image that lie in a work unit.
 #[derive(Clone)]
 pub struct Grid {
-    first: u32,
+    /// The number that the first tile of the canvas would have, and what one more row adds.
+    origin: i32,
+    pub stride: i32,
     pub columns: Range<i32>,
     pub rows: Range<i32>,
     pub sweeps_in_shader: bool,
@@ -194,8 +199,7 @@ pub struct Grid {
 impl Grid {
     #[inline]
     pub fn number(&self, spot: Spot) -> u32 {
-        let width = self.columns.end - self.columns.start;
-        self.first + ((spot.row - self.rows.start) * width + spot.column - self.columns.start) as u32
+        (self.origin + spot.row * self.stride + spot.column) as u32
     }
 
     /// The tiles of `tiles` that meet the stretch from `low` to `high` along one axis.
@@ -220,7 +224,7 @@ impl Grid {
         }
     }
 
-    /// Those of its tiles that have some of these pixels. They have no numbers.
+    /// Those of its tiles that have some of these pixels.
     #[inline(always)]
     pub fn within(&self, [left, top, right, bottom]: PixelRect) -> Self {
         let among = |own: &Range<i32>, low: i32, high: i32| {
@@ -239,7 +243,7 @@ impl Grid {
         [self.columns.start, self.rows.start, self.columns.end, self.rows.end].map(|tiles| tiles * TILE as i32)
     }
 
-    /// Some of its tiles, which then have no numbers.
+    /// Some of its tiles.
     #[inline]
     pub fn part(&self, rows: Range<i32>, columns: Range<i32>) -> Self {
         Self { rows, columns, ..*self }

@@ -8,7 +8,9 @@ use crate::base::runtime::{reserve, threads};
 use crate::encoding::frame::WorkUnit;
 use crate::encoding::route::rough_bounds;
 use crate::encoding::tile::SceneDistances;
-use crate::geometry::Tiling;
+use crate::geometry::{Axis, Tiling};
+use crate::raster::BLUR_REACH;
+use crate::raster::convolve::Sampling;
 use crate::scene::{Run, chunks};
 
 impl Job<'_> {
@@ -28,15 +30,27 @@ impl Job<'_> {
 
     /// The runs of work units that lie one below another in one image, each with only the draws that may reach it.
     pub fn runs_of_bands(&self, bands: &[WorkUnit]) -> Result<Vec<Vec<Run>>> {
-        let Content::Draws(draws) = &self.content else {
-            return bands.iter().map(|band| self.runs(band)).collect();
-        };
-        let chunks = self.chunks(self.runs(&bands[0])?, 4 * threads::available());
+        match &self.content {
+            Content::Draws(_) => self.sorted(self.runs(&bands[0])?, bands, Axis::Y),
+            _ => bands.iter().map(|band| self.runs(band)).collect(),
+        }
+    }
+
+    /// For bands that follow each other along an axis of one image, those of some draws that may reach each.
+    pub(super) fn sorted(&self, runs: Vec<Run>, bands: &[WorkUnit], axis: Axis) -> Result<Vec<Vec<Run>>> {
+        let Content::Draws(draws) = &self.content else { return Ok(vec![runs; bands.len()]) };
+        let chunks = self.chunks(runs, 4 * threads::available());
         // What lies this far from a band is blurred into it.
-        let margin = self
-            .sampling(bands[0].images.start)
-            .map_or(0.0, |sampling| (sampling.margin + 1) as f64 / sampling.scale());
-        let upright = Tiling { period: Vec2::new(0.0, self.view.period.y), ..self.view.tiling() };
+        let margin = match self.sampling(bands[0].images.start) {
+            Some(sampling) => (sampling.margin + 1) as f64 / sampling.scale(),
+            None => 2.0 * BLUR_REACH * f64::from(self.view.sampling != [Sampling::PIXELS; 2]),
+        };
+        // From here on, the bands lie one below another.
+        let upright = |own @ Rect { x0, y0, x1, y1 }| if axis == Axis::Y { own } else { Rect::new(y0, x0, y1, x1) };
+        let rects: Vec<_> = bands.iter().map(|band| upright(band.grid(band.images.start).rect())).collect();
+        let (period, Rect { x0: left, x1: right, .. }) = (upright(Rect::ZERO + self.view.period).origin(), rects[0]);
+        let tiling = self.view.tiling();
+        let tiling = Tiling { period: Vec2::new(0.0, period.y), needed: upright(tiling.needed), ..tiling };
         let sorted = threads::try_map(chunks, |chunk| {
             let mut lists = vec![Vec::new(); bands.len()];
             for run in chunk {
@@ -44,12 +58,15 @@ impl Job<'_> {
                 for element in run.elements.clone().filter(|&element| call.is_used(element as usize)) {
                     self.stop.check()?;
                     let Some(bounds) = rough_bounds(self.view, call, element as usize) else { continue };
-                    let (bounds, mut next) = (bounds.inflate(0.0, margin), 0);
-                    for steps in upright.copies(bounds)?.steps() {
-                        let Rect { y0, y1, .. } = bounds + upright.shift(steps);
+                    let (bounds, mut next) = (upright(bounds.inflate(margin, margin)), 0);
+                    if period.x == 0.0 && bounds.is_finite() && (bounds.x1 < left || bounds.x0 > right) {
+                        continue;
+                    }
+                    for steps in tiling.copies(bounds)?.steps() {
+                        let Rect { y0, y1, .. } = bounds + tiling.shift(steps);
                         // Bounds that are not finite must reach a work unit, where they are reported.
-                        let first = bands.partition_point(|band| (band.rows.end as f64) < y0).max(next);
-                        next = bands.len() - bands.iter().rev().take_while(|band| band.rows.start as f64 > y1).count();
+                        let first = rects.partition_point(|band| band.y1 < y0).max(next);
+                        next = rects.partition_point(|band| band.y0 <= y1 || y1.is_nan());
                         next = next.max(first);
                         lists[first..next]
                             .iter_mut()
@@ -69,7 +86,7 @@ impl Job<'_> {
         Ok(lists)
     }
 
-    fn work(&self, run: &Run) -> u64 {
+    pub(super) fn work(&self, run: &Run) -> u64 {
         match &self.content {
             Content::Draws(draws) => draws.call(run).work,
             Content::Distances(all) => all.work(self.view),

@@ -14,7 +14,7 @@ use crate::encoding::route::{Draws, Target};
 use crate::encoding::tile::SceneDistances;
 use crate::geometry::PathCache;
 use crate::raster::convolve::Sampling;
-use crate::records::Antialias;
+use crate::records::{Antialias, Seamless};
 use crate::scene::{Picture, Run, Scene};
 
 pub struct Job<'a> {
@@ -22,7 +22,7 @@ pub struct Job<'a> {
     pub images: Range<u32>,
     pub view: &'a View,
     pub antialias: Antialias,
-    pub seamless: bool,
+    pub seamless: Seamless,
     pub linear_light: bool,
     pub blur: Option<&'a Blur<'a>>,
     pub format: Format,
@@ -81,17 +81,28 @@ impl Job<'_> {
         self.texture_bytes() > unit.resident_bytes / 8 * 7
     }
 
-    /// The bytes of residents past which a draw list takes no more draws.
-    pub(super) fn resident_budget(&self, unit: &WorkUnit) -> usize {
-        // A seamless image cannot be painted in several lists.
-        let is_divisible = !self.seamless || unit.images.len() > 1;
-        if self.crops_textures(unit) && is_divisible { unit.resident_bytes / 16 } else { unit.resident_bytes }
+    /// No image has more draws.
+    pub fn most_draws(&self) -> usize {
+        if let Content::Draws(draws) = &self.content { draws.order.most_draws } else { 1 }
     }
 
-    /// Encodes from the front of `run` until the part has `bytes`, and leaves the rest of it.
-    pub(super) fn encode(&self, run: &mut Run, unit: &WorkUnit, bytes: usize, part: &mut Part) -> Result<()> {
-        let (settings, grid) = (&self.settings(), &unit.grid(run.image));
-        part.set_limits(bytes, self.resident_budget(unit));
+    /// The bytes of residents past which a draw list for these tiles takes no more draws.
+    pub(super) fn resident_budget(&self, area: &WorkUnit) -> usize {
+        // A seamless tile should be in one list.
+        let is_divisible = self.seamless == Seamless::Never || area.tiles() > 1;
+        if self.crops_textures(area) && is_divisible { area.resident_bytes / 16 } else { area.resident_bytes }
+    }
+
+    /// Encodes from the front of `run` until the part has `bytes`, and leaves the rest of it. `area` is in `unit`.
+    pub(super) fn encode(
+        &self,
+        run: &mut Run,
+        [unit, area]: [&WorkUnit; 2],
+        bytes: usize,
+        part: &mut Part,
+    ) -> Result<()> {
+        let (settings, grid) = (&self.settings(), &unit.grid(run.image).part(area.tile_rows(), area.tile_columns()));
+        part.set_limits(bytes, self.resident_budget(area));
         match &self.content {
             Content::Draws(draws) => draws.encode(settings, run, grid, self.crops_textures(unit), part)?,
             Content::Distances(all) => {

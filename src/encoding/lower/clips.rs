@@ -9,7 +9,7 @@ use crate::base::runtime::Memo;
 use crate::encoding::frame::{Cells, DynEmit, Grid, Settings, TileCell, View, side_by_side};
 use crate::encoding::tile::Exact;
 use crate::geometry::{Builder, Clip, Csg};
-use crate::records::{Action, Antialias, Records};
+use crate::records::{Action, Antialias, Records, Seamless};
 use crate::scene::Call;
 
 /// The id of a shape, and one of its elements.
@@ -68,7 +68,7 @@ pub(super) fn multiply(
 ) {
     let antialias = if settings.antialias == Antialias::Off { Antialias::Off } else { Antialias::Exact };
     let (mut own, mut within) = (Records::default(), Cells::new());
-    let exact = Settings { antialias, seamless: false, ..*settings };
+    let exact = Settings { antialias, seamless: Seamless::Never, ..*settings };
     clip.cells(&exact, &grid.on_host(), &mut own, &mut |_, spot, cell| within.push((spot, cell)));
     side_by_side(cells, within, |spot, cell, within| match (cell, within) {
         (Some(cell), Some(TileCell::Solid)) => emit(records, spot, cell),

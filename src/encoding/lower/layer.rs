@@ -17,7 +17,7 @@ use crate::encoding::frame::{Cells, Grid, Part, Settings, Spot, TileCell, WorkUn
 use crate::encoding::paint::ink::{self, Draw};
 use crate::raster::convolve::{Kernel, Sampling};
 use crate::raster::{self, Pixels, Tile};
-use crate::records::{Action, Antialias, GradientRecord, Pattern, Step, StepPaint, TILE, TILE_PIXELS};
+use crate::records::{Action, Antialias, GradientRecord, Pattern, Seamless, Step, StepPaint, TILE, TILE_PIXELS};
 
 /// The side of the blocks that are painted together, in tiles, where a pixel is one cell.
 const BLOCK: usize = 24;
@@ -41,7 +41,7 @@ pub fn encode(settings: &Settings, draw: &Draw, sigma: Vec2, bounds: Rect, grid:
         if is_feathered { Kernel::new(Sampling::of(sigma, 0.0), sigma) } else { Kernel::for_paint(sigma) }
     });
     let view = settings.view.sampled(kernels.each_ref().map(|kernel| kernel.sampling));
-    let fine = Settings { view: &view, antialias: Antialias::Exact, seamless: false, ..*settings };
+    let fine = Settings { view: &view, antialias: Antialias::Exact, seamless: Seamless::Never, ..*settings };
     let mut layer = Layer {
         regions: Regions::sharp(&fine, call, element, false, None)?,
         settings: fine,
@@ -122,7 +122,7 @@ impl Layer<'_> {
         for marks in marks.chunk_by(|a, b| a.0 == b.0) {
             let (tile, steps): (usize, Vec<Step>) = (marks[0].0 as usize, marks.iter().map(|mark| mark.1).collect());
             let (parts, origin) = (&[&self.part.records], unit.locate(tile).1);
-            let own = Tile { steps: &steps, parts, origin, antialias: Antialias::Exact, seamless: false };
+            let own = Tile { steps: &steps, parts, origin, antialias: Antialias::Exact, seamless: Seamless::Never };
             raster::paint(&own, &mut painted[tile], &mut Default::default(), self.settings.stop)?;
         }
         let (source, mut found) = (unit.painted(&painted), Vec::with_capacity(tiles.len()));

@@ -43,10 +43,6 @@ pub fn closed_form(settings: &Settings, shape: &RoundedBox, own: Affine) -> Opti
     match PlacedPrimitive::disc(shape, transform, margin) {
         // Whether a centre is on a straight edge is decided in f64, so that abutting shapes agree.
         None if settings.antialias == Antialias::Off => None,
-        // A seam is cut along edges, which the record of a round box does not give.
-        None if settings.seamless && shape.radius > 0.0 => None,
-        // An ellipse is quicker as curves.
-        None if settings.takes_edges() && shape.is_disc() => None,
         None => PlacedPrimitive::rounded_box(shape, transform, margin),
         disc => disc,
     }

@@ -78,12 +78,12 @@ impl StepWriter<'_> {
     }
 }
 
-/// Seamless pixels need the edges themselves, however many.
+/// The cell as an engine can take it.
 #[inline]
 pub fn ready(settings: &Settings, records: &mut Records, spot: Spot, cell: TileCell) -> TileCell {
     match cell {
         TileCell::Solid
-        | TileCell::One(Source::Disc | Source::Box | Source::Arcs | Source::Mask | Source::Program, _) => cell,
+        | TileCell::One(Source::Disc | Source::Box | Source::Mask | Source::Outlined | Source::Program, _) => cell,
         _ => cell.lightened(records, spot, settings.antialias, Action::Normal),
     }
 }

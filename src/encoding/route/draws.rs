@@ -186,7 +186,6 @@ impl<'a> Draws<'a> {
         if is_hard
             && plan.is_small
             && settings.antialias == Antialias::Exact
-            && !settings.seamless
             && let Some(is_closed) = direct::encode(settings, draw, grid, part)
         {
             part.routes[if is_closed? { Route::ClosedForm } else { Route::Curves } as usize] += 1;

@@ -1,22 +1,23 @@
 //! Cuts a region of edges into tiles.
 //!
 //! A region is halved until each cell is small and light enough to be a program. A tile that is too crowded for one is
-//! swept here into a mask. A seamless picture gets the boundary of each cell instead, and one without antialiasing the
-//! centres inside it. The cuts depend on the region and the canvas alone, never on the work unit.
+//! swept here into a mask. A picture without antialiasing gets the centres inside each cell instead. The cuts
+//! depend on the region and the canvas alone, never on the work unit.
 
 use kurbo::{Point, Rect};
 
+use super::boundary::BoundaryWriter;
 use super::centres;
 use super::program::{self, ProgramWriter};
-use crate::base::record::{Record, Word, edit, put};
+use crate::base::record::put;
 use crate::base::runtime::threads;
 use crate::base::tolerance::SLIVER;
 use crate::encoding::frame::{
     Cells, CutTiles, DynEmit, Emit, Grid, Route, Settings, Spot, TileBlock, TileCell, pixels_of,
 };
 use crate::geometry::{Axis, Cell, Csg, Segment, for_each_boundary_edge, sides_of};
-use crate::raster::boundary_coverage;
-use crate::records::{Antialias, ArcsRecord, FieldEdge, Records, Source, TILE};
+use crate::raster::BoundarySums;
+use crate::records::{Antialias, MaskRecord, Records, Seamless, Source, TILE};
 
 const SIDE: f64 = TILE as f64;
 /// A region is left whole up to this size in pixels, which keeps its coordinates within 0.000004 in f32.
@@ -27,8 +28,6 @@ const PIECE: (f64, f64) = (64.0, 256.0);
 const MANY_EDGES: usize = 2048;
 /// Each tile of a shader's program goes through all its edges. It has up to so many, and so many times its tiles.
 const SHADER_EDGES: (usize, usize) = (512, 16384);
-/// In a seamless picture, several tiles share no more edges than this.
-const SHARED_ARCS: usize = 96;
 
 pub struct Exact {
     csg: Csg,
@@ -100,46 +99,17 @@ impl EdgeCutter<'_> {
     #[inline]
     fn whole(&self, csg: &Csg, rect: Rect, largest: f64, records: &mut Records, emit: &mut impl Emit) -> bool {
         let (side, tiles) = (rect.size().max_side(), self.grid.within(pixels_of(rect.intersect(self.wanted))));
-        let Settings { antialias, seamless, .. } = *self.settings;
-        let shared = match csg.as_constant() {
-            Some(false) => return true,
-            Some(true) => TileCell::Solid,
-            None if antialias == Antialias::Exact && !seamless && self.program(csg, rect, &tiles, records, emit) => {
-                return true;
-            }
+        let antialias = self.settings.antialias;
+        match csg.as_constant() {
+            Some(false) => {}
+            Some(true) => tiles.for_each(|spot| emit(records, spot, TileCell::Solid)),
+            None if antialias == Antialias::Exact && self.program(csg, rect, &tiles, records, emit) => {}
             None if side > largest => return false,
-            None if antialias == Antialias::Off => {
-                let fits = rect.width() <= f64::from(centres::RowBits::BITS);
-                if fits {
-                    self.centres(csg, rect, &tiles, records, emit);
-                }
-                return fits;
-            }
-            None if seamless && side > SIDE && csg.edge_count() > SHARED_ARCS => return false,
-            None if seamless => self.arcs(csg, rect, &mut records.words),
+            None if antialias == Antialias::Off && rect.width() > f64::from(centres::RowBits::BITS) => return false,
+            None if antialias == Antialias::Off => self.centres(csg, rect, &tiles, records, emit),
             None if side > SIDE && (tiles.sweeps_in_shader || csg.edge_count() > MANY_EDGES) => return false,
-            None => {
-                Route::SweepLine.count(1);
-                boundary_coverage(
-                    rect,
-                    |add| self.boundary(csg, rect, add),
-                    |[column, row], values| {
-                        let spot = Spot {
-                            row: (rect.y0 / SIDE) as i32 + row as i32,
-                            column: (rect.x0 / SIDE) as i32 + column as i32,
-                        };
-                        if tiles.rows.contains(&spot.row) && tiles.columns.contains(&spot.column) && *values != [0.0; _]
-                        {
-                            let cell =
-                                if *values == [1.0; _] { TileCell::Solid } else { TileCell::mask(records, values) };
-                            emit(records, spot, cell);
-                        }
-                    },
-                );
-                return true;
-            }
-        };
-        tiles.for_each(|spot| emit(records, spot, shared.clone()));
+            None => self.resolved(csg, rect, &tiles, records, emit),
+        }
         true
     }
 
@@ -189,29 +159,28 @@ impl EdgeCutter<'_> {
         true
     }
 
-    /// Calls `add` with edges that wind once round a cell's region. A job that is stopped gets only some, and then ends.
-    #[inline]
-    fn boundary(&self, csg: &Csg, rect: Rect, add: impl FnMut(&Segment)) {
-        _ = for_each_boundary_edge(csg, rect, SLIVER, self.settings.stop, add);
-    }
-
-    /// Writes the boundary itself: see [`ArcsRecord`].
-    fn arcs(&self, csg: &Csg, rect: Rect, words: &mut Vec<Word>) -> TileCell {
-        let (index, origin) = (words.len(), rect.center());
-        // Heights get one spacing that f32 holds everywhere in the cell, so that their differences are exact.
-        let rounder = 1.5 * 2f64.powi(27) * f64::from((rect.height() as u32).next_power_of_two());
-        let seen =
-            |point: Point| [point.x - origin.x, point.y - origin.y + rounder - rounder].map(|value| value as f32);
-        put(words, ArcsRecord { origin: [origin.x as f32, origin.y as f32], ..Default::default() });
-        self.boundary(csg, rect, |edge| {
-            let (a, b) = (seen(edge.from), seen(edge.to));
-            if a[1] != b[1] {
-                put(words, FieldEdge { a, b, curvature: edge.curvature as f32, ..Default::default() });
+    /// Emits the masks of a cell from its boundary, which seams need too. A job that is stopped gets only some of that.
+    fn resolved(&self, csg: &Csg, rect: Rect, tiles: &Grid, records: &mut Records, emit: DynEmit) {
+        Route::SweepLine.count(1);
+        let mut sums = BoundarySums::new(rect);
+        let mut writer =
+            (self.settings.seamless != Seamless::Never).then(|| BoundaryWriter::new(&mut records.words, rect));
+        _ = for_each_boundary_edge(csg, rect, SLIVER, self.settings.stop, |edge| {
+            sums.add(edge);
+            writer.iter_mut().for_each(|writer| writer.add(edge));
+        });
+        let (program, mask) = (writer.map(BoundaryWriter::finish), MaskRecord { cut: 0xffff, ..Default::default() });
+        sums.for_each_tile(|[column, row], values| {
+            let spot =
+                Spot { row: (rect.y0 / SIDE) as i32 + row as i32, column: (rect.x0 / SIDE) as i32 + column as i32 };
+            if tiles.rows.contains(&spot.row) && tiles.columns.contains(&spot.column) && *values != [0.0; _] {
+                let cell = match *values == [1.0; _] {
+                    true => TileCell::Solid,
+                    false => TileCell::stored(records, mask, values.as_chunks().0, program),
+                };
+                emit(records, spot, cell);
             }
         });
-        let edges = (words.len() - index - ArcsRecord::WORDS) / FieldEdge::WORDS;
-        edit::<ArcsRecord>(&mut words[index..]).edges = edges as u32;
-        TileCell::One(Source::Arcs, index)
     }
 
     fn centres(&self, csg: &Csg, rect: Rect, tiles: &Grid, records: &mut Records, emit: DynEmit) {

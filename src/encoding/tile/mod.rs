@@ -1,5 +1,6 @@
 //! Cuts one region into tiles, in each of the forms that the engines take.
 
+mod boundary;
 mod centres;
 mod crowd;
 mod curves;

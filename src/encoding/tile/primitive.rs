@@ -101,11 +101,11 @@ impl PlacedPrimitive {
         })
     }
 
-    /// With a margin, distances are wanted, and only a box that is not squashed has them.
+    /// Only a box that is not squashed has distances, which a margin asks for, and corners that are arcs.
     #[inline(always)]
     pub fn rounded_box(shape: &RoundedBox, transform: Affine, margin: f64) -> Option<Self> {
         let (most, least) = stretches(transform);
-        let flatness = if margin > 0.0 { 1.0 + ROUNDING } else { FLATTEST_BOX };
+        let flatness = if margin > 0.0 || shape.radius > 0.0 { 1.0 + ROUNDING } else { FLATTEST_BOX };
         let half = greater(shape.rect.width(), shape.rect.height()) / 2.0 * most;
         let bounds = shape.bounds(transform).inflate(margin, margin);
         let fits = (SMALLEST_PRIMITIVE..=LARGEST_BOX).contains(&half) && most <= flatness * least;

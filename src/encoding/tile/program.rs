@@ -283,7 +283,7 @@ pub fn cells(&TileBlock { tiles: ref grid, source, index }: &TileBlock, records:
         let cell = if mask.full == 0xffff {
             TileCell::Solid
         } else {
-            TileCell::stored(records, mask, bytemuck::cast_slice(values))
+            TileCell::stored(records, mask, bytemuck::cast_slice(values), Some(index))
         };
         emit(records, Spot { row: grid.rows.start + row as i32, column: grid.columns.start + column as i32 }, cell);
     });

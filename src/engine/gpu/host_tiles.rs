@@ -4,7 +4,7 @@ use super::device::Gpu;
 use crate::base::color::{Rgba, working};
 use crate::base::error::Result;
 use crate::base::runtime::threads;
-use crate::encoding::{DrawList, Job, WorkUnit};
+use crate::encoding::{DrawList, Job, Route, WorkUnit};
 use crate::raster::{self, Pixels, Tile};
 use crate::records::TILE_PIXELS;
 
@@ -30,10 +30,10 @@ pub fn paint(
     job: &Job,
     unit: &WorkUnit,
     list: &DrawList,
-    mut tiles: Vec<u32>,
+    tiles: Vec<u32>,
     canvas: &wgpu::Buffer,
 ) -> Result<()> {
-    tiles.sort_unstable();
+    Route::Crowded.count(tiles.len() as u32);
     let painted = threads::try_map(tiles.clone(), |tile| painted(job, unit, list, tile as usize))?;
     let mut rest = &painted[..];
     for neighbours in tiles.chunk_by(|a, b| a + 1 == *b) {
@@ -54,7 +54,7 @@ fn painted(job: &Job, unit: &WorkUnit, list: &DrawList, tile: usize) -> Result<T
         stored.map_or([job.background(image); _], |colors| colors.map(|color| working(color, 1.0, job.linear_light)));
     let (steps, mut pixels) = (&list.steps[task.first as usize..task.end as usize], Pixels::from_colors(&start));
     raster::paint(
-        &Tile { steps, parts: &list.parts, origin, antialias: job.antialias, seamless: true },
+        &Tile { steps, parts: &list.parts, origin, antialias: job.antialias, seamless: job.seamless },
         &mut pixels,
         &mut Default::default(),
         job.stop,

@@ -5,8 +5,8 @@ use super::passes::Passes;
 use crate::base::error::Result;
 use crate::base::runtime::threads;
 use crate::encoding::{DrawList, Job, Route, WorkUnit};
-use crate::raster::{self, Tile, tile_mask};
-use crate::records::{Action, Records, Source, Step, TILE_PIXELS};
+use crate::raster::{self, Tile};
+use crate::records::{Action, Source, Step, TILE_PIXELS};
 
 /// Each slot comes with the offset of its mask in `buffer`. They reach that before the next submission.
 pub fn mend(
@@ -21,10 +21,14 @@ pub fn mend(
         job.stop.check()?;
         let (tile, position) = passes.step_in(slot);
         let (step, origin) = (list.steps[position], unit.locate(tile as usize).1);
-        let words = tile_mask(&list.parts[step.part()].words, step.index as usize, origin);
-        let (own, steps) = (Records { words, ..Default::default() }, &[Step::new(Source::Mask, 0, Action::Normal, 0)]);
-        let values: [f32; TILE_PIXELS] =
-            raster::values(&Tile { steps, parts: &[&own], origin, antialias: job.antialias, seamless: false });
+        let steps = &[Step::new(Source::Program, step.index as usize, Action::Normal, 0).in_part(step.part())];
+        let values: [f32; TILE_PIXELS] = raster::values(&Tile {
+            steps,
+            parts: &list.parts,
+            origin,
+            antialias: job.antialias,
+            seamless: job.seamless,
+        });
         Ok((offset, values))
     })?;
     masks.iter().for_each(|(offset, values)| gpu.queue.write_buffer(buffer, *offset, bytemuck::bytes_of(values)));

@@ -35,7 +35,7 @@ use super::schedule::{self, Plan};
 use crate::base::error::{Error, Fault, Result};
 use crate::base::runtime::{Stop, fork_epoch, memory, threads};
 use crate::encoding::Job;
-use crate::records::TILE_PIXELS;
+use crate::records::{Seamless, TILE_PIXELS};
 
 /// The GPU memory for the pixels of all streams together.
 const PIXEL_BYTES: usize = 640 << 20;
@@ -127,7 +127,7 @@ fn with_retries<T>(
     job: &Job,
     mut render: impl FnMut(&SharedGpu, &Plan) -> Result<T>,
 ) -> Result<T> {
-    let (mut attempt, mut sweeps_in_shader, mut stands_by) = (0, true, false);
+    let (mut attempt, mut sweeps_in_shader, mut stands_by) = (0, true, job.seamless == Seamless::Always);
     loop {
         let outcome = SharedGpu::of(adapter).and_then(|shared| {
             let plan = Plan { sweeps_in_shader, stands_by, ..plan(&shared.gpu, job, attempt) };
@@ -154,7 +154,10 @@ fn plan(gpu: &Gpu, job: &Job, attempt: u32) -> Plan {
     let group_tiles = if job.blur.is_some() { MAX_TILES / 2 } else { group_tiles };
     let group_tiles = group_tiles.clamp(MAX_TILES / 4, MAX_TILES);
     let tiles = image_tiles.min(MAX_TILES).max(group_tiles);
-    let pixel_bytes = if job.seamless { 24 } else { 16 } + job.blur.map_or(0, |_| 16) + job.format.pixel_bytes();
+    // A list of pixels, and for a crowd or a picture their counts and the colours that they started from.
+    let keeps_start = job.picture().is_some() || job.most_draws() > TILE_PIXELS;
+    let seam_bytes = if job.seamless == Seamless::Never { 0 } else { 4 + 20 * usize::from(keeps_start) };
+    let pixel_bytes = 16 + seam_bytes + job.blur.map_or(0, |_| 16) + job.format.pixel_bytes();
     // The bands of a larger image have half the tiles, which leaves room for residuals.
     let has_residuals = image_tiles <= MAX_TILES && job.images.clone().any(|image| stream::keeps_residuals(job, image));
     let stream_bytes = tiles * TILE_PIXELS * (pixel_bytes + if has_residuals { 16 } else { 0 });

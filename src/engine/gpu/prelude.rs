@@ -3,20 +3,20 @@
 use std::fmt::Debug;
 
 use super::uniforms::{
-    CROWDED, ConvolutionUniform, FIT_COLUMNS, GROUP_PIXELS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP, Packing,
-    PassUniform, RESUMES, Tiles,
+    CROWD_BANDS, CROWDED, ConvolutionUniform, FIT_COLUMNS, GROUP_PIXELS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP,
+    Packing, PassUniform, RESUMES, Tiles,
 };
 use crate::base::choice::Choice;
 use crate::base::format::{Channels, Dtype};
 use crate::base::record::Record;
 use crate::base::tolerance::{BLUR_FULL, NEARLY_EMPTY, NEARLY_FULL, SHORTEST_PIECE, THINNEST_SLAB};
 use crate::geometry::{CurveRecord, PEN_UP, SHARE_BITS, TURNS, Winding};
-use crate::raster::SOFT_REACH;
+use crate::raster::{PLAIN_STEPS, SOFT_REACH};
 use crate::records::{
-    ALL_WAYS, Action, Anchored, Antialias, ArcsRecord, BlurTerm, BlurredRecord, BoxRecord, Disc, ENTERED,
-    ENTERED_TWICE, FAR, FIRST_MARK, FieldEdge, FieldRecord, Fitting, GradientRecord, GradientStop, Instance,
-    MAX_NEAR_EDGES, MAX_PARTS, MAX_SOFT_SAMPLES, MOST_BEND, MaskRecord, Node, Pattern, Program, READY_NODES,
-    STACK_DEPTH, Source, Step, TILE, TILE_PIXELS, Task, Term, TextureRecord, WHOLE_PIXEL,
+    ALL_WAYS, Action, Anchored, Antialias, BlurTerm, BlurredRecord, BoxRecord, Disc, ENTERED, ENTERED_TWICE, FAR,
+    FIRST_MARK, FieldEdge, FieldRecord, Fitting, GradientRecord, GradientStop, Instance, MAX_NEAR_EDGES, MAX_PARTS,
+    MAX_SOFT_SAMPLES, MAX_SWEPT_DRAWS, MOST_BEND, MaskRecord, Node, Pattern, Program, READY_NODES, ROW_SHIFT,
+    SAMPLE_ROWS, STACK_DEPTH, Seamless, Source, Step, TILE, TILE_PIXELS, Task, Term, TextureRecord, WHOLE_PIXEL,
 };
 use crate::scene::{TexelFormat, Wrap};
 
@@ -32,7 +32,7 @@ pub const BOUND: &[RecordLayout] = layouts!(Task, Step, Disc, PassUniform, Packi
 /// Those that are read from `words`, each by a function such as `load_box_record`.
 #[rustfmt::skip]
 pub const LOADED: &[RecordLayout] = layouts!(
-    Anchored, BoxRecord, MaskRecord, FieldRecord, ArcsRecord, FieldEdge, BlurredRecord, BlurTerm, GradientRecord,
+    Anchored, BoxRecord, MaskRecord, FieldRecord,  FieldEdge, BlurredRecord, BlurTerm, GradientRecord,
     GradientStop, TextureRecord, Program, Instance, Fitting, CurveRecord, Node
 );
 
@@ -55,13 +55,13 @@ pub fn prelude(with_words: bool) -> String {
         constants!("u":
             TILE, TILE_PIXELS, MAX_PARTS, STACK_DEPTH, MAX_SOFT_SAMPLES, MAX_NEAR_EDGES, READY_NODES, ALL_WAYS, ENTERED,
             ENTERED_TWICE, FIRST_MARK, SHARE_BITS, TURNS, RESUMES, LIST_COLUMNS, LIST_GROUP, FIT_COLUMNS, CROWDED,
-            GROUP_WORDS, GROUP_PIXELS),
+            GROUP_WORDS, GROUP_PIXELS, MAX_SWEPT_DRAWS, SAMPLE_ROWS, CROWD_BANDS, PLAIN_STEPS),
         constants!("i": WHOLE_PIXEL),
-        constants!("f": FAR, PEN_UP, MOST_BEND, SOFT_REACH, NEARLY_FULL, NEARLY_EMPTY, SHORTEST_PIECE, THINNEST_SLAB, BLUR_FULL),
+        constants!("f": FAR, PEN_UP, MOST_BEND, SOFT_REACH, NEARLY_FULL, NEARLY_EMPTY, SHORTEST_PIECE, THINNEST_SLAB, BLUR_FULL, ROW_SHIFT),
         numbers.map(|(name, value)| format!("const {name} = {value}u;\n")).concat(),
         codes(Source::ALL, ""), codes(Action::ALL, ""), codes(Winding::ALL, ""), codes(Pattern::ALL, "_PATTERN"),
         codes(Term::ALL, "_TERM"), codes(&[TexelFormat::Bytes, TexelFormat::Grey, TexelFormat::Colors], "_TEXELS"),
-        choices::<Antialias>(), choices::<Wrap>(), choices::<Dtype>(), choices::<Channels>(),
+        codes(Seamless::ALL, "_SEAMLESS"), choices::<Antialias>(), choices::<Wrap>(), choices::<Dtype>(), choices::<Channels>(),
         BOUND.iter().chain(LOADED).map(declaration).collect(),
         LOADED.iter().filter(|_| with_words).map(loader).collect(),
     ]

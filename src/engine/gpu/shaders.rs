@@ -22,6 +22,7 @@ const SHADE: &str = concat!(
     include_str!("../../../shaders/fuse.wgsl"),
     include_str!("../../../shaders/shade.wgsl"),
     include_str!("../../../shaders/seam.wgsl"),
+    include_str!("../../../shaders/crowd.wgsl"),
 );
 const PACK: &str = concat!(
     include_str!("../../../shaders/color.wgsl"),
@@ -66,8 +67,8 @@ impl Module {
 pub enum Pipeline {
     Shade(Antialias),
     ShadeCompensated(Antialias),
-    ShadeSeamless,
     Mend,
+    Sample,
     Fit,
     Cover,
     Sweep,
@@ -89,8 +90,8 @@ impl Pipeline {
         Self::ShadeCompensated(Antialias::Linear),
         Self::ShadeCompensated(Antialias::Smoothstep),
         Self::ShadeCompensated(Antialias::Off),
-        Self::ShadeSeamless,
         Self::Mend,
+        Self::Sample,
         Self::Fit,
         Self::Cover,
         Self::Sweep,
@@ -123,8 +124,9 @@ impl Pipeline {
 
     pub fn entry_point(self) -> &'static str {
         match self {
-            Self::Shade(_) | Self::ShadeCompensated(_) | Self::ShadeSeamless => "shade",
+            Self::Shade(_) | Self::ShadeCompensated(_) => "shade",
             Self::Mend => "mend",
+            Self::Sample => "sample_crowd",
             Self::Sweep => "sweep",
             Self::Fit => "fit",
             Self::Cover => "cover",
@@ -141,7 +143,7 @@ impl Pipeline {
         match self {
             Self::Shade(antialias) => vec![("ANTIALIAS", f64::from(antialias as u32))],
             Self::ShadeCompensated(antialias) => vec![("ANTIALIAS", f64::from(antialias as u32)), ("COMPENSATES", 1.0)],
-            Self::ShadeSeamless | Self::Mend => vec![("SEAMLESS", 1.0)],
+
             _ => Vec::new(),
         }
     }

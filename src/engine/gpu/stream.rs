@@ -14,7 +14,7 @@ use super::passes::{Pass, Passes};
 use super::pipelines::begin;
 use super::shaders::{Module, Pipeline};
 use super::stopwatch::Stopwatch;
-use super::uniforms::{CROWDED, FIT_COLUMNS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP, Packing, PassUniform};
+use super::uniforms::{CROWD_BANDS, CROWDED, FIT_COLUMNS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP, Packing, PassUniform};
 use crate::base::error::{Error, Fault, Result, refuse};
 use crate::base::format::{Format, Layout};
 use crate::base::record::Word;
@@ -22,18 +22,17 @@ use crate::base::runtime::clock::{Stage, timed};
 use crate::encoding::{DrawList, Job, WorkUnit};
 use crate::engine::schedule::Plan;
 use crate::raster::PLAIN_STEPS;
-use crate::records::{Action, MAX_PARTS, Node, Source, Step, TILE, TILE_PIXELS};
+use crate::records::{Action, MAX_PARTS, MAX_SWEPT_DRAWS, Node, Seamless, Source, Step, TILE, TILE_PIXELS};
 
-/// Where `Status` has its count of listed pixels, their rows of workgroups, and its scratch.
-const LISTED: u64 = 8;
-const LISTED_ROWS: u64 = 12;
-const SCRATCH: usize = 16;
+/// Where `Status` has its two lists, each a count of pixels and their rows of workgroups, and its scratch.
+const LISTS: u64 = 8;
+const SCRATCH: usize = 24;
 const STATUS_BYTES: usize = 32;
 /// The start of `Status`, which shows that the shaders ran to their end.
 const RECEIPT_BYTES: usize = 8;
-/// A shader leaves a pixel to the host after this many loop turns.
-const HARDWARE_TURNS: u32 = 200_000;
-const SOFTWARE_TURNS: u32 = 20_000;
+/// A shader leaves a pixel to the host after this many loop turns, where chains meet and at a seam.
+const HARDWARE_TURNS: [u32; 2] = [200_000, 2_000_000];
+const SOFTWARE_TURNS: [u32; 2] = [20_000, 8_000];
 /// From this many tiles in a pass on, a workgroup for each keeps a GPU busy.
 const MANY_TILES: usize = 2048;
 
@@ -73,7 +72,10 @@ impl GpuStream<'_> {
         let ready = if list.is_first { host_tiles::underlays(job, unit) } else { Vec::new() };
         let of_image = |image| [job.background(image), [f32::from(keeps_residuals(job, image)); 4]];
         let backgrounds: Vec<_> = unit.images.clone().map(of_image).collect();
-        let fused = passes.is_whole && list.is_last && list.window.is_none() && suits_fusing;
+        let has_seams = passes.passes.iter().any(|pass| pass.deepest > 0);
+        // The host can take a tile only if it knows what that started from.
+        let takes_seams = has_seams && self.plan.stands_by && !list.is_continued;
+        let fused = passes.is_whole && list.is_last && list.window.is_none() && suits_fusing && !takes_seams;
         let packing = Packing {
             first_word: (to.offset % ALIGNMENT / 4) as u32,
             fused: fused.into(),
@@ -89,15 +91,25 @@ impl GpuStream<'_> {
         let (fittings, has_programs): (Vec<_>, _) =
             (fittings.collect(), list.staged >> Source::Program as u32 & 1 == 1);
         let slots = passes.passes.iter().map(|pass| pass.slots.len()).max().unwrap_or(0);
-        // The scratch starts with a list of pixels and with flags: of the tiles for seams, or of the slots for sweeps.
-        let listed = if job.seamless { unit.tiles() } else { slots * usize::from(has_programs) };
-        let (first_flag, first_mask) = (TILE_PIXELS * listed, (TILE_PIXELS + 1) * listed);
+        // The scratch has a list of pixels, the flags of slots and of tiles, the pixels' counts and the masks.
+        let (swept, mended) = (slots * usize::from(has_programs), unit.tiles() * usize::from(has_seams));
+        let first_flag = TILE_PIXELS * swept.max(mended);
+        let (first_tile_flag, first_count) = (first_flag + swept, first_flag + swept + mended);
+        let first_mask = first_count + TILE_PIXELS * mended * usize::from(!passes.is_whole);
+        let paint_count = 2 * backgrounds.len() + list.parts.iter().map(|part| part.paints.len()).sum::<usize>();
+        let start_bytes = TILE_BYTES * mended * usize::from(list.is_continued || job.picture().is_some());
+        let [most_turns, most_seam_turns] = if gpu.software { SOFTWARE_TURNS } else { HARDWARE_TURNS };
         let common = PassUniform {
             first_fitting: list.steps.len() as u32,
             fittings: fittings.len() as u32,
+            seamless: if has_seams { job.seamless } else { Seamless::Never } as u32,
             first_flag: first_flag as u32,
+            first_tile_flag: first_tile_flag as u32,
+            first_count: first_count as u32,
             first_mask: first_mask as u32,
-            most_turns: if gpu.software { SOFTWARE_TURNS } else { HARDWARE_TURNS },
+            first_start: if start_bytes == 0 { 0 } else { paint_count as u32 },
+            most_turns,
+            most_seam_turns,
             alarm: if self.plan.stands_by { 0 } else { CROWDED },
             ..Zeroable::zeroed()
         };
@@ -105,9 +117,10 @@ impl GpuStream<'_> {
         let mut upload = Upload::default();
         let array = |kind: usize| list.parts.iter().map(move |part| part.arrays()[kind]);
         let packing_section = upload.section([bytes_of(&packing)]);
-        let first_uniform = Section { offset: upload.bytes as u64, size: 64 };
+        let first_uniform = Section { offset: upload.bytes as u64, size: size_of::<PassUniform>() as u64 };
         uniforms.iter().for_each(|uniform| _ = upload.section([bytes_of(uniform)]));
-        let sections = [
+        let convolution = convolution.as_ref().map(|convolution| (convolution, convolution.sections(&mut upload)));
+        let mut sections = [
             first_uniform,
             upload.section([cast_slice(&starts)]),
             upload.section([cast_slice(&passes.tasks)]),
@@ -116,9 +129,17 @@ impl GpuStream<'_> {
             upload.section(residents.tables.iter().zip(array(1)).flat_map(|(table, words)| [cast_slice(table), words])),
             upload.section([cast_slice(&backgrounds)].into_iter().chain(array(2))),
         ];
-        let convolution = convolution.as_ref().map(|convolution| (convolution, convolution.sections(&mut upload)));
+        let start_offset = sections[6].offset + (size_of::<Word>() * paint_count) as u64;
+        sections[6].size += start_bytes as u64;
         let record_bytes = upload.bytes;
-        let no_groups = upload.section([cast_slice(&[LIST_COLUMNS / LIST_GROUP, 0, 1])]);
+        let no_groups = upload.section([cast_slice(&[
+            LIST_COLUMNS / LIST_GROUP,
+            0,
+            1,
+            LIST_COLUMNS * CROWD_BANDS / LIST_GROUP,
+            0,
+            1,
+        ])]);
         let ready_section = upload.section([cast_slice(ready.as_flattened())]);
         let limits = gpu.device.limits();
         if sections.iter().any(|section| section.size > limits.max_storage_buffer_binding_size)
@@ -131,16 +152,23 @@ impl GpuStream<'_> {
         let status_bytes = STATUS_BYTES + 4 * (first_mask + TILE_PIXELS * slots);
         let color_bytes = TILE_BYTES * if fused { 1 } else { unit.tiles() };
         let [has_plain, has_compensated] = [0.0, 1.0].map(|flag| backgrounds.iter().any(|[_, keeps]| keeps[0] == flag));
-        let plain = if job.seamless { Pipeline::ShadeSeamless } else { Pipeline::Shade(job.antialias) };
-        let shades = [has_plain.then_some(plain), has_compensated.then_some(Pipeline::ShadeCompensated(job.antialias))];
+
+        let shades = [
+            has_plain.then_some(Pipeline::Shade(job.antialias)),
+            has_compensated.then_some(Pipeline::ShadeCompensated(job.antialias)),
+        ];
         let has_residuals = !fused && has_compensated;
         let canvas_bytes = color_bytes << usize::from(has_residuals);
         let staging = buffers.upload.at_least(gpu, upload.bytes, Usage::MAP_WRITE | Usage::COPY_SRC)?;
-        let records = buffers.records.at_least(gpu, record_bytes, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST)?;
-        let canvas = buffers.canvas.at_least(gpu, canvas_bytes, Usage::STORAGE | Usage::COPY_DST)?;
+        let records = buffers.records.at_least(
+            gpu,
+            record_bytes + start_bytes,
+            Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST,
+        )?;
+        let canvas = buffers.canvas.at_least(gpu, canvas_bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
         let status = buffers.status.at_least(gpu, status_bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
         let nodes = buffers.nodes.at_least(gpu, node_count.max(1) * size_of::<Node>(), Usage::STORAGE)?;
-        let listed_groups = buffers.listed_groups.at_least(gpu, 12, Usage::INDIRECT | Usage::COPY_DST)?;
+        let listed_groups = buffers.listed_groups.at_least(gpu, 24, Usage::INDIRECT | Usage::COPY_DST)?;
         timed(Stage::Upload, || upload.write(&staging))?;
 
         let new_encoder = || gpu.device.create_command_encoder(&Default::default());
@@ -152,9 +180,11 @@ impl GpuStream<'_> {
         if has_residuals && !ready.is_empty() {
             encoder.clear_buffer(&canvas, color_bytes as u64, Some(color_bytes as u64));
         }
-        let flags = Section { offset: (SCRATCH + 4 * first_flag) as u64, size: 4 * listed as u64 };
-        if job.seamless {
-            encoder.clear_buffer(&status, flags.offset, Some(flags.size));
+        encoder.copy_buffer_to_buffer(&canvas, 0, &records, start_offset, start_bytes as u64);
+        let [flags, tile_flags] = [(first_flag, swept), (first_tile_flag, mended)]
+            .map(|(first, count)| Section { offset: (SCRATCH + 4 * first) as u64, size: 4 * count as u64 });
+        if takes_seams {
+            encoder.clear_buffer(&status, tile_flags.offset, Some(tile_flags.size));
         }
         mark(&mut encoder, Some(Stage::GpuShade));
         let packed = Section {
@@ -173,16 +203,18 @@ impl GpuStream<'_> {
             arena,
             nodes.as_entire_binding(),
         ]));
-        // Runs a stage on each pixel that the stage before has listed.
-        let for_listed = |encoder: &mut wgpu::CommandEncoder, pipeline, offset| {
-            encoder.copy_buffer_to_buffer(&status, LISTED_ROWS, &listed_groups, 4, 4);
-            begin(encoder, gpu.pipelines.get(pipeline)?, &group, offset)
-                .dispatch_workgroups_indirect(&listed_groups, 0);
-            encoder.clear_buffer(&status, LISTED, Some(8));
+        // Runs a stage on each pixel that the stage before has put in the first list, and another for the second.
+        let for_listed = |encoder: &mut wgpu::CommandEncoder, pipelines: &[Pipeline], offset| {
+            for (list, &pipeline) in (0..).zip(pipelines) {
+                encoder.copy_buffer_to_buffer(&status, LISTS + 8 * list + 4, &listed_groups, 12 * list + 4, 4);
+                begin(encoder, gpu.pipelines.get(pipeline)?, &group, offset)
+                    .dispatch_workgroups_indirect(&listed_groups, 12 * list);
+            }
+            encoder.clear_buffer(&status, LISTS, Some(16));
             Ok::<_, Error>(())
         };
         // Waits for all so far, and returns the numbers of the flags that are set.
-        let mut flagged = |encoder: &mut wgpu::CommandEncoder| {
+        let mut flagged = |encoder: &mut wgpu::CommandEncoder, flags: Section| {
             let readback = buffers.flags.at_least(gpu, flags.size as usize, Usage::MAP_READ | Usage::COPY_DST)?;
             encoder.copy_buffer_to_buffer(&status, flags.offset, &readback, 0, flags.size);
             timed(Stage::Gpu, || {
@@ -195,8 +227,8 @@ impl GpuStream<'_> {
             })
             .map(|()| set)
         };
-        if listed > 0 {
-            encoder.copy_buffer_to_buffer(&staging, no_groups.offset, &listed_groups, 0, 12);
+        if first_flag > 0 {
+            encoder.copy_buffer_to_buffer(&staging, no_groups.offset, &listed_groups, 0, 24);
         }
         if let count @ 1.. = fittings.len() as u32 {
             let mut fitting = begin(&mut encoder, gpu.pipelines.get(Pipeline::Fit)?, &group, 0);
@@ -212,12 +244,12 @@ impl GpuStream<'_> {
                 if self.plan.stands_by {
                     encoder.clear_buffer(&status, flags.offset, Some(flags.size));
                 }
-                for_listed(&mut encoder, Pipeline::Sweep, offset)?;
+                for_listed(&mut encoder, &[Pipeline::Sweep], offset)?;
                 if self.plan.stands_by {
                     let place = |own: u32| {
                         (pass.slots.start + own, (SCRATCH + 4 * (first_mask + TILE_PIXELS * own as usize)) as u64)
                     };
-                    let slots = flagged(&mut encoder)?.into_iter().map(place).collect();
+                    let slots = flagged(&mut encoder, flags)?.into_iter().map(place).collect();
                     timed(Stage::Cpu, || masks::mend(gpu, (job, unit, list), &passes, slots, &status))?;
                 }
             }
@@ -227,16 +259,17 @@ impl GpuStream<'_> {
                 let mut shading = begin(&mut encoder, gpu.pipelines.get(shade)?, &group, offset);
                 shading.dispatch_workgroups(pass.tasks.len() as u32, groups_for_tile, 1);
             }
-            if job.seamless {
-                for_listed(&mut encoder, Pipeline::Mend, offset)?;
+            if pass.deepest > 0 {
+                let has_crowds = job.seamless == Seamless::Auto && pass.deepest > MAX_SWEPT_DRAWS;
+                for_listed(&mut encoder, &[Pipeline::Mend, Pipeline::Sample][..=usize::from(has_crowds)], offset)?;
             }
             if pass.ends_submission {
                 timed(Stage::Gpu, || gpu.finish(std::mem::replace(&mut encoder, new_encoder()), &[]))?;
                 job.stop.check()?;
             }
         }
-        if job.seamless {
-            let crowded = [passes.for_host.clone(), flagged(&mut encoder)?].concat();
+        if takes_seams {
+            let crowded = flagged(&mut encoder, tile_flags)?;
             timed(Stage::Cpu, || host_tiles::paint(gpu, job, unit, list, crowded, &canvas))?;
         }
         let canvas = match convolution {
@@ -296,8 +329,7 @@ impl GpuStream<'_> {
 
 /// Whether an image's sums are [compensated](crate::raster::Residuals). That depends on the image alone, as its bytes do.
 pub fn keeps_residuals(job: &Job, image: u32) -> bool {
-    // A seamless tile with many steps is the host's.
-    !job.seamless && job.has_more_draws_than(PLAIN_STEPS, image)
+    job.has_more_draws_than(PLAIN_STEPS, image)
 }
 
 /// Whether shading can and should pack too: see `shaders/fuse.wgsl`. No word of the result may have pixels of two

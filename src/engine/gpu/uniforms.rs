@@ -7,6 +7,8 @@ pub const RESUMES: u32 = 1 << 31;
 /// The invocations for listed pixels lie in rows of this many, and in workgroups of this many.
 pub const LIST_COLUMNS: u32 = 256;
 pub const LIST_GROUP: u32 = 64;
+/// So many invocations share a pixel that is sampled.
+pub const CROWD_BANDS: u32 = 32;
 /// The workgroups for fittings lie in rows of this many.
 pub const FIT_COLUMNS: u32 = 1 << 15;
 /// In a receipt: a pixel is left to the host.
@@ -29,15 +31,21 @@ records! {
         pub first_fitting: u32,
         pub fittings: u32,
         pub linear_light: u32,
-        /// Where the flags and the masks start in `Status.scratch`.
+        /// A [`Seamless`](crate::records::Seamless).
+        pub seamless: u32,
+        /// Where these start in `Status.scratch`: the flags of slots and of tiles, the pixels' counts, and the masks.
         pub first_flag: u32,
+        pub first_tile_flag: u32,
+        pub first_count: u32,
         pub first_mask: u32,
         /// Where the residuals start in `canvas`.
         pub first_residual: u32,
-        /// Of one swept pixel, after which it is flagged and `alarm` goes into the receipt.
+        /// Where `paints` has the colours that the pixels started from, or 0 if that was the background.
+        pub first_start: u32,
+        /// Of one swept pixel and of one seam, after which it is flagged and `alarm` goes into the receipt.
         pub most_turns: u32,
+        pub most_seam_turns: u32,
         pub alarm: u32,
-        pub padding: u32,
     }
 
     pub struct Packing {

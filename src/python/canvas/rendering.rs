@@ -14,13 +14,14 @@ use crate::output::export::png_file;
 use crate::output::labels::Annotator;
 use crate::output::preview;
 use crate::output::render::{self, Options, Sink};
-use crate::python::convert::{Any, Flag, Name, Number, Untyped, as_array, fixed, not_one_of, scalar};
+use crate::python::convert::{Any, Flag, Name, Number, Setting, Untyped, as_array, fixed, not_one_of, scalar};
 use crate::python::labels::annotations::Annotations;
 use crate::python::results::allocation::axes;
 use crate::python::results::device_array::Place;
 use crate::python::results::engines;
 use crate::python::runtime::errors::warn;
 use crate::python::runtime::{guard_thread, jobs};
+use crate::records::Seamless;
 use crate::scene::Scene;
 
 fn view(scene: &Scene, scale: &Number, region: Option<&Any>) -> PyResult<View> {
@@ -72,8 +73,9 @@ impl Canvas {
     ///     antialias: How the coverage of a pixel is computed. "exact" is the fraction of its area that a draw
     ///         covers. "linear" and "smoothstep" are the usual shader approximations from the distance at its
     ///         centre. "none" tests whether its centre is inside.
-    ///     seamless: If True, each pixel is the true average of the finished scene over its area. Adjacent draws
-    ///         then leave no seam, and hidden draws leave no fringe. It requires `antialias="exact"`.
+    ///     seamless: Whether each pixel is the average of the finished scene over its area, so that adjacent draws
+    ///         leave no seam and hidden draws no fringe. "auto" does so if `antialias` is "exact", and approximates
+    ///         a pixel with the edges of more than 8 draws. True never approximates. False blends draws in order.
     ///     blur: The standard deviation, in output pixels, of a Gaussian blur of the whole image: one value, or
     ///         one per image of a batch. Shapes outside the canvas blur into it. It requires `antialias="exact"`.
     ///     premultiplied: If True, the colour channels are multiplied by alpha.
@@ -91,10 +93,10 @@ impl Canvas {
     ///     `DeviceArray`, which `torch.from_dlpack` and similar functions accept.
     #[pyo3(
         signature = (*, dtype=None, channels=Name::Default("rgba"), layout=Name::Default("hwc"),
-            antialias=Name::Default("exact"), seamless=Flag::Default(false), blur=Number::Plain(0.0),
+            antialias=Name::Default("exact"), seamless=Setting::Default(Seamless::Auto), blur=Number::Plain(0.0),
             premultiplied=Flag::Default(false),
             scale=Number::Plain(1.0), region=None, out=None, engine=Name::Default("auto"), device=None),
-        text_signature = "($self, *, dtype='uint8', channels='rgba', layout='hwc', antialias='exact', seamless=False, \
+        text_signature = "($self, *, dtype='uint8', channels='rgba', layout='hwc', antialias='exact', seamless='auto', \
             blur=0, premultiplied=False, scale=1, region=None, out=None, engine='auto', device=None)"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's")]
@@ -105,7 +107,7 @@ impl Canvas {
         channels: Name,
         layout: Name,
         antialias: Name,
-        seamless: Flag,
+        seamless: Setting<Seamless>,
         blur: Number,
         premultiplied: Flag,
         scale: Number,
@@ -122,7 +124,7 @@ impl Canvas {
             layout: layout.choice("layout")?,
             premultiplied: premultiplied.get("premultiplied")?,
         };
-        let seamless = seamless.get("seamless")?;
+        let seamless = seamless.get()?;
         let options =
             Options { format, antialias: antialias.choice("antialias")?, seamless, blur: blur.array("blur")? };
         let scene = self.scene();
@@ -139,7 +141,7 @@ impl Canvas {
         if let (Place::Cuda(_), Some(_)) = (&place, out) {
             refuse!("out is a NumPy array, and cannot be used with device=\"cuda\"");
         }
-        let work = render::work(&scene, &view).saturating_mul(if seamless { 16 } else { 1 });
+        let work = render::work(&scene, &view);
         let cells = tiles(&scene, &view).saturating_mul(options.oversampling(&view) - 1);
         let work = work.saturating_add(cells.saturating_mul(4));
         let destination = engines::destination(py, &engine, place, work.saturating_add(tiles(&scene, &view)))?;

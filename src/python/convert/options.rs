@@ -9,6 +9,7 @@ use pyo3::types::PyString;
 use super::arrays::Any;
 use crate::base::choice::Choice;
 use crate::python::runtime::errors::wrong_type;
+use crate::records::Seamless;
 
 /// An argument as it was given, or its default.
 pub enum Setting<'py, T> {
@@ -39,6 +40,20 @@ impl Name<'_> {
         match self {
             Self::Default(text) => Ok(text),
             Self::Given(given) => text(name, wanted, given),
+        }
+    }
+}
+
+impl Setting<'_, Seamless> {
+    pub fn get(&self) -> PyResult<Seamless> {
+        match self {
+            Self::Default(seamless) => Ok(*seamless),
+            Self::Given(given) => match (given.extract(), given.extract::<&str>()) {
+                (Ok(true), _) => Ok(Seamless::Always),
+                (Ok(false), _) => Ok(Seamless::Never),
+                (_, Ok(text)) if text.eq_ignore_ascii_case("auto") => Ok(Seamless::Auto),
+                _ => Err(not_one_of("seamless", "\"auto\", True or False", given)),
+            },
         }
     }
 }

@@ -1,6 +1,5 @@
 //! How much of each pixel a region covers, or how far away it is.
 
-pub mod arcs;
 pub mod area;
 pub mod blurred;
 mod boundary;
@@ -11,7 +10,7 @@ mod spans;
 mod walk;
 
 pub use blurred::BLUR_REACH;
-pub use boundary::boundary_coverage;
+pub use boundary::BoundarySums;
 pub use distance::SOFT_REACH;
 
 pub use spans::{Scanner, Span};

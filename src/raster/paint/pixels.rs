@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::blend::{Color, splat};
 use crate::base::color::Rgba;
-use crate::raster::lanes::{F, Lanes, Mask};
+use crate::raster::lanes::{F, Lanes, Mask, each};
 use crate::records::{TILE, TILE_PIXELS, pixel_index};
 
 /// Most blocks meet no edge and have one colour. Those share one vector, to be painted and stored together.
@@ -17,6 +17,12 @@ pub struct Pixels {
     flats: [Lanes; 4],
     /// A bit for each block that is flat.
     pub flat: u16,
+}
+
+impl Default for Pixels {
+    fn default() -> Self {
+        Self::clear()
+    }
 }
 
 impl Pixels {
@@ -48,9 +54,22 @@ impl Pixels {
         [r[at], g[at], b[at], a[at]]
     }
 
-    pub fn set_color<S: Simd>(&mut self, simd: S, block: usize, lane: usize, color: Rgba) {
-        self.set(block, self.get(simd, block));
-        self.blocks[block].iter_mut().zip(color).for_each(|(channel, value)| channel[lane] = value);
+    /// Sets a pixel, by its place in the order of blocks.
+    #[inline]
+    pub fn set_color(&mut self, place: usize, color: Rgba) {
+        let block = place / 16 % 16;
+        if self.is_flat(block) {
+            self.blocks[block] = self.color(block, 0).map(|value| [value; 16]);
+            self.flat &= !(1 << block);
+        }
+        self.blocks[block].iter_mut().zip(color).for_each(|(channel, value)| channel[place % 16] = value);
+    }
+
+    /// Quicker than a plain copy, since most blocks are flat.
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        (self.flats, self.flat) = (other.flats, other.flat);
+        each(!other.flat).for_each(|block| self.blocks[block] = other.blocks[block]);
     }
 
     /// Sets a pixel of a block that is not flat.

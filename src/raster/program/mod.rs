@@ -1,13 +1,12 @@
 //! The coverage of a [`Program`], for all the pixels of a few tiles at once.
 //!
 //! Its curves become `pieces` shorter than a pixel, whose signed areas add up to `sums`. A running sum along each row
-//! then gives the mean winding numbers, and the pixels where chains meet go to `few` or to `sweep`.
+//! then gives the mean winding numbers, and the pixels where chains meet are swept.
 
-mod arcs;
-mod few;
+mod meetings;
+mod outline;
 mod pieces;
 mod sums;
-mod sweep;
 mod truth;
 
 use std::cell::Cell;
@@ -15,13 +14,14 @@ use std::cell::Cell;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
 
-use self::arcs::PixelEdge;
-use self::few::{FEW_EDGES, FewEdges};
+use self::meetings::Meetings;
+pub use self::outline::{Chains, StepOutline};
 use self::pieces::{PieceRun, Pieces};
 use self::sums::Sums;
-use self::sweep::PixelSweep;
+
 use crate::base::record::{Record, Word, edit, read, read_all};
 use crate::raster::lanes::{Lanes, bits, each, settled};
+use crate::raster::sweep::PixelEdge;
 use crate::records::{Instance, MaskRecord, Program, TILE};
 
 thread_local! {
@@ -39,9 +39,7 @@ struct Workspace {
     /// The run of each sixteen pieces.
     owners: Vec<usize>,
     edges: Vec<PixelEdge>,
-    /// For pixels of up to two edges, and for those of more.
-    few: [FewEdges; 2],
-    sweep: PixelSweep,
+    meetings: Meetings,
     /// The tiles that are not empty, with where their rows start in `values` unless they are solid.
     tiles: Vec<([usize; 2], Option<usize>)>,
     values: Vec<Lanes>,
@@ -63,13 +61,13 @@ impl Summed {
         let (mut scratch, program) = (SCRATCH.take().unwrap_or_default(), *read::<Program>(&words[index..]));
         let instances: &[Instance] = read_all(&words[index + Program::WORDS..], program.instances);
         let (Workspace { pieces, runs, sums, owners, .. }, size) = (&mut *scratch, tiles.map(|tiles| tiles * TILE));
-        pieces.clear();
+        pieces.restart(true);
         runs.clear();
         owners.clear();
         sums.start(size, program.leaves as usize, instances.iter().any(|instance| instance.mark != 0));
         dispatch!(Level::new(), simd => for leaf in 0..program.leaves {
             for instance in instances.iter().filter(|instance| instance.leaf == leaf) {
-                let run = pieces.add(simd, words, index, instance, corner, size);
+                let run = pieces.add(simd, (words, index), instance, corner, [0, 0, size[0] as i32, size[1] as i32]);
                 owners.resize(run.pieces.end / 16, runs.len());
                 runs.push(run);
             }
@@ -119,9 +117,7 @@ impl Summed {
                 }
             }
         }
-        for few in scratch.few.iter_mut().filter(|few| few.count > 0) {
-            few.flush(simd, program, scratch.values.as_flattened_mut());
-        }
+        scratch.meetings.finish(simd, program, scratch.values.as_flattened_mut());
         scratch.windings = kept;
         for (tile, first) in scratch.tiles.drain(..) {
             let (mask, count) = match first.and_then(|first| scratch.values[first..].first_chunk()) {
@@ -146,7 +142,7 @@ impl Workspace {
         meetings: [u16; TILE],
         windings: &[[[i32; TILE]; TILE]],
     ) {
-        let Self { pieces, runs, sums, owners, edges, few, sweep, values, .. } = self;
+        let Self { pieces, runs, sums, owners, edges, meetings: swept, values, .. } = self;
         let (first_row, values) = (values.len() - TILE, values.as_flattened_mut());
         for (y, meetings) in meetings.into_iter().enumerate() {
             for x in each(meetings) {
@@ -156,21 +152,14 @@ impl Workspace {
                     pieces.gather(own.clone(), &runs[owners[own.start / 16]], pixel, edges)
                 });
                 let (means, target) = (windings.iter().map(|rows| rows[y][x]), (first_row + y) * TILE + x);
-                if edges.len() > FEW_EDGES {
-                    values[target] = sweep.area(simd, program, edges, means);
-                    continue;
-                }
-                let few = &mut few[usize::from(edges.len() > 2)];
-                few.push(edges, means, target);
-                if few.count == 16 {
-                    few.flush(simd, program, values);
-                }
+                swept.add(simd, program, (edges, means), (values, target));
             }
         }
     }
 }
 
 /// The mask of one tile, whose top left pixel is `corner`, and the values of that.
+#[inline(never)]
 pub fn tile_mask(words: &[Word], index: usize, corner: [i32; 2]) -> Vec<Word> {
     let mut found = vec![Word::default(); MaskRecord::WORDS];
     Summed::new(words, index, corner, [1; 2]).masks(&mut |_, mask, values| {

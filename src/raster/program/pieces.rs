@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::arcs::PixelEdge;
 use crate::base::record::{Word, read, read_all};
 use crate::base::tolerance::SHORTEST_PIECE;
 use crate::geometry::{CurveRecord, PEN_UP, TURNS};
 use crate::raster::lanes::{COUNTING, F, P, TINY, all};
+use crate::raster::sweep::PixelEdge;
 use crate::records::{Fitting, Instance, MOST_BEND, Node, READY_NODES, WHOLE_PIXEL};
 
 /// Along either axis. It leaves room for rounding.
@@ -30,6 +30,8 @@ pub struct Pieces {
     /// The last end.
     at: [f32; 2],
     is_bent: bool,
+    /// If not, the pieces are only as short as the tolerance asks.
+    are_short: bool,
 }
 
 /// The pieces of one instance. The last are spare, so that they fill whole vectors.
@@ -54,9 +56,9 @@ struct PlacedCurve {
 }
 
 impl Pieces {
-    pub fn clear(&mut self) {
+    pub fn restart(&mut self, are_short: bool) {
         // Room for the start of the first.
-        self.count = 16;
+        (self.count, self.are_short) = (16, are_short);
     }
 
     pub fn is_worth_keeping(&self) -> bool {
@@ -89,19 +91,26 @@ impl Pieces {
         }
     }
 
-    /// Adds an instance of the program at `index`, as far as it matters to `size` pixels from `corner` on.
+    /// Adds a closed chain that winds once, and fits one vector with its start.
+    #[inline(always)]
+    pub fn add_ring<S: Simd>(&mut self, ends: P<S>, curvatures: F<S>, anchor: [f32; 2]) -> PieceRun {
+        self.store(self.count, ends, curvatures, false);
+        self.count += 16;
+        PieceRun { pieces: self.count - 16..self.count, anchor, leaf: 0, sense: 1, mark: 0, is_bent: true }
+    }
+
+    /// Adds an instance of the program at `index`, as far as it matters to some pixels, which count from `corner`.
     #[inline(always)]
     pub fn add<S: Simd>(
         &mut self,
         simd: S,
-        words: &[Word],
-        index: usize,
+        (words, index): (&[Word], usize),
         instance: &Instance,
         corner: [i32; 2],
-        size: [usize; 2],
+        pixels: [i32; 4],
     ) -> PieceRun {
         let (first, anchor) = (self.count, [0, 1].map(|axis| (instance.anchor[axis] - corner[axis]) as f32));
-        let view = [-anchor[1], size[0] as f32 - anchor[0], size[1] as f32 - anchor[1]];
+        let view = [0, 1, 2, 3].map(|side| pixels[side] as f32 - anchor[side % 2]);
         if instance.fitting == READY_NODES {
             for node in read_all::<Node>(&words[index - instance.first as usize..], instance.nodes) {
                 self.edge(simd, node.at, node.curvature, view);
@@ -124,7 +133,7 @@ impl Pieces {
     }
 
     #[inline(always)]
-    fn fit<S: Simd>(&mut self, simd: S, words: &[Word], fitting: &Fitting, view: [f32; 3]) {
+    fn fit<S: Simd>(&mut self, simd: S, words: &[Word], fitting: &Fitting, view: [f32; 4]) {
         let ([a, b, c, d], mut nodes) = (fitting.matrix, 0);
         let mapped = |[x, y]: [f32; 2]| [a * x + c * y, b * x + d * y];
         for record in read_all::<CurveRecord>(&words[fitting.first_curve as usize..], fitting.curves) {
@@ -144,7 +153,10 @@ impl Pieces {
                 1 => self.edge(simd, end, record.bend, view),
                 count => {
                     let curve = PlacedCurve { end: centre, legs: legs.map(mapped), weight: record.bend, pen };
-                    self.curve(simd, &curve, end, count - TURNS);
+                    match !self.are_short && curve.misses(view) {
+                        true => self.edge(simd, end, 0.0, view),
+                        false => self.curve(simd, &curve, end, count - TURNS),
+                    }
                 }
             }
         }
@@ -169,16 +181,15 @@ impl Pieces {
         self.continues.resize(length, false);
     }
 
-    /// `view` is the top, the right and the bottom of the pixels.
     #[inline(always)]
-    fn edge<S: Simd>(&mut self, simd: S, end: [f32; 2], curvature: f32, [top, right, bottom]: [f32; 3]) {
+    fn edge<S: Simd>(&mut self, simd: S, end: [f32; 2], curvature: f32, [_, top, right, bottom]: [f32; 4]) {
         let (start, counting) = (std::mem::replace(&mut self.at, end), F::load_array(simd, COUNTING));
         self.is_bent |= (curvature != 0.0) & (curvature != PEN_UP);
         let misses = ((start[1] < top - 1.0) & (end[1] < top - 1.0))
             | ((start[0] > right) & (end[0] > right))
             | ((start[1] > bottom) & (end[1] > bottom));
         let [x, y] = [end[0] - start[0], end[1] - start[1]];
-        if misses | (curvature == PEN_UP) | ((x.abs() < LONGEST) & (y.abs() < LONGEST)) {
+        if misses | !self.are_short | (curvature == PEN_UP) | ((x.abs() < LONGEST) & (y.abs() < LONGEST)) {
             self.store(self.count, P::splat(simd, end), all(counting, if misses { PEN_UP } else { curvature }), false);
             self.count += 1;
             return;
@@ -214,7 +225,8 @@ impl Pieces {
         let ((turns, turn_count), larger) = (curve.turns(), |a: f32, b: f32| if a > b.abs() { a } else { b.abs() });
         let speed = curve.legs.as_flattened().iter().fold(0.0, |most, &leg| larger(most, leg)) * 3.0;
         let reach = larger(larger(0.0, end[0] - start[0]), end[1] - start[1]) * 1.25;
-        let mut steps = least.max((larger(speed, reach) * LONGEST.recip()) as u32 + 1) as f32;
+        let short = (larger(speed, reach) * LONGEST.recip()) as u32 + 1;
+        let mut steps = least.max(if self.are_short { short } else { 1 }) as f32;
         loop {
             let (count, step) = (steps as usize + turn_count, steps.recip());
             let (mut before, mut longest) = (all(counting, 0.0), all(counting, 0.0));
@@ -234,7 +246,7 @@ impl Pieces {
                 self.store(self.count + first, to, curvature(from, middle, to, curve.pen.is_some()), false);
                 (before, starts) = (t, to);
             }
-            if !longest.simd_gt(LONGEST).any_true() || count > MANY_PIECES {
+            if !self.are_short || !longest.simd_gt(LONGEST).any_true() || count > MANY_PIECES {
                 self.count += count;
                 return;
             }
@@ -244,6 +256,16 @@ impl Pieces {
 }
 
 impl PlacedCurve {
+    /// Whether it keeps to one side of some pixels, so that its chord winds round them alike.
+    #[inline(always)]
+    fn misses(&self, view: [f32; 4]) -> bool {
+        [0, 1].into_iter().any(|axis| {
+            let [first, middle, last] = self.legs.map(|leg| leg[axis]);
+            let hull = [0.0, last, last + middle, last + middle + first].map(|back| self.end[axis] - back);
+            let reach = self.pen.map_or(0.0, |pen| pen[2 * axis].abs().sqrt()) + 0.01;
+            hull.iter().all(|at| at + reach < view[axis]) || hull.iter().all(|at| at - reach > view[axis + 2])
+        })
+    }
     /// The parameters at which x or y turns back, in order, and how many there are.
     #[inline(always)]
     fn turns(&self) -> ([f32; TURNS as usize], usize) {

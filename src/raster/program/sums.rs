@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::arcs::{Arcs, integral};
 use super::pieces::{PieceRun, Pieces};
 use crate::geometry::PEN_UP;
 use crate::raster::lanes::{F, I, Mask, P, TINY, all, bits, each};
+use crate::raster::sweep::{Arcs, integral};
 use crate::records::{ALL_WAYS, ENTERED, ENTERED_TWICE, FIRST_MARK, TILE, WHOLE_PIXEL};
 
 /// The columns left of the pixels, which take all that lies further left. There are as many on the right.

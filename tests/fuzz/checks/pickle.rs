@@ -6,7 +6,7 @@ use sdfcanvas::base::runtime::Stop;
 use sdfcanvas::geometry::{Align, Centerline, Figure, FillRule, Geometry};
 use sdfcanvas::output::measure;
 use sdfcanvas::output::render::Options;
-use sdfcanvas::records::Antialias;
+use sdfcanvas::records::{Antialias, Seamless};
 use sdfcanvas::scene::shape::{Kind, Shape, parse_path_data};
 use sdfcanvas::scene::{Gradient, Ink, Objects, Paint, Scene};
 use sdfcanvas::stored;
@@ -39,7 +39,7 @@ fn options(choice: u8) -> Options {
     match choice {
         0 => Options { antialias: Antialias::Off, ..Options::DEFAULT },
         1 => Options { antialias: Antialias::Linear, ..Options::DEFAULT },
-        2 => Options { seamless: true, ..Options::DEFAULT },
+        2 => Options { seamless: Seamless::Always, ..Options::DEFAULT },
         3 => Options { blur: Array::Scalar(4.0), ..Options::DEFAULT },
         _ => Options::DEFAULT,
     }

@@ -65,6 +65,9 @@ class Source(Protocol):
     def draw(self, scenes: Integers, least_keypoints: int = 0) -> Drawing:
         """Calls `build`."""
 
+    def blended_in_order(self) -> "Source":
+        """The same scenes with `seamless=False`."""
+
     def render(self, drawing: Drawing, engine: str) -> Rendering:
         """Calls `transform`."""
 

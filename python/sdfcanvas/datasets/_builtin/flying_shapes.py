@@ -109,13 +109,14 @@ class FlyingShapes(Dataset):
         speed: float | None = None,
         channels: str = "rgb",
         antialias: str = "exact",
+        seamless: bool | str = "auto",
         masks: bool = True,
         objects: bool = True,
         transform: Transform | None = None,
         engine: str = "auto",
     ) -> None:
         # There is no list of objects. The maps are written and loaded as extras are.
-        super().__init__(length, None, seed, channels, antialias, masks, False, None, transform, engine)
+        super().__init__(length, None, seed, channels, antialias, seamless, masks, False, None, transform, engine)
         self._has_maps = checks.flag("objects", objects)
         self._size = checks.pair("size", size, checks.at_least_one)
         self._frames = checks.whole("frames", frames, 2, MAX_FRAMES)

@@ -58,6 +58,7 @@ class RandomShapes(Dataset):
         seed: int = 0,
         channels: str = "rgb",
         antialias: str = "exact",
+        seamless: bool | str = "auto",
         masks: bool = True,
         objects: bool = True,
         min_area: float | None = None,
@@ -65,7 +66,7 @@ class RandomShapes(Dataset):
         engine: str = "auto",
     ) -> None:
         self._kinds = checked_kinds(kinds)
-        super().__init__(length, self._kinds, seed, channels, antialias, masks, objects, min_area, transform, engine)
+        super().__init__(length, self._kinds, seed, channels, antialias, seamless, masks, objects, min_area, transform, engine)
         self._size = checks.pair("size", size, checks.at_least_one)
         self._count = checks.interval("count", count, checks.whole)
         side = min(self._size)

@@ -54,6 +54,7 @@ class Sprites(Dataset):
         seed: int = 0,
         channels: str = "gray",
         antialias: str = "exact",
+        seamless: bool | str = "auto",
         masks: bool = True,
         objects: bool = True,
         min_area: float | None = None,
@@ -71,7 +72,7 @@ class Sprites(Dataset):
             *checks.pair("positions", positions, checks.at_least_one),
         )
         length = math.prod(self._grid)
-        super().__init__(length, self._kinds, seed, channels, antialias, masks, objects, min_area, transform, engine)
+        super().__init__(length, self._kinds, seed, channels, antialias, seamless, masks, objects, min_area, transform, engine)
 
     @property
     def factor_values(self) -> dict[str, Floats]:

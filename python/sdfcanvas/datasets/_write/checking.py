@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from itertools import chain, repeat
 from typing import Any
 
-from sdfcanvas.datasets._upgrade import was_never_written
+from sdfcanvas.datasets._upgrade import has_consecutive_splits, was_never_written
 from sdfcanvas.datasets._write.disk.receipts import Receipt, Stamp, stamp_of
 from sdfcanvas.datasets._write.executors import results
 from sdfcanvas.datasets._write.findings import (
@@ -40,7 +40,7 @@ class Report:
     def __init__(self, plan: Plan, manifest: Manifest, executor: Executor | None, *, progress: bool) -> None:
         self.manifest, self.executor, self.progress = manifest, executor, progress
         self.plan = as_recorded(plan, manifest)
-        self.has_consecutive_splits = self.plan is not plan
+        self.has_consecutive_splits = has_consecutive_splits(manifest, plan.settings)
         self.findings: list[Finding] = []
 
     def subjects(self, *kinds: Kind) -> list[str]:

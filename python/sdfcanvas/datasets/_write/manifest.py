@@ -67,6 +67,7 @@ OPTIONAL_SETTINGS = {
     "validation": ("a number from 0 to 1", lambda value: NUMBER[1](value) and 0 <= value <= 1),
     **dict.fromkeys(["count", "radius"], of_type("a number or a list", int, float, list)),
     **dict.fromkeys(["colors", "background"], of_type("a string or a list", str, list)),
+    "seamless": ('"auto", true or false', lambda value: value == "auto" or type(value) is bool),
     "grid": LIST,
     "splits": (f"an object with a positive integer for some of {', '.join(SPLITS)}", are_splits),
     **dict.fromkeys(["extras", "large_extras", "keypoints"], TEXTS),

@@ -4,7 +4,7 @@ import dataclasses
 
 from sdfcanvas._native import EngineError, __version__, engine_info
 from sdfcanvas.datasets._base.source import FINGERPRINT_SCENES
-from sdfcanvas.datasets._upgrade import has_consecutive_splits
+from sdfcanvas.datasets._upgrade import has_consecutive_splits, predates_seamless
 from sdfcanvas.datasets._write.batches import prepared
 from sdfcanvas.datasets._write.formats import layout_of
 from sdfcanvas.datasets._write.likeness import verdicts
@@ -16,10 +16,13 @@ ADVICE = "choose a new or empty folder, or replace the dataset with overwrite=Tr
 
 def as_recorded(plan: Plan, manifest: Manifest) -> Plan:
     """The plan by which to read the folder."""
-    if not has_consecutive_splits(manifest, plan.settings):
-        return plan
-    settings = {name: value for name, value in plan.settings.items() if name != "split_seed"}
-    return dataclasses.replace(plan, settings=settings)
+    source, settings = plan.source, dict(plan.settings)
+    if has_consecutive_splits(manifest, settings):
+        del settings["split_seed"]
+    if predates_seamless(manifest, settings):
+        source = source.blended_in_order()
+        del settings["seamless"]
+    return plan if settings == plan.settings else dataclasses.replace(plan, source=source, settings=settings)
 
 
 def refuse_other_dataset(plan: Plan, manifest: Manifest) -> None:

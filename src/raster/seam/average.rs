@@ -1,74 +1,59 @@
-//! The mean colour of a pixel, or of a part of one, under draws that cover only some of it.
+//! The mean colour of a pixel with too many edges for its slabs.
 //!
-//! A sweep over the edges of all the draws gives the area of each stack of them, and each stack is composited. Where
+//! A sweep line over the edges of all the draws gives the area of each stack of them, and each stack is composited. Where
 //! that would take too long, the cell is halved. Draws that fill a half then merge, or hide those below.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::lanes::{F, Lanes};
-use super::paint::{composite, scaled, splat};
+use super::stack::{Coat, DrawStack, PixelDraw};
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
-use crate::base::tolerance::{FAINT_CELL, FAINT_DRAWS, NEARLY_FULL, NEGLIGIBLE, SEAM_SLIVER};
+use crate::base::tolerance::{FAINT_CELL, FAINT_DRAWS, NEGLIGIBLE, SEAM_SLIVER};
 use crate::geometry::{BARE, Layers, Overlay, Seen, Segment, halves};
+use crate::raster::lanes::{F, Lanes};
+use crate::raster::paint::{composite, scaled, splat};
 use crate::records::Action;
 
 /// Of more draws than this, only those in a stack are composited for it.
 const MANY_DRAWS: usize = 64;
 
-/// The area of a draw, or of what its stroke holds, in one colour.
-#[derive(Clone, Copy, Default)]
-pub struct Coat {
-    pub color: Rgba,
-    /// The share of the cell that it covers evenly, unless it is a layer.
-    pub coverage: f32,
-    /// From 1, if it has edges in the cell.
-    pub layer: i32,
-}
-
-#[derive(Clone, Copy)]
-pub struct PixelDraw {
-    pub action: Action,
-    pub outer: Coat,
-    pub held: Coat,
-}
-
-impl PixelDraw {
-    /// Its colour, if that is the same all over the cell and is blended in the normal way.
-    #[inline]
-    fn even_color(&self) -> Option<Rgba> {
-        let Self { action, outer, held } = *self;
-        let inner = held.coverage.min(outer.coverage);
-        let mixed = |channel: usize| outer.color[channel] * (outer.coverage - inner) + held.color[channel] * inner;
-        (matches!(action, Action::Normal | Action::Cover) && outer.layer == 0 && held.layer == 0)
-            .then(|| std::array::from_fn(mixed))
-    }
-}
-
-/// The draws that show in a rectangle of a pixel, from the top down.
+/// The draws that show in a rectangle of a pixel.
 #[derive(Default)]
 pub struct Subpixel {
-    draws: Vec<PixelDraw>,
+    stack: DrawStack,
     layers: Layers,
-    /// The share of the light that the even draws so far let through.
-    clearness: f32,
     /// How much the draws with edges can change the colour, together.
     weight: f32,
 }
 
 impl Subpixel {
-    pub fn restart(&mut self, rect: kurbo::Rect) {
-        self.draws.clear();
-        self.layers.restart(rect);
-        self.layers.sliver = SEAM_SLIVER;
-        (self.clearness, self.weight) = (1.0, 0.0);
+    /// `edges` gives those that wind once round each layer of the draws.
+    pub fn of<'a>(rect: kurbo::Rect, draws: &[PixelDraw], edges: impl Fn(usize) -> &'a [Segment]) -> Self {
+        let mut cell = Self { layers: Layers::new(rect, SEAM_SLIVER, false), ..Self::default() };
+        for draw in draws {
+            let mut cut =
+                |coat: Coat| if coat.layer == 0 { coat } else { cell.coat(coat.color, edges(coat.layer as usize - 1)) };
+            let outer = cut(draw.outer);
+            let held = if outer.coverage > 0.0 { cut(draw.held) } else { continue };
+            let strength = |coat: Coat| {
+                coat.color.iter().fold(0.0, |most: f32, value| most.max(value.abs())) * f32::from(coat.layer > 0)
+            };
+            cell.weight += match draw.action {
+                // These modes do not commute with averaging.
+                Action::Darken | Action::Lighten | Action::Add => 1.0,
+                _ => (strength(outer) + strength(held)) * (1.0 - cell.stack.hidden).sqrt(),
+            };
+            if !cell.stack.push(PixelDraw { outer, held, ..*draw }) {
+                break;
+            }
+        }
+        cell
     }
 
-    /// The coat of a region with these edges, which the next draw must have.
     #[inline]
-    pub fn coat(&mut self, color: Rgba, edges: &[Segment]) -> Coat {
+    fn coat(&mut self, color: Rgba, edges: &[Segment]) -> Coat {
         let layer = self.layers.len() as i32 + 1;
         if self.layers.push(layer, edges.iter().copied()).is_none() {
             Coat::default()
@@ -78,52 +63,6 @@ impl Subpixel {
         } else {
             Coat { color, coverage: 1.0, layer }
         }
-    }
-
-    /// Puts a draw under the others, and returns whether any further one could show.
-    #[inline]
-    pub fn push(&mut self, draw: PixelDraw) -> bool {
-        let Some(mut color) = draw.even_color() else {
-            // These modes do not commute with averaging.
-            let bends = matches!(draw.action, Action::Darken | Action::Lighten | Action::Add);
-            let strength = |coat: Coat| {
-                coat.color.iter().fold(0.0, |most: f32, value| most.max(value.abs())) * f32::from(coat.layer > 0)
-            };
-            self.weight += if bends { 1.0 } else { strength(draw.outer) + strength(draw.held) } * self.clearness.sqrt();
-            self.draws.push(draw);
-            return true;
-        };
-        self.clearness *= 1.0 - color[3];
-        if let Some(above) = self.draws.last().and_then(PixelDraw::even_color) {
-            let alpha = color[3];
-            color = std::array::from_fn(|channel| above[channel] + color[channel] * (1.0 - above[3]));
-            color[3] = color[3].max(alpha);
-            self.draws.pop();
-        }
-        // What is left out counts as opaque, so that a pixel over an opaque draw stays so.
-        color[3] = if self.clearness < NEARLY_FULL { 1.0 } else { color[3] };
-        self.draws.push(PixelDraw {
-            action: Action::Normal,
-            outer: Coat { color, coverage: 1.0, layer: 0 },
-            held: Coat::default(),
-        });
-        self.clearness >= NEARLY_FULL
-    }
-
-    fn part(&self, rect: kurbo::Rect) -> Self {
-        let mut part = Self::default();
-        part.restart(rect);
-        for draw in &self.draws {
-            let mut cut = |coat: Coat| {
-                if coat.layer == 0 { coat } else { part.coat(coat.color, self.layers.layer(coat.layer as usize - 1).1) }
-            };
-            let outer = cut(draw.outer);
-            let held = if outer.coverage > 0.0 { cut(draw.held) } else { continue };
-            if !part.push(PixelDraw { outer, held, ..*draw }) {
-                break;
-            }
-        }
-        part
     }
 }
 
@@ -137,7 +76,7 @@ struct DrawIndex {
 impl DrawIndex {
     fn new(cell: &Subpixel) -> Self {
         let mut index = Self { even: Vec::new(), of_layer: vec![0; cell.layers.len() + 1] };
-        for (place, PixelDraw { outer, held, .. }) in cell.draws.iter().enumerate() {
+        for (place, PixelDraw { outer, held, .. }) in cell.stack.draws.iter().enumerate() {
             index.even.extend((outer.layer == 0).then_some(place));
             [outer, held].iter().for_each(|coat| index.of_layer[coat.layer as usize] = place);
         }
@@ -150,7 +89,7 @@ impl DrawIndex {
         places.extend(layers.iter().map(|&layer| self.of_layer[layer as usize]));
         places.sort();
         places.dedup();
-        places.into_iter().map(|place| cell.draws[place]).collect()
+        places.into_iter().map(|place| cell.stack.draws[place]).collect()
     }
 }
 
@@ -184,11 +123,12 @@ impl Averager {
             self.lanes.extend(
                 layers.iter().map(|(_, edges)| [(layers.area(edges) / rect.area()).clamp(0.0, 1.0) as f32; 16]),
             );
-            self.composite(&cell.draws, under, &[rect.area()]);
+            self.composite(&cell.stack.draws, under, &[rect.area()]);
             return Ok(());
         }
         if !self.overlay.run(&[layers], Seen::Whole, rect.area() >= FAINT_CELL, stop)? {
-            return halves(rect).into_iter().try_for_each(|half| self.add(&cell.part(half), under, stop));
+            let part = |half| Subpixel::of(half, &cell.stack.draws, |layer| layers.layer(layer).1);
+            return halves(rect).into_iter().try_for_each(|half| self.add(&part(half), under, stop));
         }
         self.areas.clear();
         self.areas.resize(self.overlay.stacks.count(), 0.0);
@@ -200,7 +140,7 @@ impl Averager {
         }
         self.lanes.resize(layers.len(), [0.0; 16]);
         let (mut areas, mut count) = ([0.0; 16], 0);
-        let index = (cell.draws.len() > MANY_DRAWS).then(|| DrawIndex::new(cell));
+        let index = (cell.stack.draws.len() > MANY_DRAWS).then(|| DrawIndex::new(cell));
         for stack in 0..self.areas.len() {
             if self.areas[stack] > NEGLIGIBLE * rect.area() {
                 for layer in self.overlay.stacks.layers(stack as i32) {
@@ -212,7 +152,7 @@ impl Averager {
             }
             if count == 16 || stack + 1 == self.areas.len() {
                 let some = index.as_ref().map(|index| index.draws(cell, &self.present));
-                self.composite(some.as_ref().unwrap_or(&cell.draws), under, &areas[..std::mem::take(&mut count)]);
+                self.composite(some.as_ref().unwrap_or(&cell.stack.draws), under, &areas[..std::mem::take(&mut count)]);
                 self.present.drain(..).for_each(|layer| self.lanes[layer as usize - 1] = [0.0; 16]);
                 stop.check()?;
             }

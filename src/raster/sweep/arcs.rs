@@ -1,10 +1,15 @@
 //! Lines and arcs of about a pixel, sixteen to a vector. `src/geometry/curve/segment.rs` has the formulas.
 
 use fearless_simd::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use crate::raster::lanes::{F, Mask, P, all, bulge};
+use crate::records::WHOLE_PIXEL;
 
 /// An edge that goes down, seen from a pixel's corner.
+///
+/// Its chain goes on from an end that is left of the pixel, so the edges that lie wholly there need not be known. The
+/// winding number at the corner counts them, and also each edge that starts left of the pixel and above it.
 #[derive(Clone, Copy, Default)]
 pub struct PixelEdge {
     pub top: [f32; 2],
@@ -13,6 +18,24 @@ pub struct PixelEdge {
     /// What passing it toward +x adds to the winding number, in the sums' units.
     pub step: i32,
     pub leaf: u32,
+}
+
+/// Adds upright edges that stand for all of one leaf that is left of its `edges`.
+pub fn add_wall(edges: &mut Vec<PixelEdge>, corner: i32) {
+    let mut changes: SmallVec<[(f32, i32); 8]> = smallvec![(0.0, corner), (1.0, 0)];
+    for &PixelEdge { top, bottom, step, .. } in &*edges {
+        for ([_, y], step) in [(top, -step), (bottom, step)].into_iter().filter(|([x, _], _)| *x < 0.0) {
+            changes.push((y.clamp(0.0, 1.0), step));
+        }
+    }
+    changes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut winding = 0;
+    for pair in changes.windows(2) {
+        winding += pair[0].1;
+        let (top, bottom, step) = ([-1.0, pair[0].0], [-1.0, pair[1].0], winding.signum() * WHOLE_PIXEL);
+        let count = if top == bottom { 0 } else { winding.abs() / WHOLE_PIXEL };
+        edges.extend((0..count).map(|_| PixelEdge { top, bottom, step, ..Default::default() }));
+    }
 }
 
 /// They go down.

@@ -1,0 +1,103 @@
+// Repaints a pixel that a crowd of opaque draws crosses, from its samples: see `src/raster/seam/sampled.rs`.
+//
+// Each invocation has one band of the pixel, and sweeps one draw at a time in it.
+
+const BAND_ROWS = SAMPLE_ROWS / CROWD_BANDS;
+
+// The samples of the coat at hand, and a bit for each row that may have any.
+var<private> own_samples: array<u32, BAND_ROWS>;
+var<private> own_rows: u32;
+// Each band's colour, with the light that it lets through in place of its alpha, or a negative one if it has given up.
+var<workgroup> band_colors: array<vec4f, LIST_GROUP>;
+
+// Flips the samples that are right of an edge in a slab.
+fn flip_samples(edge: Edge, slab: vec2f) {
+    let f = implicit(edge);
+    let ends = slab * f32(SAMPLE_ROWS);
+    for (var row = u32(ends.x); f32(row) < ends.y; row++) {
+        // Where the edge enters and leaves the row, as shares of its height, and how far its samples are on the right there.
+        let shares = saturate(ends - f32(row));
+        let xs = xs_at(edge, f, clamp((f32(row) + shares) / f32(SAMPLE_ROWS), slab.xx, slab.yy));
+        let rights = select(shares, 1.0 - shares, row % 2u == 1u) + (fract(f32(row) * ROW_SHIFT) - 0.5) / 32.0 - xs;
+        let crossing = mix(shares.x, shares.y, abs(rights.x) / max(abs(rights.x) + abs(rights.y), TINY));
+        let counts = vec2u(select(vec2f(crossing), shares, rights > vec2f(0.0)) * 32.0 + 0.5);
+        own_samples[row % BAND_ROWS] ^= extractBits(~0u, 0u, counts.x) ^ extractBits(~0u, 0u, counts.y);
+        own_rows |= 1u << (row % BAND_ROWS);
+        loop_turns += 2u;
+    }
+}
+
+fn sampled_band(seam: Seam, band: vec2f) -> vec4f {
+    var taken: array<u32, BAND_ROWS>;
+    var sum = vec3f(0.0);
+    // The share of the band that no opaque draw has taken, and of the light there that the others let through.
+    var free = 1.0;
+    var light = 1.0;
+    var position = seam.task.end;
+    while free * light > NEARLY_FULL {
+        var found = nothing_gathered(band);
+        let draw = next_draw(&found, seam, &position);
+        if draw.shares.x == 0.0 {
+            return vec4f(sum, free * light);
+        }
+        if draw.action != NORMAL || found.band.y < band.y {
+            give_up();
+        }
+        if found.layers == 0u {
+            sum += even_color(draw).rgb * (free * light);
+            light *= 1.0 - even_color(draw).a;
+            continue;
+        }
+        let windings = vec4u(layer_windings[0], layer_windings[1]);
+        var stopped = 0.0;
+        for (var coat = 0u; coat < 2u; coat++) {
+            if !is_shown(draw, coat) {
+                continue;
+            }
+            let color = select(draw.colors[0], draw.colors[1], coat == 1u);
+            let is_opaque = color.a >= 1.0 - NEARLY_FULL;
+            layer_windings[0] = windings.xy;
+            layer_windings[1] = windings.zw;
+            wash_rules[0] = wash_rule(draw, coat);
+            swept(FOR_SAMPLES, found);
+            var count = 0u;
+            for (; own_rows != 0u; own_rows &= own_rows - 1u) {
+                let row = firstTrailingBit(own_rows);
+                count += countOneBits(own_samples[row] & ~taken[row]);
+                taken[row] |= select(0u, own_samples[row], is_opaque);
+                own_samples[row] = 0u;
+            }
+            let share = f32(count) / f32(32u * BAND_ROWS);
+            sum += color.rgb * (share * light);
+            free -= select(0.0, share, is_opaque);
+            stopped += select(share * color.a, 0.0, is_opaque);
+        }
+        light *= 1.0 - stopped / max(free, TINY);
+    }
+    return vec4f(sum, 0.0);
+}
+
+// For each pixel of the second list.
+@compute @workgroup_size(LIST_GROUP)
+fn sample_crowd(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let number = group.y * LIST_COLUMNS + (group.x * LIST_GROUP + lane) / CROWD_BANDS;
+    let is_listed = number < atomicLoad(&status.lists[2]);
+    let seam = listed_seam(1u, number);
+    var color = vec4f(0.0);
+    if is_listed {
+        color = sampled_band(seam, (f32(lane % CROWD_BANDS) + vec2f(0.0, 1.0)) / f32(CROWD_BANDS));
+        color.a = select(-2.0 * f32(CROWD_BANDS), color.a, check_seam(seam));
+    }
+    band_colors[lane] = color;
+    workgroupBarrier();
+    if is_listed && lane % CROWD_BANDS == 0u {
+        for (var other = 1u; other < CROWD_BANDS; other++) {
+            color += band_colors[lane + other];
+        }
+        color /= f32(CROWD_BANDS);
+        let under = starting_color(seam);
+        if color.a >= 0.0 {
+            repaint(seam.tile, seam.pixel, vec4f(color.rgb + under.rgb * color.a, 1.0 - (1.0 - under.a) * color.a));
+        }
+    }
+}

@@ -24,9 +24,7 @@ fn accumulate(given: Edge, rows: vec2f, mark: u32, group: u32) {
     let last_row = select(min(floor(high.y), f32(TILE) - 1.0), -1.0, low.x >= f32(TILE));
     for (var row = max(floor(low.y), 0.0) + rows.x; row <= last_row; row += rows.y) {
         // An edge that rounds to a point here may have a height in the sweep, which has an origin of its own.
-        if mark != 0u {
-            atomicOr(&row_groups[u32(row)], group);
-        }
+        atomicOr(&row_groups[u32(row)], group);
         if all(low == high) {
             break;
         }
@@ -116,8 +114,10 @@ fn cover(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         let marks = atomicLoad(&pixel_marks[first + i]);
         let meets = countOneBits(marks / FIRST_MARK) > 1u || (marks & ENTERED_TWICE) != 0u || (marks & ALL_WAYS) == ALL_WAYS;
         meetings |= u32(meets) << i;
-        let groups = atomicLoad(&row_groups[first / TILE]);
-        status.scratch[mask_place(group.x, pixel + i)] = select(bitcast<u32>(settled(coverage)), groups, meets);
+        status.scratch[mask_place(group.x, pixel + i)] = bitcast<u32>(settled(coverage));
+    }
+    if lane < TILE {
+        status.scratch[mask_place(group.x, TILE_PIXELS + lane)] = atomicLoad(&row_groups[lane]);
     }
     if meetings != 0u {
         var place = list_more(0u, countOneBits(meetings));

@@ -79,7 +79,7 @@ fn staged(slot: u32) -> Staged {
 }
 
 fn mask_place(slot: u32, index: u32) -> u32 {
-    return this_pass.first_mask + slot * TILE_PIXELS + index;
+    return this_pass.first_mask + slot * SLOT_WORDS + index;
 }
 
 // Makes room for so many more pixels in a list, and returns the number of the first.

@@ -37,6 +37,11 @@ fn listed_seam(list: u32, number: u32) -> Seam {
     return Seam(task, task.tile & ~RESUMES, locate(task.tile & ~RESUMES, entry % TILE_PIXELS));
 }
 
+// Of a step of its last task.
+fn slot_of(seam: Seam, position: u32) -> u32 {
+    return seam.task.first_slot - this_pass.first_slot + position - seam.task.first;
+}
+
 fn give_up() {
     loop_turns = this_pass.most_seam_turns;
 }
@@ -86,8 +91,9 @@ fn gather_step(found: ptr<function, Gathered>, seam: Seam, position: u32) -> f32
     var step = decoded(position);
     // The masks of the tile's earlier tasks are gone.
     var coverage = 0.5;
+    let slot = slot_of(seam, position);
     if position >= seam.task.first || !is_among(STAGED_SOURCES, step.source) {
-        coverage = step_coverage(step, seam.pixel, seam.task.first_slot - this_pass.first_slot + position - seam.task.first);
+        coverage = step_coverage(step, seam.pixel, slot);
     } else if step.source != PROGRAM {
         give_up();
     }
@@ -101,8 +107,12 @@ fn gather_step(found: ptr<function, Gathered>, seam: Seam, position: u32) -> f32
     (*found).left = Windings();
     (*found).is_cut = false;
     if step.source == PROGRAM || step.source == OUTLINED {
+        var groups = ~0u;
+        if step.source == PROGRAM && position >= seam.task.first {
+            groups = row_groups_of(slot, seam.pixel);
+        }
         step.index -= select(0u, load_mask_record(step.index).program, step.source == OUTLINED);
-        gather_program(found, step, seam.pixel.origin + vec2i(seam.pixel.corner), ~0u);
+        gather_program(found, step, seam.pixel.origin + vec2i(seam.pixel.corner), groups);
     } else {
         var shape: BoxRecord;
         if step.source == DISC {
@@ -124,6 +134,24 @@ fn gather_step(found: ptr<function, Gathered>, seam: Seam, position: u32) -> f32
     return f32((*found).inside >> (*found).layers & 1u);
 }
 
+// Whether a step is sure to end no draw that touches the band. Most steps of a crowded tile are such.
+fn misses(seam: Seam, position: u32, band: vec2f) -> bool {
+    let step = decoded(position);
+    if step.source == DISC {
+        let disc = discs[step.index];
+        let corner = seen_from(disc.centre, seam.pixel);
+        return step.action >= HOLD || squared(clamp(vec2f(0.0), corner + vec2f(0.0, band.x), corner + vec2f(1.0, band.y))) >= disc.radius * disc.radius;
+    }
+    if step.source == PROGRAM && position >= seam.task.first {
+        return step.action >= HOLD || status.scratch[mask_place(slot_of(seam, position), seam.pixel.index)] == 0u;
+    }
+    if step.source == PROGRAM {
+        let corner = seam.pixel.origin + vec2i(seam.pixel.corner);
+        return step.action >= HOLD || ((load_program(step.index).instances == 1u) & !reaches(instance_of(step, 0u), corner, 1));
+    }
+    return step.action >= HOLD;
+}
+
 // The next draw under `position` that touches the band, or one that covers nothing.
 fn next_draw(found: ptr<function, Gathered>, seam: Seam, position: ptr<function, u32>) -> PixelDraw {
     var draw: PixelDraw;
@@ -131,7 +159,12 @@ fn next_draw(found: ptr<function, Gathered>, seam: Seam, position: ptr<function,
     var top = *position;
     var coats = 0u;
     while draw.shares.x == 0.0 && *position > bottom && has_turns(FOR_COLOR) {
-        top = *position - 1u;
+        for (top = *position - 1u; top > bottom && misses(seam, top, (*found).band); top--) {}
+        loop_turns += 2u * (*position - top);
+        if decoded(top).action >= HOLD {
+            *position = bottom;
+            break;
+        }
         coats = 1u;
         for (*position = top; *position > bottom && decoded(*position - 1u).action >= HOLD; *position -= 1u) {
             coats += u32(decoded(*position - 1u).action == HOLD);
@@ -238,9 +271,11 @@ fn gather_washes(found: ptr<function, Gathered>, seam: Seam) {
 
 // One invocation for each pixel of the first list.
 @compute @workgroup_size(LIST_GROUP)
-fn mend(@builtin(global_invocation_id) id: vec3u) {
-    let number = id.y * LIST_COLUMNS + id.x;
-    if number >= atomicLoad(&status.lists[0]) {
+fn mend(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let listed = atomicLoad(&status.lists[0]);
+    let share = (listed - 1u) / (groups.x * groups.y) + 1u;
+    let number = (group.y * groups.x + group.x) * share + lane;
+    if lane >= share || number >= listed {
         return;
     }
     let seam = listed_seam(0u, number);

@@ -163,6 +163,11 @@ fn gather_edge(found: ptr<function, Gathered>, edge: Edge) {
     }
 }
 
+// See `row_groups` in `cover.wgsl`.
+fn row_groups_of(slot: u32, pixel: Pixel) -> u32 {
+    return status.scratch[mask_place(slot, TILE_PIXELS + u32(pixel.corner.y))];
+}
+
 // Finds the edges of a program that reach the pixel at `corner`, in as much of the band as there is room for.
 fn gather_program(found: ptr<function, Gathered>, step: Decoded, corner: vec2i, groups: u32) {
     for (var number = 0u; number < load_program(step.index).instances; number++) {
@@ -276,7 +281,7 @@ fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let slot = entry / TILE_PIXELS;
     let own = staged(slot);
     let pixel = locate(own.tile, entry % TILE_PIXELS);
-    let groups = status.scratch[mask_place(slot, pixel.index)];
+    let groups = row_groups_of(slot, pixel);
     var band = vec2f(f32(lane % BANDS), f32(lane % BANDS + u32(is_listed))) / f32(BANDS);
     var area = 0.0;
     while band.x < band.y && has_turns(FOR_AREA) {

@@ -5,6 +5,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::crossings::{Crossing, Crossings};
 use super::lanes::{Coverage, F, bits, each};
+use super::log::StepLog;
 use super::machine::Machine;
 use super::paint::{Color, Pixels, Residuals, Sampler, composite, scaled, splat};
 use super::tile::Tile;
@@ -15,23 +16,24 @@ use crate::records::{Action, MAX_SWEPT_DRAWS, Step, StepPaint};
 /// A step whose paint goes with the next one's, and its coverage.
 type Held<'a, S> = Option<&'a (Step, Coverage<S>)>;
 
+/// What finds a tile's seams, and a log for its steps if they are few enough.
+pub type Watch<'a> = Option<(&'a mut Crossings, Option<&'a mut StepLog>)>;
+
 /// It is not generic, so that its large body is compiled once.
-pub fn paint_in_order(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, crossings: Option<&mut Crossings>) {
-    dispatch!(Level::new(), simd => paint(simd, tile, pixels, residuals, crossings))
+pub fn paint_in_order(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, watch: Watch) {
+    dispatch!(Level::new(), simd => paint(simd, tile, pixels, residuals, watch))
 }
 
 #[inline(always)]
-fn paint<S: Simd>(
-    simd: S,
-    tile: &Tile,
-    pixels: &mut Pixels,
-    residuals: &mut Residuals,
-    mut crossings: Option<&mut Crossings>,
-) {
+fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, mut watch: Watch) {
     let mut machine = Machine::new(simd, tile);
     let mut held: Option<(Step, Coverage<S>)> = None;
     for &step in tile.steps {
-        if !machine.run(step, u16::MAX) {
+        let covers = machine.run(step, u16::MAX);
+        if let Some((_, Some(log))) = &mut watch {
+            log.add(step, &machine);
+        }
+        if !covers {
             continue;
         }
         if step.action() == Action::Hold {
@@ -39,12 +41,12 @@ fn paint<S: Simd>(
             continue;
         }
         let kind = (step.action(), &held, tile.paint_of(step));
-        match (&mut crossings, kind) {
+        match (&mut watch, kind) {
             (None, _) => {}
-            (Some(crossings), (Action::Normal | Action::Cover, None, StepPaint::Color(flat))) => {
+            (Some((crossings, _)), (Action::Normal | Action::Cover, None, StepPaint::Color(flat))) => {
                 count_flat(step, flat, &machine.coverage, crossings)
             }
-            (Some(crossings), _) => count_any(simd, (tile, &machine), step, held.as_ref(), pixels, crossings),
+            (Some((crossings, _)), _) => count_any(simd, (tile, &machine), step, held.as_ref(), pixels, crossings),
         }
         match kind {
             _ if residuals.count(step.action()) => {
@@ -184,22 +186,24 @@ fn count_any<S: Simd>(
         #[inline(always)]
         || {
             let (outer, none) = (&machine.coverage, F::splat(simd, 0.0));
+            let alpha_of = |step| match tile.paint_of(step) {
+                StepPaint::Color(flat) => Some(flat[3]),
+                // Without a crowd, a pattern's alpha can only spare a sweep, which is not worth reading it.
+                StepPaint::Pattern(_) => (tile.steps.len() <= MAX_SWEPT_DRAWS).then_some(1.0 - 2.0 * NEARLY_FULL),
+            };
+            let inner_step = held.map_or(step, |held| held.0);
+            let known = [(step, alpha_of(step)), (inner_step, held.map_or(Some(0.0), |_| alpha_of(inner_step)))];
             for block in each(outer.cut | outer.full & (crossings.cut | held.map_or(0, |held| held.1.cut))) {
                 let (share, mut inner, mut alphas) = (outer.block(block), none, [none; 2]);
                 let mut cuts = cut_pixels(step, share);
-                for (alpha, own) in alphas.iter_mut().zip([Some(step), held.map(|held| held.0)].into_iter().flatten()) {
-                    *alpha = match tile.paint_of(own) {
-                        StepPaint::Color(flat) => none + flat[3],
-                        // Without a crowd, a pattern's alpha can only spare a sweep, which is not worth reading it.
-                        _ if tile.steps.len() <= MAX_SWEPT_DRAWS => none + (1.0 - 2.0 * NEARLY_FULL),
-                        _ => machine.color(own, block)[3],
-                    };
+                for (alpha, (own, known)) in alphas.iter_mut().zip(known) {
+                    *alpha = if let Some(known) = known { none + known } else { machine.color(own, block)[3] };
                 }
                 if let Some((inner_step, coverage)) = held {
                     inner = coverage.block(block).min(share);
                     cuts |= cut_pixels(*inner_step, inner);
                 }
-                let (most, under) = (alphas[0].max(alphas[1]), pixels.get(simd, block)[3]);
+                let most = alphas[0].max(alphas[1]);
                 let (cuts, touches) = (cuts & bits(most.simd_gt(0.0)), bits(share.simd_gt(0.0) & most.simd_gt(0.0)));
                 let mut crossing = Crossing { cuts, mixes: cuts, ..Default::default() };
                 match step.action() {
@@ -211,6 +215,7 @@ fn count_any<S: Simd>(
                     Action::Darken | Action::Lighten => crossing.mixes = touches,
                     // A sum is the average, but for its alpha, which stops at 1.
                     Action::Add => {
+                        let under = pixels.get(simd, block)[3];
                         crossing.mixes = touches & bits(under.simd_lt(1.0));
                         crossing.bends = crossing.mixes & cuts & bits((under + most).simd_gt(1.0));
                     }

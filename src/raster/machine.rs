@@ -5,11 +5,11 @@ use fearless_simd::prelude::*;
 use super::coverage::distance::{self, Sample};
 use super::coverage::{area, blurred, field};
 use super::lanes::{Coverage, F, P, each};
-use super::paint::{Color, Sampler, gradient, planes, splat};
+use super::paint::Color;
 use super::program::tile_mask;
 use super::tile::Tile;
 use crate::base::record::Record;
-use crate::records::{Action, Antialias, BoxRecord, GradientRecord, MaskRecord, Pattern, Source, Step, StepPaint};
+use crate::records::{Action, Antialias, BoxRecord, MaskRecord, Source, Step};
 
 pub struct Machine<'a, S: Simd> {
     simd: S,
@@ -117,22 +117,6 @@ impl<'a, S: Simd> Machine<'a, S> {
     /// The premultiplied colour of a step's paint in one block.
     #[inline(always)]
     pub fn color(&self, step: Step, block: usize) -> Color<S> {
-        match self.tile.paint_of(step) {
-            StepPaint::Pattern(place) => {
-                let (records, origin) = (self.tile.parts[step.part()], self.tile.origin);
-                let words = &records.words[place..];
-                if let Some(sampler) = Sampler::new(records, place, origin) {
-                    sampler.color(self.simd, block)
-                } else if words[0][0].to_bits() == Pattern::Ready as u32 {
-                    planes(
-                        self.simd,
-                        bytemuck::from_bytes(bytemuck::cast_slice(&words[GradientRecord::WORDS + 16 * block..][..16])),
-                    )
-                } else {
-                    gradient::color(words, origin, block, self.measured[block])
-                }
-            }
-            StepPaint::Color(flat) => splat(self.simd, flat),
-        }
+        self.tile.color(step, block, self.measured[block])
     }
 }

@@ -11,6 +11,7 @@ pub mod convolve;
 mod coverage;
 mod crossings;
 mod lanes;
+mod log;
 mod machine;
 mod paint;
 mod program;

@@ -1,12 +1,14 @@
-"""With `seamless=True`, each pixel is the true average of the finished scene."""
+"""Each pixel is the true average of the finished scene: by default for up to 8 draws, and always with `True`."""
 
 import functools
 import itertools
+import operator
 
 import numpy as np
 import pytest
 import shapely
 from scipy.special import ndtr
+from shapely import affinity
 
 import sdfcanvas as sc
 
@@ -18,8 +20,12 @@ from support.truth.reference import SEAMLESS_BOUND
 ANGLES = [0, np.pi / 2, np.pi / 4, np.arctan(1 / 2), 1e-3, 0.3, 2]
 
 
-def seamless(canvas, engine, **options):
-    return canvas.render(dtype=np.float32, premultiplied=True, seamless=True, engine=engine, **options)
+def by_default(canvas, engine, **options):
+    return canvas.render(dtype=np.float32, premultiplied=True, engine=engine, **options)
+
+
+seamless = functools.partial(by_default, seamless=True)
+both_ways = pytest.mark.parametrize("render", [by_default, seamless], ids=["auto", "True"])
 
 
 def assert_close(found, expected, bound=SEAMLESS_BOUND):
@@ -78,7 +84,8 @@ def test_a_tiling_shows_no_background(engine):
     corners = np.array([triangle.exterior.coords[:3] for triangle in triangles.geoms])
     canvas = sc.Canvas(128, 128, background=1.0).polygon(corners, fill=0.0)
     assert len(corners) >= 500
-    assert canvas.render(dtype=np.float32, engine=engine)[..., 0].max() > 0.24
+    assert by_default(canvas, engine, seamless=False)[..., 0].max() > 0.24
+    assert by_default(canvas, engine)[..., 0].max() <= ref.CROWD_BOUND
     assert seamless(canvas, engine)[..., 0].max() <= SEAMLESS_BOUND
 
 
@@ -100,16 +107,18 @@ def test_the_sectors_of_a_pie_have_their_shares(count, centre, engine):
     assert_close(seamless(canvas, engine), shares @ overlay.premultiplied(colors))
 
 
-def test_abutting_rings_show_no_background(engine):
+@both_ways
+def test_abutting_rings_show_no_background(render, engine):
     radii = np.arange(41) * 0.3
     canvas = sc.Canvas(32, 32).draw(sc.Circle(16, 16, radii[1:]) - sc.Circle(16, 16, radii[:-1]), opacity=0.5)
-    assert_close(seamless(canvas, engine)[..., 3], 0.5 * ref.areas(ref.disc(16, 16, 12)))
+    assert_close(render(canvas, engine)[..., 3], 0.5 * ref.areas(ref.disc(16, 16, 12)))
 
 
 @pytest.mark.parametrize("kind", pairs.LEAVES)
-def test_a_hidden_draw_leaves_no_fringe(kind, engine):
+@both_ways
+def test_a_hidden_draw_leaves_no_fringe(kind, render, engine):
     shape, region = kind(np.random.default_rng(1))
-    found = seamless(sc.Canvas(32, 32, background="black").draw(shape, fill="red").draw(shape, fill="blue"), engine)
+    found = render(sc.Canvas(32, 32, background="black").draw(shape, fill="red").draw(shape, fill="blue"), engine)
     assert_close(found[..., :3], ref.areas(region)[..., None] * [0, 0, 1])
 
 
@@ -165,6 +174,14 @@ def test_a_translucent_crowd_in_one_pixel(kind, count, mode, engine):
     assert_close(seamless(canvas, engine), expected)
 
 
+@pytest.mark.parametrize("mode", [*MODES, "mixed"])
+@pytest.mark.parametrize("count", [2, 3, 8])
+@pytest.mark.parametrize("kind", ["lines", "discs", "ellipses", "rounded boxes", "strokes", "booleans"])
+def test_up_to_eight_draws_in_a_pixel_are_exact_by_default(kind, count, mode, engine):
+    canvas, expected = crowd(kind, count, mode)
+    assert_close(by_default(canvas, engine), expected)
+
+
 @functools.cache
 def random_scene(seed):
     rng = np.random.default_rng(seed)
@@ -186,9 +203,10 @@ def random_scene(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_random_scenes(seed, engine):
+@both_ways
+def test_random_scenes(seed, render, engine):
     canvas, expected = random_scene(seed)
-    assert_close(seamless(canvas, engine), expected)
+    assert_close(render(canvas, engine), expected)
 
 
 @functools.cache
@@ -199,10 +217,119 @@ def round_scene(seed):
     return scene(draws + draws[:2], rng.random(4), round_numbers.SIZE)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_round_numbers(seed, engine):
+@pytest.mark.parametrize("seed", range(12))
+@both_ways
+def test_round_numbers(seed, render, engine):
     canvas, expected = round_scene(seed)
-    assert_close(seamless(canvas, engine), expected)
+    assert_close(render(canvas, engine), expected)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_opaque_scene_is_the_sum_of_its_masks_times_its_colours(seed, engine):
+    rng, canvas = np.random.default_rng(seed), sc.Canvas(round_numbers.SIZE, round_numbers.SIZE, background="black")
+    colors = rng.random((8, 3))
+    for key, color in enumerate(colors):
+        shape = round_numbers.leaf(rng).shape if seed % 2 else pairs.leaf(rng, pairs.LEAVES)[0]
+        canvas.draw(shape, fill=color, key=key)
+    labels = canvas.annotate(engine=engine)
+    assert_close(by_default(canvas, engine)[..., :3], np.tensordot(labels.masks(), colors[labels.key], (0, 0)))
+
+
+def test_boxes_that_meet_in_a_pixel_leave_exactly_their_colour(engine):
+    canvas = sc.Canvas(4, 4, background="white").draw(sc.Box.from_corners([-1, 1.5], -1, [1.5, 5], 5), fill="black")
+    assert (by_default(canvas, engine) == [0, 0, 0, 1]).all()
+    assert_close(by_default(canvas, engine, seamless=False)[:, 1, 0], 0.25)
+
+
+@pytest.mark.parametrize("antialias", ["linear", "smoothstep", "none"])
+def test_other_antialiasing_blends_in_order(antialias, engine):
+    canvas, _ = random_scene(0)
+    found, in_order = (by_default(canvas, engine, antialias=antialias, seamless=way) for way in ("auto", False))
+    np.testing.assert_array_equal(found, in_order)
+
+
+def test_a_lone_sum_stops_at_full_alpha_only_where_it_lies(engine):
+    canvas = sc.Canvas(1, 1, background=(0.0, 0.0, 0.0, 0.5)).box(0, 0.5, 1, 3, fill="white", blend="add")
+    assert_close(by_default(canvas, engine)[0, 0], [0.5, 0.5, 0.5, 0.75])
+
+
+WAVE = np.c_[15.3 + 0.8 * np.sin(np.linspace(0, 900, 9000)), np.linspace(-1, 33, 9000)]
+TEETH = np.arange(12) * 2.5 + 1.25
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("shape", "region"),
+    [
+        (sc.Circle(-384.7, 16, 400), ref.disc(-384.7, 16, 400)),
+        (sc.Circle(-1984.7, 16, 2000), ref.disc(-1984.7, 16, 2000)),
+        (sc.Box(9, 14, 380, 9, corner_radius=3, angle=1), ref.box(9, 14, 380, 9, 3, 1)),
+        (sc.Box(8, 14, 9, 9, corner_radius=3).scale(2, 1), affinity.scale(ref.box(8, 14, 9, 9, 3), 2, 1, origin=(0, 0))),
+        (sc.Box(9, 14, 9, 7, corner_radius=2, angle=0.3).scale(-1, 1).translate(25, 0), ref.box(16, 14, 9, 7, 2, -0.3)),
+        (sc.Polygon([(-1, -1), *WAVE, (-1, 33)]), shapely.Polygon([(-1, -1), *WAVE, (-1, 33)])),
+        (
+            functools.reduce(operator.xor, sc.Box(TEETH, 16.3, 6.2, 20.1, angle=0.2)),
+            functools.reduce(operator.xor, [ref.box(x, 16.3, 6.2, 20.1, angle=0.2) for x in TEETH]),
+        ),
+    ],
+    ids=["large disc", "huge disc", "long box", "squashed box", "mirrored box", "long polygon", "many leaves"],
+)
+def test_a_shape_on_any_route_meets_its_complement(shape, region, render, engine):
+    canvas = sc.Canvas(32, 32, background="white").draw(shape, fill="red").draw(sc.Box(16, 16, 40, 40) - shape, fill="blue")
+    share = ref.areas(region)
+    assert_close(render(canvas, engine)[..., :3], np.dstack([share, 0 * share, 1 - share]))
+
+
+def halves(canvas, **paint):
+    """Two draws that abut along a slanting line, and cover the canvas."""
+    rings = [[(-2, -2), (11.3, -2), (20.4, 34), (-2, 34)], [(11.3, -2), (34, -2), (34, 34), (20.4, 34)]]
+    return canvas.polygon(rings, **paint)
+
+
+@pytest.mark.parametrize(
+    "paint",
+    [
+        sc.Texture(np.full((4, 4, 3), 0.25, np.float32)),
+        sc.LinearGradient(0, 0, 32, 0, [0.25, 0.25]),
+        sc.DistanceGradient([-8, 2], [0.25, 0.25]),
+    ],
+    ids=["texture", "gradient", "distance gradient"],
+)
+@pytest.mark.parametrize("options", [{}, {"region": (13, 5, 19, 30)}, {"scale": 3}, {"blur": 1}], ids=str)
+def test_any_paint_leaves_no_seam(paint, options, engine):
+    found = by_default(halves(sc.Canvas(32, 32, background="white"), fill=paint), engine, **options)
+    assert_close(found[4:-4, 2:-2, :3] if "blur" not in options else found[6:-6, 6:-6, :3], 0.25)
+
+
+def test_clips_that_abut_leave_no_seam(engine):
+    canvas, disc = sc.Canvas(32, 32, background="white"), sc.Ellipse(15.2, 16.3, 9, 5, angle=0.3)
+    canvas.box(16, 16, 40, 40, fill="black", clip=disc).box(16, 16, 40, 40, fill="black", clip=sc.Box(16, 16, 50, 50) - disc)
+    assert_close(by_default(canvas, engine)[..., :3], 0)
+
+
+def test_copies_on_a_periodic_canvas_leave_no_seam(engine):
+    canvas = sc.Canvas(32, 32, background="white", wrap=True).box([0.3, 16.3], [[5.6], [21.6]], 16, 16, fill="black")
+    assert_close(by_default(canvas, engine)[..., :3], 0)
+
+
+@pytest.mark.parametrize("others", [0, 300])
+def test_a_seam_over_a_picture_shows_that_picture(others, engine):
+    """The other draws are many, in one pixel of the same tile."""
+    picture = np.random.default_rng(0).random((16, 16, 3), np.float32)
+    canvas = sc.Canvas.from_array(picture).draw(sc.Box.from_corners([2, 5.5], 2, [5.5, 9], 9), fill="black", opacity=0.5)
+    found = by_default(canvas.circle(np.full(others, 14.5), 14.5, 0.3, opacity=0.1), engine)
+    assert_close(found[2:9, 2:9, :3], picture[2:9, 2:9] / 2)
+
+
+@pytest.mark.parametrize("layout", ["hwc", "chw"])
+@pytest.mark.parametrize("channels", ["rgba", "rgb", "gray"])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float16])
+def test_every_format_gets_the_mended_pixels(dtype, channels, layout, engine):
+    canvas = sc.Canvas(32, 32, background="white", batch=3)
+    canvas.draw(sc.Box.from_corners([[-1, 5.5, 6.25]] * 3, -1, [[5.5, 6.25, 33]], 33), fill="black")
+    found = canvas.render(dtype=dtype, channels=channels, layout=layout, engine=engine)
+    blank = sc.Canvas(32, 32, background="black", batch=3).render(dtype=dtype, channels=channels, layout=layout)
+    np.testing.assert_array_equal(found, blank)
 
 
 @functools.cache
@@ -231,28 +358,29 @@ def with_soft_draws(feathered):
 
 
 @pytest.mark.parametrize("feathered", [False, True])
-def test_gradients_and_feathers_among_the_draws(feathered, engine):
+@both_ways
+def test_gradients_and_feathers_among_the_draws(feathered, render, engine):
     canvas, expected = with_soft_draws(feathered)
-    assert_close(seamless(canvas, engine), expected, SEAMLESS_BOUND + feathered * 0.25 * ref.LOOSE_BOUND)
+    assert_close(render(canvas, engine), expected, SEAMLESS_BOUND + feathered * 0.25 * ref.LOOSE_BOUND)
 
 
 def test_only_pixels_that_two_edges_cross_change(engine):
     canvas = sc.Canvas(32, 32, background="white").circle([10, 20], 16, 8, fill=["#f008", "#00f8"])
     shares = [ref.areas(ref.disc(x, 16, 8)) for x in (10, 20)]
     lone = (shares[0] % 1 == 0) | (shares[1] % 1 == 0)
-    plain = canvas.render(dtype=np.float32, premultiplied=True, engine=engine)
-    np.testing.assert_allclose(seamless(canvas, engine)[lone], plain[lone], atol=1e-6)
+    np.testing.assert_array_equal(by_default(canvas, engine)[lone], by_default(canvas, engine, seamless=False)[lone])
 
 
-def test_the_same_bytes_alone_beside_a_crowded_image_and_as_a_region(engine):
+@both_ways
+def test_the_same_bytes_alone_beside_a_crowded_image_and_as_a_region(render, engine):
     rng, batch = np.random.default_rng(0), sc.Canvas(50, 40, batch=3, background="tan")
     x, y = rng.uniform(8, 36, (2, 3, 6))
     batch.draw(sc.Star(x, y, 12, 5) - sc.Circle(y, x, 6), fill=rng.random((3, 6, 4)), stroke="navy")
     x, y, turn = rng.uniform(20, 22, (3, 200))
     batch.box(x, y, 7, 0.2, angle=turn * 3, fill=rng.random((200, 4)), image=np.ones(200, int))
-    images = seamless(batch, engine)
-    assert (images != batch.render(dtype=np.float32, premultiplied=True, engine=engine)).any((1, 2, 3)).all()
+    images = render(batch, engine)
+    assert (images != by_default(batch, engine, seamless=False)).any((1, 2, 3)).all()
     for i, image in enumerate(images):
-        assert seamless(batch[i], engine).tobytes() == image.tobytes()
+        assert render(batch[i], engine).tobytes() == image.tobytes()
     for x0, y0, x1, y1 in [(21, 13, 47, 38), (16, 16, 32, 32), (0, 33, 50, 34)]:
-        assert seamless(batch, engine, region=(x0, y0, x1, y1)).tobytes() == images[:, y0:y1, x0:x1].tobytes()
+        assert render(batch, engine, region=(x0, y0, x1, y1)).tobytes() == images[:, y0:y1, x0:x1].tobytes()

@@ -77,9 +77,3 @@ def test_a_stroke_and_a_polygon_of_100000_points(engine):
     np.testing.assert_allclose(ref.coverage(sc.Polygon(teeth), engine), 1 - ref.centres()[1] / 32, atol=ref.BOUND)
 
 
-def test_seamless_with_more_draws_than_one_layer_holds():
-    x = np.random.default_rng(0).integers(0, 512, 2_000_000)
-    canvas = sc.Canvas(512, 512, background=0.0).box(
-        x + 0.5, np.arange(len(x)) % 512 + 0.5, 1, 1, fill=1.0, blend="add"
-    )
-    assert canvas.render(dtype=np.float32, channels="gray", seamless=True, engine="cpu").sum() == len(x)

@@ -13,7 +13,7 @@ use crate::records::{Seamless, Step, Task, may_have_seams};
 /// With `records::MAX_WORK` turns a step, and the rest of the last draw, this stays under lavapipe's cap.
 const STEPS_AT_ONCE: usize = 128;
 /// About how many times their shading the seams of a tile cost, and those of one with a crowd of steps.
-const SEAM_COST: (u64, u64) = (1, 16);
+const SEAM_COST: (u64, u64) = (1, 2);
 /// Loop turns of a whole tile in one submission.
 const HARDWARE_WORK: u64 = 3_000_000;
 const SOFTWARE_WORK: u64 = 30_000;
@@ -69,11 +69,15 @@ impl<'a> Passes<'a> {
             steps.iter().map(|step| u64::from(list.parts[step.part()].work(step.source(), step.index as usize))).sum()
         };
         let needed = list.tasks.iter().filter(|task| !resumes || task.first < task.end);
-        let mut round: Vec<_> =
+        let mut waiting: Vec<_> =
             needed.map(|&task| Task { tile: task.tile | if resumes { RESUMES } else { 0 }, ..task }).collect();
+        let rounds = |task: &Task| steps(task).len().div_ceil(STEPS_AT_ONCE).max(1);
+        waiting.sort_by_key(rounds);
         let (mut tasks, mut passes, mut spent, mut slots) = (list.tasks.to_vec(), Vec::<Pass>::new(), 0, 0);
-        // Each round takes the next steps of every tile that has any left.
-        while !round.is_empty() {
+        // Each round takes the next steps of some tiles. All end in the last, so that their seams are mended together.
+        let mut round = Vec::new();
+        for left in (1..=waiting.last().map_or(0, rounds)).rev() {
+            round.extend(waiting.drain(waiting.partition_point(|task| rounds(task) < left)..));
             let (mut start, mut deepest) = ((tasks.len() as u32, slots), 0);
             let mut end_pass = |start: &mut (u32, u32), end: (u32, u32), ends_submission, deepest| {
                 let start = std::mem::replace(start, end);

@@ -14,7 +14,9 @@ use super::passes::{Pass, Passes};
 use super::pipelines::begin;
 use super::shaders::{Module, Pipeline};
 use super::stopwatch::Stopwatch;
-use super::uniforms::{CROWD_BANDS, CROWDED, FIT_COLUMNS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP, Packing, PassUniform};
+use super::uniforms::{
+    CROWD_BANDS, CROWDED, FIT_COLUMNS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP, Packing, PassUniform, SLOT_WORDS,
+};
 use crate::base::error::{Error, Fault, Result, refuse};
 use crate::base::format::{Format, Layout};
 use crate::base::record::Word;
@@ -149,7 +151,7 @@ impl GpuStream<'_> {
             refuse!("one draw has more edges than this adapter can hold; pass engine=\"cpu\"");
         }
 
-        let status_bytes = STATUS_BYTES + 4 * (first_mask + TILE_PIXELS * slots);
+        let status_bytes = STATUS_BYTES + 4 * (first_mask + SLOT_WORDS * slots);
         let color_bytes = TILE_BYTES * if fused { 1 } else { unit.tiles() };
         let [has_plain, has_compensated] = [0.0, 1.0].map(|flag| backgrounds.iter().any(|[_, keeps]| keeps[0] == flag));
 
@@ -247,7 +249,7 @@ impl GpuStream<'_> {
                 for_listed(&mut encoder, &[Pipeline::Sweep], offset)?;
                 if self.plan.stands_by {
                     let place = |own: u32| {
-                        (pass.slots.start + own, (SCRATCH + 4 * (first_mask + TILE_PIXELS * own as usize)) as u64)
+                        (pass.slots.start + own, (SCRATCH + 4 * (first_mask + SLOT_WORDS * own as usize)) as u64)
                     };
                     let slots = flagged(&mut encoder, flags)?.into_iter().map(place).collect();
                     timed(Stage::Cpu, || masks::mend(gpu, (job, unit, list), &passes, slots, &status))?;

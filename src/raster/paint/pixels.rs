@@ -55,11 +55,11 @@ impl Pixels {
     }
 
     /// Sets a pixel, by its place in the order of blocks.
-    #[inline]
+    #[inline(always)]
     pub fn set_color(&mut self, place: usize, color: Rgba) {
         let block = place / 16 % 16;
         if self.is_flat(block) {
-            self.blocks[block] = self.color(block, 0).map(|value| [value; 16]);
+            self.blocks[block].iter_mut().zip(&self.flats).for_each(|(channel, flats)| *channel = [flats[block]; 16]);
             self.flat &= !(1 << block);
         }
         self.blocks[block].iter_mut().zip(color).for_each(|(channel, value)| channel[place % 16] = value);

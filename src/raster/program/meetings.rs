@@ -4,8 +4,11 @@ use fearless_simd::prelude::*;
 
 use super::truth::{inside, truth};
 use crate::raster::lanes::{F, I};
-use crate::raster::sweep::{FEW_EDGES, FewEdges, Filling, LEAF_BITS, PixelEdge, PixelSweep};
+use crate::raster::sweep::{FewEdges, Filling, LEAF_BITS, PixelEdge, PixelSweep};
 use crate::records::{MAX_LEAVES, Program, WHOLE_PIXEL};
+
+/// A pixel with more edges is swept alone. They might change a winding number by more than a state holds.
+const MOST_WAITING_EDGES: usize = 7;
 
 #[derive(Default)]
 pub struct Meetings {
@@ -33,7 +36,7 @@ impl Meetings {
         (edges, means): (&[PixelEdge], impl Iterator<Item = i32>),
         (values, target): (&mut [f32], usize),
     ) {
-        if edges.len() > FEW_EDGES {
+        if edges.len() > MOST_WAITING_EDGES {
             values[target] = self.area(simd, program, edges, means);
             return;
         }
@@ -87,6 +90,7 @@ impl Meetings {
 impl WaitingPixels {
     #[inline(never)]
     fn flush<S: Simd>(&mut self, simd: S, program: &Program, values: &mut [f32]) {
+        let count = self.edges.count;
         let areas = simd.vectorize(
             #[inline(always)]
             || {
@@ -97,8 +101,7 @@ impl WaitingPixels {
                 *self.edges.means(simd, &mut covered)[0]
             },
         );
-        self.targets[..self.edges.count].iter().zip(areas).for_each(|(&target, area)| values[target] = area);
-        self.edges.clear();
+        self.targets[..count].iter().zip(areas).for_each(|(&target, area)| values[target] = area);
     }
 }
 

@@ -1,7 +1,6 @@
 //! The edges of a step in single pixels, which a seam needs once the step's mask is made.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use super::pieces::{PieceRun, Pieces};
 use super::truth::{inside, truth};
@@ -33,9 +32,18 @@ pub struct StepOutline {
 }
 
 impl StepOutline {
-    /// Starts on a step that [has edges](Source::has_edges), in these blocks of the tile at `origin`.
+    /// Starts on a step that [has edges](Source::has_edges), for the pixels from the left to the bottom of `view` in the
+    /// tile at `origin`.
+    #[inline(never)]
+    pub fn load<S: Simd>(&mut self, simd: S, records: &Records, step: Step, origin: [i32; 2], view: [i32; 4]) {
+        simd.vectorize(
+            #[inline(always)]
+            || self.load_by_source(simd, records, step, origin, view),
+        );
+    }
+
     #[inline(always)]
-    pub fn load<S: Simd>(&mut self, simd: S, records: &Records, step: Step, origin: [i32; 2], blocks: u16) {
+    fn load_by_source<S: Simd>(&mut self, simd: S, records: &Records, step: Step, origin: [i32; 2], view: [i32; 4]) {
         let mut index = step.index as usize;
         self.pieces.restart(false);
         self.runs.clear();
@@ -56,9 +64,6 @@ impl StepOutline {
         }
         let program: Program = *records.get(index);
         let instances: &[Instance] = read_all(&records.words[index + Program::WORDS..], program.instances);
-        let columns = (blocks | blocks >> 4 | blocks >> 8 | blocks >> 12) & 15;
-        let view = [columns.trailing_zeros(), blocks.trailing_zeros() / 4, columns.ilog2() + 1, blocks.ilog2() / 4 + 1];
-        let view = view.map(|blocks| 4 * blocks as i32);
         for leaf in 0..program.leaves {
             for instance in instances.iter().filter(|instance| instance.leaf == leaf) {
                 let [left, top, right, bottom] = [0, 1, 2, 3].map(|side| instance.bounds[side] - origin[side % 2]);
@@ -105,70 +110,104 @@ impl StepOutline {
     }
 
     /// Adds the edges at which the step starts or ends in a pixel, of which it has this share.
-    #[inline(never)]
-    pub fn gather(&mut self, level: Level, pixel: [usize; 2], coverage: f32, edges: &mut Vec<PixelEdge>) -> Chains {
-        dispatch!(level, simd => {
-            let first = edges.len();
-            let (corners, is_one_chain) = self.find(simd, pixel, edges);
-            let Some(program) = &self.program else { return Chains { corner: corners[0], is_oriented: true } };
-            // The mask was made from shorter pieces, one of which may graze the pixel.
-            if is_one_chain && (GRAZING..1.0 - GRAZING).contains(&coverage) {
-                let mut leaves = I::splat(simd, 0);
-                for (leaf, &corner) in corners.iter().enumerate().take(program.leaves as usize) {
-                    leaves |= inside(program, leaf, I::splat(simd, corner));
-                }
-                return Chains { corner: truth(program, leaves)[0] as i32 * WHOLE_PIXEL, is_oriented: false };
+    #[inline(always)]
+    pub fn gather<S: Simd>(&mut self, simd: S, pixel: [usize; 2], coverage: f32, edges: &mut Vec<PixelEdge>) -> Chains {
+        let first = edges.len();
+        let mut corners = self.find(simd, pixel, edges);
+        // The bounds of a long edge meet many pixels that it misses. A lone one cannot miss.
+        if edges.len() > first + 1 {
+            let mut kept = first;
+            for place in first..edges.len() {
+                let edge @ PixelEdge { top: [x, y], step, leaf, .. } = edges[place];
+                let [is_left, is_right] = passes_by(&edge);
+                let counts = i32::from(is_left & (x >= 0.0)) - i32::from(is_right & (x < 0.0));
+                corners[leaf as usize % MAX_LEAVES] += step * counts * i32::from(y <= 0.0);
+                (edges[kept], kept) = (edge, kept + usize::from(!(is_left | is_right)));
             }
-            self.sweep.start(simd, &edges[first..], program.leaves as usize);
-            edges.truncate(first);
-            self.sweep.boundary(
-                simd,
-                &corners,
-                (#[inline(always)] |leaf, winding| inside(program, leaf, winding), #[inline(always)] |leaves| truth(program, leaves)),
-                edges,
-            );
-            Chains { corner: 0, is_oriented: true }
-        })
+            edges.truncate(kept);
+        }
+        let Some(program) = &self.program else { return Chains { corner: corners[0], is_oriented: true } };
+        // The mask was made from shorter pieces, one of which may graze the pixel.
+        if !(is_one_chain(&edges[first..]) && (GRAZING..1.0 - GRAZING).contains(&coverage)) {
+            resolve(simd, &mut self.sweep, (program, &corners), edges, first);
+            return Chains { corner: 0, is_oriented: true };
+        }
+        let mut leaves = I::splat(simd, 0);
+        for (leaf, &corner) in corners.iter().enumerate().take(program.leaves as usize) {
+            leaves |= inside(program, leaf, I::splat(simd, corner));
+        }
+        Chains { corner: truth(program, leaves)[0] as i32 * WHOLE_PIXEL, is_oriented: false }
     }
 
-    /// Adds the edges that reach a pixel. Returns the leaves' winding numbers at its corner, and whether the edges are
-    /// one chain that cannot cross itself.
+    /// Adds the edges whose bounds meet a pixel, and returns the leaves' winding numbers at its corner.
     #[inline(always)]
-    fn find<S: Simd>(&self, simd: S, [x, y]: [usize; 2], edges: &mut Vec<PixelEdge>) -> ([i32; MAX_LEAVES], bool) {
-        let (mut corners, mut chains, mut ways, mut last) = ([0; MAX_LEAVES], 0, 0, None);
+    fn find<S: Simd>(&self, simd: S, [x, y]: [usize; 2], edges: &mut Vec<PixelEdge>) -> [i32; MAX_LEAVES] {
+        let mut corners = [0; MAX_LEAVES];
         for run in &self.runs {
-            let (shift, leaf) =
-                ([run.anchor[0] - x as i32 as f32, run.anchor[1] - y as i32 as f32], run.leaf % MAX_LEAVES);
+            let (shift, whole) =
+                ([run.anchor[0] - x as i32 as f32, run.anchor[1] - y as i32 as f32], run.sense * WHOLE_PIXEL);
             for first in run.pieces.clone().step_by(16) {
                 let (from, to, curvature) = self.pieces.load(simd, first);
                 let (from, to) = (from + shift, to + shift);
                 let is_edge = curvature.simd_lt(PEN_UP) & (from.x.simd_ne(to.x) | from.y.simd_ne(to.y));
-                let in_row = bits(is_edge & from.y.max(to.y).simd_gt(0.0) & from.y.min(to.y).simd_lt(1.0));
-                if in_row == 0 {
-                    continue;
+                let in_row = is_edge & from.y.max(to.y).simd_gt(0.0) & from.y.min(to.y).simd_lt(1.0);
+                let (rises, is_left) = (to.y.simd_lt(from.y), from.x.max(to.x).simd_lt(0.0));
+                let passed = bits(in_row & from.y.min(to.y).simd_le(0.0) & rises.select(to.x, from.x).simd_lt(0.0));
+                let rises = bits(rises);
+                corners[run.leaf % MAX_LEAVES] +=
+                    whole * (2 * (passed & rises).count_ones() as i32 - passed.count_ones() as i32);
+                for lane in each(bits(in_row & !is_left & from.x.min(to.x).simd_lt(1.0))) {
+                    let (is_up, end) = (usize::from(rises >> lane & 1), first + lane);
+                    let seen = |piece| [0, 1].map(|axis| self.pieces.end(piece).0[axis] + shift[axis]);
+                    let (top, bottom, sign) = (seen(end - 1 + is_up), seen(end - is_up), 1 - 2 * is_up as i32);
+                    let half_curvature = 0.5 * self.pieces.end(end).1 * sign as f32;
+                    edges.push(PixelEdge { top, bottom, half_curvature, step: -sign * whole, leaf: run.leaf as u32 });
                 }
-                let (rises, mut left) = (bits(to.y.simd_lt(from.y)), bits(from.x.max(to.x).simd_lt(0.0)));
-                for lane in each(in_row & !left & bits(from.x.min(to.x).simd_lt(1.0))) {
-                    let (start, end) = ([from.x[lane], from.y[lane]], [to.x[lane], to.y[lane]]);
-                    let (top, bottom, sign) = if rises >> lane & 1 == 1 { (end, start, -1) } else { (start, end, 1) };
-                    let (half_curvature, step) = (0.5 * curvature[lane] * sign as f32, -sign * run.sense * WHOLE_PIXEL);
-                    let edge = PixelEdge { top, bottom, half_curvature, step, leaf: leaf as u32 };
-                    let [is_left, is_right] = passes_by(&edge);
-                    left |= u16::from(is_left | (top[0] < 0.0) & !is_right) << lane;
-                    if !(is_left | is_right) {
-                        edges.push(edge);
-                        chains += u32::from(last.replace((run.pieces.start, end)) != Some((run.pieces.start, start)));
-                        let went = [end[0] > start[0], end[1] > start[1], end[0] < start[0], end[1] < start[1]];
-                        ways |= went.into_iter().fold(0, |ways, went| ways << 1 | u32::from(went));
-                    }
-                }
-                let passed = in_row & left & bits(from.y.min(to.y).simd_le(0.0));
-                let count = (passed & rises).count_ones() as i32 - (passed & !rises).count_ones() as i32;
-                corners[leaf] += count * run.sense * WHOLE_PIXEL;
             }
         }
-        (corners, chains == 1 && ways != ALL_WAYS)
+        corners
     }
+}
+
+/// Whether edges join up as a chain that cannot cross itself, since it does not go both ways along both axes.
+#[inline(always)]
+fn is_one_chain(edges: &[PixelEdge]) -> bool {
+    let ends = |edge: &PixelEdge| if edge.step < 0 { [edge.top, edge.bottom] } else { [edge.bottom, edge.top] };
+    let ways = |[[x0, y0], [x1, y1]]: [[f32; 2]; 2]| {
+        u32::from(x1 > x0) | u32::from(y1 > y0) << 1 | u32::from(x1 < x0) << 2 | u32::from(y1 < y0) << 3
+    };
+    // Those of an instance whose sense is negative come in reverse.
+    let joins = |after: usize| edges.windows(2).all(|pair| ends(&pair[1 - after])[1] == ends(&pair[after])[0]);
+    edges.iter().all(|edge| edge.leaf == edges[0].leaf)
+        && (joins(1) || joins(0))
+        && edges.iter().fold(0, |all, edge| all | ways(ends(edge))) != ALL_WAYS
+}
+
+/// Replaces a program's edges from `first` on with those parts of them that are its boundary.
+#[inline(never)]
+fn resolve<S: Simd>(
+    simd: S,
+    sweep: &mut PixelSweep,
+    (program, corners): (&Program, &[i32]),
+    edges: &mut Vec<PixelEdge>,
+    first: usize,
+) {
+    sweep.start(simd, &edges[first..], program.leaves as usize);
+    edges.truncate(first);
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            sweep.boundary(
+                simd,
+                corners,
+                #[inline(always)]
+                |leaf, winding| inside(program, leaf, winding),
+                #[inline(always)]
+                |leaves| truth(program, leaves),
+                edges,
+            )
+        },
+    );
 }
 
 /// Whether an edge whose bounds meet the pixel keeps well to its left, and well to its right.

@@ -72,6 +72,11 @@ impl Pieces {
         (P::load(simd, xs, ys), P::load(simd, &xs[1..], &ys[1..]), F::from_slice(simd, &self.curvatures[first..][..16]))
     }
 
+    #[inline(always)]
+    pub fn end(&self, piece: usize) -> ([f32; 2], f32) {
+        ([self.xs[piece], self.ys[piece]], self.curvatures[piece])
+    }
+
     /// Adds some pieces as a pixel sees them. Those of one line or arc become one edge again.
     #[inline(always)]
     pub fn gather(&self, pieces: Range<usize>, run: &PieceRun, [x, y]: [usize; 2], edges: &mut Vec<PixelEdge>) {

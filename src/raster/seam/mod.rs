@@ -49,7 +49,7 @@ pub fn paint(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, stop: 
     let (mut mender, mut crossings) = (MENDER.take().unwrap_or_default(), Crossings::default());
     let Mender { start, descent, sweeper, sampler } = &mut *mender;
     start.copy_from(pixels);
-    paint_in_order(tile, pixels, residuals, Some(&mut crossings));
+    paint_in_order(tile, pixels, residuals, Some((&mut crossings, descent.start(tile))));
     let [swept, sampled] = crossings.seams(tile.seamless);
     if swept != [0; 16] {
         sweeper.repaint((tile, descent), swept, start, pixels, stop)?;

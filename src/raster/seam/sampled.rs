@@ -4,10 +4,13 @@
 //! A row of samples slants from its top to its bottom, so that no two samples are level, and is shifted by its own
 //! share of a sample, so that few lie one above another. Draws that share an edge share out its samples.
 
-use fearless_simd::dispatch;
-use fearless_simd::prelude::*;
+use std::ops::Range;
 
-use super::descent::{Descent, Touch, places};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::descent::{Descent, Visitor, column_and_row, places};
+use super::stack::PixelDraw;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::base::tolerance::NEARLY_FULL;
@@ -15,6 +18,7 @@ use crate::raster::composite::paint_in_order;
 use crate::raster::crossings::PixelSet;
 use crate::raster::lanes::{COUNTING, F, I, P, all, unit};
 use crate::raster::paint::Pixels;
+use crate::raster::program::StepOutline;
 use crate::raster::sweep::{Arcs, PixelEdge, add_wall};
 use crate::raster::tile::Tile;
 use crate::records::{Action, ROW_SHIFT, SAMPLE_ROWS, TILE_PIXELS, WHOLE_PIXEL};
@@ -67,36 +71,51 @@ impl CrowdSampler {
             let other =
                 rest.iter().position(|step| step.ends_draw() && is_normal(step.action()) != is_normal(first.action()));
             let last = rest[..other.unwrap_or(rest.len())].iter().rposition(|step| step.ends_draw());
+            let start = tile.steps.len() - rest.len();
             let row = Tile { steps: rest.split_off(..=last.unwrap_or(0)).unwrap_or_default(), ..*tile };
             if !is_normal(first.action()) || row.steps.len() == 1 {
                 paint_in_order(&row, under, &mut Default::default(), None);
                 continue;
             }
-            places(crowded).for_each(|place| self.pixels[place] = Samples { bands: BANDS, ..Default::default() });
+            places(&crowded).for_each(|place| self.pixels[place] = Samples { bands: BANDS, ..Default::default() });
             self.taken.clear();
-            descent.run(&row, crowded, stop, &mut |touch| self.add(touch))?;
+            self.sample(descent, (tile, start..start + row.steps.len()), crowded, stop)?;
             let mut finer = [0; 16];
-            for place in places(crowded) {
+            for place in places(&crowded) {
                 let bands = (self.pixels[place].shown.div_ceil(SHOWN_DRAWS) * BANDS).min(MOST_BANDS);
                 if bands > BANDS {
                     self.pixels[place] = Samples { bands, ..Default::default() };
                     finer[place / 16] |= 1 << (place % 16);
                 }
             }
-            descent.run(&row, finer, stop, &mut |touch| self.add(touch))?;
-            for place in places(crowded) {
+            self.sample(descent, (tile, start..start + row.steps.len()), finer, stop)?;
+            for place in places(&crowded) {
                 let (own, below) = (self.pixels[place], under.color(place / 16, place % 16).map(f64::from));
                 let clearness = if own.is_open() { own.clearness() } else { 0.0 };
                 let [r, g, b] = [0, 1, 2].map(|channel| own.sum[channel] + below[channel] * clearness);
                 under.set_color(place, [r, g, b, 1.0 - (1.0 - below[3]) * clearness].map(|value| value as f32));
             }
         }
-        places(crowded).for_each(|place| pixels.set_color(place, under.color(place / 16, place % 16)));
+        places(&crowded).for_each(|place| pixels.set_color(place, under.color(place / 16, place % 16)));
         Ok(())
     }
 
-    fn add(&mut self, mut touch: Touch) -> bool {
-        let (draw, samples) = (touch.draw, &mut self.pixels[touch.pixel]);
+    #[inline(never)]
+    fn sample(
+        &mut self,
+        descent: &mut Descent,
+        steps: (&Tile, Range<usize>),
+        open: PixelSet,
+        stop: &Stop,
+    ) -> Result<()> {
+        dispatch!(Level::new(), simd => descent.run(simd, steps, open, self, stop))
+    }
+}
+
+impl Visitor for CrowdSampler {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, place: usize, draw: PixelDraw, outlines: &mut [StepOutline; 2]) -> bool {
+        let samples = &mut self.pixels[place];
         let (coats, light) = ([draw.outer, draw.held], 1.0 - samples.dimmed);
         let is_opaque = coats.map(|coat| coat.color[3] >= 1.0 - NEARLY_FULL && coat.coverage > 0.0);
         if draw.is_even() || is_opaque == [false; 2] {
@@ -112,25 +131,29 @@ impl CrowdSampler {
         let mut touched = 0;
         for (number, coat) in coats.iter().enumerate().filter(|coat| coat.1.coverage > 0.0) {
             self.edges.clear();
-            let corner = if coat.layer == 0 { WHOLE_PIXEL } else { touch.gather(number, &mut self.edges).corner };
+            let corner = match coat.layer {
+                0 => WHOLE_PIXEL,
+                _ => outlines[number].gather(simd, column_and_row(place), coat.coverage, &mut self.edges).corner,
+            };
             add_wall(&mut self.edges, corner);
-            dispatch!(touch.level, simd => for edge in &self.edges {
+            for edge in &self.edges {
                 touched |= flip(simd, edge, samples, &mut self.own, number);
-            });
+            }
         }
         let (mut counts, taken) = ([0; 2], &mut self.taken[first..]);
-        dispatch!(touch.level, simd => for band in each_band(touched) {
+        for band in each_band(touched) {
             let ([outer, held], mut before) = (std::mem::take(&mut self.own[band]), I::load_array(simd, taken[band]));
             let (free, held) = (I::load_array(simd, outer) & !before, I::load_array(simd, held));
             for (coat, own) in [free & !held, free & held].into_iter().enumerate() {
                 if own.simd_ne(0).any_true() {
-                    counts[coat] += bytemuck::cast::<_, [u64; 8]>(*own).iter().map(|bits| bits.count_ones()).sum::<u32>();
+                    counts[coat] +=
+                        bytemuck::cast::<_, [u64; 8]>(*own).iter().map(|bits| bits.count_ones()).sum::<u32>();
                     before |= own & -i32::from(is_opaque[coat]);
                 }
             }
             taken[band] = *before;
             samples.closed |= u64::from(before.simd_eq(-1).all_true()) << band;
-        });
+        }
         let mut stopped = 0.0;
         for ((coat, count), is_opaque) in coats.iter().zip(counts).zip(is_opaque).filter(|own| own.0.1 > 0) {
             let (share, color) = (f64::from(count) / (512 * samples.bands) as f64, coat.color.map(f64::from));

@@ -54,7 +54,7 @@ impl DrawStack {
     }
 
     /// Puts a draw under the others, and returns whether any further one could show.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, draw: PixelDraw) -> bool {
         let action = if draw.action == Action::Cover { Action::Normal } else { draw.action };
         if !(draw.is_even() && matches!(action, Action::Normal | Action::Add)) {

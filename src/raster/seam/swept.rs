@@ -5,8 +5,8 @@ use fearless_simd::{Level, dispatch};
 use kurbo::{Point, Rect};
 
 use super::average::{Averager, Subpixel};
-use super::descent::{Descent, Touch, places};
-use super::stack::{Coat, DrawStack, PixelDraw};
+use super::descent::{Descent, Visitor, column_and_row, places};
+use super::stack::{DrawStack, PixelDraw};
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
@@ -14,16 +14,19 @@ use crate::geometry::Segment;
 use crate::raster::crossings::PixelSet;
 use crate::raster::lanes::{I, Lanes, Mask, all, settled};
 use crate::raster::paint::{Color, Pixels, composite, load, scaled, splat};
-use crate::raster::program::Chains;
+use crate::raster::program::{Chains, StepOutline};
 use crate::raster::sweep::{AT_CORNER, FEW_EDGES, FewEdges, Filling, LEAF_BITS, PixelEdge, PixelSweep, add_wall};
 use crate::raster::tile::Tile;
-use crate::records::{Action, Seamless, TILE_PIXELS, WHOLE_PIXEL};
+use crate::records::{Action, Seamless, Step, TILE_PIXELS, WHOLE_PIXEL};
 
 /// Beyond so many edges or layers in a pixel, a sweep line is quicker than slabs.
 const MOST_EDGES: usize = 64;
 const MOST_LAYERS: usize = 24;
-/// The most washes of a pixel that is swept with others.
-const FEW_WASHES: usize = 8;
+/// The most washes and layers of a pixel that is swept with others.
+const FEW_WASHES: usize = 12;
+const FEW_LAYERS: usize = (i32::BITS / LEAF_BITS) as usize;
+/// A pixel with more edges than the first is swept with others only if the second has as many.
+const WORTH_SHARING: (usize, usize) = (6, 4);
 /// The most draws that are kept at once, for all pixels together.
 const MOST_DRAWS: usize = 1 << 20;
 
@@ -48,12 +51,17 @@ struct Wash {
 #[derive(Default)]
 struct FewSeams {
     edges: FewEdges,
+    colors: FewColors,
+    places: [usize; 16],
+}
+
+#[derive(Default)]
+struct FewColors {
     action: Option<Action>,
     unders: [Lanes; 4],
     /// Each pixel's lowest wash, its next and so on. A missing one is clear.
     washes: [([Lanes; 4], [[i32; 16]; 2]); FEW_WASHES],
     most: usize,
-    places: [usize; 16],
 }
 
 #[derive(Default)]
@@ -76,77 +84,130 @@ impl SeamSweeper {
         pixels: &mut Pixels,
         stop: &Stop,
     ) -> Result<()> {
-        let merges = |action| {
-            tile.seamless == Seamless::Auto
-                && !matches!(
-                    action,
-                    Action::Multiply | Action::Screen | Action::Darken | Action::Lighten | Action::Erase
-                )
+        dispatch!(Level::new(), simd => self.repaint_with(simd, (tile, descent), all, start, pixels, stop))
+    }
+
+    #[inline(always)]
+    fn repaint_with<S: Simd>(
+        &mut self,
+        simd: S,
+        (tile, descent): (&Tile, &mut Descent),
+        mut waiting: PixelSet,
+        start: &Pixels,
+        pixels: &mut Pixels,
+        stop: &Stop,
+    ) -> Result<()> {
+        let merges = |step: &&Step| {
+            tile.seamless == Seamless::Auto && !(Action::Multiply..=Action::Erase).contains(&step.action())
         };
-        let at_once = MOST_DRAWS / (1 + tile.steps.iter().filter(|step| !merges(step.action())).count()) + 1;
-        let (mut waiting, level) = (places(all).peekable(), Level::new());
+        let is_short = tile.steps.len() * TILE_PIXELS <= MOST_DRAWS;
+        let kept = if is_short { 0 } else { tile.steps.len() - tile.steps.iter().filter(merges).count() };
         self.seams.resize_with(TILE_PIXELS, Seam::default);
-        while waiting.peek().is_some() {
-            let mut open = [0; 16];
-            waiting.by_ref().take(at_once).for_each(|place| open[place / 16] |= 1 << (place % 16));
-            descent.run(tile, open, stop, &mut |touch| self.seams[touch.pixel].add(touch))?;
-            places(open).for_each(|place| self.by_edges[self.seams[place].edges.len().min(FEW_EDGES + 1)].push(place));
+        while waiting != [0; 16] {
+            let mut open = std::mem::take(&mut waiting);
+            if kept > 0 {
+                places(&open)
+                    .skip(MOST_DRAWS.div_ceil(kept))
+                    .for_each(|place| waiting[place / 16] |= 1 << (place % 16));
+                open = std::array::from_fn(|block| open[block] ^ waiting[block]);
+            }
+            descent.run(simd, (tile, 0..tile.steps.len()), open, &mut self.seams, stop)?;
+            places(&open).for_each(|place| self.by_edges[self.seams[place].edges.len().min(FEW_EDGES + 1)].push(place));
             // Those that are swept together should take about as long.
+            let several = self.by_edges[WORTH_SHARING.0 + 1..=FEW_EDGES].iter().map(Vec::len).sum::<usize>();
+            let few = if several >= WORTH_SHARING.1 { FEW_EDGES } else { WORTH_SHARING.0 };
             for count in (0..FEW_EDGES + 2).rev() {
                 while let Some(place) = self.by_edges[count].pop() {
-                    self.sweep(level, place, start.color(place / 16, place % 16), pixels, stop)?;
+                    let under = start.color(place / 16, place % 16);
+                    if count > few || !self.sweep_with_others(simd, place, under, pixels) {
+                        pixels.set_color(place, self.sweep_alone(simd.level(), place, under, stop)?);
+                    }
                     self.seams[place].clear();
                 }
             }
         }
-        self.few.flush(level, pixels);
+        self.few.flush(simd, pixels);
         Ok(())
     }
 
-    #[inline]
-    fn sweep(&mut self, level: Level, place: usize, under: Rgba, pixels: &mut Pixels, stop: &Stop) -> Result<()> {
-        let (seam, washes) = (&self.seams[place], &mut self.washes);
-        if seam.edges.len() <= FEW_EDGES
-            && let Some(under) = seam.washes(LEAF_BITS, under, washes)
-            && let [Wash { action, .. }, ..] = washes[..]
-            && washes.len() <= FEW_WASHES
-            && washes.iter().all(|wash| wash.action == action)
-        {
-            if self.few.edges.count == 16 || self.few.action != Some(action) {
-                self.few.flush(level, pixels);
-            }
-            self.few.push(&seam.edges, washes, under, place);
-            return Ok(());
-        }
-        let is_light = seam.edges.len() <= MOST_EDGES && seam.layers.len() <= MOST_LAYERS;
-        let color = match is_light.then(|| seam.washes(1, under, washes)).flatten() {
-            Some(under) => dispatch!(level, simd => seam.mean(simd, &mut self.sweep, washes, under)),
-            None => self.averager.mean(&dispatch!(level, simd => seam.cell(simd, &mut self.sweep)), under, stop)?,
+    /// Returns whether it could.
+    #[inline(always)]
+    fn sweep_with_others<S: Simd>(&mut self, simd: S, place: usize, under: Rgba, pixels: &mut Pixels) -> bool {
+        let (seam, few) = (&self.seams[place], &mut self.few);
+        let Some(&PixelDraw { action, .. }) = seam.stack.draws.iter().find(|draw| !draw.is_even()) else {
+            return false;
         };
-        pixels.set_color(place, color);
-        Ok(())
+        if few.edges.count == 16 || few.colors.action != Some(action) {
+            few.flush(simd, pixels);
+        }
+        let (FewColors { unders, washes, most, .. }, lane) = (&mut few.colors, few.edges.count % 16);
+        let (mut count, mut fits) = (0, seam.layers.len() <= FEW_LAYERS);
+        let under = fits.then(|| {
+            seam.washes(LEAF_BITS, under, |wash| {
+                let (channels, [mask, wanted]) = &mut washes[count % FEW_WASHES];
+                channels.iter_mut().zip(wash.color).for_each(|(channel, value)| channel[lane] = value);
+                (mask[lane], wanted[lane], count) = (wash.mask, wash.wanted, count + 1);
+                fits &= (wash.action == action) & (count <= FEW_WASHES);
+            })
+        });
+        let Some(under) = under.flatten().filter(|_| fits) else {
+            washes.iter_mut().flat_map(|wash| &mut wash.0).for_each(|channel| channel[lane] = 0.0);
+            return false;
+        };
+        unders.iter_mut().zip(under).for_each(|(channel, value)| channel[lane] = value);
+        (*most, few.colors.action, few.places[lane]) = (count.max(*most), Some(action), place);
+        few.edges.push(&seam.edges);
+        true
+    }
+
+    #[inline(never)]
+    fn sweep_alone(&mut self, level: Level, place: usize, under: Rgba, stop: &Stop) -> Result<Rgba> {
+        let (seam, washes) = (&self.seams[place], &mut self.washes);
+        washes.clear();
+        let is_light = seam.edges.len() <= MOST_EDGES && seam.layers.len() <= MOST_LAYERS;
+        match is_light.then(|| seam.washes(1, under, |wash| washes.push(wash))).flatten() {
+            Some(under) => Ok(dispatch!(level, simd => seam.mean(simd, &mut self.sweep, washes, under))),
+            None => self.averager.mean(&dispatch!(level, simd => seam.cell(simd, &mut self.sweep)), under, stop),
+        }
+    }
+}
+
+impl Visitor for Vec<Seam> {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, place: usize, mut draw: PixelDraw, outlines: &mut [StepOutline; 2]) -> bool {
+        let (seam, pixel) = (&mut self[place], column_and_row(place));
+        if draw.outer.layer != 0 {
+            (draw.outer.coverage, draw.outer.layer) =
+                seam.add_layer(simd, &mut outlines[0], pixel, draw.outer.coverage);
+        }
+        if draw.held.layer != 0 {
+            (draw.held.coverage, draw.held.layer) = seam.add_layer(simd, &mut outlines[1], pixel, draw.held.coverage);
+        }
+        seam.stack.push(draw)
     }
 }
 
 impl Seam {
-    #[inline]
-    fn add(&mut self, mut touch: Touch) -> bool {
-        let mut draw = touch.draw;
-        for (number, coat) in [&mut draw.outer, &mut draw.held].into_iter().enumerate().filter(|coat| coat.1.layer != 0)
-        {
-            let first = self.edges.len();
-            let chains = touch.gather(number, &mut self.edges);
-            if self.edges.len() == first {
-                *coat = Coat { coverage: coat.coverage.round_ties_even(), layer: 0, ..*coat };
-                continue;
-            }
-            self.edges[first..].iter_mut().for_each(|edge| edge.leaf = self.layers.len() as u32);
-            self.layers.push(chains);
-            *coat = Coat { coverage: 1.0, layer: self.layers.len() as i32, ..*coat };
+    /// Returns the coverage and the layer of its coat.
+    #[inline(always)]
+    fn add_layer<S: Simd>(
+        &mut self,
+        simd: S,
+        outline: &mut StepOutline,
+        pixel: [usize; 2],
+        coverage: f32,
+    ) -> (f32, i32) {
+        let first = self.edges.len();
+        let chains = outline.gather(simd, pixel, coverage, &mut self.edges);
+        if self.edges.len() == first {
+            return (coverage.round_ties_even(), 0);
         }
-        self.stack.push(draw)
+        self.edges[first..].iter_mut().for_each(|edge| edge.leaf = self.layers.len() as u32);
+        self.layers.push(chains);
+        (1.0, self.layers.len() as i32)
     }
 
+    #[inline(always)]
     fn clear(&mut self) {
         if self.stack.draws.capacity() + self.edges.capacity() > 16 * MOST_EDGES {
             *self = Self::default();
@@ -156,41 +217,43 @@ impl Seam {
         self.layers.clear();
     }
 
-    /// Lists the washes from the bottom up, for states with so many bits for each layer, the lowest of which tells
+    /// Gives the washes from the bottom up, for states with so many bits for each layer, the lowest of which tells
     /// whether it differs from the corner. Returns the colour under them, unless a draw cannot be put so.
-    #[inline]
-    fn washes(&self, spacing: u32, mut under: Rgba, washes: &mut Vec<Wash>) -> Option<Rgba> {
-        washes.clear();
+    #[inline(always)]
+    fn washes(&self, spacing: u32, mut under: Rgba, mut take: impl FnMut(Wash)) -> Option<Rgba> {
+        let mut is_lowest = true;
         for draw @ &PixelDraw { action, outer, held } in self.stack.draws.iter().rev() {
             if draw.is_even() {
                 let color = draw.mean_color();
                 match action {
-                    Action::Normal if washes.is_empty() => {
+                    Action::Normal if is_lowest => {
                         under = std::array::from_fn(|channel| under[channel] * (1.0 - color[3]) + color[channel]);
                     }
                     // These are not linear, so a soft stroke and its fill do not add up.
                     Action::Darken | Action::Lighten if held.coverage % 1.0 != 0.0 => return None,
-                    _ => washes.push(Wash { action, color, mask: 0, wanted: 0 }),
+                    _ => take(Wash { action, color, mask: 0, wanted: 0 }),
                 }
+                is_lowest &= action == Action::Normal;
                 continue;
             }
+            is_lowest = false;
             // Its bit, and that bit where the layer is.
-            let [(outer_bit, in_outer), (held_bit, in_held)] = [outer, held].map(|Coat { layer, .. }| {
+            let bits = |layer: i32| {
                 let Some(Chains { corner, .. }) = self.layers.get((layer as usize).wrapping_sub(1)) else {
                     return (0, 0);
                 };
-                let bit = 1 << (spacing * (layer as u32 - 1));
-                (bit, if corner & WHOLE_PIXEL == 0 { bit } else { 0 })
-            });
+                (
+                    1 << (spacing * (layer as u32 - 1)),
+                    i32::from(corner & WHOLE_PIXEL == 0) << (spacing * (layer as u32 - 1)),
+                )
+            };
+            let ((outer_bit, in_outer), (held_bit, in_held)) = (bits(outer.layer), bits(held.layer));
             let mask = outer_bit | held_bit;
-            let shown = [
-                (outer, in_held ^ held_bit, held_bit != 0 || held.coverage == 0.0),
-                (held, in_held, held.coverage > 0.0),
-            ];
-            for (Coat { color, .. }, wanted, is_shown) in shown {
-                if is_shown && color[3] * outer.coverage > 0.0 {
-                    washes.push(Wash { action, color, mask, wanted: wanted | in_outer });
-                }
+            if outer.coverage > 0.0 && (held_bit != 0 || held.coverage == 0.0) {
+                take(Wash { action, color: outer.color, mask, wanted: in_outer | in_held ^ held_bit });
+            }
+            if outer.coverage * held.coverage * held.color[3] > 0.0 {
+                take(Wash { action, color: held.color, mask, wanted: in_outer | in_held });
             }
         }
         Some(under)
@@ -229,13 +292,15 @@ impl Seam {
             } else {
                 sweep.start(simd, &own, 1);
                 own.clear();
-                let rule = (
+                sweep.boundary(
+                    simd,
+                    &[corner],
                     #[inline(always)]
                     |layer, winding| parity(layer, winding),
                     #[inline(always)]
-                    |inside: I<S>| inside.to_float(),
+                    |inside| inside.to_float(),
+                    &mut own,
                 );
-                sweep.boundary(simd, &[corner], rule, &mut own);
             }
             segments.extend(own.drain(..).map(segment));
             ends.push(segments.len());
@@ -278,36 +343,29 @@ fn blended<S: Simd>(action: Action, color: Color<S>, is_in: Mask<S>, mut under: 
 }
 
 impl FewSeams {
-    #[inline]
-    fn push(&mut self, edges: &[PixelEdge], washes: &[Wash], under: Rgba, place: usize) {
-        let lane = self.edges.push(edges);
-        self.unders.iter_mut().zip(under).for_each(|(channel, value)| channel[lane] = value);
-        for ((channels, [mask, wanted]), wash) in self.washes.iter_mut().zip(washes) {
-            channels.iter_mut().zip(wash.color).for_each(|(channel, value)| channel[lane] = value);
-            (mask[lane], wanted[lane], self.action) = (wash.mask, wash.wanted, Some(wash.action));
-        }
-        (self.most, self.places[lane]) = (self.most.max(washes.len()), place);
-    }
-
     #[inline(never)]
-    fn flush(&mut self, level: Level, pixels: &mut Pixels) {
-        let Some(action) = self.action.take() else { return };
-        let colors = dispatch!(level, simd => {
-            let mut washed = Washed { few: self, action, base: splat(simd, [0.0; 4]) };
-            washed.base = washed.value(I::splat(simd, AT_CORNER));
-            let ([r, g, b, a], base) = (self.edges.means(simd, &mut washed), washed.base);
-            [*(r + base[0]), *(g + base[1]), *(b + base[2]), *settled(a + base[3])]
-        });
-        for (lane, &place) in self.places[..self.edges.count].iter().enumerate() {
-            pixels.set_color(place, colors.each_ref().map(|channel| channel[lane]));
-        }
-        self.edges.clear();
-        self.washes[..std::mem::take(&mut self.most)].fill(Default::default());
+    fn flush<S: Simd>(&mut self, simd: S, pixels: &mut Pixels) {
+        let (Some(action), count) = (self.colors.action.take(), self.edges.count) else { return };
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut washed = Washed { few: &self.colors, action, base: splat(simd, [0.0; 4]) };
+                washed.base = washed.value(I::splat(simd, AT_CORNER));
+                let ([r, g, b, a], base) = (self.edges.means(simd, &mut washed), washed.base);
+                let [r, g, b, a] = [*(r + base[0]), *(g + base[1]), *(b + base[2]), *settled(a + base[3])];
+                for (lane, &place) in self.places[..count].iter().enumerate() {
+                    pixels.set_color(place, [r[lane], g[lane], b[lane], a[lane]]);
+                }
+                for (channels, _) in &mut self.colors.washes[..std::mem::take(&mut self.colors.most)] {
+                    *channels = [[0.0; 16]; 4];
+                }
+            },
+        );
     }
 }
 
 struct Washed<'a, S: Simd> {
-    few: &'a FewSeams,
+    few: &'a FewColors,
     action: Action,
     /// Colours count from that at the corner, so that a pixel of one colour has exactly that.
     base: Color<S>,

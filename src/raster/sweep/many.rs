@@ -200,7 +200,8 @@ impl PixelSweep {
         &mut self,
         simd: S,
         corners: &[i32],
-        (inside, truth): (impl Fn(usize, I<S>) -> I<S>, impl Fn(I<S>) -> F<S>),
+        inside: impl Fn(usize, I<S>) -> I<S>,
+        truth: impl Fn(I<S>) -> F<S>,
         parts: &mut Vec<PixelEdge>,
     ) {
         let (mut last_parts, none) = (std::mem::take(&mut self.last_parts), F::splat(simd, 0.0));

@@ -13,8 +13,9 @@ import sdfcanvas as sc
 BOUND = 1e-4
 # The same for smooth booleans and feather.
 LOOSE_BOUND = 0.002
-# How far a pixel may be from the scene's true average with `seamless=True`.
+# How far a pixel may be from the scene's true average, and one in which the edges of many opaque draws meet.
 SEAMLESS_BOUND = 2e-4
+CROWD_BOUND = 0.01
 # How far a distance may be from the true one, in pixels.
 DISTANCE_BOUND = 0.001
 # How far the chords of a reference may stray from its curves.

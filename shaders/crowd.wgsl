@@ -10,18 +10,24 @@ var<private> own_rows: u32;
 // Each band's colour, with the light that it lets through in place of its alpha, or a negative one if it has given up.
 var<workgroup> band_colors: array<vec4f, LIST_GROUP>;
 
+// The samples between two shares of a row's height that are on the right.
+fn right_of(shares: vec2f, rights: vec2f) -> u32 {
+    let crossing = mix(shares.x, shares.y, abs(rights.x) / max(abs(rights.x) + abs(rights.y), TINY));
+    let counts = vec2u(select(vec2f(crossing), shares, rights > vec2f(0.0)) * 32.0 + 0.5);
+    return extractBits(~0u, 0u, counts.x) ^ extractBits(~0u, 0u, counts.y);
+}
+
 // Flips the samples that are right of an edge in a slab.
 fn flip_samples(edge: Edge, slab: vec2f) {
     let f = implicit(edge);
     let ends = slab * f32(SAMPLE_ROWS);
     for (var row = u32(ends.x); f32(row) < ends.y; row++) {
-        // Where the edge enters and leaves the row, as shares of its height, and how far its samples are on the right there.
+        let start = (row * row * ROW_MIXER) >> 27u;
         let shares = saturate(ends - f32(row));
         let xs = xs_at(edge, f, clamp((f32(row) + shares) / f32(SAMPLE_ROWS), slab.xx, slab.yy));
-        let rights = select(shares, 1.0 - shares, row % 2u == 1u) + (fract(f32(row) * ROW_SHIFT) - 0.5) / 32.0 - xs;
-        let crossing = mix(shares.x, shares.y, abs(rights.x) / max(abs(rights.x) + abs(rights.y), TINY));
-        let counts = vec2u(select(vec2f(crossing), shares, rights > vec2f(0.0)) * 32.0 + 0.5);
-        own_samples[row % BAND_ROWS] ^= extractBits(~0u, 0u, counts.x) ^ extractBits(~0u, 0u, counts.y);
+        let rights = select(shares, 1.0 - shares, row % 2u == 1u) + (fract(f32(row) * ROW_SHIFT) - 0.5 + f32(start)) / 32.0 - xs;
+        let wrapped = select(~1u << (31u - start), ~(~0u << start), row % 2u == 1u);
+        own_samples[row % BAND_ROWS] ^= (right_of(shares, rights) & ~wrapped) | (right_of(shares, rights - 1.0) & wrapped);
         own_rows |= 1u << (row % BAND_ROWS);
         loop_turns += 2u;
     }

@@ -252,7 +252,8 @@ fn swept(purpose: u32, found: Gathered) -> vec4f {
             insert_strip(&strips, i, near_edges[strips[i]], slab);
         }
         var edge = Edge(vec2f(-1.0, 0.0), vec2f(-1.0, 1.0), 0.0, 0u);
-        var inside = vec2u(0u, at_side);
+        // No wash lies left of the wall.
+        var inside = vec2u(~(wash_rules[0] >> 16u), at_side);
         var passed = 0u;
         for (var i = 0u; i <= count; i++) {
             let next = select(STRIP_STEPS << 8u, strips[min(i, MAX_NEAR_EDGES - 1u)], i < count);

@@ -20,7 +20,7 @@ pub use program::{
     Program, READY_NODES, WHOLE_PIXEL,
 };
 pub use steps::{
-    Action, Antialias, FAR, MAX_PARTS, MAX_SWEPT_DRAWS, MAX_WORK, ROW_SHIFT, SAMPLE_ROWS, STACK_DEPTH, Seamless,
-    Source, Step, TILE, TILE_PIXELS, Task, may_have_seams, pixel_index,
+    Action, Antialias, FAR, MAX_PARTS, MAX_SWEPT_DRAWS, MAX_WORK, ROW_MIXER, ROW_SHIFT, SAMPLE_ROWS, STACK_DEPTH,
+    Seamless, Source, Step, TILE, TILE_PIXELS, Task, may_have_seams, pixel_index,
 };
 pub use store::Records;

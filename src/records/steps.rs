@@ -15,9 +15,11 @@ pub const STACK_DEPTH: u32 = 8;
 pub const MAX_WORK: u32 = 256;
 /// With [`Seamless::Auto`], a pixel with the edges of more draws is not swept. Opaque ones are sampled there.
 pub const MAX_SWEPT_DRAWS: usize = 8;
-/// The most rows of samples in a pixel, and the share of a sample by which each is shifted from the one before.
+/// The most rows of samples in a pixel, the share of a sample by which each is shifted from the one before, and what
+/// makes a random column of the square of its number.
 pub const SAMPLE_ROWS: usize = 1024;
 pub const ROW_SHIFT: f32 = 0.618_034;
+pub const ROW_MIXER: u32 = 0x9e37_79b1;
 /// A distance that stands for infinity, which shaders cannot count on.
 pub const FAR: f32 = 1e18;
 

@@ -15,8 +15,9 @@ use crate::raster::{PLAIN_STEPS, SOFT_REACH};
 use crate::records::{
     ALL_WAYS, Action, Anchored, Antialias, BlurTerm, BlurredRecord, BoxRecord, Disc, ENTERED, ENTERED_TWICE, FAR,
     FIRST_MARK, FieldEdge, FieldRecord, Fitting, GradientRecord, GradientStop, Instance, MAX_NEAR_EDGES, MAX_PARTS,
-    MAX_SOFT_SAMPLES, MAX_SWEPT_DRAWS, MOST_BEND, MaskRecord, Node, Pattern, Program, READY_NODES, ROW_SHIFT,
-    SAMPLE_ROWS, STACK_DEPTH, Seamless, Source, Step, TILE, TILE_PIXELS, Task, Term, TextureRecord, WHOLE_PIXEL,
+    MAX_SOFT_SAMPLES, MAX_SWEPT_DRAWS, MOST_BEND, MaskRecord, Node, Pattern, Program, READY_NODES, ROW_MIXER,
+    ROW_SHIFT, SAMPLE_ROWS, STACK_DEPTH, Seamless, Source, Step, TILE, TILE_PIXELS, Task, Term, TextureRecord,
+    WHOLE_PIXEL,
 };
 use crate::scene::{TexelFormat, Wrap};
 
@@ -55,7 +56,7 @@ pub fn prelude(with_words: bool) -> String {
         constants!("u":
             TILE, TILE_PIXELS, MAX_PARTS, STACK_DEPTH, MAX_SOFT_SAMPLES, MAX_NEAR_EDGES, READY_NODES, ALL_WAYS, ENTERED,
             ENTERED_TWICE, FIRST_MARK, SHARE_BITS, TURNS, RESUMES, LIST_COLUMNS, LIST_GROUP, FIT_COLUMNS, CROWDED,
-            GROUP_WORDS, GROUP_PIXELS, MAX_SWEPT_DRAWS, SAMPLE_ROWS, CROWD_BANDS, PLAIN_STEPS, SLOT_WORDS),
+            GROUP_WORDS, GROUP_PIXELS, MAX_SWEPT_DRAWS, SAMPLE_ROWS, CROWD_BANDS, PLAIN_STEPS, SLOT_WORDS, ROW_MIXER),
         constants!("i": WHOLE_PIXEL),
         constants!("f": FAR, PEN_UP, MOST_BEND, SOFT_REACH, NEARLY_FULL, NEARLY_EMPTY, SHORTEST_PIECE, THINNEST_SLAB, BLUR_FULL, ROW_SHIFT),
         numbers.map(|(name, value)| format!("const {name} = {value}u;\n")).concat(),

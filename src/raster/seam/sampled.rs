@@ -1,8 +1,9 @@
 //! Repaints pixels that a crowd of opaque draws crosses, from thousands of samples. Each is a bit, which the first
 //! opaque draw from the top takes. `shaders/crowd.wgsl` does the same job.
 //!
-//! A row of samples slants from its top to its bottom, so that no two samples are level, and is shifted by its own
-//! share of a sample, so that few lie one above another. Draws that share an edge share out its samples.
+//! A row of samples slants from its top to its bottom, so that no two samples are level. It starts at a random column
+//! and wraps round, so that no hatching keeps step with the rows, and is shifted by its own share of a sample, so that
+//! few lie one above another. Draws that share an edge share out its samples.
 
 use std::ops::Range;
 
@@ -16,12 +17,12 @@ use crate::base::runtime::Stop;
 use crate::base::tolerance::NEARLY_FULL;
 use crate::raster::composite::paint_in_order;
 use crate::raster::crossings::PixelSet;
-use crate::raster::lanes::{COUNTING, F, I, P, all, unit};
+use crate::raster::lanes::{COUNTING, F, I, P, TINY, unit};
 use crate::raster::paint::Pixels;
 use crate::raster::program::StepOutline;
 use crate::raster::sweep::{Arcs, PixelEdge, add_wall};
 use crate::raster::tile::Tile;
-use crate::records::{Action, ROW_SHIFT, SAMPLE_ROWS, TILE_PIXELS, WHOLE_PIXEL};
+use crate::records::{Action, ROW_MIXER, ROW_SHIFT, SAMPLE_ROWS, TILE_PIXELS, WHOLE_PIXEL};
 
 /// Sixteen rows of 32 samples.
 type Band = [i32; 16];
@@ -30,6 +31,8 @@ const MOST_BANDS: usize = SAMPLE_ROWS / 16;
 /// A pixel has so many bands at first, and then so many for each so many draws that show.
 const BANDS: usize = 8;
 const SHOWN_DRAWS: usize = 12;
+/// An edge of a lesser slope may run along a row, and counts for two more draws.
+const ALONG_ROWS: f32 = 4.0 / (16 * BANDS) as f32;
 
 #[derive(Clone, Copy, Default)]
 struct Samples {
@@ -128,7 +131,7 @@ impl Visitor for CrowdSampler {
             self.taken.resize(self.taken.len() + samples.bands, [0; 16]);
             self.taken.len() - samples.bands
         });
-        let mut touched = 0;
+        let (mut touched, mut weight) = (0, 1);
         for (number, coat) in coats.iter().enumerate().filter(|coat| coat.1.coverage > 0.0) {
             self.edges.clear();
             let corner = match coat.layer {
@@ -136,7 +139,8 @@ impl Visitor for CrowdSampler {
                 _ => outlines[number].gather(simd, column_and_row(place), coat.coverage, &mut self.edges).corner,
             };
             add_wall(&mut self.edges, corner);
-            for edge in &self.edges {
+            for edge @ PixelEdge { top, bottom, .. } in &self.edges {
+                weight += 2 * usize::from(bottom[1] - top[1] < ALONG_ROWS * (bottom[0] - top[0]).abs());
                 touched |= flip(simd, edge, samples, &mut self.own, number);
             }
         }
@@ -158,7 +162,7 @@ impl Visitor for CrowdSampler {
         for ((coat, count), is_opaque) in coats.iter().zip(counts).zip(is_opaque).filter(|own| own.0.1 > 0) {
             let (share, color) = (f64::from(count) / (512 * samples.bands) as f64, coat.color.map(f64::from));
             samples.sum.iter_mut().zip(color).for_each(|(sum, value)| *sum += value * share * light);
-            samples.shown += usize::from(is_opaque);
+            samples.shown += weight * usize::from(is_opaque);
             *(if is_opaque { &mut samples.taken } else { &mut stopped }) +=
                 share * if is_opaque { 1.0 } else { color[3] };
         }
@@ -196,22 +200,33 @@ fn flip<S: Simd>(simd: S, edge: &PixelEdge, samples: &Samples, own: &mut [[Band;
     let bands = (u64::MAX << first) & (u64::MAX >> (63 - last)) & !samples.closed;
     for band in each_band(bands) {
         let row = F::load_array(simd, COUNTING) + (16 * band as i32) as f32;
-        let (shift, is_odd) = (row * ROW_SHIFT, (row.to_int::<I<S>>() & 1).simd_eq(1));
-        let shift = (shift - shift.floor() - 0.5) * (1.0 / 32.0);
-        // Where the edge enters and leaves each row, as shares of its height, and how far its samples are on the right there.
-        let (enters, leaves) = (unit(-row + top[1] * rows), unit(-row + bottom[1] * rows));
-        let mut rights = [enters, leaves];
+        let (number, shift): (I<S>, _) = (row.to_int(), row * ROW_SHIFT);
+        let (start, is_odd) = ((number * number * ROW_MIXER as i32) >> 27 & 31, (number & 1).simd_eq(1));
+        let shift = (shift - shift.floor() - 0.5 + start.to_float::<F<S>>()) * (1.0 / 32.0);
+        // Where the edge enters and leaves each row, as shares of its height, and how far its samples are on the right
+        // there before they wrap.
+        let shares = [unit(-row + top[1] * rows), unit(-row + bottom[1] * rows)];
+        let mut rights = shares;
         for right in &mut rights {
             let y = ((row + *right) * rows.recip()).max(top[1]).min(bottom[1]);
             *right = is_odd.select(-*right + 1.0, *right) + shift - arcs.x_at(y);
         }
-        let [starts_right, ends_right] = [rights[0].simd_gt(0.0), rights[1].simd_gt(0.0)];
-        let crossing = (leaves - enters).mul_add(rights[0] / (rights[0] - rights[1]), enters);
-        let from = starts_right.select(enters, ends_right.select(crossing, all(row, 0.0)));
-        let to = ends_right.select(leaves, starts_right.select(crossing, all(row, 0.0)));
-        own[band][coat] = *(I::load_array(simd, own[band][coat]) ^ samples_from(from) ^ samples_from(to));
+        let wrapped = is_odd.select(!(I::splat(simd, -1) << start), I::splat(simd, -2) << (-start + 31));
+        let flipped = right_of(shares, rights, 0.0) & !wrapped | right_of(shares, rights, 1.0) & wrapped;
+        own[band][coat] = *(I::load_array(simd, own[band][coat]) ^ flipped);
     }
     bands
+}
+
+/// The samples between two shares of a row's height that are more than `least` on the right.
+#[inline(always)]
+fn right_of<S: Simd>([enters, leaves]: [F<S>; 2], [first, last]: [F<S>; 2], least: f32) -> I<S> {
+    let crossing = ((first - least) * ((leaves - enters) / ((first - last).abs() + TINY).copysign(first - last))
+        + enters)
+        .max(enters)
+        .min(leaves);
+    samples_from(first.simd_gt(least).select(enters, crossing))
+        ^ samples_from(last.simd_gt(least).select(leaves, crossing))
 }
 
 /// Those of a row that lie below a share of its height.

@@ -31,12 +31,11 @@ def render(discs: Shapes, clip: Callable[[], sc.Shape] | None, is_paint: bool, e
 
 
 def window(discs: Shapes, clip: Any) -> Floats:
-    """Its red channel, with the draws composited one by one."""
-    row, red, middle = discs[0, :], np.zeros((WINDOW, WINDOW)), CORNER + WINDOW / 2
-    for i in np.flatnonzero(np.maximum(abs(row.x - middle), abs(row.y - middle)) < WINDOW / 2 + row.a):
-        share = truth.areas(truth.disc(row.x[i], row.y[i], row.a[i], 256) & clip, WINDOW, CORNER, CORNER)
-        red += share * row.color[i, 3] / 255 * (row.color[i, 0] / 255 - red)
-    return red
+    """Its red channel."""
+    row, middle = discs[0, :], CORNER + WINDOW / 2
+    near = np.flatnonzero(np.maximum(abs(row.x - middle), abs(row.y - middle)) < WINDOW / 2 + row.a)
+    regions = [truth.disc(row.x[i], row.y[i], row.a[i], 256) & clip for i in near]
+    return truth.average(list(zip(regions, row.color[near, 0] / 255, row.color[near, 3] / 255)), WINDOW, CORNER, CORNER)
 
 
 def beside_plain(count: int, name: str, clip: Callable[[], sc.Shape], region: Any) -> None:

@@ -77,23 +77,17 @@ def beside_peers(
         compare(title, contenders | others, error, loops)
 
 
-def plain_and_seamless(title: str, shapes: Shapes, queue: Callable[[Shapes], sc.Canvas]) -> None:
-    def render(engine: str, seamless: bool) -> Any:
-        return queue(shapes).render(engine=engine, seamless=seamless)
+def beside_labels(title: str, shapes: Shapes, queue: Callable[[Shapes], sc.Canvas]) -> None:
+    def render(engine: str) -> Any:
+        return queue(shapes).render(engine=engine)
 
     def annotate(engine: str, field: str) -> Any:
         return getattr(queue(shapes).annotate(engine=engine), field)
 
     for engine in engines():
-        contenders: dict[str, Callable[[], Any]] = {
-            "plain": functools.partial(render, engine, False),
-            "sdfcanvas seamless=True": functools.partial(render, engine, True),
-        }
-        if len(shapes) > 1:
-            contenders |= {
-                f"sdfcanvas annotate().{field}": functools.partial(annotate, engine, field)
-                for field in ("instances", "box")
-            }
+        contenders: dict[str, Callable[[], Any]] = {"render()": functools.partial(render, engine)}
+        for field in "instances", "box":
+            contenders[f"sdfcanvas annotate().{field}"] = functools.partial(annotate, engine, field)
         compare(f"{title}, {engine}", contenders, lambda _: np.nan)
 
 
@@ -113,9 +107,8 @@ def sprites() -> None:
     beside_peers("sprites", workloads.sprites(), ours.sprites, split=True)
 
 
-def seamless() -> None:
-    plain_and_seamless("batch", workloads.batch(), ours.batch)
-    plain_and_seamless("dots", workloads.dots(), ours.discs)
+def labels() -> None:
+    beside_labels("batch", workloads.batch(), ours.batch)
 
 
 def leaves() -> None:

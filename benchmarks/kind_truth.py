@@ -72,25 +72,28 @@ def region(kind: str, given: Batch, draw: int, image: int = 0) -> Any:
     return affinity.affine_transform(makers[scenes.outline(kind)](), [sx, 0, 0, sy, x, y])
 
 
-def coverage(kind: str, shape: Any, size: int) -> Floats:
+def soft_coverage(kind: str, shape: Any, size: int) -> Floats:
     if kind.startswith("feathered"):
         return truth.feathered(shape.simplify(1e-3), scenes.FEATHER, size)
-    return truth.blurred(shape, scenes.BLUR, size) if kind.startswith("blurred") else truth.areas(shape, size)
+    return truth.blurred(shape, scenes.BLUR, size)
 
 
 def first_image(kind: str, stroked: bool, given: Batch) -> Floats:
     """Its red channel."""
     size = given.shapes.size
-    red = np.zeros((size, size))
+    red, layers = np.zeros((size, size)), []
     for draw, color in enumerate(given.shapes.color[0]):
         shape = region(kind, given, draw)
-        outer = inner = coverage(kind, shape, size)
-        if stroked:
+        if kind.startswith(("blurred", "feathered")):
+            red += soft_coverage(kind, shape, size) * (color[0] / 255 - red)
+        elif stroked:
             # `buffer` simplifies its input, so each side is buffered alone.
             rings = [
                 shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(shape.simplify(2e-4)))
             ]
             sides = shapely.linestrings(np.concatenate([np.stack([ring[:-1], ring[1:]], 1) for ring in rings]))
-            inner = truth.areas(shape - shapely.union_all(shapely.buffer(sides, STROKE_WIDTH, quad_segs=64)), size)
-        red += inner * color[0] / 255 + (outer - inner) - outer * red
-    return red
+            inner = shape - shapely.union_all(shapely.buffer(sides, STROKE_WIDTH, quad_segs=64))
+            layers += [(shape, 1.0, 1.0), (inner, color[0] / 255, 1.0)]
+        else:
+            layers.append((shape, color[0] / 255, 1.0))
+    return truth.average(layers, size) if layers else red

@@ -60,17 +60,16 @@ def with_skia(closed: bool, given: Curves, out: NDArray[np.uint8]) -> NDArray[np
 
 
 def window(closed: bool, given: Curves) -> Floats:
-    """Its red channel, with the draws composited one by one."""
+    """Its red channel."""
     import shapely
     import truth
 
-    red, square = np.zeros((WINDOW, WINDOW)), shapely.box(LEFT, TOP, LEFT + WINDOW, TOP + WINDOW)
+    layers, square = [], shapely.box(LEFT, TOP, LEFT + WINDOW, TOP + WINDOW)
     for points, width, color in zip(controls(closed, given), given.widths, given.colors / 255):
         if shapely.dwithin(shapely.multipoints(points).convex_hull, square, width):
             line = truth.cubic_points(points)
-            share = truth.areas(shapely.Polygon(line) if closed else truth.butt_stroke(line, width), WINDOW, LEFT, TOP)
-            red += share * color[3] * (color[0] - red)
-    return red
+            layers.append((shapely.make_valid(shapely.Polygon(line)) if closed else truth.butt_stroke(line, width), *color[::3]))
+    return truth.average(layers, WINDOW, LEFT, TOP)
 
 
 def paintings(count: int = 2048) -> None:

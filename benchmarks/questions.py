@@ -1,4 +1,4 @@
-"""Distances, labels and seamless pictures of the scenes of `kinds`, beside the plain render of its discs."""
+"""Distances and labels of the scenes of `kinds`, beside the plain render of its discs."""
 
 import functools
 import importlib.util
@@ -25,15 +25,14 @@ class Expected:
     """The right answers for one image, from shapely. Each method gives the error of a whole batch's result there."""
 
     def __init__(self, kind: str, given: kind_scenes.Batch, image: int) -> None:
-        size, reds = given.shapes.size, given.shapes.color[image, :, 0] / 255
-        regions = [kind_truth.region(kind, given, draw, image) for draw in range(len(reds))]
+        size, draws = given.shapes.size, given.shapes.x.shape[1]
+        regions = [kind_truth.region(kind, given, draw, image) for draw in range(draws)]
         parts = truth.visible_parts(regions, size)
         x, y = np.meshgrid(*[np.arange(size) + 0.5] * 2)
         self.image = image
         self.distances = truth.signed_distance(shapely.union_all(regions), x[::STEP, ::STEP], y[::STEP, ::STEP])
         self.ids = sum(number * shapely.contains_xy(part, x, y) for number, part in enumerate(parts, 1))
         self.boxes = shapely.bounds(parts)
-        self.red = sum(red * truth.areas(part, size) for red, part in zip(reds, parts))
 
     def distance(self, found: Any) -> float:
         return float(np.abs(image_of(found, self.image)[::STEP, ::STEP] - self.distances).max())
@@ -46,9 +45,6 @@ class Expected:
         boxes = found.reshape(-1, *self.boxes.shape)[self.image]
         errors = np.where(np.isnan(boxes) & np.isnan(self.boxes), 0, np.abs(boxes - self.boxes))
         return float(np.where(np.isnan(errors), np.inf, errors).max())
-
-    def seamless(self, found: Any) -> float:
-        return float(np.abs(found[self.image, ..., 0] / 255 - self.red).max())
 
 
 def image_of(batch: Any, image: int) -> Any:
@@ -74,7 +70,6 @@ QUESTIONS = {
         lambda canvas, **options: canvas.annotate(**options).instances, Expected.instances, "of the pixels", True
     ),
     "annotate().box": Question(lambda canvas, **options: canvas.annotate(**options).box, Expected.box, "px"),
-    "seamless=True": Question(functools.partial(sc.Canvas.render, seamless=True), Expected.seamless, ""),
 }
 
 

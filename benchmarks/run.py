@@ -17,6 +17,7 @@ from many_labels import many_labels
 from paintings import paintings
 from questions import questions
 from samples import samples
+from seams import seams
 from textures import textures
 from tracks import tracks
 from training import training
@@ -26,10 +27,11 @@ from zones import many_zones, zones
 import sdfcanvas as sc
 
 BENCHMARKS = [
-    *(jobs.batch, jobs.dots, jobs.single, jobs.sprites, jobs.pupil, jobs.leaves, jobs.field, dataset, jobs.seamless),
+    *(jobs.batch, jobs.dots, jobs.single, jobs.sprites, jobs.pupil, jobs.leaves, jobs.field, dataset, jobs.labels),
     *(
         kinds,
         paintings,
+        seams,
         questions,
         training,
         samples,

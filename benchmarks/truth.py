@@ -149,17 +149,36 @@ def visible_parts(regions: Sequence[Any], size: int) -> list[Any]:
     return parts[::-1]
 
 
+def average(layers: Sequence[tuple[Any, float, float]], size: int, left: int = 0, top: int = 0) -> Floats:
+    """One channel of a square of pixels over black, from the region, value and alpha of each draw.
+
+    The outlines and the pixels' borders cut the square into faces of one colour each.
+    """
+    free, shown = shapely.box(left, top, left + size, top + size), []
+    for shape, value, alpha in reversed(layers):
+        # Leaving out what is hidden is only for speed.
+        if shapely.intersects(shape, free):
+            shown.append((shape, value, alpha))
+            free = free - shape if alpha == 1 else free
+    x, y = np.meshgrid(np.arange(size) + left, np.arange(size) + top)
+    window = shapely.box(left - 1, top - 1, left + size + 1, top + size + 1)
+    lines = [*shapely.boundary(shapely.box(x, y, x + 1, y + 1)).ravel(), *(own[0].boundary & window for own in shown)]
+    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(shapely.GeometryCollection(lines))]))
+    x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).T
+    values = np.zeros(len(faces))
+    for shape, value, alpha in reversed(shown):
+        shapely.prepare(shape)
+        values += shapely.contains_xy(shape, x, y) * alpha * (value - values)
+    bounds = (top, top + size), (left, left + size)
+    return np.asarray(np.histogram2d(y, x, size, bounds, weights=values * shapely.area(faces))[0])
+
+
 def picture(shapes: Shapes, image: int, size: int) -> Floats:
-    """The red channel of an image's top left corner, with the draws composited one by one."""
-    row, red = shapes[image, :], np.zeros((size, size))
-    for i in np.flatnonzero(np.maximum(row.x, row.y) - 2 * np.maximum(row.a, row.b * (row.kind != DISC)) < size):
-        alpha = (
-            areas(region(row.kind[i], row.x[i], row.y[i], row.a[i], row.b[i], row.angle[i]), size)
-            * row.color[i, 3]
-            / 255
-        )
-        red += alpha * (row.color[i, 0] / 255 - red)
-    return red
+    """The red channel of an image's top left corner."""
+    row = shapes[image, :]
+    near = np.flatnonzero(np.maximum(row.x, row.y) - 2 * np.maximum(row.a, row.b * (row.kind != DISC)) < size)
+    regions = [region(row.kind[i], row.x[i], row.y[i], row.a[i], row.b[i], row.angle[i]) for i in near]
+    return average(list(zip(regions, row.color[near, 0] / 255, row.color[near, 3] / 255)), size)
 
 
 def hexagons(centres: Floats, radius: float) -> Floats:

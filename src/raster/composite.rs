@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::crossings::{Crossing, Crossings};
+use super::crossings::{BlockCuts, Crossings};
 use super::lanes::{Coverage, F, bits, each};
 use super::log::StepLog;
 use super::machine::Machine;
@@ -17,15 +17,15 @@ use crate::records::{Action, MAX_SWEPT_DRAWS, Step, StepPaint};
 type Held<'a, S> = Option<&'a (Step, Coverage<S>)>;
 
 /// What finds a tile's seams, and a log for its steps if they are few enough.
-pub type Watch<'a> = Option<(&'a mut Crossings, Option<&'a mut StepLog>)>;
+pub type SeamWatch<'a> = Option<(&'a mut Crossings, Option<&'a mut StepLog>)>;
 
 /// It is not generic, so that its large body is compiled once.
-pub fn paint_in_order(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, watch: Watch) {
+pub fn paint_in_order(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, watch: SeamWatch) {
     dispatch!(Level::new(), simd => paint(simd, tile, pixels, residuals, watch))
 }
 
 #[inline(always)]
-fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, mut watch: Watch) {
+fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, mut watch: SeamWatch) {
     let mut machine = Machine::new(simd, tile);
     let mut held: Option<(Step, Coverage<S>)> = None;
     for &step in tile.steps {
@@ -168,7 +168,7 @@ fn count_flat<S: Simd>(step: Step, flat: Rgba, coverage: &Coverage<S>, crossings
     crossings.hide(coverage.full & is_opaque);
     for block in each(if flat[3] > 0.0 { coverage.cut } else { 0 }) {
         let (cuts, hides) = (cut_pixels(step, coverage.blocks[block]), bits(coverage.blocks[block].simd_ge(1.0)));
-        crossings.add(block, Crossing { cuts, is_opaque, hides: hides & is_opaque, mixes: cuts, bends: 0 });
+        crossings.add(block, BlockCuts { cuts, is_opaque, hides: hides & is_opaque, mixes: cuts, bends: 0 });
     }
 }
 
@@ -205,7 +205,7 @@ fn count_any<S: Simd>(
                 }
                 let most = alphas[0].max(alphas[1]);
                 let (cuts, touches) = (cuts & bits(most.simd_gt(0.0)), bits(share.simd_gt(0.0) & most.simd_gt(0.0)));
-                let mut crossing = Crossing { cuts, mixes: cuts, ..Default::default() };
+                let mut crossing = BlockCuts { cuts, mixes: cuts, ..Default::default() };
                 match step.action() {
                     Action::Normal | Action::Cover => {
                         let even = inner.simd_eq(1.0).select(alphas[1], inner.simd_eq(0.0).select(alphas[0], none));

@@ -10,7 +10,7 @@ pub type PixelSet = [u16; 16];
 
 /// What a draw does to the pixels of a block, with a bit for each.
 #[derive(Clone, Copy, Default)]
-pub struct Crossing {
+pub struct BlockCuts {
     /// Its edge is in the pixel.
     pub cuts: u16,
     /// It is opaque, and blends in the normal way.
@@ -47,7 +47,7 @@ impl Crossings {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, block: usize, Crossing { cuts, is_opaque, hides, mixes, bends }: Crossing) {
+    pub fn add(&mut self, block: usize, BlockCuts { cuts, is_opaque, hides, mixes, bends }: BlockCuts) {
         let Counts { is_cut, is_seam, opaque, more } = &mut self.blocks[block];
         self.cut |= 1 << block;
         if *is_cut & (hides | cuts | mixes) != 0 {

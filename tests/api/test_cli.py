@@ -51,6 +51,16 @@ def test_help(run, line, word):
     assert (status, err) == (0, "") and word in out
 
 
+@pytest.mark.parametrize(("option", "seamless"), [("", "auto"), ("--seamless", True), ("--no-seamless", False)])
+def test_generate_takes_seamless(run, tmp_path, option, seamless):
+    assert run(f"generate out --dataset leaves --count 2 --size 16 --format npy --engine cpu --quiet {option}")[0] == 0
+    data = DeadLeaves(2, size=16, engine="cpu", seamless=seamless)
+    assert contents(tmp_path / "out") == contents(write(data, tmp_path / "own", "npy", 1000))
+    other = "--seamless" if seamless is False else "--no-seamless"
+    status, _, message = run(f"generate out --dataset leaves --count 2 --size 16 --format npy --engine cpu {other}")
+    assert status == 1 and "the setting seamless is" in message
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_generate_writes_what_the_library_does(run, tmp_path, engine, format):
     line = f"generate out --count 7 --size 40x24 --seed 5 --format {format} --engine {engine}"

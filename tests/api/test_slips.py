@@ -131,7 +131,7 @@ def test_a_warning_that_raises_queues_nothing():
 
 OPTIONS = [
     (lambda: single().render(antialias=False), 'antialias must be one of "exact", .*"none", not False'),
-    (lambda: single().render(seamless=1), "seamless must be True or False, not 1"),
+    (lambda: single().render(seamless=1), 'seamless must be "auto", True or False, not 1'),
     (lambda: single().render(dtype="pixels"), "dtype must be one of uint8"),
     (lambda: single().stroke(LINE, closed="no"), "closed must be True or False, not 'no'"),
     (lambda: single().circle(1, 1, 1, blend=None), 'blend must be one of "normal"'),

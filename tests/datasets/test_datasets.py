@@ -70,7 +70,7 @@ def pinned_scenes():
         DeadLeaves(10**13, size=48, radius=(4, 20), seed=3).canvas(far),
         Sprites(size=48).canvas([0, 400_000, 737_279]),
     ]
-    return np.hstack([np.vstack(canvas.render(channels="rgb")) for canvas in canvases])
+    return np.hstack([np.vstack(canvas.render(channels="rgb", seamless=False)) for canvas in canvases])
 
 
 def test_scenes_are_those_of_every_earlier_release():
@@ -102,7 +102,28 @@ def test_many_scenes_add_up_as_in_the_first_release(kind, options, expected):
     found = canvas.annotate(engine="cpu")
     assert (len(found), found.label.sum()) == (objects, labels)
     assert np.nansum(found.full_box) == pytest.approx(corners, abs=0.5)
-    assert canvas.render(dtype=np.float32, engine="cpu").mean(dtype=float) == pytest.approx(level, abs=2e-6)
+    assert canvas.render(dtype=np.float32, seamless=False, engine="cpu").mean(dtype=float) == pytest.approx(level, abs=2e-6)
+
+
+def halves(rng):
+    return sc.Canvas(2, 1, background="white").box([0, 1], 0.5, 1, 1, fill="black")
+
+
+@pytest.mark.parametrize(("options", "level"), [({}, 0), ({"seamless": True}, 0), ({"seamless": False}, 64)], ids=str)
+def test_samples_have_seams_only_if_asked(options, level, engine):
+    assert sc.datasets.Generated(halves, 1, channels="gray", engine=engine, **options)[0][0][0, 0] == level
+
+
+@every_dataset
+def test_every_dataset_takes_seamless(make):
+    default, in_order = make(engine="cpu"), make(engine="cpu", seamless=False)
+    np.testing.assert_array_equal(in_order[0][1]["boxes"], default[0][1]["boxes"])
+    expected = default.canvas(0).render(channels="gray", premultiplied=True, seamless=False, engine="cpu")
+    np.testing.assert_array_equal(make(engine="cpu", seamless=False, channels="gray")[0][0], expected)
+    with pytest.raises(ValueError, match="seamless must be"):
+        make(seamless="never")
+    with pytest.raises(ValueError, match='seamless=True needs antialias="exact"'):
+        make(seamless=True, antialias="none")
 
 
 @every_dataset

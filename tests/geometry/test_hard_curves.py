@@ -191,14 +191,15 @@ def test_a_straight_curve_that_turns_back_at_its_middle_is_measured_whole(xs, le
     assert stroke.area() == pytest.approx(2 * (right - left) + np.pi)
 
 
-@pytest.mark.parametrize("seamless", [False, True], ids=["engine", "host"])
+@pytest.mark.parametrize("on_host", [False, True], ids=["engine", "host"])
 @pytest.mark.parametrize(
     "points", [(-0.5 + 1j, -0.25 + 0.25j, 0.25 + 1.25j, 0.25 + 0.25j), (1 + 3j, -2.5 - 3j, 3 - 2j, -0.5 - 2j)]
 )
-def test_a_pen_that_is_far_wider_than_its_curve(points, seamless, engine):
+def test_a_pen_that_is_far_wider_than_its_curve(points, on_host, engine):
     points = np.array(points) + 16 + 16j
     canvas = sc.Canvas(32, 32).draw(sc.Stroke(sc.Bezier(as_points(points)), 12))
-    found = canvas.render(dtype=np.float32, channels="alpha", engine=engine, seamless=seamless)
+    image = canvas.render(dtype=np.float32, channels="alpha", engine=engine)
+    found = canvas.annotate(engine=engine).masks()[0] if on_host else image
     assert_covers(found, curves.swept(curves.cubic(*points), 6))
 
 

@@ -21,7 +21,7 @@ def test_blend_modes(mode, engine):
         sc.Box.from_corners(0, 0, 1.25, 1), fill=source, blend=mode
     )
     for x, share in enumerate([1, 0.25]):
-        expected = w3c(mode, premultiplied(under), source * [1, 1, 1, share])
+        expected = share * w3c(mode, premultiplied(under), source) + (1 - share) * premultiplied(under)
         np.testing.assert_allclose(floats(canvas, engine)[:, 0, x], expected, atol=1e-6)
 
 

@@ -59,7 +59,7 @@ def test_the_engines_agree(options, bound):
     np.testing.assert_allclose(cpu, gpu, atol=bound)
 
 
-@pytest.mark.parametrize("options", [{}, {"seamless": True}, {"antialias": "none"}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"seamless": True}, {"seamless": False}, {"antialias": "none"}], ids=str)
 def test_an_image_has_the_same_bytes_alone_in_a_batch_and_on_any_threads(options, engine):
     batch = busy(batch=70)
     images = batch.render(dtype=np.float32, engine=engine, **options)

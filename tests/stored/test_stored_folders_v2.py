@@ -77,3 +77,14 @@ def test_another_is_refused_and_may_overwrite_it(folder, case, tmp_path):
 @pytest.mark.parametrize(("case", "state"), [("flying-npy", "finished")])
 def test_flying_shapes_move_as_in_the_release_that_added_them(folder, case):
     np.testing.assert_allclose(dataset(case)[2][1]["flow"], np.load(folder / "val/flow.npy")[0], atol=1e-5)
+
+
+@pytest.mark.parametrize(("case", "state"), [("pose-coco", "finished")])
+def test_its_draws_count_as_blended_in_order(folder, case):
+    def generated(seamless):
+        return sc.datasets.Generated(scene, 3, min_area=1, transform=darker, engine="cpu", seamless=seamless)
+
+    expected = contents(folder)
+    assert contents(write_case(case, folder, generated(False))) == expected
+    with pytest.raises(FileExistsError, match="the setting seamless is None, not True"):
+        write_case(case, folder, generated(True))

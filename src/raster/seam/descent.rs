@@ -19,6 +19,8 @@ use crate::records::{Action, StepPaint};
 #[derive(Default)]
 pub struct Descent {
     log: StepLog,
+    /// Whether that has all the tile's steps.
+    is_logged: bool,
     /// Of the draw at hand and of what it holds: the edges, and the colour's channels and the coverage in a block.
     outlines: [StepOutline; 2],
     values: [[Lanes; 5]; 2],
@@ -60,10 +62,11 @@ fn bounds(pixels: &PixelSet, blocks: u16) -> [i32; 4] {
 }
 
 impl Descent {
-    /// The log that painting a tile must fill, unless it has too many steps.
-    pub fn start(&mut self, tile: &Tile) -> Option<&mut StepLog> {
+    /// The log that painting a tile must fill, if it does. Otherwise its steps are run again.
+    pub fn start(&mut self, is_logged: bool) -> Option<&mut StepLog> {
         self.log.clear();
-        (tile.steps.len() <= StepLog::STEPS).then_some(&mut self.log)
+        self.is_logged = is_logged;
+        is_logged.then_some(&mut self.log)
     }
 
     /// For some of the tile's steps.
@@ -79,7 +82,7 @@ impl Descent {
         while !steps.is_empty() && open != [0; 16] {
             let (mut own, low) = (steps.clone(), steps.end.saturating_sub(StepLog::STEPS).max(steps.start));
             steps.end = steps.start;
-            if tile.steps.len() > StepLog::STEPS {
+            if !self.is_logged {
                 steps.end =
                     (own.start..low).rfind(|&last| tile.steps[last].ends_draw()).map_or(own.start, |last| last + 1);
                 self.log_again(simd, &Tile { steps: &tile.steps[steps.end..own.end], ..*tile }, blocks_of(&open));
@@ -115,7 +118,7 @@ impl Descent {
         open: &mut PixelSet,
         visitor: &mut impl Visitor,
     ) {
-        let (Self { log, outlines, values }, mut wanted) = (self, blocks_of(open));
+        let (Self { log, outlines, values, .. }, mut wanted) = (self, blocks_of(open));
         for draw in log.steps[logged].split_inclusive(|own| own.step.ends_draw()).rev() {
             let [before @ .., outer] = draw else { continue };
             let (held, mut is_loaded) = (before.last().filter(|held| held.step.is(Action::Hold)), [false; 2]);

@@ -5,17 +5,21 @@
 
 mod average;
 mod descent;
+mod dots;
 mod sampled;
 mod stack;
 mod swept;
+mod washes;
 
 use std::cell::Cell;
 
 use self::descent::Descent;
+use self::dots::Dots;
 use self::sampled::CrowdSampler;
 use self::swept::SeamSweeper;
 use super::composite::paint_in_order;
 use super::crossings::Crossings;
+use super::log::StepLog;
 use super::paint::{Pixels, Residuals};
 use super::tile::Tile;
 use crate::base::error::Result;
@@ -33,6 +37,7 @@ thread_local! {
 struct Mender {
     start: Pixels,
     descent: Descent,
+    dots: Dots,
     sweeper: SeamSweeper,
     sampler: CrowdSampler,
 }
@@ -47,10 +52,19 @@ pub fn paint(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, stop: 
         return Ok(());
     }
     let (mut mender, mut crossings) = (MENDER.take().unwrap_or_default(), Crossings::default());
-    let Mender { start, descent, sweeper, sampler } = &mut *mender;
+    let Mender { start, descent, dots, sweeper, sampler } = &mut *mender;
+    let has_dots = Dots::suit(tile);
     start.copy_from(pixels);
-    paint_in_order(tile, pixels, residuals, Some((&mut crossings, descent.start(tile))));
-    let [swept, sampled] = crossings.seams(tile.seamless);
+    paint_in_order(
+        tile,
+        pixels,
+        residuals,
+        Some((&mut crossings, descent.start(!has_dots && tile.steps.len() <= StepLog::STEPS))),
+    );
+    let [mut swept, sampled] = crossings.seams(tile.seamless);
+    if has_dots && swept != [0; 16] {
+        swept = dots.repaint(tile, swept, &mut sweeper.few, start, pixels);
+    }
     if swept != [0; 16] {
         sweeper.repaint((tile, descent), swept, start, pixels, stop)?;
     }

@@ -25,7 +25,7 @@ use crate::raster::tile::Tile;
 use crate::records::{Action, ROW_MIXER, ROW_SHIFT, SAMPLE_ROWS, TILE_PIXELS, WHOLE_PIXEL};
 
 /// Sixteen rows of 32 samples.
-type Band = [i32; 16];
+type SampleBand = [i32; 16];
 
 const MOST_BANDS: usize = SAMPLE_ROWS / 16;
 /// A pixel has so many bands at first, and then so many for each so many draws that show.
@@ -35,7 +35,7 @@ const SHOWN_DRAWS: usize = 12;
 const ALONG_ROWS: f32 = 4.0 / (16 * BANDS) as f32;
 
 #[derive(Clone, Copy, Default)]
-struct Samples {
+struct SampledPixel {
     bands: usize,
     /// Where they are kept, from the first opaque edge on, and a bit for each band whose samples are all taken.
     first: Option<usize>,
@@ -49,10 +49,10 @@ struct Samples {
 
 #[derive(Default)]
 pub struct CrowdSampler {
-    pixels: Vec<Samples>,
-    taken: Vec<Band>,
+    pixels: Vec<SampledPixel>,
+    taken: Vec<SampleBand>,
     /// The samples of a draw's two coats. They are clear between draws.
-    own: Vec<[Band; 2]>,
+    own: Vec<[SampleBand; 2]>,
     edges: Vec<PixelEdge>,
 }
 
@@ -66,7 +66,7 @@ impl CrowdSampler {
         pixels: &mut Pixels,
         stop: &Stop,
     ) -> Result<()> {
-        self.pixels.resize(TILE_PIXELS, Samples::default());
+        self.pixels.resize(TILE_PIXELS, SampledPixel::default());
         self.own.resize(MOST_BANDS, Default::default());
         let mut rest = tile.steps;
         while let Some(first) = rest.iter().find(|step| step.ends_draw()) {
@@ -80,14 +80,14 @@ impl CrowdSampler {
                 paint_in_order(&row, under, &mut Default::default(), None);
                 continue;
             }
-            places(&crowded).for_each(|place| self.pixels[place] = Samples { bands: BANDS, ..Default::default() });
+            places(&crowded).for_each(|place| self.pixels[place] = SampledPixel { bands: BANDS, ..Default::default() });
             self.taken.clear();
             self.sample(descent, (tile, start..start + row.steps.len()), crowded, stop)?;
             let mut finer = [0; 16];
             for place in places(&crowded) {
                 let bands = (self.pixels[place].shown.div_ceil(SHOWN_DRAWS) * BANDS).min(MOST_BANDS);
                 if bands > BANDS {
-                    self.pixels[place] = Samples { bands, ..Default::default() };
+                    self.pixels[place] = SampledPixel { bands, ..Default::default() };
                     finer[place / 16] |= 1 << (place % 16);
                 }
             }
@@ -173,7 +173,7 @@ impl Visitor for CrowdSampler {
     }
 }
 
-impl Samples {
+impl SampledPixel {
     fn clearness(&self) -> f64 {
         (1.0 - self.taken) * (1.0 - self.dimmed)
     }
@@ -193,7 +193,7 @@ fn each_band(mut bands: u64) -> impl Iterator<Item = usize> {
 
 /// Flips a coat's samples that are right of an edge, and returns a bit for each band that it has changed.
 #[inline(always)]
-fn flip<S: Simd>(simd: S, edge: &PixelEdge, samples: &Samples, own: &mut [[Band; 2]], coat: usize) -> u64 {
+fn flip<S: Simd>(simd: S, edge: &PixelEdge, samples: &SampledPixel, own: &mut [[SampleBand; 2]], coat: usize) -> u64 {
     let (PixelEdge { top, bottom, half_curvature, .. }, rows) = (*edge, (16 * samples.bands) as f32);
     let arcs = Arcs::new(P::splat(simd, top), P::splat(simd, bottom), F::splat(simd, half_curvature));
     let [first, last] = [top[1], bottom[1]].map(|y| ((y * rows / 16.0) as usize).min(samples.bands - 1));

@@ -7,24 +7,22 @@ use kurbo::{Point, Rect};
 use super::average::{Averager, Subpixel};
 use super::descent::{Descent, Visitor, column_and_row, places};
 use super::stack::{DrawStack, PixelDraw};
+use super::washes::{FEW_LAYERS, FEW_WASHES, FewSeams, Wash, washed};
 use crate::base::color::Rgba;
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::geometry::Segment;
 use crate::raster::crossings::PixelSet;
-use crate::raster::lanes::{I, Lanes, Mask, all, settled};
-use crate::raster::paint::{Color, Pixels, composite, load, scaled, splat};
+use crate::raster::lanes::{I, settled};
+use crate::raster::paint::{Pixels, splat};
 use crate::raster::program::{Chains, StepOutline};
-use crate::raster::sweep::{AT_CORNER, FEW_EDGES, FewEdges, Filling, LEAF_BITS, PixelEdge, PixelSweep, add_wall};
+use crate::raster::sweep::{FEW_EDGES, LEAF_BITS, PixelEdge, PixelSweep, add_wall};
 use crate::raster::tile::Tile;
 use crate::records::{Action, Seamless, Step, TILE_PIXELS, WHOLE_PIXEL};
 
 /// Beyond so many edges or layers in a pixel, a sweep line is quicker than slabs.
 const MOST_EDGES: usize = 64;
 const MOST_LAYERS: usize = 24;
-/// The most washes and layers of a pixel that is swept with others.
-const FEW_WASHES: usize = 12;
-const FEW_LAYERS: usize = (i32::BITS / LEAF_BITS) as usize;
 /// A pixel with more edges than the first is swept with others only if the second has as many.
 const WORTH_SHARING: (usize, usize) = (6, 4);
 /// The most draws that are kept at once, for all pixels together.
@@ -38,39 +36,13 @@ struct Seam {
     layers: Vec<Chains>,
 }
 
-/// A colour that is blended where the bits `mask` of a strip's state are `wanted`.
-#[derive(Clone, Copy)]
-struct Wash {
-    action: Action,
-    color: Rgba,
-    mask: i32,
-    wanted: i32,
-}
-
-/// Pixels that are swept together. Their washes have one action.
-#[derive(Default)]
-struct FewSeams {
-    edges: FewEdges,
-    colors: FewColors,
-    places: [usize; 16],
-}
-
-#[derive(Default)]
-struct FewColors {
-    action: Option<Action>,
-    unders: [Lanes; 4],
-    /// Each pixel's lowest wash, its next and so on. A missing one is clear.
-    washes: [([Lanes; 4], [[i32; 16]; 2]); FEW_WASHES],
-    most: usize,
-}
-
 #[derive(Default)]
 pub struct SeamSweeper {
     seams: Vec<Seam>,
     /// The pixels with each number of edges. The last has all that have more than a few.
     by_edges: [Vec<usize>; FEW_EDGES + 2],
     washes: Vec<Wash>,
-    few: FewSeams,
+    pub few: FewSeams,
     sweep: PixelSweep,
     averager: Averager,
 }
@@ -137,27 +109,21 @@ impl SeamSweeper {
         let Some(&PixelDraw { action, .. }) = seam.stack.draws.iter().find(|draw| !draw.is_even()) else {
             return false;
         };
-        if few.edges.count == 16 || few.colors.action != Some(action) {
-            few.flush(simd, pixels);
-        }
-        let (FewColors { unders, washes, most, .. }, lane) = (&mut few.colors, few.edges.count % 16);
-        let (mut count, mut fits) = (0, seam.layers.len() <= FEW_LAYERS);
-        let under = fits.then(|| {
-            seam.washes(LEAF_BITS, under, |wash| {
-                let (channels, [mask, wanted]) = &mut washes[count % FEW_WASHES];
-                channels.iter_mut().zip(wash.color).for_each(|(channel, value)| channel[lane] = value);
-                (mask[lane], wanted[lane], count) = (wash.mask, wash.wanted, count + 1);
-                fits &= (wash.action == action) & (count <= FEW_WASHES);
-            })
-        });
-        let Some(under) = under.flatten().filter(|_| fits) else {
-            washes.iter_mut().flat_map(|wash| &mut wash.0).for_each(|channel| channel[lane] = 0.0);
+        if seam.layers.len() > FEW_LAYERS {
             return false;
-        };
-        unders.iter_mut().zip(under).for_each(|(channel, value)| channel[lane] = value);
-        (*most, few.colors.action, few.places[lane]) = (count.max(*most), Some(action), place);
-        few.edges.push(&seam.edges);
-        true
+        }
+        few.start(simd, action, pixels);
+        let (mut count, mut is_alike) = (0, true);
+        let under = seam.washes(LEAF_BITS, under, |wash| {
+            few.set_wash(count, wash);
+            (count, is_alike) = (count + 1, is_alike & (wash.action == action));
+        });
+        let under = under.filter(|_| is_alike && count <= FEW_WASHES);
+        match under {
+            Some(under) => few.finish(place, &seam.edges, count, under),
+            None => few.abandon(),
+        }
+        under.is_some()
     }
 
     #[inline(never)]
@@ -319,66 +285,4 @@ fn segment(PixelEdge { top, bottom, half_curvature, step, .. }: PixelEdge) -> Se
     let monotone = (to.x - from.x).abs().min(to.y - from.y) / (to - from).hypot2();
     let down = Segment { from, to, curvature: 2.0 * f64::from(half_curvature).min(monotone).max(-monotone) };
     if step > 0 { down.reversed() } else { down }
-}
-
-#[inline(always)]
-fn washed<S: Simd>(simd: S, washes: &[Wash], state: I<S>, under: Rgba) -> Color<S> {
-    let mut color = splat(simd, under);
-    for wash in washes {
-        color = blended(wash.action, splat(simd, wash.color), (state & wash.mask).simd_eq(wash.wanted), color);
-    }
-    color
-}
-
-#[inline(always)]
-fn blended<S: Simd>(action: Action, color: Color<S>, is_in: Mask<S>, mut under: Color<S>) -> Color<S> {
-    if action != Action::Normal {
-        return composite(action, scaled(color, is_in.select(all(color[0], 1.0), all(color[0], 0.0))), None, under);
-    }
-    let clearness = -color[3] + 1.0;
-    for channel in 0..4 {
-        under[channel] = is_in.select(under[channel].mul_add(clearness, color[channel]), under[channel]);
-    }
-    under
-}
-
-impl FewSeams {
-    #[inline(never)]
-    fn flush<S: Simd>(&mut self, simd: S, pixels: &mut Pixels) {
-        let (Some(action), count) = (self.colors.action.take(), self.edges.count) else { return };
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let mut washed = Washed { few: &self.colors, action, base: splat(simd, [0.0; 4]) };
-                washed.base = washed.value(I::splat(simd, AT_CORNER));
-                let ([r, g, b, a], base) = (self.edges.means(simd, &mut washed), washed.base);
-                let [r, g, b, a] = [*(r + base[0]), *(g + base[1]), *(b + base[2]), *settled(a + base[3])];
-                for (lane, &place) in self.places[..count].iter().enumerate() {
-                    pixels.set_color(place, [r[lane], g[lane], b[lane], a[lane]]);
-                }
-                for (channels, _) in &mut self.colors.washes[..std::mem::take(&mut self.colors.most)] {
-                    *channels = [[0.0; 16]; 4];
-                }
-            },
-        );
-    }
-}
-
-struct Washed<'a, S: Simd> {
-    few: &'a FewColors,
-    action: Action,
-    /// Colours count from that at the corner, so that a pixel of one colour has exactly that.
-    base: Color<S>,
-}
-
-impl<S: Simd> Filling<S, 4> for Washed<'_, S> {
-    #[inline(always)]
-    fn value(&self, state: I<S>) -> Color<S> {
-        let (simd, mut color) = (state.simd, load(state.simd, &self.few.unders));
-        for (own, [mask, wanted]) in &self.few.washes[..self.few.most] {
-            let is_in = (state & I::load_array_ref(simd, mask)).simd_eq(I::load_array_ref(simd, wanted));
-            color = blended(self.action, load(simd, own), is_in, color);
-        }
-        [color[0] - self.base[0], color[1] - self.base[1], color[2] - self.base[2], color[3] - self.base[3]]
-    }
 }

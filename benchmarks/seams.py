@@ -1,9 +1,14 @@
-"""What true pixels cost where the edges of many draws meet: the default beside `seamless=False`."""
+"""What true pixels cost: the default beside `seamless=False`, for each kind of draw and for crowds."""
 
 import functools
 from collections.abc import Callable, Iterator
+from typing import Any
 
+import kind_scenes
 import numpy as np
+import ours
+import workloads
+from timing import BRIEFLY, measure, milliseconds, table
 
 import sdfcanvas as sc
 
@@ -48,3 +53,30 @@ def scenes() -> Iterator[tuple[str, Scene]]:
             yield f"a strip plot of {count:,} {name} dots", strip(count, 20, opacity)
     for per_pixel in 0.02, 0.2, 1, 4, 20, 100, 1000:
         yield f"a mesh of {per_pixel} triangles a pixel", mesh(per_pixel, 200_000 if per_pixel > 0.1 else 50_000)
+    yield "the dots job", functools.partial(ours.discs, workloads.dots())
+    yield "the leaves job", functools.partial(ours.discs, workloads.leaves())
+
+
+def kinds() -> Iterator[tuple[str, Scene]]:
+    given = kind_scenes.batch()
+    for kind, stroked in kind_scenes.KINDS:
+        if not kind.startswith(("blurred", "feathered")):
+            yield "stroked " * stroked + kind, functools.partial(kind_scenes.queue, kind, given, stroked)
+
+
+def render(scene: Scene, **options: Any) -> Any:
+    return scene().render(**options)
+
+
+def seams() -> None:
+    """The GPU has two host threads, and renders into CUDA where it can. The CPU engine has one core."""
+    threads, device = sc.get_num_threads(), "cuda" if "NVIDIA" in sc.engine_info().name else "cpu"
+    for engine in ours.engines():
+        sc.set_num_threads(kind_scenes.HOST_THREADS if engine == "gpu" else 1)
+        rows, options = [], {"engine": engine, "device": device if engine == "gpu" else "cpu"}
+        for name, scene in (*kinds(), *scenes()):
+            jobs = (functools.partial(render, scene, seamless=way, **options) for way in (False, "auto"))
+            in_order, true = (measure(job, BRIEFLY).warm for job in jobs)
+            rows.append([name, milliseconds(in_order), milliseconds(true), f"{true / in_order:.2f}"])
+        table([f"seams, {engine}", "seamless=False, ms", "default, ms", "ratio"], rows)
+    sc.set_num_threads(threads)

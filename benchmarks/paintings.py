@@ -68,7 +68,9 @@ def window(closed: bool, given: Curves) -> Floats:
     for points, width, color in zip(controls(closed, given), given.widths, given.colors / 255):
         if shapely.dwithin(shapely.multipoints(points).convex_hull, square, width):
             line = truth.cubic_points(points)
-            layers.append((shapely.make_valid(shapely.Polygon(line)) if closed else truth.butt_stroke(line, width), *color[::3]))
+            layers.append(
+                (shapely.make_valid(shapely.Polygon(line)) if closed else truth.butt_stroke(line, width), *color[::3])
+            )
     return truth.average(layers, WINDOW, LEFT, TOP)
 
 

@@ -34,7 +34,7 @@ def mesh(per_pixel: float, count: int = 200_000) -> Scene:
     """The triangles of a grid whose points are moved at random."""
     rng, cells = np.random.default_rng(0), round((count / 2) ** 0.5)
     side = round((count / per_pixel) ** 0.5)
-    points = (np.dstack(np.mgrid[: cells + 1, : cells + 1]) + rng.uniform(-0.25, 0.25, (cells + 1,) * 2 + (2,)))
+    points = np.dstack(np.mgrid[: cells + 1, : cells + 1]) + rng.uniform(-0.25, 0.25, (cells + 1,) * 2 + (2,))
     points *= side / cells
     a, b, c, d = points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:]
     corners = np.stack([np.stack([a, b, c], 2), np.stack([a, c, d], 2)], 2).reshape(-1, 3, 2)

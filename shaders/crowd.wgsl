@@ -1,14 +1,11 @@
-// Repaints a pixel that a crowd of opaque draws crosses, from its samples: see `src/raster/seam/sampled.rs`.
-//
-// Each invocation has one band of the pixel, and sweeps one draw at a time in it.
+// The colour of a band of a pixel that a crowd of opaque draws crosses, from its samples: see
+// `src/raster/seam/sampled.rs`. The draws are swept one at a time.
 
 const BAND_ROWS = SAMPLE_ROWS / CROWD_BANDS;
 
 // The samples of the coat at hand, and a bit for each row that may have any.
 var<private> own_samples: array<u32, BAND_ROWS>;
 var<private> own_rows: u32;
-// Each band's colour, with the light that it lets through in place of its alpha, or a negative one if it has given up.
-var<workgroup> band_colors: array<vec4f, LIST_GROUP>;
 
 // The samples between two shares of a row's height that are on the right.
 fn right_of(shares: vec2f, rights: vec2f) -> u32 {
@@ -40,11 +37,11 @@ fn sampled_band(seam: Seam, band: vec2f) -> vec4f {
     var free = 1.0;
     var light = 1.0;
     var position = seam.task.end;
-    while free * light > NEARLY_FULL {
+    while free * light > NEARLY_FULL && has_draws_under(seam, position) {
         var found = nothing_gathered(band);
         let draw = next_draw(&found, seam, &position);
         if draw.shares.x == 0.0 {
-            return vec4f(sum, free * light);
+            continue;
         }
         if draw.action != NORMAL || found.band.y < band.y {
             give_up();
@@ -80,30 +77,7 @@ fn sampled_band(seam: Seam, band: vec2f) -> vec4f {
         }
         light *= 1.0 - stopped / max(free, TINY);
     }
-    return vec4f(sum, 0.0);
-}
-
-// For each pixel of the second list.
-@compute @workgroup_size(LIST_GROUP)
-fn sample_crowd(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let number = group.y * LIST_COLUMNS + (group.x * LIST_GROUP + lane) / CROWD_BANDS;
-    let is_listed = number < atomicLoad(&status.lists[2]);
-    let seam = listed_seam(1u, number);
-    var color = vec4f(0.0);
-    if is_listed {
-        color = sampled_band(seam, (f32(lane % CROWD_BANDS) + vec2f(0.0, 1.0)) / f32(CROWD_BANDS));
-        color.a = select(-2.0 * f32(CROWD_BANDS), color.a, check_seam(seam));
-    }
-    band_colors[lane] = color;
-    workgroupBarrier();
-    if is_listed && lane % CROWD_BANDS == 0u {
-        for (var other = 1u; other < CROWD_BANDS; other++) {
-            color += band_colors[lane + other];
-        }
-        color /= f32(CROWD_BANDS);
-        let under = starting_color(seam);
-        if color.a >= 0.0 {
-            repaint(seam.tile, seam.pixel, vec4f(color.rgb + under.rgb * color.a, 1.0 - (1.0 - under.a) * color.a));
-        }
-    }
+    let under = starting_color(seam);
+    let clearness = select(0.0, free * light, free * light > NEARLY_FULL);
+    return vec4f(sum + under.rgb * clearness, 1.0 - (1.0 - under.a) * clearness);
 }

@@ -14,6 +14,7 @@ var<private> wash_count: u32;
 var<private> under_washes: vec4f;
 var<private> base_color: vec4f;
 var<private> has_base: bool;
+var<workgroup> band_colors: array<vec4f, LIST_GROUP>;
 
 // A draw in a band of a pixel. The pairs are of its outer coat and of what that holds.
 struct PixelDraw {
@@ -31,12 +32,6 @@ struct Seam {
     pixel: Pixel,
 }
 
-fn listed_seam(list: u32, number: u32) -> Seam {
-    let entry = select(0u, status.scratch[list_place(list, number)], number < atomicLoad(&status.lists[2u * list]));
-    let task = tasks[entry / TILE_PIXELS];
-    return Seam(task, task.tile & ~RESUMES, locate(task.tile & ~RESUMES, entry % TILE_PIXELS));
-}
-
 // Of a step of its last task.
 fn slot_of(seam: Seam, position: u32) -> u32 {
     return seam.task.first_slot - this_pass.first_slot + position - seam.task.first;
@@ -44,16 +39,6 @@ fn slot_of(seam: Seam, position: u32) -> u32 {
 
 fn give_up() {
     loop_turns = this_pass.most_seam_turns;
-}
-
-// Whether the pixel is finished. If not, its tile is flagged.
-fn check_seam(seam: Seam) -> bool {
-    let is_finished = has_turns(FOR_COLOR) && !were_loops_cut();
-    if !is_finished {
-        status.scratch[this_pass.first_tile_flag + seam.tile] = 1u;
-        atomicOr(&status.unfinished, this_pass.alarm);
-    }
-    return is_finished;
 }
 
 fn starting_color(seam: Seam) -> vec4f {
@@ -86,9 +71,17 @@ fn gather_box(found: ptr<function, Gathered>, centre: vec2f, along: mat2x2f, cor
     loop_turns += 12u;
 }
 
+fn disc_misses(disc: Disc, pixel: Pixel, band: vec2f) -> bool {
+    let corner = seen_from(disc.centre, pixel);
+    return squared(clamp(vec2f(0.0), corner + vec2f(0.0, band.x), corner + vec2f(1.0, band.y))) >= disc.radius * disc.radius;
+}
+
 // The share of the band that a step covers evenly. It is 1 for a step with edges there, which becomes the next layer.
 fn gather_step(found: ptr<function, Gathered>, seam: Seam, position: u32) -> f32 {
     var step = decoded(position);
+    if step.source == DISC && disc_misses(discs[step.index], seam.pixel, (*found).band) {
+        return 0.0;
+    }
     // The masks of the tile's earlier tasks are gone.
     var coverage = 0.5;
     let slot = slot_of(seam, position);
@@ -134,49 +127,44 @@ fn gather_step(found: ptr<function, Gathered>, seam: Seam, position: u32) -> f32
     return f32((*found).inside >> (*found).layers & 1u);
 }
 
-// Whether a step is sure to end no draw that touches the band. Most steps of a crowded tile are such.
-fn misses(seam: Seam, position: u32, band: vec2f) -> bool {
+// Whether a step is sure to end no draw that touches the pixel. Most steps of a crowded tile are such.
+fn misses(seam: Seam, position: u32) -> bool {
     let step = decoded(position);
+    var is_apart = false;
     if step.source == DISC {
-        let disc = discs[step.index];
-        let corner = seen_from(disc.centre, seam.pixel);
-        return step.action >= HOLD || squared(clamp(vec2f(0.0), corner + vec2f(0.0, band.x), corner + vec2f(1.0, band.y))) >= disc.radius * disc.radius;
-    }
-    if step.source == PROGRAM && position >= seam.task.first {
-        return step.action >= HOLD || status.scratch[mask_place(slot_of(seam, position), seam.pixel.index)] == 0u;
-    }
-    if step.source == PROGRAM {
+        is_apart = disc_misses(discs[step.index], seam.pixel, vec2f(0.0, 1.0));
+    } else if step.source == PROGRAM && position >= seam.task.first {
+        is_apart = status.scratch[mask_place(slot_of(seam, position), seam.pixel.index)] == 0u;
+    } else if step.source == PROGRAM {
         let corner = seam.pixel.origin + vec2i(seam.pixel.corner);
-        return step.action >= HOLD || ((load_program(step.index).instances == 1u) & !reaches(instance_of(step, 0u), corner, 1));
+        is_apart = (load_program(step.index).instances == 1u) & !reaches(instance_of(step, 0u), corner, 1);
     }
-    return step.action >= HOLD;
+    return is_apart || step.action >= HOLD;
 }
 
-// The next draw under `position` that touches the band, or one that covers nothing.
+fn has_draws_under(seam: Seam, position: u32) -> bool {
+    return position > tasks[seam.tile].first && has_turns(FOR_COLOR);
+}
+
+// The next draw under `position` that may touch the pixel. All its bands find the same, which keeps them in step.
 fn next_draw(found: ptr<function, Gathered>, seam: Seam, position: ptr<function, u32>) -> PixelDraw {
     var draw: PixelDraw;
     let bottom = tasks[seam.tile].first;
-    var top = *position;
-    var coats = 0u;
-    while draw.shares.x == 0.0 && *position > bottom && has_turns(FOR_COLOR) {
-        for (top = *position - 1u; top > bottom && misses(seam, top, (*found).band); top--) {}
-        loop_turns += 2u * (*position - top);
-        if decoded(top).action >= HOLD {
-            *position = bottom;
-            break;
-        }
-        coats = 1u;
-        for (*position = top; *position > bottom && decoded(*position - 1u).action >= HOLD; *position -= 1u) {
-            coats += u32(decoded(*position - 1u).action == HOLD);
-        }
-        for (var coat = 0u; coat < coats && (coat == 0u || draw.shares.x > 0.0); coat++) {
-            let layer = (*found).layers;
-            let share = gather_step(found, seam, top - coat);
-            let bit = ((*found).layers - layer) << layer;
-            draw.shares = select(vec2f(share, 0.0), vec2f(draw.shares.x, share), coat == 1u);
-            draw.bits = select(vec2u(bit, 0u), vec2u(draw.bits.x, bit), coat == 1u);
-        }
-        loop_turns += 4u;
+    var top = *position - 1u;
+    while top > bottom && misses(seam, top) {
+        top--;
+    }
+    loop_turns += 2u * (*position - top);
+    var coats = u32(decoded(top).action < HOLD);
+    for (*position = top; *position > bottom && decoded(*position - 1u).action >= HOLD; *position -= 1u) {
+        coats += u32(decoded(*position - 1u).action == HOLD);
+    }
+    for (var coat = 0u; coat < coats && (coat == 0u || draw.shares.x > 0.0); coat++) {
+        let layer = (*found).layers;
+        let share = gather_step(found, seam, top - coat);
+        let bit = ((*found).layers - layer) << layer;
+        draw.shares = select(vec2f(share, 0.0), vec2f(draw.shares.x, share), coat == 1u);
+        draw.bits = select(vec2u(bit, 0u), vec2u(draw.bits.x, bit), coat == 1u);
     }
     if draw.shares.x > 0.0 {
         var measured = 0.0;
@@ -244,10 +232,10 @@ fn washed(inside: u32) -> vec4f {
 fn gather_washes(found: ptr<function, Gathered>, seam: Seam) {
     var position = seam.task.end;
     wash_count = 0u;
-    loop {
+    while has_draws_under(seam, position) {
         let draw = next_draw(found, seam, &position);
         if draw.shares.x == 0.0 {
-            break;
+            continue;
         }
         if any(draw.bits != vec2u(0u)) {
             for (var coat = 0u; coat < 2u; coat++) {
@@ -269,21 +257,12 @@ fn gather_washes(found: ptr<function, Gathered>, seam: Seam) {
     }
 }
 
-// One invocation for each pixel of the first list.
-@compute @workgroup_size(LIST_GROUP)
-fn mend(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let listed = atomicLoad(&status.lists[0]);
-    let share = (listed - 1u) / (groups.x * groups.y) + 1u;
-    let number = (group.y * groups.x + group.x) * share + lane;
-    if lane >= share || number >= listed {
-        return;
-    }
-    let seam = listed_seam(0u, number);
+fn swept_band(seam: Seam, band: vec2f) -> vec4f {
     under_washes = starting_color(seam);
     var sums = vec4f(0.0);
-    var top = 0.0;
-    while top < 1.0 && has_turns(FOR_COLOR) {
-        var found = nothing_gathered(vec2f(top, 1.0));
+    var top = band.x;
+    while top < band.y && has_turns(FOR_COLOR) {
+        var found = nothing_gathered(vec2f(top, band.y));
         gather_washes(&found, seam);
         sums += swept(FOR_COLOR, found);
         if found.band.y <= top {
@@ -291,7 +270,49 @@ fn mend(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
         }
         top = found.band.y;
     }
-    if check_seam(seam) {
-        repaint(seam.tile, seam.pixel, base_color + sums);
+    return base_color + sums / (band.y - band.x);
+}
+
+// Repaints the pixels of a list, each with the mean of its bands' colours. An invocation has one band.
+fn mend_listed(list: u32, bands: u32, group: vec3u, lane: u32) {
+    let number = group.y * LIST_COLUMNS + (group.x * LIST_GROUP + lane) / bands;
+    let is_listed = number < atomicLoad(&status.lists[2u * list]);
+    let entry = select(0u, status.scratch[list_place(list, number)], is_listed);
+    let task = tasks[entry / TILE_PIXELS];
+    let seam = Seam(task, task.tile & ~RESUMES, locate(task.tile & ~RESUMES, entry % TILE_PIXELS));
+    let band = (f32(lane % bands) + vec2f(0.0, 1.0)) / f32(bands);
+    var color = vec4f(0.0);
+    if is_listed {
+        if list == 0u {
+            color = swept_band(seam, band);
+        } else {
+            color = sampled_band(seam, band);
+        }
+        if !has_turns(FOR_COLOR) || were_loops_cut() {
+            status.scratch[this_pass.first_tile_flag + seam.tile] = 1u;
+            atomicOr(&status.unfinished, this_pass.alarm);
+            color.a = -FAR;
+        }
     }
+    band_colors[lane] = color;
+    workgroupBarrier();
+    if is_listed && lane % bands == 0u {
+        var sum = vec4f(0.0);
+        for (var other = 1u; other < bands; other++) {
+            sum += band_colors[lane + other] - color;
+        }
+        if color.a > -1.0 && sum.a > -f32(bands) {
+            repaint(seam.tile, seam.pixel, color + sum / f32(bands));
+        }
+    }
+}
+
+@compute @workgroup_size(LIST_GROUP)
+fn mend(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    mend_listed(0u, BANDS, group, lane);
+}
+
+@compute @workgroup_size(LIST_GROUP)
+fn sample_crowd(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    mend_listed(1u, CROWD_BANDS, group, lane);
 }

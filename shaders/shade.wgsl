@@ -89,12 +89,7 @@ fn list_seam(task_index: u32, task: Task, index: u32, counts: vec3u) {
         status.scratch[this_pass.first_count + tile * TILE_PIXELS + index] = dot(min(counts, vec3u(255u)), vec3u(1u, 256u, 65536u));
     } else if counts.z > 0u && (!is_crowded || counts.y > 1u) {
         let list = u32(is_crowded);
-        let number = list_more(list, 1u);
-        // A short list is spread over more workgroups, since the invocations of one wait for each other.
-        if list == 0u && number % 64u == 0u && number < 16384u {
-            atomicMax(&status.lists[1], number / 32u + 2u);
-        }
-        let place = list_place(list, number);
+        let place = list_place(list, list_more(list, 1u));
         status.scratch[place] = task_index * TILE_PIXELS + index;
     }
 }

@@ -5,8 +5,6 @@
 
 // Shares of a slab are whole numbers of this many steps.
 const STRIP_STEPS = 8388608u;
-// So many invocations share a pixel in which chains meet, since all must wait for the one with the most edges.
-const BANDS = 4u;
 // A layer is a step with edges in the pixel. An edge's leaf counts through eight for each.
 const MAX_LAYERS = 16u;
 // In place of a layer's program: it is a disc or a box.
@@ -25,7 +23,7 @@ var<private> near_edges: array<Edge, MAX_NEAR_EDGES + 1u>;
 // For each layer, a byte for each leaf with 128 more than its winding number, and its program.
 var<private> layer_windings: array<vec2u, MAX_LAYERS>;
 var<private> layer_programs: array<u32, MAX_LAYERS>;
-var<workgroup> band_areas: array<f32, LIST_GROUP * BANDS>;
+var<workgroup> band_areas: array<f32, LIST_GROUP>;
 var<private> loop_turns: u32;
 
 // A band of the pixel, how many edges and layers reach it, and a bit for each layer that holds its top left.
@@ -274,9 +272,9 @@ fn swept(purpose: u32, found: Gathered) -> vec4f {
 }
 
 // The pixels that `cover` has listed.
-@compute @workgroup_size(LIST_GROUP * BANDS)
+@compute @workgroup_size(LIST_GROUP)
 fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let place = group.y * LIST_COLUMNS + group.x * LIST_GROUP + lane / BANDS;
+    let place = group.y * LIST_COLUMNS + (group.x * LIST_GROUP + lane) / BANDS;
     let is_listed = place < atomicLoad(&status.lists[0]);
     let entry = select(0u, status.scratch[place], is_listed);
     let slot = entry / TILE_PIXELS;

@@ -102,7 +102,9 @@ def test_many_scenes_add_up_as_in_the_first_release(kind, options, expected):
     found = canvas.annotate(engine="cpu")
     assert (len(found), found.label.sum()) == (objects, labels)
     assert np.nansum(found.full_box) == pytest.approx(corners, abs=0.5)
-    assert canvas.render(dtype=np.float32, seamless=False, engine="cpu").mean(dtype=float) == pytest.approx(level, abs=2e-6)
+    assert canvas.render(dtype=np.float32, seamless=False, engine="cpu").mean(dtype=float) == pytest.approx(
+        level, abs=2e-6
+    )
 
 
 def halves(rng):

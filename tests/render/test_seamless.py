@@ -264,7 +264,10 @@ TEETH = np.arange(12) * 2.5 + 1.25
         (sc.Circle(-384.7, 16, 400), ref.disc(-384.7, 16, 400)),
         (sc.Circle(-1984.7, 16, 2000), ref.disc(-1984.7, 16, 2000)),
         (sc.Box(9, 14, 380, 9, corner_radius=3, angle=1), ref.box(9, 14, 380, 9, 3, 1)),
-        (sc.Box(8, 14, 9, 9, corner_radius=3).scale(2, 1), affinity.scale(ref.box(8, 14, 9, 9, 3), 2, 1, origin=(0, 0))),
+        (
+            sc.Box(8, 14, 9, 9, corner_radius=3).scale(2, 1),
+            affinity.scale(ref.box(8, 14, 9, 9, 3), 2, 1, origin=(0, 0)),
+        ),
         (sc.Box(9, 14, 9, 7, corner_radius=2, angle=0.3).scale(-1, 1).translate(25, 0), ref.box(16, 14, 9, 7, 2, -0.3)),
         (sc.Polygon([(-1, -1), *WAVE, (-1, 33)]), shapely.Polygon([(-1, -1), *WAVE, (-1, 33)])),
         (
@@ -275,7 +278,9 @@ TEETH = np.arange(12) * 2.5 + 1.25
     ids=["large disc", "huge disc", "long box", "squashed box", "mirrored box", "long polygon", "many leaves"],
 )
 def test_a_shape_on_any_route_meets_its_complement(shape, region, render, engine):
-    canvas = sc.Canvas(32, 32, background="white").draw(shape, fill="red").draw(sc.Box(16, 16, 40, 40) - shape, fill="blue")
+    canvas = (
+        sc.Canvas(32, 32, background="white").draw(shape, fill="red").draw(sc.Box(16, 16, 40, 40) - shape, fill="blue")
+    )
     share = ref.areas(region)
     assert_close(render(canvas, engine)[..., :3], np.dstack([share, 0 * share, 1 - share]))
 
@@ -303,7 +308,9 @@ def test_any_paint_leaves_no_seam(paint, options, engine):
 
 def test_clips_that_abut_leave_no_seam(engine):
     canvas, disc = sc.Canvas(32, 32, background="white"), sc.Ellipse(15.2, 16.3, 9, 5, angle=0.3)
-    canvas.box(16, 16, 40, 40, fill="black", clip=disc).box(16, 16, 40, 40, fill="black", clip=sc.Box(16, 16, 50, 50) - disc)
+    canvas.box(16, 16, 40, 40, fill="black", clip=disc).box(
+        16, 16, 40, 40, fill="black", clip=sc.Box(16, 16, 50, 50) - disc
+    )
     assert_close(by_default(canvas, engine)[..., :3], 0)
 
 
@@ -316,7 +323,9 @@ def test_copies_on_a_periodic_canvas_leave_no_seam(engine):
 def test_a_seam_over_a_picture_shows_that_picture(others, engine):
     """The other draws are many, in one pixel of the same tile."""
     picture = np.random.default_rng(0).random((16, 16, 3), np.float32)
-    canvas = sc.Canvas.from_array(picture).draw(sc.Box.from_corners([2, 5.5], 2, [5.5, 9], 9), fill="black", opacity=0.5)
+    canvas = sc.Canvas.from_array(picture).draw(
+        sc.Box.from_corners([2, 5.5], 2, [5.5, 9], 9), fill="black", opacity=0.5
+    )
     found = by_default(canvas.circle(np.full(others, 14.5), 14.5, 0.3, opacity=0.1), engine)
     assert_close(found[2:9, 2:9, :3], picture[2:9, 2:9] / 2)
 

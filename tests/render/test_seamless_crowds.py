@@ -44,7 +44,9 @@ def mesh(kind, per_pixel, size=3):
         corners = grid_mesh(round((per_pixel / 2) ** 0.5), size, size)
     else:
         points = [*rng.uniform(0, size, (per_pixel * size**2 // 2, 2)), (0, 0), (size, 0), (size, size), (0, size)]
-        corners = shapely.get_coordinates(shapely.delaunay_triangles(shapely.MultiPoint(points))).reshape(-1, 4, 2)[:, :3]
+        corners = shapely.get_coordinates(shapely.delaunay_triangles(shapely.MultiPoint(points))).reshape(-1, 4, 2)[
+            :, :3
+        ]
     colors = black_or_white(rng, len(corners))
     # Stripes, which regular samples would alias.
     colors[:, :2] = np.floor(corners.mean(1) * (per_pixel / 2) ** 0.5) % 2
@@ -88,6 +90,18 @@ def test_opaque_hatching(count, angle, engine):
     assert_close(pixels(canvas, engine)[..., 3], ref.areas(lines, 3))
 
 
+def one_of_many(kind, count, x, y, turn):
+    size = 4 / count**0.5
+    points = np.array([x, y]) + size * np.array([(-1, -1), (1, 0.9), (0.8, -1), (-1, 1)])
+    return {
+        "discs": lambda: (sc.Circle(x, y, size / 2), ref.disc(x, y, size / 2)),
+        "row of discs": lambda: (sc.Circle(x, 4.4, 3), ref.disc(x, 4.4, 3)),
+        "copies": lambda: (sc.Ellipse(1.4, 1.6, 1.2, 0.7, angle=0.3), ref.ellipse(1.4, 1.6, 1.2, 0.7, 0.3)),
+        "lines": lambda: (sc.Box(x, y, 9, 3 / count, angle=turn), ref.box(x, y, 9, 3 / count, angle=turn)),
+        "loops": lambda: (sc.Stroke(points, size / 4), ref.polyline(points, size / 4)),
+    }[kind]()
+
+
 @functools.cache
 def overlapping(kind, count):
     rng = np.random.default_rng(count)
@@ -99,14 +113,7 @@ def overlapping(kind, count):
             ring = ref.disc(x, y, size), ref.disc(x, y, 0.75 * size)
             layers += [(ring[0] - ring[1], color, "normal"), (ring[1], inner, "normal")]
             continue
-        points = np.array([x, y]) + size * np.array([(-1, -1), (1, 0.9), (0.8, -1), (-1, 1)])
-        shape, region = {
-            "discs": lambda: (sc.Circle(x, y, size / 2), ref.disc(x, y, size / 2)),
-            "row of discs": lambda: (sc.Circle(x, 4.4, 3), ref.disc(x, 4.4, 3)),
-            "copies": lambda: (sc.Ellipse(1.4, 1.6, 1.2, 0.7, angle=0.3), ref.ellipse(1.4, 1.6, 1.2, 0.7, 0.3)),
-            "lines": lambda: (sc.Box(x, y, 9, 3 / count, angle=turn), ref.box(x, y, 9, 3 / count, angle=turn)),
-            "loops": lambda: (sc.Stroke(points, size / 4), ref.polyline(points, size / 4)),
-        }[kind]()
+        shape, region = one_of_many(kind, count, x, y, turn)
         canvas.draw(shape, fill=color)
         layers.append((region, color, "normal"))
     return canvas, overlay.average(layers, (0, 0, 0, 0.5), 3)

@@ -75,5 +75,3 @@ def test_a_stroke_and_a_polygon_of_100000_points(engine):
     ref.assert_covers(ref.coverage(sc.Polygon(points), engine), ref.disc(16, 16, 11))
     teeth = np.c_[np.linspace(0, 32, 100_001), np.arange(100_001) % 2 * 32]
     np.testing.assert_allclose(ref.coverage(sc.Polygon(teeth), engine), 1 - ref.centres()[1] / 32, atol=ref.BOUND)
-
-

@@ -129,7 +129,9 @@ class Dataset(ABC):
         self._asked_channels = checks.choice("channels", channels, ("auto", "rgb", "rgba", "gray", "alpha"))
         self._antialias: Any = checks.choice("antialias", antialias, ("exact", "linear", "smoothstep", "none"))
         self._seamless: Any = (
-            checks.choice("seamless", seamless, ("auto",)) if isinstance(seamless, str) else checks.flag("seamless", seamless)
+            checks.choice("seamless", seamless, ("auto",))
+            if isinstance(seamless, str)
+            else checks.flag("seamless", seamless)
         )
         if self._seamless is True and self._antialias != "exact":
             raise ValueError('seamless=True needs antialias="exact"')
@@ -184,7 +186,11 @@ class Dataset(ABC):
     def _render(self, canvas: Canvas, engine: str) -> Pixels:
         over_black = self._channels in ("rgb", "gray")
         return canvas.render(
-            channels=self._channels, antialias=self._antialias, seamless=self._seamless, premultiplied=over_black, engine=engine
+            channels=self._channels,
+            antialias=self._antialias,
+            seamless=self._seamless,
+            premultiplied=over_black,
+            engine=engine,
         )
 
     def _images(self, canvas: Canvas, engine: str) -> Pixels:

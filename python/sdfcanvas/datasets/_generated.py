@@ -62,7 +62,9 @@ class Generated(Dataset):
                 f"build must be a function that takes a random generator and returns a Canvas, not {build!r}"
             )
         checked_names = None if names is None else checks.distinct_texts("names", names)
-        super().__init__(length, checked_names, seed, channels, antialias, seamless, masks, objects, min_area, transform, engine)
+        super().__init__(
+            length, checked_names, seed, channels, antialias, seamless, masks, objects, min_area, transform, engine
+        )
         self._build = build
         if keypoint_names is not None:
             self._keypoint_names = checks.distinct_texts("keypoint_names", keypoint_names)

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::uniforms::{
-    CROWD_BANDS, CROWDED, ConvolutionUniform, FIT_COLUMNS, GROUP_PIXELS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP,
+    BANDS, CROWD_BANDS, CROWDED, ConvolutionUniform, FIT_COLUMNS, GROUP_PIXELS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP,
     Packing, PassUniform, RESUMES, SLOT_WORDS, Tiles,
 };
 use crate::base::choice::Choice;
@@ -56,7 +56,7 @@ pub fn prelude(with_words: bool) -> String {
         constants!("u":
             TILE, TILE_PIXELS, MAX_PARTS, STACK_DEPTH, MAX_SOFT_SAMPLES, MAX_NEAR_EDGES, READY_NODES, ALL_WAYS, ENTERED,
             ENTERED_TWICE, FIRST_MARK, SHARE_BITS, TURNS, RESUMES, LIST_COLUMNS, LIST_GROUP, FIT_COLUMNS, CROWDED,
-            GROUP_WORDS, GROUP_PIXELS, MAX_SWEPT_DRAWS, SAMPLE_ROWS, CROWD_BANDS, PLAIN_STEPS, SLOT_WORDS, ROW_MIXER),
+            GROUP_WORDS, GROUP_PIXELS, MAX_SWEPT_DRAWS, SAMPLE_ROWS, BANDS, CROWD_BANDS, PLAIN_STEPS, SLOT_WORDS, ROW_MIXER),
         constants!("i": WHOLE_PIXEL),
         constants!("f": FAR, PEN_UP, MOST_BEND, SOFT_REACH, NEARLY_FULL, NEARLY_EMPTY, SHORTEST_PIECE, THINNEST_SLAB, BLUR_FULL, ROW_SHIFT),
         numbers.map(|(name, value)| format!("const {name} = {value}u;\n")).concat(),

@@ -15,7 +15,7 @@ use super::pipelines::begin;
 use super::shaders::{Module, Pipeline};
 use super::stopwatch::Stopwatch;
 use super::uniforms::{
-    CROWD_BANDS, CROWDED, FIT_COLUMNS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP, Packing, PassUniform, SLOT_WORDS,
+    BANDS, CROWD_BANDS, CROWDED, FIT_COLUMNS, GROUP_WORDS, LIST_COLUMNS, LIST_GROUP, Packing, PassUniform, SLOT_WORDS,
 };
 use crate::base::error::{Error, Fault, Result, refuse};
 use crate::base::format::{Format, Layout};
@@ -135,7 +135,7 @@ impl GpuStream<'_> {
         sections[6].size += start_bytes as u64;
         let record_bytes = upload.bytes;
         let no_groups = upload.section([cast_slice(&[
-            LIST_COLUMNS / LIST_GROUP,
+            LIST_COLUMNS * BANDS / LIST_GROUP,
             0,
             1,
             LIST_COLUMNS * CROWD_BANDS / LIST_GROUP,

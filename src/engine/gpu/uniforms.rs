@@ -5,12 +5,14 @@ use crate::records::{TILE, TILE_PIXELS};
 
 /// In a task's tile: start from what the canvas holds, not from the background.
 pub const RESUMES: u32 = 1 << 31;
-/// The invocations for listed pixels lie in rows of this many, and in workgroups of this many.
+/// Listed pixels lie in rows of this many, and their workgroups have this many invocations.
 pub const LIST_COLUMNS: u32 = 256;
 pub const LIST_GROUP: u32 = 64;
 /// A slot has a mask, and then for a program the groups of nodes in each row.
 pub const SLOT_WORDS: usize = TILE_PIXELS + TILE;
-/// So many invocations share a pixel that is sampled.
+/// So many invocations share a pixel that is swept, since all wait for the one with the most edges, and one that is
+/// sampled.
+pub const BANDS: u32 = 4;
 pub const CROWD_BANDS: u32 = 32;
 /// The workgroups for fittings lie in rows of this many.
 pub const FIT_COLUMNS: u32 = 1 << 15;

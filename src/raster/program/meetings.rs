@@ -41,7 +41,8 @@ impl Meetings {
             return;
         }
         let waiting = &mut self.waiting[usize::from(edges.len() > 2)];
-        let lane = waiting.edges.push(edges);
+        let count = waiting.edges.set_all(edges);
+        let lane = waiting.edges.push(count);
         waiting.means.iter_mut().zip(means).for_each(|(all, mean)| all[lane] = mean);
         waiting.targets[lane] = target;
         if lane == 15 {

@@ -110,7 +110,7 @@ impl Dots {
 
     #[inline(always)]
     fn add(&self, place: usize, first: usize, mut under: Rgba, few: &mut FewSeams) {
-        let ([column, row], mut edges) = (column_and_row(place), [PixelEdge::default(); FEW_EDGES]);
+        let [column, row] = column_and_row(place);
         let (mut washes, mut leaf, mut count) = (0, 0, 0);
         let touches = self.touches[first..][..self.discs.len()].iter().rev();
         for (vector, (&[shown, cut], [xs, ys, radii])) in touches.zip(&self.discs).enumerate() {
@@ -134,13 +134,12 @@ impl Dots {
                     let (out, half_curvature) = (side as f32 * radius, 0.5 / (side as f32 * radius));
                     let top = [x + out * lower, y + radius * (lower - 1.0)];
                     let bottom = [x + out * (1.0 - lower), y + radius * lower];
-                    edges[count % FEW_EDGES] =
-                        PixelEdge { top, bottom, half_curvature, step: -side * WHOLE_PIXEL, leaf };
+                    few.edges.set(count, PixelEdge { top, bottom, half_curvature, step: -side * WHOLE_PIXEL, leaf });
                     count += 1;
                 }
                 (washes, leaf) = (washes + 1, leaf + u32::from(is_cut));
             }
         }
-        few.finish(place, &edges[..count], washes, under);
+        few.finish(place, count, washes, under);
     }
 }

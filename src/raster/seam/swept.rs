@@ -120,7 +120,10 @@ impl SeamSweeper {
         });
         let under = under.filter(|_| is_alike && count <= FEW_WASHES);
         match under {
-            Some(under) => few.finish(place, &seam.edges, count, under),
+            Some(under) => {
+                let edges = few.edges.set_all(&seam.edges);
+                few.finish(place, edges, count, under);
+            }
             None => few.abandon(),
         }
         under.is_some()
@@ -268,7 +271,7 @@ impl Seam {
                     &mut own,
                 );
             }
-            segments.extend(own.drain(..).map(segment));
+            own.drain(..).for_each(|edge| segment(edge).for_each_edge(|part| segments.push(part)));
             ends.push(segments.len());
         }
         Subpixel::of(Rect::new(0.0, 0.0, 1.0, 1.0), &self.stack.draws, |layer| &segments[ends[layer]..ends[layer + 1]])
@@ -282,7 +285,6 @@ fn parity<S: Simd>(layer: usize, winding: I<S>) -> I<S> {
 
 fn segment(PixelEdge { top, bottom, half_curvature, step, .. }: PixelEdge) -> Segment {
     let [from, to] = [top, bottom].map(|[x, y]| Point::new(x.into(), y.into()));
-    let monotone = (to.x - from.x).abs().min(to.y - from.y) / (to - from).hypot2();
-    let down = Segment { from, to, curvature: 2.0 * f64::from(half_curvature).min(monotone).max(-monotone) };
+    let down = Segment { from, to, curvature: 2.0 * f64::from(half_curvature) };
     if step > 0 { down.reversed() } else { down }
 }

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use crate::base::color::Rgba;
 use crate::raster::lanes::{I, Lanes, Mask, all, settled};
 use crate::raster::paint::{Color, Pixels, composite, load, scaled, splat};
-use crate::raster::sweep::{AT_CORNER, FewEdges, Filling, LEAF_BITS, PixelEdge};
+use crate::raster::sweep::{AT_CORNER, FewEdges, Filling, LEAF_BITS};
 use crate::records::Action;
 
 /// The most washes and layers of a pixel that is swept with others.
@@ -24,7 +24,7 @@ pub struct Wash {
 /// Pixels that are swept together. Their washes have one action.
 #[derive(Default)]
 pub struct FewSeams {
-    edges: FewEdges,
+    pub edges: FewEdges,
     colors: FewColors,
     places: [usize; 16],
 }
@@ -77,8 +77,9 @@ impl FewSeams {
         (mask[lane], wanted[lane]) = (wash.mask, wash.wanted);
     }
 
+    /// It has so many edges and washes.
     #[inline(always)]
-    pub fn finish(&mut self, place: usize, edges: &[PixelEdge], washes: usize, under: Rgba) {
+    pub fn finish(&mut self, place: usize, edges: usize, washes: usize, under: Rgba) {
         let lane = self.edges.push(edges);
         self.colors.unders.iter_mut().zip(under).for_each(|(channel, value)| channel[lane] = value);
         (self.colors.most, self.places[lane]) = (washes.max(self.colors.most), place);

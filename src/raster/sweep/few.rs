@@ -58,20 +58,27 @@ impl EdgeLanes {
 }
 
 impl FewEdges {
-    /// Adds a pixel, and returns its lane.
+    /// Gives the next pixel an edge.
     #[inline(always)]
-    pub fn push(&mut self, edges: &[PixelEdge]) -> usize {
-        let lane = self.count % 16;
-        for (EdgeLanes { given: fields, .. }, edge) in self.edges.iter_mut().zip(edges) {
-            let PixelEdge { top: [x0, y0], bottom: [x1, y1], half_curvature, step, leaf } = *edge;
-            let step = ((step / WHOLE_PIXEL) << (LEAF_BITS * leaf)) as f32;
-            fields
-                .iter_mut()
-                .zip([x0, y0, x1, y1, half_curvature, step])
-                .for_each(|(field, value)| field[lane] = value);
-        }
-        (self.most, self.count) = (self.most.max(edges.len()), self.count + 1);
-        lane
+    pub fn set(&mut self, number: usize, edge: PixelEdge) {
+        let PixelEdge { top: [x0, y0], bottom: [x1, y1], half_curvature, step, leaf } = edge;
+        let fields = [x0, y0, x1, y1, half_curvature, ((step >> WHOLE_PIXEL.ilog2()) << (LEAF_BITS * leaf)) as f32];
+        self.edges[number].given.iter_mut().zip(fields).for_each(|(field, value)| field[self.count % 16] = value);
+    }
+
+    /// Gives it all its edges, and returns how many.
+    #[inline(always)]
+    pub fn set_all(&mut self, edges: &[PixelEdge]) -> usize {
+        // The compiler would otherwise use vector scatters, which take several times as long.
+        edges.iter().enumerate().for_each(|(number, edge)| self.set(number, *std::hint::black_box(edge)));
+        edges.len()
+    }
+
+    /// Adds that pixel, and returns its lane.
+    #[inline(always)]
+    pub fn push(&mut self, edges: usize) -> usize {
+        (self.most, self.count) = (self.most.max(edges), self.count + 1);
+        (self.count - 1) % 16
     }
 
     /// Sweeps the pixels so far, and starts afresh.

@@ -61,7 +61,9 @@ class DeadLeaves(Dataset):
         transform: Transform | None = None,
         engine: str = "auto",
     ) -> None:
-        super().__init__(length, ("leaf",), seed, channels, antialias, seamless, masks, objects, min_area, transform, engine)
+        super().__init__(
+            length, ("leaf",), seed, channels, antialias, seamless, masks, objects, min_area, transform, engine
+        )
         self._size = checks.pair("size", size, checks.at_least_one)
         side = min(self._size)
         self._radius = checks.interval("radius", (side / 64, side / 2) if radius is None else radius, checks.positive)

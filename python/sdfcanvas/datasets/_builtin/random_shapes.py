@@ -66,7 +66,9 @@ class RandomShapes(Dataset):
         engine: str = "auto",
     ) -> None:
         self._kinds = checked_kinds(kinds)
-        super().__init__(length, self._kinds, seed, channels, antialias, seamless, masks, objects, min_area, transform, engine)
+        super().__init__(
+            length, self._kinds, seed, channels, antialias, seamless, masks, objects, min_area, transform, engine
+        )
         self._size = checks.pair("size", size, checks.at_least_one)
         self._count = checks.interval("count", count, checks.whole)
         side = min(self._size)

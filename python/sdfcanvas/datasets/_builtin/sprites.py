@@ -72,7 +72,9 @@ class Sprites(Dataset):
             *checks.pair("positions", positions, checks.at_least_one),
         )
         length = math.prod(self._grid)
-        super().__init__(length, self._kinds, seed, channels, antialias, seamless, masks, objects, min_area, transform, engine)
+        super().__init__(
+            length, self._kinds, seed, channels, antialias, seamless, masks, objects, min_area, transform, engine
+        )
 
     @property
     def factor_values(self) -> dict[str, Floats]:

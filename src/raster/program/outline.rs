@@ -25,6 +25,7 @@ pub struct Chains {
 #[derive(Default)]
 pub struct StepOutline {
     pieces: Pieces,
+    /// Each is one vector.
     runs: Vec<PieceRun>,
     /// Unless the edges wind once round the region as they are.
     program: Option<Program>,
@@ -68,13 +69,27 @@ impl StepOutline {
             for instance in instances.iter().filter(|instance| instance.leaf == leaf) {
                 let [left, top, right, bottom] = [0, 1, 2, 3].map(|side| instance.bounds[side] - origin[side % 2]);
                 if left < view[2] && top < view[3] && right > view[0] && bottom > view[1] {
-                    self.runs.push(self.pieces.add(simd, (&records.words, index), instance, origin, view));
+                    let run = self.pieces.add(simd, (&records.words, index), instance, origin, view);
+                    self.keep_in_rows(simd, &run, view);
                 }
             }
         }
         let counts = matches!(program.rule(0), Winding::Simple | Winding::Count) && program.low_table[0] & 3 == 2;
         let is_simple = program.leaves == 1 && counts && instances.iter().all(|instance| instance.mark == 0);
         self.program = (!is_simple).then_some(program);
+    }
+
+    /// Keeps each vector of a run that has an edge in the view or left of it.
+    #[inline(always)]
+    fn keep_in_rows<S: Simd>(&mut self, simd: S, run: &PieceRun, view: [i32; 4]) {
+        let [_, top, right, bottom] = [0, 1, 2, 3].map(|side| view[side] as f32 - run.anchor[side % 2]);
+        for first in run.pieces.clone().step_by(16) {
+            let (from, to, curvature) = self.pieces.load(simd, first);
+            let in_rows = from.y.max(to.y).simd_ge(top) & from.y.min(to.y).simd_le(bottom);
+            if (in_rows & from.x.min(to.x).simd_le(right) & curvature.simd_lt(PEN_UP)).any_true() {
+                self.runs.push(PieceRun { pieces: first..first + 16, ..*run });
+            }
+        }
     }
 
     /// A box from `-core` to `core` along two axes, grown by `radius`. `shaders/seam.wgsl` has the same formulas.
@@ -146,23 +161,22 @@ impl StepOutline {
         for run in &self.runs {
             let (shift, whole) =
                 ([run.anchor[0] - x as i32 as f32, run.anchor[1] - y as i32 as f32], run.sense * WHOLE_PIXEL);
-            for first in run.pieces.clone().step_by(16) {
-                let (from, to, curvature) = self.pieces.load(simd, first);
-                let (from, to) = (from + shift, to + shift);
-                let is_edge = curvature.simd_lt(PEN_UP) & (from.x.simd_ne(to.x) | from.y.simd_ne(to.y));
-                let in_row = is_edge & from.y.max(to.y).simd_gt(0.0) & from.y.min(to.y).simd_lt(1.0);
-                let (rises, is_left) = (to.y.simd_lt(from.y), from.x.max(to.x).simd_lt(0.0));
-                let passed = bits(in_row & from.y.min(to.y).simd_le(0.0) & rises.select(to.x, from.x).simd_lt(0.0));
-                let rises = bits(rises);
-                corners[run.leaf % MAX_LEAVES] +=
-                    whole * (2 * (passed & rises).count_ones() as i32 - passed.count_ones() as i32);
-                for lane in each(bits(in_row & !is_left & from.x.min(to.x).simd_lt(1.0))) {
-                    let (is_up, end) = (usize::from(rises >> lane & 1), first + lane);
-                    let seen = |piece| [0, 1].map(|axis| self.pieces.end(piece).0[axis] + shift[axis]);
-                    let (top, bottom, sign) = (seen(end - 1 + is_up), seen(end - is_up), 1 - 2 * is_up as i32);
-                    let half_curvature = 0.5 * self.pieces.end(end).1 * sign as f32;
-                    edges.push(PixelEdge { top, bottom, half_curvature, step: -sign * whole, leaf: run.leaf as u32 });
-                }
+            let first = run.pieces.start;
+            let (from, to, curvature) = self.pieces.load(simd, first);
+            let (from, to) = (from + shift, to + shift);
+            let is_edge = curvature.simd_lt(PEN_UP) & (from.x.simd_ne(to.x) | from.y.simd_ne(to.y));
+            let in_row = is_edge & from.y.max(to.y).simd_gt(0.0) & from.y.min(to.y).simd_lt(1.0);
+            let (rises, is_left) = (to.y.simd_lt(from.y), from.x.max(to.x).simd_lt(0.0));
+            let passed = bits(in_row & from.y.min(to.y).simd_le(0.0) & rises.select(to.x, from.x).simd_lt(0.0));
+            let rises = bits(rises);
+            corners[run.leaf % MAX_LEAVES] +=
+                whole * (2 * (passed & rises).count_ones() as i32 - passed.count_ones() as i32);
+            for lane in each(bits(in_row & !is_left & from.x.min(to.x).simd_lt(1.0))) {
+                let (is_up, end) = (usize::from(rises >> lane & 1), first + lane);
+                let seen = |piece| [0, 1].map(|axis| self.pieces.end(piece).0[axis] + shift[axis]);
+                let (top, bottom, sign) = (seen(end - 1 + is_up), seen(end - is_up), 1 - 2 * is_up as i32);
+                let half_curvature = 0.5 * self.pieces.end(end).1 * sign as f32;
+                edges.push(PixelEdge { top, bottom, half_curvature, step: -sign * whole, leaf: run.leaf as u32 });
             }
         }
         corners

@@ -1,5 +1,6 @@
-// The colour of a band of a pixel that a crowd of opaque draws crosses, from its samples: see
-// `src/raster/seam/sampled.rs`. The draws are swept one at a time.
+// Repaints a pixel that a crowd of opaque draws crosses, from its samples: see `src/raster/seam/sampled.rs`.
+//
+// Each invocation has one band of the pixel, and sweeps one draw at a time in it.
 
 const BAND_ROWS = SAMPLE_ROWS / CROWD_BANDS;
 
@@ -30,7 +31,9 @@ fn flip_samples(edge: Edge, slab: vec2f) {
     }
 }
 
-fn sampled_band(seam: Seam, band: vec2f) -> vec4f {
+@compute @workgroup_size(LIST_GROUP)
+fn sample_crowd(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let seam = listed_seam(1u, CROWD_BANDS, group, lane);
     var taken: array<u32, BAND_ROWS>;
     var sum = vec3f(0.0);
     // The share of the band that no opaque draw has taken, and of the light there that the others let through.
@@ -38,12 +41,12 @@ fn sampled_band(seam: Seam, band: vec2f) -> vec4f {
     var light = 1.0;
     var position = seam.task.end;
     while free * light > NEARLY_FULL && has_draws_under(seam, position) {
-        var found = nothing_gathered(band);
+        var found = nothing_gathered(seam.band);
         let draw = next_draw(&found, seam, &position);
         if draw.shares.x == 0.0 {
             continue;
         }
-        if draw.action != NORMAL || found.band.y < band.y {
+        if draw.action != NORMAL {
             give_up();
         }
         if found.layers == 0u {
@@ -53,7 +56,7 @@ fn sampled_band(seam: Seam, band: vec2f) -> vec4f {
         }
         let windings = vec4u(layer_windings[0], layer_windings[1]);
         var stopped = 0.0;
-        for (var coat = 0u; coat < 2u; coat++) {
+        for (var coat = 0u; coat < coat_count(draw); coat++) {
             if !is_shown(draw, coat) {
                 continue;
             }
@@ -79,5 +82,5 @@ fn sampled_band(seam: Seam, band: vec2f) -> vec4f {
     }
     let under = starting_color(seam);
     let clearness = select(0.0, free * light, free * light > NEARLY_FULL);
-    return vec4f(sum + under.rgb * clearness, 1.0 - (1.0 - under.a) * clearness);
+    join_bands(seam, CROWD_BANDS, lane, vec4f(sum + under.rgb * clearness, 1.0 - (1.0 - under.a) * clearness));
 }

@@ -30,6 +30,11 @@ def strip(count: int, jitter: float, opacity: float) -> Scene:
     return lambda: sc.Canvas(SIDE, 64, background="white").circle(x, y, 3, fill="navy", opacity=opacity)
 
 
+def hairlines(count: int, opacity: float, side: int = SIDE // 2) -> Scene:
+    left, right = np.random.default_rng(0).uniform(0, side, (2, count))
+    return lambda: sc.Canvas(side, side, background="white").line(0, left, side, right, 0.3, opacity=opacity)
+
+
 def mesh(per_pixel: float, count: int = 200_000) -> Scene:
     """The triangles of a grid whose points are moved at random."""
     rng, cells = np.random.default_rng(0), round((count / 2) ** 0.5)
@@ -51,6 +56,8 @@ def scenes() -> Iterator[tuple[str, Scene]]:
         for count in 2000, 200_000:
             yield f"a row of {count:,} {name} dots", strip(count, 0, opacity)
             yield f"a strip plot of {count:,} {name} dots", strip(count, 20, opacity)
+        for count in 250, 1000:
+            yield f"{count:,} {name} hairlines", hairlines(count, opacity)
     for per_pixel in 0.02, 0.2, 1, 4, 20, 100, 1000:
         yield f"a mesh of {per_pixel} triangles a pixel", mesh(per_pixel, 200_000 if per_pixel > 0.1 else 50_000)
     yield "the dots job", functools.partial(ours.discs, workloads.dots())

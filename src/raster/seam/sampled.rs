@@ -6,6 +6,7 @@
 //! few lie one above another. Draws that share an edge share out its samples.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -17,7 +18,7 @@ use crate::base::runtime::Stop;
 use crate::base::tolerance::NEARLY_FULL;
 use crate::raster::composite::paint_in_order;
 use crate::raster::crossings::PixelSet;
-use crate::raster::lanes::{COUNTING, F, I, P, TINY, unit};
+use crate::raster::lanes::{COUNTING, F, I, Lanes, P, TINY, unit};
 use crate::raster::paint::Pixels;
 use crate::raster::program::StepOutline;
 use crate::raster::sweep::{Arcs, PixelEdge, add_wall};
@@ -33,6 +34,31 @@ const BANDS: usize = 8;
 const SHOWN_DRAWS: usize = 12;
 /// An edge of a lesser slope may run along a row, and counts for two more draws.
 const ALONG_ROWS: f32 = 4.0 / (16 * BANDS) as f32;
+
+/// For each row of a band: the x of its top, and the samples that lie a pixel further left than it would put them.
+#[derive(Clone, Copy)]
+struct RowLayout {
+    starts: Lanes,
+    wrapped: SampleBand,
+}
+
+static LAYOUT: LazyLock<[RowLayout; MOST_BANDS]> = LazyLock::new(|| {
+    std::array::from_fn(|band| {
+        let rows: [u32; 16] = std::array::from_fn(|lane| (16 * band + lane) as u32);
+        let column = |row: u32| (row * row).wrapping_mul(ROW_MIXER) >> 27;
+        let shift = |row: u32| ((row as f32 * ROW_SHIFT).fract() - 0.5 + column(row) as f32) / 32.0;
+        RowLayout {
+            starts: rows.map(|row| shift(row) + (row % 2) as f32),
+            wrapped: rows.map(|row| if row % 2 == 1 { !(-1 << column(row)) } else { -2 << (31 - column(row)) }),
+        }
+    })
+});
+
+/// Rows run right and left in turn.
+#[inline(always)]
+fn way(row: usize) -> f32 {
+    [1.0, -1.0][row % 2]
+}
 
 #[derive(Clone, Copy, Default)]
 struct SampledPixel {
@@ -195,38 +221,41 @@ fn each_band(mut bands: u64) -> impl Iterator<Item = usize> {
 #[inline(always)]
 fn flip<S: Simd>(simd: S, edge: &PixelEdge, samples: &SampledPixel, own: &mut [[SampleBand; 2]], coat: usize) -> u64 {
     let (PixelEdge { top, bottom, half_curvature, .. }, rows) = (*edge, (16 * samples.bands) as f32);
-    let arcs = Arcs::new(P::splat(simd, top), P::splat(simd, bottom), F::splat(simd, half_curvature));
     let [first, last] = [top[1], bottom[1]].map(|y| ((y * rows / 16.0) as usize).min(samples.bands - 1));
-    let bands = (u64::MAX << first) & (u64::MAX >> (63 - last)) & !samples.closed;
+    let (bands, layout) = ((u64::MAX << first) & (u64::MAX >> (63 - last)) & !samples.closed, &*LAYOUT);
+    let (ways, height) = (F::load_array(simd, std::array::from_fn(way)), rows.recip());
+    let slope = (bottom[0] - top[0]) / (bottom[1] - top[1]).max(TINY);
+    let arcs = match half_curvature {
+        0.0 => None,
+        _ => Some(Arcs::new(P::splat(simd, top), P::splat(simd, bottom), F::splat(simd, half_curvature))),
+    };
+    let straight_pace = away_from_zero(ways - slope * height).recip();
     for band in each_band(bands) {
-        let row = F::load_array(simd, COUNTING) + (16 * band as i32) as f32;
-        let (number, shift): (I<S>, _) = (row.to_int(), row * ROW_SHIFT);
-        let (start, is_odd) = ((number * number * ROW_MIXER as i32) >> 27 & 31, (number & 1).simd_eq(1));
-        let shift = (shift - shift.floor() - 0.5 + start.to_float::<F<S>>()) * (1.0 / 32.0);
-        // Where the edge enters and leaves each row, as shares of its height, and how far its samples are on the right
-        // there before they wrap.
-        let shares = [unit(-row + top[1] * rows), unit(-row + bottom[1] * rows)];
-        let mut rights = shares;
-        for right in &mut rights {
-            let y = ((row + *right) * rows.recip()).max(top[1]).min(bottom[1]);
-            *right = is_odd.select(-*right + 1.0, *right) + shift - arcs.x_at(y);
-        }
-        let wrapped = is_odd.select(!(I::splat(simd, -1) << start), I::splat(simd, -2) << (-start + 31));
-        let flipped = right_of(shares, rights, 0.0) & !wrapped | right_of(shares, rights, 1.0) & wrapped;
-        own[band][coat] = *(I::load_array(simd, own[band][coat]) ^ flipped);
+        let (row, RowLayout { starts, wrapped }) =
+            (F::load_array(simd, COUNTING) + (16 * band as i32) as f32, layout[band]);
+        // Where the edge enters and leaves each row, as shares of its height.
+        let [enters, leaves] = [unit(-row + top[1] * rows), unit(-row + bottom[1] * rows)];
+        let y = ((row + enters) * height).max(top[1]).min(bottom[1]);
+        // Where the edge is at first, and the share of the height in which the samples gain a pixel on it.
+        let (x, pace) = match &arcs {
+            None => ((y - top[1]).mul_add(slope, top[0]), straight_pace),
+            Some(arcs) => {
+                let (x, last) = (arcs.x_at(y), arcs.x_at(((row + leaves) * height).max(top[1]).min(bottom[1])));
+                (x, (leaves - enters) / away_from_zero((leaves - enters).mul_add(ways, x - last)))
+            }
+        };
+        let crossing = (x - enters.mul_add(ways, F::load_array(simd, starts))).mul_add(pace, enters);
+        let (wrapped, end) = (I::load_array(simd, wrapped), pace.simd_gt(0.0).select(leaves, enters));
+        let flipped = samples_from(crossing.max(enters).min(leaves)) & !wrapped
+            | samples_from((crossing + pace).max(enters).min(leaves)) & wrapped;
+        own[band][coat] = *(I::load_array(simd, own[band][coat]) ^ flipped ^ samples_from(end));
     }
     bands
 }
 
-/// The samples between two shares of a row's height that are more than `least` on the right.
 #[inline(always)]
-fn right_of<S: Simd>([enters, leaves]: [F<S>; 2], [first, last]: [F<S>; 2], least: f32) -> I<S> {
-    let crossing = ((first - least) * ((leaves - enters) / ((first - last).abs() + TINY).copysign(first - last))
-        + enters)
-        .max(enters)
-        .min(leaves);
-    samples_from(first.simd_gt(least).select(enters, crossing))
-        ^ samples_from(last.simd_gt(least).select(leaves, crossing))
+fn away_from_zero<S: Simd>(value: F<S>) -> F<S> {
+    (value.abs() + TINY).copysign(value)
 }
 
 /// Those of a row that lie below a share of its height.

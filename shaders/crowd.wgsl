@@ -1,6 +1,5 @@
-// Repaints a pixel that a crowd of opaque draws crosses, from its samples: see `src/raster/seam/sampled.rs`.
-//
-// Each invocation has one band of the pixel, and sweeps one draw at a time in it.
+// The colour of a band of a pixel that a crowd of opaque draws crosses, from its samples: see
+// `src/raster/seam/sampled.rs`. The draws are swept one at a time.
 
 const BAND_ROWS = SAMPLE_ROWS / CROWD_BANDS;
 
@@ -31,9 +30,7 @@ fn flip_samples(edge: Edge, slab: vec2f) {
     }
 }
 
-@compute @workgroup_size(LIST_GROUP)
-fn sample_crowd(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let seam = listed_seam(1u, CROWD_BANDS, group, lane);
+fn sampled_band(seam: Seam, band: vec2f) -> vec4f {
     var taken: array<u32, BAND_ROWS>;
     var sum = vec3f(0.0);
     // The share of the band that no opaque draw has taken, and of the light there that the others let through.
@@ -41,12 +38,12 @@ fn sample_crowd(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     var light = 1.0;
     var position = seam.task.end;
     while free * light > NEARLY_FULL && has_draws_under(seam, position) {
-        var found = nothing_gathered(seam.band);
+        var found = nothing_gathered(band);
         let draw = next_draw(&found, seam, &position);
         if draw.shares.x == 0.0 {
             continue;
         }
-        if draw.action != NORMAL {
+        if draw.action != NORMAL || found.band.y < band.y {
             give_up();
         }
         if found.layers == 0u {
@@ -56,7 +53,7 @@ fn sample_crowd(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
         }
         let windings = vec4u(layer_windings[0], layer_windings[1]);
         var stopped = 0.0;
-        for (var coat = 0u; coat < coat_count(draw); coat++) {
+        for (var coat = 0u; coat < 2u; coat++) {
             if !is_shown(draw, coat) {
                 continue;
             }
@@ -82,5 +79,5 @@ fn sample_crowd(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     }
     let under = starting_color(seam);
     let clearness = select(0.0, free * light, free * light > NEARLY_FULL);
-    join_bands(seam, CROWD_BANDS, lane, vec4f(sum + under.rgb * clearness, 1.0 - (1.0 - under.a) * clearness));
+    return vec4f(sum + under.rgb * clearness, 1.0 - (1.0 - under.a) * clearness);
 }

@@ -30,9 +30,6 @@ struct Seam {
     task: Task,
     tile: u32,
     pixel: Pixel,
-    // The heights that this invocation has.
-    band: vec2f,
-    is_listed: bool,
 }
 
 // Of a step of its last task.
@@ -58,8 +55,7 @@ fn gather_box(found: ptr<function, Gathered>, centre: vec2f, along: mat2x2f, cor
     var extreme = select(vec2f(-sign(normal.y), 0.0), vec2f(0.0, sign(normal.x)), normal.x * normal.y > 0.0 || normal.y == 0.0);
     let first = centre + (u + v + radius * normal);
     var start = first;
-    // Each corner is two arcs and a side, of which a sharp one skips the first.
-    for (var node = 1u; node <= 12u; node += select(1u, 2u, radius == 0.0 && node % 3u == 0u)) {
+    for (var node = 1u; node <= 12u; node++) {
         if node % 3u == 2u {
             normal = vec2f(-normal.y, normal.x);
         } else if node % 3u == 0u {
@@ -69,7 +65,7 @@ fn gather_box(found: ptr<function, Gathered>, centre: vec2f, along: mat2x2f, cor
             extreme = vec2f(-extreme.y, extreme.x);
         }
         let end = select(centre + (u + v + radius * select(normal, extreme, node % 3u == 1u)), first, node == 12u);
-        gather_edge(FOR_COLOR, found, Edge(start, end, select(1.0 / max(radius, TINY), 0.0, node % 3u == 0u || radius == 0.0), 0u));
+        gather_edge(found, Edge(start, end, select(1.0 / max(radius, TINY), 0.0, node % 3u == 0u || radius == 0.0), 0u));
         start = end;
     }
     loop_turns += 12u;
@@ -83,18 +79,16 @@ fn disc_misses(disc: Disc, pixel: Pixel, band: vec2f) -> bool {
 // The share of the band that a step covers evenly. It is 1 for a step with edges there, which becomes the next layer.
 fn gather_step(found: ptr<function, Gathered>, seam: Seam, position: u32) -> f32 {
     var step = decoded(position);
-    if step.source == DISC && disc_misses(discs[step.index], seam.pixel, seam.band) {
+    if step.source == DISC && disc_misses(discs[step.index], seam.pixel, (*found).band) {
         return 0.0;
     }
-    // Without a coverage at hand, the edges tell. The masks of the tile's earlier tasks are gone.
+    // The masks of the tile's earlier tasks are gone.
     var coverage = 0.5;
     let slot = slot_of(seam, position);
-    if position < seam.task.first && is_among(STAGED_SOURCES, step.source) {
-        if step.source != PROGRAM {
-            give_up();
-        }
-    } else if step.source != DISC && step.source != BOX {
-        coverage = given_coverage(step, seam.pixel, slot);
+    if position >= seam.task.first || !is_among(STAGED_SOURCES, step.source) {
+        coverage = step_coverage(step, seam.pixel, slot);
+    } else if step.source != PROGRAM {
+        give_up();
     }
     if fract(coverage) == 0.0 || !is_among(SOURCES_WITH_EDGES, step.source) {
         return coverage;
@@ -111,7 +105,7 @@ fn gather_step(found: ptr<function, Gathered>, seam: Seam, position: u32) -> f32
             groups = row_groups_of(slot, seam.pixel);
         }
         step.index -= select(0u, load_mask_record(step.index).program, step.source == OUTLINED);
-        gather_program(FOR_COLOR, found, step, seam.pixel.origin + vec2i(seam.pixel.corner), groups);
+        gather_program(found, step, seam.pixel.origin + vec2i(seam.pixel.corner), groups);
     } else {
         var shape: BoxRecord;
         if step.source == DISC {
@@ -149,7 +143,7 @@ fn misses(seam: Seam, position: u32) -> bool {
 }
 
 fn has_draws_under(seam: Seam, position: u32) -> bool {
-    return seam.is_listed && position > tasks[seam.tile].first && has_turns(FOR_COLOR);
+    return position > tasks[seam.tile].first && has_turns(FOR_COLOR);
 }
 
 // The next draw under `position` that may touch the pixel. All its bands find the same, which keeps them in step.
@@ -191,14 +185,9 @@ fn even_color(draw: PixelDraw) -> vec4f {
     return draw.colors * vec2f(draw.shares.x - inner, inner);
 }
 
-// FXC would unroll a loop over both, and take long over it.
-fn coat_count(draw: PixelDraw) -> u32 {
-    return 1u + u32(draw.shares.y > 0.0);
-}
-
 // Whether a coat of a draw with edges shows anywhere.
 fn is_shown(draw: PixelDraw, coat: u32) -> bool {
-    return select(draw.colors[0].a > 0.0 && (draw.bits.y != 0u || draw.shares.y == 0.0), draw.colors[1].a > 0.0, coat == 1u);
+    return select(draw.colors[0].a > 0.0 && (draw.bits.y != 0u || draw.shares.y == 0.0), draw.colors[1].a * draw.shares.y > 0.0, coat == 1u);
 }
 
 fn wash_rule(draw: PixelDraw, coat: u32) -> u32 {
@@ -249,7 +238,7 @@ fn gather_washes(found: ptr<function, Gathered>, seam: Seam) {
             continue;
         }
         if any(draw.bits != vec2u(0u)) {
-            for (var coat = 0u; coat < coat_count(draw); coat++) {
+            for (var coat = 0u; coat < 2u; coat++) {
                 if is_shown(draw, coat) {
                     add_wash(draw.action, select(draw.colors[0], draw.colors[1], coat == 1u), wash_rule(draw, coat));
                 }
@@ -268,27 +257,46 @@ fn gather_washes(found: ptr<function, Gathered>, seam: Seam) {
     }
 }
 
-// The pixel of an invocation, if so many share each pixel of a list.
-fn listed_seam(list: u32, bands: u32, group: vec3u, lane: u32) -> Seam {
+fn swept_band(seam: Seam, band: vec2f) -> vec4f {
+    under_washes = starting_color(seam);
+    var sums = vec4f(0.0);
+    var top = band.x;
+    while top < band.y && has_turns(FOR_COLOR) {
+        var found = nothing_gathered(vec2f(top, band.y));
+        gather_washes(&found, seam);
+        sums += swept(FOR_COLOR, found);
+        if found.band.y <= top {
+            give_up();
+        }
+        top = found.band.y;
+    }
+    return base_color + sums / (band.y - band.x);
+}
+
+// Repaints the pixels of a list, each with the mean of its bands' colours. An invocation has one band.
+fn mend_listed(list: u32, bands: u32, group: vec3u, lane: u32) {
     let number = group.y * LIST_COLUMNS + (group.x * LIST_GROUP + lane) / bands;
     let is_listed = number < atomicLoad(&status.lists[2u * list]);
     let entry = select(0u, status.scratch[list_place(list, number)], is_listed);
     let task = tasks[entry / TILE_PIXELS];
+    let seam = Seam(task, task.tile & ~RESUMES, locate(task.tile & ~RESUMES, entry % TILE_PIXELS));
     let band = (f32(lane % bands) + vec2f(0.0, 1.0)) / f32(bands);
-    return Seam(task, task.tile & ~RESUMES, locate(task.tile & ~RESUMES, entry % TILE_PIXELS), band, is_listed);
-}
-
-// Repaints a pixel with the mean of its bands' colours, unless one has given up.
-fn join_bands(seam: Seam, bands: u32, lane: u32, own: vec4f) {
-    var color = own;
-    if seam.is_listed && (!has_turns(FOR_COLOR) || were_loops_cut()) {
-        status.scratch[this_pass.first_tile_flag + seam.tile] = 1u;
-        atomicOr(&status.unfinished, this_pass.alarm);
-        color.a = -FAR;
+    var color = vec4f(0.0);
+    if is_listed {
+        if list == 0u {
+            color = swept_band(seam, band);
+        } else {
+            color = sampled_band(seam, band);
+        }
+        if !has_turns(FOR_COLOR) || were_loops_cut() {
+            status.scratch[this_pass.first_tile_flag + seam.tile] = 1u;
+            atomicOr(&status.unfinished, this_pass.alarm);
+            color.a = -FAR;
+        }
     }
     band_colors[lane] = color;
     workgroupBarrier();
-    if seam.is_listed && lane % bands == 0u {
+    if is_listed && lane % bands == 0u {
         var sum = vec4f(0.0);
         for (var other = 1u; other < bands; other++) {
             sum += band_colors[lane + other] - color;
@@ -301,10 +309,10 @@ fn join_bands(seam: Seam, bands: u32, lane: u32, own: vec4f) {
 
 @compute @workgroup_size(LIST_GROUP)
 fn mend(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let seam = listed_seam(0u, BANDS, group, lane);
-    var found = nothing_gathered(seam.band);
-    under_washes = starting_color(seam);
-    gather_washes(&found, seam);
-    let sums = swept(FOR_COLOR, found);
-    join_bands(seam, BANDS, lane, base_color + sums * f32(BANDS));
+    mend_listed(0u, BANDS, group, lane);
+}
+
+@compute @workgroup_size(LIST_GROUP)
+fn sample_crowd(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    mend_listed(1u, CROWD_BANDS, group, lane);
 }

@@ -32,25 +32,12 @@ fn step_sample(current: Decoded, pixel: Pixel) -> vec2f {
     }
 }
 
-// The coverage of a step that is the same in every kind of antialiasing. If it is staged, that is the mask in this slot
-// of the pass.
-fn given_coverage(current: Decoded, pixel: Pixel, slot: u32) -> f32 {
-    if current.source == SOLID {
-        return 1.0;
-    }
-    if is_among(STAGED_SOURCES, current.source) {
-        return bitcast<f32>(status.scratch[mask_place(slot, pixel.index)]);
-    }
-    if current.source == SOFT {
-        let shape = load_box_record(current.index);
-        return soft_box(shape, seen_from(shape.centre, pixel));
-    }
-    return mask_value(current.index, pixel);
-}
-
-// That of any step that is no boolean.
+// The coverage of a step that is no boolean. If it is staged, that is the mask in this slot of the pass.
 fn step_coverage(current: Decoded, pixel: Pixel, slot: u32) -> f32 {
     let source = current.source;
+    if source == SOLID {
+        return 1.0;
+    }
     if ANTIALIAS == EXACT && source == DISC {
         let disc = discs[current.index];
         return disc_area(seen_from(disc.centre, pixel), disc.radius);
@@ -59,14 +46,21 @@ fn step_coverage(current: Decoded, pixel: Pixel, slot: u32) -> f32 {
         let shape = load_box_record(current.index);
         return box_area(shape, seen_from(shape.centre, pixel));
     }
+    if is_among(STAGED_SOURCES, source) {
+        return bitcast<f32>(status.scratch[mask_place(slot, pixel.index)]);
+    }
     if ANTIALIAS == OFF && source == CENTRES {
         let row = u32(pixel.corner.y);
         return f32(words[current.index + row / 4u][row % 4u] >> u32(pixel.corner.x) & 1u);
     }
-    if ANTIALIAS != EXACT && (source == DISC || source == BOX || source == FIELD) {
-        return sample_coverage(ANTIALIAS, step_sample(current, pixel));
+    if source == SOFT {
+        let shape = load_box_record(current.index);
+        return soft_box(shape, seen_from(shape.centre, pixel));
     }
-    return given_coverage(current, pixel, slot);
+    if ANTIALIAS == EXACT || source == MASK {
+        return mask_value(current.index, pixel);
+    }
+    return sample_coverage(ANTIALIAS, step_sample(current, pixel));
 }
 
 // Counts a draw that is about to be painted, as `src/raster/crossings.rs` does. Since the last draw that hid the pixel,

@@ -130,9 +130,8 @@ fn insert_strip(strips: ptr<function, array<u32, MAX_NEAR_EDGES>>, position: u32
     (*strips)[place] = key;
 }
 
-// Keeps an edge if it reaches the band. With no room left, a band of an area ends above the edge that starts lowest.
-// A seam is given up then, since FXC takes twice as long to compile each loop within another.
-fn gather_edge(purpose: u32, found: ptr<function, Gathered>, edge: Edge) {
+// Keeps an edge if it reaches the band. With no room left, the band ends above the edge that starts lowest.
+fn gather_edge(found: ptr<function, Gathered>, edge: Edge) {
     let low = min(edge.a, edge.b);
     let high = max(edge.a, edge.b);
     if high.y <= (*found).band.x || low.y >= (*found).band.y || low.x >= 1.0 || all(low == high) {
@@ -147,9 +146,7 @@ fn gather_edge(purpose: u32, found: ptr<function, Gathered>, edge: Edge) {
     } else if min(xs.x, xs.y) < 1.0 {
         var place = (*found).count;
         (*found).is_cut = true;
-        if place == MAX_NEAR_EDGES && purpose != FOR_AREA {
-            give_up();
-        } else if place == MAX_NEAR_EDGES && purpose == FOR_AREA {
+        if place == MAX_NEAR_EDGES {
             var lowest = low.y;
             for (var other = 0u; other < MAX_NEAR_EDGES; other++) {
                 let top = min(near_edges[other].a.y, near_edges[other].b.y);
@@ -170,7 +167,7 @@ fn row_groups_of(slot: u32, pixel: Pixel) -> u32 {
 }
 
 // Finds the edges of a program that reach the pixel at `corner`, in as much of the band as there is room for.
-fn gather_program(purpose: u32, found: ptr<function, Gathered>, step: Decoded, corner: vec2i, groups: u32) {
+fn gather_program(found: ptr<function, Gathered>, step: Decoded, corner: vec2i, groups: u32) {
     for (var number = 0u; number < load_program(step.index).instances; number++) {
         let instance = instance_of(step, number);
         let anchor = vec2f(instance.anchor - corner);
@@ -182,7 +179,7 @@ fn gather_program(purpose: u32, found: ptr<function, Gathered>, step: Decoded, c
             for (var node = first; node < min(first + NODE_GROUP, instance.nodes); node++) {
                 let end = node_of(instance, node);
                 if end.z < PEN_UP {
-                    gather_edge(purpose, found, edge_of(instance, start, end.xy + anchor, end.z));
+                    gather_edge(found, edge_of(instance, start, end.xy + anchor, end.z));
                 }
                 start = end.xy + anchor;
             }
@@ -288,7 +285,7 @@ fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     var area = 0.0;
     while band.x < band.y && has_turns(FOR_AREA) {
         var found = nothing_gathered(band);
-        gather_program(FOR_AREA, &found, own.step, pixel.origin + vec2i(pixel.corner), groups);
+        gather_program(&found, own.step, pixel.origin + vec2i(pixel.corner), groups);
         end_layer(&found, own.step.index);
         area += swept(FOR_AREA, found).x;
         loop_turns = select(this_pass.most_turns, loop_turns, found.band.y > band.x);

@@ -17,6 +17,9 @@ use crate::raster::convolve::Sampling;
 use crate::records::{Antialias, Seamless};
 use crate::scene::{Picture, Run, Scene};
 
+/// See [`Scene::work`].
+const HUGE_WORK: u64 = 50_000;
+
 pub struct Job<'a> {
     pub content: Content<'a>,
     pub images: Range<u32>,
@@ -84,6 +87,11 @@ impl Job<'_> {
     /// No image has more draws.
     pub fn most_draws(&self) -> usize {
         if let Content::Draws(draws) = &self.content { draws.order.most_draws } else { 1 }
+    }
+
+    /// Whether one draw takes so long to encode that no wait for the GPU counts beside it.
+    pub fn has_huge_draw(&self) -> bool {
+        matches!(&self.content, Content::Draws(draws) if draws.scene.calls().iter().any(|call| call.work > HUGE_WORK))
     }
 
     /// The bytes of residents past which a draw list for these tiles takes no more draws.

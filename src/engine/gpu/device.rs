@@ -41,6 +41,8 @@ impl Gpu {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & TIMESTAMPS,
             required_limits: adapter.limits(),
+            // The default takes blocks of 256 MiB, in which growing buffers leave large gaps.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
         let (device, queue, courier) = match vulkan::open(&adapter, &descriptor) {

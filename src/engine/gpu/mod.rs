@@ -127,7 +127,8 @@ fn with_retries<T>(
     job: &Job,
     mut render: impl FnMut(&SharedGpu, &Plan) -> Result<T>,
 ) -> Result<T> {
-    let (mut attempt, mut sweeps_in_shader, mut stands_by) = (0, true, job.seamless == Seamless::Always);
+    let (mut attempt, mut sweeps_in_shader) = (0, true);
+    let mut stands_by = job.seamless == Seamless::Always || job.has_huge_draw();
     loop {
         let outcome = SharedGpu::of(adapter).and_then(|shared| {
             let plan = Plan { sweeps_in_shader, stands_by, ..plan(&shared.gpu, job, attempt) };

@@ -11,6 +11,15 @@ const SMALL: u64 = 1500;
 
 /// `work` is as in [`SMALL`].
 pub fn run<T: Send>(py: Python, work: u64, job: impl FnOnce(&Stop) -> Result<T> + Send) -> PyResult<T> {
+    let mut result = None;
+    run_erased(py, work, Box::new(|stop| job(stop).map(|value| result = Some(value))))?;
+    Ok(result.expect("a job that succeeds leaves its result"))
+}
+
+type Job<'a> = Box<dyn FnOnce(&Stop) -> Result<()> + Send + 'a>;
+
+/// Not generic, since a copy of the channel and the scope for each caller would swell the wheel.
+fn run_erased(py: Python, work: u64, job: Job) -> PyResult<()> {
     guard_thread();
     let mut signal = None;
     let outcome = py.detach(|| {

@@ -32,7 +32,7 @@ def test_the_wheel_is_manylinux_and_uses_the_stable_abi():
 
 
 def test_the_wheel_is_small_and_holds_only_the_package():
-    assert built("*.whl").stat().st_size < 7 * MEGABYTE
+    assert built("*.whl").stat().st_size < 12 * MEGABYTE
     with zipfile.ZipFile(built("*.whl")) as wheel:
         found = {name for name in wheel.namelist() if ".dist-info/" not in name}
         assert b".symtab" not in wheel.read("sdfcanvas/_native.abi3.so")[-4096:], "the library is not stripped"

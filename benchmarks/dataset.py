@@ -41,9 +41,9 @@ def random_shapes(engine: str = "auto") -> sc.datasets.RandomShapes:
 
 
 def scenes() -> Iterator[Scene]:
-    backgrounds, *columns = (field.tolist() for field in random_shapes()._choose(np.arange(IMAGES)))
-    for image, rows in itertools.groupby(zip(*columns), key=lambda row: row[0]):
-        yield backgrounds[image], [row[2:] for row in rows][::-1]
+    backgrounds, shapes = (field.tolist() for field in random_shapes()._choose(np.arange(IMAGES)))
+    for image, rows in itertools.groupby(shapes, key=lambda row: int(row[0])):
+        yield backgrounds[image], [(int(row[2]), *row[3:7], [int(part) for part in row[7:]]) for row in rows][::-1]
 
 
 def unit_outline(kind: str) -> NDArray[np.complex128]:

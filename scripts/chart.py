@@ -32,7 +32,8 @@ def main() -> None:
         for library, (milliseconds, error) in jobs[job].items():
             color = "#d9480f" if library.startswith("sdfcanvas") else "#495057"
             ax.plot(error, milliseconds, "o", color=color)
-            ax.annotate(library, (error, milliseconds), (5, 3), textcoords="offset points", color=color, size=9)
+            place = (5, -11 if library == "Blend2D" else 3)
+            ax.annotate(library, (error, milliseconds), place, textcoords="offset points", color=color, size=9)
         times = [milliseconds for milliseconds, _ in jobs[job].values()]
         ax.set(xscale="log", yscale="log", xlim=(1e-3, 8), ylim=(max(times) * 1.5, min(times) / 1.5))
         ax.set_title(TITLES[job], size=10)

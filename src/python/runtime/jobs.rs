@@ -16,10 +16,10 @@ pub fn run<T: Send>(py: Python, work: u64, job: impl FnOnce(&Stop) -> Result<T> 
     Ok(result.expect("a job that succeeds leaves its result"))
 }
 
-type Job<'a> = Box<dyn FnOnce(&Stop) -> Result<()> + Send + 'a>;
+type ErasedJob<'a> = Box<dyn FnOnce(&Stop) -> Result<()> + Send + 'a>;
 
 /// Not generic, since a copy of the channel and the scope for each caller would swell the wheel.
-fn run_erased(py: Python, work: u64, job: Job) -> PyResult<()> {
+fn run_erased(py: Python, work: u64, job: ErasedJob) -> PyResult<()> {
     guard_thread();
     let mut signal = None;
     let outcome = py.detach(|| {

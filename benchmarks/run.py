@@ -7,6 +7,7 @@ import jobs
 from accuracy import accuracy
 from blurs import blurs, emitters
 from ceilings import ceilings
+from cliffs import cliffs
 from clipped import clipped
 from dataset import dataset
 from geometry_growth import geometry_growth
@@ -18,6 +19,7 @@ from paintings import paintings
 from questions import questions
 from samples import samples
 from seams import seams
+from survey import survey
 from textures import textures
 from tracks import tracks
 from training import training
@@ -46,6 +48,8 @@ BENCHMARKS = [
         zones,
         many_zones,
         geometry_growth,
+        cliffs,
+        survey,
         label_growth,
         many_labels,
         ceilings,

@@ -168,8 +168,11 @@ fn next_draw(found: ptr<function, Gathered>, seam: Seam, position: ptr<function,
     }
     if draw.shares.x > 0.0 {
         var measured = 0.0;
-        if decoded(*position).action == MEASURE {
-            measured = step_sample(decoded(*position), seam.pixel).x;
+        let below = decoded(*position);
+        if below.action == MEASURE && below.source == MEASURED_FIELD && *position < seam.task.first {
+            give_up();
+        } else if below.action == MEASURE {
+            measured = step_distance(below, seam.pixel, slot_of(seam, *position));
         }
         for (var coat = 0u; coat < coats; coat++) {
             let color = step_color(decoded(top - coat), seam.pixel, measured);

@@ -17,6 +17,9 @@ fn mask_value(index: u32, pixel: Pixel) -> f32 {
 
 // The signed distance of a step that is no boolean.
 fn step_sample(current: Decoded, pixel: Pixel) -> vec2f {
+    if (ANTIALIAS == LINEAR || ANTIALIAS == SMOOTHSTEP) && current.source == FIELD {
+        return field_sample(current.index, pixel);
+    }
     switch current.source {
         case DISC: {
             let disc = discs[current.index];
@@ -26,10 +29,17 @@ fn step_sample(current: Decoded, pixel: Pixel) -> vec2f {
             let shape = load_box_record(current.index);
             return box_sample(shape, seen_from(shape.centre, pixel) + 0.5);
         }
-        case FIELD: { return field_sample(current.index, pixel); }
         case MASK: { return vec2f(mask_value(current.index, pixel), 1.0); }
         default: { return vec2f(-FAR, 1.0); }
     }
+}
+
+// The distance that a step measures. If it is staged, that is in this slot of the pass.
+fn step_distance(current: Decoded, pixel: Pixel, slot: u32) -> f32 {
+    if current.source == MEASURED_FIELD {
+        return bitcast<f32>(status.scratch[mask_place(slot, pixel.index)]);
+    }
+    return step_sample(current, pixel).x;
 }
 
 // The coverage of a step that is no boolean. If it is staged, that is the mask in this slot of the pass.
@@ -144,8 +154,9 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
     var position = task.first;
     for (; position < task.end; position++) {
         let current = decoded(position);
+        let slot = task.first_slot - this_pass.first_slot + position - task.first;
         if current.action == MEASURE {
-            measured = step_sample(current, pixel).x;
+            measured = step_distance(current, pixel, slot);
             continue;
         }
         var coverage: f32;
@@ -162,7 +173,7 @@ fn shade_pixel(task_index: u32, task: Task, pixel: Pixel) {
             }
             coverage = sample_coverage(ANTIALIAS, stack[depth]);
         } else {
-            coverage = step_coverage(current, pixel, task.first_slot - this_pass.first_slot + position - task.first);
+            coverage = step_coverage(current, pixel, slot);
         }
         if coverage > 0.0 {
             let paint = step_color(current, pixel, measured);

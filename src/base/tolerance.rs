@@ -57,10 +57,12 @@ pub const STRAIGHT: f64 = 1e-10;
 /// Curves that cross at a sharp tip are fitted again, down to this, at which two fits of one curve coincide.
 pub const FINEST_FIT: f64 = SLIVER / 2.0;
 /// A region's corners are found where it is this many units across, so that they are the same at any scale. The next
-/// four tolerances are in those units.
+/// five tolerances are in those units.
 pub const CORNERS_SIZE: f64 = 1024.0;
 /// Miters follow the tangents where curves cross, which a fit has less exactly than their places. It is half a sliver.
 pub const CORNERS_FIT: f64 = 1e-6;
+/// How far arcs may stray from a run of tiny sides, such as the path of a curve's centres.
+pub const TINY_SIDES_FIT: f64 = 1e-5;
 /// A shorter edge has no direction of its own.
 pub const SHORTEST_SIDE: f64 = 5e-5;
 /// A corner touches an edge that is this near.
@@ -126,6 +128,17 @@ pub const FAINT_DRAWS: f32 = 0.014;
 /// So may those in a cell of less than this share of a pixel.
 pub const FAINT_CELL: f64 = 1e-7;
 
+// Distances, which are promised within 0.001 px.
+
+/// How far the fit may move the tip of a notch, where curves cross at a small angle.
+pub const TIP: f64 = 5e-4;
+/// How far a boundary may then be moved between its corners, so that it has fewer edges.
+pub const DISTANCE_FIT: f64 = 2.5e-4;
+/// What f32 may lose of a direction or a place, as a share of its size.
+pub const FIELD_ROUNDING: f32 = 5e-7;
+/// Edges whose tangents are nearer than this at their joint make no kink in a soft edge.
+pub const SMOOTH_TURN: f32 = 2e-3;
+
 // Feathers and blurs.
 
 /// A soft edge narrower than this, in pixels, is a hard one within the accuracy bound.
@@ -148,8 +161,10 @@ pub const SPECK_COVARIANCE: f64 = 1e-3;
 pub const SPECK_END: (f64, f64) = (4.7, 2e-5);
 /// The two sides of a region cancel too nearly for f32 if it is thinner than this share of the blur, or so many pixels.
 pub const THIN_REGION: (f64, f64) = (0.04, 0.02);
-/// An arc with a smaller sine is blurred as a line.
-pub const BLUR_STRAIGHT: f64 = 1e-7;
+/// Curves may stray this share of a blurred region's thickness, and of the larger of its blur and a pixel.
+pub const FIT_OF_BLUR: f64 = 3e-4;
+/// But no more than this many pixels, for the sake of its centroid.
+pub const COARSEST_BLUR_FIT: f64 = 1e-3;
 /// A blurred value within this share of a tile's largest from 0, or within this of 1, is that.
 pub const BLUR_NOISE: f64 = 1e-6;
 /// The same from 1 in an engine, where the terms cancel in f32.

@@ -20,8 +20,8 @@ pub use boolean::{
 };
 pub use build::{Builder, PathCache, nearest_outline, valid};
 pub use curve::{
-    Axis, Curve, Fit, Moments, NOWHERE, Segment, bounding_box, cubics, exact_bulge, greater, is_gap, is_same_point,
-    length, lesser, level_set, rectangle, similarity_scale, stretches, union,
+    Axis, BoxTree, Curve, Fit, Moments, NOWHERE, Segment, bounding_box, coarsened, cubics, exact_bulge, greater,
+    is_gap, is_same_point, length, lesser, level_set, rectangle, similarity_scale, stretches, union,
 };
 pub use query::{EdgeTree, Polygon, convex_hull, flattened, sides, signed_area, simplified};
 pub use region::{

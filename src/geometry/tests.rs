@@ -66,7 +66,7 @@ fn fitted_arcs_join_up_and_stay_near_their_curve() {
         let mut rng = Rng::with_seed(seed);
         let [a, b, c, d] = [(); 4].map(|()| Point::new(400.0 * rng.f64(), 400.0 * rng.f64()));
         let (curve, mut arcs, mut at) = (CubicBez::new(a, b, c, d), Vec::new(), a);
-        Fit { tolerance: 1e-3, view: PLANE, lever: 0.0, evolute_reach: 0.0 }.add(&curve, &mut arcs);
+        Fit { tolerance: 1e-3, view: PLANE, lever: 0.0, ..Fit::new(PLANE) }.add(&curve, &mut arcs);
         for arc in &arcs {
             assert!(std::mem::replace(&mut at, arc.to).distance(arc.from) < 1e-9);
             let half_angle = (0.5 * arc.curvature * arc.chord().hypot()).asin();
@@ -268,6 +268,7 @@ fn a_round_stroke_holds_the_points_near_its_line() {
         let (points, width, closed) = (dice.points(), 1.0 + dice.number(16.0), seed % 3 == 0);
         let style = StrokeStyle {
             has_pieces: false,
+            is_cut: [false; 2],
             width,
             cap: Cap::Round,
             join: Join::Round,
@@ -330,6 +331,7 @@ fn a_line_that_doubles_back_stays_near_itself() {
     ];
     let style = StrokeStyle {
         has_pieces: false,
+        is_cut: [false; 2],
         width: 0.125,
         cap: Cap::Butt,
         join: Join::Miter,

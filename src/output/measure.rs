@@ -6,11 +6,11 @@ use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;
 use crate::base::rule::{Rule, number};
-use crate::base::runtime::{Stop, threads};
+use crate::base::runtime::{Stop, deeper, threads};
 use crate::base::tolerance::{FINEST_CONTOUR, FIT, USUAL_CONTOUR};
 use crate::geometry::{
-    Builder, EdgeTree, Figure, Geometry, Outline, PLANE, PathCache, Polygon, bounding_box, flattened, nearest_outline,
-    simplified,
+    Boolean, Builder, EdgeTree, Figure, Geometry, Outline, PLANE, PathCache, Polygon, bounding_box, flattened,
+    nearest_outline, simplified,
 };
 use crate::scene::shape::Shape;
 
@@ -82,9 +82,24 @@ fn area_at(geometry: &Geometry, length: f64, stop: &Stop) -> Result<f64> {
     }
 }
 
+fn around_all(mut each: impl Iterator<Item = Result<Option<Rect>>>) -> Result<Option<Rect>> {
+    each.try_fold(None, |all: Option<Rect>, own| Ok(all.into_iter().chain(own?).reduce(|a, b| a.union(b))))
+}
+
 pub fn bounds(geometry: &Geometry, stop: &Stop) -> Result<Option<Rect>> {
+    // Any other is refused below.
+    let is_finite = || geometry.rough_bounds(Affine::IDENTITY).is_some_and(|rough| rough.area().is_finite());
     match geometry {
         Geometry::Leaf(Figure::Box(shape), transform) => Ok(Some(shape.bounds(*transform))),
+        Geometry::Leaf(Figure::Text(text), transform) if is_finite() => {
+            let each = text
+                .iter()
+                .map(|(glyph, at)| stop.check().map(|()| glyph.bounds_after(*transform * Affine::translate(at))));
+            around_all(each)
+        }
+        Geometry::Boolean(Boolean::Union, operands) if is_finite() => {
+            deeper(|| around_all(operands.iter().map(|own| bounds(own, stop))))
+        }
         _ => {
             let (outline, back) = outline(geometry, |size| scales(size, natural_length(size.max_side())), stop)?;
             Ok(outline.moments().bounds().map(|bounds| back.transform_rect_bbox(bounds)))
@@ -217,7 +232,8 @@ fn distances_from(
     };
     let start = into * point(positions[0]);
     let view = positions.iter().fold(Rect::from_points(start, start), |view, &at| view.union_pt(into * point(at)));
-    let outline = nearest_outline(geometry, into, [view, PLANE], f64::INFINITY, FIT, &PathCache::default(), stop)?;
+    let outline =
+        nearest_outline(geometry, into, [view, PLANE], f64::INFINITY, [FIT, 0.0], &PathCache::default(), stop)?;
     let (tree, scale) = (EdgeTree::of(outline), into.as_coeffs()[0]);
     fill(&|point| tree.signed_distance(into * point) / scale)
 }

@@ -65,7 +65,7 @@ impl<'a, S: Simd> Machine<'a, S> {
         let combines = step.source().combines();
         let operands = self.stack.len() - if combines { 2 } else { 0 };
         let mut samples = [Sample::inside(simd); 16];
-        if step.source() == Source::Field {
+        if matches!(step.source(), Source::Field | Source::MeasuredField) {
             field::samples(
                 simd,
                 &records.words[index..],

@@ -2,8 +2,10 @@
 
 use crate::base::record::{codes, records};
 
-/// A shader keeps a bit for each edge of a soft field.
-pub const MAX_SOFT_EDGES: usize = 32;
+/// A shader that chooses among a field's edges keeps a bit for each.
+pub const MAX_FIELD_EDGES: usize = 1024;
+/// The most edges of a soft field, times the samples that a pixel may take. No driver ends so many loop turns early.
+const MAX_SOFT_WORK: usize = 32768;
 /// Along each side of a pixel.
 pub const MAX_SOFT_SAMPLES: u32 = 32;
 
@@ -65,7 +67,8 @@ records! {
         /// The unit tangent at `a`.
         pub along: [f32; 2],
         pub curvature: f32,
-        pub padding: f32,
+        /// How far the tangent at `a` is from that of the edge before, with what rounding may turn either end by.
+        pub turn: f32,
     }
 
     /// A region through a Gaussian. A pixel's coverage is the sum of the terms that follow.
@@ -96,6 +99,19 @@ codes! {
         Point,
         /// F(x) F(y), for an end of an upright line.
         Corner,
+    }
+}
+
+impl FieldRecord {
+    /// The most samples that a soft edge takes in a pixel.
+    pub fn most_samples(&self) -> usize {
+        let side = self.pixel[0].max(self.pixel[1]) * self.units;
+        ((64.0 * side).sqrt().ceil() as u32).clamp(1, MAX_SOFT_SAMPLES).pow(2) as usize
+    }
+
+    /// The most edges that a shader takes for a soft edge.
+    pub fn most_soft_edges(&self) -> usize {
+        (MAX_SOFT_WORK / self.most_samples()).min(MAX_FIELD_EDGES)
     }
 }
 

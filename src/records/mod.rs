@@ -11,7 +11,7 @@ mod steps;
 mod store;
 
 pub use coverage::{
-    Anchored, BlurTerm, BlurredRecord, BoxRecord, Disc, FieldEdge, FieldRecord, MAX_SOFT_EDGES, MAX_SOFT_SAMPLES,
+    Anchored, BlurTerm, BlurredRecord, BoxRecord, Disc, FieldEdge, FieldRecord, MAX_FIELD_EDGES, MAX_SOFT_SAMPLES,
     MaskRecord, Term,
 };
 pub use paint::{GradientRecord, GradientStop, MAX_TAPS, PaintRecord, Pattern, StepPaint, TextureRecord};

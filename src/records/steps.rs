@@ -57,8 +57,10 @@ codes! {
         Centres,
         /// A box with a soft edge, in units of the feather.
         Soft,
-        /// A [`FieldRecord`](super::FieldRecord).
+        /// A [`FieldRecord`](super::FieldRecord) of few edges, for the classic kinds of antialiasing.
         Field,
+        /// The same for a distance that is measured. The engine chooses among its edges.
+        MeasuredField,
         /// The same for a soft edge, in units of the feather.
         SoftField,
         /// A [`Program`](super::Program). The CPU engine makes masks of it at once, so only shaders get these.
@@ -102,7 +104,7 @@ impl Source {
     /// Whether the GPU makes its mask in a stage of its own.
     #[inline]
     pub fn is_staged(self) -> bool {
-        matches!(self, Self::SoftField | Self::Program | Self::Blurred)
+        matches!(self, Self::MeasuredField | Self::SoftField | Self::Program | Self::Blurred)
     }
 
     #[inline]

@@ -52,6 +52,7 @@ impl Records {
     pub fn work(&self, source: Source, index: usize) -> u32 {
         match source {
             Source::Field => 2 + self.get::<FieldRecord>(index).edges,
+            Source::MeasuredField => 16 + self.get::<FieldRecord>(index).edges / 4,
             Source::SoftField => 32 + 4 * self.get::<FieldRecord>(index).edges,
             Source::Program => self.get::<Program>(index).work,
             Source::Blurred => 8 + self.get::<BlurredRecord>(index).terms / 4,

@@ -7,6 +7,8 @@ mod objects;
 mod order;
 mod paint;
 mod picture;
+mod places;
+mod run;
 pub mod shape;
 mod stack;
 pub mod text;
@@ -20,12 +22,14 @@ use rustc_hash::FxHashMap;
 pub use call::Call;
 pub use gradient::{Gradient, GradientKind};
 pub use objects::{Object, Objects};
-pub use order::{Order, Run, chunks, split};
+pub use order::Order;
 pub use paint::{Blend, Ink, NO_GROUP, Paint};
 pub use picture::{Picture, Samples};
+pub use run::{Run, chunks, split};
 pub use stack::{Stack, TexelFormat};
 pub use texture::{Filter, Texture, Wrap};
 
+use self::places::Places;
 use self::shape::Shape;
 use crate::base::array::{Array, Dims};
 use crate::base::color::Colors;
@@ -122,11 +126,18 @@ pub struct Scene {
     calls: Vec<Arc<Call>>,
     /// The most that any call gave each draw, also one with no draws. So an image without objects knows it too.
     pub keypoint_count: usize,
+    pub places: Places,
 }
 
 impl Scene {
     pub fn new(sheet: Sheet) -> Result<Self> {
-        Ok(Self { background_in_range: sheet.check()?, sheet, calls: Vec::new(), keypoint_count: 0 })
+        Ok(Self {
+            background_in_range: sheet.check()?,
+            sheet,
+            calls: Vec::new(),
+            keypoint_count: 0,
+            places: Places::default(),
+        })
     }
 
     pub fn sheet(&self) -> &Sheet {
@@ -150,12 +161,13 @@ impl Scene {
         }
         if call.draws > 0 {
             self.calls.push(call);
+            self.places = Places::default();
         }
     }
 
     pub fn clear(&mut self) {
         self.calls.clear();
-        self.keypoint_count = 0;
+        (self.keypoint_count, self.places) = Default::default();
     }
 
     /// The draws of all images together.

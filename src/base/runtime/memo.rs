@@ -1,5 +1,6 @@
 //! Keeps what is slow to make, for all the threads of a job.
 
+use std::convert::Infallible;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -47,4 +48,11 @@ impl<K: Hash + Eq, V, const BYTES: usize> Memo<K, V, BYTES> {
 #[inline]
 pub fn once<T, E>(slot: &OnceLock<T>, make: impl FnOnce() -> Result<T, E>) -> Result<&T, E> {
     slot.get().map_or_else(|| make().map(|made| slot.get_or_init(|| made)), Ok)
+}
+
+/// [`once`], for what cannot fail.
+#[inline]
+pub fn once_made<T>(slot: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    let Ok(made) = once::<_, Infallible>(slot, || Ok(make()));
+    made
 }

@@ -11,7 +11,7 @@ pub mod threads;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use memo::{Memo, once};
+pub use memo::{Memo, once, once_made};
 pub use process::{PerProcess, fork_epoch, lock};
 pub use room::{Growth, collected, filled_vec, require, reserve, reserved_vec};
 pub use stop::Stop;

@@ -8,7 +8,8 @@ use crate::base::limits;
 use crate::base::record::put;
 use crate::base::runtime::{require, reserve};
 use crate::base::tolerance::{
-    BLUR_FLOOR, FINEST_BLUR, SPECK_COVARIANCE, SPECK_END, SPECK_SIZE, SPECK_VARIANCE, THIN_REGION,
+    BLUR_FLOOR, COARSEST_BLUR_FIT, FINEST_BLUR, FIT, FIT_OF_BLUR, SPECK_COVARIANCE, SPECK_END, SPECK_SIZE,
+    SPECK_VARIANCE, THIN_REGION,
 };
 use crate::encoding::frame::{Cells, Emit, Grid, Settings, Spot, TileCell};
 use crate::encoding::tile::{halves, whole_tiles};
@@ -17,8 +18,8 @@ use crate::raster::BLUR_REACH;
 use crate::records::{BlurTerm, BlurredRecord, Records, Source, Term};
 use crate::scene::Call;
 
-/// Tiles up to this many pixels across share their terms, if there are no more than so many.
-const SHARED: (f64, usize) = (64.0, 192);
+/// Tiles up to this many pixels across share their terms, if there are no more than so many, for the host and a shader.
+const SHARED: [(f64, usize); 2] = [(64.0, 192), (96.0, 768)];
 /// A cell is not halved below this many pixels. Finding its terms again would take longer than passing over some.
 const SMALLEST_CELL: f64 = 32.0;
 
@@ -65,8 +66,18 @@ impl Blurred {
         }
         let reach = sigma * BLUR_REACH;
         let view = settings.view.clip().inflate(reach.x, reach.y);
-        let csg = Builder::new(view, settings.paths, settings.stop).region(geometry, settings.view.to_pixels)?;
-        let mut leaf = Leaf { edges: closed_boundary(csg, view, settings.stop)?, rule: Winding::Simple, backdrop: 0 };
+        let boundary = |tolerance| {
+            let builder = Builder::new(view, settings.paths, settings.stop).with_tolerance(tolerance);
+            let csg = builder.region(geometry, settings.view.to_pixels)?;
+            closed_boundary(csg, view, settings.stop).map(|edges| (edges, builder.has_fitted()))
+        };
+        let allowed = |thickness: f64| (FIT_OF_BLUR * thickness.min(band.unwrap_or(f64::INFINITY))).max(FIT);
+        let coarse = allowed(sigma.x.min(sigma.y).max(1.0)).min(COARSEST_BLUR_FIT);
+        let (mut edges, is_fitted) = boundary(coarse)?;
+        if is_fitted && allowed(thickness(&edges)) < coarse {
+            edges = boundary(allowed(thickness(&edges)))?.0;
+        }
+        let mut leaf = Leaf { edges, rule: Winding::Simple, backdrop: 0 };
         let mut bounds = bounding_box(&leaf.edges);
         if !leaf.edges.is_empty() && !view.contains_rect(bounds) {
             leaf = leaf_within(&leaf, view);
@@ -81,8 +92,7 @@ impl Blurred {
         {
             return Ok(Some(speck));
         }
-        let area: f64 = leaf.edges.iter().map(|edge| -edge.area_right(bounds.center().x)).sum();
-        let thickness = 2.0 * area / leaf.edges.iter().map(|edge| edge.chord().length()).sum::<f64>();
+        let thickness = if leaf.edges.is_empty() { f64::INFINITY } else { thickness(&leaf.edges) };
         let is_thin =
             thickness.min(band.unwrap_or(f64::INFINITY)) < (THIN_REGION.0 * sigma.x.max(sigma.y)).max(THIN_REGION.1);
         Ok(Some(Self { sigma, bounds: bounds.inflate(reach.x, reach.y), form: Form::Edges { leaf, is_thin } }))
@@ -187,6 +197,13 @@ impl Blurred {
     }
 }
 
+/// Twice the area over the perimeter, or 0 with no edges.
+fn thickness(edges: &[Segment]) -> f64 {
+    let Some(first) = edges.first() else { return 0.0 };
+    let area: f64 = edges.iter().map(|edge| -edge.area_right(first.from.x)).sum();
+    2.0 * area / edges.iter().map(|edge| edge.chord().length()).sum::<f64>()
+}
+
 struct BlurCutter<'a> {
     blurred: &'a Blurred,
     is_thin: bool,
@@ -219,10 +236,11 @@ impl BlurCutter<'_> {
         }
         // Halves that are smaller than the blur would have nearly the same edges.
         let is_smallest = side <= SMALLEST_CELL.max(reach.x.min(reach.y));
-        let may_share = side <= SHARED.0 && leaf.edges.len() <= SHARED.1 / 4;
+        let shared = SHARED[usize::from(self.grid.sweeps_in_shader && !self.is_thin)];
+        let may_share = side <= shared.0 && leaf.edges.len() <= shared.1 / 3;
         let nodes = (is_smallest || may_share)
             .then(|| quadrature::nodes(&leaf.edges, sigma, if self.is_thin { 3.0 } else { 1.0 }));
-        match nodes.filter(|nodes| is_smallest || nodes.len() <= SHARED.1) {
+        match nodes.filter(|nodes| is_smallest || nodes.len() <= shared.1) {
             None => halves(tiles).into_iter().for_each(|half| self.cut(leaf, half)),
             Some(nodes) if self.is_thin => self.emit(tiles, |records, spot| {
                 quadrature::sum(&nodes, sigma, spot).map(|values| TileCell::mask(records, &values))

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use kurbo::{Point, Vec2};
 
-use crate::base::tolerance::{BLUR_NOISE, BLUR_STRAIGHT, NEGLIGIBLE};
+use crate::base::tolerance::{BLUR_NOISE, NEGLIGIBLE};
 use crate::encoding::frame::Spot;
 use crate::geometry::Segment;
 use crate::raster::BLUR_REACH;
@@ -20,6 +20,8 @@ use crate::records::{TILE, TILE_PIXELS, Term, pixel_index};
 const STEP: f64 = 1.25;
 /// The longest of equal pieces, by the chord.
 const LONGEST_PIECE: f64 = 1.4;
+/// Of half the turn of one piece.
+const MOST_SINE: f64 = 0.25;
 
 /// Beyond these many standard deviations, f64 sees no change.
 const LIVE: Range<f64> = -8.0..8.0;
@@ -93,34 +95,29 @@ fn next_cut(edge: &Segment, sigma: Vec2, fineness: f64) -> Option<Point> {
     by_x.into_iter().chain(by_y).min_by(|a, b| (*a - edge.from).hypot2().total_cmp(&(*b - edge.from).hypot2()))
 }
 
-/// Calls `visit` with points of an edge, and their weights in an integral over y. It is cut into `count` equal pieces,
+/// Calls `visit` with points of an edge, and their weights in an integral over y. It is cut into `count` pieces or more,
 /// whose `length` is as in [`RULES`].
 #[inline]
 pub fn along(edge: &Segment, count: usize, length: f64, fineness: f64, mut visit: impl FnMut(Point, f64)) {
-    let (middle, half, share) = (edge.from.midpoint(edge.to), 0.5 * edge.chord(), (count as f64).recip());
+    let (middle, half) = (edge.from.midpoint(edge.to), 0.5 * edge.chord());
     let sine = (edge.curvature * half.length()).clamp(-1.0, 1.0);
+    let count = count.max(1 + (sine.abs() / MOST_SINE) as usize);
+    let share = (count as f64).recip();
     let rule =
         RULES.iter().find(|rule| (length + 4.0 * sine.abs() * share) * fineness <= rule.1).unwrap_or(&RULES[2]).0;
     let nodes = rule
         .iter()
         .flat_map(|&(node, weight)| [(-node, weight), (node, weight)].into_iter().skip(usize::from(node == 0.0)));
-    if sine.abs() < BLUR_STRAIGHT {
-        for (node, weight) in nodes {
-            let places = (0..count).map(|piece| (2.0 * piece as f64 + 1.0 + node) * share - 1.0);
-            places.for_each(|place| visit(middle + half * place, weight * share * half.y));
-        }
-        return;
-    }
-    // From the middle of the arc: along the chord and across it, each with the length of the radius.
-    let (angle, end_cosine) = (sine.asin(), (1.0 - sine * sine).sqrt());
-    let (ahead, aside) = (half / sine, half.turn_90() / sine);
-    let turn = if count > 1 { Vec2::from_angle(2.0 * angle * share) } else { Vec2::ZERO };
+    // The parameter is the tangent of half the angle from the arc's middle, over that at its end. So a line is no exception.
+    let (tangent, aside) = (sine / (1.0 + (1.0 - sine * sine).sqrt()), half.turn_90());
+    let stretch = 1.0 + tangent * tangent;
     for (node, weight) in nodes {
-        let mut spoke = Vec2::from_angle(angle * ((1.0 + node) * share - 1.0));
-        for _ in 0..count {
-            let at = middle + ahead * spoke.y + aside * (end_cosine - spoke.x);
-            visit(at, weight * share * angle * (ahead.y * spoke.x + aside.y * spoke.y));
-            spoke = turn.rotate_scale(spoke);
+        for place in (0..count).map(|piece| (2.0 * piece as f64 + 1.0 + node) * share - 1.0) {
+            let squared = (place * tangent).powi(2);
+            let scale = (1.0 + squared).recip();
+            let at = middle + (half * (place * stretch) + aside * (tangent * (place * place - 1.0))) * scale;
+            let rise = (half.y * (1.0 - squared) + aside.y * (2.0 * tangent * place)) * stretch * scale * scale;
+            visit(at, weight * share * rise);
         }
     }
 }

@@ -4,8 +4,8 @@ use super::work_unit::{Grid, Spot};
 use crate::base::record::{Word, put};
 use crate::raster::{self, Tile};
 use crate::records::{
-    Action, Antialias, FieldRecord, MAX_SOFT_EDGES, MAX_WORK, MaskRecord, Records, STACK_DEPTH, Seamless, Source, Step,
-    TILE_PIXELS,
+    Action, Antialias, FieldRecord, MAX_FIELD_EDGES, MAX_WORK, MaskRecord, Records, STACK_DEPTH, Seamless, Source,
+    Step, TILE_PIXELS,
 };
 
 /// The most steps in a tape that a shader runs.
@@ -54,7 +54,11 @@ impl TileCell {
     pub fn lightened(self, records: &mut Records, spot: Spot, antialias: Antialias, action: Action) -> Self {
         let is_light = match &self {
             Self::Solid => true,
-            Self::One(Source::SoftField, index) => records.get::<FieldRecord>(*index).edges as usize <= MAX_SOFT_EDGES,
+            Self::One(source @ (Source::MeasuredField | Source::SoftField), index) => {
+                let field = records.get::<FieldRecord>(*index);
+                field.edges as usize
+                    <= if *source == Source::SoftField { field.most_soft_edges() } else { MAX_FIELD_EDGES }
+            }
             Self::One(source, index) => records.work(*source, *index) <= MAX_WORK,
             Self::Tape(tape) => {
                 let work =

@@ -5,9 +5,9 @@ use kurbo::{Rect, Vec2};
 use super::spec::{Content, Job};
 use crate::base::error::Result;
 use crate::base::runtime::{reserve, threads};
-use crate::encoding::frame::WorkUnit;
-use crate::encoding::route::rough_bounds;
-use crate::encoding::tile::SceneDistances;
+use crate::encoding::frame::{View, WorkUnit};
+use crate::encoding::route::{Draws, rough_bounds};
+use crate::encoding::tile::{SceneDistances, whole_tiles};
 use crate::geometry::{Axis, Tiling};
 use crate::raster::BLUR_REACH;
 use crate::raster::convolve::Sampling;
@@ -18,7 +18,9 @@ impl Job<'_> {
     pub fn runs(&self, unit: &WorkUnit) -> Result<Vec<Run>> {
         let rows = unit.tile_rows();
         let elements = match &self.content {
-            Content::Draws(draws) => return draws.order.stacked(unit.images.clone()),
+            Content::Draws(draws) => {
+                return self.runs_in_view(draws)?.map_or_else(|| draws.order.stacked(unit.images.clone()), Ok);
+            }
             Content::Distances(_) => {
                 let height = SceneDistances::strip_rows(self.view) as u32;
                 rows.start as u32 / height..(rows.end as u32).div_ceil(height)
@@ -26,6 +28,28 @@ impl Job<'_> {
             Content::Outlines(_) => 0..1,
         };
         Ok(unit.images.clone().map(|image| Run { image, call: 0, elements: elements.clone() }).collect())
+    }
+
+    /// Those that may reach a small part of a single image, if the scene knows where its draws lie.
+    fn runs_in_view(&self, Draws { scene, order, .. }: &Draws) -> Result<Option<Vec<Run>>> {
+        let (View { size, columns, rows, to_pixels, .. }, sheet) = (self.view, scene.sheet());
+        let is_sharp = self.blur.is_none() && self.view.sampling == [Sampling::PIXELS; 2];
+        if sheet.images() > 1 || sheet.wrap != [false; 2] || !is_sharp || 4 * self.view.pixels() > size[0] * size[1] {
+            return Ok(None);
+        }
+        let whole = View::whole(sheet, sheet.width, sheet.height);
+        let canvas = whole.clip();
+        let bounds = |[call, element]: [u32; 2]| {
+            let (call, element) = (&scene.calls()[call as usize], element as usize);
+            let own = call.is_used(element).then(|| rough_bounds(&whole, call, element)).flatten();
+            // Bounds that are not finite must reach a work unit, where they are reported.
+            self.stop
+                .check()
+                .map(|()| own.map(|own| if own.is_finite() { nearest_within(own, canvas) } else { canvas }))
+        };
+        let seen = Rect::new(columns.start as f64, rows.start as f64, columns.end as f64, rows.end as f64);
+        let seen = (whole.to_pixels * to_pixels.inverse()).transform_rect_bbox(whole_tiles(seen).inflate(2.0, 2.0));
+        scene.places.near((seen, scene.draw_count()), || order.stacked(0..1), bounds)
     }
 
     /// The runs of work units that lie one below another in one image, each with only the draws that may reach it.
@@ -97,4 +121,12 @@ impl Job<'_> {
     pub(super) fn chunks(&self, runs: Vec<Run>, most: usize) -> Vec<Vec<Run>> {
         chunks(runs, most, |run| self.work(run))
     }
+}
+
+/// What lies far off the canvas would take all the precision of a tree.
+fn nearest_within(own: Rect, canvas: Rect) -> Rect {
+    let around = canvas.inflate(canvas.width(), canvas.height());
+    let [x0, x1] = [own.x0, own.x1].map(|x| x.clamp(around.x0, around.x1));
+    let [y0, y1] = [own.y0, own.y1].map(|y| y.clamp(around.y0, around.y1));
+    Rect::new(x0, y0, x1, y1)
 }

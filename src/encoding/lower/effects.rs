@@ -20,7 +20,7 @@ pub struct Regions {
     /// For a stroke, what its band encloses.
     pub inner: Option<Region>,
     /// For a distance gradient.
-    pub distances: Option<Box<Distances>>,
+    pub distances: Option<Arc<Distances>>,
 }
 
 impl Regions {
@@ -76,7 +76,7 @@ impl Regions {
         };
         let reach = band.map_or(0.0, |band| band.outer) + f64::from(SOFT_REACH) * feather;
         let distances = needs_distances.then(|| Distances::new(settings, geometry, reach));
-        Ok(Self { outer, inner, distances: distances.transpose()?.map(Box::new) })
+        Ok(Self { outer, inner, distances: distances.transpose()?.map(Arc::new) })
     }
 
     /// The tiles of a draw with hard edges in one work unit, if it has so many leaves that it is cut in pieces.
@@ -101,6 +101,12 @@ impl Regions {
             inner: inner.map(|inner| Region::Cut(inner.into())),
             distances: None,
         }))
+    }
+
+    /// The same in one work unit, for draws that share it.
+    pub fn cut(&self, settings: &Settings, grid: &Grid) -> Self {
+        let cut = |region: &Region| region.cut(settings, grid);
+        Self { outer: cut(&self.outer), inner: self.inner.as_ref().map(cut), distances: self.distances.clone() }
     }
 
     /// About how much memory this takes.

@@ -106,7 +106,7 @@ impl Region {
 
     /// The distance in pixels, for the classic kinds of antialiasing.
     pub fn classic(settings: &Settings, geometry: &Geometry) -> Result<Self> {
-        let reading = Reading::Distance(margin(settings.antialias));
+        let reading = Reading::Classic(margin(settings.antialias));
         Ok(Self::Field(Field::in_pixels(settings, geometry, reading)?.into(), reading))
     }
 
@@ -124,12 +124,28 @@ impl Region {
         })
     }
 
+    /// The same in one work unit, with its tiles ready to be copied. It must have no blocks.
+    pub fn cut(&self, settings: &Settings, grid: &Grid) -> Self {
+        match self {
+            Self::Primitive(placed) => Self::Primitive(*placed),
+            Self::Tape(operation, operands) => {
+                Self::Tape(*operation, operands.iter().map(|operand| deeper(|| operand.cut(settings, grid))).collect())
+            }
+            Self::Clipped(region, clip) => Self::Clipped(region.cut(settings, grid).into(), clip.clone()),
+            _ => {
+                let mut records = Records::default();
+                let cells = self.listed(settings, grid, &mut records);
+                Self::Cut(Box::new(CutTiles { records, cells }))
+            }
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         match self {
             Self::Empty | Self::Primitive(_) | Self::Block(_) | Self::Blocks(_) | Self::Whole(_) => 0,
             Self::Blurred(blurred) => blurred.bytes(),
             Self::Exact(exact) => exact.bytes(),
-            Self::Cut(cut) => size_of_val(&cut.records.words[..]),
+            Self::Cut(cut) => size_of_val(&cut.records.words[..]) + size_of_val(&cut.cells[..]),
             Self::Field(field, _) => field.bytes(),
             Self::Clipped(region, clip) => region.bytes() + clip.bytes(),
             Self::Tape(_, operands) => {

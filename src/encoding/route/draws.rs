@@ -1,6 +1,6 @@
 //! Goes through a scene's draws, and chooses the way in which each is encoded.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use kurbo::Rect;
 
@@ -21,6 +21,8 @@ use crate::scene::{Call, Objects, Order, Run, Scene};
 
 /// The most memory that goes to outlines which are needed again.
 const CACHE_BYTES: usize = 192 << 20;
+/// And to their tiles.
+const TILES_BYTES: usize = 64 << 20;
 /// From this work on, a draw's regions are worth keeping.
 const WORTH_KEEPING: u64 = 256;
 /// Below this work, making a draw's edges takes little longer than finding that it is out of view.
@@ -69,6 +71,8 @@ pub struct Draws<'a> {
     /// For each image, if the picture is blurred.
     specks: &'a [Specks],
     cache: Memo<RegionKey, Regions, CACHE_BYTES>,
+    /// The same in the tiles of a work unit, by their columns and rows.
+    tiles: Memo<(RegionKey, [Range<i32>; 2]), Regions, TILES_BYTES>,
     clips: Clips,
 }
 
@@ -79,7 +83,17 @@ impl<'a> Draws<'a> {
     pub fn new(scene: &'a Scene, target: Target<'a>, specks: &'a [Specks]) -> Result<Self> {
         let (order, texture_bytes) = (Order::new(scene)?, if target.is_map() { 0 } else { scene.texture_bytes() });
         let plans = collected("the calls", scene.calls().iter().map(|call| CallPlan::new(call, target.is_map())))?;
-        Ok(Self { scene, order, target, texture_bytes, plans, specks, cache: Memo::default(), clips: Clips::default() })
+        Ok(Self {
+            scene,
+            order,
+            target,
+            texture_bytes,
+            plans,
+            specks,
+            cache: Memo::default(),
+            tiles: Memo::default(),
+            clips: Clips::default(),
+        })
     }
 
     pub fn call(&self, run: &Run) -> &Call {
@@ -224,34 +238,37 @@ impl<'a> Draws<'a> {
             if !is_quick && rough_bounds(settings.view, call, element).is_none_or(misses) {
                 return Ok(());
             }
-            if clip.is_none()
-                && is_hard
-                && let Some(regions) = Regions::of_crowd(settings, call, element, grid)?
-            {
+            let key = region_key(settings, index, draw);
+            let crowd = || match clip.is_none() && is_hard {
+                true => Regions::of_crowd(settings, call, element, grid),
+                false => Ok(None),
+            };
+            // Two threads may both work out what neither finds. Waiting instead could deadlock the pool.
+            let kept = || {
+                self.cache.get(key, Regions::bytes, || Regions::of(settings, call, element, self.target.is_map(), clip))
+            };
+            if call.draws > call.shape.dims().count() as u64 {
+                let cut = || crowd()?.map_or_else(|| Ok(Regions::cut(&*kept()?, settings, grid)), Ok);
+                let tiles = self.tiles.get((key, [grid.columns.clone(), grid.rows.clone()]), Regions::bytes, cut)?;
+                return steps::encode(settings, draw, &tiles, grid, part);
+            }
+            if let Some(regions) = crowd()? {
                 return steps::encode(settings, draw, &regions, grid, part);
             }
-            let is_band = grid.rows.len() * TILE < settings.view.rows.len();
-            if is_band || call.draws > call.shape.dims().count() as u64 {
-                return steps::encode(settings, draw, &*self.kept_regions(settings, index, draw)?, grid, part);
+            if grid.rows.len() * TILE < settings.view.rows.len() {
+                return steps::encode(settings, draw, &*kept()?, grid, part);
             }
         }
         steps::encode(settings, draw, &Regions::of(settings, call, element, self.target.is_map(), clip)?, grid, part)
     }
+}
 
-    /// Two threads may both work out what neither finds. Waiting instead could deadlock the pool.
-    fn kept_regions(
-        &self,
-        settings: &Settings,
-        index: u32,
-        &Draw { call, element, clip, .. }: &Draw,
-    ) -> Result<Arc<Regions>> {
-        let lengths = [&call.paint.stroke_width, &call.paint.feather, &call.paint.blur]
-            .map(|a| a.at(&call.dims, element).to_bits());
-        let of_clip = call.paint.clip.as_ref().map_or(0, |clip| clip.dims().source(&call.dims, element));
-        let (shift, margin) =
-            (settings.view.to_pixels.translation(), call.copies.as_ref().map_or(0.0, |copies| copies.tiling.needed.x0));
-        let key =
-            (index, [call.shape_element(element), of_clip], lengths, [shift.x, shift.y, margin].map(f64::to_bits));
-        self.cache.get(key, Regions::bytes, || Regions::of(settings, call, element, self.target.is_map(), clip))
-    }
+/// `index` is that of the draw's call.
+fn region_key(settings: &Settings, index: u32, &Draw { call, element, .. }: &Draw) -> RegionKey {
+    let lengths =
+        [&call.paint.stroke_width, &call.paint.feather, &call.paint.blur].map(|a| a.at(&call.dims, element).to_bits());
+    let of_clip = call.paint.clip.as_ref().map_or(0, |clip| clip.dims().source(&call.dims, element));
+    let (shift, margin) =
+        (settings.view.to_pixels.translation(), call.copies.as_ref().map_or(0.0, |copies| copies.tiling.needed.x0));
+    (index, [call.shape_element(element), of_clip], lengths, [shift.x, shift.y, margin].map(f64::to_bits))
 }

@@ -19,7 +19,6 @@ use crate::scene::{Blend, Order, Scene};
 const LARGEST_BOX: f64 = 128.0;
 /// An image of more rows of tiles than the first goes to threads in strips of the second.
 const STRIP_ROWS: (usize, usize) = (8, 4);
-const EVERYWHERE: Reading = Reading::Distance(f64::INFINITY);
 
 /// In the canvas's units.
 pub enum Distances {
@@ -36,7 +35,7 @@ impl Distances {
         {
             return Ok(Self::Box(record));
         }
-        let field = Field::new(settings, geometry, &[EVERYWHERE])?;
+        let field = Field::new(settings, geometry, &[Reading::Distance])?;
         let bounds = if reach.is_finite() { field.bounds(reach).inflate(1.0, 1.0) } else { settings.view.tiles() };
         Ok(Self::Edges(field, bounds))
     }
@@ -54,7 +53,7 @@ impl Distances {
         records: &mut Records,
     ) -> Cells {
         match self {
-            Self::Edges(field, bounds) => field.cut(EVERYWHERE, *bounds, is_wanted, settings, grid, records),
+            Self::Edges(field, bounds) => field.cut(Reading::Distance, *bounds, is_wanted, settings, grid, records),
             Self::Box(_) => Cells::new(),
         }
     }

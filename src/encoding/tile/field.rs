@@ -1,35 +1,43 @@
 //! Cuts a region's outline into the edges that can be the nearest in each tile.
 //!
 //! That gives the engines its true signed distance, for soft edges, distance gradients, the classic kinds of
-//! antialiasing and the distance itself. A cell is halved until it is small and has few edges. Those that it drops
-//! on its left become heights, at which the side of the boundary changes.
+//! antialiasing and the distance itself. A cell is halved until it is small and has few edges, and the engine then chooses
+//! among those. The edges that it drops on its left become heights, at which the side of the boundary changes.
+
+use std::convert::Infallible;
 
 use kurbo::{Affine, Point, Rect, Size, Vec2};
 
 use super::exact::{halves, whole_tiles};
 use crate::base::error::Result;
 use crate::base::record::{Record, edit, put};
-use crate::base::runtime::{Stop, require, reserve};
-use crate::base::tolerance::{COARSEST_SOFT_FIT, FIT, FIT_OF_FEATHER, NEGLIGIBLE};
+use crate::base::runtime::{Memo, Stop, require, reserve};
+use crate::base::tolerance::{
+    COARSEST_SOFT_FIT, DISTANCE_FIT, FIELD_ROUNDING, FIT, FIT_OF_FEATHER, NEGLIGIBLE, ROUNDING, TIP,
+};
 use crate::encoding::frame::{Cells, DynEmit, Grid, Settings, TileCell};
-use crate::geometry::{Geometry, PLANE, Segment, bounding_box, nearest_outline};
+use crate::geometry::{Geometry, NOWHERE, Outline, PLANE, Segment, coarsened, greater, lesser, nearest_outline, union};
 use crate::raster::SOFT_REACH;
-use crate::records::{FAR, FieldEdge, FieldRecord, MAX_SOFT_EDGES, Records, Source, TILE};
+use crate::records::{FAR, FieldEdge, FieldRecord, MAX_FIELD_EDGES, Records, Source, TILE};
 
 const SIDE: f64 = TILE as f64;
 /// A field up to this size in pixels may be one cell. The cells of a larger one are smaller, which is more precise.
 const WHOLE: f64 = 128.0;
 const PIECE: f64 = 32.0;
-/// A cell of several tiles has at most this many edges, for a shader and for the host.
+/// A cell of several tiles has at most this many edges, for a shader that goes through all of them and for the host.
 const FEW_EDGES: (usize, usize) = (96, 12);
+/// What a cell keeps of more edges than this is remembered, since each strip of an image needs it again.
+const MANY_EDGES: usize = 4096;
 /// Farther edges are measured in larger units, so that their squares fit in f32.
 const FARTHEST_EDGE: f64 = 1e12;
 
 /// What a field's steps give.
 #[derive(Clone, Copy)]
 pub enum Reading {
-    /// The signed distance, which must be right up to this far from the boundary.
-    Distance(f64),
+    /// The signed distance, everywhere.
+    Distance,
+    /// The same for the classic kinds of antialiasing, up to this far from the boundary.
+    Classic(f64),
     /// The coverage of a soft edge at the distance `level`.
     Soft { level: f64, feather: f64 },
 }
@@ -38,7 +46,8 @@ impl Reading {
     /// The least and the greatest signed distance that matter.
     fn range(self) -> [f64; 2] {
         match self {
-            Self::Distance(reach) => [-reach, reach],
+            Self::Distance => [f64::NEG_INFINITY, f64::INFINITY],
+            Self::Classic(reach) => [-reach, reach],
             Self::Soft { level, feather } => [-1.0, 1.0].map(|side| level + side * f64::from(SOFT_REACH) * feather),
         }
     }
@@ -48,6 +57,45 @@ impl Reading {
 struct TangentEdge {
     segment: Segment,
     tangents: [Vec2; 2],
+    /// How far the first is from the last of the edge before.
+    turn: f64,
+}
+
+impl TangentEdge {
+    /// The edges of one contour, as finely as a reading needs.
+    fn all(contour: Vec<Segment>, reading: Reading) -> impl Iterator<Item = Self> {
+        let mut edges = Outline(vec![contour]).into_edges();
+        if let (Reading::Distance, true) = (reading, edges.len() > FEW_EDGES.1) {
+            edges = coarsened(&edges, DISTANCE_FIT);
+        }
+        let mut before = edges[edges.len() - 1].tangents()[1];
+        edges.into_iter().map(move |segment| {
+            let tangents = segment.tangents();
+            Self { segment, tangents, turn: (tangents[0] - std::mem::replace(&mut before, tangents[1])).length() }
+        })
+    }
+
+    /// Whether a rectangle reaches the space between the normals at its ends, or the wedge of the corner at its start.
+    ///
+    /// From any other point, a neighbour of the edge is nearer (Mauch, "A fast algorithm for computing the closest point
+    /// and distance transform", 2000).
+    #[inline]
+    fn faces(&self, centre: Point, half: Vec2) -> bool {
+        let ([first, last], seen) = (self.tangents, centre - self.segment.from);
+        let slack = (self.turn + ROUNDING) * (seen.x.abs() + seen.y.abs() + half.x + half.y);
+        let reach = |tangent: Vec2| half.x * tangent.x.abs() + half.y * tangent.y.abs() + slack;
+        let (along, beyond) = (seen.dot(first), (centre - self.segment.to).dot(last));
+        (along >= -reach(first)) & ((along <= reach(first)) | (beyond <= reach(last)))
+    }
+}
+
+/// The edges that may be the nearest in a cell.
+struct Candidates {
+    edges: Vec<u32>,
+    /// The heights at which the edges that were dropped on its left start and end.
+    wall: Vec<f64>,
+    /// The distance from its centre.
+    least: f64,
 }
 
 /// Its working space is that of the pixels, stretched until the circles of its unit of length are round.
@@ -58,8 +106,9 @@ pub struct Field {
     unit: f64,
     /// The pixels that hold the edges.
     bounds: Rect,
-    /// The heights of edges that are left out, as for [`FieldCutter::cut`].
-    wall: Vec<f64>,
+    whole: Candidates,
+    /// Those of large cells, by their tiles and the reach of the reading.
+    kept: Memo<[u64; 5], Candidates, { 64 << 20 }>,
 }
 
 impl Field {
@@ -70,7 +119,7 @@ impl Field {
 
     /// For the distance anywhere on the canvas, from the part of the boundary that is within some pixels round it.
     pub fn within(settings: &Settings, geometry: &Geometry, known: Rect) -> Result<Self> {
-        Self::in_units(settings, geometry, &[Reading::Distance(f64::INFINITY)], known)
+        Self::in_units(settings, geometry, &[Reading::Distance], known)
     }
 
     fn in_units(settings: &Settings, geometry: &Geometry, readings: &[Reading], known: Rect) -> Result<Self> {
@@ -94,32 +143,33 @@ impl Field {
         let (Settings { view, paths, stop, .. }, stretch) =
             (settings, Affine::scale_non_uniform(pixel.width, pixel.height));
         let reach = readings.iter().flat_map(|reading| reading.range()).fold(0.0, |reach, end| end.abs().max(reach));
-        let tolerance = match readings[0] {
-            Reading::Soft { feather, .. } => (FIT_OF_FEATHER * feather * unit).clamp(FIT, COARSEST_SOFT_FIT),
-            Reading::Distance(_) => FIT,
+        let tolerances = match readings[0] {
+            Reading::Soft { feather, .. } => [(FIT_OF_FEATHER * feather * unit).clamp(FIT, COARSEST_SOFT_FIT), 0.0],
+            _ => [FIT, TIP],
         };
         let [clip, known, canvas] = [view.clip(), known, view.tiling().needed].map(|rect| stretched(rect, pixel));
         let outline =
-            nearest_outline(geometry, stretch * view.to_pixels, [clip, known], reach * unit, tolerance, paths, stop)?;
-        let (mut edges, mut wall) = (outline.into_edges(), Vec::new());
-        edges
-            .extract_if(.., |edge| !edge.bounds().overlaps(known))
-            .for_each(|edge| drop_edge(&edge, canvas, &mut wall));
+            nearest_outline(geometry, stretch * view.to_pixels, [clip, known], reach * unit, tolerances, paths, stop)?;
+        let (mut edges, mut wall, mut bounds) = (Vec::with_capacity(outline.edge_count()), Vec::new(), NOWHERE);
+        for edge in outline.0.into_iter().flat_map(|contour| TangentEdge::all(contour, readings[0])) {
+            match edge.segment.bounds() {
+                own if own.overlaps(known) => {
+                    edges.push(edge);
+                    bounds = union(bounds, own);
+                }
+                _ => drop_edge(&edge.segment, canvas, &mut wall),
+            }
+        }
         cancel_pairs(&mut wall);
-        let Rect { x0, y0, x1, y1 } = bounding_box(&edges);
+        let Rect { x0, y0, x1, y1 } = bounds;
         let bounds = Rect::new(x0 / pixel.width, y0 / pixel.height, x1 / pixel.width, y1 / pixel.height);
-        Ok(Self {
-            edges: edges.into_iter().map(|segment| TangentEdge { segment, tangents: segment.tangents() }).collect(),
-            pixel,
-            unit,
-            bounds,
-            wall,
-        })
+        let whole = Candidates { edges: (0..edges.len() as u32).collect(), wall, least: 0.0 };
+        Ok(Self { edges, pixel, unit, bounds, whole, kept: Memo::default() })
     }
 
     /// If it has no boundary, whether all is inside.
     pub fn as_constant(&self) -> Option<bool> {
-        self.edges.is_empty().then_some(!self.wall.is_empty())
+        self.edges.is_empty().then_some(!self.whole.wall.is_empty())
     }
 
     pub fn bytes(&self) -> usize {
@@ -156,10 +206,12 @@ impl Field {
             return Cells::new();
         }
         let root = whole_tiles(visible);
+        // The heights on a cell's left take the place of some edges.
         let max_edges = match reading {
             _ if !grid.sweeps_in_shader => FEW_EDGES.1,
-            Reading::Distance(_) => FEW_EDGES.0,
-            Reading::Soft { .. } => MAX_SOFT_EDGES - 4,
+            Reading::Classic(_) => FEW_EDGES.0,
+            Reading::Distance => MAX_FIELD_EDGES / 8 * 7,
+            Reading::Soft { .. } => self.record(reading, root, 1.0).most_soft_edges() / 8 * 7,
         };
         let max_side = if root.size().max_side() <= WHOLE { WHOLE } else { PIECE };
         let (cells, stop) = (Cells::with_capacity(16), settings.stop);
@@ -173,11 +225,26 @@ impl Field {
             stop,
             records,
             cells,
-            aways: Vec::new(),
+            squares: Vec::new(),
         };
-        cutter.cut(root, &self.edges, &self.wall);
+        cutter.cut(root, &self.whole);
         cutter.cells.sort_unstable_by_key(|cell| cell.0);
         cutter.cells
+    }
+
+    /// That of a cell without its edges. Their lengths are multiplied by `shrink`.
+    fn record(&self, reading: Reading, tiles: Rect, shrink: f64) -> FieldRecord {
+        let (level, length) = match reading {
+            Reading::Soft { level, feather } => (level / feather, feather * self.unit),
+            _ => (0.0, self.unit),
+        };
+        FieldRecord {
+            level: level as f32,
+            origin: narrowed(tiles.center().to_vec2()),
+            pixel: narrowed(self.pixel.to_vec2() * shrink),
+            units: (length * shrink).recip().min(f32::MAX.into()) as f32,
+            ..Default::default()
+        }
     }
 }
 
@@ -191,27 +258,36 @@ struct FieldCutter<'a> {
     stop: &'a Stop,
     records: &'a mut Records,
     cells: Cells,
-    aways: Vec<Vec2>,
+    /// The squared distance to each edge, or NaN.
+    squares: Vec<f64>,
 }
 
 impl FieldCutter<'_> {
-    /// `wall` has the heights at which the edges that were dropped left of `tiles` start and end.
-    fn cut(&mut self, tiles: Rect, edges: &[TangentEdge], wall: &[f64]) {
+    /// `above` are the candidates of a cell that holds `tiles`.
+    fn cut(&mut self, tiles: Rect, above: &Candidates) {
         if !(self.is_wanted)(tiles) || self.stop.check().is_err() {
             return;
         }
-        if let Err(cause) = require("the edges", 2 * size_of_val(edges)) {
+        if let Err(cause) = require("the edges", above.edges.len() * size_of::<Segment>()) {
             return self.stop.fail(cause);
         }
-        let Field { pixel, unit, .. } = *self.field;
-        let rect = stretched(tiles, pixel);
+        let (field, rect) = (self.field, stretched(tiles, self.field.pixel));
         let (centre, radius) = (rect.center(), 0.5 * rect.size().to_vec2().length());
-        let [low, high] = self.reading.range().map(|end| end * unit);
-        let mut wall: Vec<_> = wall.iter().filter(|&&y| y < rect.y1).map(|y| y.max(rect.y0)).collect();
-        let (near, least) = self.candidates(edges, rect, high.max(-low), &mut wall);
-        if least > radius + high.min(-low).max(0.0) || high < 0.0 || low > 0.0 {
-            let left = wall.iter().filter(|&&y| y <= centre.y).count()
-                + near.iter().filter(|edge| edge.segment.is_left_of(centre)).count();
+        let [low, high] = self.reading.range().map(|end| end * field.unit);
+        let reach = high.max(-low);
+        let (own, kept);
+        let near @ &Candidates { least, .. } = if above.edges.len() > MANY_EDGES {
+            let key = [tiles.x0, tiles.y0, tiles.x1, tiles.y1, reach].map(f64::to_bits);
+            let bytes = |own: &Candidates| 4 * own.edges.capacity() + 8 * own.wall.capacity();
+            Ok(kept) = field.kept.get::<Infallible>(key, bytes, || Ok(self.candidates(above, rect, reach)));
+            &*kept
+        } else {
+            own = self.candidates(above, rect, reach);
+            &own
+        };
+        if reach.is_finite() && (least > radius + high.min(-low).max(0.0) || high < 0.0 || low > 0.0) {
+            let left = near.wall.iter().filter(|&&y| y <= centre.y).count()
+                + near.edges.iter().filter(|&&edge| field.edges[edge as usize].segment.is_left_of(centre)).count();
             let distance = if left % 2 == 1 { -least } else { least };
             if distance - radius >= high {
                 return;
@@ -220,73 +296,67 @@ impl FieldCutter<'_> {
             }
         }
         let size = tiles.size().max_side();
-        if size > SIDE && (size > self.max_side || near.len() > self.max_edges) {
-            cancel_pairs(&mut wall);
-            return halves(tiles).into_iter().for_each(|half| self.cut(half, &near, &wall));
+        if size > SIDE && (size > self.max_side || near.edges.len() > self.max_edges) {
+            return halves(tiles).into_iter().for_each(|half| self.cut(half, near));
         }
-        if let Err(cause) = reserve("the edges", &mut self.records.words, FieldRecord::WORDS + 3 * near.len()) {
+        if let Err(cause) = reserve("the edges", &mut self.records.words, FieldRecord::WORDS + 3 * near.edges.len()) {
             return self.stop.fail(cause);
         }
-        let cell = self.store(tiles, rect, &near, least + 2.0 * radius, wall);
+        let cell = self.store(tiles, rect, near, least + 2.0 * radius);
         self.emit(tiles, cell);
     }
 
-    /// The edges that may be the nearest within `reach` of some point of `rect`, and the distance from its centre.
+    /// The edges that may be the nearest within `reach` of some point of `rect`.
     ///
     /// The distance to a chord is at least its tangent plane, and that to the nearest point at most its own plus a
     /// known bend. An edge whose plane stays above that is never the nearest.
-    fn candidates(
-        &mut self,
-        edges: &[TangentEdge],
-        rect: Rect,
-        reach: f64,
-        wall: &mut Vec<f64>,
-    ) -> (Vec<TangentEdge>, f64) {
-        let (centre, half) = (rect.center(), 0.5 * rect.size().to_vec2());
-        self.aways.clear();
-        self.aways.extend(edges.iter().map(|edge| edge.segment.away(edge.tangents, centre)));
-        let nearest = self.aways.iter().copied().reduce(|a, b| if b.hypot2() < a.hypot2() { b } else { a });
-        let nearest = nearest.unwrap_or(Vec2::new(f64::INFINITY, 0.0));
-        let (least, radius) = (nearest.length(), half.length());
+    fn candidates(&mut self, above: &Candidates, rect: Rect, reach: f64) -> Candidates {
+        let (centre, half, all) = (rect.center(), 0.5 * rect.size().to_vec2(), &self.field.edges[..]);
+        let mut nearest = (f64::INFINITY, Vec2::ZERO);
+        self.squares.clear();
+        self.squares.extend(above.edges.iter().map(|&edge| match &all[edge as usize] {
+            edge if edge.faces(centre, half) => {
+                let away = edge.segment.away(edge.tangents, centre);
+                nearest = if away.hypot2() < nearest.0 { (away.hypot2(), away) } else { nearest };
+                away.hypot2()
+            }
+            _ => f64::NAN,
+        }));
+        let (least, radius) = (nearest.0.sqrt(), half.length());
         let limit = (least + 2.0 * radius).min(reach + radius) * (1.0 + NEGLIGIBLE);
+        let (direction, bend) = (nearest.1 / least, radius * radius / (2.0 * least));
         let is_beaten = |edge: &Segment| {
             let (chord, seen) = (edge.chord(), centre - edge.from);
             let away = seen - chord * (seen.dot(chord) / chord.hypot2()).clamp(0.0, 1.0);
-            let lead = away.length() - 0.15 * edge.curvature.abs() * chord.hypot2() - least * (1.0 + NEGLIGIBLE);
-            let swing = away.normalize() - nearest / least;
-            lead > half.x * swing.x.abs() + half.y * swing.y.abs() + radius * radius / (2.0 * least)
+            let length = away.length();
+            let lead = length - 0.15 * edge.curvature.abs() * chord.hypot2() - least * (1.0 + NEGLIGIBLE);
+            let swing = away - direction * length;
+            (lead - bend) * length > half.x * swing.x.abs() + half.y * swing.y.abs()
         };
-        let mut near = Vec::with_capacity(edges.len());
-        for (edge, away) in edges.iter().zip(&self.aways) {
-            if away.hypot2() <= limit * limit
-                && !(edges.len() > self.max_edges.max(32) && least > 0.25 * radius && is_beaten(&edge.segment))
-            {
-                near.push(*edge);
-            } else {
-                drop_edge(&edge.segment, rect, wall);
+        let may_be_beaten = above.edges.len() > self.max_edges.max(32) && least > 0.25 * radius;
+        let mut wall: Vec<_> = above.wall.iter().filter(|&&y| y < rect.y1).map(|y| y.max(rect.y0)).collect();
+        let mut edges = Vec::with_capacity(above.edges.len());
+        for (&number, &square) in above.edges.iter().zip(&self.squares) {
+            let edge = &all[number as usize].segment;
+            match square <= limit * limit && !(may_be_beaten && square > (least + bend).powi(2) && is_beaten(edge)) {
+                true => edges.push(number),
+                false => drop_edge(edge, rect, &mut wall),
             }
         }
-        (near, least)
+        cancel_pairs(&mut wall);
+        Candidates { edges, wall, least }
     }
 
     /// Writes a cell's record. No part of an edge is the nearest that is further than `reach` from its centre.
-    fn store(&mut self, tiles: Rect, rect: Rect, edges: &[TangentEdge], reach: f64, mut wall: Vec<f64>) -> TileCell {
-        let (words, &Field { pixel, unit, .. }) = (&mut self.records.words, self.field);
-        let (index, centre, shrink) = (words.len(), rect.center(), (FARTHEST_EDGE / reach).min(1.0));
-        let shrink = if edges.is_empty() { 1.0 } else { shrink };
-        let (source, level, length) = match self.reading {
-            Reading::Distance(_) => (Source::Field, 0.0, unit),
-            Reading::Soft { level, feather } => (Source::SoftField, level / feather, feather * unit),
-        };
-        let narrowed = |x: f64, y: f64| [x as f32, y as f32];
-        let (origin, units) =
-            (narrowed(tiles.center().x, tiles.center().y), (length * shrink).recip().min(f32::MAX.into()) as f32);
-        let pixel = narrowed(pixel.width * shrink, pixel.height * shrink);
-        put(words, FieldRecord { level: level as f32, origin, pixel, units, ..Default::default() });
+    fn store(&mut self, tiles: Rect, rect: Rect, near: &Candidates, reach: f64) -> TileCell {
+        let (words, edges, mut wall) = (&mut self.records.words, &near.edges, near.wall.clone());
+        let shrink = if edges.is_empty() { 1.0 } else { (FARTHEST_EDGE / reach).min(1.0) };
+        let (index, centre) = (put(words, self.field.record(self.reading, tiles, shrink)), rect.center());
         let seen = |point: Point| [point.x - centre.x, point.y - centre.y].map(|value| (value * shrink) as f32);
         let [near, precise] =
             [1.0, 1.5].map(|factor| Rect::from_center_size(centre, (2.0 * factor * reach, 2.0 * factor * reach)));
-        for &TangentEdge { segment: whole, tangents: [mut tangent, _] } in edges {
+        for &edge in edges {
+            let TangentEdge { segment: whole, tangents: [mut tangent, _], turn } = self.field.edges[edge as usize];
             let mut edge = whole;
             // Far ends would cost precision.
             if !precise.contains_rect(whole.bounds()) {
@@ -296,8 +366,12 @@ impl FieldCutter<'_> {
                     .iter()
                     .for_each(|rest| drop_edge(rest, rect, &mut wall));
             }
-            let (along, curvature) = (narrowed(tangent.x, tangent.y), (edge.curvature / shrink) as f32);
-            put(words, FieldEdge { a: seen(edge.from), b: seen(edge.to), along, curvature, padding: 0.0 });
+            let ([a, b], curvature) = ([edge.from, edge.to].map(seen), (edge.curvature / shrink) as f32);
+            let rounding = FIELD_ROUNDING * (4.0 + curvature.abs() * (a[0].abs() + a[1].abs()));
+            put(
+                words,
+                FieldEdge { a, b, along: narrowed(tangent), curvature, turn: (turn as f32 + rounding).min(2.0) },
+            );
         }
         cancel_pairs(&mut wall);
         for span in wall.chunks(2) {
@@ -306,12 +380,22 @@ impl FieldCutter<'_> {
         }
         let edges = (words.len() - index - FieldRecord::WORDS) / FieldEdge::WORDS;
         edit::<FieldRecord>(&mut words[index..]).edges = edges as u32;
+        let source = match self.reading {
+            Reading::Distance => Source::MeasuredField,
+            Reading::Classic(_) => Source::Field,
+            Reading::Soft { .. } => Source::SoftField,
+        };
         TileCell::One(source, index)
     }
 
     fn emit(&mut self, tiles: Rect, cell: TileCell) {
         self.grid.for_each_within(tiles.inflate(-1.0, -1.0), |spot| self.cells.push((spot, cell.clone())));
     }
+}
+
+#[inline]
+fn narrowed(Vec2 { x, y }: Vec2) -> [f32; 2] {
+    [x as f32, y as f32]
 }
 
 /// From pixels to the working space.
@@ -323,7 +407,7 @@ fn stretched(rect: Rect, pixel: Size) -> Rect {
 /// Notes the heights of an edge that does not enter `rect`, if it passes on the left.
 #[inline]
 fn drop_edge(edge: &Segment, rect: Rect, wall: &mut Vec<f64>) {
-    let [from, to] = [edge.from.y, edge.to.y].map(|y| y.clamp(rect.y0, rect.y1));
+    let [from, to] = [edge.from.y, edge.to.y].map(|y| lesser(greater(y, rect.y0), rect.y1));
     if from != to && edge.is_left_of(Point::new(rect.center().x, from.min(to))) {
         // Most edges start where the last one ended.
         if wall.pop_if(|last| *last == from).is_none() && from < rect.y1 {

@@ -72,6 +72,7 @@ pub enum Pipeline {
     Fit,
     Cover,
     Sweep,
+    Measure,
     Soften,
     BlurRegion,
     Pack,
@@ -81,7 +82,7 @@ pub enum Pipeline {
 
 impl Pipeline {
     /// Only these can be used, so none escapes the checks of other systems' compilers.
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 19] = [
         Self::Shade(Antialias::Exact),
         Self::Shade(Antialias::Linear),
         Self::Shade(Antialias::Smoothstep),
@@ -95,6 +96,7 @@ impl Pipeline {
         Self::Fit,
         Self::Cover,
         Self::Sweep,
+        Self::Measure,
         Self::Soften,
         Self::BlurRegion,
         Self::Pack,
@@ -106,6 +108,7 @@ impl Pipeline {
     pub fn stages(sources: u32) -> impl Iterator<Item = (Self, u32)> {
         let all = [
             (Self::Cover, Source::Program, 1),
+            (Self::Measure, Source::MeasuredField, 4),
             (Self::Soften, Source::SoftField, 4),
             (Self::BlurRegion, Source::Blurred, 1),
         ];
@@ -130,6 +133,7 @@ impl Pipeline {
             Self::Sweep => "sweep",
             Self::Fit => "fit",
             Self::Cover => "cover",
+            Self::Measure => "measure",
             Self::Soften => "soften",
             Self::BlurRegion => "blur_region",
             Self::Pack => "pack",

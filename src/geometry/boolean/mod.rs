@@ -12,6 +12,7 @@ mod csg;
 mod layers;
 mod outline;
 mod pairwise;
+mod piles;
 mod stacking;
 mod sweep;
 mod visibility;
@@ -23,6 +24,7 @@ pub use confine::{confined, leaf_within};
 pub use csg::{Csg, Leaf, Winding, winding_step};
 pub use layers::Layers;
 pub use outline::{Outline, closed_boundary};
+pub use piles::{MANY_PARTS, share_in_piles, united};
 pub use stacking::{Scratch, Stacking, Tally};
 pub use sweep::{BARE, Overlay, Seen, contours, is_sliver};
 #[cfg(test)]

@@ -71,8 +71,8 @@ impl Outline {
         joined.unwrap_or_default()
     }
 
-    /// The least sine of an acute corner that is none of `vertices`, or 1 if there is none.
-    pub fn sharpest_crossing(&self, mut vertices: Vec<Point>) -> f64 {
+    /// The acute corners that are none of `vertices`, with their sines, which are below `limit`.
+    pub fn sharp_crossings(&self, mut vertices: Vec<Point>, limit: f64) -> Vec<(Point, f64)> {
         let corners = self.0.iter().flat_map(|edges| edges.iter().zip(edges.iter().cycle().skip(1)));
         // Smooth joints are many, and this spares them their tangents.
         let corners = corners.filter(|(before, after)| {
@@ -81,8 +81,8 @@ impl Outline {
             bend(before).max(bend(after)) > 0.1 || a.dot(b) < a.cross(b).abs()
         });
         let corners = corners.map(|(before, after)| (before.to, before.tangents()[1], after.tangents()[0]));
-        let acute: Vec<_> =
-            corners.filter(|(_, a, b)| a.dot(*b) < 0.0).map(|(at, a, b)| (at, a.cross(b).abs())).collect();
+        let acute = corners.filter(|(_, a, b)| a.dot(*b) < 0.0).map(|(at, a, b)| (at, a.cross(b).abs()));
+        let mut acute: Vec<_> = acute.filter(|corner| corner.1 < limit).collect();
         if !acute.is_empty() {
             vertices.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
         }
@@ -92,7 +92,8 @@ impl Outline {
             let mut nearby = nearby.iter().take_while(|vertex| vertex.x <= corner.x + FIT);
             nearby.any(|vertex| (vertex.y - corner.y).abs() <= FIT)
         };
-        acute.iter().filter(|(corner, _)| !is_vertex(*corner)).fold(1.0, |least, (_, sine)| sine.min(least))
+        acute.retain(|corner| !is_vertex(corner.0));
+        acute
     }
 }
 

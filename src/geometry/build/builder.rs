@@ -1,17 +1,18 @@
 //! Walks a region's tree, and gives its leaves their edges.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use kurbo::{Affine, Rect};
+use kurbo::{Affine, Point, Rect};
 
-use super::cache::{PathCache, PathKey};
+use super::cache::{PathCache, RegionName};
 use super::shared::SIZE as EXAMINED_SIZE;
+use super::tips::Tips;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper, require};
-use crate::base::tolerance::{CORNERS_FIT, FINEST_FIT, ROUNDING, SLIVER};
-use crate::geometry::boolean::{Clip, Csg, Leaf, Outline, PLANE, Winding, is_sliver, simplified};
-use crate::geometry::curve::{Curve, Fit, Segment, similarity_scale};
+use crate::base::tolerance::{CORNERS_FIT, ROUNDING, SLIVER};
+use crate::geometry::boolean::{Clip, Csg, Leaf, MANY_PARTS, PLANE, Winding, simplified, united};
+use crate::geometry::curve::{Curve, Fit, Segment, rectangle, similarity_scale};
 use crate::geometry::offset::smooth::{self, Blob};
 use crate::geometry::offset::{Frame, Hairpins, Offsetter};
 use crate::geometry::region::{Boolean, Centerline, Corners, Figure, Geometry, Join, SetText};
@@ -21,23 +22,24 @@ use crate::geometry::trace::{Edges, Pen, overflow, too_many_edges, trace};
 const LARGEST_KEPT_PATH: f64 = 4096.0;
 /// A kept path of up to this many edges is checked for overlaps. Without them, no draw of it needs a sweep.
 const FEW_EDGES: usize = 2048;
-/// Curves are not fitted again if that would give more edges than this.
-const MAX_REFINED_EDGES: f64 = 1e6;
 
 /// Builds regions that are right within one rectangle of a working space, whose unit is about a pixel.
 pub struct Builder<'a> {
-    fit: Fit,
+    pub(super) fit: Fit,
     pub(super) stop: &'a Stop,
     pub(super) paths: &'a PathCache,
     /// Whether any arcs so far stand for another kind of curve.
     fitted: Cell<bool>,
     edges: Cell<usize>,
+    pub(super) tips: Option<&'a Tips>,
+    /// Those of the leaves so far, if they are wanted.
+    pub(super) vertices: Option<RefCell<Vec<Point>>>,
 }
 
 impl<'a> Builder<'a> {
     #[inline]
     pub fn new(view: Rect, paths: &'a PathCache, stop: &'a Stop) -> Self {
-        Self { fit: Fit::new(view), stop, paths, fitted: false.into(), edges: 0.into() }
+        Self { fit: Fit::new(view), stop, paths, fitted: false.into(), edges: 0.into(), tips: None, vertices: None }
     }
 
     /// Lets curves stray this far.
@@ -50,29 +52,52 @@ impl<'a> Builder<'a> {
         self.fitted.get()
     }
 
+    #[inline]
+    pub(super) fn note_fitted(&self, is_fitted: bool) {
+        self.fitted.set(self.fitted.get() | is_fitted);
+    }
+
     /// For the parts that another region is made from.
-    fn nested(&self, fit: Fit) -> Self {
+    pub(super) fn nested(&self, fit: Fit) -> Self {
         Self { fit, ..Self::new(fit.view, self.paths, self.stop) }
     }
 
     /// The region after `then`.
     pub fn region(&self, geometry: &Geometry, then: Affine) -> Result<Csg> {
+        self.part(geometry, then, None)
+    }
+
+    /// With `needed`, it must be right only there.
+    fn part(&self, geometry: &Geometry, then: Affine, needed: Option<Rect>) -> Result<Csg> {
         self.stop.check()?;
         match geometry {
-            Geometry::Empty => Ok(Csg::constant(false)),
-            Geometry::Leaf(figure, transform) => self.figure(figure, then * *transform),
             Geometry::Boolean(operation, operands) => deeper(|| {
-                let mut failure = None;
-                let needed = geometry.bounds_beside_long_operand(then).filter(Rect::is_finite);
-                let built = operands.iter().map(|operand| match (operand, needed) {
-                    (Geometry::Leaf(figure, own), Some(needed)) if figure.is_long() => {
-                        self.near(figure, then * *own, needed)
+                let own = geometry.bounds_beside_long_operand(then).filter(Rect::is_finite);
+                let within = [own, needed].into_iter().flatten().reduce(|a, b| a.intersect(b));
+                let built = operands.iter().map(|operand| match within {
+                    Some(within) if !matches!(operand, Geometry::Boolean(..)) && operand.has_long_leaf() => {
+                        self.at_tips(|| Some(within), |builder| builder.near(operand, then, within, own.is_none()))
                     }
-                    _ => self.region(operand, then),
+                    _ => self.part(operand, then, within),
                 });
+                if *operation == Boolean::Union && operands.len() >= MANY_PARTS {
+                    return united(built.collect::<Result<_>>()?, self.fit.view, self.stop);
+                }
+                let mut failure = None;
                 let csg = Csg::boolean(*operation, built.map_while(|built| built.map_err(|e| failure = Some(e)).ok()));
                 failure.map_or(Ok(csg), Err)
             }),
+            Geometry::Leaf(Figure::Text(text), transform) => self.text(*text, then * *transform),
+            _ => self.at_tips(|| geometry.rough_bounds(then), |builder| builder.whole(geometry, then)),
+        }
+    }
+
+    #[inline]
+    fn whole(&self, geometry: &Geometry, then: Affine) -> Result<Csg> {
+        match geometry {
+            Geometry::Empty => Ok(Csg::constant(false)),
+            Geometry::Leaf(figure, transform) => self.figure(figure, then * *transform),
+            Geometry::Boolean(..) => self.region(geometry, then),
             Geometry::Offset { base, inner: None, outer, corners, transform } => {
                 deeper(|| self.offsets(base, [*outer], *corners, then * *transform)).map(|[grown]| grown)
             }
@@ -94,7 +119,7 @@ impl<'a> Builder<'a> {
     #[inline]
     pub fn part_of_clip(&self, clip: &Clip, rect: Rect) -> Csg {
         let csg = clip.near(rect);
-        self.fitted.set(self.fitted.get() | (clip.is_fitted && csg.as_constant().is_none()));
+        self.note_fitted(clip.is_fitted && csg.as_constant().is_none());
         csg
     }
 
@@ -104,7 +129,9 @@ impl<'a> Builder<'a> {
         let reach = smooth::REACH * steps.iter().map(|step| step.radius).sum::<f64>();
         let frame = Frame::new(then, self.fit.view, reach);
         // Fitting a smooth operand again would double the time with each level.
-        let outline = |operand: &Geometry| self.outline_in(operand, frame, !operand.has_smooth_boolean());
+        let outline = |operand: &Geometry| {
+            self.outline_in(operand, frame, (!operand.has_smooth_boolean()).then(|| self.usual_tip()))
+        };
         let mut blob = Blob::new(outline(first)?, Fit { view: frame.surroundings, ..self.fit }, self.stop);
         for step in steps {
             blob.apply(step.operation, outline(step.operand)?, step.radius * frame.scale)?;
@@ -130,13 +157,6 @@ impl<'a> Builder<'a> {
                 Ok(Csg::boolean(operation, operands.collect::<Result<Vec<_>>>()?))
             }
         }
-    }
-
-    /// The boundary of the region after `then`, each point of it within the tolerance.
-    pub fn outline(&self, geometry: &Geometry, then: Affine) -> Result<Outline> {
-        let frame =
-            Frame { scale: 1.0, reach: f64::INFINITY, into: then, back: Affine::IDENTITY, surroundings: self.fit.view };
-        self.outline_in(geometry, frame, true)
     }
 
     /// The region grown by each of `distances`, which are measured before `then`.
@@ -174,68 +194,50 @@ impl<'a> Builder<'a> {
         let frame = bounds.map(|bounds| Frame::for_corners(then, self.fit.view, reach, bounds));
         let Some(frame) = frame else {
             let frame = Frame::new(then, self.fit.view, reach);
-            return Ok((frame, Offsetter::new(self.outline_in(base, frame, true)?)));
+            return Ok((frame, Offsetter::new(self.outline_in(base, frame, Some(self.usual_tip()))?)));
         };
         if !(frame.back.is_finite() && frame.surroundings.is_finite()) {
             return Err(overflow());
         }
         let fine = self.nested(Fit { tolerance: CORNERS_FIT, ..self.fit });
-        let outline = fine.outline_in(base, frame, false)?;
-        self.fitted.set(self.fitted.get() | fine.fitted.get());
+        let outline = fine.outline_in(base, frame, None)?;
+        self.note_fitted(fine.has_fitted());
         Ok((frame, Offsetter::with_corners(outline, &Hairpins::of(base, frame.into), corners)))
-    }
-
-    /// The contours of a region. With `refines`, curves are fitted finely enough to place its sharpest tip.
-    fn outline_in(&self, base: &Geometry, frame: Frame, refines: bool) -> Result<Outline> {
-        // An offset that is then stretched is fitted again.
-        let mut tolerance = self.fit.tolerance * if similarity_scale(frame.back).is_some() { 1.0 } else { 0.5 };
-        let is_simple = matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour());
-        let lever = if is_simple { self.fit.lever + frame.reach } else { f64::INFINITY };
-        loop {
-            let builder = self.nested(Fit { tolerance, view: frame.surroundings, lever, ..self.fit });
-            let csg = builder.region(base, frame.into)?;
-            let (edges, mut vertices) = (csg.edge_count(), Vec::new());
-            self.fitted.set(self.fitted.get() | builder.fitted.get());
-            if is_simple || !(refines && builder.fitted.get()) {
-                return Outline::new(csg, is_simple, frame.surroundings, self.stop);
-            }
-            csg.for_each_leaf(&mut |leaf| vertices.extend(leaf.edges.iter().map(|edge| edge.from)));
-            let outline = Outline::new(csg, false, frame.surroundings, self.stop)?;
-            // Where curves cross at a small angle, an error across them moves the crossing far along them.
-            // Where they only touch, it leaves a speck, which the finest fit tells from a true one.
-            let has_speck = outline.0.iter().any(|contour| is_sliver(contour, 2.0 * tolerance));
-            let sine = if has_speck { 0.0 } else { outline.sharpest_crossing(vertices) };
-            let wanted = (self.fit.tolerance * 1.5 * sine).max(FINEST_FIT);
-            let affordable = tolerance * (edges as f64 / MAX_REFINED_EDGES).powi(3);
-            if tolerance <= wanted.max(8.0 * affordable) {
-                return Ok(outline);
-            }
-            tolerance = (wanted / 2.0).max(affordable).log2().floor().exp2();
-        }
     }
 
     #[inline]
     fn finish(&self, pen: Pen<Edges>, rule: Winding, negated: bool) -> Result<Csg> {
-        self.fitted.set(self.fitted.get() | pen.fitted);
+        self.note_fitted(pen.fitted);
         self.counted(pen.finish(rule, negated)?)
     }
 
     #[inline]
-    fn counted(&self, leaf: Csg) -> Result<Csg> {
+    pub(super) fn counted(&self, leaf: Csg) -> Result<Csg> {
         self.stop.check()?;
         self.edges.set(self.edges.get() + leaf.edge_count());
         if self.edges.get() > limits::EDGES {
             return Err(too_many_edges());
         }
+        if let Some(vertices) = &self.vertices {
+            leaf.for_each_leaf(&mut |leaf| vertices.borrow_mut().extend(leaf.edges.iter().map(|edge| edge.from)));
+        }
         // Whatever takes the region cuts it into cells, which copies its edges twice over.
         require("the edges", 2 * leaf.edge_count() * size_of::<Segment>()).map(|_| leaf)
     }
 
-    /// A long figure, which must be right only in `needed`. Many small draws may share it, as a coast that clips them.
-    fn near(&self, figure: &Figure, transform: Affine, needed: Rect) -> Result<Csg> {
-        let prepare = || self.clip(&Geometry::Leaf(*figure, transform), Affine::IDENTITY);
-        let whole = self.paths.operands.get(PathKey::new(figure, transform, self.fit), Clip::bytes, prepare)?;
-        self.counted(self.part_of_clip(&whole, needed.inflate(1.0, 1.0).intersect(self.fit.view)))
+    /// A long operand, which must be right only in `needed`. Many small draws may share it, as a coast that clips them.
+    ///
+    /// With `needs_bounds`, it has edges even if it fills that.
+    fn near(&self, operand: &Geometry, then: Affine, needed: Rect, needs_bounds: bool) -> Result<Csg> {
+        let prepare = || self.clip(operand, then);
+        let whole = self.paths.operands.get(RegionName::new(operand, then, self.fit), Clip::bytes, prepare)?;
+        let needed = needed.inflate(1.0, 1.0).intersect(self.fit.view);
+        self.counted(match self.part_of_clip(&whole, needed) {
+            csg if needs_bounds && csg.as_constant() == Some(true) => {
+                Csg::whole(rectangle(needed.inflate(0.5, 0.5)).into(), Winding::Count)
+            }
+            csg => csg,
+        })
     }
 
     /// Paths are fitted once for each size, in steps of half an octave, and then placed.
@@ -244,13 +246,14 @@ impl<'a> Builder<'a> {
             matches!(figure, Figure::Curve(Curve::Path(_), ..) | Figure::Stroke(Centerline::Curve(Curve::Path(_)), _));
         let Some(scale) = is_path.then(|| similarity_scale(transform)).flatten().filter(|scale| scale.is_normal())
         else {
-            return self.traced(figure, transform);
+            return self.laps(figure, transform)?.map_or_else(|| self.traced(figure, transform), Ok);
         };
         let step = (0.5 * (2.0 * scale.log2() - ROUNDING).ceil()).exp2();
         let everywhere = Fit { view: PLANE, ..self.fit };
         let bytes =
             |kept: &Option<(Csg, _)>| kept.as_ref().map_or(0, |kept| kept.0.edge_count() * size_of::<Segment>());
-        let kept = self.paths.paths.get(PathKey::new(figure, Affine::scale(step), everywhere), bytes, || {
+        let name = RegionName::new(&Geometry::Leaf(*figure, Affine::IDENTITY), Affine::scale(step), everywhere);
+        let kept = self.paths.paths.get(name, bytes, || {
             let size = figure.rough_bounds(Affine::scale(step)).size().max_side();
             if size > LARGEST_KEPT_PATH {
                 return Ok(None);
@@ -292,7 +295,8 @@ impl<'a> Builder<'a> {
             let bounds = transform.transform_rect_bbox(glyph.bounds + at);
             !bounds.is_finite() || bounds.overlaps(self.fit.view)
         });
-        let each = in_view.map(|(glyph, at)| self.figure(&glyph.figure(), transform * Affine::translate(at)));
+        let each =
+            in_view.map(|(glyph, at)| self.region(&Geometry::Leaf(glyph.figure(), Affine::translate(at)), transform));
         let glyphs = each.collect::<Result<Vec<_>>>()?;
         let is_simple = |glyph: &Csg| matches!(glyph, Csg::Leaf(Leaf { rule: Winding::Simple, .. }));
         let is_apart = text.is_apart && glyphs.iter().all(is_simple);
@@ -302,7 +306,7 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn traced(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
+    pub(super) fn traced(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
         let capacity = match *figure {
             Figure::Text(text) => return self.text(text, transform),
             Figure::Stroke(..) | Figure::Polygon(..) => 0,

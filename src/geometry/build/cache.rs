@@ -1,52 +1,91 @@
 //! Keeps the edges that many draws share: paths, which are slow to fit, and long operands.
 
-use kurbo::{Affine, Rect};
+use kurbo::Affine;
+use smallvec::SmallVec;
 
-use crate::base::runtime::Memo;
+use crate::base::runtime::{Memo, deeper};
 use crate::geometry::boolean::{Clip, Csg};
 use crate::geometry::curve::{Curve, Fit};
-use crate::geometry::region::{Centerline, Figure};
+use crate::geometry::region::{Centerline, Figure, Geometry, RoundedBox};
 
 /// For one job. Paths and glyphs are known by their addresses, so it must not outlive the job's scene.
 #[derive(Default)]
 pub struct PathCache {
     /// A path's leaf and whether it has fitted curves, or `None` for one that is not kept.
-    pub(super) paths: Memo<PathKey, Option<(Csg, bool)>, { 80 << 20 }>,
+    pub(super) paths: Memo<RegionName, Option<(Csg, bool)>, { 80 << 20 }>,
 
-    pub(super) operands: Memo<PathKey, Clip, { 400 << 20 }>,
+    pub(super) operands: Memo<RegionName, Clip, { 400 << 20 }>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-pub struct PathKey([u64; 7], [u64; 6], [u64; 6]);
+/// The same only for the same edges.
+#[derive(Default, PartialEq, Eq, Hash)]
+pub struct RegionName(SmallVec<[u64; 32]>);
 
-impl PathKey {
-    /// For a figure of points or of a path.
-    pub fn new(figure: &Figure, transform: Affine, fit: Fit) -> Self {
-        let of_points = |points: &[[f64; 2]]| (points.as_ptr().addr(), points.len());
-        let of_curve = |curve| match curve {
-            Curve::Path(path) => (std::ptr::from_ref(path).addr(), 0),
-            Curve::Cubics(points) => of_points(points),
-        };
-        let ((address, length), [options, dash, width, miter_limit, dash_offset]) = match *figure {
-            Figure::Curve(curve, rule, _) => (of_curve(curve), [rule as u64, 0, 0, 0, 0]),
-            Figure::Polygon(points, rule) => (of_points(points), [rule as u64, 0, 0, 0, 0]),
-            Figure::Stroke(line, style) => {
-                let line = match line {
-                    Centerline::Curve(curve) => of_curve(curve),
-                    Centerline::Points(points) => of_points(points),
-                };
-                let options = 1 << 8 | (style.cap as u64) << 4 | (style.join as u64) << 1 | u64::from(style.closed);
-                let [width, miter_limit, dash_offset] =
-                    [style.width, style.miter_limit, style.dash_offset].map(f64::to_bits);
-                (line, [options, style.dash.as_ptr().addr() as u64, width, miter_limit, dash_offset])
-            }
-            _ => unreachable!("only points and paths are kept"),
-        };
-        let Fit { tolerance, lever, view: Rect { x0, y0, x1, y1 }, .. } = fit;
-        Self(
-            [address as u64, length as u64, options, dash, width, miter_limit, dash_offset],
-            transform.as_coeffs().map(f64::to_bits),
-            [tolerance, lever, x0, y0, x1, y1].map(f64::to_bits),
-        )
+impl RegionName {
+    pub fn new(geometry: &Geometry, then: Affine, Fit { tolerance, lever, view, .. }: Fit) -> Self {
+        let mut name = Self::default();
+        name.add_region(geometry);
+        name.add(&[], &then.as_coeffs());
+        name.add(&[], &[tolerance, lever, view.x0, view.y0, view.x1, view.y1]);
+        name
     }
+
+    fn add(&mut self, codes: &[usize], numbers: &[f64]) {
+        self.0.extend(codes.iter().map(|&code| code as u64).chain(numbers.iter().map(|number| number.to_bits())));
+    }
+
+    fn add_region(&mut self, geometry: &Geometry) {
+        match geometry {
+            Geometry::Empty => self.add(&[0], &[]),
+            Geometry::Leaf(figure, transform) => {
+                self.add(&[1], &transform.as_coeffs());
+                self.add_figure(figure);
+            }
+            Geometry::Boolean(operation, operands) => {
+                self.add(&[2, *operation as usize, operands.len()], &[]);
+                deeper(|| operands.iter().for_each(|operand| self.add_region(operand)));
+            }
+            Geometry::Offset { base, inner, outer, corners, transform } => {
+                self.add(&[3, corners.join as usize], &[inner.unwrap_or(f64::NAN), *outer, corners.miter_limit]);
+                self.add(&[], &transform.as_coeffs());
+                deeper(|| self.add_region(base));
+            }
+            Geometry::Smooth { operation, operands, radius, transform } => {
+                self.add(&[4, *operation as usize], &[*radius]);
+                self.add(&[], &transform.as_coeffs());
+                deeper(|| operands.iter().for_each(|operand| self.add_region(operand)));
+            }
+        }
+    }
+
+    fn add_figure(&mut self, figure: &Figure) {
+        let of_curve = |curve| match curve {
+            Curve::Path(path) => [std::ptr::from_ref(path).addr(), 0],
+            Curve::Cubics(points) => place(points),
+        };
+        match *figure {
+            Figure::Box(RoundedBox { rect, radius }) => self.add(&[0], &[rect.x0, rect.y0, rect.x1, rect.y1, radius]),
+            Figure::Regular { radius, sides, corner_radius } => self.add(&[1, sides], &[radius, corner_radius]),
+            Figure::Star { radius, inner_radius, points } => self.add(&[2, points], &[radius, inner_radius]),
+            Figure::Pie { radius, sweep } => self.add(&[3], &[radius, sweep]),
+            Figure::Arc { radius, sweep, width, cap } => self.add(&[4, cap as usize], &[radius, sweep, width]),
+            Figure::Polygon(points, rule) => self.add([[5, rule as usize], place(points)].as_flattened(), &[]),
+            Figure::Curve(curve, rule, _) => self.add([[6, rule as usize], of_curve(curve)].as_flattened(), &[]),
+            Figure::Stroke(line, style) => {
+                let (is_curve, line) = match line {
+                    Centerline::Curve(curve) => (true, of_curve(curve)),
+                    Centerline::Points(points) => (false, place(points)),
+                };
+                let options =
+                    [[7, is_curve.into()], [style.cap as usize, style.join as usize], line, place(style.dash)];
+                self.add(options.as_flattened(), &[style.width, style.miter_limit, style.dash_offset]);
+                self.add(&[style.closed, style.has_pieces, style.is_cut[0], style.is_cut[1]].map(usize::from), &[]);
+            }
+            Figure::Text(text) => self.add([[8, 0], place(text.placed)].as_flattened(), &[text.line_height]),
+        }
+    }
+}
+
+fn place<T>(items: &[T]) -> [usize; 2] {
+    [items.as_ptr().addr(), items.len()]
 }

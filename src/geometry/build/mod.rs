@@ -3,8 +3,11 @@
 mod builder;
 mod cache;
 mod grown;
+mod laps;
 mod reach;
+mod refine;
 mod shared;
+mod tips;
 pub mod valid;
 
 pub use builder::Builder;

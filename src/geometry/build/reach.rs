@@ -15,12 +15,13 @@ use crate::geometry::trace::overflow;
 /// An outline after `then` that gives the right distance at all points of `view`, or wherever that is within `reach`.
 ///
 /// Edges outside `known` only close the outline, and are no part of the boundary.
+/// Its curves stray by up to `tolerance`, and the tips of its notches by up to `tip`.
 pub fn nearest_outline(
     geometry: &Geometry,
     then: Affine,
     [view, known]: [Rect; 2],
     reach: f64,
-    tolerance: f64,
+    [tolerance, tip]: [f64; 2],
     paths: &PathCache,
     stop: &Stop,
 ) -> Result<Outline> {
@@ -35,7 +36,7 @@ pub fn nearest_outline(
             return Err(overflow());
         }
         let builder = Builder::new(surroundings, paths, stop).with_tolerance(tolerance.max(margin * ROUNDING));
-        let outline = builder.outline(geometry, then)?;
+        let outline = builder.outline_with_tips(geometry, then, tip.max(builder.usual_tip()))?;
         let mut edges = outline.0.iter().flatten().filter(|edge| edge.bounds().overlaps(known));
         if margin >= reach || edges.any(|edge| edge.away(edge.tangents(), view.center()).length() + span < margin) {
             return Ok(outline);

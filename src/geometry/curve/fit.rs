@@ -27,6 +27,8 @@ pub struct Fit {
     pub lever: f64,
     /// Centres of curvature nearer than this can show, so they must be within the tolerance too.
     pub evolute_reach: f64,
+    /// But only those of stretches that come within twice that of these points.
+    pub exposed: [Point; 2],
 }
 
 pub trait Parametric {
@@ -118,7 +120,7 @@ impl Fit {
     /// For the area within `view`.
     #[inline]
     pub fn new(view: Rect) -> Self {
-        Self { tolerance: FIT, view, lever: 0.0, evolute_reach: 0.0 }
+        Self { tolerance: FIT, view, lever: 0.0, evolute_reach: 0.0, exposed: [Point::ZERO; 2] }
     }
 
     /// Adds segments that follow `curve`. They meet smoothly, except at a cusp and outside the view.
@@ -148,8 +150,9 @@ impl Fit {
         }
         let pieces = match biarc(hull) {
             Some(biarc) => {
-                let error =
-                    biarc.error(curve, (start, end), self.lever).max(biarc.evolute_error(hull, self.evolute_reach));
+                let around = bounds.inflate(2.0 * self.evolute_reach, 2.0 * self.evolute_reach);
+                let reach = if self.exposed.iter().any(|&end| around.contains(end)) { self.evolute_reach } else { 0.0 };
+                let error = biarc.error(curve, (start, end), self.lever).max(biarc.evolute_error(hull, reach));
                 let excess = error / (self.tolerance + noise);
                 if excess <= 1.0 {
                     return segments.extend(biarc.arcs);

@@ -1,6 +1,8 @@
 //! Lines, arcs and Bézier curves, and how the last are fitted with the first two.
 
 mod bezier;
+mod boxes;
+mod coarsen;
 mod fit;
 pub mod level_set;
 mod linear;
@@ -10,6 +12,8 @@ mod segment;
 mod spline;
 
 pub use bezier::{Curve, cubics, hull, is_gap, points_of};
+pub use boxes::BoxTree;
+pub use coarsen::coarsened;
 pub use fit::{Conic, Fit, Parametric, biarc_through, merge_arcs};
 pub use linear::{flattens, greater, length, lesser, mapped_bounds, similarity_scale, stretches};
 pub use moments::{Moments, exact_bulge};

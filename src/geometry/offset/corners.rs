@@ -4,12 +4,12 @@ use kurbo::common::solve_cubic;
 use kurbo::{Affine, CubicBez, Ellipse, ParamCurve, PathEl, PathSeg, Point, Vec2};
 
 use crate::base::runtime::deeper;
-use crate::base::tolerance::{HAIRPIN, LEAST_CORNER, NEGLIGIBLE, ROUNDING, SHORTEST_SIDE, TOUCH};
+use crate::base::tolerance::{HAIRPIN, LEAST_CORNER, NEGLIGIBLE, ROUNDING, SHORTEST_SIDE, TINY_SIDES_FIT, TOUCH};
 use crate::geometry::boolean::Outline;
 use crate::geometry::curve::Segment;
 use crate::geometry::query::EdgeTree;
 use crate::geometry::region::{Figure, Geometry};
-use crate::geometry::trace::Link;
+use crate::geometry::trace::{Link, simplify};
 
 /// Edges that leave a point the same way are told apart by where they are this far on.
 const AHEAD: f64 = 0.1;
@@ -76,11 +76,27 @@ impl Hairpins {
     /// An edge that is too short to have a direction of its own is left out, since it would split a corner in two.
     pub fn links(&self, outline: Outline) -> Vec<Vec<Link>> {
         let contours = outline.0.iter().map(|contour| {
+            let contour = without_tiny_sides(contour);
             let edges = contour.iter().filter(|edge| edge.chord().hypot2() > SHORTEST_SIDE * SHORTEST_SIDE);
             edges.map(|&edge| Link::new(edge, [edge.from, edge.to].map(|end| self.contains(end)))).collect::<Vec<_>>()
         });
         contours.filter(|links| !links.is_empty()).collect()
     }
+}
+
+/// With arcs in place of the runs of tiny sides that follow one. Each side would fold over all the others.
+fn without_tiny_sides(contour: &[Segment]) -> Vec<Segment> {
+    let is_tiny = |edge: &Segment| edge.curvature == 0.0 && edge.chord().hypot2() < HAIRPIN * HAIRPIN;
+    let mut edges = Vec::with_capacity(contour.len());
+    for run in contour.chunk_by(|edge, next| is_tiny(edge) && is_tiny(next) && edge.to == next.from) {
+        if let [edge] = run {
+            edges.push(*edge);
+            continue;
+        }
+        let points: Vec<_> = [run[0].from].into_iter().chain(run.iter().map(|edge| edge.to)).collect();
+        simplify(&points, 0.0, TINY_SIDES_FIT, |arc| arc.for_each_edge(|edge| edges.push(edge)));
+    }
+    edges
 }
 
 /// A corner, by its place and the tangents before and after it.

@@ -1,11 +1,15 @@
 //! Where a region lies, and which of its leaves can be left out there.
 
-use kurbo::{Affine, Rect};
+use kurbo::{Affine, Point, Rect};
 
+use super::figure::{Centerline, Figure, StrokeStyle};
 use super::tree::{Boolean, Geometry};
 use crate::base::runtime::deeper;
 use crate::base::tolerance::ROUNDING;
-use crate::geometry::curve::length;
+use crate::geometry::curve::{Segment, is_gap, length};
+
+/// Long leaves are looked for this many operations down.
+const LONG_DEPTH: u32 = 3;
 
 impl Geometry<'_> {
     pub fn leaf_count(&self) -> usize {
@@ -21,6 +25,16 @@ impl Geometry<'_> {
     /// The same region within `rect`, after `then`, without the leaves that cannot reach it.
     pub fn within(&self, rect: Rect, then: Affine) -> Self {
         match self {
+            Self::Leaf(
+                figure
+                @ Figure::Stroke(Centerline::Points(points), style @ StrokeStyle { dash: [], closed: false, .. }),
+                own,
+            ) if figure.is_long() => {
+                let near = (then * *own).inverse().transform_rect_bbox(rect).inflate(style.reach(), style.reach());
+                let pieces = stretches_within(points, near)
+                    .map(|piece| Self::Leaf(Figure::Stroke(Centerline::Points(piece), *style), *own));
+                if near.is_finite() { Self::boolean(Boolean::Union, pieces) } else { self.clone() }
+            }
             Self::Leaf(figure, transform) => {
                 let bounds = figure.rough_bounds(then * *transform);
                 // Bounds that are not finite stay, and are reported later.
@@ -39,11 +53,22 @@ impl Geometry<'_> {
     }
 
     #[inline]
-    fn is_long_leaf(&self) -> bool {
-        matches!(self, Self::Leaf(figure, _) if figure.is_long())
+    pub fn has_long_leaf(&self) -> bool {
+        self.has_long_leaf_within(LONG_DEPTH)
     }
 
-    /// If this is a short operand that is cut by a long leaf, bounds that come from the short one alone.
+    fn has_long_leaf_within(&self, depth: u32) -> bool {
+        let any = |operands: &[Self]| depth > 0 && operands.iter().any(|own| own.has_long_leaf_within(depth - 1));
+        match self {
+            Self::Empty => false,
+            Self::Leaf(figure, _) => figure.is_long(),
+            Self::Boolean(_, operands) => any(operands),
+            Self::Offset { base, .. } => any(std::slice::from_ref(base)),
+            Self::Smooth { operands, .. } => any(&operands[..]),
+        }
+    }
+
+    /// If this is a short operand that is cut by a long one, bounds that come from the short one alone.
     #[inline]
     pub fn bounds_beside_long_operand(&self, then: Affine) -> Option<Rect> {
         let Self::Boolean(operation, operands) = self else { return None };
@@ -52,8 +77,8 @@ impl Geometry<'_> {
             Boolean::Subtract => &operands[..1],
             Boolean::Union | Boolean::Xor => return None,
         };
-        operands.iter().find(|operand| operand.is_long_leaf())?;
-        holding.iter().find(|operand| !operand.is_long_leaf())?.rough_bounds(then)
+        operands.iter().find(|operand| operand.has_long_leaf())?;
+        holding.iter().find(|operand| !operand.has_long_leaf())?.rough_bounds(then)
     }
 
     /// A rectangle that holds the region after `then`, or `None` if it is surely empty.
@@ -92,7 +117,7 @@ impl Geometry<'_> {
         let is_within = |leaf: &Self, clip: &Self| {
             let (shape, transform, scale) = clip.as_round_box()?;
             // The bounds of a long leaf would cost each draw that shares it all of its points.
-            let bounds = Some(leaf).filter(|leaf| !leaf.is_long_leaf())?.rough_bounds(Affine::IDENTITY)?;
+            let bounds = Some(leaf).filter(|leaf| !leaf.has_long_leaf())?.rough_bounds(Affine::IDENTITY)?;
             let distance = shape.signed_distance(transform.inverse() * bounds.center()) * scale;
             // The margin is far above the rounding of the distance.
             let reach = 0.5 * length(bounds.width(), bounds.height()) + ROUNDING * shape.rect.size().max_side() * scale;
@@ -107,4 +132,21 @@ impl Geometry<'_> {
             None => None,
         }
     }
+}
+
+/// The stretches of a line whose segments may reach `rect`. Where the line is cut, the end lies outside that.
+fn stretches_within(points: &[[f64; 2]], rect: Rect) -> impl Iterator<Item = &[[f64; 2]]> {
+    points.split(is_gap).flat_map(move |run| {
+        // A lone point counts as a segment.
+        let reaches = move |first: usize| {
+            let [from, to] = [first, (first + 1).min(run.len() - 1)].map(|at| Point::new(run[at][0], run[at][1]));
+            Segment::line(from, to).bounds().overlaps(rect)
+        };
+        let (mut next, segments) = (0, run.len().saturating_sub(1).max(run.len().min(1)));
+        std::iter::from_fn(move || {
+            let start = (next..segments).find(|&first| reaches(first))?;
+            next = (start..segments).find(|&first| !reaches(first)).unwrap_or(segments);
+            Some(&run[start..run.len().min(next + 1)])
+        })
+    })
 }

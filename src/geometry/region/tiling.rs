@@ -123,9 +123,16 @@ impl Copies {
         let Tiling { needed, to_pixels, .. } = self.tiling;
         let (bounds, [per_x, _, _, per_y, ..]) =
             (geometry.rough_bounds(to_pixels).unwrap_or_default(), to_pixels.as_coeffs());
+        // A row of copies takes its part first, so that each copy need not go through the whole.
+        let mut row = (f64::NAN, Geometry::Empty);
         let copies = self.steps().map(|steps| {
             let shift = self.tiling.shift(steps);
-            let shown = geometry.within(self.tiling.along_wrapped(needed - shift, bounds), to_pixels);
+            let window = self.tiling.along_wrapped(needed - shift, bounds);
+            if self.counts[0] > 2 && row.0 != steps.y {
+                let (x0, x1) = (bounds.x0 - needed.width(), bounds.x1 + needed.width());
+                row = (steps.y, geometry.within(Rect { x0, x1, ..window }, to_pixels));
+            }
+            let shown = if self.counts[0] > 2 { &row.1 } else { &geometry }.within(window, to_pixels);
             shown.moved(Vec2::new(shift.x / per_x, shift.y / per_y))
         });
         Geometry::boolean(Boolean::Union, copies)

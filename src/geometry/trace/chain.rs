@@ -56,6 +56,11 @@ impl Link {
         self.curve.iter_mut().flat_map(|numbers| &mut numbers[..2]).for_each(|leg| *leg *= factor as f32);
     }
 
+    /// No point of it is further from its start.
+    pub(super) fn length_bound(&self) -> f64 {
+        self.segment.chord().length() + self.curve.map_or(0.0, |[first, last, ..]| f64::from(first + last))
+    }
+
     #[inline]
     pub(super) fn is_straight(&self) -> bool {
         self.segment.curvature == 0.0 && self.curve.is_none()

@@ -14,10 +14,12 @@ pub mod polyline;
 mod script;
 mod stroke;
 
+pub use centerline::distinct;
 pub use chain::{Chain, Link, smooth_links};
 pub use edges::{Edges, overflow, too_many_edges};
 pub use figures::{path, trace};
 pub use links::Links;
 pub use parallel::Parallel;
 pub use pen::{Paper, Pen};
+pub use polyline::simplify;
 pub use script::{CurveRecord, PEN_UP, SHARE_BITS, Script, TURNS, Written, density, pen_shape, pieces_per_radian};

@@ -8,6 +8,7 @@
 //! Beyond its centres of curvature, a curve's piece counts as -1. The distance from such a point has a maximum on the
 //! curve, and so a minimum on either side of that, which each count as 1. That fails only where an end or a corner that
 //! is not round comes first, or where the pen covers a whole contour. There a link is marked as tight, and counts as 1.
+//! In the same way, a slight fold of a long contour with round joins need not go by way of its vertex.
 
 use std::f64::consts::PI;
 
@@ -15,12 +16,14 @@ use kurbo::{Point, Vec2};
 
 use super::chain::{Chain, Link};
 use super::pen::{Paper, Pen};
-use crate::base::tolerance::{CUSP, JOIN, ROUNDING};
+use crate::base::tolerance::{CUSP, JOIN, LEAST_CORNER, ROUNDING};
 use crate::geometry::curve::{Segment, greater, lesser};
 use crate::geometry::region::{Cap, Join};
 
 /// A closed chain of more links than this keeps one fold whole, so that more of the others can be cut short.
 const SHORT_CHAIN: usize = 32;
+/// The cosine of the largest fold that may be crossed directly.
+const SLIGHT_FOLD: f64 = 0.87;
 
 /// The outer side of a contour that winds +1.
 #[inline]
@@ -50,6 +53,8 @@ enum Corner {
     Meet(Point),
     /// The sides overlap. The curve goes by way of the vertex.
     Fold,
+    /// The same, but it goes straight across. Long spokes to the vertices would nearly all cross each other.
+    Across,
     Open(Join),
     End,
 }
@@ -71,45 +76,61 @@ impl Parallel {
             Corner::Smooth => last.segment.to + normal(last.tangents[1]) * self.distance,
             _ => self.start(&first),
         });
-        self.along(chain, share, Some(closing), pen);
+        let may_cross = self.join == Join::Round && chain.links() > SHORT_CHAIN;
+        let (_, has_crossed) = self.along(chain, (share, may_cross), Some(closing), pen);
+        // Where the pen reaches all of a hole, its pieces add up to nothing.
+        let (start, mut links) = (first.segment.from, (0..chain.links()).map(|number| chain.link(number)));
+        let is_reached = |link: Link| start.distance(link.segment.from) <= 2.0 * self.distance + link.length_bound();
+        if has_crossed && links.all(is_reached) {
+            pen.circle(start, self.distance);
+        }
     }
 
     /// Draws along one side of an open chain and back along the other. The chain ends up reversed.
     #[inline]
-    pub fn open(&self, chain: &mut (impl Chain + ?Sized), caps: Cap, pen: &mut Pen<impl Paper>) {
+    pub fn open(&self, chain: &mut (impl Chain + ?Sized), [first_cap, last_cap]: [Cap; 2], pen: &mut Pen<impl Paper>) {
         pen.move_to(self.start(&chain.link(0)));
-        for is_back in [false, true] {
+        for (is_back, own) in [(false, last_cap), (true, first_cap)] {
             if is_back {
                 chain.turn_round();
             }
-            match (self.along(chain, 1.0, None, pen), caps) {
+            match (self.along(chain, (1.0, false), None, pen).0, own) {
                 ((end, forward), Cap::Round) => pen.join(end, [forward, -forward], self.distance),
-                ((end, forward), _) => cap(pen, end, forward, self.distance, caps),
+                ((end, forward), _) => cap(pen, end, forward, self.distance, own),
             }
         }
     }
 
-    /// Draws beside each link, and returns the end and the tangent there. `closing` is the corner before the first.
+    /// Draws beside each link, and returns the end and the tangent there, and whether it went across a fold.
+    ///
+    /// `closing` is the corner before the first.
     #[inline(never)]
     fn along(
         &self,
         chain: &(impl Chain + ?Sized),
-        share: f64,
+        (share, may_cross): (f64, bool),
         closing: Option<Corner>,
         pen: &mut Pen<impl Paper>,
-    ) -> (Point, Vec2) {
-        let mut link = chain.link(0);
+    ) -> ((Point, Vec2), bool) {
+        let (mut link, mut has_crossed) = (chain.link(0), false);
         for number in 1.. {
             let is_last = number == chain.links();
             let next = chain.link(if is_last { 0 } else { number });
             let corner = if is_last { closing.unwrap_or(Corner::End) } else { self.corner(&link, &next, share) };
+            let corner = match corner {
+                Corner::Fold if may_cross && link.tangents[1].dot(next.tangents[0]) > SLIGHT_FOLD => {
+                    has_crossed = true;
+                    Corner::Across
+                }
+                corner => corner,
+            };
             self.side(&link, corner, &next, pen);
             if is_last {
                 break;
             }
             link = next;
         }
-        (link.segment.to, link.tangents[1])
+        ((link.segment.to, link.tangents[1]), has_crossed)
     }
 
     /// Cutting a fold short takes away a kite where two rectangles overlap. It may reach along `share` of each.
@@ -122,7 +143,14 @@ impl Parallel {
         let (sine, cosine) = (a.cross(b), a.dot(b));
         // A curve's first piece may start from further along its tangent, which costs only the square of the turn.
         let is_loose = || before.curve.or(after.curve).is_some() && !self.is_tight(before) && !self.is_tight(after);
-        if cosine > 0.0 && ((sine * distance).abs() <= JOIN || (sine * sine * distance <= 8.0 * JOIN && is_loose())) {
+        // The arcs of one curve meet smoothly but for their fit and its rounding, which a wide pen enlarges.
+        let is_arc = |link: &Link| link.curve.is_none() && link.segment.curvature != 0.0;
+        let is_within_curve = || is_arc(before) && is_arc(after);
+        if cosine > 0.0
+            && ((sine * distance).abs() <= JOIN
+                || (sine.abs() <= LEAST_CORNER && is_within_curve())
+                || (sine * sine * distance <= 8.0 * JOIN && is_loose()))
+        {
             return Corner::Smooth;
         }
         if before.is_pinched {
@@ -208,7 +236,7 @@ impl Parallel {
             Corner::Smooth | Corner::Meet(_) | Corner::End => return,
             Corner::Open(Join::Round) => return pen.join(vertex, [a, b], self.distance),
             Corner::Open(Join::Miter) => pen.line_to(self.miter(vertex, a, b)),
-            Corner::Open(Join::Bevel) => {}
+            Corner::Open(Join::Bevel) | Corner::Across => {}
             Corner::Fold => pen.line_to(vertex),
         }
         pen.line_to(vertex + normal(b) * self.distance);

@@ -54,16 +54,16 @@ fn unbroken<P: Paper>(
         let _room = require("the edges", size_of_val(points) + links * size_of::<Link>())?;
         let mut points = centerline::distinct(points, style);
         if !is_long {
-            return straight(beside, &mut points, scale, (style.closed, style.cap), pen);
+            return straight(beside, &mut points, scale, (style.closed, style.caps()), pen);
         }
         points.iter_mut().for_each(|point| *point = Affine::scale(scale) * *point);
-        let margin = if style.closed || style.cap == Cap::Round { 0.0 } else { 2.0 * beside.distance };
+        let margin = if style.closed || style.caps() == [Cap::Round; 2] { 0.0 } else { 2.0 * beside.distance };
         pen.fitted |= polyline::simplify(&points, margin, fit.tolerance, |segment| {
             let is_added = segment.from != segment.to && chain.len() <= MAX_LINKS;
             chain.extend(is_added.then(|| Link::new(segment, [false; 2])))
         });
         stop.check()?;
-        return draw(beside, &mut chain[..], points[0], (style.closed, style.cap), pen);
+        return draw(beside, &mut chain[..], points[0], (style.closed, style.caps()), pen);
     }
     let (path, mut points, mut arcs) = (centerline::prepare(line, style)?, Vec::new(), Vec::new());
     pen.paper.reserve(6 * path.elements().len());
@@ -75,7 +75,7 @@ fn unbroken<P: Paper>(
             points.extend(
                 subpath.iter().map(|element| element.end_point().or(subpath[0].end_point()).unwrap_or_default()),
             );
-            straight(beside, &mut points, scale, (closed, style.cap), pen).and_then(|()| stop.check())?;
+            straight(beside, &mut points, scale, (closed, style.caps()), pen).and_then(|()| stop.check())?;
             continue;
         }
         // With round caps and joins, what lies beyond a centre of curvature is nearer to another part of the line.
@@ -93,16 +93,16 @@ fn unbroken<P: Paper>(
         };
         let is_under_pen = P::TAKES_PARALLELS && closed && subpath.iter().all(is_covered);
         add_links(subpath, scale, &mut chain, stop, |curve, chain| {
+            // Only a bend from which the line stays under the pen, as far as an end or a corner, can be exposed.
+            let exposed @ [first, last] = if style.join == Join::Round { [start, end] } else { [curve.p0, curve.p3] };
             if !P::TAKES_PARALLELS {
                 arcs.clear();
-                fit.add(&curve, &mut arcs);
+                Fit { exposed, ..fit }.add(&curve, &mut arcs);
                 merge_arcs(&mut arcs);
                 reserve("the edges", chain, arcs.len() + 1)?;
                 chain.extend(arcs.iter().map(|&arc| Link::new(arc, [true; 2])));
                 return Ok(());
             }
-            // Only a bend from which the line stays under the pen, as far as an end or a corner, can be exposed.
-            let [first, last] = if style.join == Join::Round { [start, end] } else { [curve.p0, curve.p3] };
             let is_near = |a: Point, b| a.distance_squared(b) <= 4.0 * beside.distance * beside.distance;
             let shows = |part: &Spline| {
                 is_under_pen || (is_exposed && (is_near(part.start(), first) || is_near(part.end, last)))
@@ -116,7 +116,7 @@ fn unbroken<P: Paper>(
             Ok(())
         })?;
         pen.fitted = true;
-        draw(beside, &mut chain[..], start, (closed, style.cap), pen)?;
+        draw(beside, &mut chain[..], start, (closed, style.caps()), pen)?;
         if (is_exposed || is_under_pen) && chain.iter().any(|link| link.segment.curvature != 0.0) {
             beside.beyond_centres(&chain, pen);
             chain.turn_round();
@@ -132,7 +132,7 @@ fn straight(
     beside: Parallel,
     points: &mut Vec<Point>,
     scale: f64,
-    ends: (bool, Cap),
+    ends: (bool, [Cap; 2]),
     pen: &mut Pen<impl Paper>,
 ) -> Result<()> {
     if scale != 1.0 {
@@ -149,12 +149,12 @@ fn draw(
     beside: Parallel,
     chain: &mut (impl Chain + ?Sized),
     start: Point,
-    (closed, caps): (bool, Cap),
+    (closed, caps): (bool, [Cap; 2]),
     pen: &mut Pen<impl Paper>,
 ) -> Result<()> {
     pen.paper.reserve(6 * chain.links() + 8);
     match chain.links() {
-        0 => dot(start, beside.distance, caps, pen),
+        0 => dot(start, beside.distance, caps[0], pen),
         links if links > MAX_LINKS => return Err(too_many_edges()),
         _ if closed => {
             beside.closed(chain, pen);

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::distance::{SOFT_REACH, Sample, normal_cdf};
 use crate::base::record::{Record, Word, read, read_all};
+use crate::base::tolerance::SMOOTH_TURN;
 use crate::raster::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled};
 use crate::records::{FAR, FieldEdge, FieldRecord, MAX_SOFT_SAMPLES};
 
@@ -20,14 +21,36 @@ struct Away<S: Simd> {
 }
 
 impl<S: Simd> Away<S> {
-    /// Whether another edge may be nearer than this one within `radius`, and how far their directions are apart.
+    /// Whether an edge may be nearer than this one in rectangles about the points, and how far their directions are apart.
+    ///
+    /// It can be the nearest only between the normals at its ends, or in the wedge of the corner at its start. With no such
+    /// corner, its whole circle may stand for it.
     #[inline(always)]
-    fn may_lose_to(self, Self { distance, direction, bend }: Self, radius: f32) -> (Mask<S>, F<S>) {
+    fn may_lose_to(self, edge: &FieldEdge, at: P<S>, half: [f32; 2], radius: f32) -> (Mask<S>, F<S>) {
+        let (slack, last) = ((self.distance + radius) * edge.turn, last_tangent(edge));
+        let reach = |[x, y]: [f32; 2]| half[0] * x.abs() + half[1] * y.abs();
+        let [along, beyond] = [projected(at - edge.a, edge.along), projected(at - edge.b, last)];
+        let (first_reach, last_reach) = (slack + reach(edge.along), slack + reach(last));
+        let faces = along.simd_ge(-first_reach) & (along.simd_le(first_reach) | beyond.simd_le(last_reach));
+        if !faces.any_true() {
+            return (faces, slack);
+        }
+        let Self { distance, direction, bend } = away(edge, at, edge.turn < SMOOTH_TURN);
         let slack = all(bend, 0.5 * radius * radius) / self.distance.max(TINY);
-        let swing = P { x: direction.x - self.direction.x, y: direction.y - self.direction.y }.squared().sqrt();
+        let swing = self.direction.to(direction).squared().sqrt();
         let lead = ((swing + bend * radius) * radius + slack).min(2.0 * radius);
-        (distance.simd_le(self.distance * 1.000_001 + lead), swing)
+        (faces & distance.simd_le(self.distance * 1.000_001 + lead), swing)
     }
+}
+
+#[inline(always)]
+fn projected<S: Simd>(seen: P<S>, [x, y]: [f32; 2]) -> F<S> {
+    seen.x * x + seen.y * y
+}
+
+#[inline(always)]
+fn last_tangent(&FieldEdge { a: [x0, y0], b: [x1, y1], along: [x, y], curvature, .. }: &FieldEdge) -> [f32; 2] {
+    [x - curvature * (y1 - y0), y + curvature * (x1 - x0)]
 }
 
 /// The value of the edge's implicit equation, which is about the signed distance from its whole line or circle.
@@ -37,13 +60,15 @@ fn side<S: Simd>(&FieldEdge { a: [x0, y0], along: [along_x, along_y], curvature,
     seen.squared() * (0.5 * curvature) + seen.x * along_y - seen.y * along_x
 }
 
+/// With `is_endless`, from the edge's whole line or circle.
 #[inline(always)]
-fn away<S: Simd>(edge: &FieldEdge, at: P<S>) -> Away<S> {
-    let FieldEdge { a: [x0, y0], b: [x1, y1], along: [along_x, along_y], curvature, .. } = *edge;
-    let (seen, beyond, value) = (at - [x0, y0], at - [x1, y1], side(edge, at));
-    let last = [along_x - curvature * (y1 - y0), along_y + curvature * (x1 - x0)];
-    let is_beside =
-        (seen.x * along_x + seen.y * along_y).simd_gt(0.0) & (beyond.x * last[0] + beyond.y * last[1]).simd_lt(0.0);
+fn away<S: Simd>(edge: &FieldEdge, at: P<S>, is_endless: bool) -> Away<S> {
+    let FieldEdge { a, b, along: [along_x, along_y], curvature, .. } = *edge;
+    let (seen, beyond, value) = (at - a, at - b, side(edge, at));
+    let is_beside = match is_endless {
+        true => Mask::splat(value.simd, true),
+        false => projected(seen, edge.along).simd_gt(0.0) & projected(beyond, last_tangent(edge)).simd_lt(0.0),
+    };
     let is_first = seen.squared().simd_le(beyond.squared());
     let gradient = seen * [curvature; 2] + [along_y, -along_x];
     let x = is_beside.select(gradient.x, is_first.select(seen.x, beyond.x));
@@ -75,7 +100,7 @@ fn is_inside<S: Simd>(edges: &[FieldEdge], at: P<S>) -> Mask<S> {
 fn least_distance<S: Simd>(edges: &[FieldEdge], at: P<S>) -> F<S> {
     let mut least = all(at.x, FAR);
     for edge in edges {
-        least = least.min(away(edge, at).distance);
+        least = least.min(away(edge, at, false).distance);
     }
     least
 }
@@ -85,7 +110,7 @@ fn nearest<S: Simd>(edges: &[FieldEdge], at: P<S>) -> Away<S> {
     let zero = all(at.x, 0.0);
     let mut best = Away { distance: zero + FAR, direction: P { x: zero + 1.0, y: zero }, bend: zero };
     for edge in edges {
-        let Away { distance, direction, bend } = away(edge, at);
+        let Away { distance, direction, bend } = away(edge, at, false);
         let is_nearer = distance.simd_lt(best.distance);
         let direction = P {
             x: is_nearer.select(direction.x, best.direction.x),
@@ -123,11 +148,19 @@ impl<'a, S: Simd> TileField<'a, S> {
         let (centres, radius) =
             ((P::block_centres(simd) + corner) * pixel, 0.5 * (width * width + height * height).sqrt());
         let best = nearest(edges, centres);
+        let (top, bottom) = (centres.y[0], centres.y[15]);
         let (least, mut reached) = (best.distance, SmallVec::with_capacity(edges.len()));
         for edge in edges {
-            reached.push(bits(best.may_lose_to(away(edge, centres), 4.0 * radius).0));
+            reached.push(bits(best.may_lose_to(edge, centres, [2.0 * width, 2.0 * height], 4.0 * radius).0));
         }
-        let blocks = is_inside(edges, centres).select(-least, least);
+        let mut inside = Mask::splat(simd, false);
+        for edge in edges
+            .iter()
+            .filter(|FieldEdge { a, b, .. }| (a[1] > top || b[1] > top) && (a[1] <= bottom || b[1] <= bottom))
+        {
+            inside ^= is_inside(std::slice::from_ref(edge), centres);
+        }
+        let blocks = inside.select(-least, least);
         Self { edges, corner, pixel, units, radius, blocks, reached, near: NearEdges::new(), passing: NearEdges::new() }
     }
 
@@ -192,7 +225,10 @@ pub fn samples<S: Simd>(
     for (edge @ &FieldEdge { a: [x0, y0], b: [x1, y1], .. }, reached) in field.edges.iter().zip(&field.reached) {
         for block in each(wanted & reached) {
             least[block] =
-                least[block].min(away(edge, (P::centres(simd, block) + field.corner) * field.pixel).distance);
+                least[block].min(away(edge, (P::centres(simd, block) + field.corner) * field.pixel, false).distance);
+        }
+        if crossed == 0 {
+            continue;
         }
         let far = corners + [4.0 * field.pixel[0], 4.0 * field.pixel[1]];
         for block in
@@ -225,14 +261,22 @@ pub fn soft<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16, cov
         let best = nearest(&field.near, centres);
         // How far the direction to the boundary may turn within a pixel. A sharp turn is a kink of the distance.
         let (mut turn, mut rivals, mut kept) = (best.bend * (2.0 * radius), all(best.bend, 0.0), 0);
+        // On the boundary, directions do not tell of a kink. A corner does, or edges that have the pixel on different sides.
+        let mut sides = [Mask::splat(simd, false); 2];
         for index in 0..field.near.len() {
-            let (is_rival, swing) = best.may_lose_to(away(&field.near[index], centres), radius);
+            let edge = &field.near[index];
+            let (is_rival, swing) = best.may_lose_to(edge, centres, field.pixel.map(|side| 0.5 * side), radius);
             (turn, rivals) = (is_rival.select(turn.max(swing), turn), is_rival.select(rivals + 1.0, rivals));
+            let (is_outside, is_corner) =
+                (side(edge, centres).simd_gt(0.0), Mask::splat(simd, edge.turn >= SMOOTH_TURN));
+            sides =
+                [sides[0] | (is_rival & (is_outside | is_corner)), sides[1] | (is_rival & (!is_outside | is_corner))];
             field.near[kept] = field.near[index];
             kept += usize::from(is_rival.any_true());
         }
         field.near.truncate(kept);
-        let turn = (rivals.simd_gt(1.0) & best.distance.simd_lt(radius)).select(all(turn, 2.0), turn).reduce_max();
+        let is_kinked = sides[0] & sides[1] & rivals.simd_gt(1.0) & best.distance.simd_lt(radius);
+        let turn = is_kinked.select(all(turn, 2.0), turn).reduce_max();
         let count = sample_count(field.pixel[0].max(field.pixel[1]) * units, turn);
         let pitch = 1.0 / count as f32;
         let spread = (best.direction * field.pixel).squared() * ((units * pitch).powi(2) / 12.0);

@@ -1,17 +1,20 @@
 //! What each kind of shape means: one element's arguments, as geometry.
 
 use std::f64::consts::TAU;
+use std::sync::{Arc, OnceLock};
 
 use kurbo::{Affine, Point, Rect, Vec2};
 use smallvec::SmallVec;
 
 use super::kind::{Kind, StrokeLine};
+use super::members::{LARGE_UNION, MOST_UNIONS, UnionMembers};
 use super::points::Curves;
 use super::{Shape, ShapeNode, continues_chain};
-use crate::base::runtime::deeper;
-use crate::base::tolerance::ROUNDING;
+use crate::base::runtime::{deeper, once_made};
+use crate::base::tolerance::{MARGIN, ROUNDING};
 use crate::geometry::{
-    Boolean, Cap, Centerline, Corners, Curve, Figure, Geometry, Join, RoundedBox, StrokeStyle, is_same_point, length,
+    Boolean, BoxTree, Cap, Centerline, Corners, Curve, Figure, Geometry, Join, RoundedBox, StrokeStyle, is_same_point,
+    length,
 };
 
 /// A tree of so few needs no care for the stack.
@@ -20,7 +23,7 @@ const FEW_NODES: u64 = 16;
 /// An element of a node, and the transforms above it.
 #[derive(Clone, Copy)]
 struct PlacedElement<'a> {
-    node: &'a ShapeNode,
+    node: &'a Arc<ShapeNode>,
     element: usize,
     transform: Affine,
 }
@@ -152,20 +155,61 @@ impl<'a> PlacedElement<'a> {
         operands
     }
 
-    /// Gathers a whole chain of one operator into one list of operands.
-    fn boolean(self, operation: Boolean) -> Geometry<'a> {
+    /// The operands of a whole chain of one operator.
+    fn chained(self, operation: Boolean) -> impl Iterator<Item = Self> {
         let mut pending = SmallVec::<[_; 4]>::new();
         pending.push((self, 0));
-        let next_operand = || loop {
-            let (placed, position) = pending.pop()?;
-            if !continues_chain(Some(operation), placed.node.chain, position) {
-                return Some(placed.geometry());
+        std::iter::from_fn(move || {
+            loop {
+                let (placed, position) = pending.pop()?;
+                if !continues_chain(Some(operation), placed.node.chain, position) {
+                    return Some(placed);
+                }
+                let (link, first) = (placed.below_transforms(), pending.len());
+                link.for_each_operand(link.transform, |operand| pending.push((operand, pending.len() - first)));
+                pending[first..].reverse();
             }
-            let (link, first) = (placed.below_transforms(), pending.len());
-            link.for_each_operand(link.transform, |operand| pending.push((operand, pending.len() - first)));
-            pending[first..].reverse();
+        })
+    }
+
+    fn boolean(self, operation: Boolean) -> Geometry<'a> {
+        let is_shared = |operand: &Self| {
+            operand.node.chain == Some(Boolean::Union) && operand.node.size >= LARGE_UNION && {
+                let count = operand.below_transforms().node.dims.count();
+                count == 1 || count < self.node.dims.count().min(MOST_UNIONS)
+            }
         };
-        Geometry::boolean(operation, std::iter::from_fn(next_operand))
+        let may_cut = matches!(operation, Boolean::Intersect | Boolean::Subtract) && self.node.size > LARGE_UNION;
+        if !may_cut {
+            return Geometry::boolean(operation, self.chained(operation).map(Self::geometry));
+        }
+        let operands: Vec<_> = self.chained(operation).collect();
+        let holding = if operation == Boolean::Subtract { &operands[..1] } else { &operands[..] };
+        let holder = holding.iter().position(|own| !is_shared(own)).filter(|_| operands.iter().any(is_shared));
+        let mut held = holder.map(|holder| operands[holder].geometry());
+        let needed = held.as_ref().and_then(|held| held.rough_bounds(Affine::IDENTITY));
+        let each = operands.iter().enumerate().map(|(position, operand)| match needed {
+            Some(needed) if is_shared(operand) => operand.below_transforms().union_within(needed),
+            _ => held.take_if(|_| Some(position) == holder).unwrap_or_else(|| operand.geometry()),
+        });
+        Geometry::boolean(operation, each)
+    }
+
+    /// A union without the members that cannot reach `rect`.
+    fn union_within(self, rect: Rect) -> Geometry<'a> {
+        let all = once_made(&self.node.members, || (0..self.node.dims.count()).map(|_| OnceLock::new()).collect());
+        let UnionMembers { elements, bounds } = &**once_made(&all[self.element], || {
+            let members: Vec<_> = Self { transform: Affine::IDENTITY, ..self }.chained(Boolean::Union).collect();
+            let bounds = members.iter().map(|own| own.geometry().rough_bounds(Affine::IDENTITY).unwrap_or_default());
+            let elements = members.iter().map(|own| (own.node.clone(), own.element, own.transform)).collect();
+            Box::new(UnionMembers { elements, bounds: BoxTree::new(bounds) })
+        });
+        let rect = self.transform.inverse().transform_rect_bbox(rect);
+        let near = bounds.near(rect.inflate(MARGIN * rect.width(), MARGIN * rect.height())).into_iter().map(|member| {
+            let (node, element, own) = &elements[member];
+            Self { node, element: *element, transform: self.transform * *own }.geometry()
+        });
+        Geometry::boolean(Boolean::Union, near)
     }
 
     #[inline(always)]
@@ -249,6 +293,7 @@ impl<'a> PlacedElement<'a> {
                     join: *join,
                     closed: *closed,
                     has_pieces,
+                    is_cut: [false; 2],
                     miter_limit,
                     dash,
                     dash_offset,

@@ -7,6 +7,7 @@ mod element;
 mod features;
 mod kind;
 mod masked;
+mod members;
 mod path_data;
 mod points;
 mod svg_arc;
@@ -20,6 +21,7 @@ pub use kind::{Kind, MITER_LIMIT, StrokeLine};
 pub use path_data::parse_path_data;
 pub use points::{Curves, Points};
 
+use self::members::KeptMembers;
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
@@ -50,6 +52,8 @@ struct ShapeNode {
     work: u64,
     /// For a path.
     prepared: Prepared,
+    /// For a large union.
+    members: KeptMembers<Arc<ShapeNode>>,
 }
 
 impl Shape {
@@ -116,6 +120,7 @@ impl Shape {
             size,
             work,
             prepared,
+            members: KeptMembers::new(),
         };
         let mut shared = Arc::new(node);
         if let Some(suspect) = shared.find_suspect_dims() {
@@ -201,7 +206,7 @@ fn continues_chain(parent: Option<Boolean>, operand: Option<Boolean>, position: 
 impl ShapeNode {
     /// Calls `visit` with each operand's element that takes part in `element`.
     #[inline(always)]
-    fn for_each_operand<'a>(&'a self, element: usize, mut visit: impl FnMut(&'a ShapeNode, usize)) {
+    fn for_each_operand<'a>(&'a self, element: usize, mut visit: impl FnMut(&'a Arc<ShapeNode>, usize)) {
         match (&self.kind, &self.unmerged) {
             (Kind::Pick(indices), _) => visit(&self.operands[0].0, indices.values()[element] as usize),
             (Kind::UnionAll { axis, mask }, Some(whole)) => {

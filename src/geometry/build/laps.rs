@@ -1,0 +1,63 @@
+//! A long line that goes over the same ground many times, as a union of its pieces.
+
+use std::ops::Range;
+
+use kurbo::{Affine, Point, Rect};
+
+use super::builder::Builder;
+use crate::base::error::Result;
+use crate::base::runtime::require;
+use crate::geometry::boolean::{Csg, MANY_PARTS, share_in_piles, united};
+use crate::geometry::curve::{NOWHERE, hull, including, is_gap};
+use crate::geometry::region::{Centerline, Figure, StrokeStyle};
+use crate::geometry::trace::distinct;
+
+/// A piece has at least this many points, and is this many times as long as the pen is wide.
+const PIECE: (usize, f64) = (8, 4.0);
+/// A line is left whole if a smaller share of its pieces lie in piles.
+const LEAST_PILED: f64 = 0.1;
+/// Or if its pieces have more points than this on average. Such a scribble is mostly deep, which cells find sooner.
+const SCRIBBLE: usize = 64;
+
+impl Builder<'_> {
+    /// `None` if the figure is no such line.
+    pub(super) fn laps(&self, figure: &Figure, transform: Affine) -> Result<Option<Csg>> {
+        let &Figure::Stroke(Centerline::Points(points), style @ StrokeStyle { dash: [], .. }) = figure else {
+            return Ok(None);
+        };
+        if points.len() < PIECE.0 * MANY_PARTS || style.closed {
+            return Ok(None);
+        }
+        let _room = require("the edges", 3 * size_of_val(points))?;
+        let runs = points.split(is_gap).filter(|run| !run.is_empty());
+        let runs: Vec<Vec<[f64; 2]>> =
+            runs.map(|run| distinct(run, &style).into_iter().map(|Point { x, y }| [x, y]).collect()).collect();
+        let pieces: Vec<_> =
+            runs.iter().flat_map(|run| pieces(run, PIECE.1 * style.width).map(move |range| (run, range))).collect();
+        let bounds = pieces.iter().map(|(run, range)| {
+            let own: Rect = hull(&run[range.clone()]);
+            transform.transform_rect_bbox(own.inflate(style.width / 2.0, style.width / 2.0))
+        });
+        if points.len() > SCRIBBLE * pieces.len() || share_in_piles(bounds) < LEAST_PILED {
+            return Ok(None);
+        }
+        let parts = pieces.into_iter().map(|(run, range)| {
+            let is_cut = [range.start > 0, range.end < run.len()];
+            self.traced(&Figure::Stroke(Centerline::Points(&run[range]), StrokeStyle { is_cut, ..style }), transform)
+        });
+        united(parts.collect::<Result<_>>()?, self.fit.view, self.stop).map(Some)
+    }
+}
+
+/// Each shares its last segment with the next, so that every join is in one of them.
+fn pieces(points: &[[f64; 2]], length: f64) -> impl Iterator<Item = Range<usize>> {
+    let from = move |start: usize| {
+        let mut bounds = NOWHERE;
+        let is_enough = |(count, &[x, y]): (usize, &[f64; 2])| {
+            bounds = including(bounds, Point::new(x, y));
+            count >= PIECE.0 && bounds.size().max_side() >= length
+        };
+        start..(1..).zip(&points[start..]).position(is_enough).map_or(points.len(), |last| start + last + 1)
+    };
+    std::iter::successors(Some(from(0)), move |last| (last.end < points.len()).then(|| from(last.end - 2)))
+}

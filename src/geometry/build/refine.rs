@@ -1,0 +1,93 @@
+//! The outline of a region, with its curves fitted again where they cross at a small angle or only touch.
+//!
+//! At such a crossing, an error across the curves moves the tip far along them. Where they touch it leaves a speck, which
+//! the finest fit tells from a true one.
+
+use kurbo::{Affine, Rect};
+
+use super::builder::Builder;
+use super::tips::Tips;
+use crate::base::error::Result;
+use crate::base::tolerance::FINEST_FIT;
+use crate::geometry::boolean::{Csg, Outline, is_sliver};
+use crate::geometry::curve::{Fit, bounding_box, similarity_scale};
+use crate::geometry::offset::Frame;
+use crate::geometry::region::Geometry;
+
+/// Curves are not fitted again if that would give more edges than this.
+const MAX_REFINED_EDGES: f64 = 1e6;
+/// So many times, only the figures at a tip are fitted again. That can part them from neighbours that they abut.
+const LOCAL_ROUNDS: usize = 2;
+
+impl Builder<'_> {
+    /// The boundary of the region after `then`, each point of it within the tolerance.
+    pub fn outline(&self, geometry: &Geometry, then: Affine) -> Result<Outline> {
+        self.outline_with_tips(geometry, then, self.usual_tip())
+    }
+
+    /// The same, but the tip of a notch may be off by `tip`.
+    pub fn outline_with_tips(&self, geometry: &Geometry, then: Affine, tip: f64) -> Result<Outline> {
+        let frame =
+            Frame { scale: 1.0, reach: f64::INFINITY, into: then, back: Affine::IDENTITY, surroundings: self.fit.view };
+        self.outline_in(geometry, frame, Some(tip))
+    }
+
+    /// That of curves which cross at 40 degrees.
+    pub(super) fn usual_tip(&self) -> f64 {
+        3.0 * self.fit.tolerance
+    }
+
+    /// Without `tip`, no curve is fitted again.
+    pub(super) fn outline_in(&self, base: &Geometry, frame: Frame, tip: Option<f64>) -> Result<Outline> {
+        // An offset that is then stretched is fitted again.
+        let mut tolerance = self.fit.tolerance * if similarity_scale(frame.back).is_some() { 1.0 } else { 0.5 };
+        let is_simple = matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour());
+        let lever = if is_simple { self.fit.lever + frame.reach } else { f64::INFINITY };
+        let (mut found, mut tips, mut affordable) = (Vec::new(), None, 0.0);
+        for round in 0.. {
+            let mut builder = self.nested(Fit { tolerance, view: frame.surroundings, lever, ..self.fit });
+            (builder.tips, builder.vertices) = (tips.as_ref(), tip.filter(|_| !is_simple).map(|_| Default::default()));
+            let csg = builder.region(base, frame.into)?;
+            self.note_fitted(builder.has_fitted());
+            let (edges, outline) = (csg.edge_count(), Outline::new(csg, is_simple, frame.surroundings, self.stop)?);
+            let is_fitted = builder.has_fitted();
+            let (Some(tip), Some(vertices), true) = (tip, builder.vertices, is_fitted) else { return Ok(outline) };
+            if tips.is_none() {
+                affordable = tolerance * (edges as f64 / MAX_REFINED_EDGES).powi(3);
+            }
+            let specks = outline.0.iter().filter(|contour| is_sliver(contour, 2.0 * tolerance));
+            let crossings = outline.sharp_crossings(vertices.into_inner(), 2.0 * tolerance / tip);
+            let places = specks
+                .map(|speck| (bounding_box(speck), 0.0))
+                .chain(crossings.into_iter().map(|(at, sine)| (Rect::from_points(at, at), 0.5 * tip * sine)));
+            let known = found.len();
+            found.extend(places.filter_map(|(place, wanted)| {
+                let (had, wanted) = (tips.as_ref().and_then(|tips| tips.finest(place)), wanted.max(FINEST_FIT));
+                let needs_more = had.unwrap_or(tolerance) > wanted.max(8.0 * affordable);
+                needs_more.then(|| (place, (wanted / 2.0).max(affordable).log2().floor().exp2()))
+            }));
+            if found.len() == known {
+                return Ok(outline);
+            }
+            tips = (round < LOCAL_ROUNDS).then(|| Tips::new(&found));
+            if tips.is_none() {
+                tolerance = found.drain(..).fold(tolerance, |finest, tip| tip.1.min(finest));
+            }
+        }
+        unreachable!("the rounds have no end")
+    }
+
+    /// Builds a part of a region, as finely as the tips within its bounds need.
+    #[inline]
+    pub(super) fn at_tips(
+        &self,
+        bounds: impl FnOnce() -> Option<Rect>,
+        build: impl FnOnce(&Self) -> Result<Csg>,
+    ) -> Result<Csg> {
+        let Some(tolerance) = self.tips.and_then(|tips| tips.finest(bounds()?)) else { return build(self) };
+        let fine = self.nested(Fit { tolerance: tolerance.min(self.fit.tolerance), ..self.fit });
+        let csg = build(&fine)?;
+        self.note_fitted(fine.has_fitted());
+        self.counted(csg)
+    }
+}

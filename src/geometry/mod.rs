@@ -14,11 +14,11 @@ mod tests;
 mod trace;
 
 pub use boolean::{
-    BARE, Cell, Clip, Csg, Layers, Leaf, Outline, Overlay, PLANE, Scratch, Seen, Stacking, Tally, Winding,
+    BARE, Cell, Clip, Csg, CurvedStack, Layers, Leaf, Outline, Overlay, PLANE, Scratch, Seen, Stacking, Tally, Winding,
     boundary_edges, closed_boundary, contours, cut_across, for_each_boundary_edge, halves, is_sliver, leaf_within,
     sides_of, wall_steps, winding_step,
 };
-pub use build::{Builder, PathCache, nearest_outline, valid};
+pub use build::{Builder, PathCache, nearest_outline, needs_fit, stack_curves, valid};
 pub use curve::{
     Axis, BoxTree, Curve, Fit, Moments, NOWHERE, Segment, bounding_box, coarsened, cubics, exact_bulge, greater,
     is_gap, is_same_point, length, lesser, level_set, rectangle, similarity_scale, stretches, union,

@@ -9,7 +9,6 @@ use kurbo::{Point, Rect};
 use super::csg::{Csg, Leaf, Winding, winding_step};
 use crate::base::runtime::deeper;
 use crate::geometry::curve::{Axis, Segment};
-use crate::geometry::region::Boolean;
 
 #[derive(Debug, Clone)]
 pub struct Cell {
@@ -58,13 +57,7 @@ impl Csg {
                 leaf.rule.is_inside(leaf.backdrop + down.chain(across).sum::<i32>())
             }
             Self::Boolean(operation, operands) => {
-                let mut each = operands.iter().map(|operand| deeper(|| operand.holds(rect, point)));
-                match operation {
-                    Boolean::Union => each.any(|holds| holds),
-                    Boolean::Intersect => each.all(|holds| holds),
-                    Boolean::Subtract => each.next() == Some(true) && !each.any(|holds| holds),
-                    Boolean::Xor => each.filter(|&holds| holds).count() % 2 == 1,
-                }
+                operation.holds(operands.iter().map(|operand| deeper(|| operand.holds(rect, point))))
             }
         }
     }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use super::boundary::{boundary_and_closure, boundary_edges};
 use super::csg::Csg;
+use super::curved::CurvedStack;
 use super::layers::Layers;
 use super::pairwise::Arrangement;
 use super::sweep::Overlay;
@@ -14,7 +15,7 @@ use super::visibility::{COVER, Cover, Visibility};
 use crate::base::error::Result;
 use crate::base::runtime::Stop;
 use crate::base::tolerance::sliver_within;
-use crate::geometry::curve::{Segment, rectangle};
+use crate::geometry::curve::{Moments, Segment, rectangle};
 
 /// Takes the edges in any order, with or without the level ones. Those that are `cut` lie where the work was divided, and cancel.
 pub trait Tally: Default + Clone + Send {
@@ -24,6 +25,9 @@ pub trait Tally: Default + Clone + Send {
     fn add_whole(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
     fn add_visible(&mut self, edge: &Segment, sliver: f64, is_cut: bool);
     fn merge(&mut self, other: Self);
+
+    /// If the moments of the whole object and of its visible part are all that it keeps, what makes it from those.
+    const FROM_MOMENTS: Option<fn([Moments; 2]) -> Self> = None;
 
     /// Takes back all edges of the whole object.
     fn forget_whole(&mut self) {
@@ -53,6 +57,7 @@ const FEW: (usize, usize) = (24, 256);
 pub struct Scratch {
     overlay: Overlay,
     arrangement: Arrangement,
+    pub curved: CurvedStack,
 }
 
 /// A rectangle of a frame, in which regions lie over each other.
@@ -85,7 +90,7 @@ impl Stacking<'_> {
         &self,
         count: usize,
         mut region: impl FnMut(usize, &mut f64) -> Result<Csg>,
-        Scratch { overlay, arrangement }: &mut Scratch,
+        Scratch { overlay, arrangement, .. }: &mut Scratch,
         tallies: &mut [T],
         row: &dyn Fn(usize) -> Option<usize>,
     ) -> Result<()> {

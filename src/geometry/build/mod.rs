@@ -8,8 +8,10 @@ mod reach;
 mod refine;
 mod shared;
 mod tips;
+mod unfitted;
 pub mod valid;
 
 pub use builder::Builder;
 pub use cache::PathCache;
 pub use reach::nearest_outline;
+pub use unfitted::{needs_fit, stack_curves};

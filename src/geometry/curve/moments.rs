@@ -1,8 +1,10 @@
 //! The area, centre of area and bounding box of a region, added up over the edges of its boundary.
 
+use kurbo::common::GAUSS_LEGENDRE_COEFFS_8;
 use kurbo::{Point, Rect, Vec2};
 
 use super::linear::{greater, lesser};
+use super::monotone::MonotoneCurve;
 use super::segment::{NOWHERE, Segment};
 use crate::base::tolerance::SERIES;
 
@@ -36,6 +38,36 @@ impl Moments {
         if chord.y.abs() > sliver {
             self.widen(edge.bounds());
         }
+    }
+
+    /// The quadrature is exact for a cubic, and within 1e-9 of a quarter of an ellipse.
+    #[inline]
+    pub fn add_curve(&mut self, &MonotoneCurve { curve, range: [start, end], chord, is_straight }: &MonotoneCurve) {
+        self.widen(chord.bounds());
+        if is_straight {
+            return self.add(&chord, f64::INFINITY);
+        }
+        let (middle, half) = (0.5 * (start + end), 0.5 * (end - start));
+        // From its own start, so that the error does not grow with the distance from the origin.
+        let (mut sums, Point { x: left, y: top }) = ([0.0; 3], chord.from);
+        for &(weight, node) in GAUSS_LEGENDRE_COEFFS_8 {
+            let (point, velocity) = curve.at(middle + half * node);
+            let (x, y) = (point.x - left, point.y - top);
+            let area = weight * x * velocity.y;
+            sums = [sums[0] + area, sums[1] + area * x, sums[2] + area * y];
+        }
+        let ([area, by_x, by_y], rise) = (sums.map(|sum| sum * half), chord.to.y - top);
+        self.area += area + left * rise;
+        self.first += Vec2::new(
+            0.5 * by_x + left * (area + 0.5 * left * rise),
+            by_y + top * area + left * rise * (top + 0.5 * rise),
+        );
+    }
+
+    /// Those of the same edges, the other way round.
+    #[inline]
+    pub fn reversed(&self) -> Self {
+        Self { area: -self.area, first: -self.first, ..*self }
     }
 
     #[inline]

@@ -12,6 +12,19 @@ choices! {
     Boolean { Union = "union", Intersect = "intersect", Subtract = "subtract", Xor = "xor" }
 }
 
+impl Boolean {
+    /// Whether the result holds a point, from whether each operand does.
+    #[inline]
+    pub fn holds(self, mut each: impl Iterator<Item = bool>) -> bool {
+        match self {
+            Self::Union => each.any(|holds| holds),
+            Self::Intersect => each.all(|holds| holds),
+            Self::Subtract => each.next() == Some(true) && !each.any(|holds| holds),
+            Self::Xor => each.filter(|&holds| holds).count() % 2 == 1,
+        }
+    }
+}
+
 choices! {
     /// Where a band lies against the boundary that it follows.
     Align { Inside = "inside", Center = "center", Outside = "outside" }

@@ -1,12 +1,18 @@
 //! The draws that annotations see, and their regions.
 
+use kurbo::Rect;
+
 use super::annotator::Annotator;
 use crate::base::error::Result;
 use crate::base::runtime::{Stop, reserved_vec};
 use crate::base::tolerance::FIT;
 use crate::encoding::{Clipper, Clips};
-use crate::geometry::{Boolean, Builder, Csg, PathCache};
+use crate::geometry::{Boolean, Builder, Csg, CurvedStack, Moments, PathCache, needs_fit, stack_curves};
 use crate::scene::{Call, Order};
+
+/// More draws in one rectangle, or a clip of more work, are measured from their edges.
+const MOST_CURVED_DRAWS: usize = 1024;
+const LIGHT_CLIP: u64 = 16;
 
 /// A draw that annotations see.
 #[derive(Clone, Copy)]
@@ -50,6 +56,32 @@ impl<'a> Surveyor<'a> {
         }
         *sliver = if builder.has_fitted() { FIT } else { *sliver };
         Ok(csg)
+    }
+
+    /// The moments of each draw within `rect`, and of what shows of it, if they are better found without a fit.
+    pub fn measure_curves(&self, rect: Rect, draws: &[SeenDraw], stack: &mut CurvedStack) -> Option<Vec<[Moments; 2]>> {
+        let view = &self.annotator.view;
+        let geometry = |draw: &SeenDraw| {
+            let (call, element, tiling) = (self.call(draw), draw.element as usize, &view.tiling());
+            if call.paint.clip.is_some() {
+                call.clipped_region(element, tiling)
+            } else {
+                call.annotated_region(element, tiling)
+            }
+            .ok()
+        };
+        // A clip of many parts is prepared once, for the other way.
+        let is_light =
+            |draw: &SeenDraw| self.call(draw).paint.clip.as_ref().is_none_or(|clip| clip.work() <= LIGHT_CLIP);
+        (draws.len() <= MOST_CURVED_DRAWS && draws.iter().all(is_light)).then_some(())?;
+        let regions = draws.iter().map(geometry).collect::<Option<Vec<_>>>()?;
+        regions.iter().try_fold(false, |any, own| Some(any | needs_fit(own, view.to_pixels)?)).filter(|&any| any)?;
+        stack.restart(rect);
+        for region in &regions {
+            let tree = stack_curves(stack, region, view.to_pixels, self.stop)?;
+            stack.regions.push(tree);
+        }
+        stack.measure(self.stop)
     }
 
     pub fn clipper(&self) -> Clipper<'_> {

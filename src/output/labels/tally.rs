@@ -30,6 +30,7 @@ pub fn corners(moments: &Moments, origin: Point) -> [f64; 4] {
 impl Tally for Measures {
     const NEEDS_VISIBLE: bool = true;
     const NEEDS_WHOLE: bool = true;
+    const FROM_MOMENTS: Option<fn([Moments; 2]) -> Self> = Some(|[full, visible]| Self { visible, full });
 
     #[inline]
     fn add_whole(&mut self, edge: &Segment, sliver: f64, _: bool) {

@@ -85,14 +85,24 @@ impl Surveyor<'_> {
         let (frame, mut clipper) = (self.annotator.frame(), self.clipper());
         let stacking = Stacking { rect, frame, view: self.annotator.view.clip(), stop: self.stop };
         let mut region = |place: usize, sliver: &mut f64| self.region(&draws[place], &mut clipper, sliver);
+        let measured =
+            T::FROM_MOMENTS.and_then(|make| Some((make, self.measure_curves(rect, draws, &mut scratch.curved)?)));
+        let mut tally = |tallies: &mut [T], row: &dyn Fn(usize) -> Option<usize>| {
+            let Some((make, found)) = &measured else {
+                return stacking.tally(draws.len(), &mut region, scratch, tallies, row);
+            };
+            let rows = found.iter().enumerate().filter_map(|(place, moments)| Some((row(place)?, moments)));
+            rows.for_each(|(row, moments)| tallies[row].merge(make(*moments)));
+            Ok(())
+        };
         if !self.annotator.objects.has_groups() {
-            return stacking.tally(draws.len(), &mut region, scratch, tallies, &row);
+            return tally(tallies, &row);
         }
         let mut places: Vec<_> = (0..draws.len()).filter(|&place| draws[place].id > 0).collect();
         places.sort_by_key(|&place| draws[place].id);
         let (objects, mut rows) = (places.chunk_by(|&a, &b| draws[a].id == draws[b].id), vec![None; draws.len()]);
         objects.clone().for_each(|own| own.iter().for_each(|&place| rows[place] = row(own[0])));
-        stacking.tally(draws.len(), &mut region, scratch, tallies, &|place| rows[place])?;
+        tally(tallies, &|place| rows[place])?;
 
         // What shows of a group's draws adds up, but whole ones overlap.
         for own in objects.filter(|own| T::NEEDS_WHOLE && own.len() > 1) {

@@ -1,0 +1,302 @@
+//! The measures of regions that lie over each other, from their curves and with no fit.
+//!
+//! It finds where the leaves' curves cross, and walks along each chain with the winding numbers beside it. Like the
+//! [pairwise](super::pairwise) way it declines all but plain crossings, and also work that grows faster than the curves.
+
+use std::ops::Range;
+
+use kurbo::{Point, Rect};
+use smallvec::SmallVec;
+
+use super::csg::winding_step;
+use crate::base::runtime::{Stop, deeper};
+use crate::base::tolerance::{FIT, sliver_within};
+use crate::geometry::curve::{CrossingSearch, CurveCrossing, Moments, MonotoneCurve, NOWHERE, including, rectangle};
+use crate::geometry::region::Boolean;
+
+/// Further from the origin, rounding comes too near to a sliver.
+const FARTHEST: f64 = 1e6;
+/// For each curve, it may compare so many pairs of boxes, and so many of stretches.
+const BUDGET: (usize, usize) = (1024, 48);
+/// Curves that come within this many slivers are declined.
+const CLEARANCE: f64 = 4.0;
+/// Where along a curve its winding numbers are counted. It is off the middle, where shapes often touch.
+const PROBE: f64 = 0.381_966;
+
+/// A region, by the numbers of its leaves.
+pub enum LeafTree {
+    Union(Range<usize>),
+    Boolean(Boolean, Vec<LeafTree>),
+}
+
+impl LeafTree {
+    fn holds(&self, inside: &[usize]) -> bool {
+        match self {
+            Self::Union(leaves) => inside.iter().any(|leaf| leaves.contains(leaf)),
+            Self::Boolean(operation, operands) => {
+                operation.holds(operands.iter().map(|own| deeper(|| own.holds(inside))))
+            }
+        }
+    }
+}
+
+struct CurvedLeaf {
+    curves: Range<usize>,
+    bounds: Rect,
+    /// The place of its region.
+    place: usize,
+    is_even_odd: bool,
+    /// Whether it is known not to cross itself.
+    is_simple: bool,
+}
+
+struct Passage {
+    curve: usize,
+    parameter: f64,
+    point: Point,
+    /// The other curve's leaf, and what passing here adds to its winding number.
+    leaf: usize,
+    step: i32,
+}
+
+/// The winding number of each leaf that has one.
+type Windings = SmallVec<[(usize, i32); 8]>;
+
+fn wind(windings: &mut Windings, leaf: usize, step: i32) {
+    match windings.iter().position(|own| own.0 == leaf) {
+        Some(place) if windings[place].1 == -step => _ = windings.swap_remove(place),
+        Some(place) => windings[place].1 += step,
+        None => windings.extend((step != 0).then_some((leaf, step))),
+    }
+}
+
+/// Keeps its memory from one use to the next. Leaf 0 is the frame.
+#[derive(Default)]
+pub struct CurvedStack {
+    /// Those after the last leaf's are for the next one.
+    pub curves: Vec<MonotoneCurve>,
+    /// From the top down.
+    pub regions: Vec<LeafTree>,
+    leaves: Vec<CurvedLeaf>,
+    passages: Vec<Passage>,
+    /// The pairs of leaves whose bounds overlap, each in both orders.
+    neighbours: Vec<(usize, usize)>,
+    clearance: f64,
+}
+
+impl CurvedStack {
+    pub fn restart(&mut self, frame: Rect) {
+        self.curves.clear();
+        self.regions.clear();
+        self.leaves.clear();
+        self.clearance = CLEARANCE * sliver_within(frame);
+        self.curves.extend(rectangle(frame).map(|side| MonotoneCurve::line(side.from, side.to)));
+        self.leaves.push(CurvedLeaf {
+            curves: 0..4,
+            bounds: frame,
+            place: usize::MAX,
+            is_even_odd: false,
+            is_simple: true,
+        });
+    }
+
+    pub fn frame(&self) -> Rect {
+        self.leaves[0].bounds
+    }
+
+    pub fn leaf_count(&self) -> usize {
+        self.leaves.len()
+    }
+
+    /// Makes a leaf of the latest curves, for the next region, unless they lie outside the frame. `None` declines.
+    pub fn end_leaf(&mut self, is_even_odd: bool, is_simple: bool) -> Option<()> {
+        let curves = self.leaves.last()?.curves.end..self.curves.len();
+        let ends = || self.curves[curves.clone()].iter().map(|curve| curve.chord.to);
+        ends().all(|end| end.x.abs() < FARTHEST && end.y.abs() < FARTHEST).then_some(())?;
+        let bounds = ends().fold(NOWHERE, including).inflate(self.clearance, self.clearance);
+        match !curves.is_empty() && bounds.overlaps(self.frame()) {
+            true => self.leaves.push(CurvedLeaf { curves, bounds, place: self.regions.len(), is_even_odd, is_simple }),
+            false => self.curves.truncate(curves.start),
+        }
+        Some(())
+    }
+
+    /// For each region, the moments of all that it has in the frame and of what shows of that. `None` declines.
+    pub fn measure(&mut self, stop: &Stop) -> Option<Vec<[Moments; 2]>> {
+        self.find_passages(stop)?;
+        let mut found = vec![[Moments::default(); 2]; self.regions.len()];
+        for (leaf, CurvedLeaf { curves, .. }) in self.leaves.iter().enumerate() {
+            stop.check().ok()?;
+            let mut first = curves.start;
+            while first < curves.end {
+                let start = self.curves[first].chord.from;
+                let last = (first..curves.end).find(|&curve| self.curves[curve].chord.to == start)?;
+                self.walk(leaf, first..last + 1, &mut found)?;
+                first = last + 1;
+            }
+        }
+        // A sliver has no box.
+        let is_wide = |own: &Moments| own.bounds().is_none_or(|box_| own.area() > FIT * (box_.width() + box_.height()));
+        found.as_flattened().iter().all(is_wide).then_some(found)
+    }
+
+    fn find_passages(&mut self, stop: &Stop) -> Option<()> {
+        let Self { curves, leaves, passages, neighbours, clearance, .. } = self;
+        let (mut boxes, mut budget) = (BUDGET.0 * curves.len(), BUDGET.1 * curves.len());
+        let mut order: Vec<_> = (0..leaves.len()).collect();
+        order.sort_unstable_by(|&a, &b| leaves[a].bounds.x0.total_cmp(&leaves[b].bounds.x0));
+        passages.clear();
+        neighbours.clear();
+        let mut cross = |pair: [usize; 2], leaves: [usize; 2], joints| {
+            let found = |CurveCrossing { parameters, point, enters }| {
+                passages.extend([0, 1].map(|side| {
+                    let step = if enters == (side == 0) { 1 } else { -1 };
+                    Passage { curve: pair[side], parameter: parameters[side], point, leaf: leaves[1 - side], step }
+                }));
+            };
+            let mut search = CrossingSearch { clearance: *clearance, budget, found };
+            search.cross(pair.map(|curve| &curves[curve]), joints).map(|()| budget = search.budget)
+        };
+        let bounds = |curve: usize| (curve, curves[curve].chord.bounds().inflate(*clearance, *clearance));
+        let mut near = [Vec::new(), Vec::new()];
+        for (position, &leaf) in order.iter().enumerate() {
+            let own = &leaves[leaf];
+            stop.check().ok()?;
+            for &other in order[position + 1..].iter().take_while(|&&other| leaves[other].bounds.x0 <= own.bounds.x1) {
+                boxes = boxes.checked_sub(1)?;
+                if !own.bounds.overlaps(leaves[other].bounds) {
+                    continue;
+                }
+                neighbours.extend([(leaf, other), (other, leaf)]);
+                let pair = [leaf.min(other), leaf.max(other)];
+                for (side, list) in near.iter_mut().enumerate() {
+                    let (mine, theirs) = (&leaves[pair[side]], leaves[pair[1 - side]].bounds);
+                    boxes = boxes.checked_sub(mine.curves.len())?;
+                    list.clear();
+                    list.extend(mine.curves.clone().map(bounds).filter(|curve| overlap(curve.1, theirs)));
+                }
+                boxes = boxes.checked_sub(near[0].len() * near[1].len())?;
+                for &(first, rect) in &near[0] {
+                    for second in near[1].iter().filter(|second| overlap(rect, second.1)) {
+                        cross([first, second.0], pair, [false; 2])?;
+                    }
+                }
+            }
+            if own.is_simple {
+                continue;
+            }
+            boxes = boxes.checked_sub(own.curves.len().pow(2) / 2)?;
+            near[0].clear();
+            near[0].extend(own.curves.clone().map(bounds));
+            let mut start = own.curves.start;
+            for (count, &(late, rect)) in near[0].iter().enumerate() {
+                let is_last = curves[late].chord.to == curves[start].chord.from;
+                for &(early, _) in near[0][..count].iter().filter(|early| overlap(rect, early.1)) {
+                    cross([late, early], [leaf; 2], [early + 1 == late && late > start, is_last && early == start])?;
+                }
+                start = if is_last { late + 1 } else { start };
+            }
+        }
+        neighbours.sort_unstable();
+        passages.sort_unstable_by(|a, b| a.curve.cmp(&b.curve).then(a.parameter.total_cmp(&b.parameter)));
+        let is_apart = |[a, b]: &[Passage; 2]| a.curve != b.curve || a.point.distance(b.point) > *clearance;
+        passages.windows(2).all(|pair| pair.try_into().is_ok_and(is_apart)).then_some(())
+    }
+
+    fn passages_of(&self, curve: usize) -> &[Passage] {
+        let rest = &self.passages[self.passages.partition_point(|own| own.curve < curve)..];
+        &rest[..rest.iter().take_while(|own| own.curve == curve).count()]
+    }
+
+    /// The winding numbers on the outer side of a curve's start. It must not be level.
+    fn windings_beside(&self, leaf: usize, curve: usize) -> Option<Windings> {
+        let (own @ MonotoneCurve { range: [start, end], .. }, mut windings) = (&self.curves[curve], Windings::new());
+        let end = self.passages_of(curve).first().map_or(*end, |first| first.parameter);
+        let point = own.curve.at(start + PROBE * (end - start)).0;
+        let others = &self.neighbours[self.neighbours.partition_point(|pair| pair.0 < leaf)..];
+        for other in others.iter().take_while(|pair| pair.0 == leaf).map(|pair| pair.1).chain([leaf]) {
+            let CurvedLeaf { curves, bounds, .. } = &self.leaves[other];
+            let mut winding = if other == leaf { winding_step(&own.chord).min(0) } else { 0 };
+            for number in curves.clone().filter(|&number| number != curve && bounds.contains(point) | (other == leaf)) {
+                let passing = &self.curves[number];
+                winding += winding_step(&passing.chord) * i32::from(passing.is_left_of(point, 0.25 * self.clearance)?);
+            }
+            wind(&mut windings, other, winding);
+        }
+        Some(windings)
+    }
+
+    /// Adds each piece of a closed chain to the regions that it bounds.
+    fn walk(&self, leaf: usize, chain: Range<usize>, found: &mut [[Moments; 2]]) -> Option<()> {
+        let height = |curve: usize| self.curves[curve].chord.chord().y.abs();
+        let first =
+            chain.clone().max_by(|&a, &b| height(a).total_cmp(&height(b))).filter(|&tallest| height(tallest) > FIT)?;
+        let mut windings = self.windings_beside(leaf, first)?;
+        let (mut roles, mut sum) = (self.roles(leaf, &windings), Moments::default());
+        let mut flush = |roles: &Roles, sum: Moments| {
+            for &(place, part, is_reversed) in roles {
+                found[place][part].merge(&if is_reversed { sum.reversed() } else { sum });
+            }
+        };
+        for curve in (first..chain.end).chain(chain.start..first) {
+            let mut rest = self.curves[curve];
+            for &Passage { parameter, point, leaf: other, step, .. } in self.passages_of(curve) {
+                if !roles.is_empty() {
+                    let mut piece = rest;
+                    (piece.range[1], piece.chord.to) = (parameter, point);
+                    sum.add_curve(&piece);
+                }
+                flush(&roles, std::mem::take(&mut sum));
+                wind(&mut windings, other, step);
+                (roles, rest.range[0], rest.chord.from) = (self.roles(leaf, &windings), parameter, point);
+            }
+            if !roles.is_empty() {
+                sum.add_curve(&rest);
+            }
+        }
+        flush(&roles, sum);
+        Some(())
+    }
+
+    /// What a piece of a leaf bounds, if it has these winding numbers on its outer side.
+    fn roles(&self, leaf: usize, outer: &Windings) -> Roles {
+        let inside = |windings: &Windings| -> SmallVec<[usize; 8]> {
+            let holds = |&&(leaf, winding): &&(usize, i32)| !self.leaves[leaf].is_even_odd || winding & 1 == 1;
+            windings.iter().filter(holds).map(|own| own.0).collect()
+        };
+        let (own, outside, mut inner) = (self.leaves[leaf].place, inside(outer), outer.clone());
+        let places = outside.iter().filter(|&&other| other > 0).map(|&other| self.leaves[other].place);
+        let others = places.filter(|&place| place != own && self.regions[place].holds(&outside));
+        if leaf == 0 {
+            let mut places: SmallVec<[usize; 8]> = others.collect();
+            places.sort_unstable();
+            places.dedup();
+            return places
+                .iter()
+                .map(|&place| (place, 0, false))
+                .chain(places.first().map(|&top| (top, 1, false)))
+                .collect();
+        }
+        wind(&mut inner, leaf, 1);
+        let is_reversed = self.regions[own].holds(&outside);
+        if !outside.contains(&0) || is_reversed == self.regions[own].holds(&inside(&inner)) {
+            return Roles::new();
+        }
+        let mut roles = Roles::from_slice(&[(own, 0, is_reversed)]);
+        match others.min() {
+            Some(top) if top < own => {}
+            under => {
+                roles.extend([(own, 1, is_reversed)].into_iter().chain(under.map(|under| (under, 1, !is_reversed))))
+            }
+        }
+        roles
+    }
+}
+
+/// Each region that a piece bounds: its place, 0 for the whole or 1 for what shows, and whether it lies on the outer side.
+type Roles = SmallVec<[(usize, usize, bool); 4]>;
+
+#[inline(always)]
+fn overlap(a: Rect, b: Rect) -> bool {
+    (a.x0 <= b.x1) & (b.x0 <= a.x1) & (a.y0 <= b.y1) & (b.y0 <= a.y1)
+}

@@ -1,4 +1,4 @@
-"""Distances and labels of the scenes of `kinds`, beside the plain render of its discs."""
+"""Distances and labels of the scenes of `kinds`, beside their render."""
 
 import functools
 import importlib.util
@@ -16,7 +16,7 @@ from timing import BRIEFLY, measure, milliseconds, table
 
 import sdfcanvas as sc
 
-KINDS = ("discs", "csg", "stars", "ellipses")
+KINDS = (*kind_scenes.FILLED, "smooth unions")
 # Distances are checked at every so many pixels along each axis.
 STEP = 5
 
@@ -30,7 +30,10 @@ class Expected:
         parts = truth.visible_parts(regions, size)
         x, y = np.meshgrid(*[np.arange(size) + 0.5] * 2)
         self.image = image
-        self.distances = truth.signed_distance(shapely.union_all(regions), x[::STEP, ::STEP], y[::STEP, ::STEP])
+        # Distances are in the canvas's units.
+        sx, sy = kind_scenes.STRETCH if kind.endswith(kind_scenes.UNEVEN) else (1, 1)
+        union = shapely.transform(shapely.union_all(regions), lambda points: points / (sx, sy))
+        self.distances = truth.signed_distance(union, x[::STEP, ::STEP] / sx, y[::STEP, ::STEP] / sy)
         self.ids = sum(number * shapely.contains_xy(part, x, y) for number, part in enumerate(parts, 1))
         self.boxes = shapely.bounds(parts)
 
@@ -60,43 +63,37 @@ class Question:
     ask: Callable[..., Any]
     """Takes a canvas, the engine and perhaps a device."""
     error: Callable[[Expected, Any], float]
-    unit: str
     can_stay_on_gpu: bool = False
 
 
 QUESTIONS = {
-    "distance()": Question(sc.Canvas.distance, Expected.distance, "px", True),
-    "annotate().instances": Question(
-        lambda canvas, **options: canvas.annotate(**options).instances, Expected.instances, "of the pixels", True
-    ),
-    "annotate().box": Question(lambda canvas, **options: canvas.annotate(**options).box, Expected.box, "px"),
+    "distance()": Question(sc.Canvas.distance, Expected.distance, True),
+    "instances": Question(lambda canvas, **options: canvas.annotate(**options).instances, Expected.instances, True),
+    "box": Question(lambda canvas, **options: canvas.annotate(**options).box, Expected.box),
 }
 
 
 def on_engine(engine: str, given: kind_scenes.Batch, expected: dict[str, list[Expected]], with_cuda: bool) -> None:
-    def job(question: Question, kind: str, device: dict[str, str]) -> Any:
-        return question.ask(kind_scenes.queue(kind, given), engine=engine, **device)
+    def job(question: Question, kind: str) -> Any:
+        return question.ask(kind_scenes.queue(kind, given), engine=engine, **device if question.can_stay_on_gpu else {})
 
-    plain = measure(functools.partial(kind_scenes.render, "discs", False, given, engine=engine))
-    error = np.abs(plain.result[0, ..., 0] / 255 - kind_truth.first_image("discs", False, given)).max()
-    rows = [["render()", "discs", milliseconds(plain.warm), milliseconds(plain.first), "1.0", f"{error:.2g}"]]
-    cases: list[tuple[str, Question, dict[str, str]]] = [(name, one, {}) for name, one in QUESTIONS.items()]
-    if with_cuda:
-        cases += [
-            (f"{name}, to CUDA", one, {"device": "cuda"}) for name, one in QUESTIONS.items() if one.can_stay_on_gpu
-        ]
-    for name, question, device in cases:
-        for kind in KINDS:
-            timing = measure(functools.partial(job, question, kind, device), BRIEFLY)
+    rows, device = [], {"device": "cuda"} if with_cuda else {}
+    for kind in KINDS:
+        plain = measure(functools.partial(kind_scenes.render, kind, False, given, engine=engine, **device), BRIEFLY)
+        rows.append([kind, milliseconds(plain.warm)])
+        for question in QUESTIONS.values():
+            timing = measure(functools.partial(job, question, kind), BRIEFLY)
             error = np.max([question.error(image, timing.result) for image in expected[kind]])
-            times = map(milliseconds, (timing.warm, timing.first))
-            rows.append([name, kind, *times, f"{timing.warm / plain.warm:.1f}", f"{error:.2g} {question.unit}"])
-    title = f"questions, {engine}, {sc.get_num_threads()} threads"
-    table([title, "of", "ms", "first call", "times the plain discs", "largest error"], rows)
+            rows[-1].append(f"{milliseconds(timing.warm)} ({error:.1g})")
+    title = f"{engine}{' to CUDA' * with_cuda}, {sc.get_num_threads()} threads: ms (largest error)"
+    table([title, "render", *QUESTIONS], rows)
 
 
 def questions(images: int = 2000) -> None:
-    """The GPU has two host threads, and the CPU engine all cores. The first and last images are checked."""
+    """The GPU has two host threads, and the CPU engine one. The first and last images are checked.
+
+    The errors of distances and boxes are in pixels, and that of the instance map is its share of wrong pixels.
+    """
     given, threads = kind_scenes.batch(images), sc.get_num_threads()
     expected = {kind: [Expected(kind, given, image) for image in (0, images - 1)] for kind in KINDS}
     has_cuda = "NVIDIA" in sc.engine_info().name
@@ -104,6 +101,6 @@ def questions(images: int = 2000) -> None:
         print('questions: device="cuda" is left out, since its results are read with PyTorch\n')
         has_cuda = False
     for engine in engines():
-        sc.set_num_threads(kind_scenes.HOST_THREADS if engine == "gpu" else threads)
+        sc.set_num_threads(kind_scenes.HOST_THREADS if engine == "gpu" else 1)
         on_engine(engine, given, expected, has_cuda and engine == "gpu")
     sc.set_num_threads(threads)

@@ -15,6 +15,7 @@ from icons import icons
 from kinds import kinds
 from label_growth import label_growth
 from many_labels import many_labels
+from pages import added_dots, page
 from paintings import paintings
 from questions import questions
 from samples import samples
@@ -48,6 +49,8 @@ BENCHMARKS = [
         zones,
         many_zones,
         geometry_growth,
+        page,
+        added_dots,
         cliffs,
         survey,
         label_growth,

@@ -9,8 +9,8 @@ use crate::base::rule::{Rule, number};
 use crate::base::runtime::{Stop, deeper, threads};
 use crate::base::tolerance::{FINEST_CONTOUR, FIT, USUAL_CONTOUR};
 use crate::geometry::{
-    Boolean, Builder, EdgeTree, Figure, Geometry, Outline, PLANE, PathCache, Polygon, bounding_box, flattened,
-    nearest_outline, simplified,
+    Boolean, Builder, CurvedStack, EdgeTree, Figure, Geometry, Moments, Outline, PLANE, PathCache, Polygon, Precision,
+    bounding_box, flattened, nearest_outline, simplified, stack_regions,
 };
 use crate::scene::shape::Shape;
 
@@ -57,6 +57,17 @@ fn outline(geometry: &Geometry, scales: impl FnOnce(Size) -> [f64; 2], stop: &St
     Ok((Builder::new(view, &PathCache::default(), stop).outline(geometry, into)?, into.inverse()))
 }
 
+/// The moments in a working space, and the map back from there. They come from the curves themselves where they can.
+fn moments(geometry: &Geometry, fitting: impl FnOnce(Size) -> [f64; 2], stop: &Stop) -> Result<(Moments, Affine)> {
+    let (mut stack, regions) = (CurvedStack::default(), std::slice::from_ref(geometry));
+    if let Some((into, view)) = working_space(geometry, |size| scales(size, USUAL_LENGTH))?
+        && let Some(found) = stack_regions(&mut stack, regions, into, view, stop).and_then(|()| stack.measure(stop))
+    {
+        return Ok((found[0][0], into.inverse()));
+    }
+    outline(geometry, fitting, stop).map(|(outline, back)| (outline.moments(), back))
+}
+
 /// The area to about a millionth, which is enough to compare it with a part of itself.
 pub fn rough_area(geometry: &Geometry, stop: &Stop) -> Result<f64> {
     area_at(geometry, WORKING_SIZES.0, stop)
@@ -75,9 +86,9 @@ fn area_at(geometry: &Geometry, length: f64, stop: &Stop) -> Result<f64> {
         }
         _ => {
             // A power of two rounds no coordinate.
-            let (outline, back) =
-                outline(geometry, |size| scales(size, length).map(|own| own.log2().floor().exp2()), stop)?;
-            Ok(outline.moments().area() * back.determinant())
+            let (moments, back) =
+                moments(geometry, |size| scales(size, length).map(|own| own.log2().floor().exp2()), stop)?;
+            Ok(moments.area() * back.determinant())
         }
     }
 }
@@ -91,18 +102,12 @@ pub fn bounds(geometry: &Geometry, stop: &Stop) -> Result<Option<Rect>> {
     let is_finite = || geometry.rough_bounds(Affine::IDENTITY).is_some_and(|rough| rough.area().is_finite());
     match geometry {
         Geometry::Leaf(Figure::Box(shape), transform) => Ok(Some(shape.bounds(*transform))),
-        Geometry::Leaf(Figure::Text(text), transform) if is_finite() => {
-            let each = text
-                .iter()
-                .map(|(glyph, at)| stop.check().map(|()| glyph.bounds_after(*transform * Affine::translate(at))));
-            around_all(each)
-        }
         Geometry::Boolean(Boolean::Union, operands) if is_finite() => {
             deeper(|| around_all(operands.iter().map(|own| bounds(own, stop))))
         }
         _ => {
-            let (outline, back) = outline(geometry, |size| scales(size, natural_length(size.max_side())), stop)?;
-            Ok(outline.moments().bounds().map(|bounds| back.transform_rect_bbox(bounds)))
+            let (moments, back) = moments(geometry, |size| scales(size, natural_length(size.max_side())), stop)?;
+            Ok(moments.bounds().map(|bounds| back.transform_rect_bbox(bounds)))
         }
     }
 }
@@ -232,8 +237,15 @@ fn distances_from(
     };
     let start = into * point(positions[0]);
     let view = positions.iter().fold(Rect::from_points(start, start), |view, &at| view.union_pt(into * point(at)));
-    let outline =
-        nearest_outline(geometry, into, [view, PLANE], f64::INFINITY, [FIT, 0.0], &PathCache::default(), stop)?;
+    let outline = nearest_outline(
+        geometry,
+        into,
+        [view, PLANE],
+        f64::INFINITY,
+        Precision::of_fit(FIT),
+        &PathCache::default(),
+        stop,
+    )?;
     let (tree, scale) = (EdgeTree::of(outline), into.as_coeffs()[0]);
     fill(&|point| tree.signed_distance(into * point) / scale)
 }

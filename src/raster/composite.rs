@@ -11,7 +11,9 @@ use super::paint::{Color, Pixels, Residuals, Sampler, composite, scaled, splat};
 use super::tile::Tile;
 use crate::base::color::Rgba;
 use crate::base::tolerance::NEARLY_FULL;
-use crate::records::{Action, MAX_SWEPT_DRAWS, Step, StepPaint};
+use crate::records::{Action, MAX_SWEPT_DRAWS, Source, Step, StepPaint};
+
+const READ_AHEAD: usize = 32;
 
 /// A step whose paint goes with the next one's, and its coverage.
 type Held<'a, S> = Option<&'a (Step, Coverage<S>)>;
@@ -28,7 +30,16 @@ pub fn paint_in_order(tile: &Tile, pixels: &mut Pixels, residuals: &mut Residual
 fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, residuals: &mut Residuals, mut watch: SeamWatch) {
     let mut machine = Machine::new(simd, tile);
     let mut held: Option<(Step, Coverage<S>)> = None;
-    for &step in tile.steps {
+    for (position, &step) in tile.steps.iter().enumerate() {
+        if position % READ_AHEAD == READ_AHEAD - 1 {
+            // In a crowd each record is a cache miss. Read together, they wait for memory at the same time.
+            let discs = tile.steps[position..].iter().take(READ_AHEAD).filter(|step| step.source() == Source::Disc);
+            std::hint::black_box(
+                discs
+                    .map(|step| tile.parts[step.part()].discs[step.index as usize].radius.to_bits())
+                    .fold(0, |a, b| a | b),
+            );
+        }
         let covers = machine.run(step, u16::MAX);
         if let Some((_, Some(log))) = &mut watch {
             log.add(step, &machine);

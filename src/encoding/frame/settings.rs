@@ -21,7 +21,7 @@ impl<'a> Settings<'a> {
     /// What turns geometry into edges that are right all over the view.
     #[inline]
     pub fn builder(&self) -> Builder<'a> {
-        Builder::new(self.view.clip(), self.paths, self.stop)
+        Builder::new(self.view.clip(), self.paths, self.stop).for_centres(self.antialias == Antialias::Off)
     }
 
     /// Whether regions can stay edges and a tree. The classic kinds of coverage need the distance from each leaf.

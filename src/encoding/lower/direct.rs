@@ -23,8 +23,9 @@ pub fn encode_plain(
     let (shape, own) = draw.call.shape.plain_element(draw.call.shape_element(draw.element))?;
     let placed = closed_form(settings, &shape, own).filter(|_| !Figure::Box(shape).is_empty())?;
     let paint = ink::store(settings, draw, draw.call.paint.fill.as_ref(), records).ok()?;
+    let blend = blend(draw);
     if let Some(block) = placed.block(grid, records) {
-        marks.push_all(records, grid, &block, Action::Normal, paint.index);
+        marks.push_all(records, grid, &block, blend, paint.index);
         return Some(());
     }
     placed.cells(
@@ -33,8 +34,8 @@ pub fn encode_plain(
         #[inline(always)]
         |records, spot, cell| {
             let (source, index, action) = match cell {
-                TileCell::One(source, index) => (source, index, Action::Normal),
-                _ => (Source::Solid, 0, if paint.opaque { Action::Cover } else { Action::Normal }),
+                TileCell::One(source, index) => (source, index, blend),
+                _ => (Source::Solid, 0, if paint.opaque && blend == Action::Normal { Action::Cover } else { blend }),
             };
             marks.push(records, grid.number(spot), source, Step::new(source, index, action, paint.index));
         },

@@ -3,7 +3,7 @@
 use crate::base::array::Array;
 use crate::encoding::tile::MANY_LEAVES;
 use crate::scene::shape::Kind;
-use crate::scene::{Blend, Call, Paint};
+use crate::scene::{Call, Paint};
 
 #[derive(Clone, Copy)]
 pub struct CallPlan {
@@ -26,12 +26,12 @@ impl CallPlan {
         let Paint {
             fill,
             stroke,
-            blend,
             feather,
             blur,
             clip,
             label,
             // Every route reads these for each draw.
+            blend: _,
             stroke_width: _,
             stroke_align: _,
             opacity: _,
@@ -45,7 +45,7 @@ impl CallPlan {
         } = &call.paint;
         let may_be_hard = is_map || !call.paint.has_distance_gradient();
         let is_hard = is_map || (may_be_hard && matches!((feather, blur), (Array::Scalar(0.0), Array::Scalar(0.0))));
-        let is_filled = fill.is_some() && stroke.is_none() && *blend == Blend::Normal;
+        let is_filled = fill.is_some() && stroke.is_none();
         Self {
             is_plain: matches!(call.shape.kind(), Kind::Circle | Kind::Box) && is_filled && is_hard,
             is_whole: clip.is_none() && !(is_map && call.may_be_cut_out()),

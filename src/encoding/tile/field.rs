@@ -16,7 +16,7 @@ use crate::base::tolerance::{
     COARSEST_SOFT_FIT, DISTANCE_FIT, FIELD_ROUNDING, FIT, FIT_OF_FEATHER, NEGLIGIBLE, ROUNDING, TIP,
 };
 use crate::encoding::frame::{Cells, DynEmit, Grid, Settings, TileCell};
-use crate::geometry::{Geometry, NOWHERE, Outline, PLANE, Segment, coarsened, greater, lesser, nearest_outline, union};
+use crate::geometry::{Geometry, NOWHERE, Outline, PLANE, Precision, Segment, greater, lesser, nearest_outline, union};
 use crate::raster::SOFT_REACH;
 use crate::records::{FAR, FieldEdge, FieldRecord, MAX_FIELD_EDGES, Records, Source, TILE};
 
@@ -62,12 +62,9 @@ struct TangentEdge {
 }
 
 impl TangentEdge {
-    /// The edges of one contour, as finely as a reading needs.
-    fn all(contour: Vec<Segment>, reading: Reading) -> impl Iterator<Item = Self> {
-        let mut edges = Outline(vec![contour]).into_edges();
-        if let (Reading::Distance, true) = (reading, edges.len() > FEW_EDGES.1) {
-            edges = coarsened(&edges, DISTANCE_FIT);
-        }
+    /// The edges of one contour.
+    fn all(contour: Vec<Segment>) -> impl Iterator<Item = Self> {
+        let edges = Outline(vec![contour]).into_edges();
         let mut before = edges[edges.len() - 1].tangents()[1];
         edges.into_iter().map(move |segment| {
             let tangents = segment.tangents();
@@ -143,15 +140,18 @@ impl Field {
         let (Settings { view, paths, stop, .. }, stretch) =
             (settings, Affine::scale_non_uniform(pixel.width, pixel.height));
         let reach = readings.iter().flat_map(|reading| reading.range()).fold(0.0, |reach, end| end.abs().max(reach));
-        let tolerances = match readings[0] {
-            Reading::Soft { feather, .. } => [(FIT_OF_FEATHER * feather * unit).clamp(FIT, COARSEST_SOFT_FIT), 0.0],
-            _ => [FIT, TIP],
+        let precision = match readings[0] {
+            Reading::Distance => Precision { fit: FIT, tip: TIP, slack: DISTANCE_FIT },
+            Reading::Classic(_) => Precision { fit: FIT, tip: TIP, slack: 0.0 },
+            Reading::Soft { feather, .. } => {
+                Precision::of_fit((FIT_OF_FEATHER * feather * unit).clamp(FIT, COARSEST_SOFT_FIT))
+            }
         };
         let [clip, known, canvas] = [view.clip(), known, view.tiling().needed].map(|rect| stretched(rect, pixel));
         let outline =
-            nearest_outline(geometry, stretch * view.to_pixels, [clip, known], reach * unit, tolerances, paths, stop)?;
+            nearest_outline(geometry, stretch * view.to_pixels, [clip, known], reach * unit, precision, paths, stop)?;
         let (mut edges, mut wall, mut bounds) = (Vec::with_capacity(outline.edge_count()), Vec::new(), NOWHERE);
-        for edge in outline.0.into_iter().flat_map(|contour| TangentEdge::all(contour, readings[0])) {
+        for edge in outline.0.into_iter().flat_map(TangentEdge::all) {
             match edge.segment.bounds() {
                 own if own.overlaps(known) => {
                     edges.push(edge);

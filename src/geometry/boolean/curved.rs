@@ -1,4 +1,4 @@
-//! The measures of regions that lie over each other, from their curves and with no fit.
+//! The measures and the contours of regions that lie over each other, from their curves and with no fit.
 //!
 //! It finds where the leaves' curves cross, and walks along each chain with the winding numbers beside it. Like the
 //! [pairwise](super::pairwise) way it declines all but plain crossings, and also work that grows faster than the curves.
@@ -6,12 +6,15 @@
 use std::ops::Range;
 
 use kurbo::{Point, Rect};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::csg::winding_step;
 use crate::base::runtime::{Stop, deeper};
 use crate::base::tolerance::{FIT, sliver_within};
-use crate::geometry::curve::{CrossingSearch, CurveCrossing, Moments, MonotoneCurve, NOWHERE, including, rectangle};
+use crate::geometry::curve::{
+    CrossingSearch, CurveCrossing, Moments, MonotoneCurve, NOWHERE, Segment, including, rectangle,
+};
 use crate::geometry::region::Boolean;
 
 /// Further from the origin, rounding comes too near to a sliver.
@@ -60,9 +63,9 @@ struct Passage {
 }
 
 /// The winding number of each leaf that has one.
-type Windings = SmallVec<[(usize, i32); 8]>;
+type LeafWindings = SmallVec<[(usize, i32); 8]>;
 
-fn wind(windings: &mut Windings, leaf: usize, step: i32) {
+fn wind(windings: &mut LeafWindings, leaf: usize, step: i32) {
     match windings.iter().position(|own| own.0 == leaf) {
         Some(place) if windings[place].1 == -step => _ = windings.swap_remove(place),
         Some(place) => windings[place].1 += step,
@@ -123,21 +126,62 @@ impl CurvedStack {
 
     /// For each region, the moments of all that it has in the frame and of what shows of that. `None` declines.
     pub fn measure(&mut self, stop: &Stop) -> Option<Vec<[Moments; 2]>> {
-        self.find_passages(stop)?;
         let mut found = vec![[Moments::default(); 2]; self.regions.len()];
+        self.for_each_piece(stop, |_, roles, curves| {
+            let mut sum = Moments::default();
+            curves.iter().for_each(|curve| sum.add_curve(curve));
+            for &(place, part, is_reversed) in roles {
+                found[place][part].merge(&if is_reversed { sum.reversed() } else { sum });
+            }
+        })?;
+        // A sliver has no box.
+        let is_wide = |own: &Moments| own.bounds().is_none_or(|box_| own.area() > FIT * (box_.width() + box_.height()));
+        found.as_flattened().iter().all(is_wide).then_some(found)
+    }
+
+    /// Contours that wind once round what the union of the regions has in the frame. `None` declines.
+    pub fn contours(&mut self, stop: &Stop) -> Option<Vec<Vec<MonotoneCurve>>> {
+        let (mut pieces, mut all) = (FxHashMap::default(), Vec::new());
+        let (name, mut is_plain) = (|point: Point| [point.x, point.y].map(|at| (at + 0.0).to_bits()), true);
+        self.for_each_piece(stop, |leaf, roles, curves| {
+            // Any other piece is hidden, or lies over another region.
+            if leaf == 0 || roles.len() == 2 {
+                let first = all.len();
+                match roles[0].2 {
+                    true => all.extend(curves.iter().rev().map(MonotoneCurve::reversed)),
+                    false => all.extend_from_slice(curves),
+                }
+                is_plain &= pieces.insert(name(all[first].chord.from), first..all.len()).is_none();
+            }
+        })?;
+        let mut contours = Vec::new();
+        for start in all.iter().map(|curve| curve.chord.from).filter(|_| is_plain) {
+            let (mut contour, mut at) = (Vec::new(), start);
+            while let Some(piece) = pieces.remove(&name(at)) {
+                at = all[piece.end - 1].chord.to;
+                contour.extend_from_slice(&all[piece]);
+            }
+            (at == start).then_some(())?;
+            contours.extend(Some(contour).filter(|contour| !contour.is_empty()));
+        }
+        is_plain.then_some(contours)
+    }
+
+    /// Calls `visit` with each piece between two crossings that bounds a region, after its leaf and its roles.
+    fn for_each_piece(&mut self, stop: &Stop, mut visit: impl FnMut(usize, &Roles, &[MonotoneCurve])) -> Option<()> {
+        self.find_passages(stop)?;
+        let mut piece = Vec::new();
         for (leaf, CurvedLeaf { curves, .. }) in self.leaves.iter().enumerate() {
             stop.check().ok()?;
             let mut first = curves.start;
             while first < curves.end {
                 let start = self.curves[first].chord.from;
                 let last = (first..curves.end).find(|&curve| self.curves[curve].chord.to == start)?;
-                self.walk(leaf, first..last + 1, &mut found)?;
+                self.walk(leaf, first..last + 1, &mut piece, |roles, curves| visit(leaf, roles, curves))?;
                 first = last + 1;
             }
         }
-        // A sliver has no box.
-        let is_wide = |own: &Moments| own.bounds().is_none_or(|box_| own.area() > FIT * (box_.width() + box_.height()));
-        found.as_flattened().iter().all(is_wide).then_some(found)
+        Some(())
     }
 
     fn find_passages(&mut self, stop: &Stop) -> Option<()> {
@@ -209,15 +253,16 @@ impl CurvedStack {
     }
 
     /// The winding numbers on the outer side of a curve's start. It must not be level.
-    fn windings_beside(&self, leaf: usize, curve: usize) -> Option<Windings> {
-        let (own @ MonotoneCurve { range: [start, end], .. }, mut windings) = (&self.curves[curve], Windings::new());
+    fn windings_beside(&self, leaf: usize, curve: usize) -> Option<LeafWindings> {
+        let (own @ MonotoneCurve { range: [start, end], .. }, mut windings) = (&self.curves[curve], LeafWindings::new());
         let end = self.passages_of(curve).first().map_or(*end, |first| first.parameter);
         let point = own.curve.at(start + PROBE * (end - start)).0;
         let others = &self.neighbours[self.neighbours.partition_point(|pair| pair.0 < leaf)..];
         for other in others.iter().take_while(|pair| pair.0 == leaf).map(|pair| pair.1).chain([leaf]) {
             let CurvedLeaf { curves, bounds, .. } = &self.leaves[other];
             let mut winding = if other == leaf { winding_step(&own.chord).min(0) } else { 0 };
-            for number in curves.clone().filter(|&number| number != curve && bounds.contains(point) | (other == leaf)) {
+            let curves = if bounds.contains(point) || other == leaf { curves.clone() } else { 0..0 };
+            for number in curves.filter(|&number| number != curve) {
                 let passing = &self.curves[number];
                 winding += winding_step(&passing.chord) * i32::from(passing.is_left_of(point, 0.25 * self.clearance)?);
             }
@@ -226,41 +271,52 @@ impl CurvedStack {
         Some(windings)
     }
 
-    /// Adds each piece of a closed chain to the regions that it bounds.
-    fn walk(&self, leaf: usize, chain: Range<usize>, found: &mut [[Moments; 2]]) -> Option<()> {
+    /// Goes along a closed chain. `piece` is empty, and is left so.
+    fn walk(
+        &self,
+        leaf: usize,
+        chain: Range<usize>,
+        piece: &mut Vec<MonotoneCurve>,
+        mut visit: impl FnMut(&Roles, &[MonotoneCurve]),
+    ) -> Option<()> {
         let height = |curve: usize| self.curves[curve].chord.chord().y.abs();
         let first =
             chain.clone().max_by(|&a, &b| height(a).total_cmp(&height(b))).filter(|&tallest| height(tallest) > FIT)?;
         let mut windings = self.windings_beside(leaf, first)?;
-        let (mut roles, mut sum) = (self.roles(leaf, &windings), Moments::default());
-        let mut flush = |roles: &Roles, sum: Moments| {
-            for &(place, part, is_reversed) in roles {
-                found[place][part].merge(&if is_reversed { sum.reversed() } else { sum });
-            }
-        };
-        for curve in (first..chain.end).chain(chain.start..first) {
-            let mut rest = self.curves[curve];
-            for &Passage { parameter, point, leaf: other, step, .. } in self.passages_of(curve) {
-                if !roles.is_empty() {
-                    let mut piece = rest;
-                    (piece.range[1], piece.chord.to) = (parameter, point);
-                    sum.add_curve(&piece);
-                }
-                flush(&roles, std::mem::take(&mut sum));
-                wind(&mut windings, other, step);
-                (roles, rest.range[0], rest.chord.from) = (self.roles(leaf, &windings), parameter, point);
-            }
+        let mut roles = self.roles(leaf, &windings);
+        let mut end = |roles: &Roles, piece: &mut Vec<_>| {
             if !roles.is_empty() {
-                sum.add_curve(&rest);
+                visit(roles, piece);
+            }
+            piece.clear();
+        };
+        for part in [first..chain.end, chain.start..first] {
+            let mut passages =
+                self.passages[self.passages.partition_point(|own| own.curve < part.start)..].iter().peekable();
+            for curve in part {
+                let mut rest = self.curves[curve];
+                while let Some(&Passage { parameter, point, leaf: other, step, .. }) =
+                    passages.next_if(|own| own.curve == curve)
+                {
+                    piece.push(MonotoneCurve {
+                        range: [rest.range[0], parameter],
+                        chord: Segment { to: point, ..rest.chord },
+                        ..rest
+                    });
+                    end(&roles, piece);
+                    wind(&mut windings, other, step);
+                    (roles, rest.range[0], rest.chord.from) = (self.roles(leaf, &windings), parameter, point);
+                }
+                piece.push(rest);
             }
         }
-        flush(&roles, sum);
+        end(&roles, piece);
         Some(())
     }
 
     /// What a piece of a leaf bounds, if it has these winding numbers on its outer side.
-    fn roles(&self, leaf: usize, outer: &Windings) -> Roles {
-        let inside = |windings: &Windings| -> SmallVec<[usize; 8]> {
+    fn roles(&self, leaf: usize, outer: &LeafWindings) -> Roles {
+        let inside = |windings: &LeafWindings| -> SmallVec<[usize; 8]> {
             let holds = |&&(leaf, winding): &&(usize, i32)| !self.leaves[leaf].is_even_odd || winding & 1 == 1;
             windings.iter().filter(holds).map(|own| own.0).collect()
         };

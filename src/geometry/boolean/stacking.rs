@@ -48,7 +48,8 @@ pub trait Tally: Default + Clone + Send {
 const BATCH_EDGES: usize = 1 << 13;
 /// While few edges cross, it has this many times as many.
 const BATCH_GROWTH: usize = 8;
-/// In a batch of more layers than this, those that repeat a higher one are left out.
+/// In a batch of more layers than this, those that repeat a higher one are left out. It also ends once their areas add up
+/// to that of the rectangle.
 const MANY_LAYERS: usize = 16;
 /// Up to this many regions, of up to this many edges each, are compared pair by pair if they allow it.
 const FEW: (usize, usize) = (24, 256);
@@ -111,7 +112,7 @@ impl Stacking<'_> {
                 return Ok(());
             }
         }
-        let mut ready = ready.into_iter();
+        let (mut ready, mut area) = (ready.into_iter(), 0.0);
         let (mut room, mut twins) = (BATCH_EDGES, FxHashMap::default());
         for place in 0..count {
             let (edges, _) = ready.next().map_or_else(|| boundary(place, &mut batch.sliver), Ok)?;
@@ -120,6 +121,7 @@ impl Stacking<'_> {
                 if let Some(row) = row(place) {
                     own.iter().for_each(|edge| tallies[row].add_whole(edge, sliver, self.is_cut(edge, rect)));
                 }
+                area -= own.iter().map(|edge| edge.area_right(rect.x1)).sum::<f64>();
                 let (is_needed, last) = (T::NEEDS_VISIBLE && !matches!(cover, Cover::Whole), batch.len() - 1);
                 let repeats = count > MANY_LAYERS && is_needed && {
                     let twin = *twins.entry(hashed(batch.layer(last).1)).or_insert(last);
@@ -130,7 +132,8 @@ impl Stacking<'_> {
                 }
             }
             let has_more = place + 1 < count;
-            if batch.edge_count() >= room || !has_more {
+            if batch.edge_count() >= room || (area > rect.area() && batch.len() > MANY_LAYERS) || !has_more {
+                area = 0.0;
                 let show = |layer: i32, edge: &Segment, cell: Rect| {
                     if let Some(row) = row((layer - COVER - 1) as usize) {
                         tallies[row].add_visible(edge, sliver, self.is_cut(edge, cell));

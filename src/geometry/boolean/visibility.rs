@@ -17,6 +17,7 @@ use crate::geometry::curve::Segment;
 pub const COVER: i32 = 1;
 /// A cell with more edges than this is halved, unless that cuts many of them.
 const MANY_EDGES: usize = 1024;
+const FEW_LAYERS: usize = 4;
 /// No smaller cell is halved.
 const SMALLEST_CELL: f64 = 1.0 / 256.0;
 
@@ -96,7 +97,9 @@ impl<F: FnMut(i32, &Segment, Rect)> Visibility<'_, F> {
             return Ok(());
         }
         self.is_crowded |= !is_sparse;
-        if is_sparse || is_thinning {
+        // Smaller cells would have as many crossings. With fewer layers at once, most would be hidden first.
+        let is_deep = batch.len() > FEW_LAYERS && batch.edge_count() > covered.edge_count();
+        if is_sparse || (is_thinning && !is_deep) {
             let [covers, parts] = cut.unwrap_or_else(cut_up);
             *cover = Cover::Halved(covers.map(|half| (half.rect, covered_by(half))).into());
             return self.add_to_halves(cover, batch, Some(parts), [edges, above[0]]);

@@ -31,6 +31,8 @@ pub struct Builder<'a> {
     /// Whether any arcs so far stand for another kind of curve.
     fitted: Cell<bool>,
     edges: Cell<usize>,
+    /// See [`Edges::is_for_centres`].
+    is_for_centres: bool,
     pub(super) tips: Option<&'a Tips>,
     /// Those of the leaves so far, if they are wanted.
     pub(super) vertices: Option<RefCell<Vec<Point>>>,
@@ -39,12 +41,34 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     #[inline]
     pub fn new(view: Rect, paths: &'a PathCache, stop: &'a Stop) -> Self {
-        Self { fit: Fit::new(view), stop, paths, fitted: false.into(), edges: 0.into(), tips: None, vertices: None }
+        Self {
+            fit: Fit::new(view),
+            stop,
+            paths,
+            fitted: false.into(),
+            edges: 0.into(),
+            is_for_centres: false,
+            tips: None,
+            vertices: None,
+        }
     }
 
     /// Lets curves stray this far.
     pub fn with_tolerance(self, tolerance: f64) -> Self {
         Self { fit: Fit { tolerance, ..self.fit }, ..self }
+    }
+
+    /// With `is_for_centres`, regions need be right only at the pixels' centres.
+    pub fn for_centres(self, is_for_centres: bool) -> Self {
+        Self { is_for_centres, ..self }
+    }
+
+    /// For a leaf of the region itself.
+    #[inline]
+    fn paper(&self, capacity: usize) -> Edges {
+        let mut paper = Edges::new(self.fit, capacity);
+        paper.is_for_centres = self.is_for_centres;
+        paper
     }
 
     /// Whether any arcs that it has made stand for another kind of curve.
@@ -181,7 +205,7 @@ impl<'a> Builder<'a> {
                     None => prepared.insert(self.offsetter(base, reach * corners.reach(), corners, then)?),
                 };
                 self.stop.check()?;
-                let mut pen = Pen::new(frame.back, Edges::new(self.fit, 0));
+                let mut pen = Pen::new(frame.back, self.paper(0));
                 offsetter.draw(distance * frame.scale, &mut pen);
                 *grown = self.finish(pen, Winding::Positive, distance < 0.0)?;
             }
@@ -242,8 +266,10 @@ impl<'a> Builder<'a> {
 
     /// Paths are fitted once for each size, in steps of half an octave, and then placed.
     fn figure(&self, figure: &Figure, transform: Affine) -> Result<Csg> {
-        let is_path =
-            matches!(figure, Figure::Curve(Curve::Path(_), ..) | Figure::Stroke(Centerline::Curve(Curve::Path(_)), _));
+        let is_path = match figure {
+            Figure::Curve(Curve::Path(_), ..) => !self.is_for_centres,
+            _ => matches!(figure, Figure::Stroke(Centerline::Curve(Curve::Path(_)), _)),
+        };
         let Some(scale) = is_path.then(|| similarity_scale(transform)).flatten().filter(|scale| scale.is_normal())
         else {
             return self.laps(figure, transform)?.map_or_else(|| self.traced(figure, transform), Ok);
@@ -310,9 +336,10 @@ impl<'a> Builder<'a> {
         let capacity = match *figure {
             Figure::Text(text) => return self.text(text, transform),
             Figure::Stroke(..) | Figure::Polygon(..) => 0,
+            Figure::Curve(..) if self.is_for_centres => 96,
             _ => 12,
         };
-        let (pen, rule) = trace(figure, transform, self.fit, Edges::new(self.fit, capacity), self.stop)?;
+        let (pen, rule) = trace(figure, transform, self.fit, self.paper(capacity), self.stop)?;
         self.finish(pen, rule, false)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kurbo::{Affine, Point, Rect};
+use kurbo::{Affine, Point, Rect, Vec2};
 
 use super::builder::Builder;
 use crate::base::error::Result;
@@ -16,8 +16,9 @@ use crate::geometry::trace::distinct;
 const PIECE: (usize, f64) = (8, 4.0);
 /// A line is left whole if a smaller share of its pieces lie in piles.
 const LEAST_PILED: f64 = 0.1;
-/// Or if its pieces have more points than this on average. Such a scribble is mostly deep, which cells find sooner.
-const SCRIBBLE: usize = 64;
+/// Or if it is more than this many times as long as its pieces are across. Most of such a scribble lies deep inside it,
+/// which cells find sooner.
+const SCRIBBLE: f64 = 2.0;
 
 impl Builder<'_> {
     /// `None` if the figure is no such line.
@@ -34,11 +35,15 @@ impl Builder<'_> {
             runs.map(|run| distinct(run, &style).into_iter().map(|Point { x, y }| [x, y]).collect()).collect();
         let pieces: Vec<_> =
             runs.iter().flat_map(|run| pieces(run, PIECE.1 * style.width).map(move |range| (run, range))).collect();
-        let bounds = pieces.iter().map(|(run, range)| {
-            let own: Rect = hull(&run[range.clone()]);
-            transform.transform_rect_bbox(own.inflate(style.width / 2.0, style.width / 2.0))
-        });
-        if points.len() > SCRIBBLE * pieces.len() || share_in_piles(bounds) < LEAST_PILED {
+        let hulls: Vec<Rect> = pieces.iter().map(|(run, range)| hull(&run[range.clone()])).collect();
+        let steps = runs
+            .iter()
+            .flat_map(|run| run.windows(2))
+            .map(|own| Vec2::new(own[1][0] - own[0][0], own[1][1] - own[0][1]));
+        let across: f64 = hulls.iter().map(|own| own.size().to_vec2().length()).sum();
+        let bounds =
+            hulls.iter().map(|own| transform.transform_rect_bbox(own.inflate(style.width / 2.0, style.width / 2.0)));
+        if steps.map(Vec2::length).sum::<f64>() > SCRIBBLE * across || share_in_piles(bounds) < LEAST_PILED {
             return Ok(None);
         }
         let parts = pieces.into_iter().map(|(run, range)| {

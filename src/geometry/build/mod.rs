@@ -13,5 +13,5 @@ pub mod valid;
 
 pub use builder::Builder;
 pub use cache::PathCache;
-pub use reach::nearest_outline;
-pub use unfitted::{needs_fit, stack_curves};
+pub use reach::{Precision, nearest_outline};
+pub use unfitted::stack_regions;

@@ -4,24 +4,41 @@ use kurbo::{Affine, Rect};
 
 use super::builder::Builder;
 use super::cache::PathCache;
+use super::unfitted::exact_outline;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::Stop;
 use crate::base::tolerance::ROUNDING;
 use crate::geometry::boolean::Outline;
+use crate::geometry::curve::{Fit, coarsened};
 use crate::geometry::region::Geometry;
 use crate::geometry::trace::overflow;
+
+/// How far an outline may stray.
+#[derive(Clone, Copy)]
+pub struct Precision {
+    pub fit: f64,
+    /// The tip of a notch may be off by this, if that is more than usual.
+    pub tip: f64,
+    /// See [`Fit::slack`].
+    pub slack: f64,
+}
+
+impl Precision {
+    pub fn of_fit(fit: f64) -> Self {
+        Self { fit, tip: 0.0, slack: 0.0 }
+    }
+}
 
 /// An outline after `then` that gives the right distance at all points of `view`, or wherever that is within `reach`.
 ///
 /// Edges outside `known` only close the outline, and are no part of the boundary.
-/// Its curves stray by up to `tolerance`, and the tips of its notches by up to `tip`.
 pub fn nearest_outline(
     geometry: &Geometry,
     then: Affine,
     [view, known]: [Rect; 2],
     reach: f64,
-    [tolerance, tip]: [f64; 2],
+    Precision { fit: tolerance, tip, slack }: Precision,
     paths: &PathCache,
     stop: &Stop,
 ) -> Result<Outline> {
@@ -36,7 +53,16 @@ pub fn nearest_outline(
             return Err(overflow());
         }
         let builder = Builder::new(surroundings, paths, stop).with_tolerance(tolerance.max(margin * ROUNDING));
-        let outline = builder.outline_with_tips(geometry, then, tip.max(builder.usual_tip()))?;
+        let outline = match exact_outline(geometry, then, Fit { slack, ..builder.fit }, stop) {
+            Some(outline) => outline,
+            None => {
+                let mut outline = builder.outline_with_tips(geometry, then, tip.max(builder.usual_tip()))?;
+                if slack > 0.0 && builder.has_fitted() {
+                    outline.0.iter_mut().for_each(|contour| *contour = coarsened(contour, slack));
+                }
+                outline
+            }
+        };
         let mut edges = outline.0.iter().flatten().filter(|edge| edge.bounds().overlaps(known));
         if margin >= reach || edges.any(|edge| edge.away(edge.tangents(), view.center()).length() + span < margin) {
             return Ok(outline);

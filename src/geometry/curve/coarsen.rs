@@ -4,15 +4,13 @@
 
 use kurbo::{Point, Vec2};
 
-use super::fit::biarc_through;
+use super::fit::{biarc_through, hides_steps};
 use super::linear::greater;
 use super::segment::Segment;
 use crate::base::tolerance::SMOOTH_TURN;
 
 /// The lengths of the runs that are tried.
 const RUNS: [usize; 3] = [6, 4, 3];
-/// A run is kept if its radius and its length are both above these, in pixels. A field's Laplacian would show the change.
-const GENTLE: (f64, f64) = (16.0, 2.0);
 
 /// For a chain of edges. It moves by up to about `tolerance`, and keeps its tangents at the ends of each run.
 pub fn coarsened(edges: &[Segment], tolerance: f64) -> Vec<Segment> {
@@ -28,10 +26,9 @@ pub fn coarsened(edges: &[Segment], tolerance: f64) -> Vec<Segment> {
             end +=
                 1 + (first + 1..edges.len()).take_while(|last| edges[first].curvature != 0.0 && goes_on(last)).count();
         }
-        let is_tight = edges[first].curvature.abs() * GENTLE.0 > 1.0;
-        let is_short =
-            |count: usize| edges[first + count - 1].to.distance_squared(edges[first].from) < GENTLE.1.powi(2);
-        let mut runs = RUNS.into_iter().filter(|&count| first + count <= end && (is_tight || is_short(count)));
+        let is_hidden =
+            |count: usize| hides_steps(edges[first].curvature, edges[first + count - 1].to - edges[first].from);
+        let mut runs = RUNS.into_iter().filter(|&count| first + count <= end && is_hidden(count));
         let biarc = |count: usize| {
             let ends = [tangents[first][0], tangents[first + count - 1][1]];
             Some((count, biarc_along(&edges[first..first + count], ends, tolerance)?))

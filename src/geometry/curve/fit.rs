@@ -21,6 +21,8 @@ const MAX_DEPTH: u32 = 64;
 #[derive(Debug, Clone, Copy)]
 pub struct Fit {
     pub tolerance: f64,
+    /// What is added to that where the steps of the curvature [do not show](hides_steps).
+    pub slack: f64,
     /// A curve outside this need only stay outside.
     pub view: Rect,
     /// How far from the curve its parallel is drawn, or infinity if the places of its crossings matter too.
@@ -120,7 +122,7 @@ impl Fit {
     /// For the area within `view`.
     #[inline]
     pub fn new(view: Rect) -> Self {
-        Self { tolerance: FIT, view, lever: 0.0, evolute_reach: 0.0, exposed: [Point::ZERO; 2] }
+        Self { tolerance: FIT, slack: 0.0, view, lever: 0.0, evolute_reach: 0.0, exposed: [Point::ZERO; 2] }
     }
 
     /// Adds segments that follow `curve`. They meet smoothly, except at a cusp and outside the view.
@@ -153,7 +155,8 @@ impl Fit {
                 let around = bounds.inflate(2.0 * self.evolute_reach, 2.0 * self.evolute_reach);
                 let reach = if self.exposed.iter().any(|&end| around.contains(end)) { self.evolute_reach } else { 0.0 };
                 let error = biarc.error(curve, (start, end), self.lever).max(biarc.evolute_error(hull, reach));
-                let excess = error / (self.tolerance + noise);
+                let has_slack = self.slack > 0.0 && hides_steps(biarc.arcs[0].curvature, hull[3] - hull[0]);
+                let excess = error / (self.tolerance + noise + if has_slack { self.slack } else { 0.0 });
                 if excess <= 1.0 {
                     return segments.extend(biarc.arcs);
                 }
@@ -168,6 +171,12 @@ impl Fit {
             self.add_stretch(curve, (start + piece * step, last), depth + 1, segments);
         }
     }
+}
+
+/// Whether a biarc is so tight or so short, in pixels, that a distance field's Laplacian does not show its error.
+#[inline]
+pub fn hides_steps(curvature: f64, chord: Vec2) -> bool {
+    16.0 * curvature.abs() > 1.0 || chord.hypot2() < 4.0
 }
 
 #[inline]

@@ -42,9 +42,9 @@ impl Moments {
 
     /// The quadrature is exact for a cubic, and within 1e-9 of a quarter of an ellipse.
     #[inline]
-    pub fn add_curve(&mut self, &MonotoneCurve { curve, range: [start, end], chord, is_straight }: &MonotoneCurve) {
+    pub fn add_curve(&mut self, &MonotoneCurve { curve, range: [start, end], chord, is_segment }: &MonotoneCurve) {
         self.widen(chord.bounds());
-        if is_straight {
+        if is_segment && chord.curvature == 0.0 {
             return self.add(&chord, f64::INFINITY);
         }
         let (middle, half) = (0.5 * (start + end), 0.5 * (end - start));

@@ -8,13 +8,15 @@ use kurbo::common::solve_quadratic;
 use kurbo::{Point, Rect, Vec2};
 use smallvec::SmallVec;
 
+use super::fit::Parametric;
 use super::linear::{greater, lesser};
 use super::segment::Segment;
 use super::spline::Spline;
-use crate::base::tolerance::{PLAIN_SINE, SINGLE};
+use crate::base::tolerance::{NUDGE, PLAIN_SINE, SINGLE};
 
-/// Newton's method has so many steps.
+/// The most steps toward a crossing, and toward a height, where they may have to halve.
 const STEPS: usize = 6;
+const ROW_STEPS: usize = 64;
 
 /// A [`Spline`] as a quotient of polynomials.
 #[derive(Clone, Copy)]
@@ -67,7 +69,8 @@ pub struct MonotoneCurve {
     pub range: [f64; 2],
     /// Its ends, which are exactly those of its neighbours.
     pub chord: Segment,
-    pub is_straight: bool,
+    /// Whether it is that line or circular arc.
+    pub is_segment: bool,
 }
 
 /// Where two cross, by the parameter on each. The first goes to the inner side of the second if `enters`.
@@ -81,7 +84,7 @@ impl MonotoneCurve {
     #[inline]
     pub fn line(from: Point, to: Point) -> Self {
         let curve = Rational { start: from, terms: [to - from, Vec2::ZERO, Vec2::ZERO], bow: 0.0 };
-        Self { curve, range: [0.0, 1.0], chord: Segment::line(from, to), is_straight: true }
+        Self { curve, range: [0.0, 1.0], chord: Segment::line(from, to), is_segment: true }
     }
 
     /// Calls `emit` with the parts of a curve.
@@ -98,8 +101,37 @@ impl MonotoneCurve {
         cuts.sort_unstable_by(f64::total_cmp);
         let mut last = (0.0, start);
         for next in cuts.into_iter().map(|t| (t, curve.at(t).0)).chain([(1.0, spline.end)]) {
-            emit(Self { curve, range: [last.0, next.0], chord: Segment::line(last.1, next.1), is_straight: false });
+            emit(Self { curve, range: [last.0, next.0], chord: Segment::line(last.1, next.1), is_segment: false });
             last = next;
+        }
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self { range: [self.range[1], self.range[0]], chord: self.chord.reversed(), ..*self }
+    }
+
+    /// Calls `emit` with its points at `first` and at each unit above or below that, as far as `last`.
+    #[inline]
+    pub fn for_each_row(&self, first: f64, last: f64, mut emit: impl FnMut(Point)) {
+        let (Rational { start, terms: [a, b, c], bow }, sense) = (self.curve, 1f64.copysign(self.chord.chord().y));
+        let ([mut low, end], mut passed, mut y) = (self.range, self.chord.from.y, first);
+        while (last - y) * sense >= 0.0 {
+            // Halley's method, within a range that shrinks. It starts where the rest of the chord is at that height.
+            let (rise, mut high) = (y - start.y, end);
+            let [linear, square] = [a.y - rise * bow, b.y + rise * bow];
+            let mut t = low + (end - low) * (y - passed) / (self.chord.to.y - passed);
+            for _ in 0..ROW_STEPS {
+                let excess = (linear + (square + c.y * t) * t) * t - rise;
+                if excess.abs() <= NUDGE {
+                    break;
+                }
+                *(if excess * sense < 0.0 { &mut low } else { &mut high }) = t;
+                let (slope, bend) = (linear + (2.0 * square + 3.0 * c.y * t) * t, square + 3.0 * c.y * t);
+                let next = t - excess * slope / (slope * slope - excess * bend);
+                t = if (low..=high).contains(&next) { next } else { 0.5 * (low + high) };
+            }
+            emit(Point::new(start.x + (a.x + (b.x + c.x * t) * t) * t / (1.0 + bow * t * (1.0 - t)), y));
+            (low, passed, y) = (t, y, y + sense);
         }
     }
 
@@ -131,6 +163,27 @@ impl MonotoneCurve {
     fn is_clear_of(&self, point: Point, clearance: f64) -> bool {
         let Rect { y0, y1, .. } = self.chord.bounds();
         point.y < y0 - 0.5 * clearance || point.y > y1 + 0.5 * clearance
+    }
+}
+
+impl Parametric for MonotoneCurve {
+    #[inline]
+    fn point(&self, t: f64) -> Point {
+        self.curve.at(self.range[0] + t * (self.range[1] - self.range[0])).0
+    }
+
+    #[inline]
+    fn hull(&self, start: f64, end: f64) -> [Point; 4] {
+        self.curve.hull([start, end].map(|t| self.range[0] + t * (self.range[1] - self.range[0])))
+    }
+
+    fn magnitude(&self, _: f64) -> f64 {
+        self.curve.start.to_vec2().length()
+            + self.curve.terms.iter().map(|term| term.x.abs() + term.y.abs()).sum::<f64>()
+    }
+
+    fn spline(&self) -> Spline {
+        unreachable!("only the host takes a part of a curve")
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kurbo::{Affine, BezPath, ParamCurve, ParamCurveExtrema, PathEl, Rect, Shape, Vec2};
+use kurbo::{BezPath, ParamCurve, ParamCurveExtrema, PathEl, Rect, Shape, Vec2};
 
 use super::prepared::Prepared;
 use crate::base::tolerance::{GLYPH_CLEARANCE, NEGLIGIBLE};
@@ -50,14 +50,6 @@ impl Glyph {
             strips: strips.into_iter().flatten().collect(),
             prepared: Prepared::default(),
         }
-    }
-
-    /// The exact bounds of its contours that are more than a line, after `transform`.
-    pub fn bounds_after(&self, transform: Affine) -> Option<Rect> {
-        let contours = self.outline.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
-        let segments =
-            contours.filter(|contour| !is_straight(contour)).flat_map(|own| kurbo::segments(own.iter().copied()));
-        segments.map(|segment| ParamCurveExtrema::bounding_box(&(transform * segment))).reduce(|a, b| a.union(b))
     }
 
     /// Whether it may touch `other` when that is moved by `shift`.

@@ -1,14 +1,14 @@
 //! The paper of the host, on which every curve is fitted with arcs.
 
-use kurbo::{Point, Vec2};
+use kurbo::{Point, Rect, Vec2};
 
 use super::pen::{Paper, Pen};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::runtime::reserve;
-use crate::base::tolerance::{FEW_PLACES, NEGLIGIBLE, STRAIGHT};
+use crate::base::tolerance::{CENTRE_NUDGE, FEW_PLACES, NEGLIGIBLE, STRAIGHT};
 use crate::geometry::boolean::{Csg, Leaf, PLANE, Winding};
-use crate::geometry::curve::{Conic, Fit, Parametric, Segment, merge_arcs};
+use crate::geometry::curve::{Conic, Fit, MonotoneCurve, Parametric, Segment, Spline, greater, lesser, merge_arcs};
 
 /// A larger ellipse is fitted only where it is in view.
 const LARGEST_WHOLE: f64 = 4096.0;
@@ -17,6 +17,8 @@ const GUESSED_EDGES: usize = 1 << 18;
 
 pub struct Edges {
     fit: Fit,
+    /// Whether a curve need be right only at the heights of pixels' centres. It is then the lines between its points there.
+    pub is_for_centres: bool,
     edges: Vec<Segment>,
     /// Why it takes no more edges.
     failure: Option<Error>,
@@ -26,7 +28,7 @@ pub struct Edges {
 impl Edges {
     #[inline]
     pub fn new(fit: Fit, capacity: usize) -> Self {
-        Self { fit, edges: Vec::with_capacity(capacity), failure: None, scratch: Vec::new() }
+        Self { fit, is_for_centres: false, edges: Vec::with_capacity(capacity), failure: None, scratch: Vec::new() }
     }
 
     #[cold]
@@ -49,6 +51,9 @@ impl Paper for Edges {
     }
 
     fn curve(pen: &mut Pen<Self>, curve: &impl Parametric, end: Point) {
+        if pen.paper.is_for_centres && pen.through_rows(Spline { end, ..curve.spline() }) {
+            return;
+        }
         let mut arcs = std::mem::take(&mut pen.paper.scratch);
         arcs.clear();
         pen.paper.fit.add(curve, &mut arcs);
@@ -61,6 +66,9 @@ impl Paper for Edges {
 
     /// One quarter is fitted and then mirrored.
     fn ellipse(pen: &mut Pen<Self>, centre: Point, radius: f64) -> bool {
+        if pen.paper.is_for_centres {
+            return false;
+        }
         let [a, b, c, d, ..] = pen.transform.as_coeffs().map(|factor| factor * radius);
         let (mut major, mut minor, sense) = (Vec2::new(a, b), Vec2::new(c, d), pen.sense());
         let size = major.hypot2() + minor.hypot2();
@@ -96,6 +104,28 @@ impl Paper for Edges {
 }
 
 impl Pen<Edges> {
+    /// See [`Edges::is_for_centres`]. It returns false for a curve that is too large.
+    #[inline]
+    fn through_rows(&mut self, curve: Spline) -> bool {
+        if !curve.legs.iter().all(|leg| leg.hypot2() < LARGEST_WHOLE * LARGEST_WHOLE) {
+            return false;
+        }
+        let (view, offset) = (self.paper.fit.view, 0.5 + CENTRE_NUDGE.1);
+        MonotoneCurve::cut(self.at, &curve, |part| {
+            let Rect { y0, y1, .. } = part.chord.bounds();
+            let [top, bottom] = [
+                (greater(y0, view.y0) - offset).floor() + 1.0 + offset,
+                (lesser(y1, view.y1) - offset).ceil() - 1.0 + offset,
+            ];
+            if top <= bottom {
+                let [first, last] = if part.chord.from.y == y0 { [top, bottom + 0.5] } else { [bottom, top - 0.5] };
+                part.for_each_row(first, last, |point| self.push_line(point));
+            }
+            self.push_line(part.chord.to);
+        });
+        true
+    }
+
     /// Draws closed chains of edges. The transform must keep circles round.
     pub fn place(&mut self, edges: &[Segment]) {
         for chain in edges.chunk_by(|edge, next| edge.to == next.from) {

@@ -15,7 +15,13 @@ impl Paper for Monotones<'_> {
             return self.0.push(MonotoneCurve::line(edge.from, edge.to));
         }
         let spline = Spline { end: edge.to, ..Conic::new(&edge, Affine::IDENTITY).spline() };
-        MonotoneCurve::cut(edge.from, &spline, |part| self.0.push(part));
+        MonotoneCurve::cut(edge.from, &spline, |part| {
+            self.0.push(MonotoneCurve {
+                chord: Segment { curvature: edge.curvature, ..part.chord },
+                is_segment: true,
+                ..part
+            })
+        });
     }
 
     #[inline]

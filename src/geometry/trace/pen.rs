@@ -216,7 +216,7 @@ impl<P: Paper> Pen<P> {
     }
 
     #[inline(always)]
-    fn push_line(&mut self, to: Point) {
+    pub(super) fn push_line(&mut self, to: Point) {
         if to != self.at {
             self.paper.edge(Segment::line(self.at, to));
             self.at = to;

@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::runtime::{Stop, reserved_vec};
 use crate::base::tolerance::FIT;
 use crate::encoding::{Clipper, Clips};
-use crate::geometry::{Boolean, Builder, Csg, CurvedStack, Moments, PathCache, needs_fit, stack_curves};
+use crate::geometry::{Boolean, Builder, Csg, CurvedStack, Moments, PathCache, stack_regions};
 use crate::scene::{Call, Order};
 
 /// More draws in one rectangle, or a clip of more work, are measured from their edges.
@@ -75,12 +75,7 @@ impl<'a> Surveyor<'a> {
             |draw: &SeenDraw| self.call(draw).paint.clip.as_ref().is_none_or(|clip| clip.work() <= LIGHT_CLIP);
         (draws.len() <= MOST_CURVED_DRAWS && draws.iter().all(is_light)).then_some(())?;
         let regions = draws.iter().map(geometry).collect::<Option<Vec<_>>>()?;
-        regions.iter().try_fold(false, |any, own| Some(any | needs_fit(own, view.to_pixels)?)).filter(|&any| any)?;
-        stack.restart(rect);
-        for region in &regions {
-            let tree = stack_curves(stack, region, view.to_pixels, self.stop)?;
-            stack.regions.push(tree);
-        }
+        stack_regions(stack, &regions, view.to_pixels, rect, self.stop)?;
         stack.measure(self.stop)
     }
 

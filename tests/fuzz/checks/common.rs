@@ -15,8 +15,6 @@ use sdfcanvas::scene::{Paint, Scene, Sheet};
 
 /// The bound on the error of coverage.
 const ACCURACY: f32 = 1e-4;
-/// The arcs fitted to a stroked curve grow in number with its width, even where only its middle is in view.
-const MAX_WIDTH: f64 = 1e6;
 
 /// The value, or `None` for a `ValueError`. Any other error is a finding.
 pub fn accepted<T>(result: Result<T>) -> Option<T> {
@@ -56,11 +54,10 @@ pub fn render(scene: &Scene, options: Options) -> Result<Vec<f32>> {
     Ok(alphas)
 }
 
-/// Whether a part is known to be slow: a stroke with many dashes, but too few to be refused, a very wide one along a
-/// path, or a smooth boolean whose fillets could be very long for their radius.
+/// Whether a part is known to be slow: a stroke with many dashes, but too few to be refused, or a smooth boolean
+/// whose fillets could be very long for their radius.
 pub fn has_slow_part(geometry: &Geometry) -> bool {
     match geometry {
-        Geometry::Leaf(Figure::Stroke(Centerline::Curve(_), style), _) if style.width > MAX_WIDTH => true,
         Geometry::Leaf(Figure::Stroke(line, style), _) => {
             let length = match line {
                 Centerline::Points(points) => polygon_length(points.iter().map(|&[x, y]| Point::new(x, y))),

@@ -3,7 +3,7 @@
 use sdfcanvas::base::array::Array;
 use sdfcanvas::base::error::Result;
 use sdfcanvas::base::runtime::Stop;
-use sdfcanvas::geometry::{Align, Centerline, Figure, FillRule, Geometry};
+use sdfcanvas::geometry::{Align, FillRule, Geometry};
 use sdfcanvas::output::measure;
 use sdfcanvas::output::render::Options;
 use sdfcanvas::records::{Antialias, Seamless};
@@ -18,7 +18,6 @@ const MAX_ELEMENTS: usize = 64;
 const MAX_IMAGES: usize = 4;
 const MAX_SIDE: usize = 128;
 const MAX_WORK: u64 = 20_000;
-const MAX_MEASURED_CURVE: f64 = 2000.0;
 
 pub fn check(input: &[u8]) {
     // The input has no room for options, so its sum chooses them.
@@ -70,19 +69,6 @@ fn any_element(shape: &Shape, test: fn(&Geometry) -> bool) -> bool {
     (0..shape.dims().count()).any(|element| shape.check(element).is_ok() && test(&shape.element(element)))
 }
 
-/// Round a hairpin, all the arcs of such a stroke cross. Its whole boundary then takes seconds, though a view does not.
-fn has_large_stroked_curve(geometry: &Geometry) -> bool {
-    match geometry {
-        Geometry::Leaf(figure @ Figure::Stroke(Centerline::Curve(_), _), transform) => {
-            figure.rough_bounds(*transform).size().max_side() > MAX_MEASURED_CURVE
-        }
-        Geometry::Empty | Geometry::Leaf(..) => false,
-        Geometry::Boolean(_, operands) => operands.iter().any(has_large_stroked_curve),
-        Geometry::Offset { base, .. } => has_large_stroked_curve(base),
-        Geometry::Smooth { operands, .. } => operands.iter().any(has_large_stroked_curve),
-    }
-}
-
 fn use_scene(scene: &Scene, options: Options) {
     let sheet = scene.sheet();
     if !scene.calls().iter().all(|call| call.dims.count() <= MAX_ELEMENTS && is_small(&call.shape)) {
@@ -105,9 +91,7 @@ fn use_shape(shape: Shape, paint: Paint, options: Options) {
     if !is_small(&shape) {
         return;
     }
-    if !any_element(&shape, has_large_stroked_curve) {
-        accepted(measure::all_bounds(&shape, &Stop::for_new_job(), &mut vec![[0.0; 4]; shape.dims().count()]));
-    }
+    accepted(measure::all_bounds(&shape, &Stop::for_new_job(), &mut vec![[0.0; 4]; shape.dims().count()]));
     if let Some(scene) = accepted(canvas(shape, paint)) {
         use_scene(&scene, options.clone());
     }

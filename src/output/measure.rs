@@ -6,10 +6,10 @@ use crate::base::array::{Array, Dims};
 use crate::base::error::{Result, refuse};
 use crate::base::missing::is_missing;
 use crate::base::rule::{Rule, number};
-use crate::base::runtime::{Stop, deeper, threads};
+use crate::base::runtime::{Stop, threads};
 use crate::base::tolerance::{FINEST_CONTOUR, FIT, USUAL_CONTOUR};
 use crate::geometry::{
-    Boolean, Builder, CurvedStack, EdgeTree, Figure, Geometry, Moments, Outline, PLANE, PathCache, Polygon, Precision,
+    Builder, CurvedStack, EdgeTree, Figure, Geometry, Moments, Outline, PLANE, PathCache, Polygon, Precision,
     bounding_box, flattened, nearest_outline, simplified, stack_regions,
 };
 use crate::scene::shape::Shape;
@@ -29,7 +29,8 @@ const POINTS_AT_ONCE: usize = 4096;
 ///
 /// `scales` gives those of x and y, for the region's size.
 fn working_space(geometry: &Geometry, scales: impl FnOnce(Size) -> [f64; 2]) -> Result<Option<(Affine, Rect)>> {
-    let is_flat = |bounds: &Rect| bounds.width() == 0.0 || bounds.height() == 0.0;
+    // Rounding leaves a subnormal side where a coordinate was meant to be 0.
+    let is_flat = |bounds: &Rect| bounds.width().abs() < f64::MIN_POSITIVE || bounds.height().abs() < f64::MIN_POSITIVE;
     let Some(bounds) = geometry.rough_bounds(Affine::IDENTITY).filter(|bounds| !is_flat(bounds)) else {
         return Ok(None);
     };
@@ -60,7 +61,7 @@ fn outline(geometry: &Geometry, scales: impl FnOnce(Size) -> [f64; 2], stop: &St
 /// The moments in a working space, and the map back from there. They come from the curves themselves where they can.
 fn moments(geometry: &Geometry, fitting: impl FnOnce(Size) -> [f64; 2], stop: &Stop) -> Result<(Moments, Affine)> {
     let (mut stack, regions) = (CurvedStack::default(), std::slice::from_ref(geometry));
-    if let Some((into, view)) = working_space(geometry, |size| scales(size, USUAL_LENGTH))?
+    if let Ok(Some((into, view))) = working_space(geometry, |size| scales(size, USUAL_LENGTH))
         && let Some(found) = stack_regions(&mut stack, regions, into, view, stop).and_then(|()| stack.measure(stop))
     {
         return Ok((found[0][0], into.inverse()));
@@ -93,18 +94,9 @@ fn area_at(geometry: &Geometry, length: f64, stop: &Stop) -> Result<f64> {
     }
 }
 
-fn around_all(mut each: impl Iterator<Item = Result<Option<Rect>>>) -> Result<Option<Rect>> {
-    each.try_fold(None, |all: Option<Rect>, own| Ok(all.into_iter().chain(own?).reduce(|a, b| a.union(b))))
-}
-
 pub fn bounds(geometry: &Geometry, stop: &Stop) -> Result<Option<Rect>> {
-    // Any other is refused below.
-    let is_finite = || geometry.rough_bounds(Affine::IDENTITY).is_some_and(|rough| rough.area().is_finite());
     match geometry {
         Geometry::Leaf(Figure::Box(shape), transform) => Ok(Some(shape.bounds(*transform))),
-        Geometry::Boolean(Boolean::Union, operands) if is_finite() => {
-            deeper(|| around_all(operands.iter().map(|own| bounds(own, stop))))
-        }
         _ => {
             let (moments, back) = moments(geometry, |size| scales(size, natural_length(size.max_side())), stop)?;
             Ok(moments.bounds().map(|bounds| back.transform_rect_bbox(bounds)))

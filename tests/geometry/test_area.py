@@ -57,3 +57,9 @@ def test_empty_masked_and_wrong_elements():
     np.testing.assert_allclose(sc.Circle(0, 0, np.ma.array([1, 2], mask=[0, 1])).area(), [np.pi, np.nan])
     with pytest.raises(ValueError, match=r"radius\[1\]"):
         sc.Circle(0, 0, [1, -1]).area()
+
+
+def test_a_width_that_only_rounding_left_beside_zero_is_none():
+    sliver = sc.Polygon([(0, 0), (5e-324, 16), (0, 32)])
+    assert sliver.area() == 0
+    np.testing.assert_array_equal((sliver | sc.Box(8, 8, 2, 4)).bounds(), [7, 6, 9, 10])

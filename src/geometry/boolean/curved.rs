@@ -254,7 +254,8 @@ impl CurvedStack {
 
     /// The winding numbers on the outer side of a curve's start. It must not be level.
     fn windings_beside(&self, leaf: usize, curve: usize) -> Option<LeafWindings> {
-        let (own @ MonotoneCurve { range: [start, end], .. }, mut windings) = (&self.curves[curve], LeafWindings::new());
+        let (own @ MonotoneCurve { range: [start, end], .. }, mut windings) =
+            (&self.curves[curve], LeafWindings::new());
         let end = self.passages_of(curve).first().map_or(*end, |first| first.parameter);
         let point = own.curve.at(start + PROBE * (end - start)).0;
         let others = &self.neighbours[self.neighbours.partition_point(|pair| pair.0 < leaf)..];

@@ -16,7 +16,10 @@ from workloads import Floats
 
 def smooth_union(a: float, b: float, angle: float) -> Any:
     """Of a disc and a box about the origin. Both distances grow along every ray from there."""
-    ends = (np.hypot(a, b) + scenes.SMOOTHING) * np.exp(2j * np.pi * np.arange(8192) / 8192)
+    corners = (angle + np.arctan2([b, b, -b, -b], [a, -a, -a, a])) % (2 * np.pi)
+    ends = (np.hypot(a, b) + scenes.SMOOTHING) * np.exp(
+        1j * np.sort(np.r_[2 * np.pi * np.arange(8192) / 8192, corners])
+    )
     return truth.smooth_union(truth.from_disc(0, a), truth.from_box(a, b, angle), scenes.SMOOTHING, 0 * ends, ends)
 
 

@@ -103,9 +103,9 @@ fn choose_edges(index: u32, tile: u32, square: u32, lane: u32) -> bool {
     let field = load_field_record(index);
     let half = f32(SQUARE / 2u) * field.pixel;
     let middle = (field_corner(index, square_pixel(tile, square, 0u)) + f32(SQUARE / 2u)) * field.pixel;
-    if lane < EDGE_WORDS {
-        atomicStore(&rival_bits[lane], 0u);
-        atomicStore(&passing_bits[lane], 0u);
+    for (var first = 0u; first < EDGE_WORDS; first += SQUARE_PIXELS) {
+        atomicStore(&rival_bits[first + lane], 0u);
+        atomicStore(&passing_bits[first + lane], 0u);
     }
     if lane == 0u {
         atomicStore(&middle_distance, bitcast<u32>(LARGEST));

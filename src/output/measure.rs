@@ -22,6 +22,8 @@ const WORKING_WIDTH: f64 = 64.0;
 const LONGEST: f64 = 1e9;
 /// The working size for that, at which the fit takes a small share of it in all but the least contours.
 const USUAL_LENGTH: f64 = 4096.0;
+/// For its area, a shape is enlarged this much. The fit then takes a small share of the bound in its own units.
+const AREA_SCALE: f64 = 64.0;
 /// How many points go to a thread at a time.
 const POINTS_AT_ONCE: usize = 4096;
 
@@ -71,11 +73,11 @@ fn moments(geometry: &Geometry, fitting: impl FnOnce(Size) -> [f64; 2], stop: &S
 
 /// The area to about a millionth, which is enough to compare it with a part of itself.
 pub fn rough_area(geometry: &Geometry, stop: &Stop) -> Result<f64> {
-    area_at(geometry, WORKING_SIZES.0, stop)
+    area_at(geometry, |_| WORKING_SIZES.0, stop)
 }
 
-/// The area, worked out at a scale where the region is about `length` across.
-fn area_at(geometry: &Geometry, length: f64, stop: &Stop) -> Result<f64> {
+/// The area, worked out at a scale where the region is about as long as `length` says for its size.
+fn area_at(geometry: &Geometry, length: fn(Size) -> f64, stop: &Stop) -> Result<f64> {
     match *geometry {
         Geometry::Leaf(Figure::Box(shape), transform) => {
             let notches = (4.0 - std::f64::consts::PI) * shape.radius * shape.radius;
@@ -88,7 +90,7 @@ fn area_at(geometry: &Geometry, length: f64, stop: &Stop) -> Result<f64> {
         _ => {
             // A power of two rounds no coordinate.
             let (moments, back) =
-                moments(geometry, |size| scales(size, length).map(|own| own.log2().floor().exp2()), stop)?;
+                moments(geometry, |size| scales(size, length(size)).map(|own| own.log2().floor().exp2()), stop)?;
             Ok(moments.area() * back.determinant())
         }
     }
@@ -138,7 +140,8 @@ pub fn all_bounds(shape: &Shape, stop: &Stop, out: &mut [[f64; 4]]) -> Result<()
 
 /// Each element's area; NaN for a masked one.
 pub fn all_areas(shape: &Shape, stop: &Stop, out: &mut [f64]) -> Result<()> {
-    measure_all(shape, stop, out, |geometry| geometry.map_or(Ok(f64::NAN), |own| area_at(&own, WORKING_SIZES.1, stop)))
+    let length = |size: Size| (AREA_SCALE * size.max_side()).clamp(USUAL_LENGTH, WORKING_SIZES.1);
+    measure_all(shape, stop, out, |geometry| geometry.map_or(Ok(f64::NAN), |own| area_at(&own, length, stop)))
 }
 
 pub fn contours(shape: &Shape, tolerance: Option<f64>, stop: &Stop) -> Result<Vec<Polygon>> {

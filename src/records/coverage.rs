@@ -3,7 +3,7 @@
 use crate::base::record::{codes, records};
 
 /// A shader that chooses among a field's edges keeps a bit for each.
-pub const MAX_FIELD_EDGES: usize = 1024;
+pub const MAX_FIELD_EDGES: usize = 4096;
 /// The most edges of a soft field, times the samples that a pixel may take. No driver ends so many loop turns early.
 const MAX_SOFT_WORK: usize = 32768;
 /// Along each side of a pixel.

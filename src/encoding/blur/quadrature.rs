@@ -7,6 +7,7 @@
 
 use std::ops::Range;
 
+use kurbo::common::{GAUSS_LEGENDRE_COEFFS_3, GAUSS_LEGENDRE_COEFFS_4};
 use kurbo::{Point, Vec2};
 
 use crate::base::tolerance::{BLUR_NOISE, NEGLIGIBLE};
@@ -26,15 +27,12 @@ const MOST_SINE: f64 = 0.25;
 /// Beyond these many standard deviations, f64 sees no change.
 const LIVE: Range<f64> = -8.0..8.0;
 
-/// Each rule's nodes from 0 up with their weights, and the longest piece that it serves: its length in standard
-/// deviations, plus twice its turn. The nodes below 0 mirror these.
+/// Each rule's weights and nodes, and the longest piece that it serves: its length in standard deviations, plus twice its
+/// turn.
 const RULES: [(&[(f64, f64)], f64); 3] = [
-    (&[(0.577_350_269_189_625_8, 1.0)], 0.25),
-    (&[(0.0, 8.0 / 9.0), (0.774_596_669_241_483_4, 5.0 / 9.0)], 0.8),
-    (
-        &[(0.339_981_043_584_856_3, 0.652_145_154_862_546_1), (0.861_136_311_594_052_6, 0.347_854_845_137_453_85)],
-        f64::INFINITY,
-    ),
+    (&[(1.0, -0.577_350_269_189_625_8), (1.0, 0.577_350_269_189_625_8)], 0.25),
+    (GAUSS_LEGENDRE_COEFFS_3, 0.8),
+    (GAUSS_LEGENDRE_COEFFS_4, f64::INFINITY),
 ];
 
 #[derive(Clone, Copy)]
@@ -46,7 +44,7 @@ pub struct QuadratureNode {
 
 /// The nodes of edges that wind once round a region. A `fineness` above 1 takes more, for a smaller error.
 pub fn nodes(edges: &[Segment], sigma: Vec2, fineness: f64) -> Vec<QuadratureNode> {
-    let mut nodes = Vec::with_capacity(4 * edges.len());
+    let mut nodes = Vec::with_capacity(8 * edges.len());
     for edge in edges.iter().filter(|edge| edge.from.y != edge.to.y) {
         if edge.from.x == edge.to.x && edge.chord().y.abs() > sigma.y {
             nodes.extend([(edge.from, -1.0), (edge.to, 1.0)].map(|(at, weight)| QuadratureNode {
@@ -105,14 +103,11 @@ pub fn along(edge: &Segment, count: usize, length: f64, fineness: f64, mut visit
     let share = (count as f64).recip();
     let rule =
         RULES.iter().find(|rule| (length + 4.0 * sine.abs() * share) * fineness <= rule.1).unwrap_or(&RULES[2]).0;
-    let nodes = rule
-        .iter()
-        .flat_map(|&(node, weight)| [(-node, weight), (node, weight)].into_iter().skip(usize::from(node == 0.0)));
     // The parameter is the tangent of half the angle from the arc's middle, over that at its end. So a line is no exception.
     let (tangent, aside) = (sine / (1.0 + (1.0 - sine * sine).sqrt()), half.turn_90());
     let stretch = 1.0 + tangent * tangent;
-    for (node, weight) in nodes {
-        for place in (0..count).map(|piece| (2.0 * piece as f64 + 1.0 + node) * share - 1.0) {
+    for centre in (0..count as u32).map(|piece| (2.0 * f64::from(piece) + 1.0) * share - 1.0) {
+        for (weight, place) in rule.iter().map(|&(weight, node)| (weight, centre + node * share)) {
             let squared = (place * tangent).powi(2);
             let scale = (1.0 + squared).recip();
             let at = middle + (half * (place * stretch) + aside * (tangent * (place * place - 1.0))) * scale;

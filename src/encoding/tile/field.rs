@@ -28,6 +28,8 @@ const PIECE: f64 = 32.0;
 const FEW_EDGES: (usize, usize) = (96, 12);
 /// What a cell keeps of more edges than this is remembered, since each strip of an image needs it again.
 const MANY_EDGES: usize = 4096;
+/// Edges within so many pixels of a cell are precise in f32 as they are.
+const NEAR_EDGES: f64 = 320.0;
 /// Farther edges are measured in larger units, so that their squares fit in f32.
 const FARTHEST_EDGE: f64 = 1e12;
 
@@ -227,7 +229,16 @@ impl Field {
             cells,
             squares: Vec::new(),
         };
-        cutter.cut(root, &self.whole);
+        let span = stretched(root.union(self.bounds), self.pixel).size().to_vec2().length();
+        let is_few = self.edges.len() <= max_edges && self.whole.wall.is_empty() && grid.sweeps_in_shader;
+        if is_few && span <= NEAR_EDGES && root.size().max_side() <= WHOLE && !matches!(reading, Reading::Classic(_)) {
+            // The shader chooses among them all.
+            if is_wanted(root) {
+                cutter.store(root, &self.whole, span);
+            }
+        } else {
+            cutter.cut(root, &self.whole);
+        }
         cutter.cells.sort_unstable_by_key(|cell| cell.0);
         cutter.cells
     }
@@ -299,11 +310,7 @@ impl FieldCutter<'_> {
         if size > SIDE && (size > self.max_side || near.edges.len() > self.max_edges) {
             return halves(tiles).into_iter().for_each(|half| self.cut(half, near));
         }
-        if let Err(cause) = reserve("the edges", &mut self.records.words, FieldRecord::WORDS + 3 * near.edges.len()) {
-            return self.stop.fail(cause);
-        }
-        let cell = self.store(tiles, rect, near, least + 2.0 * radius);
-        self.emit(tiles, cell);
+        self.store(tiles, near, least + 2.0 * radius);
     }
 
     /// The edges that may be the nearest within `reach` of some point of `rect`.
@@ -347,8 +354,12 @@ impl FieldCutter<'_> {
         Candidates { edges, wall, least }
     }
 
-    /// Writes a cell's record. No part of an edge is the nearest that is further than `reach` from its centre.
-    fn store(&mut self, tiles: Rect, rect: Rect, near: &Candidates, reach: f64) -> TileCell {
+    /// Writes a cell's record, and emits its tiles. No part of an edge is the nearest that is further than `reach` from its centre.
+    fn store(&mut self, tiles: Rect, near: &Candidates, reach: f64) {
+        if let Err(cause) = reserve("the edges", &mut self.records.words, FieldRecord::WORDS + 3 * near.edges.len()) {
+            return self.stop.fail(cause);
+        }
+        let rect = stretched(tiles, self.field.pixel);
         let (words, edges, mut wall) = (&mut self.records.words, &near.edges, near.wall.clone());
         let shrink = if edges.is_empty() { 1.0 } else { (FARTHEST_EDGE / reach).min(1.0) };
         let (index, centre) = (put(words, self.field.record(self.reading, tiles, shrink)), rect.center());
@@ -385,7 +396,7 @@ impl FieldCutter<'_> {
             Reading::Classic(_) => Source::Field,
             Reading::Soft { .. } => Source::SoftField,
         };
-        TileCell::One(source, index)
+        self.emit(tiles, TileCell::One(source, index));
     }
 
     fn emit(&mut self, tiles: Rect, cell: TileCell) {

@@ -94,7 +94,7 @@ fn add_figure(stack: &mut CurvedStack, figure: &Figure, transform: Affine, stop:
     let is_dashed = matches!(figure, Figure::Stroke(_, style) if !style.dash.is_empty());
     let is_short = figure.vertex_count() <= if matches!(figure, Figure::Stroke(..)) { 64 } else { MOST_VERTICES };
     (is_short && !is_dashed && stack.curves.len() < MOST_CURVES).then_some(())?;
-    let (_, rule) = trace(figure, transform, Fit::new(PLANE), Monotones(&mut stack.curves), stop).ok()?;
+    let (_, rule) = trace(figure, transform, Fit::new(PLANE), Monotones::new(&mut stack.curves), stop).ok()?;
     let is_simple = match *figure {
         Figure::Curve(Curve::Path(path), fill, Some(prepared)) => {
             prepared.outlines(path, fill, stop).is_some_and(|own| own.is_simple)

@@ -96,9 +96,10 @@ def minus_a_union(count: int) -> tuple[Job, Job]:
     return rendering(discs - holes, side), rendering(discs, side, clip=sc.Box(0, 0, 4 * side, 4 * side) - holes)
 
 
-def in_each_image(count: int) -> tuple[Job, Job]:
+def in_each_image(question: str, count: int) -> tuple[Job, Job]:
     def job(batch: int) -> Any:
-        return sc.Canvas(256, 256, batch=batch).draw(land, stroke="white", stroke_width=1).render(engine="cpu")
+        canvas = sc.Canvas(256, 256, batch=batch).draw(land, stroke="white", stroke_width=1, stroke_align="center")
+        return canvas.annotate().box if question == "box" else canvas.render(engine="cpu")
 
     land = sc.Polygon(coast(count) / 4)
     return functools.partial(job, 100), functools.partial(job, 1)
@@ -151,7 +152,8 @@ CASES: dict[str, tuple[Case, int]] = {
     "bounds() of n words; their render": (functools.partial(on_page, "bounds"), 600),
     "Boxes of n words; their render": (functools.partial(on_page, "box"), 600),
     "n discs, each minus a union of n; with clip=": (minus_a_union, 10_000),
-    "A stroked coast of n points in 100 images; in one": (in_each_image, 20_000),
+    "A stroked coast of n points in 100 images; in one": (functools.partial(in_each_image, "render"), 20_000),
+    "Boxes of the same": (functools.partial(in_each_image, "box"), 20_000),
     "n dots & the offset of a coast; with clip=": (within_an_offset, 1000),
     "n dots as 256 regions; whole": (regions, 10**6),
     "Labels of n discs in five rows; scattered": (functools.partial(in_rows, "labels", 5), 20_000),

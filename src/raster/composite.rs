@@ -33,12 +33,14 @@ fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, residuals: &mut Res
     for (position, &step) in tile.steps.iter().enumerate() {
         if position % READ_AHEAD == READ_AHEAD - 1 {
             // In a crowd each record is a cache miss. Read together, they wait for memory at the same time.
-            let discs = tile.steps[position..].iter().take(READ_AHEAD).filter(|step| step.source() == Source::Disc);
-            std::hint::black_box(
-                discs
-                    .map(|step| tile.parts[step.part()].discs[step.index as usize].radius.to_bits())
-                    .fold(0, |a, b| a | b),
-            );
+            let touched =
+                tile.steps[position..].iter().take(READ_AHEAD).filter(|step| step.source() == Source::Disc).map(
+                    |&step| {
+                        tile.parts[step.part()].discs[step.index as usize].radius.to_bits()
+                            ^ u32::from(matches!(tile.paint_of(step), StepPaint::Color(_)))
+                    },
+                );
+            std::hint::black_box(touched.fold(0, |all, own| all | own));
         }
         let covers = machine.run(step, u16::MAX);
         if let Some((_, Some(log))) = &mut watch {

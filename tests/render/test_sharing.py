@@ -9,6 +9,7 @@ import shapely
 
 import sdfcanvas as sc
 
+from support.labels import assert_visible
 from support.truth import reference as ref
 from support.truth.reference import BOUND
 
@@ -103,3 +104,13 @@ def test_a_track_of_thousands_of_periods_is_drawn():
     canvas = sc.Canvas(256, 256, wrap=True).draw(sc.Stroke(points, 1))
     found = canvas.render(dtype=np.float32, channels="alpha", engine="cpu")
     assert found.sum(dtype=float) == pytest.approx(np.hypot(*(points[-1] - points[0])), rel=1e-5)
+
+
+def test_the_labels_of_one_long_stroked_shape_in_each_image():
+    widths, land = np.array([1, 2, 1]), shapely.Polygon(coast(1500))
+    canvas = sc.Canvas(32, 32, batch=3).draw(
+        sc.Polygon(coast(1500)), fill="blue", stroke="red", stroke_width=widths, stroke_align="outside"
+    )
+    found = canvas.box([4, 16, 28], 16, 8, 32).annotate()
+    for image, (width, x) in enumerate(zip(widths, [4, 16, 28])):
+        assert_visible(found, 2 * image, ref.grown(land, width) - ref.box(x, 16, 8, 32))

@@ -4,15 +4,22 @@ use kurbo::Rect;
 
 use super::annotator::Annotator;
 use crate::base::error::Result;
-use crate::base::runtime::{Stop, reserved_vec};
+use crate::base::runtime::{Memo, Stop, reserved_vec};
 use crate::base::tolerance::FIT;
 use crate::encoding::{Clipper, Clips};
-use crate::geometry::{Boolean, Builder, Csg, CurvedStack, Moments, PathCache, stack_regions};
+use crate::geometry::{
+    Boolean, Builder, Csg, CurvedStack, Moments, PathCache, Segment, Winding, closed_boundary, stack_regions,
+};
 use crate::scene::{Call, Order};
 
 /// More draws in one rectangle, or a clip of more work, are measured from their edges.
 const MOST_CURVED_DRAWS: usize = 1024;
 const LIGHT_CLIP: u64 = 16;
+/// From this work on, the boundary of a shape that many draws share is kept.
+const WORTH_KEEPING: u64 = 4096;
+
+/// A call, the element of its shape, and its stroke's width.
+type SharedDraw = (u32, usize, u64);
 
 /// A draw that annotations see.
 #[derive(Clone, Copy)]
@@ -28,13 +35,21 @@ pub struct Surveyor<'a> {
     pub order: Order<'a>,
     paths: PathCache,
     clips: Clips,
+    shared: Memo<SharedDraw, (Csg, bool), { 128 << 20 }>,
     pub stop: &'a Stop,
 }
 
 impl<'a> Surveyor<'a> {
     pub fn new(annotator: &'a Annotator, stop: &'a Stop) -> Result<Self> {
         let order = Order::new(&annotator.scene)?;
-        Ok(Self { annotator, order, paths: PathCache::default(), clips: Clips::default(), stop })
+        Ok(Self {
+            annotator,
+            order,
+            paths: PathCache::default(),
+            clips: Clips::default(),
+            shared: Memo::default(),
+            stop,
+        })
     }
 
     pub fn call(&self, draw: &SeenDraw) -> &Call {
@@ -47,14 +62,28 @@ impl<'a> Surveyor<'a> {
     #[inline]
     pub fn region(&self, draw: &SeenDraw, clipper: &mut Clipper, sliver: &mut f64) -> Result<Csg> {
         let (view, call, element) = (&self.annotator.view, self.call(draw), draw.element as usize);
-        let geometry = call.annotated_region(element, &view.tiling())?;
         let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
-        let mut csg = builder.region(&geometry, view.to_pixels)?;
+        let build = || builder.region(&call.annotated_region(element, &view.tiling())?, view.to_pixels);
+        let is_shared =
+            call.work >= WORTH_KEEPING && call.draws > call.shape.dims().count() as u64 && !call.may_be_cut_out();
+        let (mut csg, is_fitted) = if is_shared {
+            let key =
+                (draw.call, call.shape_element(element), call.paint.stroke_width.at(&call.dims, element).to_bits());
+            let resolve = || -> Result<_> {
+                Ok((
+                    Csg::whole(closed_boundary(build()?, view.clip(), self.stop)?, Winding::Simple),
+                    builder.has_fitted(),
+                ))
+            };
+            self.shared.get(key, |kept| kept.0.edge_count() * size_of::<Segment>(), resolve)?.as_ref().clone()
+        } else {
+            (build()?, false)
+        };
         if call.paint.clip.is_some() && csg.as_constant().is_none() {
             let clip = clipper.near(call, element, Some(csg.bounds().1.inflate(1.0, 1.0)), &builder)?;
             csg = Csg::boolean(Boolean::Intersect, [csg, clip]);
         }
-        *sliver = if builder.has_fitted() { FIT } else { *sliver };
+        *sliver = if is_fitted || builder.has_fitted() { FIT } else { *sliver };
         Ok(csg)
     }
 

@@ -18,15 +18,20 @@ pub const MANY_PARTS: usize = 64;
 const PILE: (usize, f64) = (6, 4.0);
 /// Resolving one pays if it leaves at most this share of the parts' area, and this share of their edges.
 const PAYOFF: (f64, f64) = (0.75, 1.5);
+/// After so many in a row that do not pay, only one in so many is tried.
+const TRIES: usize = 12;
 
 /// A union that is right within `view`.
 pub fn united(operands: Vec<Csg>, view: Rect, stop: &Stop) -> Result<Csg> {
     let (leaves, others): (Vec<_>, Vec<_>) =
         operands.into_iter().partition(|operand| matches!(operand, Csg::Leaf(leaf) if !leaf.edges.is_empty()));
     let mut parts: Vec<_> = leaves.into_iter().map(|leaf| (leaf.bounds().1, Some(leaf))).collect();
-    let mut failure = Ok(());
+    let (mut failure, mut in_vain) = (Ok(()), 0);
     for_each_pile(&mut parts, &mut |pile| {
-        failure.is_ok() && resolve(pile, view, stop).map_err(|error| failure = Err(error)) == Ok(true)
+        let is_tried = failure.is_ok() && (in_vain < TRIES || in_vain % TRIES == 0);
+        let pays = is_tried && resolve(pile, view, stop).map_err(|error| failure = Err(error)) == Ok(true);
+        in_vain = if pays { 0 } else { in_vain + 1 };
+        pays
     });
     failure
         .map(|()| Csg::boolean(Boolean::Union, others.into_iter().chain(parts.into_iter().filter_map(|part| part.1))))

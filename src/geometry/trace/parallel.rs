@@ -22,8 +22,9 @@ use crate::geometry::region::{Cap, Join};
 
 /// A closed chain of more links than this keeps one fold whole, so that more of the others can be cut short.
 const SHORT_CHAIN: usize = 32;
-/// The cosine of the largest fold that may be crossed directly.
-const SLIGHT_FOLD: f64 = 0.87;
+/// The cosine of the largest fold that may be crossed directly, and how many times the link before it the distance must be.
+/// With longer links few spokes cross, and they make the winding numbers deeper, which lets cells drop more.
+const SLIGHT_FOLD: (f64, f64) = (0.87, 16.0);
 
 /// The outer side of a contour that winds +1.
 #[inline]
@@ -118,7 +119,7 @@ impl Parallel {
             let next = chain.link(if is_last { 0 } else { number });
             let corner = if is_last { closing.unwrap_or(Corner::End) } else { self.corner(&link, &next, share) };
             let corner = match corner {
-                Corner::Fold if may_cross && link.tangents[1].dot(next.tangents[0]) > SLIGHT_FOLD => {
+                Corner::Fold if may_cross && self.is_slight(&link, &next) => {
                     has_crossed = true;
                     Corner::Across
                 }
@@ -183,6 +184,12 @@ impl Parallel {
             Join::Miter if !is_mitered => Corner::Open(Join::Bevel),
             join => Corner::Open(join),
         }
+    }
+
+    #[inline]
+    fn is_slight(&self, before: &Link, after: &Link) -> bool {
+        before.tangents[1].dot(after.tangents[0]) > SLIGHT_FOLD.0
+            && SLIGHT_FOLD.1 * before.length_bound() < self.distance
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::csg::winding_step;
 use crate::base::runtime::{Stop, deeper};
-use crate::base::tolerance::{FIT, sliver_within};
+use crate::base::tolerance::{FIT, MARGIN, SLIVER, sliver_within};
 use crate::geometry::curve::{
     CrossingSearch, CurveCrossing, Moments, MonotoneCurve, NOWHERE, Segment, including, rectangle,
 };
@@ -84,6 +84,7 @@ pub struct CurvedStack {
     passages: Vec<Passage>,
     /// The pairs of leaves whose bounds overlap, each in both orders.
     neighbours: Vec<(usize, usize)>,
+    /// It goes by the largest leaf.
     clearance: f64,
 }
 
@@ -92,7 +93,6 @@ impl CurvedStack {
         self.curves.clear();
         self.regions.clear();
         self.leaves.clear();
-        self.clearance = CLEARANCE * sliver_within(frame);
         self.curves.extend(rectangle(frame).map(|side| MonotoneCurve::line(side.from, side.to)));
         self.leaves.push(CurvedLeaf {
             curves: 0..4,
@@ -116,7 +116,7 @@ impl CurvedStack {
         let curves = self.leaves.last()?.curves.end..self.curves.len();
         let ends = || self.curves[curves.clone()].iter().map(|curve| curve.chord.to);
         ends().all(|end| end.x.abs() < FARTHEST && end.y.abs() < FARTHEST).then_some(())?;
-        let bounds = ends().fold(NOWHERE, including).inflate(self.clearance, self.clearance);
+        let bounds = ends().fold(NOWHERE, including).inflate(MARGIN, MARGIN);
         match !curves.is_empty() && bounds.overlaps(self.frame()) {
             true => self.leaves.push(CurvedLeaf { curves, bounds, place: self.regions.len(), is_even_odd, is_simple }),
             false => self.curves.truncate(curves.start),
@@ -169,6 +169,8 @@ impl CurvedStack {
 
     /// Calls `visit` with each piece between two crossings that bounds a region, after its leaf and its roles.
     fn for_each_piece(&mut self, stop: &Stop, mut visit: impl FnMut(usize, &Roles, &[MonotoneCurve])) -> Option<()> {
+        let slivers = self.leaves[1..].iter().map(|leaf| sliver_within(leaf.bounds));
+        self.clearance = CLEARANCE * slivers.fold(SLIVER, f64::max);
         self.find_passages(stop)?;
         let mut piece = Vec::new();
         for (leaf, CurvedLeaf { curves, .. }) in self.leaves.iter().enumerate() {

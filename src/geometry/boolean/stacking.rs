@@ -1,6 +1,7 @@
 //! The boundaries of regions that lie over each other, and of what shows of each.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use kurbo::Rect;
 use rustc_hash::{FxHashMap, FxHasher};
@@ -48,8 +49,8 @@ pub trait Tally: Default + Clone + Send {
 const BATCH_EDGES: usize = 1 << 13;
 /// While few edges cross, it has this many times as many.
 const BATCH_GROWTH: usize = 8;
-/// In a batch of more layers than this, those that repeat a higher one are left out. It also ends once their areas add up
-/// to that of the rectangle.
+/// Of more layers than this, those that repeat a higher one are left out. A batch of more ends once their areas add up to
+/// that of the rectangle.
 const MANY_LAYERS: usize = 16;
 /// Up to this many regions, of up to this many edges each, are compared pair by pair if they allow it.
 const FEW: (usize, usize) = (24, 256);
@@ -113,7 +114,7 @@ impl Stacking<'_> {
             }
         }
         let (mut ready, mut area) = (ready.into_iter(), 0.0);
-        let (mut room, mut twins) = (BATCH_EDGES, FxHashMap::default());
+        let (mut room, mut twins) = (BATCH_EDGES, Twins::default());
         for place in 0..count {
             let (edges, _) = ready.next().map_or_else(|| boundary(place, &mut batch.sliver), Ok)?;
             let sliver = batch.sliver;
@@ -121,14 +122,12 @@ impl Stacking<'_> {
                 if let Some(row) = row(place) {
                     own.iter().for_each(|edge| tallies[row].add_whole(edge, sliver, self.is_cut(edge, rect)));
                 }
-                area -= own.iter().map(|edge| edge.area_right(rect.x1)).sum::<f64>();
                 let (is_needed, last) = (T::NEEDS_VISIBLE && !matches!(cover, Cover::Whole), batch.len() - 1);
-                let repeats = count > MANY_LAYERS && is_needed && {
-                    let twin = *twins.entry(hashed(batch.layer(last).1)).or_insert(last);
-                    twin < last && batch.layer(twin).1 == batch.layer(last).1
-                };
+                let repeats = count > MANY_LAYERS && is_needed && twins.repeats(batch.layer(last).1);
                 if repeats || !is_needed {
                     batch.pop();
+                } else {
+                    area += batch.area(batch.layer(last).1);
                 }
             }
             let has_more = place + 1 < count;
@@ -143,7 +142,9 @@ impl Stacking<'_> {
                 visibility.add(&mut cover, &batch)?;
                 room = BATCH_EDGES.max(cover.edge_count() * if visibility.is_crowded { 1 } else { BATCH_GROWTH });
                 batch.restart(rect);
-                twins.clear();
+                if twins.edges.len() >= BATCH_EDGES {
+                    twins = Twins::default();
+                }
             }
         }
         Ok(())
@@ -178,8 +179,22 @@ fn add_pieces<T: Tally>(
     })
 }
 
-fn hashed(edges: &[Segment]) -> u64 {
-    let mut hasher = FxHasher::default();
-    edges.iter().for_each(|edge| [edge.from.x, edge.from.y].map(f64::to_bits).hash(&mut hasher));
-    hasher.finish()
+/// The latest layers, by a hash of their edges.
+#[derive(Default)]
+struct Twins {
+    edges: Vec<Segment>,
+    layers: FxHashMap<u64, Range<usize>>,
+}
+
+impl Twins {
+    /// Whether a layer is the same as one of them. If not, it becomes one.
+    fn repeats(&mut self, edges: &[Segment]) -> bool {
+        let (mut hasher, first) = (FxHasher::default(), self.edges.len());
+        edges.iter().for_each(|edge| [edge.from.x, edge.from.y].map(f64::to_bits).hash(&mut hasher));
+        let twin = self.layers.entry(hasher.finish()).or_insert_with(|| {
+            self.edges.extend_from_slice(edges);
+            first..self.edges.len()
+        });
+        twin.start < first && self.edges[twin.clone()] == *edges
+    }
 }

@@ -92,7 +92,9 @@ pub const PLAIN_CLEARANCE: f64 = 16.0;
 pub const PLAIN_SINE: f64 = 1e-4;
 /// Its square.
 pub const PLAIN_SQUARED_SINE: f64 = 1e-8;
-/// Two circles whose curvatures differ by a smaller share may run together for long, and are left to it too.
+/// No crossing is plain further from the origin, where rounding comes too near to a sliver.
+pub const FARTHEST_PLAIN: f64 = 1e6;
+/// Two circles whose curvatures differ by a smaller share may run together for long, and are left to the sweep.
 pub const LIKE_CURVATURES: f64 = 1e-3;
 /// Below this squared sine an arc's area comes from its series, which is then exact but for rounding.
 pub const SERIES: f64 = 1e-3;

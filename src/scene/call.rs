@@ -9,6 +9,7 @@ use super::paint::{Ink, Paint};
 use super::shape::{Arguments, Kind, Shape};
 use crate::base::array::{Array, Dims};
 use crate::base::error::{Error, Result, refuse};
+use crate::base::runtime::once_made;
 use crate::geometry::{Band, Boolean, Copies, Corners, Geometry, Tiling};
 
 /// Which images a call's elements are drawn on.
@@ -233,12 +234,12 @@ impl Call {
     /// They are made on first use, since a short pickle can stand for billions.
     pub(super) fn listed(&self) -> Option<&[(u32, u32)]> {
         let (Placement::Listed(kept), Some(image)) = (&self.placement, &self.paint.image) else { return None };
-        Some(kept.get().unwrap_or_else(|| {
-            // Outside the lock, which a fork would leave held.
+        let pairs = once_made(kept, || {
             let mut pairs: Vec<_> = self.used_elements().map(|e| (image.at(&self.dims, e) as u32, e as u32)).collect();
             pairs.sort_unstable();
-            kept.get_or_init(|| pairs)
-        }))
+            pairs
+        });
+        Some(pairs)
     }
 
     /// The elements on one image, skipped ones too, unless the call lists its images.

@@ -76,8 +76,7 @@ impl TangentEdge {
 
     /// Whether a rectangle reaches the space between the normals at its ends, or the wedge of the corner at its start.
     ///
-    /// From any other point, a neighbour of the edge is nearer (Mauch, "A fast algorithm for computing the closest point
-    /// and distance transform", 2000).
+    /// From any other point, a neighbour of the edge is nearer.
     #[inline]
     fn faces(&self, centre: Point, half: Vec2) -> bool {
         let ([first, last], seen) = (self.tangents, centre - self.segment.from);
@@ -354,7 +353,9 @@ impl FieldCutter<'_> {
         Candidates { edges, wall, least }
     }
 
-    /// Writes a cell's record, and emits its tiles. No part of an edge is the nearest that is further than `reach` from its centre.
+    /// Writes a cell's record, and emits its tiles.
+    ///
+    /// No part of an edge is the nearest that is further than `reach` from its centre.
     fn store(&mut self, tiles: Rect, near: &Candidates, reach: f64) {
         if let Err(cause) = reserve("the edges", &mut self.records.words, FieldRecord::WORDS + 3 * near.edges.len()) {
             return self.stop.fail(cause);

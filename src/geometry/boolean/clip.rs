@@ -9,7 +9,7 @@ use kurbo::{Point, Rect, Vec2};
 
 use super::confine::leaf_within;
 use super::csg::{Csg, Leaf, Winding};
-use crate::base::runtime::deeper;
+use crate::base::runtime::{deeper, once_made};
 use crate::geometry::curve::{Segment, rectangle};
 
 /// A square is cut into this many along each side.
@@ -64,13 +64,10 @@ impl Clip {
     fn child(&self, point: Point) -> &Self {
         let (side, seen) = (self.side / BRANCHES as f64, point - self.corner);
         let [column, row] = [seen.x, seen.y].map(|at| ((at / side) as usize).min(BRANCHES - 1));
-        let kept = &self.children[row * BRANCHES + column];
-        kept.get().unwrap_or_else(|| {
-            // Outside the lock, which a fork would leave held.
+        once_made::<Box<Self>>(&self.children[row * BRANCHES + column], || {
             let corner = self.corner + Vec2::new(column as f64, row as f64) * side;
             let reach = Rect::from_origin_size(corner, (1.5 * side, 1.5 * side)).inflate(1.0, 1.0);
-            let child = Box::new(Self::square(within(&self.csg, reach), corner, side));
-            kept.get_or_init(|| child)
+            Box::new(Self::square(within(&self.csg, reach), corner, side))
         })
     }
 }

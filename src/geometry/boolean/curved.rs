@@ -11,14 +11,12 @@ use smallvec::SmallVec;
 
 use super::csg::winding_step;
 use crate::base::runtime::{Stop, deeper};
-use crate::base::tolerance::{FIT, MARGIN, SLIVER, sliver_within};
+use crate::base::tolerance::{FARTHEST_PLAIN, FIT, MARGIN, SLIVER, sliver_within};
 use crate::geometry::curve::{
-    CrossingSearch, CurveCrossing, Moments, MonotoneCurve, NOWHERE, Segment, including, rectangle,
+    CrossingSearch, CurveCrossing, Moments, MonotoneCurve, NOWHERE, Segment, including, overlap, rectangle,
 };
 use crate::geometry::region::Boolean;
 
-/// Further from the origin, rounding comes too near to a sliver.
-const FARTHEST: f64 = 1e6;
 /// For each curve, it may compare so many pairs of boxes, and so many of stretches.
 const BUDGET: (usize, usize) = (1024, 48);
 /// Curves that come within this many slivers are declined.
@@ -115,7 +113,7 @@ impl CurvedStack {
     pub fn end_leaf(&mut self, is_even_odd: bool, is_simple: bool) -> Option<()> {
         let curves = self.leaves.last()?.curves.end..self.curves.len();
         let ends = || self.curves[curves.clone()].iter().map(|curve| curve.chord.to);
-        ends().all(|end| end.x.abs() < FARTHEST && end.y.abs() < FARTHEST).then_some(())?;
+        ends().all(|end| end.x.abs() < FARTHEST_PLAIN && end.y.abs() < FARTHEST_PLAIN).then_some(())?;
         let bounds = ends().fold(NOWHERE, including).inflate(MARGIN, MARGIN);
         match !curves.is_empty() && bounds.overlaps(self.frame()) {
             true => self.leaves.push(CurvedLeaf { curves, bounds, place: self.regions.len(), is_even_odd, is_simple }),
@@ -354,8 +352,3 @@ impl CurvedStack {
 
 /// Each region that a piece bounds: its place, 0 for the whole or 1 for what shows, and whether it lies on the outer side.
 type Roles = SmallVec<[(usize, usize, bool); 4]>;
-
-#[inline(always)]
-fn overlap(a: Rect, b: Rect) -> bool {
-    (a.x0 <= b.x1) & (b.x0 <= a.x1) & (a.y0 <= b.y1) & (b.y0 <= a.y1)
-}

@@ -1,12 +1,11 @@
 //! Prepares a path or a glyph once, for all its draws.
 
-use std::convert::Infallible;
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
 use std::sync::OnceLock;
 
 use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape, Vec2};
 
-use crate::base::runtime::{Stop, once};
+use crate::base::runtime::{Stop, once, once_made};
 use crate::base::tolerance::{MARGIN, SLIVER};
 use crate::geometry::boolean::{Csg, Leaf, Outline, PLANE, Winding, boundary_edges, simplified};
 use crate::geometry::curve::{Fit, bounding_box, stretches};
@@ -60,8 +59,7 @@ impl SharedOutline {
             }
             Self { words, frame, half, radius: 1.0, start: Point::new(1.0, 0.0), sense, is_hollow: sense < 0.0 }
         };
-        let Ok(circles) = once(&CIRCLES, || Ok::<_, Infallible>([Some(1.0), Some(-1.0), None].map(make)));
-        circles
+        once_made(&CIRCLES, || [Some(1.0), Some(-1.0), None].map(make))
     }
 }
 
@@ -83,7 +81,7 @@ impl SharedOutlines {
                 .map(|cell| -tree.signed_distance(Point::new(place(cell % CELLS), place(cell / CELLS))));
             Some(depths.fold(0.0, f64::max) / SIZE + FRAC_1_SQRT_2 / f64::from(CELLS) + MARGIN)
         };
-        let Ok(inradius) = once(&self.inradius, || Ok::<_, Infallible>(measure().unwrap_or(f64::INFINITY)));
+        let inradius = once_made(&self.inradius, || measure().unwrap_or(f64::INFINITY));
         inradius * stretches(transform * self.filled.frame).0 <= distance
     }
 
@@ -96,7 +94,7 @@ impl SharedOutlines {
                 .map(|own| self.contour(own, shrinks))
                 .collect()
         };
-        once(&self.beside[usize::from(shrinks)], || Ok::<_, ()>(make())).ok()?.as_deref()
+        once_made(&self.beside[usize::from(shrinks)], make).as_deref()
     }
 
     fn contour(&self, elements: &[PathEl], shrinks: bool) -> Option<SharedOutline> {

@@ -20,5 +20,5 @@ pub use linear::{flattens, greater, length, lesser, mapped_bounds, similarity_sc
 pub use moments::{Moments, exact_bulge};
 pub use monotone::{CrossingSearch, CurveCrossing, MonotoneCurve};
 pub use rounding::{is_same_point, rounding_length};
-pub use segment::{AXES, Axis, NOWHERE, Segment, bounding_box, including, quadrant, rectangle, union};
+pub use segment::{AXES, Axis, NOWHERE, Segment, bounding_box, including, overlap, quadrant, rectangle, union};
 pub use spline::Spline;

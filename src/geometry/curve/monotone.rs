@@ -1,8 +1,7 @@
 //! Parts of lines, ellipses and cubics along which neither x nor y turns back, and where two of them cross.
 //!
 //! Two parts whose control polygons have no direction in common cross at most once, and Newton's method finds where.
-//! Any others are halved until they are such, or until one lies beside the band that holds the other (Sederberg and
-//! Nishita, "Curve intersection using Bézier clipping", 1990).
+//! Any others are halved until they are such, or until one lies beside the band that holds the other.
 
 use kurbo::common::solve_quadratic;
 use kurbo::{Point, Rect, Vec2};

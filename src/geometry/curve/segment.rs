@@ -271,6 +271,12 @@ pub fn including(bounds: Rect, Point { x, y }: Point) -> Rect {
     union(bounds, Rect::new(x, y, x, y))
 }
 
+/// [`Rect::overlaps`] without its branches.
+#[inline(always)]
+pub fn overlap(a: Rect, b: Rect) -> bool {
+    (a.x0 <= b.x1) & (b.x0 <= a.x1) & (a.y0 <= b.y1) & (b.y0 <= a.y1)
+}
+
 /// The bounding box of closed chains of edges.
 #[inline]
 pub fn bounding_box<'a>(edges: impl IntoIterator<Item = &'a Segment>) -> Rect {

@@ -6,11 +6,8 @@
 
 use kurbo::{Point, Rect, Vec2};
 
-use crate::base::tolerance::{LIKE_CURVATURES, PLAIN_CLEARANCE, PLAIN_SINE, PLAIN_SQUARED_SINE};
-use crate::geometry::curve::{NOWHERE, Segment, greater, lesser};
-
-/// Further from the origin, rounding comes too near to a sliver.
-const FARTHEST: f64 = 1e6;
+use crate::base::tolerance::{FARTHEST_PLAIN, LIKE_CURVATURES, PLAIN_CLEARANCE, PLAIN_SINE, PLAIN_SQUARED_SINE};
+use crate::geometry::curve::{NOWHERE, Segment, greater, lesser, overlap};
 
 #[derive(Clone, Copy)]
 struct ArrangedEdge {
@@ -48,11 +45,6 @@ pub struct Arrangement {
     near: Vec<usize>,
     /// For each run of joined edges, the winding numbers beside its start.
     windings: Vec<i32>,
-}
-
-#[inline(always)]
-fn overlap(a: &Rect, b: &Rect) -> bool {
-    (a.x0 <= b.x1) & (b.x0 <= a.x1) & (a.y0 <= b.y1) & (b.y0 <= a.y1)
 }
 
 #[inline(always)]
@@ -98,19 +90,21 @@ impl Arrangement {
             (segment.chord().hypot2() > clearance * clearance).then_some(())?;
             self.edges.push(ArrangedEdge { segment: *segment, normal: -segment.tangents()[0].turn_90(), bounds: own });
         }
-        (edges.is_empty() || Rect::new(-FARTHEST, -FARTHEST, FARTHEST, FARTHEST).contains_rect(bounds)).then_some(())?;
+        (edges.is_empty()
+            || Rect::new(-FARTHEST_PLAIN, -FARTHEST_PLAIN, FARTHEST_PLAIN, FARTHEST_PLAIN).contains_rect(bounds))
+        .then_some(())?;
         let end = self.edges.len();
         for other in 0..leaf {
             let ArrangedLeaf { edges: ref others, bounds: theirs, .. } = self.leaves[other];
-            if !overlap(&bounds, &theirs) {
+            if !overlap(bounds, theirs) {
                 continue;
             }
             self.near.clear();
-            self.near.extend(others.clone().filter(|&edge| overlap(&self.edges[edge].bounds, &bounds)));
+            self.near.extend(others.clone().filter(|&edge| overlap(self.edges[edge].bounds, bounds)));
             for edge in first..end {
                 let own = self.edges[edge].bounds;
-                for place in 0..if overlap(&own, &theirs) { self.near.len() } else { 0 } {
-                    if overlap(&own, &self.edges[self.near[place]].bounds) {
+                for place in 0..if overlap(own, theirs) { self.near.len() } else { 0 } {
+                    if overlap(own, self.edges[self.near[place]].bounds) {
                         self.cross([edge, self.near[place]], [leaf, other], [false; 2])?;
                     }
                 }
@@ -121,7 +115,7 @@ impl Arrangement {
             let last = start + chain.len() - 1;
             for edge in start..=last {
                 for other in first..edge {
-                    if overlap(&self.edges[edge].bounds, &self.edges[other].bounds) {
+                    if overlap(self.edges[edge].bounds, self.edges[other].bounds) {
                         self.cross(
                             [edge, other],
                             [leaf; 2],

@@ -57,10 +57,12 @@ pub const STRAIGHT: f64 = 1e-10;
 /// Curves that cross at a sharp tip are fitted again, down to this, at which two fits of one curve coincide.
 pub const FINEST_FIT: f64 = SLIVER / 2.0;
 /// A region's corners are found where it is this many units across, so that they are the same at any scale. The next
-/// five tolerances are in those units.
+/// six tolerances are in those units.
 pub const CORNERS_SIZE: f64 = 1024.0;
 /// Miters follow the tangents where curves cross, which a fit has less exactly than their places. It is half a sliver.
 pub const CORNERS_FIT: f64 = 1e-6;
+/// Where the crossings come from the curves themselves, this will do. It loses no more than a [`SHORTEST_SIDE`].
+pub const FIT_BETWEEN_CORNERS: f64 = 5e-4;
 /// How far arcs may stray from a run of tiny sides, such as the path of a curve's centres.
 pub const TINY_SIDES_FIT: f64 = 1e-5;
 /// A shorter edge has no direction of its own.
@@ -92,6 +94,10 @@ pub const PLAIN_CLEARANCE: f64 = 16.0;
 pub const PLAIN_SINE: f64 = 1e-4;
 /// Its square.
 pub const PLAIN_SQUARED_SINE: f64 = 1e-8;
+/// A parallel's tangent may differ by this sine from its neighbour's where they have no join. See [`JOIN`].
+pub const LOOSE_JOINT: f64 = 3e-3;
+/// This near to a cusp of a parallel, its branches may be too close to tell whether they cross. Either way bounds the same.
+pub const CUSP_REACH: f64 = 0.02;
 /// No crossing is plain further from the origin, where rounding comes too near to a sliver.
 pub const FARTHEST_PLAIN: f64 = 1e6;
 /// Two circles whose curvatures differ by a smaller share may run together for long, and are left to the sweep.
@@ -187,6 +193,8 @@ pub const FAINT_SPECKS: f32 = 0.02;
 /// An edge's end this near to a pixel's border is on it. Map coordinates in the millions are rounded by up to a fifth of
 /// this, and a zone that follows the grid must not take a speck of the next pixel, whose value may be all that it has.
 pub const ON_BORDER: f64 = 1e-6;
+/// How far the edges of labels may stray. A speck between two fits is then no wider than [`FIT`].
+pub const LABEL_FIT: f64 = FIT / 2.0;
 /// Two fits of one shape differ in area by less than this share.
 pub const FITTED_AREA: f64 = 1e-5;
 /// The radius of the ring of probes round a keypoint, in pixels. It is well above [`FIT`].

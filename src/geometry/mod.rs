@@ -18,7 +18,7 @@ pub use boolean::{
     boundary_edges, closed_boundary, contours, cut_across, for_each_boundary_edge, halves, is_sliver, leaf_within,
     sides_of, wall_steps, winding_step,
 };
-pub use build::{Builder, PathCache, Precision, nearest_outline, stack_regions, valid};
+pub use build::{Builder, PathCache, Precision, fitted, nearest_outline, needs_fit, stack_regions, valid};
 pub use curve::{
     Axis, BoxTree, Curve, Fit, Moments, NOWHERE, Segment, bounding_box, cubics, exact_bulge, greater, is_gap,
     is_same_point, length, lesser, level_set, rectangle, similarity_scale, stretches, union,

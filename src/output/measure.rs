@@ -10,7 +10,7 @@ use crate::base::runtime::{Stop, threads};
 use crate::base::tolerance::{FINEST_CONTOUR, FIT, USUAL_CONTOUR};
 use crate::geometry::{
     Builder, CurvedStack, EdgeTree, Figure, Geometry, Moments, Outline, PLANE, PathCache, Polygon, Precision,
-    bounding_box, flattened, nearest_outline, simplified, stack_regions,
+    bounding_box, flattened, nearest_outline, needs_fit, simplified, stack_regions,
 };
 use crate::scene::shape::Shape;
 
@@ -64,6 +64,7 @@ fn outline(geometry: &Geometry, scales: impl FnOnce(Size) -> [f64; 2], stop: &St
 fn moments(geometry: &Geometry, fitting: impl FnOnce(Size) -> [f64; 2], stop: &Stop) -> Result<(Moments, Affine)> {
     let (mut stack, regions) = (CurvedStack::default(), std::slice::from_ref(geometry));
     if let Ok(Some((into, view))) = working_space(geometry, |size| scales(size, USUAL_LENGTH))
+        && needs_fit(geometry, into) == Some(true)
         && let Some(found) = stack_regions(&mut stack, regions, into, view, stop).and_then(|()| stack.measure(stop))
     {
         return Ok((found[0][0], into.inverse()));

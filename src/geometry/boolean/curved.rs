@@ -9,16 +9,21 @@ use kurbo::{Point, Rect};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::csg::winding_step;
+use super::csg::{Winding, winding_step};
 use crate::base::runtime::{Stop, deeper};
-use crate::base::tolerance::{FARTHEST_PLAIN, FIT, MARGIN, SLIVER, sliver_within};
+use crate::base::tolerance::{CUSP_REACH, FARTHEST_PLAIN, FIT, MARGIN, SLIVER, sliver_within};
 use crate::geometry::curve::{
-    CrossingSearch, CurveCrossing, Moments, MonotoneCurve, NOWHERE, Segment, including, overlap, rectangle,
+    CrossingSearch, CurveCrossing, CurveSpan, Moments, MonotoneCurve, NOWHERE, Segment, including, overlap, rectangle,
+    union,
 };
 use crate::geometry::region::Boolean;
 
 /// For each curve, it may compare so many pairs of boxes, and so many of stretches.
 const BUDGET: (usize, usize) = (1024, 48);
+/// So many curves in a row are passed over together.
+const RUN: usize = 8;
+/// Curves so many apart in a chain may be the two branches of a cusp.
+const NEARLY_NEXT: usize = 4;
 /// Curves that come within this many slivers are declined.
 const CLEARANCE: f64 = 4.0;
 /// Where along a curve its winding numbers are counted. It is off the middle, where shapes often touch.
@@ -46,7 +51,8 @@ struct CurvedLeaf {
     bounds: Rect,
     /// The place of its region.
     place: usize,
-    is_even_odd: bool,
+    /// The winding numbers are multiplied by the second before the rule takes them.
+    rule: (Winding, i32),
     /// Whether it is known not to cross itself.
     is_simple: bool,
 }
@@ -96,7 +102,7 @@ impl CurvedStack {
             curves: 0..4,
             bounds: frame,
             place: usize::MAX,
-            is_even_odd: false,
+            rule: (Winding::NonZero, 1),
             is_simple: true,
         });
     }
@@ -110,13 +116,13 @@ impl CurvedStack {
     }
 
     /// Makes a leaf of the latest curves, for the next region, unless they lie outside the frame. `None` declines.
-    pub fn end_leaf(&mut self, is_even_odd: bool, is_simple: bool) -> Option<()> {
+    pub fn end_leaf(&mut self, rule: (Winding, i32), is_simple: bool) -> Option<()> {
         let curves = self.leaves.last()?.curves.end..self.curves.len();
         let ends = || self.curves[curves.clone()].iter().map(|curve| curve.chord.to);
         ends().all(|end| end.x.abs() < FARTHEST_PLAIN && end.y.abs() < FARTHEST_PLAIN).then_some(())?;
         let bounds = ends().fold(NOWHERE, including).inflate(MARGIN, MARGIN);
         match !curves.is_empty() && bounds.overlaps(self.frame()) {
-            true => self.leaves.push(CurvedLeaf { curves, bounds, place: self.regions.len(), is_even_odd, is_simple }),
+            true => self.leaves.push(CurvedLeaf { curves, bounds, place: self.regions.len(), rule, is_simple }),
             false => self.curves.truncate(curves.start),
         }
         Some(())
@@ -135,6 +141,16 @@ impl CurvedStack {
         // A sliver has no box.
         let is_wide = |own: &Moments| own.bounds().is_none_or(|box_| own.area() > FIT * (box_.width() + box_.height()));
         found.as_flattened().iter().all(is_wide).then_some(found)
+    }
+
+    /// The pieces that bound the regions or what shows of them, each with the range of its curves. `None` declines.
+    pub fn pieces(&mut self, curves: &mut Vec<MonotoneCurve>, stop: &Stop) -> Option<Vec<(Roles, Range<usize>)>> {
+        let mut pieces = Vec::new();
+        let found = self.for_each_piece(stop, |_, roles, own| {
+            pieces.push((roles.clone(), curves.len()..curves.len() + own.len()));
+            curves.extend_from_slice(own);
+        });
+        found.map(|()| pieces)
     }
 
     /// Contours that wind once round what the union of the regions has in the frame. `None` declines.
@@ -191,15 +207,24 @@ impl CurvedStack {
         order.sort_unstable_by(|&a, &b| leaves[a].bounds.x0.total_cmp(&leaves[b].bounds.x0));
         passages.clear();
         neighbours.clear();
-        let mut cross = |pair: [usize; 2], leaves: [usize; 2], joints| {
+        // Most curves are compared with none, and some with many.
+        let (mut spans, mut span_of) = (Vec::with_capacity(curves.len().min(256)), vec![u32::MAX; curves.len()]);
+        let mut cross = |pair: [usize; 2], leaves: [usize; 2], joints, cusp| {
             let found = |CurveCrossing { parameters, point, enters }| {
                 passages.extend([0, 1].map(|side| {
                     let step = if enters == (side == 0) { 1 } else { -1 };
                     Passage { curve: pair[side], parameter: parameters[side], point, leaf: leaves[1 - side], step }
                 }));
             };
-            let mut search = CrossingSearch { clearance: *clearance, budget, found };
-            search.cross(pair.map(|curve| &curves[curve]), joints).map(|()| budget = search.budget)
+            let mut search = CrossingSearch { clearance: *clearance, budget, cusp, found };
+            let [first, second] = pair.map(|curve| {
+                if span_of[curve] == u32::MAX {
+                    span_of[curve] = spans.len() as u32;
+                    spans.push(CurveSpan::of(&curves[curve]));
+                }
+                span_of[curve] as usize
+            });
+            search.compare(&spans[first], &spans[second], joints).map(|()| budget = search.budget)
         };
         let bounds = |curve: usize| (curve, curves[curve].chord.bounds().inflate(*clearance, *clearance));
         let mut near = [Vec::new(), Vec::new()];
@@ -219,27 +244,28 @@ impl CurvedStack {
                     list.clear();
                     list.extend(mine.curves.clone().map(bounds).filter(|curve| overlap(curve.1, theirs)));
                 }
-                boxes = boxes.checked_sub(near[0].len() * near[1].len())?;
-                for &(first, rect) in &near[0] {
-                    for second in near[1].iter().filter(|second| overlap(rect, second.1)) {
-                        cross([first, second.0], pair, [false; 2])?;
-                    }
-                }
+                for_each_pair(&near[0], &near[1], &mut boxes, |first, second| {
+                    cross([first, second], pair, [false; 2], None)
+                })?;
             }
             if own.is_simple {
                 continue;
             }
-            boxes = boxes.checked_sub(own.curves.len().pow(2) / 2)?;
             near[0].clear();
             near[0].extend(own.curves.clone().map(bounds));
-            let mut start = own.curves.start;
-            for (count, &(late, rect)) in near[0].iter().enumerate() {
-                let is_last = curves[late].chord.to == curves[start].chord.from;
-                for &(early, _) in near[0][..count].iter().filter(|early| overlap(rect, early.1)) {
-                    cross([late, early], [leaf; 2], [early + 1 == late && late > start, is_last && early == start])?;
+            let has_parallels = curves[own.curves.clone()].iter().any(|own| own.curve.is_parallel());
+            for_each_pair(&near[0], &near[0], &mut boxes, |late, early| {
+                let ([from, to], [start, end]) =
+                    [late, early].map(|own| [curves[own].chord.from, curves[own].chord.to]).into();
+                let opens_chain = early == own.curves.start || curves[early - 1].chord.to != start;
+                let joints = [early + 1 == late && end == from, opens_chain && to == start];
+                if joints[0] != joints[1] && curves[late].goes_on_from(&curves[early], *clearance) {
+                    return Some(());
                 }
-                start = if is_last { late + 1 } else { start };
-            }
+                let is_next = late - early <= NEARLY_NEXT && end.distance_squared(from) < CUSP_REACH * CUSP_REACH;
+                let cusp = is_next.then_some(from).or(joints[1].then_some(to)).filter(|_| has_parallels);
+                cross([late, early], [leaf; 2], joints, cusp)
+            })?;
         }
         neighbours.sort_unstable();
         passages.sort_unstable_by(|a, b| a.curve.cmp(&b.curve).then(a.parameter.total_cmp(&b.parameter)));
@@ -284,7 +310,7 @@ impl CurvedStack {
         let first =
             chain.clone().max_by(|&a, &b| height(a).total_cmp(&height(b))).filter(|&tallest| height(tallest) > FIT)?;
         let mut windings = self.windings_beside(leaf, first)?;
-        let mut roles = self.roles(leaf, &windings);
+        let (mut roles, at_start) = (self.roles(leaf, &windings), windings.clone());
         let mut end = |roles: &Roles, piece: &mut Vec<_>| {
             if !roles.is_empty() {
                 visit(roles, piece);
@@ -312,13 +338,17 @@ impl CurvedStack {
             }
         }
         end(&roles, piece);
-        Some(())
+        // A crossing in the gap of a loose joint may have been missed.
+        (windings.len() == at_start.len() && windings.iter().all(|own| at_start.contains(own))).then_some(())
     }
 
     /// What a piece of a leaf bounds, if it has these winding numbers on its outer side.
     fn roles(&self, leaf: usize, outer: &LeafWindings) -> Roles {
         let inside = |windings: &LeafWindings| -> SmallVec<[usize; 8]> {
-            let holds = |&&(leaf, winding): &&(usize, i32)| !self.leaves[leaf].is_even_odd || winding & 1 == 1;
+            let holds = |&&(leaf, winding): &&(usize, i32)| {
+                let (rule, sense) = self.leaves[leaf].rule;
+                rule.is_inside(sense * winding)
+            };
             windings.iter().filter(holds).map(|own| own.0).collect()
         };
         let (own, outside, mut inner) = (self.leaves[leaf].place, inside(outer), outer.clone());
@@ -350,5 +380,28 @@ impl CurvedStack {
     }
 }
 
+/// Visits the pairs of curves whose boxes overlap. Of one list, each comes with those before it. `None` declines.
+#[inline]
+fn for_each_pair(
+    first: &[(usize, Rect)],
+    second: &[(usize, Rect)],
+    budget: &mut usize,
+    mut visit: impl FnMut(usize, usize) -> Option<()>,
+) -> Option<()> {
+    let is_one = std::ptr::eq(first, second);
+    for (number, run) in second.chunks(RUN).enumerate() {
+        let bounds = run.iter().fold(NOWHERE, |all, own| union(all, own.1));
+        let others = if is_one { &first[number * RUN..] } else { first };
+        *budget = budget.checked_sub(others.len())?;
+        for &(curve, rect) in others.iter().filter(|own| overlap(own.1, bounds)) {
+            *budget = budget.checked_sub(run.len())?;
+            for &(other, _) in run.iter().filter(|other| overlap(rect, other.1) & (!is_one | (other.0 < curve))) {
+                visit(curve, other)?;
+            }
+        }
+    }
+    Some(())
+}
+
 /// Each region that a piece bounds: its place, 0 for the whole or 1 for what shows, and whether it lies on the outer side.
-type Roles = SmallVec<[(usize, usize, bool); 4]>;
+pub type Roles = SmallVec<[(usize, usize, bool); 4]>;

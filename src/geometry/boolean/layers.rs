@@ -122,7 +122,12 @@ impl Layers {
         let (Rect { x0, y0, x1, y1 }, is_closed) = (self.rect, self.is_closed);
         let mut onto = |side: usize, from: f64, to: f64| {
             if from != to && (side == 0 || is_closed) {
-                walls[side].push((from.clamp(y0, y1), 1));
+                // Most edges start where the last one ended.
+                let from = from.clamp(y0, y1);
+                match walls[side].last() == Some(&(from, -1)) {
+                    true => _ = walls[side].pop(),
+                    false => walls[side].push((from, 1)),
+                }
                 walls[side].push((to.clamp(y0, y1), -1));
             }
         };

@@ -73,7 +73,7 @@ pub struct Stacking<'a> {
 
 impl Stacking<'_> {
     /// Whether an edge lies where the frame was divided.
-    fn is_cut(&self, edge: &Segment, cell: Rect) -> bool {
+    pub fn is_cut(&self, edge: &Segment, cell: Rect) -> bool {
         let (x, frame) = (edge.from.x, self.frame);
         x == edge.to.x && (x == cell.x0 || x == cell.x1) && frame.x0 < x && x < frame.x1
     }

@@ -5,14 +5,15 @@ use std::cell::{Cell, RefCell};
 use kurbo::{Affine, Point, Rect};
 
 use super::cache::{PathCache, RegionName};
+use super::exact::exact_outline;
 use super::shared::SIZE as EXAMINED_SIZE;
 use super::tips::Tips;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper, require};
-use crate::base::tolerance::{CORNERS_FIT, ROUNDING, SLIVER};
+use crate::base::tolerance::{CORNERS_FIT, FIT_BETWEEN_CORNERS, ROUNDING, SLIVER};
 use crate::geometry::boolean::{Clip, Csg, Leaf, MANY_PARTS, PLANE, Winding, simplified, united};
-use crate::geometry::curve::{Curve, Fit, Segment, rectangle, similarity_scale};
+use crate::geometry::curve::{Curve, Fit, Segment, rectangle, similarity_scale, stretches};
 use crate::geometry::offset::smooth::{self, Blob};
 use crate::geometry::offset::{Frame, Hairpins, Offsetter};
 use crate::geometry::region::{Boolean, Centerline, Corners, Figure, Geometry, Join, SetText};
@@ -223,8 +224,12 @@ impl<'a> Builder<'a> {
         if !(frame.back.is_finite() && frame.surroundings.is_finite()) {
             return Err(overflow());
         }
+        let tolerance = (self.fit.tolerance * frame.share_of_fit() / stretches(frame.back).0).min(FIT_BETWEEN_CORNERS);
+        let evolute_reach = frame.reach / corners.reach();
+        let fit = Fit { tolerance, view: frame.surroundings, evolute_reach, ..self.fit };
         let fine = self.nested(Fit { tolerance: CORNERS_FIT, ..self.fit });
-        let outline = fine.outline_in(base, frame, None)?;
+        let exact = exact_outline(base, frame.into, fit, self.stop).inspect(|_| self.note_fitted(true));
+        let outline = exact.map_or_else(|| fine.swept_in(base, frame, None), Ok)?;
         self.note_fitted(fine.has_fitted());
         Ok((frame, Offsetter::with_corners(outline, &Hairpins::of(base, frame.into), corners)))
     }

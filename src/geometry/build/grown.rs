@@ -3,6 +3,7 @@
 use kurbo::{Affine, Rect};
 
 use super::builder::Builder;
+use super::unfitted::{curved_contours, draw_beside, needs_fit};
 use crate::geometry::boolean::PLANE;
 use crate::geometry::curve::{Fit, bounding_box, similarity_scale};
 use crate::geometry::offset::{Frame, Offsetter};
@@ -42,11 +43,13 @@ impl Builder<'_> {
             if distance < 0.0 && ends.size().max_side() <= 2.0 * frame.reach {
                 pen.circle(links.links[0].segment.from, frame.reach);
             }
-        } else if vertex_count(geometry, frame.into)? <= FEW_VERTICES {
+        } else if vertex_count(geometry, frame.into).is_some_and(|count| count <= FEW_VERTICES) {
             let outline = Builder::new(frame.surroundings, self.paths, self.stop).outline(geometry, frame.into).ok()?;
             Offsetter::new(outline).draw(distance * frame.scale, &mut pen);
         } else {
-            return None;
+            needs_fit(geometry, frame.into).filter(|&needs| needs)?;
+            let contours = curved_contours(geometry, frame.into, frame.surroundings, self.stop)?;
+            draw_beside(&contours, distance * frame.scale, &mut pen)?;
         }
         pen.close();
         Some((pen.sense() * distance.signum(), pen.paper.finish()))

@@ -2,6 +2,7 @@
 
 mod builder;
 mod cache;
+mod exact;
 mod grown;
 mod laps;
 mod reach;
@@ -13,5 +14,6 @@ pub mod valid;
 
 pub use builder::Builder;
 pub use cache::PathCache;
+pub use exact::fitted;
 pub use reach::{Precision, nearest_outline};
-pub use unfitted::stack_regions;
+pub use unfitted::{needs_fit, stack_regions};

@@ -4,13 +4,11 @@ use kurbo::{Affine, Rect};
 
 use super::builder::Builder;
 use super::cache::PathCache;
-use super::unfitted::exact_outline;
 use crate::base::error::{Result, refuse};
 use crate::base::limits;
 use crate::base::runtime::Stop;
 use crate::base::tolerance::ROUNDING;
 use crate::geometry::boolean::Outline;
-use crate::geometry::curve::{Fit, coarsened};
 use crate::geometry::region::Geometry;
 use crate::geometry::trace::overflow;
 
@@ -20,7 +18,7 @@ pub struct Precision {
     pub fit: f64,
     /// The tip of a notch may be off by this, if that is more than usual.
     pub tip: f64,
-    /// See [`Fit::slack`].
+    /// See [`Fit::slack`](crate::geometry::Fit::slack).
     pub slack: f64,
 }
 
@@ -53,16 +51,7 @@ pub fn nearest_outline(
             return Err(overflow());
         }
         let builder = Builder::new(surroundings, paths, stop).with_tolerance(tolerance.max(margin * ROUNDING));
-        let outline = match exact_outline(geometry, then, Fit { slack, ..builder.fit }, stop) {
-            Some(outline) => outline,
-            None => {
-                let mut outline = builder.outline_with_tips(geometry, then, tip.max(builder.usual_tip()))?;
-                if slack > 0.0 && builder.has_fitted() {
-                    outline.0.iter_mut().for_each(|contour| *contour = coarsened(contour, slack));
-                }
-                outline
-            }
-        };
+        let outline = builder.outline_with_tips(geometry, then, tip.max(builder.usual_tip()), slack)?;
         let mut edges = outline.0.iter().flatten().filter(|edge| edge.bounds().overlaps(known));
         if margin >= reach || edges.any(|edge| edge.away(edge.tangents(), view.center()).length() + span < margin) {
             return Ok(outline);

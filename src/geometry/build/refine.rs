@@ -6,11 +6,12 @@
 use kurbo::{Affine, Rect};
 
 use super::builder::Builder;
+use super::exact::exact_outline;
 use super::tips::Tips;
 use crate::base::error::Result;
 use crate::base::tolerance::FINEST_FIT;
 use crate::geometry::boolean::{Csg, Outline, is_sliver};
-use crate::geometry::curve::{Fit, bounding_box, similarity_scale};
+use crate::geometry::curve::{Fit, bounding_box, coarsened};
 use crate::geometry::offset::Frame;
 use crate::geometry::region::Geometry;
 
@@ -22,14 +23,21 @@ const LOCAL_ROUNDS: usize = 2;
 impl Builder<'_> {
     /// The boundary of the region after `then`, each point of it within the tolerance.
     pub fn outline(&self, geometry: &Geometry, then: Affine) -> Result<Outline> {
-        self.outline_with_tips(geometry, then, self.usual_tip())
+        self.outline_with_tips(geometry, then, self.usual_tip(), 0.0)
     }
 
-    /// The same, but the tip of a notch may be off by `tip`.
-    pub fn outline_with_tips(&self, geometry: &Geometry, then: Affine, tip: f64) -> Result<Outline> {
+    /// The same, but the tip of a notch may be off by `tip`. For `slack`, see [`Fit::slack`].
+    pub fn outline_with_tips(&self, geometry: &Geometry, then: Affine, tip: f64, slack: f64) -> Result<Outline> {
         let frame =
             Frame { scale: 1.0, reach: f64::INFINITY, into: then, back: Affine::IDENTITY, surroundings: self.fit.view };
-        self.outline_in(geometry, frame, Some(tip))
+        if let Some(outline) = self.exact_in(geometry, frame, Fit { slack, ..self.fit }) {
+            return Ok(outline);
+        }
+        let mut outline = self.swept_in(geometry, frame, Some(tip))?;
+        if slack > 0.0 && self.has_fitted() {
+            outline.0.iter_mut().for_each(|contour| *contour = coarsened(contour, slack));
+        }
+        Ok(outline)
     }
 
     /// That of curves which cross at 40 degrees.
@@ -39,8 +47,19 @@ impl Builder<'_> {
 
     /// Without `tip`, no curve is fitted again.
     pub(super) fn outline_in(&self, base: &Geometry, frame: Frame, tip: Option<f64>) -> Result<Outline> {
-        // An offset that is then stretched is fitted again.
-        let mut tolerance = self.fit.tolerance * if similarity_scale(frame.back).is_some() { 1.0 } else { 0.5 };
+        self.exact_in(base, frame, self.fit).map_or_else(|| self.swept_in(base, frame, tip), Ok)
+    }
+
+    /// From the curves themselves. `None` declines, also a region with no crossing to find.
+    fn exact_in(&self, base: &Geometry, frame: Frame, fit: Fit) -> Option<Outline> {
+        (!matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour())).then_some(())?;
+        let fit = Fit { tolerance: fit.tolerance * frame.share_of_fit(), view: frame.surroundings, ..fit };
+        exact_outline(base, frame.into, fit, self.stop).inspect(|_| self.note_fitted(true))
+    }
+
+    /// From a fit of all the curves.
+    pub(super) fn swept_in(&self, base: &Geometry, frame: Frame, tip: Option<f64>) -> Result<Outline> {
+        let mut tolerance = self.fit.tolerance * frame.share_of_fit();
         let is_simple = matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour());
         let lever = if is_simple { self.fit.lever + frame.reach } else { f64::INFINITY };
         let (mut found, mut tips, mut affordable) = (Vec::new(), None, 0.0);

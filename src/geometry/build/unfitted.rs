@@ -3,59 +3,71 @@
 use kurbo::{Affine, Rect};
 
 use crate::base::runtime::{Stop, deeper};
-use crate::geometry::boolean::{Csg, CurvedStack, LeafTree, Outline, PLANE, Winding, is_sliver};
-use crate::geometry::curve::{Curve, Fit, MonotoneCurve, similarity_scale};
-use crate::geometry::region::{Boolean, Centerline, Figure, Geometry};
-use crate::geometry::trace::{Edges, Monotones, Paper, Pen, trace};
+use crate::geometry::boolean::{CurvedStack, LeafTree, PLANE, Winding};
+use crate::geometry::curve::{Curve, Fit, Moments, MonotoneCurve, bounding_box, similarity_scale};
+use crate::geometry::offset::{Frame, Offsetter};
+use crate::geometry::region::{Boolean, Centerline, Corners, Figure, Geometry, Join};
+use crate::geometry::trace::{Links, Monotones, Paper, Pen, trace};
 
 /// A stack takes no more curves, no figure of more vertices, and no more operands that are booleans themselves.
 const MOST_CURVES: usize = 1 << 19;
 const MOST_VERTICES: usize = 256;
 const MOST_OPERANDS: usize = 32;
 
-/// Starts a stack anew with some regions after `then`, from the top down. `None` declines, also if none needs a fit.
-pub fn stack_regions(
+/// Starts a stack anew with some regions after `then`, from the top down. `None` declines.
+pub fn stack_regions<'a>(
     stack: &mut CurvedStack,
-    regions: &[Geometry],
+    regions: impl IntoIterator<Item = &'a Geometry<'a>>,
     then: Affine,
     frame: Rect,
     stop: &Stop,
 ) -> Option<()> {
-    regions.iter().try_fold(false, |any, own| Some(any | needs_fit(own, then)?)).filter(|&any| any)?;
-    stack.restart(frame);
-    regions.iter().try_for_each(|region| stack_curves(stack, region, then, stop).map(|tree| stack.regions.push(tree)))
+    stack.restart(Some(frame).filter(Rect::is_finite)?);
+    let mut regions = regions.into_iter();
+    regions.try_for_each(|region| stack_curves(stack, region, then, stop).map(|tree| stack.regions.push(tree)))
 }
 
-/// The outline of what a region has within the fit's view. Only the curves that are part of it are fitted, and their
-/// crossings are exact. `None` declines.
-pub fn exact_outline(geometry: &Geometry, then: Affine, fit: Fit, stop: &Stop) -> Option<Outline> {
+/// Contours that wind once round what a region has within `view`, after `then`. `None` declines.
+pub fn curved_contours(geometry: &Geometry, then: Affine, view: Rect, stop: &Stop) -> Option<Vec<Vec<MonotoneCurve>>> {
     let regions = match geometry {
-        Geometry::Leaf(figure, _) if figure.is_one_simple_contour() => return None,
         Geometry::Boolean(Boolean::Union, operands) => operands,
         _ => std::slice::from_ref(geometry),
     };
     let mut stack = CurvedStack::default();
-    stack_regions(&mut stack, regions, then, fit.view, stop)?;
-    let contours = stack.contours(stop)?.into_iter().map(|contour| {
-        let mut pen = Pen::new(Affine::IDENTITY, Edges::new(Fit { lever: f64::INFINITY, ..fit }, 6 * contour.len()));
-        pen.move_to(contour[0].chord.from);
-        for curve @ &MonotoneCurve { chord, is_segment, .. } in &contour {
-            if is_segment { pen.arc_to(chord.to, chord.curvature) } else { Edges::curve(&mut pen, curve, chord.to) }
+    stack_regions(&mut stack, regions, then, view, stop)?;
+    stack.contours(stop)
+}
+
+/// Draws the curve at a signed distance from some contours, as [`Offsetter::draw`] does. `None` declines.
+pub fn draw_beside(contours: &[Vec<MonotoneCurve>], distance: f64, pen: &mut Pen<impl Paper>) -> Option<()> {
+    contours.iter().flatten().all(|own| !own.curve.is_parallel()).then_some(())?;
+    // Nothing is left inside a contour that is narrower than the pen, and its parallel would not show that.
+    let is_gone = |contour: &[MonotoneCurve]| {
+        let mut moments = Moments::default();
+        bounding_box(contour.iter().map(|own| &own.chord)).size().min_side() <= 2.0 * distance.abs() && {
+            contour.iter().for_each(|curve| moments.add_curve(curve));
+            (moments.area() > 0.0) == (distance < 0.0)
         }
-        let Csg::Leaf(leaf) = stop.check().and_then(|()| pen.finish(Winding::Simple, false)).ok()? else { return None };
-        Some(leaf.edges).filter(|edges| !is_sliver(edges, 2.0 * fit.tolerance))
+    };
+    let links = contours.iter().filter(|contour| !is_gone(contour)).map(|contour| {
+        let mut pen = Pen::new(Affine::IDENTITY, Links::default());
+        pen.move_to(contour[0].chord.from);
+        pen.follow(contour);
+        pen.paper.links
     });
-    contours.collect::<Option<_>>().map(Outline)
+    Offsetter::of_links(links.filter(|links| !links.is_empty()).collect()).draw(distance, pen);
+    Some(())
 }
 
 /// Whether the edges of a region would have to be fitted after `then`. `None` if no stack can take it.
-fn needs_fit(geometry: &Geometry, then: Affine) -> Option<bool> {
+pub fn needs_fit(geometry: &Geometry, then: Affine) -> Option<bool> {
     match geometry {
         Geometry::Empty | Geometry::Leaf(Figure::Polygon(..) | Figure::Star { .. }, _) => Some(false),
-        Geometry::Leaf(Figure::Curve(..) | Figure::Text(_), _) => Some(true),
-        Geometry::Leaf(Figure::Stroke(Centerline::Curve(_), _), _)
-        | Geometry::Offset { .. }
-        | Geometry::Smooth { .. } => None,
+        Geometry::Leaf(Figure::Curve(..) | Figure::Text(_) | Figure::Stroke(Centerline::Curve(_), _), _) => Some(true),
+        Geometry::Offset { base, corners: Corners { join: Join::Round, .. }, transform, .. } => {
+            deeper(|| Some(needs_fit(base, Affine::IDENTITY)? | similarity_scale(then * *transform).is_none()))
+        }
+        Geometry::Offset { .. } | Geometry::Smooth { .. } => None,
         Geometry::Leaf(Figure::Box(shape), _) if shape.radius == 0.0 => Some(false),
         Geometry::Leaf(_, own) => Some(similarity_scale(then * *own).is_none()),
         Geometry::Boolean(_, operands) => {
@@ -64,7 +76,7 @@ fn needs_fit(geometry: &Geometry, then: Affine) -> Option<bool> {
     }
 }
 
-/// Adds the leaves of a region after `then`, which [`needs_fit`] has accepted. `None` declines.
+/// Adds the leaves of a region after `then`. `None` declines.
 fn stack_curves(stack: &mut CurvedStack, geometry: &Geometry, then: Affine, stop: &Stop) -> Option<LeafTree> {
     let first = stack.leaf_count();
     match geometry {
@@ -85,7 +97,31 @@ fn stack_curves(stack: &mut CurvedStack, geometry: &Geometry, then: Affine, stop
                 return (trees.len() <= MOST_OPERANDS).then_some(LeafTree::Boolean(*operation, trees));
             }
         }
-        _ => {}
+        &Geometry::Offset { ref base, inner, outer, corners: Corners { join: Join::Round, .. }, transform } => {
+            let frame = Frame::new(then * transform, stack.frame(), outer.abs().max(inner.map_or(0.0, f64::abs)));
+            let mut contours = None;
+            let mut grown = |distance: f64| {
+                if let Some(own) = base.offset_in_closed_form(distance, Corners::ROUND) {
+                    return stack_curves(stack, &own, then * transform, stop);
+                } else if distance == 0.0 {
+                    return stack_curves(stack, base, then * transform, stop);
+                }
+                let contours =
+                    contours.get_or_insert_with(|| curved_contours(base, frame.into, frame.surroundings, stop));
+                let (first, mut pen) = (stack.leaf_count(), Pen::new(frame.back, Monotones::new(&mut stack.curves)));
+                draw_beside(contours.as_ref()?, distance * frame.scale, &mut pen)?;
+                pen.close();
+                pen.paper.finish();
+                let sense = (pen.sense() * distance.signum()) as i32;
+                stack.end_leaf((Winding::Positive, sense), false).map(|()| LeafTree::Union(first..stack.leaf_count()))
+            };
+            return deeper(|| match inner {
+                Some(inner) => Some(LeafTree::Boolean(Boolean::Subtract, vec![grown(outer)?, grown(inner)?])),
+                None => grown(outer),
+            });
+        }
+        Geometry::Offset { .. } | Geometry::Smooth { .. } => return None,
+        Geometry::Empty => {}
     }
     Some(LeafTree::Union(first..stack.leaf_count()))
 }
@@ -94,12 +130,13 @@ fn add_figure(stack: &mut CurvedStack, figure: &Figure, transform: Affine, stop:
     let is_dashed = matches!(figure, Figure::Stroke(_, style) if !style.dash.is_empty());
     let is_short = figure.vertex_count() <= if matches!(figure, Figure::Stroke(..)) { 64 } else { MOST_VERTICES };
     (is_short && !is_dashed && stack.curves.len() < MOST_CURVES).then_some(())?;
-    let (_, rule) = trace(figure, transform, Fit::new(PLANE), Monotones::new(&mut stack.curves), stop).ok()?;
+    let (mut pen, rule) = trace(figure, transform, Fit::new(PLANE), Monotones::new(&mut stack.curves), stop).ok()?;
+    pen.paper.finish();
     let is_simple = match *figure {
         Figure::Curve(Curve::Path(path), fill, Some(prepared)) => {
             prepared.outlines(path, fill, stop).is_some_and(|own| own.is_simple)
         }
         _ => figure.is_one_simple_contour(),
     };
-    stack.end_leaf(rule == Winding::EvenOdd, is_simple)
+    stack.end_leaf((if rule == Winding::EvenOdd { rule } else { Winding::NonZero }, 1), is_simple)
 }

@@ -4,7 +4,7 @@
 
 use kurbo::{Point, Vec2};
 
-use super::fit::{biarc_through, hides_steps};
+use super::fit::{Biarc, hides_steps};
 use super::linear::greater;
 use super::segment::Segment;
 use crate::base::tolerance::SMOOTH_TURN;
@@ -43,19 +43,13 @@ pub fn coarsened(edges: &[Segment], tolerance: f64) -> Vec<Segment> {
 /// Two edges that pass near the end and the middle of each in a run.
 #[inline]
 fn biarc_along(run: &[Segment], [first, last]: [Vec2; 2], tolerance: f64) -> Option<[Segment; 2]> {
-    let arcs @ [early, late] = biarc_through((run[0].from, first), (run[run.len() - 1].to, last))?;
-    let is_near = |point: Point| {
-        let off = match (point - early.to).dot(late.to - early.from) < 0.0 {
-            true => early.side_distance(first, point),
-            false => late.reversed().side_distance(-last, point),
-        };
-        off.abs() <= tolerance
-    };
+    let biarc = Biarc::new((run[0].from, first), (run[run.len() - 1].to, last))?;
+    let is_near = |point: Point| biarc.side_distance(point).abs() <= tolerance;
     let middle = |edge: &Segment| {
         let (chord, half) = (edge.chord(), 0.5 * edge.curvature);
         let cosine = greater(1.0 - half * half * chord.hypot2(), 0.0).sqrt();
         edge.from.midpoint(edge.to) - chord.turn_90() * (0.5 * half * chord.length() / (1.0 + cosine))
     };
     let fits = run[1..].iter().all(|edge| is_near(edge.from)) && run.iter().all(|edge| is_near(middle(edge)));
-    (fits && early.is_edge() && late.is_edge()).then_some(arcs)
+    (fits && biarc.arcs.iter().all(Segment::is_edge)).then_some(biarc.arcs)
 }

@@ -71,6 +71,11 @@ pub struct Conic {
 }
 
 impl Conic {
+    /// `weight` is that of the middle point.
+    pub(super) fn of_points(points: [Point; 3], weight: f64) -> Self {
+        Self { points, weight }
+    }
+
     /// The image of a circular arc.
     pub fn new(arc: &Segment, transform: Affine) -> Self {
         let (chord, half) = (arc.chord(), 0.5 * arc.curvature);
@@ -155,13 +160,17 @@ impl Fit {
                 let around = bounds.inflate(2.0 * self.evolute_reach, 2.0 * self.evolute_reach);
                 let reach = if self.exposed.iter().any(|&end| around.contains(end)) { self.evolute_reach } else { 0.0 };
                 let error = biarc.error(curve, (start, end), self.lever).max(biarc.evolute_error(hull, reach));
-                let has_slack = self.slack > 0.0 && hides_steps(biarc.arcs[0].curvature, hull[3] - hull[0]);
-                let excess = error / (self.tolerance + noise + if has_slack { self.slack } else { 0.0 });
-                if excess <= 1.0 {
+                let (curvature, chord) = (biarc.arcs[0].curvature, hull[3] - hull[0]);
+                let allowed = |pieces: f64| match self.slack > 0.0 && hides_steps(curvature, chord / pieces) {
+                    true => self.tolerance + noise + self.slack,
+                    false => self.tolerance + noise,
+                };
+                if error <= allowed(1.0) {
                     return segments.extend(biarc.arcs);
                 }
                 // One piece for each factor in the cube root of the excess, and some to spare.
-                (2..MAX_PIECES as u32).map(f64::from).find(|n| n * n * n >= 1.3 * excess).unwrap_or(MAX_PIECES / 2.0)
+                let mut counts = (2..MAX_PIECES as u32).map(f64::from);
+                counts.find(|&n| n * n * n * allowed(n) >= 1.3 * error).unwrap_or(MAX_PIECES / 2.0)
             }
             None => 2.0,
         };
@@ -190,28 +199,28 @@ fn hull_bounds([a, b, c, d]: [Point; 4]) -> Rect {
     )
 }
 
-struct Biarc {
-    arcs: [Segment; 2],
+pub(super) struct Biarc {
+    pub arcs: [Segment; 2],
     /// At the two ends.
     tangents: [Vec2; 2],
 }
 
 /// The biarc for a control polygon, unless that turns too far.
-#[inline]
+#[inline(always)]
 fn biarc([a, b, c, d]: [Point; 4]) -> Option<Biarc> {
     let chord = d - a;
     // A control point that lies on its end, but for rounding, gives no direction.
     let direction = |leg: Vec2, next: Vec2| {
-        let leg = [leg, next].into_iter().find(|leg| leg.hypot2() > SHORTEST_LEG * chord.hypot2()).unwrap_or(chord);
+        let is_long = |leg: Vec2| leg.hypot2() > SHORTEST_LEG * chord.hypot2();
+        let leg = if is_long(leg) { leg } else { Some(next).filter(|&next| is_long(next)).unwrap_or(chord) };
         leg * leg.hypot2().sqrt().recip()
     };
     let (first, last) = (direction(b - a, c - a), direction(d - c, d - b));
-    let arcs = biarc_through((a, first), (d, last)).filter(|_| (c - b).dot(chord) >= 0.0)?;
-    Some(Biarc { arcs, tangents: [first, last] })
+    Biarc::new((a, first), (d, last)).filter(|_| (c - b).dot(chord) >= 0.0)
 }
 
 /// The biarc with equal chords between two points with unit tangents, unless one of those turns too far.
-#[inline]
+#[inline(always)]
 pub fn biarc_through((start, first): (Point, Vec2), (end, last): (Point, Vec2)) -> Option<[Segment; 2]> {
     let chord = end - start;
     let nearest = first.dot(chord).min(last.dot(chord));
@@ -226,6 +235,22 @@ pub fn biarc_through((start, first): (Point, Vec2), (end, last): (Point, Vec2)) 
 }
 
 impl Biarc {
+    /// Between two points with unit tangents. See [`biarc_through`].
+    #[inline(always)]
+    pub(super) fn new(start: (Point, Vec2), end: (Point, Vec2)) -> Option<Self> {
+        Some(Self { arcs: biarc_through(start, end)?, tangents: [start.1, end.1] })
+    }
+
+    /// The signed distance of a point near it.
+    #[inline(always)]
+    pub(super) fn side_distance(&self, point: Point) -> f64 {
+        let [first, second] = self.arcs;
+        match (point - first.to).dot(second.to - first.from) < 0.0 {
+            true => first.side_distance(self.tangents[0], point),
+            false => -second.reversed().side_distance(-self.tangents[1], point),
+        }
+    }
+
     /// How far the curve strays, as far as a pixel can tell.
     ///
     /// Where the curvature changes evenly, the curve strays most at a third and at two thirds, to opposite sides. Those
@@ -234,13 +259,9 @@ impl Biarc {
     fn error(&self, curve: &impl Parametric, (start, end): (f64, f64), lever: f64) -> f64 {
         let [first, second] = self.arcs;
         let chord = second.to - first.from;
-        let [early, middle, late] = [1.0 / 3.0, 0.5, 2.0 / 3.0].map(|share| {
-            let point = curve.point(start + share * (end - start));
-            match (point - first.to).dot(chord) < 0.0 {
-                true => first.side_distance(self.tangents[0], point),
-                false => -second.reversed().side_distance(-self.tangents[1], point),
-            }
-        });
+        let [early, middle, late] = [1.0 / 3.0, 0.5, 2.0 / 3.0].map(|share| start + share * (end - start));
+        let [early, middle, late] = [curve.point(early), curve.point(middle), curve.point(late)];
+        let [early, middle, late] = [self.side_distance(early), self.side_distance(middle), self.side_distance(late)];
         let lobe = 0.5 * chord.hypot() * (1.0 + lever * greater(first.curvature.abs(), second.curvature.abs()));
         let lobes = 0.5 * ((early - late).abs() * lesser(0.7 * lobe, 1.0) + (early + late).abs());
         greater(lobes, middle.abs())

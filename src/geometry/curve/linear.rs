@@ -34,6 +34,13 @@ pub fn mapped_bounds(transform: Affine, Rect { x0, y0, x1, y1 }: Rect) -> Rect {
     Rect::new(left, top, right, bottom)
 }
 
+/// The shape of a round pen after `transform`: xx, xy and yy of the matrix that takes a normal to the rim.
+#[inline]
+pub fn rim_matrix(radius: f64, transform: Affine) -> [f64; 3] {
+    let [a, b, c, d, ..] = transform.as_coeffs().map(|factor| factor * radius);
+    [a * a + c * c, a * b + c * d, b * b + d * d].map(|value| value * transform.determinant().signum())
+}
+
 /// Whether `transform` maps the plane to a line or a point.
 #[inline]
 pub fn flattens(transform: Affine) -> bool {

@@ -1,12 +1,15 @@
 //! The area, centre of area and bounding box of a region, added up over the edges of its boundary.
 
-use kurbo::common::GAUSS_LEGENDRE_COEFFS_8;
+use kurbo::common::{GAUSS_LEGENDRE_COEFFS_5, GAUSS_LEGENDRE_COEFFS_8};
 use kurbo::{Point, Rect, Vec2};
 
 use super::linear::{greater, lesser};
 use super::monotone::MonotoneCurve;
 use super::segment::{NOWHERE, Segment};
 use crate::base::tolerance::SERIES;
+
+/// A parallel that turns less needs no more points than a cubic.
+const GENTLE_TURNING: f64 = 0.4;
 
 /// By Green's theorem these are integrals over y, so level edges add nothing and the order does not matter.
 #[derive(Debug, Clone, Copy)]
@@ -40,21 +43,34 @@ impl Moments {
         }
     }
 
-    /// The quadrature is exact for a cubic, and within 1e-9 of a quarter of an ellipse.
+    /// The quadrature is exact for a cubic, and within 1e-9 for a quarter of an ellipse or a radian of a parallel.
     #[inline]
     pub fn add_curve(&mut self, &MonotoneCurve { curve, range: [start, end], chord, is_segment }: &MonotoneCurve) {
         self.widen(chord.bounds());
         if is_segment && chord.curvature == 0.0 {
             return self.add(&chord, f64::INFINITY);
         }
-        let (middle, half) = (0.5 * (start + end), 0.5 * (end - start));
+        let turning = curve.turning * (end - start).abs();
+        let pieces = 1 + turning as u32;
+        let half = 0.5 * (end - start) / f64::from(pieces);
         // From its own start, so that the error does not grow with the distance from the origin.
         let (mut sums, Point { x: left, y: top }) = ([0.0; 3], chord.from);
-        for &(weight, node) in GAUSS_LEGENDRE_COEFFS_8 {
-            let (point, velocity) = curve.at(middle + half * node);
+        let mut add = |weight: f64, (point, velocity): (Point, Vec2)| {
             let (x, y) = (point.x - left, point.y - top);
             let area = weight * x * velocity.y;
             sums = [sums[0] + area, sums[1] + area * x, sums[2] + area * y];
+        };
+        if curve.bow == 0.0 && !curve.is_parallel() {
+            for &(weight, node) in GAUSS_LEGENDRE_COEFFS_5 {
+                let ([value, slope], _) = curve.parts(start + half * (1.0 + node));
+                add(weight, (curve.start + value, slope));
+            }
+        } else {
+            let is_gentle = curve.bow == 0.0 && turning < GENTLE_TURNING;
+            let rule = if is_gentle { GAUSS_LEGENDRE_COEFFS_5 } else { GAUSS_LEGENDRE_COEFFS_8 };
+            for middle in (0..pieces).map(|piece| start + half * f64::from(2 * piece + 1)) {
+                rule.iter().for_each(|&(weight, node)| add(weight, curve.at(middle + half * node)));
+            }
         }
         let ([area, by_x, by_y], rise) = (sums.map(|sum| sum * half), chord.to.y - top);
         self.area += area + left * rise;

@@ -196,8 +196,8 @@ impl Spline {
     }
 
     /// Calls `emit` with the end and the curvature of a line to the first centre of curvature, and of arcs along the
-    /// others. All are within `radius` of the curve.
-    pub fn follow_centres(&self, radius: f64, emit: &mut impl FnMut(Point, f64)) {
+    /// others. All are within `radius` of the curve. Unless `is_pointwise`, what counts is the area that they miss.
+    pub fn follow_centres(&self, radius: f64, is_pointwise: bool, emit: &mut impl FnMut(Point, f64)) {
         let centre = |t: f64| {
             let t = t.clamp(SLIVER, 1.0 - SLIVER);
             let (velocity, turn) = self.bend(t);
@@ -206,24 +206,30 @@ impl Spline {
         };
         let points = [0.0, 0.5, 1.0].map(centre);
         emit(points[0], 0.0);
-        follow(&centre, [0.0, 1.0], points, emit);
+        follow((&centre, is_pointwise), [0.0, 1.0], points, emit);
     }
 }
 
 /// Fits arcs to a curve, between two parameters at which and midway between which its points are given.
-fn follow(curve: &impl Fn(f64) -> Point, [s, t]: [f64; 2], points: [Point; 3], emit: &mut impl FnMut(Point, f64)) {
+fn follow(
+    given @ (curve, is_pointwise): (&impl Fn(f64) -> Point, bool),
+    [s, t]: [f64; 2],
+    points: [Point; 3],
+    emit: &mut impl FnMut(Point, f64),
+) {
     let ([from, middle, to], [early, late]) = (points, [0.25, 0.75].map(|share| curve(s + share * (t - s))));
     let arc = Segment::through(from, middle, to);
     let [tangent, _] = arc.tangents();
     let is_gentle = arc.curvature.powi(2) * arc.chord().hypot2() <= 0.25;
-    // What counts is the area that it misses.
-    let strays = |point| (arc.side_distance(tangent, point) / FIT).powi(2) * arc.chord().hypot2().min(1.0) > 1.0;
+    let (weight, speck) = if is_pointwise { (1.0, 25.0 * FIT * FIT) } else { (arc.chord().hypot2().min(1.0), FIT) };
+    let strays = |point| (arc.side_distance(tangent, point) / FIT).powi(2) * weight > 1.0;
     if is_gentle && !strays(early) && !strays(late) {
         emit(to, arc.curvature);
-    } else if t - s < 1.0 / 512.0 || [early, middle, late, to].iter().all(|point| point.distance_squared(from) <= FIT) {
+    } else if t - s < 1.0 / 512.0 || [early, middle, late, to].iter().all(|point| point.distance_squared(from) <= speck)
+    {
         emit(to, 0.0);
     } else {
-        follow(curve, [s, 0.5 * (s + t)], [from, early, middle], emit);
-        follow(curve, [0.5 * (s + t), t], [middle, late, to], emit);
+        follow(given, [s, 0.5 * (s + t)], [from, early, middle], emit);
+        follow(given, [0.5 * (s + t), t], [middle, late, to], emit);
     }
 }

@@ -44,7 +44,12 @@ impl Frame {
         Self { scale, reach, into, back, surroundings: view.inflate(reach + 1.0, reach + 1.0) }
     }
 
-    /// The same for a region with these bounds, at a scale that goes by its own size as far as the pixels allow.
+    /// Of the tolerance, for a fit in this space. An offset that is then stretched is fitted again.
+    pub fn share_of_fit(&self) -> f64 {
+        if similarity_scale(self.back).is_some() { 1.0 } else { 0.5 }
+    }
+
+    /// The same as [`Self::new`] for a region with these bounds, at a scale that goes by its own size as far as the pixels allow.
     ///
     /// What counts as a corner then does not change with the scale. The frame is turned by an odd angle, since a sweep
     /// blurs the direction of an edge that is nearly level, as many are in scenes of round numbers.
@@ -70,7 +75,11 @@ pub struct Offsetter {
 
 impl Offsetter {
     pub fn new(outline: Outline) -> Self {
-        Self { contours: smooth_links(&outline.0), is_reversed: false, corners: Corners::ROUND }
+        Self::of_links(smooth_links(&outline.0))
+    }
+
+    pub fn of_links(contours: Vec<Vec<Link>>) -> Self {
+        Self { contours, is_reversed: false, corners: Corners::ROUND }
     }
 
     /// The outline must be in a frame [for corners](Frame::for_corners).

@@ -15,7 +15,7 @@ pub struct Link {
     /// Whether the corner at its end has no join. That holds for one direction only.
     pub is_pinched: bool,
     /// The lengths of a curve's first and last legs, its weight and its turning.
-    pub(super) curve: Option<[f32; 4]>,
+    pub(super) curve: Option<[f64; 4]>,
 }
 
 impl Link {
@@ -34,13 +34,13 @@ impl Link {
         let (tangents @ [first, last], curvature) = (curve.tangents(), if tight == 0.0 { 0.0 } else { tight / 0.0 });
         let numbers = [curve.legs[0].dot(first), curve.legs[2].dot(last), curve.weight, turning];
         let segment = Segment { from: curve.start(), to: curve.end, curvature };
-        Self { segment, tangents, smooth: [true; 2], is_pinched: false, curve: Some(numbers.map(|value| value as f32)) }
+        Self { segment, tangents, smooth: [true; 2], is_pinched: false, curve: Some(numbers) }
     }
 
     /// Its curve and the turning of that, if it is one.
     #[inline]
     pub fn spline(&self) -> Option<(Spline, f64)> {
-        let [first, last, weight, turning] = self.curve?.map(f64::from);
+        let [first, last, weight, turning] = self.curve?;
         let (first, last) = (self.tangents[0] * first, self.tangents[1] * last);
         Some((
             Spline { end: self.segment.to, legs: [first, self.segment.chord() - first - last, last], weight },
@@ -53,12 +53,12 @@ impl Link {
         [&mut self.segment.from, &mut self.segment.to]
             .into_iter()
             .for_each(|end| *end = (end.to_vec2() * factor).to_point());
-        self.curve.iter_mut().flat_map(|numbers| &mut numbers[..2]).for_each(|leg| *leg *= factor as f32);
+        self.curve.iter_mut().flat_map(|numbers| &mut numbers[..2]).for_each(|leg| *leg *= factor);
     }
 
     /// No point of it is further from its start.
     pub(super) fn length_bound(&self) -> f64 {
-        self.segment.chord().length() + self.curve.map_or(0.0, |[first, last, ..]| f64::from(first + last))
+        self.segment.chord().length() + self.curve.map_or(0.0, |[first, last, ..]| first + last)
     }
 
     #[inline]

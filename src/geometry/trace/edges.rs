@@ -16,7 +16,7 @@ const LARGEST_WHOLE: f64 = 4096.0;
 const GUESSED_EDGES: usize = 1 << 18;
 
 pub struct Edges {
-    fit: Fit,
+    pub fit: Fit,
     /// Whether a curve need be right only at the heights of pixels' centres. It is then the lines between its points there.
     pub is_for_centres: bool,
     edges: Vec<Segment>,
@@ -29,6 +29,17 @@ impl Edges {
     #[inline]
     pub fn new(fit: Fit, capacity: usize) -> Self {
         Self { fit, is_for_centres: false, edges: Vec::with_capacity(capacity), failure: None, scratch: Vec::new() }
+    }
+
+    /// All that was drawn.
+    #[inline]
+    pub fn into_edges(self) -> Result<Vec<Segment>> {
+        self.failure.map_or(Ok(()), Err)?;
+        let is_finite = |edge: &Segment| {
+            let chord = edge.chord();
+            (chord.x + chord.y).is_finite() && (edge.curvature == 0.0 || chord.hypot2().is_finite())
+        };
+        if self.edges.iter().all(is_finite) { Ok(self.edges) } else { Err(overflow()) }
     }
 
     #[cold]
@@ -148,16 +159,7 @@ impl Pen<Edges> {
     #[inline]
     pub fn finish(mut self, rule: Winding, negated: bool) -> Result<Csg> {
         self.close();
-        let (is_mirrored, Edges { edges, failure, .. }) = (self.sense() < 0.0, self.paper);
-        failure.map_or(Ok(()), Err)?;
-        let is_finite = |edge: &Segment| {
-            let chord = edge.chord();
-            (chord.x + chord.y).is_finite() && (edge.curvature == 0.0 || chord.hypot2().is_finite())
-        };
-        if !edges.iter().all(is_finite) {
-            return Err(overflow());
-        }
-        let mut leaf = Leaf { edges, rule, backdrop: 0 };
+        let (is_mirrored, mut leaf) = (self.sense() < 0.0, Leaf { edges: self.paper.into_edges()?, rule, backdrop: 0 });
         if negated != is_mirrored {
             leaf.reverse();
         }

@@ -1,6 +1,7 @@
 //! The contours of each figure. A stroke keeps its loops, and a fill rule makes up for them.
 //!
-//! A `pen` draws them on one of three papers: `edges` for the host, a `script` for the engines, or `links` for an offset.
+//! A `pen` draws them on one of four papers: `edges` for the host, a `script` for the engines, `links` for an offset,
+//! or `monotones` for a stack of curves.
 
 mod centerline;
 mod chain;

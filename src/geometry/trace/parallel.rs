@@ -250,14 +250,19 @@ impl Parallel {
     }
 
     /// Draws to a tight link's centre of curvature, or along all that it has.
-    fn centres(&self, link: &Link, pen: &mut Pen<impl Paper>) {
+    fn centres<P: Paper>(&self, link: &Link, pen: &mut Pen<P>) {
         match link.spline() {
-            Some((curve, _)) => curve.follow_centres(self.distance, &mut |to, curvature| pen.arc_to(to, curvature)),
+            Some((curve, _)) => {
+                curve.follow_centres(self.distance, P::IS_POINTWISE, &mut |to, curvature| pen.arc_to(to, curvature))
+            }
             None => pen.line_to(link.segment.from + link.tangents[0].turn_90() / link.segment.curvature),
         }
     }
 
     /// Draws the sectors that a pen sweeps on the far side of the centres of tight arcs, as contours of their own.
+    ///
+    /// The distance from a point there falls along the chain, either way. Unless it does so as far as two ends or corners
+    /// that are not round, it has a minimum, whose piece has covered the point.
     pub fn beyond_centres(&self, chain: &[Link], pen: &mut Pen<impl Paper>) {
         let continues = |a: &Link, b: &Link| {
             self.is_tight(a) && self.is_tight(b) && matches!(self.corner(a, b, 1.0), Corner::Smooth)

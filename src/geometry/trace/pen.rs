@@ -5,12 +5,15 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use kurbo::{Affine, CubicBez, Point, Vec2};
 
 use crate::base::tolerance::STRAIGHT;
-use crate::geometry::curve::{AXES, Conic, Parametric, Segment, Spline, quadrant, similarity_scale};
+use crate::geometry::curve::{AXES, Conic, MonotoneCurve, Parametric, Segment, Spline, quadrant, similarity_scale};
 
 /// What a pen draws on. Each edge or curve starts where the last one ended, and each contour is closed.
 pub trait Paper: Sized {
     /// Whether it takes the curves that run beside others. If not, a stroke's centre line is fitted with arcs first.
     const TAKES_PARALLELS: bool = false;
+
+    /// Whether the path of a curve's centres must be right at each point, and not only in the area beside it.
+    const IS_POINTWISE: bool = false;
 
     fn start(&mut self, _at: Point) {}
 
@@ -18,14 +21,16 @@ pub trait Paper: Sized {
 
     fn curve(pen: &mut Pen<Self>, curve: &impl Parametric, end: Point);
 
-    /// The curve at a distance beside an even part, as a pen with `transform` draws it.
-    fn parallel(&mut self, _curve: Spline, _turning: f64, _distance: f64, _transform: Affine) {
+    /// The curve at a distance beside an even part, as a pen with `transform` draws it between two points.
+    fn parallel(&mut self, _curve: Spline, _turning: f64, _distance: f64, _transform: Affine, _ends: [Point; 2]) {
         unreachable!("only a paper that takes parallels is given them")
     }
 
-    /// The rim of a pen at `vertex`, from one unit tangent round to another, as a pen with `transform` draws it.
-    fn join(&mut self, _vertex: Point, _tangents: [Vec2; 2], _radius: f64, _transform: Affine) {
-        unreachable!("only a paper that takes parallels is given them")
+    /// The rim of a pen at `vertex`, from one unit tangent round to another, as a pen with `transform` draws it,
+    /// unless it must be left to [`Pen::turn`].
+    #[inline(always)]
+    fn join(&mut self, _vertex: Point, _tangents: [Vec2; 2], _radius: f64, _transform: Affine) -> bool {
+        false
     }
 
     /// Draws a circle that becomes an ellipse, unless it must be left to [`Pen::turn`].
@@ -160,10 +165,9 @@ impl<P: Paper> Pen<P> {
     #[inline(always)]
     pub fn join(&mut self, vertex: Point, [before, after]: [Vec2; 2], radius: f64) {
         let [from, to] = [-before.turn_90(), -after.turn_90()];
-        if !P::TAKES_PARALLELS || self.bend.is_some() {
+        if self.bend.is_some() || !self.paper.join(vertex, [before, after], radius, self.transform) {
             return self.turn(vertex, radius, [from, to], (1.0 - before.dot(after)).abs() * FRAC_PI_2);
         }
-        self.paper.join(vertex, [before, after], radius, self.transform);
         self.own = vertex + to * radius;
         self.at = self.transform * self.own;
     }
@@ -193,11 +197,24 @@ impl<P: Paper> Pen<P> {
     /// The curve at a distance beside an even part, which comes to `end`.
     #[inline(always)]
     pub fn parallel(&mut self, curve: Spline, turning: f64, distance: f64, end: Point) {
-        self.paper.parallel(curve.mapped(self.transform), turning, distance, self.transform);
-        (self.at, self.own) = (self.transform * end, end);
+        let ends = [self.at, self.transform * end];
+        self.paper.parallel(curve.mapped(self.transform), turning, distance, self.transform, ends);
+        (self.at, self.own) = (ends[1], end);
     }
 
-    #[inline]
+    /// Curves that are end to end, from the current point on. The transform must be the identity.
+    pub fn follow(&mut self, curves: &[MonotoneCurve]) {
+        for curve @ &MonotoneCurve { chord, is_segment, .. } in curves {
+            if is_segment {
+                self.push_segment(chord.to, chord.curvature)
+            } else {
+                P::curve(self, curve, chord.to)
+            }
+            (self.at, self.own) = (chord.to, chord.to);
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn push_segment(&mut self, to: Point, curvature: f64) {
         match (Segment { from: self.at, to, curvature }) {
             segment if segment.is_edge() => self.push(to, curvature),

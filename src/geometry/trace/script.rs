@@ -6,7 +6,9 @@ use super::chain::Link;
 use super::pen::{Paper, Pen};
 use crate::base::record::{Record, Word, edit, put, records};
 use crate::base::tolerance::{CUSP, NUDGE, SHARED_JOIN};
-use crate::geometry::curve::{NOWHERE, Parametric, Segment, Spline, greater, including, similarity_scale, union};
+use crate::geometry::curve::{
+    NOWHERE, Parametric, Segment, Spline, greater, including, rim_matrix, similarity_scale, union,
+};
 
 /// In place of a curvature: no edge leads here.
 pub const PEN_UP: f32 = 1e18;
@@ -60,11 +62,10 @@ pub fn pieces_per_radian(radius: f64, transform: Affine) -> f64 {
     radius.sqrt() * if similarity_scale(transform).is_some() { 1.0 } else { 4.0 }
 }
 
-/// The shape of a round pen after `transform`: xx, xy and yy of the matrix that takes a normal to the rim.
+/// [`rim_matrix`] for an engine.
 #[inline]
 pub fn pen_shape(radius: f64, transform: Affine) -> [f32; 3] {
-    let [a, b, c, d, ..] = transform.as_coeffs().map(|factor| factor * radius);
-    [a * a + c * c, a * b + c * d, b * b + d * d].map(|value| (value * transform.determinant().signum()) as f32)
+    rim_matrix(radius, transform).map(|value| value as f32)
 }
 
 /// Writes [`CurveRecord`]s. Until there is a curve it writes only their first words, which are nodes.
@@ -263,17 +264,18 @@ impl Paper for Script<'_> {
     }
 
     #[inline(always)]
-    fn parallel(&mut self, curve: Spline, turning: f64, distance: f64, transform: Affine) {
+    fn parallel(&mut self, curve: Spline, turning: f64, distance: f64, transform: Affine, _: [Point; 2]) {
         let more = turning * self.use_pen(curve.bounds(), distance.abs(), transform);
         self.spline(curve, turning, more, 1f32.copysign(distance as f32));
     }
 
     #[inline(always)]
-    fn join(&mut self, vertex: Point, tangents @ [before, after]: [Vec2; 2], radius: f64, transform: Affine) {
+    fn join(&mut self, vertex: Point, tangents @ [before, after]: [Vec2; 2], radius: f64, transform: Affine) -> bool {
         let corner = corner(vertex, tangents, 1.0).mapped(transform);
         let per_radian = self.use_pen(including(NOWHERE, corner.end), radius, transform);
         // It turns by at most π/2 times this, and not evenly.
         self.record(corner, (2.0 * (before - after).hypot2().sqrt() * greater(per_radian, 3.0)) as u32, 1.0);
+        true
     }
 }
 

@@ -91,10 +91,12 @@ fn unbroken<P: Paper>(
                 .end_point()
                 .is_none_or(|point| (Affine::scale(scale) * point).distance(start) <= 2.0 * beside.distance)
         };
-        let is_under_pen = P::TAKES_PARALLELS && closed && subpath.iter().all(is_covered);
+        let mut may_be_covered = subpath.iter().all(is_covered);
+        let is_under_pen = P::TAKES_PARALLELS && closed && may_be_covered;
         add_links(subpath, scale, &mut chain, stop, |curve, chain| {
             // Only a bend from which the line stays under the pen, as far as an end or a corner, can be exposed.
             let exposed @ [first, last] = if style.join == Join::Round { [start, end] } else { [curve.p0, curve.p3] };
+            may_be_covered |= style.join != Join::Round && first.distance(last) <= 2.0 * beside.distance;
             if !P::TAKES_PARALLELS {
                 arcs.clear();
                 Fit { exposed, ..fit }.add(&curve, &mut arcs);
@@ -117,7 +119,7 @@ fn unbroken<P: Paper>(
         })?;
         pen.fitted = true;
         draw(beside, &mut chain[..], start, (closed, style.caps()), pen)?;
-        if (is_exposed || is_under_pen) && chain.iter().any(|link| link.segment.curvature != 0.0) {
+        if may_be_covered && (is_exposed || is_under_pen) && chain.iter().any(|link| link.segment.curvature != 0.0) {
             beside.beyond_centres(&chain, pen);
             chain.turn_round();
             beside.beyond_centres(&chain, pen);

@@ -7,6 +7,7 @@ mod annotator;
 mod block;
 mod centroids;
 mod coverage;
+mod curves;
 mod flow;
 mod keypoints;
 mod measures;

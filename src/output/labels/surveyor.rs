@@ -1,20 +1,13 @@
 //! The draws that annotations see, and their regions.
 
-use kurbo::Rect;
-
 use super::annotator::Annotator;
 use crate::base::error::Result;
 use crate::base::runtime::{Memo, Stop, reserved_vec};
-use crate::base::tolerance::FIT;
+use crate::base::tolerance::{FIT, LABEL_FIT};
 use crate::encoding::{Clipper, Clips};
-use crate::geometry::{
-    Boolean, Builder, Csg, CurvedStack, Moments, PathCache, Segment, Winding, closed_boundary, stack_regions,
-};
+use crate::geometry::{Boolean, Builder, Csg, PathCache, Segment, Winding, closed_boundary};
 use crate::scene::{Call, Order};
 
-/// More draws in one rectangle, or a clip of more work, are measured from their edges.
-const MOST_CURVED_DRAWS: usize = 1024;
-const LIGHT_CLIP: u64 = 16;
 /// From this work on, the boundary of a shape that many draws share is kept.
 const WORTH_KEEPING: u64 = 4096;
 
@@ -62,7 +55,7 @@ impl<'a> Surveyor<'a> {
     #[inline]
     pub fn region(&self, draw: &SeenDraw, clipper: &mut Clipper, sliver: &mut f64) -> Result<Csg> {
         let (view, call, element) = (&self.annotator.view, self.call(draw), draw.element as usize);
-        let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(FIT / 2.0);
+        let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(LABEL_FIT);
         let build = || builder.region(&call.annotated_region(element, &view.tiling())?, view.to_pixels);
         let is_shared =
             call.work >= WORTH_KEEPING && call.draws > call.shape.dims().count() as u64 && !call.may_be_cut_out();
@@ -85,27 +78,6 @@ impl<'a> Surveyor<'a> {
         }
         *sliver = if is_fitted || builder.has_fitted() { FIT } else { *sliver };
         Ok(csg)
-    }
-
-    /// The moments of each draw within `rect`, and of what shows of it, if they are better found without a fit.
-    pub fn measure_curves(&self, rect: Rect, draws: &[SeenDraw], stack: &mut CurvedStack) -> Option<Vec<[Moments; 2]>> {
-        let view = &self.annotator.view;
-        let geometry = |draw: &SeenDraw| {
-            let (call, element, tiling) = (self.call(draw), draw.element as usize, &view.tiling());
-            if call.paint.clip.is_some() {
-                call.clipped_region(element, tiling)
-            } else {
-                call.annotated_region(element, tiling)
-            }
-            .ok()
-        };
-        // A clip of many parts is prepared once, for the other way.
-        let is_light =
-            |draw: &SeenDraw| self.call(draw).paint.clip.as_ref().is_none_or(|clip| clip.work() <= LIGHT_CLIP);
-        (draws.len() <= MOST_CURVED_DRAWS && draws.iter().all(is_light)).then_some(())?;
-        let regions = draws.iter().map(geometry).collect::<Option<Vec<_>>>()?;
-        stack_regions(stack, &regions, view.to_pixels, rect, self.stop)?;
-        stack.measure(self.stop)
     }
 
     pub fn clipper(&self) -> Clipper<'_> {

@@ -85,15 +85,19 @@ impl Surveyor<'_> {
         let (frame, mut clipper) = (self.annotator.frame(), self.clipper());
         let stacking = Stacking { rect, frame, view: self.annotator.view.clip(), stop: self.stop };
         let mut region = |place: usize, sliver: &mut f64| self.region(&draws[place], &mut clipper, sliver);
-        let measured =
-            T::FROM_MOMENTS.and_then(|make| Some((make, self.measure_curves(rect, draws, &mut scratch.curved)?)));
-        let mut tally = |tallies: &mut [T], row: &dyn Fn(usize) -> Option<usize>| {
-            let Some((make, found)) = &measured else {
-                return stacking.tally(draws.len(), &mut region, scratch, tallies, row);
-            };
-            let rows = found.iter().enumerate().filter_map(|(place, moments)| Some((row(place)?, moments)));
-            rows.for_each(|(row, moments)| tallies[row].merge(make(*moments)));
-            Ok(())
+        let mut tally = |tallies: &mut [T], row: &dyn Fn(usize) -> Option<usize>| match self.tally_curves(
+            &stacking,
+            draws,
+            &mut scratch.curved,
+            tallies,
+            row,
+        ) {
+            None => stacking.tally(draws.len(), &mut region, scratch, tallies, row),
+            Some(left) if left.is_empty() => Ok(()),
+            Some(left) => {
+                let region = |place: usize, sliver: &mut f64| region(left[place], sliver);
+                stacking.tally(left.len(), region, scratch, tallies, &|place| row(left[place]))
+            }
         };
         if !self.annotator.objects.has_groups() {
             return tally(tallies, &row);

@@ -43,6 +43,9 @@ fn step_color(current: Decoded, pixel: Pixel, measured: f32) -> vec4f {
     if words[index].x == READY_PATTERN {
         return bitcast<vec4f>(words[index + GRADIENT_RECORD_WORDS + pixel.index]);
     }
+    if words[index].x == LAYERED_PATTERN {
+        return nodes[current.first_node + load_gradient_record(index).stops + pixel.index];
+    }
     return gradient_color(index, pixel, measured);
 }
 

@@ -122,7 +122,11 @@ fn locate(tile: u32, index: u32) -> Pixel {
     let within = tile % this_pass.tiles_per_image;
     let spot = vec2u(within % this_pass.tile_columns, within / this_pass.tile_columns);
     let corner = vec2u((index >> 4u & 3u) * 4u + (index & 3u), (index >> 6u) * 4u + (index >> 2u & 3u));
-    return Pixel(this_pass.origin + vec2i(spot * TILE), vec2f(corner), index);
+    var origin = this_pass.origin + vec2i(spot * TILE);
+    if this_pass.first_origin != 0u {
+        origin = vec2i(paints[this_pass.first_origin + tile].xy);
+    }
+    return Pixel(origin, vec2f(corner), index);
 }
 
 // The number of a pixel of a tile.

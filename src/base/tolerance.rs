@@ -127,6 +127,8 @@ pub const THINNEST_SLAB: f32 = 4e-6;
 pub const SMALLEST_PRIMITIVE: f64 = 1e-6;
 /// Centres are moved by this, so that one on a left or a top edge is inside, however the edge was rounded.
 pub const CENTRE_NUDGE: (f64, f64) = (1e-6, 1e-9);
+/// How far the arcs of a stroke may stray where only centres count. Those are promised beyond 0.001 px of a boundary.
+pub const CENTRES_FIT: f64 = 3e-4;
 /// [`SLIVER`] in a seamless pixel. Float32 parts the edges of abutting draws by less, and such cracks would add up.
 pub const SEAM_SLIVER: f64 = 3e-7;
 /// An edge this near to a pixel may count as in it, and so small a share of it may come from another fit of the curves.
@@ -141,7 +143,7 @@ pub const FAINT_CELL: f64 = 1e-7;
 /// How far the fit may move the tip of a notch, where curves cross at a small angle.
 pub const TIP: f64 = 5e-4;
 /// How far a boundary may then be moved between its corners, so that it has fewer edges.
-pub const DISTANCE_FIT: f64 = 2.5e-4;
+pub const DISTANCE_FIT: f64 = 4e-4;
 /// What f32 may lose of a direction or a place, as a share of its size.
 pub const FIELD_ROUNDING: f32 = 5e-7;
 /// Edges whose tangents are nearer than this at their joint make no kink in a soft edge.

@@ -12,7 +12,7 @@ mod route;
 mod tile;
 
 pub use blur::specks;
-pub use frame::{Route, View, WorkUnit};
+pub use frame::{LayerCells, Route, View, WorkUnit};
 pub use job::windows::{self, Window};
 pub use job::{Blur, Content, DrawList, Encoder, Job, MOST_LIST_BYTES};
 pub use lower::{Clipper, Clips, Region};

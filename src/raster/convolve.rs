@@ -123,7 +123,7 @@ impl Kernel {
     }
 
     #[inline]
-    fn first_cell(&self, pixel: usize) -> usize {
+    pub fn first_cell(&self, pixel: usize) -> usize {
         pixel / self.sampling.pixels * self.sampling.cells + self.sampling.margin - self.lead
     }
 

@@ -27,15 +27,18 @@ impl Tile<'_> {
             StepPaint::Color(flat) => return splat(simd, flat),
             StepPaint::Pattern(place) => place,
         };
-        let words = &records.words[place..];
         if let Some(sampler) = Sampler::new(records, place, self.origin) {
-            sampler.color(simd, block)
-        } else if words[0][0].to_bits() == Pattern::Ready as u32 {
-            planes(simd, bytemuck::from_bytes(bytemuck::cast_slice(&words[GradientRecord::WORDS + 16 * block..][..16])))
-        } else {
-            gradient::color(words, self.origin, block, measured)
+            return sampler.color(simd, block);
         }
+        let (words, &GradientRecord { pattern, stops, .. }) = (&records.words[place..], records.get(place));
+        let colors = match Pattern::ALL[pattern as usize] {
+            Pattern::Ready => &words[GradientRecord::WORDS..],
+            Pattern::Layered => &records.read_back.get().expect("the host has read the nodes")[stops as usize..],
+            _ => return gradient::color(words, self.origin, block, measured),
+        };
+        planes(simd, bytemuck::from_bytes(bytemuck::cast_slice(&colors[16 * block..][..16])))
     }
+
     #[inline(always)]
     pub fn paint_of(&self, step: Step) -> StepPaint {
         self.parts[step.part()].paints[step.paint()].get()

@@ -14,7 +14,7 @@ pub use coverage::{
     Anchored, BlurTerm, BlurredRecord, BoxRecord, Disc, FieldEdge, FieldRecord, MAX_FIELD_EDGES, MAX_SOFT_SAMPLES,
     MaskRecord, Term,
 };
-pub use paint::{GradientRecord, GradientStop, MAX_TAPS, PaintRecord, Pattern, StepPaint, TextureRecord};
+pub use paint::{GradientRecord, GradientStop, LayerBlur, MAX_TAPS, PaintRecord, Pattern, StepPaint, TextureRecord};
 pub use program::{
     ALL_WAYS, ENTERED, ENTERED_TWICE, FIRST_MARK, Fitting, Instance, MAX_LEAVES, MAX_NEAR_EDGES, MOST_BEND, Node,
     Program, READY_NODES, WHOLE_PIXEL,

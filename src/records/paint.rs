@@ -62,6 +62,9 @@ codes! {
         Texture,
         /// After a gradient of no stops, one premultiplied colour for each pixel of a tile.
         Ready,
+        /// The same, but a shader makes the colours from a [`LayerBlur`]. In place of its stops, it has where they lie
+        /// among the part's nodes.
+        Layered,
     }
 }
 
@@ -81,6 +84,30 @@ records! {
         pub per_length: f32,
         pub padding: [f32; 2],
         pub color: [f32; 4],
+    }
+
+    /// How the colours of one tile come from a layer's cells. Each pair is for x and y.
+    pub struct LayerBlur {
+        /// The tile's corner.
+        pub corner: [u32; 2],
+        /// There are so many `cells` to so many `pixels`, and a pixel takes `lead` more on each side.
+        pub cells: [u32; 2],
+        pub pixels: [u32; 2],
+        pub lead: [u32; 2],
+        /// The first cell that the canvas's first pixel would take, from the corner of the block of cells.
+        pub first_cell: [i32; 2],
+        /// Where the kernels start.
+        pub weights: [u32; 2],
+        /// The first tile of the block, and how many are in a row.
+        pub first_tile: u32,
+        pub columns: u32,
+        /// The first tile of the block whose alpha tells the coverage.
+        pub first_alpha_tile: u32,
+        /// What that alpha is where the draw covers all, or 0 if the colours are not divided by the coverage.
+        pub opacity: f32,
+        /// Where the colours go among the part's nodes.
+        pub first_color: u32,
+        pub padding: u32,
     }
 
     /// Lengths are in texels.

@@ -1,5 +1,7 @@
 //! The records that one part's steps point into.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
 use super::coverage::{BlurredRecord, BoxRecord, Disc, FieldRecord};
@@ -18,6 +20,8 @@ pub struct Records {
     /// The places of the fittings that a shader must make nodes from, and how many nodes those come to.
     pub fittings: Vec<u32>,
     pub nodes: u32,
+    /// The nodes as a shader has left them, if the host must paint with its [layers](super::Pattern::Layered).
+    pub read_back: OnceLock<Vec<Word>>,
     /// The place of each shared outline, by its address.
     pub outlines: FxHashMap<usize, u32>,
     /// Those of the program that is being written.
@@ -37,13 +41,14 @@ impl Records {
     }
 
     pub fn clear(&mut self) {
-        let Self { discs, words, paints, residents, fittings, nodes, outlines, instances: _ } = self;
+        let Self { discs, words, paints, residents, fittings, nodes, read_back, outlines, instances: _ } = self;
         discs.clear();
         words.clear();
         paints.clear();
         residents.clear();
         fittings.clear();
         outlines.clear();
+        read_back.take();
         *nodes = 0;
     }
 

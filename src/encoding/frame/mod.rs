@@ -9,7 +9,7 @@ mod settings;
 mod work_unit;
 
 pub use cells::{Cells, CutTiles, DynEmit, Emit, TileBlock, TileCell, side_by_side};
-pub use part::{GROUPS, Marks, Part};
+pub use part::{GROUPS, LayerCells, Marks, Part};
 pub use pixel_rect::{NO_PIXELS, PixelRect, around, common, pixels_of, pixels_over, rounded};
 pub use reductions::{Reductions, reduced};
 pub use routes::Route;

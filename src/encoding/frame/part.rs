@@ -4,7 +4,8 @@ use super::cells::{TileBlock, TileCell};
 use super::routes::Route;
 use super::work_unit::{Grid, Spot};
 use crate::base::choice::Choice;
-use crate::records::{Action, Records, Source, Step};
+use crate::base::record::Word;
+use crate::records::{Action, LayerBlur, Records, Source, Step, Task};
 
 /// A work unit's tiles are sorted in up to this many groups of neighbours, each on a thread of its own.
 pub const GROUPS: usize = 32;
@@ -22,8 +23,31 @@ pub struct Part {
     pub marks: Marks,
     /// How many draws have taken each [`Route`] and are yet to be counted.
     pub routes: [u32; Route::NAMES.len()],
+    /// For a shader to paint before the steps.
+    pub layers: Vec<LayerCells>,
     /// It is full with this many bytes of its own, or of residents.
     limits: [usize; 2],
+}
+
+/// Some layers in fine cells, with records of their own, and the tiles of colours that are blurred from them.
+#[derive(Default)]
+pub struct LayerCells {
+    pub part: Part,
+    /// A task for each tile of cells, and the corner of that.
+    pub steps: Vec<Step>,
+    pub tasks: Vec<Task>,
+    pub origins: Vec<Word>,
+    pub blurs: Vec<LayerBlur>,
+    pub weights: Vec<f32>,
+    /// How many cells the blurs read.
+    pub reads: usize,
+}
+
+impl LayerCells {
+    fn bytes(&self) -> usize {
+        let own = [size_of_val(&self.steps[..]), 2 * size_of_val(&self.tasks[..]), size_of_val(&self.blurs[..])];
+        self.part.bytes() + own.iter().sum::<usize>() + size_of_val(&self.weights[..])
+    }
 }
 
 /// Steps with their tiles, in the order of the draws.
@@ -41,6 +65,7 @@ pub struct Marks {
 impl Part {
     pub fn reset(&mut self, shift: u32) {
         self.records.clear();
+        self.layers.clear();
         self.marks.groups.iter_mut().for_each(Vec::clear);
         (self.marks.shift, self.marks.count, self.marks.work, self.marks.staged) = (shift, 0, 0, 0);
     }
@@ -64,6 +89,7 @@ impl Part {
             + paints.len()
             + self.marks.count * size_of::<(u32, Step)>()
             + self.records.nodes as usize * NODE_BYTES
+            + if self.layers.is_empty() { 0 } else { self.layers.iter().map(LayerCells::bytes).sum() }
     }
 
     pub fn reserved_bytes(&self) -> usize {
@@ -74,6 +100,11 @@ impl Part {
 }
 
 impl Marks {
+    /// Puts the steps of all tiles in the first group from now on.
+    pub fn ungroup(&mut self) {
+        self.shift = u32::BITS - 1;
+    }
+
     #[inline]
     pub fn add(&mut self, records: &Records, tile: u32, cell: TileCell, action: Action, paint: usize) {
         let (source, index) = match cell {

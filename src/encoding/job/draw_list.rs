@@ -11,7 +11,7 @@ use crate::base::choice::Choice;
 use crate::base::error::Result;
 use crate::base::runtime::clock::{Stage, timed};
 use crate::base::runtime::threads;
-use crate::encoding::frame::{GROUPS, Part, Route, WorkUnit};
+use crate::encoding::frame::{GROUPS, LayerCells, Marks, Part, Route, WorkUnit};
 use crate::records::residents::Resident;
 use crate::records::{Action, MAX_PARTS, Records, Seamless, Step, Task};
 use crate::scene::{Run, split};
@@ -41,9 +41,35 @@ pub struct DrawList<'a> {
     pub is_continued: bool,
     /// In a blurred picture, what its steps paint in place of the work unit.
     pub window: Option<&'a Window<'a>>,
+    /// What a shader paints first, each with the number of its part.
+    pub layers: Vec<(usize, &'a LayerCells)>,
+    /// If its steps paint such cells in place of the work unit, those.
+    pub cells: Option<&'a LayerCells>,
 }
 
-impl DrawList<'_> {
+impl<'a> DrawList<'a> {
+    pub fn of_layers(cells: &'a LayerCells) -> Self {
+        let LayerCells { part: Part { records, marks: Marks { work, staged, .. }, .. }, steps, tasks, .. } = cells;
+        Self {
+            parts: vec![records],
+            steps,
+            tasks,
+            work: *work,
+            staged: *staged,
+            is_first: true,
+            is_last: false,
+            is_continued: false,
+            window: None,
+            layers: Vec::new(),
+            cells: Some(cells),
+        }
+    }
+
+    /// The pixel at the top left of a tile.
+    pub fn origin(&self, unit: &WorkUnit, tile: usize) -> [i32; 2] {
+        self.cells.map_or_else(|| unit.locate(tile).1, |cells| [0, 1].map(|axis| cells.origins[tile][axis] as i32))
+    }
+
     /// Whether the work unit is finished with it.
     pub fn ends_unit(&self) -> bool {
         self.is_last && self.window.is_none_or(|window| window.is_last)
@@ -96,6 +122,11 @@ impl Encoder {
             is_last: self.queue.is_empty() && self.areas.is_empty(),
             is_continued,
             window: None,
+            layers: (0..)
+                .zip(&self.parts)
+                .flat_map(|(own, part)| part.layers.iter().map(move |cells| (own, cells)))
+                .collect(),
+            cells: None,
         })
     }
 
@@ -238,7 +269,11 @@ impl Encoder {
 
     /// Lets go of the job's images, so that an idle encoder does not keep them alive.
     pub fn finish(&mut self) {
-        self.parts.iter_mut().chain(&mut self.spare).for_each(|part| part.records.residents.clear());
+        self.parts.iter_mut().chain(&mut self.spare).for_each(|part| {
+            part.records.residents.clear();
+            part.records.read_back.take();
+            part.layers.clear();
+        });
     }
 
     pub fn reserved_bytes(&self) -> usize {

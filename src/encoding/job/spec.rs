@@ -64,6 +64,20 @@ impl Job<'_> {
         Settings { view, antialias, seamless, linear_light, stop, paths, reductions }
     }
 
+    /// The job that paints the cells of its layers.
+    pub fn for_layers(&self) -> Job<'_> {
+        Job {
+            content: Content::Outlines(&[]),
+            images: 0..1,
+            antialias: Antialias::Exact,
+            seamless: Seamless::Never,
+            blur: None,
+            paths: PathCache::default(),
+            reductions: Reductions::default(),
+            ..*self
+        }
+    }
+
     pub fn sampling(&self, image: u32) -> Option<Sampling> {
         self.blur?.samplings[image as usize]
     }

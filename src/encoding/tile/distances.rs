@@ -24,7 +24,7 @@ const STRIP_ROWS: (usize, usize) = (8, 4);
 pub enum Distances {
     Box(BoxRecord),
     /// With the pixels in which it is needed.
-    Edges(Field, Rect),
+    Edges(Box<Field>, Rect),
 }
 
 impl Distances {
@@ -37,7 +37,7 @@ impl Distances {
         }
         let field = Field::new(settings, geometry, &[Reading::Distance])?;
         let bounds = if reach.is_finite() { field.bounds(reach).inflate(1.0, 1.0) } else { settings.view.tiles() };
-        Ok(Self::Edges(field, bounds))
+        Ok(Self::Edges(field.into(), bounds))
     }
 
     pub fn bytes(&self) -> usize {
@@ -121,7 +121,7 @@ impl<'a> SceneDistances<'a> {
             &tiling.cut_to(geometry, known.inflate(1.0, 1.0)),
             tiling.along_wrapped(known, PLANE),
         )?;
-        Ok(Distances::Edges(field, settings.view.tiles()))
+        Ok(Distances::Edges(field.into(), settings.view.tiles()))
     }
 
     fn everything_drawn(&self, image: u32, tiling: &Tiling) -> Result<Geometry<'a>> {

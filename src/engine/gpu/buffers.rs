@@ -26,11 +26,14 @@ pub struct Buffers {
     /// For a blurred picture: a window after the blur along x, and the work unit's canvas.
     pub between: Growing,
     pub blurred: Growing,
+    /// The cells of layers.
+    pub cells: Growing,
     pub status: Growing,
     pub nodes: Growing,
     /// The workgroups for the pixels that a stage has listed.
     pub listed_groups: Growing,
-    pub flags: Growing,
+    /// What the host waits for while it stands by.
+    pub fetched: Growing,
     pub packed: Growing,
     /// Stands in for `packed` where the courier takes the pixels.
     pub outgoing: Outgoing,
@@ -47,6 +50,8 @@ impl Buffers {
             &self.canvas,
             &self.between,
             &self.blurred,
+            &self.cells,
+            &self.fetched,
             &self.status,
             &self.nodes,
             &self.packed,

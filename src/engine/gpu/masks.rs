@@ -20,7 +20,7 @@ pub fn mend(
     let masks = threads::try_map(slots, |(slot, offset)| {
         job.stop.check()?;
         let (tile, position) = passes.step_in(slot);
-        let (step, origin) = (list.steps[position], unit.locate(tile as usize).1);
+        let (step, origin) = (list.steps[position], list.origin(unit, tile as usize));
         let steps = &[Step::new(Source::Program, step.index as usize, Action::Normal, 0).in_part(step.part())];
         let values: [f32; TILE_PIXELS] = raster::values(&Tile {
             steps,

@@ -10,6 +10,7 @@ mod device;
 pub mod faults;
 mod host_tiles;
 mod interop;
+mod layers;
 mod masks;
 mod passes;
 mod pipelines;

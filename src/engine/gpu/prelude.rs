@@ -9,12 +9,14 @@ use super::uniforms::{
 use crate::base::choice::Choice;
 use crate::base::format::{Channels, Dtype};
 use crate::base::record::Record;
-use crate::base::tolerance::{BLUR_FULL, NEARLY_EMPTY, NEARLY_FULL, SHORTEST_PIECE, SMOOTH_TURN, THINNEST_SLAB};
+use crate::base::tolerance::{
+    BLUR_FULL, LEAST_COVERAGE, NEARLY_EMPTY, NEARLY_FULL, SHORTEST_PIECE, SMOOTH_TURN, THINNEST_SLAB,
+};
 use crate::geometry::{CurveRecord, PEN_UP, SHARE_BITS, TURNS, Winding};
 use crate::raster::{PLAIN_STEPS, SOFT_REACH};
 use crate::records::{
     ALL_WAYS, Action, Anchored, Antialias, BlurTerm, BlurredRecord, BoxRecord, Disc, ENTERED, ENTERED_TWICE, FAR,
-    FIRST_MARK, FieldEdge, FieldRecord, Fitting, GradientRecord, GradientStop, Instance, MAX_FIELD_EDGES,
+    FIRST_MARK, FieldEdge, FieldRecord, Fitting, GradientRecord, GradientStop, Instance, LayerBlur, MAX_FIELD_EDGES,
     MAX_NEAR_EDGES, MAX_PARTS, MAX_SOFT_SAMPLES, MAX_SWEPT_DRAWS, MOST_BEND, MaskRecord, Node, Pattern, Program,
     READY_NODES, ROW_MIXER, ROW_SHIFT, SAMPLE_ROWS, STACK_DEPTH, Seamless, Source, Step, TILE, TILE_PIXELS, Task, Term,
     TextureRecord, WHOLE_PIXEL,
@@ -29,7 +31,8 @@ macro_rules! layouts {
 }
 
 /// Those that are the elements of a buffer, or uniforms.
-pub const BOUND: &[RecordLayout] = layouts!(Task, Step, Disc, PassUniform, Packing, Tiles, ConvolutionUniform);
+pub const BOUND: &[RecordLayout] =
+    layouts!(Task, Step, Disc, PassUniform, Packing, Tiles, ConvolutionUniform, LayerBlur);
 /// Those that are read from `words`, each by a function such as `load_box_record`.
 #[rustfmt::skip]
 pub const LOADED: &[RecordLayout] = layouts!(
@@ -58,7 +61,7 @@ pub fn prelude(with_words: bool) -> String {
             ENTERED_TWICE, FIRST_MARK, SHARE_BITS, TURNS, RESUMES, LIST_COLUMNS, LIST_GROUP, FIT_COLUMNS, CROWDED,
             GROUP_WORDS, GROUP_PIXELS, MAX_SWEPT_DRAWS, SAMPLE_ROWS, BANDS, CROWD_BANDS, PLAIN_STEPS, SLOT_WORDS, ROW_MIXER),
         constants!("i": WHOLE_PIXEL),
-        constants!("f": FAR, PEN_UP, MOST_BEND, SOFT_REACH, NEARLY_FULL, NEARLY_EMPTY, SHORTEST_PIECE, THINNEST_SLAB, BLUR_FULL, ROW_SHIFT, SMOOTH_TURN),
+        constants!("f": FAR, PEN_UP, MOST_BEND, SOFT_REACH, NEARLY_FULL, NEARLY_EMPTY, SHORTEST_PIECE, THINNEST_SLAB, BLUR_FULL, ROW_SHIFT, SMOOTH_TURN, LEAST_COVERAGE),
         numbers.map(|(name, value)| format!("const {name} = {value}u;\n")).concat(),
         codes(Source::ALL, ""), codes(Action::ALL, ""), codes(Winding::ALL, ""), codes(Pattern::ALL, "_PATTERN"),
         codes(Term::ALL, "_TERM"), codes(&[TexelFormat::Bytes, TexelFormat::Grey, TexelFormat::Colors], "_TEXELS"),

@@ -32,6 +32,8 @@ const PACK: &str = concat!(
 const CONVOLVE: &str =
     concat!(include_str!("../../../shaders/color.wgsl"), include_str!("../../../shaders/convolve.wgsl"));
 
+const LAYER: &str = include_str!("../../../shaders/layer.wgsl");
+
 /// Two more than WebGPU promises, and fewer than any desktop driver has.
 pub const STORAGE_BUFFERS: u32 = 10;
 
@@ -40,16 +42,17 @@ pub enum Module {
     Shade,
     Pack,
     Convolve,
+    Layer,
 }
 
 impl Module {
-    pub const ALL: [Self; 3] = [Self::Shade, Self::Pack, Self::Convolve];
+    pub const ALL: [Self; 4] = [Self::Shade, Self::Pack, Self::Convolve, Self::Layer];
 
     pub fn source(self) -> String {
-        prelude(matches!(self, Self::Shade)) + [SHADE, PACK, CONVOLVE][self as usize]
+        prelude(matches!(self, Self::Shade)) + [SHADE, PACK, CONVOLVE, LAYER][self as usize]
     }
 
-    /// The first is a uniform whose offset is given at each dispatch.
+    /// The first is one whose offset is given at each dispatch.
     pub fn bindings(self) -> &'static [wgpu::BufferBindingType] {
         const READ: wgpu::BufferBindingType = Storage { read_only: true };
         const WRITE: wgpu::BufferBindingType = Storage { read_only: false };
@@ -57,6 +60,7 @@ impl Module {
             Self::Shade => &[Uniform, Uniform, READ, READ, READ, READ, READ, WRITE, WRITE, Uniform, WRITE, READ, WRITE],
             Self::Pack => &[Uniform, READ, WRITE, WRITE],
             Self::Convolve => &[Uniform, READ, READ, WRITE, WRITE],
+            Self::Layer => &[READ, READ, READ, WRITE],
         }
     }
 }
@@ -78,11 +82,12 @@ pub enum Pipeline {
     Pack,
     BlurAcross,
     BlurDown,
+    BlurLayer,
 }
 
 impl Pipeline {
     /// Only these can be used, so none escapes the checks of other systems' compilers.
-    pub const ALL: [Self; 19] = [
+    pub const ALL: [Self; 20] = [
         Self::Shade(Antialias::Exact),
         Self::Shade(Antialias::Linear),
         Self::Shade(Antialias::Smoothstep),
@@ -102,6 +107,7 @@ impl Pipeline {
         Self::Pack,
         Self::BlurAcross,
         Self::BlurDown,
+        Self::BlurLayer,
     ];
 
     /// Those that make the masks of the sources with these bits, each with its workgroups for one step.
@@ -121,6 +127,7 @@ impl Pipeline {
         match self {
             Self::Pack => Module::Pack,
             Self::BlurAcross | Self::BlurDown => Module::Convolve,
+            Self::BlurLayer => Module::Layer,
             _ => Module::Shade,
         }
     }
@@ -139,6 +146,7 @@ impl Pipeline {
             Self::Pack => "pack",
             Self::BlurAcross => "blur_across",
             Self::BlurDown => "blur_down",
+            Self::BlurLayer => "blur_layer",
         }
     }
 

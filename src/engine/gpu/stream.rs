@@ -9,6 +9,7 @@ use super::convolve::Convolution;
 use super::device::{Gpu, Submission};
 use super::faults;
 use super::host_tiles::{self, TILE_BYTES};
+use super::layers::LayerPass;
 use super::masks;
 use super::passes::{Pass, Passes};
 use super::pipelines::begin;
@@ -35,6 +36,7 @@ const RECEIPT_BYTES: usize = 8;
 /// A shader leaves a pixel to the host after this many loop turns, where chains meet and at a seam.
 const HARDWARE_TURNS: [u32; 2] = [200_000, 2_000_000];
 const SOFTWARE_TURNS: [u32; 2] = [20_000, 8_000];
+const NODES_USAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC);
 /// From this many tiles in a pass on, a workgroup for each keeps a GPU busy.
 const MANY_TILES: usize = 2048;
 
@@ -57,19 +59,42 @@ pub struct GpuStream<'a> {
 /// A draw list that the GPU may still be painting. Its stream cannot start another until it is completed.
 pub struct Started {
     submission: Submission,
-    /// After the last draw list, the buffer with the receipt, and how many bytes of pixels come before that.
-    readback: Option<(wgpu::Buffer, usize)>,
+    /// The buffer with the receipt, and how many bytes of pixels come before that.
+    readback: (wgpu::Buffer, usize),
+    ends_unit: bool,
 }
 
 impl GpuStream<'_> {
     /// Starts to paint a draw list, and after the last to pack the work unit.
     pub fn start(&mut self, job: &Job, unit: &WorkUnit, list: &DrawList, to: PackTarget) -> Result<Started> {
+        for layers in LayerPass::all(list) {
+            let node_count: usize = list.parts.iter().map(|part| part.nodes as usize).sum();
+            self.buffers.nodes.at_least(self.gpu, node_count * size_of::<Node>(), NODES_USAGE)?;
+            let started = self.submit(job, unit, &DrawList::of_layers(layers.cells), Some(&layers), &to)?;
+            self.complete(started, |_| ())?;
+            job.stop.check()?;
+        }
+        self.submit(job, unit, list, None, &to)
+    }
+
+    /// With `layers`, the list is theirs.
+    fn submit(
+        &mut self,
+        job: &Job,
+        unit: &WorkUnit,
+        list: &DrawList,
+        layers: Option<&LayerPass>,
+        to: &PackTarget,
+    ) -> Result<Started> {
         let (gpu, buffers) = (self.gpu, &mut self.buffers);
         buffers.serial = buffers.serial.wrapping_add(1).max(1);
         let (whole_packing, suits_fusing) = (packing(job, unit), suits_fusing(gpu, job, unit));
         let convolution = list.window.filter(|_| list.is_last).map(|window| Convolution::new(unit, window));
         // In a blurred picture, all but the packing is of a window's cells.
         let (job, unit) = list.window.map_or((job, unit), |window| (window.job, &window.unit));
+        let of_layers = layers.map(|layers| (job.for_layers(), layers.unit(unit)));
+        let (job, unit) = of_layers.as_ref().map_or((job, unit), |(job, unit)| (job, unit));
+        let origins = layers.map_or(&[][..], |layers| &layers.cells.origins);
         let passes = Passes::new(job, list, gpu.software, self.plan.slots);
         let ready = if list.is_first { host_tiles::underlays(job, unit) } else { Vec::new() };
         let of_image = |image| [job.background(image), [f32::from(keeps_residuals(job, image)); 4]];
@@ -113,6 +138,7 @@ impl GpuStream<'_> {
             most_turns,
             most_seam_turns,
             alarm: if self.plan.stands_by { 0 } else { CROWDED },
+            first_origin: if origins.is_empty() { 0 } else { paint_count as u32 },
             ..Zeroable::zeroed()
         };
         let uniforms: Vec<_> = passes.passes.iter().map(|pass| pass_uniform(job, unit, pass, common)).collect();
@@ -122,6 +148,7 @@ impl GpuStream<'_> {
         let first_uniform = Section { offset: upload.bytes as u64, size: size_of::<PassUniform>() as u64 };
         uniforms.iter().for_each(|uniform| _ = upload.section([bytes_of(uniform)]));
         let convolution = convolution.as_ref().map(|convolution| (convolution, convolution.sections(&mut upload)));
+        let layers = layers.map(|layers| (layers, layers.sections(&mut upload)));
         let mut sections = [
             first_uniform,
             upload.section([cast_slice(&starts)]),
@@ -129,7 +156,7 @@ impl GpuStream<'_> {
             upload.section([cast_slice(list.steps), cast_slice(&fittings)]),
             upload.section(array(0)),
             upload.section(residents.tables.iter().zip(array(1)).flat_map(|(table, words)| [cast_slice(table), words])),
-            upload.section([cast_slice(&backgrounds)].into_iter().chain(array(2))),
+            upload.section([cast_slice(&backgrounds)].into_iter().chain(array(2)).chain([cast_slice(origins)])),
         ];
         let start_offset = sections[6].offset + (size_of::<Word>() * paint_count) as u64;
         sections[6].size += start_bytes as u64;
@@ -167,9 +194,10 @@ impl GpuStream<'_> {
             record_bytes + start_bytes,
             Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST,
         )?;
-        let canvas = buffers.canvas.at_least(gpu, canvas_bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
+        let canvas = if layers.is_some() { &mut buffers.cells } else { &mut buffers.canvas };
+        let canvas = canvas.at_least(gpu, canvas_bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
         let status = buffers.status.at_least(gpu, status_bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
-        let nodes = buffers.nodes.at_least(gpu, node_count.max(1) * size_of::<Node>(), Usage::STORAGE)?;
+        let nodes = buffers.nodes.at_least(gpu, node_count.max(1) * size_of::<Node>(), NODES_USAGE)?;
         let listed_groups = buffers.listed_groups.at_least(gpu, 24, Usage::INDIRECT | Usage::COPY_DST)?;
         timed(Stage::Upload, || upload.write(&staging))?;
 
@@ -215,20 +243,22 @@ impl GpuStream<'_> {
             encoder.clear_buffer(&status, LISTS, Some(16));
             Ok::<_, Error>(())
         };
-        // Waits for all so far, and returns the numbers of the flags that are set.
-        let mut flagged = |encoder: &mut wgpu::CommandEncoder, flags: Section| {
-            let readback = buffers.flags.at_least(gpu, flags.size as usize, Usage::MAP_READ | Usage::COPY_DST)?;
-            encoder.copy_buffer_to_buffer(&status, flags.offset, &readback, 0, flags.size);
-            timed(Stage::Gpu, || {
-                gpu.finish(std::mem::replace(encoder, new_encoder()), &[(&readback, wgpu::MapMode::Read)])
-            })?;
-            let mut set: Vec<u32> = Vec::new();
-            read(&readback, flags.size as usize, |flags| {
-                set.extend((0..).zip(flags.chunks(4)).filter(|(_, flag)| flag[0] != 0).map(|(number, _)| number));
-                Ok(())
-            })
-            .map(|()| set)
-        };
+        // Waits for all so far, and returns some words of a buffer.
+        let mut fetch =
+            |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, Section { offset, size }: Section| {
+                let readback = buffers.fetched.at_least(gpu, size as usize, Usage::MAP_READ | Usage::COPY_DST)?;
+                encoder.copy_buffer_to_buffer(buffer, offset, &readback, 0, size);
+                timed(Stage::Gpu, || {
+                    gpu.finish(std::mem::replace(encoder, new_encoder()), &[(&readback, wgpu::MapMode::Read)])
+                })?;
+                let mut words = vec![0u32; size as usize / 4];
+                read(&readback, size as usize, |bytes| {
+                    bytemuck::cast_slice_mut(&mut words).copy_from_slice(bytes);
+                    Ok(())
+                })
+                .map(|()| words)
+            };
+        let set = |flags: Vec<u32>| (0..).zip(flags).filter(|(_, flag)| *flag != 0).map(|(number, _)| number);
         if first_flag > 0 {
             encoder.copy_buffer_to_buffer(&staging, no_groups.offset, &listed_groups, 0, 24);
         }
@@ -251,7 +281,7 @@ impl GpuStream<'_> {
                     let place = |own: u32| {
                         (pass.slots.start + own, (SCRATCH + 4 * (first_mask + SLOT_WORDS * own as usize)) as u64)
                     };
-                    let slots = flagged(&mut encoder, flags)?.into_iter().map(place).collect();
+                    let slots = set(fetch(&mut encoder, &status, flags)?).map(place).collect();
                     timed(Stage::Cpu, || masks::mend(gpu, (job, unit, list), &passes, slots, &status))?;
                 }
             }
@@ -271,7 +301,14 @@ impl GpuStream<'_> {
             }
         }
         if takes_seams {
-            let crowded = flagged(&mut encoder, tile_flags)?;
+            let crowded: Vec<u32> = set(fetch(&mut encoder, &status, tile_flags)?).collect();
+            for &(part, _) in list.layers.iter().filter(|_| !crowded.is_empty()) {
+                let (records, bytes) = (list.parts[part], |nodes: u32| u64::from(nodes) * size_of::<Node>() as u64);
+                if records.read_back.get().is_none() {
+                    let own = Section { offset: bytes(starts[part][3]), size: bytes(records.nodes) };
+                    _ = records.read_back.set(cast_slice(&fetch(&mut encoder, &nodes, own)?).to_vec());
+                }
+            }
             timed(Stage::Cpu, || host_tiles::paint(gpu, job, unit, list, crowded, &canvas))?;
         }
         let canvas = match convolution {
@@ -281,13 +318,14 @@ impl GpuStream<'_> {
             }
             None => canvas.clone(),
         };
-        if !list.ends_unit() {
-            let submission = timed(Stage::Gpu, || gpu.submit(encoder, &[(&staging, wgpu::MapMode::Write)]))?;
-            return Ok(Started { submission, readback: None });
+        if let Some((layers, [blurs, weights])) = layers {
+            let [cells, colors] = [&canvas, &nodes].map(wgpu::Buffer::as_entire_binding);
+            layers.run(gpu, &mut encoder, [blurs.binding(&records), weights.binding(&records), cells, colors])?;
         }
 
+        let ends_unit = list.ends_unit();
         mark(&mut encoder, Some(Stage::GpuPack));
-        if !fused {
+        if ends_unit && !fused {
             let group = gpu.pipelines.stage(Module::Pack).bind([
                 settings,
                 canvas.as_entire_binding(),
@@ -302,24 +340,26 @@ impl GpuStream<'_> {
             );
         }
         mark(&mut encoder, None);
-        let staged_bytes = if to.is_staged { 4 * packing.word_count as usize } else { 0 };
+        let staged_bytes = if ends_unit && to.is_staged { 4 * packing.word_count as usize } else { 0 };
         let readback =
             buffers.readback.at_least(gpu, staged_bytes + RECEIPT_BYTES, Usage::MAP_READ | Usage::COPY_DST)?;
         encoder.copy_buffer_to_buffer(&to.buffer, to.offset as u64, &readback, 0, staged_bytes as u64);
+        // Each draw list has a receipt, since the next may need a new buffer for its status.
         encoder.copy_buffer_to_buffer(&status, 0, &readback, staged_bytes as u64, RECEIPT_BYTES as u64);
         let maps = [(&staging, wgpu::MapMode::Write), (&readback, wgpu::MapMode::Read)];
         let submission = timed(Stage::Gpu, || gpu.submit(encoder, &maps))?;
-        Ok(Started { submission, readback: Some((readback, staged_bytes)) })
+        Ok(Started { submission, readback: (readback, staged_bytes), ends_unit })
     }
 
     /// Waits for a draw list. After the last, `take` gets the pixels if they are staged.
     pub fn complete(&mut self, started: Started, take: impl FnOnce(&[u8])) -> Result<()> {
         timed(Stage::Gpu, || self.gpu.wait(started.submission))?;
-        let Some((readback, staged_bytes)) = started.readback else { return Ok(()) };
+        let (readback, staged_bytes) = started.readback;
         Stopwatch::of(self.gpu, &mut self.buffers.stopwatch).map(|stopwatch| stopwatch.report(self.gpu)).transpose()?;
         read(&readback, staged_bytes + RECEIPT_BYTES, |bytes| {
             let (pixels, receipt) = bytes.split_at(staged_bytes);
             match bytemuck::pod_read_unaligned::<[u32; 2]>(receipt) {
+                [_, 0] if !started.ends_unit => {}
                 [serial, 0] if serial == self.buffers.serial => take(pixels),
                 [_, CROWDED] => return Err(Error::Fault(Fault::Crowded)),
                 _ => return Err(Error::Fault(Fault::MissingReceipt)),

@@ -51,6 +51,9 @@ records! {
         pub most_turns: u32,
         pub most_seam_turns: u32,
         pub alarm: u32,
+        /// Where `paints` has the corner of each tile of a layer's cells, or 0 for the tiles of a work unit.
+        pub first_origin: u32,
+        pub padding: u32,
     }
 
     pub struct Packing {

@@ -11,7 +11,7 @@ use super::tips::Tips;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::runtime::{Stop, deeper, require};
-use crate::base::tolerance::{CORNERS_FIT, FIT_BETWEEN_CORNERS, ROUNDING, SLIVER};
+use crate::base::tolerance::{CENTRES_FIT, CORNERS_FIT, FIT_BETWEEN_CORNERS, ROUNDING, SLIVER};
 use crate::geometry::boolean::{Clip, Csg, Leaf, MANY_PARTS, PLANE, Winding, simplified, united};
 use crate::geometry::curve::{Curve, Fit, Segment, rectangle, similarity_scale, stretches};
 use crate::geometry::offset::smooth::{self, Blob};
@@ -95,6 +95,7 @@ impl<'a> Builder<'a> {
     /// With `needed`, it must be right only there.
     fn part(&self, geometry: &Geometry, then: Affine, needed: Option<Rect>) -> Result<Csg> {
         self.stop.check()?;
+        let bounds = || geometry.rough_bounds(then);
         match geometry {
             Geometry::Boolean(operation, operands) => deeper(|| {
                 let own = geometry.bounds_beside_long_operand(then).filter(Rect::is_finite);
@@ -113,24 +114,20 @@ impl<'a> Builder<'a> {
                 failure.map_or(Ok(csg), Err)
             }),
             Geometry::Leaf(Figure::Text(text), transform) => self.text(*text, then * *transform),
-            _ => self.at_tips(|| geometry.rough_bounds(then), |builder| builder.whole(geometry, then)),
-        }
-    }
-
-    #[inline]
-    fn whole(&self, geometry: &Geometry, then: Affine) -> Result<Csg> {
-        match geometry {
             Geometry::Empty => Ok(Csg::constant(false)),
-            Geometry::Leaf(figure, transform) => self.figure(figure, then * *transform),
-            Geometry::Boolean(..) => self.region(geometry, then),
-            Geometry::Offset { base, inner: None, outer, corners, transform } => {
-                deeper(|| self.offsets(base, [*outer], *corners, then * *transform)).map(|[grown]| grown)
+            Geometry::Leaf(figure, transform) => self.at_tips(bounds, |own| own.figure(figure, then * *transform)),
+            Geometry::Offset { base, inner, outer, corners, transform } => self.at_tips(bounds, |own| {
+                let then = then * *transform;
+                deeper(|| match *inner {
+                    Some(inner) => {
+                        Ok(Csg::boolean(Boolean::Subtract, own.offsets(base, [*outer, inner], *corners, then)?))
+                    }
+                    None => own.offsets(base, [*outer], *corners, then).map(|[grown]| grown),
+                })
+            }),
+            Geometry::Smooth { transform, .. } => {
+                self.at_tips(bounds, |own| deeper(|| own.smooth(geometry, then * *transform)))
             }
-            Geometry::Offset { base, inner: Some(inner), outer, corners, transform } => {
-                let sides = deeper(|| self.offsets(base, [*outer, *inner], *corners, then * *transform))?;
-                Ok(Csg::boolean(Boolean::Subtract, sides))
-            }
-            Geometry::Smooth { transform, .. } => deeper(|| self.smooth(geometry, then * *transform)),
         }
     }
 
@@ -344,7 +341,11 @@ impl<'a> Builder<'a> {
             Figure::Curve(..) if self.is_for_centres => 96,
             _ => 12,
         };
-        let (pen, rule) = trace(figure, transform, self.fit, self.paper(capacity), self.stop)?;
+        let mut paper = self.paper(capacity);
+        if self.is_for_centres && matches!(figure, Figure::Stroke(Centerline::Curve(_), _)) {
+            paper.fit = Fit { tolerance: CENTRES_FIT, lever: f64::INFINITY, ..self.fit };
+        }
+        let (pen, rule) = trace(figure, transform, paper.fit, paper, self.stop)?;
         self.finish(pen, rule, false)
     }
 }

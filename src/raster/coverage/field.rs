@@ -9,6 +9,9 @@ use crate::base::tolerance::SMOOTH_TURN;
 use crate::raster::lanes::{Coverage, F, Mask, P, TINY, all, bits, each, settled};
 use crate::records::{FAR, FieldEdge, FieldRecord, MAX_SOFT_SAMPLES};
 
+/// In pixels.
+const SHORT_EDGE: f32 = 2.5;
+
 type NearEdges = SmallVec<[FieldEdge; 16]>;
 
 /// Where points are, seen from the nearest point of an edge.
@@ -121,6 +124,32 @@ fn nearest<S: Simd>(edges: &[FieldEdge], at: P<S>) -> Away<S> {
     best
 }
 
+/// A point of the boundary, and by how much at most it is further than the nearest. Of a short edge only the start is tried.
+#[inline(always)]
+fn nearly_nearest<S: Simd>(edges: &[FieldEdge], at: P<S>) -> (Away<S>, f32) {
+    let (mut least, mut toward, mut longest) = (all(at.x, FAR * FAR), P::splat(at.x.simd, [1.0, 0.0]), 0f32);
+    for edge @ &FieldEdge { a: [x0, y0], b: [x1, y1], .. } in edges {
+        let seen = match (x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0) {
+            squared if squared < SHORT_EDGE * SHORT_EDGE => {
+                longest = if squared > longest { squared } else { longest };
+                at - edge.a
+            }
+            _ => {
+                let Away { distance, direction, .. } = away(edge, at, false);
+                P { x: direction.x * distance, y: direction.y * distance }
+            }
+        };
+        let is_nearer = seen.squared().simd_lt(least);
+        least = least.min(seen.squared());
+        toward = P { x: is_nearer.select(seen.x, toward.x), y: is_nearer.select(seen.y, toward.y) };
+    }
+    let (distance, per_length) = (least.sqrt(), least.sqrt().max(TINY).recip());
+    (
+        Away { distance, direction: P { x: toward.x * per_length, y: toward.y * per_length }, bend: per_length },
+        longest.sqrt(),
+    )
+}
+
 /// A field as the blocks of one tile see it.
 struct TileField<'a, S: Simd> {
     edges: &'a [FieldEdge],
@@ -130,7 +159,7 @@ struct TileField<'a, S: Simd> {
     units: f32,
     /// Half of a pixel's diagonal.
     radius: f32,
-    /// The signed distance at the centre of each block.
+    /// The signed distance at the centre of each block. Unless it `is_exact`, it may be too near to 0.
     blocks: F<S>,
     /// For each edge, the blocks in which it may be the nearest.
     reached: SmallVec<[u16; 32]>,
@@ -141,15 +170,15 @@ struct TileField<'a, S: Simd> {
 
 impl<'a, S: Simd> TileField<'a, S> {
     #[inline(always)]
-    fn new(simd: S, words: &'a [Word], origin: [i32; 2]) -> Self {
+    fn new(simd: S, words: &'a [Word], origin: [i32; 2], is_exact: bool) -> Self {
         let FieldRecord { edges, origin: [x, y], pixel: [width, height], units, .. } = *read(words);
         let edges: &[FieldEdge] = read_all(&words[FieldRecord::WORDS..], edges);
         let (corner, pixel) = ([origin[0] as f32 - x, origin[1] as f32 - y], [width, height]);
         let (centres, radius) =
             ((P::block_centres(simd) + corner) * pixel, 0.5 * (width * width + height * height).sqrt());
-        let best = nearest(edges, centres);
+        let (best, excess) = if is_exact { (nearest(edges, centres), 0.0) } else { nearly_nearest(edges, centres) };
         let (top, bottom) = (centres.y[0], centres.y[15]);
-        let (least, mut reached) = (best.distance, SmallVec::with_capacity(edges.len()));
+        let (least, mut reached) = ((best.distance - excess).max(0.0), SmallVec::with_capacity(edges.len()));
         for edge in edges {
             reached.push(bits(best.may_lose_to(edge, centres, [2.0 * width, 2.0 * height], 4.0 * radius).0));
         }
@@ -210,7 +239,7 @@ pub fn samples<S: Simd>(
     with_widths: bool,
     samples: &mut [Sample<S>; 16],
 ) {
-    let mut field = TileField::new(simd, words, origin);
+    let mut field = TileField::new(simd, words, origin, false);
     if with_widths {
         for block in each(wanted) {
             let at = (field.enter(block) + [0.5; 2]) * field.pixel;
@@ -250,7 +279,7 @@ pub fn samples<S: Simd>(
 /// Averages samples over each pixel. Each stands for a small square, whose own spread widens the edge a little.
 #[inline(always)]
 pub fn soft<S: Simd>(simd: S, words: &[Word], origin: [i32; 2], wanted: u16, coverage: &mut Coverage<S>) {
-    let (mut field, level) = (TileField::new(simd, words, origin), read::<FieldRecord>(words).level);
+    let (mut field, level) = (TileField::new(simd, words, origin, true), read::<FieldRecord>(words).level);
     let (radius, units) = (field.radius, field.units);
     let (blocks, reach) = (field.blocks * units - level, SOFT_REACH + 4.0 * radius * units);
     coverage.full = wanted & bits(blocks.simd_le(-reach));

@@ -58,15 +58,11 @@ fn resolved(csg: &Csg, sliver: f64) -> Option<Vec<Segment>> {
         let (mut found, mut reversed) =
             (Vec::with_capacity(leaves.iter().map(|leaf| leaf.0.len()).sum::<usize>() + 8), 0);
         arrangement.for_each_piece(|piece, own, windings| {
-            let inside = |leaf: usize| u32::from(leaves[leaf].1.is_inside(windings[leaf])) << leaf;
-            let outer = (0..leaves.len()).map(inside).sum::<u32>();
-            let inner = outer & !(1 << own) | u32::from(leaves[own].1.is_inside(windings[own] + 1)) << own;
-            let sides = [outer, inner].map(|bits| match operation {
-                Boolean::Union => bits != 0,
-                Boolean::Intersect => bits.count_ones() as usize == leaves.len(),
-                Boolean::Subtract => bits == 1,
-                Boolean::Xor => bits.count_ones() % 2 == 1,
-            });
+            let holds = |step: i32| {
+                let wound = |leaf: usize| windings[leaf] + if leaf == own { step } else { 0 };
+                operation.holds((0..leaves.len()).map(|leaf| leaves[leaf].1.is_inside(wound(leaf))))
+            };
+            let sides = [holds(0), holds(1)];
             // A run of pieces that goes the other way is put in order when it ends.
             if sides != [true, false]
                 || found.get(reversed..).and_then(<[Segment]>::last).is_some_and(|last| last.from != piece.from)

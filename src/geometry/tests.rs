@@ -268,7 +268,7 @@ fn a_round_stroke_holds_the_points_near_its_line() {
         let (points, width, closed) = (dice.points(), 1.0 + dice.number(16.0), seed % 3 == 0);
         let style = StrokeStyle {
             has_pieces: false,
-            is_cut: [false; 2],
+            ends: [None; 2],
             width,
             cap: Cap::Round,
             join: Join::Round,
@@ -331,7 +331,7 @@ fn a_line_that_doubles_back_stays_near_itself() {
     ];
     let style = StrokeStyle {
         has_pieces: false,
-        is_cut: [false; 2],
+        ends: [None; 2],
         width: 0.125,
         cap: Cap::Butt,
         join: Join::Miter,

@@ -156,6 +156,40 @@ def test_a_texture_is_blurred_with_its_shape(sigma, has_alpha, engine):
         assert_blurred(found[..., channel], expected[..., channel])
 
 
+@pytest.mark.parametrize("blur", [0.4, 3, 13, 60])
+@pytest.mark.parametrize("extent", [(0, 400, 400, 0), (0, 400, 200, 0)], ids=["even", "uneven"])
+def test_a_ramp_stays_a_ramp_far_from_its_shape_s_edges(blur, extent, engine):
+    ramp = sc.LinearGradient(-1000, 0, 1000, 0, [(0, 0, 0, 1.0), (1.0, 0, 0, 1.0)])
+    canvas = sc.Canvas(400, 400, extent=extent).box(200, 200, 1900, 1900, fill=ramp, blur=blur)
+    found = canvas.render(dtype=np.float32, region=(150, 30, 400, 70), engine=engine)
+    np.testing.assert_allclose(found[..., 0] - (np.arange(150.5, 400) + 1000) / 2000, 0, atol=2e-5)
+    np.testing.assert_array_equal(found[..., 3], 1)
+
+
+def test_many_blurred_paints_have_the_same_bytes_alone_and_in_a_region(engine):
+    """They are more than a shader takes together."""
+    rng = np.random.default_rng(0)
+    x, y, blur = *rng.uniform(8, 56, (2, 12, 8)), rng.uniform(0.5, 2, (12, 8))
+    canvas = sc.Canvas(64, 64, batch=12).star(
+        x, y, 14, 6, fill=sc.Texture(rng.random((9, 9, 4))), stroke="red", blur=blur
+    )
+    together = canvas.render(dtype=np.float32, engine=engine)
+    assert together[7].tobytes() == canvas[7].render(dtype=np.float32, engine=engine).tobytes()
+    part = canvas.render(dtype=np.float32, region=(19, 5, 50, 41), engine=engine)
+    assert part.tobytes() == together[:, 5:41, 19:50].tobytes()
+
+
+def test_a_blurred_gradient_under_a_seam_that_the_host_takes(engine):
+    """Forty slices erase half of one column of pixels."""
+    ramp = sc.LinearGradient(-100, 0, 100, 0, [0.0, 1.0])
+    borders = np.linspace(16, 16.5, 41)
+    canvas = sc.Canvas(32, 32).box(16, 16, 100, 100, fill=ramp, blur=1)
+    canvas.draw(sc.Box.from_corners(borders[:-1], -1, borders[1:], 33), blend="erase")
+    found = canvas.render(dtype=np.float32, seamless=True, premultiplied=True, engine=engine)
+    expected = (np.arange(32) + 100.5) / 200 * np.where(np.arange(32) == 16, 0.5, 1)
+    np.testing.assert_allclose(found[..., 0] - expected, 0, atol=2e-4)
+
+
 def test_a_speck_takes_its_colour_from_a_gradient_and_keeps_its_place(engine):
     ramp = sc.LinearGradient(0, 0, 32, 0, [0.0, 1.0])
     found = (

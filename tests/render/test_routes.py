@@ -83,7 +83,17 @@ def test_curves_reach_the_engine(name, size, extent, engine):
 
 
 @pytest.mark.parametrize(
-    "name", ["ellipse", "star", "path", "even-odd path with a hole", "closed Bezier", "word", "(disc | box) - disc"]
+    "name",
+    [
+        "ellipse",
+        "star",
+        "path",
+        "even-odd path with a hole",
+        "closed Bezier",
+        "word",
+        "(disc | box) - disc",
+        "ellipse - ellipse",
+    ],
 )
 @pytest.mark.parametrize("align", ["inside", "center", "outside"])
 @pytest.mark.parametrize("extent", EXTENTS)
@@ -140,3 +150,12 @@ def test_a_crowded_image_and_its_neighbours_keep_their_bytes_in_a_batch(rule, en
         alone, counts = routed(canvas[index], engine)
         assert ("crowded" in counts) == (engine == "gpu" and index == 1)
         assert together[index].tobytes() == alone.tobytes()
+
+
+def test_a_crowded_tile_is_mended_when_later_draws_need_more_room(engine):
+    """The dots take several draw lists, and the last of those has the most masks."""
+    sc.release_memory()
+    x, y = np.random.default_rng(0).uniform(40, 250, (2, 800_000))
+    canvas = sc.Canvas(256, 256).polygon(TANGLE).circle(x, y, 0.1).ellipse(x[:300], y[:300], 9, 5)
+    found = canvas.render(dtype=np.float32, channels="alpha", seamless=False, engine=engine)
+    assert_covers(found[:24, :24], tangle_region("nonzero"))

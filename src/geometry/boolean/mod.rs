@@ -18,7 +18,7 @@ mod stacking;
 mod sweep;
 mod visibility;
 
-pub use boundary::{boundary_edges, for_each_boundary_edge, simplified};
+pub use boundary::{boundary_edges, for_each_boundary_edge, is_near, simplified};
 pub use cell::{Cell, PLANE, cut_across, halves, sides_of, wall_steps};
 pub use clip::Clip;
 pub use confine::{confined, leaf_within};

@@ -77,9 +77,9 @@ impl RegionName {
                     Centerline::Points(points) => (false, place(points)),
                 };
                 let options =
-                    [[7, is_curve.into()], [style.cap as usize, style.join as usize], line, place(style.dash)];
+                    [[7, is_curve.into()], [style.closed.into(), style.join as usize], line, place(style.dash)];
                 self.add(options.as_flattened(), &[style.width, style.miter_limit, style.dash_offset]);
-                self.add(&[style.closed, style.has_pieces, style.is_cut[0], style.is_cut[1]].map(usize::from), &[]);
+                self.add(&[style.has_pieces.into(), style.caps()[0] as usize, style.caps()[1] as usize], &[]);
             }
             Figure::Text(text) => self.add([[8, 0], place(text.placed)].as_flattened(), &[text.line_height]),
         }

@@ -9,15 +9,14 @@ use crate::base::error::Result;
 use crate::base::runtime::require;
 use crate::geometry::boolean::{Csg, MANY_PARTS, share_in_piles, united};
 use crate::geometry::curve::{NOWHERE, hull, including, is_gap};
-use crate::geometry::region::{Centerline, Figure, StrokeStyle};
+use crate::geometry::region::{Cap, Centerline, Figure, Join, StrokeStyle};
 use crate::geometry::trace::distinct;
 
 /// A piece has at least this many points, and is this many times as long as the pen is wide.
 const PIECE: (usize, f64) = (8, 4.0);
 /// A line is left whole if a smaller share of its pieces lie in piles.
 const LEAST_PILED: f64 = 0.1;
-/// Or if it is more than this many times as long as its pieces are across. Most of such a scribble lies deep inside it,
-/// which cells find sooner.
+/// It is a [scribble](super::scribble) if it is more than this many times as long as its pieces are across.
 const SCRIBBLE: f64 = 2.0;
 
 impl Builder<'_> {
@@ -43,12 +42,15 @@ impl Builder<'_> {
         let across: f64 = hulls.iter().map(|own| own.size().to_vec2().length()).sum();
         let bounds =
             hulls.iter().map(|own| transform.transform_rect_bbox(own.inflate(style.width / 2.0, style.width / 2.0)));
-        if steps.map(Vec2::length).sum::<f64>() > SCRIBBLE * across || share_in_piles(bounds) < LEAST_PILED {
+        if steps.map(Vec2::length).sum::<f64>() > SCRIBBLE * across {
+            return if style.join == Join::Round { self.scribble(&runs, style, transform) } else { Ok(None) };
+        }
+        if share_in_piles(bounds) < LEAST_PILED {
             return Ok(None);
         }
         let parts = pieces.into_iter().map(|(run, range)| {
-            let is_cut = [range.start > 0, range.end < run.len()];
-            self.traced(&Figure::Stroke(Centerline::Points(&run[range]), StrokeStyle { is_cut, ..style }), transform)
+            let ends = [range.start > 0, range.end < run.len()].map(|is_cut| is_cut.then_some(Cap::Butt));
+            self.traced(&Figure::Stroke(Centerline::Points(&run[range]), StrokeStyle { ends, ..style }), transform)
         });
         united(parts.collect::<Result<_>>()?, self.fit.view, self.stop).map(Some)
     }

@@ -7,6 +7,7 @@ mod grown;
 mod laps;
 mod reach;
 mod refine;
+mod scribble;
 mod shared;
 mod tips;
 mod unfitted;

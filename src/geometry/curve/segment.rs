@@ -238,7 +238,7 @@ impl Segment {
     pub fn crossings(&self, other: &Self) -> [Point; 2] {
         let (curve, other) = if other.curvature.abs() > self.curvature.abs() { (other, self) } else { (self, other) };
         let (half, start) = (0.5 * curve.curvature, other.from - curve.from);
-        let [normal, other_normal] = [curve, other].map(|segment| -segment.tangents()[0].turn_90());
+        let (normal, other_normal) = (-curve.tangents()[0].turn_90(), -other.tangents()[0].turn_90());
         let share = if half == 0.0 { 0.0 } else { other.curvature / curve.curvature };
         let across = other_normal - start * other.curvature - normal * share;
         let constant = 0.5 * other.curvature * start.hypot2() - other_normal.dot(start);
@@ -247,7 +247,8 @@ impl Segment {
         let (b, c) = (normal.dot(along), half * foot.hypot2() + normal.dot(foot));
         let discriminant = b * b - 4.0 * half * c;
         let q = -0.5 * (b + greater(discriminant, 0.0).sqrt().copysign(b));
-        [q / half, if discriminant > 0.0 { c / q } else { f64::NAN }].map(|t| curve.from + foot + along * t)
+        let (first, second) = (q / half, if discriminant > 0.0 { c / q } else { f64::NAN });
+        [curve.from + foot + along * first, curve.from + foot + along * second]
     }
 }
 

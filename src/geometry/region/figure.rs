@@ -103,8 +103,8 @@ pub struct StrokeStyle<'a> {
     pub closed: bool,
     /// Whether each piece between gaps is a line of its own, and so is closed on its own.
     pub has_pieces: bool,
-    /// Whether its start, and its end, lie within a longer line, and so have no cap.
-    pub is_cut: [bool; 2],
+    /// The caps of its start and its end, where those lie within a longer line.
+    pub ends: [Option<Cap>; 2],
     pub miter_limit: f64,
     /// Lengths on and off in turn; empty for a solid line.
     pub dash: &'a [f64],
@@ -115,7 +115,7 @@ impl StrokeStyle<'_> {
     /// At the start and at the end.
     #[inline]
     pub fn caps(&self) -> [Cap; 2] {
-        self.is_cut.map(|is_cut| if is_cut { Cap::Butt } else { self.cap })
+        self.ends.map(|own| own.unwrap_or(self.cap))
     }
 
     /// How far the stroke can lie from its centre line.

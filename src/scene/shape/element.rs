@@ -293,7 +293,7 @@ impl<'a> PlacedElement<'a> {
                     join: *join,
                     closed: *closed,
                     has_pieces,
-                    is_cut: [false; 2],
+                    ends: [None; 2],
                     miter_limit,
                     dash,
                     dash_offset,

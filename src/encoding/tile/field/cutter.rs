@@ -161,7 +161,13 @@ impl FieldCutter<'_> {
             |&own: &u32| runs.map_or(own..own + 1, |runs| runs.starts[own as usize]..runs.starts[own as usize + 1]);
         let (size, count) = (tiles.size().max_side(), near.edges.iter().map(|own| members(own).len()).sum::<usize>());
         if size > SIDE && (size > self.max_side || count > self.max_edges) {
-            halves(tiles).into_iter().for_each(|half| self.cut(half, near));
+            for half in halves(tiles) {
+                // A half of a crowded square drops too few edges to pay for choosing them.
+                match count > 4 * self.max_edges && half.size().max_side() == size {
+                    true => halves(half).into_iter().for_each(|quarter| self.cut(quarter, near)),
+                    false => self.cut(half, near),
+                }
+            }
         } else if near.are_runs {
             let mut edges = Vec::with_capacity(count);
             near.edges.iter().for_each(|own| edges.extend(members(own)));

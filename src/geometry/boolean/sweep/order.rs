@@ -71,11 +71,11 @@ impl Strand {
 /// The stretches do not depend on `y` or on which strand is named first, so a swapped pair never swaps back.
 #[inline]
 pub fn compare(strands: &mut [Strand], pair: [usize; 2], edges: &[Segment], y: f64, sliver: f64) -> (Ordering, f64) {
-    let [a, b] = pair.map(|strand| strands[strand]);
+    let (a, b) = (strands[pair[0]], strands[pair[1]]);
     if a.right + sliver < b.left {
         return (Ordering::Less, f64::INFINITY);
     }
-    let [mut i, mut j] = pair.map(|strand| strands[strand].advance(edges, y));
+    let (mut i, mut j) = (strands[pair[0]].advance(edges, y), strands[pair[1]].advance(edges, y));
     let (mut order, mut reached) = (None, y);
     for _ in 0..LOOKAHEAD {
         let (e, g) = (&edges[i], &edges[j]);
@@ -112,10 +112,11 @@ fn crossing_heights(e: &Segment, g: &Segment, top: f64, bottom: f64, sliver: f64
     let is_clear = |room: f64| room > sliver || (room > 0.0 && room > margin());
     let kept = |y: f64| if is_clear(y - top) && is_clear(bottom - y) { y } else { bottom };
     if e.curvature == 0.0 && g.curvature == 0.0 {
-        let [above, below] = [top, bottom].map(|y| e.x_at(y) - g.x_at(y));
+        let (above, below) = (e.x_at(top) - g.x_at(top), e.x_at(bottom) - g.x_at(bottom));
         return [kept(top + (bottom - top) * (above / (above - below))), bottom];
     }
-    let [first, second] = e.crossings(g).map(|point| kept(point.y));
+    let [first, second] = e.crossings(g);
+    let (first, second) = (kept(first.y), kept(second.y));
     [lesser(first, second), greater(first, second)]
 }
 

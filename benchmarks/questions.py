@@ -16,13 +16,16 @@ from timing import BRIEFLY, measure, milliseconds, table
 
 import sdfcanvas as sc
 
-KINDS = (*kind_scenes.FILLED, "smooth unions")
+KINDS = [(kind, stroked) for kind, stroked in kind_scenes.KINDS if not kind.startswith(("blurred", "feathered"))]
 # Distances are checked at every so many pixels along each axis.
 STEP = 5
 
 
 class Expected:
-    """The right answers for one image, from shapely. Each method gives the error of a whole batch's result there."""
+    """The right answers for one image, from shapely. Each method gives the error of a whole batch's result there.
+
+    A stroke lies inside its shape, so it changes none of them.
+    """
 
     def __init__(self, kind: str, given: kind_scenes.Batch, image: int) -> None:
         size, draws = given.shapes.size, given.shapes.x.shape[1]
@@ -74,15 +77,16 @@ QUESTIONS = {
 
 
 def on_engine(engine: str, given: kind_scenes.Batch, expected: dict[str, list[Expected]], with_cuda: bool) -> None:
-    def job(question: Question, kind: str) -> Any:
-        return question.ask(kind_scenes.queue(kind, given), engine=engine, **device if question.can_stay_on_gpu else {})
+    def job(question: Question, kind: str, stroked: bool) -> Any:
+        canvas = kind_scenes.queue(kind, given, stroked)
+        return question.ask(canvas, engine=engine, **device if question.can_stay_on_gpu else {})
 
     rows, device = [], {"device": "cuda"} if with_cuda else {}
-    for kind in KINDS:
-        plain = measure(functools.partial(kind_scenes.render, kind, False, given, engine=engine, **device), BRIEFLY)
-        rows.append([kind, milliseconds(plain.warm)])
+    for kind, stroked in KINDS:
+        plain = measure(functools.partial(kind_scenes.render, kind, stroked, given, engine=engine, **device), BRIEFLY)
+        rows.append(["stroked " * stroked + kind, milliseconds(plain.warm)])
         for question in QUESTIONS.values():
-            timing = measure(functools.partial(job, question, kind), BRIEFLY)
+            timing = measure(functools.partial(job, question, kind, stroked), BRIEFLY)
             error = np.max([question.error(image, timing.result) for image in expected[kind]])
             rows[-1].append(f"{milliseconds(timing.warm)} ({error:.1g})")
     title = f"{engine}{' to CUDA' * with_cuda}, {sc.get_num_threads()} threads: ms (largest error)"
@@ -95,7 +99,7 @@ def questions(images: int = 2000) -> None:
     The errors of distances and boxes are in pixels, and that of the instance map is its share of wrong pixels.
     """
     given, threads = kind_scenes.batch(images), sc.get_num_threads()
-    expected = {kind: [Expected(kind, given, image) for image in (0, images - 1)] for kind in KINDS}
+    expected = {kind: [Expected(kind, given, image) for image in (0, images - 1)] for kind in dict(KINDS)}
     has_cuda = "NVIDIA" in sc.engine_info().name
     if has_cuda and not importlib.util.find_spec("torch"):
         print('questions: device="cuda" is left out, since its results are read with PyTorch\n')

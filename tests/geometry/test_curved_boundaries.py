@@ -10,7 +10,7 @@ from shapely import affinity
 import sdfcanvas as sc
 
 from support.labels import assert_visible
-from support.truth import curves, pairs, zones
+from support.truth import curves, fonts, pairs, zones
 from support.truth import reference as ref
 from support.truth.round_numbers import CAPS, JOINS
 
@@ -88,6 +88,23 @@ def test_a_stroke_that_bends_gently_has_its_width_times_its_length():
     assert sc.Stroke(sc.Path("M-100 25Q0 -25 100 25"), 30).area() == pytest.approx(30 * length, rel=1e-9)
 
 
+def test_a_stroke_with_tiny_sides_shrinks_by_half_its_width():
+    """Its first cubic nearly has a cusp, and leaves sides that are straight but for rounding."""
+    x = [17.267239350913993, 16.14013526353209, 16.976819514977578, 17.668699382741984]
+    y = [14.056947517310196, 14.189163438057497, 16.468896411360408, 17.573429274179624]
+    x += [16.35256807433808, 17.267927619443867, 14.57393579728032]
+    y += [15.519129197954914, 16.97164239871496, 14.987590626372269]
+    stroke = sc.Stroke(sc.Bezier(np.c_[x, y]), 2, cap="square")
+    assert stroke.offset(-1.1, join="miter").area() < stroke.offset(-1, join="miter").area() < stroke.offset(-1).area()
+
+
+def test_an_outline_whose_sides_are_loosely_joined():
+    arguments = ("8is", 4, 22, 9.768641211350271)
+    word, region = sc.Text(*arguments), fonts.region(*arguments)
+    found = sc.Canvas(32, 32).draw(word.outline(1, align="center")).annotate().area
+    assert found[0] == pytest.approx(ref.grown(region, 0.5).area - ref.grown(region, -0.5).area, abs=0.01)
+
+
 def test_draws_that_touch_do_not_change_the_labels_of_those_elsewhere():
     """Two boxes abut and a smooth union lies between them, beside an ellipse that another covers in part."""
     canvas = sc.Canvas(96, 32).ellipse(16, 16, 12, 5, angle=[0.2, 0.2 + np.pi / 2]).box([60, 70], 16, 10, 8)
@@ -109,7 +126,7 @@ def walk(seed, cap):
     return points, ref.polyline(points[np.r_[True, np.diff(points, axis=0).any(1)]], 1.5, cap)
 
 
-@pytest.mark.parametrize(("seed", "cap"), [(0, "round"), (1, "round"), (2, "butt"), (3, "square")])
+@pytest.mark.parametrize(("seed", "cap"), [(0, "round"), (1, "round"), (4, "butt"), (3, "square")])
 @pytest.mark.parametrize("matrix", [(1, 0, 0, 1), (0.9, 0.2, 0.1, -0.7)], ids=["plain", "sheared"])
 def test_a_random_walk(seed, cap, matrix, engine):
     (points, region), (a, b, c, d) = walk(seed, cap), matrix

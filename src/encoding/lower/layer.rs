@@ -88,7 +88,7 @@ struct Layer<'a> {
 }
 
 /// Some tiles, which are in order and near each other.
-type Block<'a> = &'a [(Spot, TileCell)];
+type CellBlock<'a> = &'a [(Spot, TileCell)];
 
 /// The pixels of the tiles from one to another.
 fn pixels(first: i32, last: i32) -> Range<usize> {
@@ -97,7 +97,7 @@ fn pixels(first: i32, last: i32) -> Range<usize> {
 
 impl Layer<'_> {
     /// The cells that a block takes.
-    fn unit(&self, block: Block, sweeps_in_shader: bool) -> WorkUnit {
+    fn unit(&self, block: CellBlock, sweeps_in_shader: bool) -> WorkUnit {
         let ([across, down], all) = (&self.kernels, || block.iter().map(|tile| tile.0.column));
         let columns = across.cells(&pixels(all().min().unwrap_or(0), all().max().unwrap_or(0)));
         let rows = down.cells(&pixels(block[0].0.row, block[block.len() - 1].0.row));
@@ -128,7 +128,7 @@ impl Layer<'_> {
     }
 
     /// Leaves the cells to a shader, and returns the place of each tile's pattern.
-    fn for_shader(&self, block: Block, Part { records, layers, .. }: &mut Part) -> Result<Vec<Option<usize>>> {
+    fn for_shader(&self, block: CellBlock, Part { records, layers, .. }: &mut Part) -> Result<Vec<Option<usize>>> {
         let (unit, [across, down]) = (self.unit(block, true), &self.kernels);
         let copies = 1 + usize::from(self.opacity.is_none());
         let reads = copies * block.len() * TILE * across.taps() * down.cells(&(0..TILE)).len();
@@ -178,7 +178,7 @@ impl Layer<'_> {
     }
 
     /// Works out the colours, and returns the place of each tile's pattern unless that is clear.
-    fn blurred(&self, block: Block, scratch: &mut Part, records: &mut Records) -> Result<Vec<Option<usize>>> {
+    fn blurred(&self, block: CellBlock, scratch: &mut Part, records: &mut Records) -> Result<Vec<Option<usize>>> {
         let white = self.opacity.is_none().then(|| self.means(block, true, scratch)).transpose()?;
         let pattern = |(tile, mut colors): (usize, [Rgba; TILE_PIXELS])| {
             for (pixel, color) in colors.iter_mut().enumerate().filter(|_| self.opacity != Some(0.0)) {
@@ -198,7 +198,7 @@ impl Layer<'_> {
     }
 
     /// The premultiplied colours of a block's tiles.
-    fn means(&self, block: Block, is_white: bool, scratch: &mut Part) -> Result<Vec<[Rgba; TILE_PIXELS]>> {
+    fn means(&self, block: CellBlock, is_white: bool, scratch: &mut Part) -> Result<Vec<[Rgba; TILE_PIXELS]>> {
         let (unit, [across, down]) = (self.unit(block, false), &self.kernels);
         let mut painted = vec![Pixels::clear(); unit.tiles()];
         let mut tiles = painted.iter_mut();

@@ -9,7 +9,7 @@ use super::linear::{greater, lesser};
 use super::monotone::{MonotoneCurve, goes_on};
 use super::rational::{Knot, Rational};
 use super::segment::Segment;
-use crate::base::tolerance::{CUSP_REACH, LOOSE_JOINT, NEGLIGIBLE, PLAIN_SINE};
+use crate::base::tolerance::{CUSP_REACH, LOOSE_JOINT, NEGLIGIBLE, PLAIN_SINE, SINGLE};
 
 /// The most steps toward a crossing.
 const STEPS: usize = 6;
@@ -58,10 +58,12 @@ impl<'a> CurveSpan<'a> {
         lesser(greater(t, self.knots[0].t), self.knots[1].t)
     }
 
-    fn halves(&self) -> [Self; 2] {
+    /// `None` if it is only the gap of a loose joint, which no halving would shorten.
+    fn halves(&self) -> Option<[Self; 2]> {
         let [first, last] = self.knots;
+        ((last.t - first.t).abs() > SINGLE * SINGLE).then_some(())?;
         let middle = self.curve.knot(0.5 * (first.t + last.t));
-        [Self::new(self.curve, [first, middle]), Self::new(self.curve, [middle, last])]
+        Some([Self::new(self.curve, [first, middle]), Self::new(self.curve, [middle, last])])
     }
 
     /// Whether it starts at a cusp of a parallel, where `before` ends, and the two bend away from their common tangent.
@@ -157,11 +159,11 @@ impl<F: FnMut(CurveCrossing)> CrossingSearch<F> {
         }
         (greater(a.hypot2(), b.hypot2()) > 16.0 * clearance * clearance).then_some(())?;
         if a.hypot2() > b.hypot2() {
-            let [early, late] = e.halves();
+            let [early, late] = e.halves()?;
             self.compare(&early, g, [joints[0], false])?;
             self.compare(&late, g, [false, joints[1]])
         } else {
-            let [early, late] = g.halves();
+            let [early, late] = g.halves()?;
             self.compare(e, &early, [false, joints[1]])?;
             self.compare(e, &late, [joints[0], false])
         }

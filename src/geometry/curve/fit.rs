@@ -145,8 +145,8 @@ impl Fit {
         let bounds = hull_bounds(hull);
         // Far from the origin, rounding is coarser than any tolerance.
         let noise = FEW_PLACES * (hull[0].x.abs() + hull[0].y.abs());
-        let speck = 0.1 * self.tolerance + greater(EVALUATION * curve.magnitude(start), noise);
-        let is_speck = bounds.size().max_side() <= speck;
+        let rounding = greater(EVALUATION * curve.magnitude(start), noise);
+        let is_speck = bounds.size().max_side() <= 0.1 * self.tolerance + rounding;
         if is_speck || depth == MAX_DEPTH || !bounds.is_finite() || !self.view.overlaps(bounds) {
             return segments.extend((hull[0] != hull[3]).then_some(Segment::line(hull[0], hull[3])));
         }
@@ -158,7 +158,9 @@ impl Fit {
         let pieces = match biarc(hull) {
             Some(biarc) => {
                 let around = bounds.inflate(2.0 * self.evolute_reach, 2.0 * self.evolute_reach);
-                let reach = if self.exposed.iter().any(|&end| around.contains(end)) { self.evolute_reach } else { 0.0 };
+                let is_exposed = self.evolute_reach > 0.0 && self.exposed.iter().any(|&end| around.contains(end));
+                // Where only rounding bends a stretch, its centres seem to stray the more, the shorter it gets.
+                let reach = if is_exposed && bends_beyond(hull, rounding) { self.evolute_reach } else { 0.0 };
                 let error = biarc.error(curve, (start, end), self.lever).max(biarc.evolute_error(hull, reach));
                 let (curvature, chord) = (biarc.arcs[0].curvature, hull[3] - hull[0]);
                 let allowed = |pieces: f64| match self.slack > 0.0 && hides_steps(curvature, chord / pieces) {
@@ -186,6 +188,12 @@ impl Fit {
 #[inline]
 pub fn hides_steps(curvature: f64, chord: Vec2) -> bool {
     16.0 * curvature.abs() > 1.0 || chord.hypot2() < 4.0
+}
+
+/// Whether a control point is further than that from the chord's line.
+#[inline]
+fn bends_beyond([a, b, c, d]: [Point; 4], distance: f64) -> bool {
+    greater((b - a).cross(d - a).abs(), (c - a).cross(d - a).abs()) > distance * (d - a).hypot()
 }
 
 #[inline]

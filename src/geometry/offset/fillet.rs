@@ -405,7 +405,9 @@ impl FilletTracer<'_> {
         let mut rest = &self.samples[..];
         while rest.len() > 1 {
             let fit = |count: usize| Some((count, fitted(rest.get(..count)?, self.fillet.tolerance)?));
-            let longer = (1..).map(|pairs| 2 * pairs + 1).map_while(fit).last();
+            // Each try goes through all its samples, so the counts must grow by a factor.
+            let pairs = std::iter::successors(Some(1), |pairs| Some(pairs + 1 + pairs / 4));
+            let longer = pairs.map(|pairs| 2 * pairs + 1).map_while(fit).last();
             let (count, arcs) = longer.or_else(|| fit(2)).unwrap_or((2, [Segment::line(rest[0].0, rest[1].0); 2]));
             arcs.iter().for_each(|arc| self.pen.arc_to(arc.to, arc.curvature));
             rest = &rest[count - 1..];

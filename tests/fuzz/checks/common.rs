@@ -54,8 +54,7 @@ pub fn render(scene: &Scene, options: Options) -> Result<Vec<f32>> {
     Ok(alphas)
 }
 
-/// Whether a part is known to be slow: a stroke with many dashes, but too few to be refused, or a smooth boolean
-/// whose fillets could be very long for their radius.
+/// Whether a part is too much work for one run: so many dashes, or pairs of them under one pen, but too few to be refused.whose fillets could be very long for their radius.
 pub fn has_slow_part(geometry: &Geometry) -> bool {
     match geometry {
         Geometry::Leaf(Figure::Stroke(line, style), _) => {
@@ -73,14 +72,13 @@ pub fn has_slow_part(geometry: &Geometry) -> bool {
             };
             // A control polygon is longer than its curve, but not by a factor of 20.
             let dashes = length / style.dash.iter().sum::<f64>() * style.dash.len() as f64 / 2.0;
-            (500.0..20.0 * limits::REPEATS as f64).contains(&dashes)
+            let overlaps = (style.width * dashes / length).min(dashes);
+            dashes * (20.0 + overlaps) > 1e6 && dashes < 20.0 * limits::REPEATS as f64
         }
         Geometry::Empty | Geometry::Leaf(..) => false,
         Geometry::Boolean(_, operands) => operands.iter().any(has_slow_part),
         Geometry::Offset { base, .. } => has_slow_part(base),
-        Geometry::Smooth { operands, radius, .. } => operands.iter().any(|operand| {
-            let size = operand.rough_bounds(Affine::IDENTITY).map_or(0.0, |bounds| bounds.size().max_side());
-            has_slow_part(operand) || (1e4..1e12).contains(&(size / radius))
+        Geometry::Smooth { operands, .. } => operands.iter().any(has_slow_part),(size / radius))
         }),
     }
 }

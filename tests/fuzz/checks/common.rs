@@ -1,6 +1,6 @@
 //! The checks that both targets make.
 
-use kurbo::{Affine, PathEl, Point};
+use kurbo::{PathEl, Point};
 use sdfcanvas::base::color::Colors;
 use sdfcanvas::base::error::{Error, Result};
 use sdfcanvas::base::format::{Dtype, Format};

@@ -31,12 +31,15 @@ fn paint<S: Simd>(simd: S, tile: &Tile, pixels: &mut Pixels, residuals: &mut Res
     let mut machine = Machine::new(simd, tile);
     let mut held: Option<(Step, Coverage<S>)> = None;
     for (position, &step) in tile.steps.iter().enumerate() {
-        if position % READ_AHEAD == READ_AHEAD - 1 {
+        if position % READ_AHEAD == 0 && tile.steps.len() - position > MAX_SWEPT_DRAWS {
             // In a crowd each record is a cache miss. Read together, they wait for memory at the same time.
             let touched =
                 tile.steps[position..].iter().take(READ_AHEAD).filter(|step| step.source() == Source::Disc).map(
                     |&step| {
-                        tile.parts[step.part()].discs[step.index as usize].radius.to_bits()
+                        // Its two ends may lie in two cache lines.
+                        let disc = &tile.parts[step.part()].discs[step.index as usize];
+                        disc.centre.whole[0] as u32
+                            ^ disc.radius.to_bits()
                             ^ u32::from(matches!(tile.paint_of(step), StepPaint::Color(_)))
                     },
                 );

@@ -44,6 +44,12 @@ impl PaintRecord {
         })
     }
 
+    /// To the last bit.
+    #[inline]
+    pub fn is(self, other: Self) -> bool {
+        (0..4).all(|lane| self.0[lane].to_bits() == other.0[lane].to_bits())
+    }
+
     #[inline]
     pub fn get(self) -> StepPaint {
         if self.0[3] < 0.0 { StepPaint::Pattern(self.0[0] as usize) } else { StepPaint::Color(self.0) }

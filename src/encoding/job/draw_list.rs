@@ -21,7 +21,7 @@ const PART_BYTES: usize = 2 << 20;
 /// The most memory of a draw list, which a seamless tile may have all to itself.
 pub const MOST_LIST_BYTES: usize = 96 << 20;
 /// No draw that shows takes less.
-const LEAST_DRAW_BYTES: usize = 52;
+const LEAST_DRAW_BYTES: usize = 36;
 /// A work unit with fewer tiles than this is sorted in one piece.
 const MIN_GROUP_BITS: u32 = 9;
 

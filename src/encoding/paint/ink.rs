@@ -75,7 +75,11 @@ fn store_texture(
 
 #[inline]
 pub fn store_paint(paint: StepPaint, records: &mut Records) -> Stored {
-    records.paints.push(PaintRecord::new(paint));
+    let record = PaintRecord::new(paint);
+    // A crowd often has one colour, which then stays in the cache.
+    if !records.paints.last().is_some_and(|last| last.is(record)) {
+        records.paints.push(record);
+    }
     Stored { index: records.paints.len() - 1, opaque: paint.is_opaque() }
 }
 

@@ -14,13 +14,26 @@ pub fn disc<S: Simd>(simd: S, disc: &Disc, origin: [i32; 2], wanted: u16, covera
     coverage.full = wanted & bits((blocks + [2.0; 2]).squared().simd_le(radius * radius));
     coverage.cut = wanted & !coverage.full & bits((blocks - [2.0; 2]).positive().squared().simd_lt(radius * radius));
     for block in each(coverage.cut) {
-        let low = P::corners(simd, block) + corner;
+        let corners = P::corners(simd, block);
+        let (low, high) = (corners + corner, corners + [1.0; 2] + corner);
+        // Roots take most of the time, and those for the block's five lines along each axis fit in one vector.
+        let firsts = [block % 4 * 4, block / 4 * 4].map(|first| first as f32);
+        let lines = F::from_fn(simd, |lane| firsts[lane / 8] + (lane % 8) as f32 + corner[lane / 8]);
+        let halves = across(lines, radius).to_array();
+        let x = [
+            GridLine { at: low.x, half_chord: F::from_fn(simd, |lane| halves[lane % 4]) },
+            GridLine { at: high.x, half_chord: F::from_fn(simd, |lane| halves[1 + lane % 4]) },
+        ];
+        let y = [
+            GridLine { at: low.y, half_chord: F::from_fn(simd, |lane| halves[8 + lane / 4]) },
+            GridLine { at: high.y, half_chord: F::from_fn(simd, |lane| halves[9 + lane / 4]) },
+        ];
         let mut area = all(low.x, 0.0);
         // Each quadrant that the block reaches, mirrored into the first.
-        for (x, wide) in [(low.x, low.x[3] > -1.0), (-low.x - 1.0, low.x[0] < 0.0)] {
-            for (y, tall) in [(low.y, low.y[15] > -1.0), (-low.y - 1.0, low.y[0] < 0.0)] {
+        for (x, wide) in [(x, high.x[3] > 0.0), ([x[1].mirrored(), x[0].mirrored()], low.x[0] < 0.0)] {
+            for (y, tall) in [(y, high.y[15] > 0.0), ([y[1].mirrored(), y[0].mirrored()], low.y[0] < 0.0)] {
                 if wide && tall {
-                    area += quadrant_area(P { x, y }.positive(), (P { x, y } + [1.0; 2]).positive(), radius);
+                    area += quadrant_area(x, y, radius);
                 }
             }
         }
@@ -29,14 +42,36 @@ pub fn disc<S: Simd>(simd: S, disc: &Disc, origin: [i32; 2], wanted: u16, covera
     }
 }
 
-/// The area that a disc shares with a rectangle in its first quadrant: a polygon up to the chord
-/// and the segment beyond it, neither of which cancels in f32.
+/// One side of each pixel, seen from a disc's centre, and half of the disc's chord along it.
+#[derive(Clone, Copy)]
+struct GridLine<S: Simd> {
+    at: F<S>,
+    half_chord: F<S>,
+}
+
+impl<S: Simd> GridLine<S> {
+    #[inline(always)]
+    fn mirrored(self) -> Self {
+        Self { at: -self.at, ..self }
+    }
+
+    /// Moved onto the axis, if it lies before that.
+    #[inline(always)]
+    fn positive(self, radius: f32) -> Self {
+        Self { at: self.at.max(0.0), half_chord: self.at.simd_gt(0.0).select(self.half_chord, all(self.at, radius)) }
+    }
+}
+
+/// The area that a disc's first quadrant shares with a rectangle: a polygon up to the chord and the segment beyond it,
+/// neither of which cancels in f32.
 #[inline(always)]
-fn quadrant_area<S: Simd>(low: P<S>, high: P<S>, radius: f32) -> F<S> {
-    let left = across(high.y, radius).max(low.x).min(high.x);
-    let right = across(low.y, radius).max(low.x).min(high.x);
-    let top = across(low.x, radius).max(low.y).min(high.y);
-    let bottom = across(high.x, radius).max(low.y).min(high.y);
+fn quadrant_area<S: Simd>(x: [GridLine<S>; 2], y: [GridLine<S>; 2], radius: f32) -> F<S> {
+    let (x, y) = ([x[0].positive(radius), x[1].positive(radius)], [y[0].positive(radius), y[1].positive(radius)]);
+    let (low, high) = (P { x: x[0].at, y: y[0].at }, P { x: x[1].at, y: y[1].at });
+    let left = y[1].half_chord.max(low.x).min(high.x);
+    let right = y[0].half_chord.max(low.x).min(high.x);
+    let top = x[0].half_chord.max(low.y).min(high.y);
+    let bottom = x[1].half_chord.max(low.y).min(high.y);
     let polygon = (left - low.x) * (high.y - low.y) + (right - left) * ((top - low.y) + (bottom - low.y)) * 0.5;
     polygon + bulge(P { x: right - left, y: top - bottom }.squared(), all(left, radius.recip()))
 }

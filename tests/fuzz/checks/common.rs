@@ -78,8 +78,7 @@ pub fn has_slow_part(geometry: &Geometry) -> bool {
         Geometry::Empty | Geometry::Leaf(..) => false,
         Geometry::Boolean(_, operands) => operands.iter().any(has_slow_part),
         Geometry::Offset { base, .. } => has_slow_part(base),
-        Geometry::Smooth { operands, .. } => operands.iter().any(has_slow_part),(size / radius))
-        }),
+        Geometry::Smooth { operands, .. } => operands.iter().any(has_slow_part),
     }
 }
 

@@ -2,6 +2,8 @@
 
 import itertools
 
+import math
+
 import numpy as np
 import pytest
 import shapely
@@ -102,3 +104,16 @@ def test_a_short_gap_before_a_dash_far_longer_than_its_line(length, engine):
     """The line starts 3 before the end of the pattern: 2 of the dash, the gap of 1, and then the dash again."""
     shape = sc.Stroke([(5, 5), (9, 5)], 2, dash=[length, 1], dash_offset=-3)
     assert check(shape, shapely.box(5, 4, 7, 6) | shapely.box(8, 4, 9, 6), engine) == pytest.approx(6, abs=0.001)
+
+
+@pytest.mark.parametrize("seed", [0, 2, 60, 152, 432])
+def test_square_dots_along_a_curve(seed, engine):
+    """Each dot is a stretch of the curve so short that rounding bends it."""
+    controls, t = np.random.default_rng(seed).uniform(10, 54, (4, 2)) @ [1, 1j], np.linspace(0, 1, 100_001)
+    points = sum(math.comb(3, n) * t**n * (1 - t) ** (3 - n) * own for n, own in enumerate(controls))
+    lengths, ahead = np.r_[0, abs(np.diff(points)).cumsum()], np.gradient(points)
+    places = np.arange(0.5, lengths[-1], 2)
+    centres, ahead = np.interp(places, lengths, points), np.interp(places, lengths, ahead / abs(ahead))
+    corners = centres[:, None] + 1.5 * ahead[:, None] * [1 + 1j, 1j - 1, -1 - 1j, 1 - 1j]
+    dots = sc.Stroke(sc.Bezier(np.c_[controls.real, controls.imag]), 3, cap="square", dash=[0, 2], dash_offset=1.5)
+    check(dots, ref.union(shapely.polygons(np.stack([corners.real, corners.imag], -1))), engine)

@@ -14,8 +14,17 @@ pub struct Link {
     pub smooth: [bool; 2],
     /// Whether the corner at its end has no join. That holds for one direction only.
     pub is_pinched: bool,
-    /// The lengths of a curve's first and last legs, its weight and its turning.
-    pub(super) curve: Option<[f64; 4]>,
+    pub(super) curve: Option<LinkCurve>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct LinkCurve {
+    /// The lengths of the first and the last leg.
+    outer: [f64; 2],
+    /// The chord would not tell it. Rounding may be all that parts the ends of a tiny curve.
+    middle: Vec2,
+    weight: f64,
+    turning: f64,
 }
 
 impl Link {
@@ -32,20 +41,18 @@ impl Link {
             return Self { tangents, ..Self::new(Segment::line(curve.start(), curve.end), [true; 2]) };
         }
         let (tangents @ [first, last], curvature) = (curve.tangents(), if tight == 0.0 { 0.0 } else { tight / 0.0 });
-        let numbers = [curve.legs[0].dot(first), curve.legs[2].dot(last), curve.weight, turning];
+        let outer = [curve.legs[0].dot(first), curve.legs[2].dot(last)];
+        let own = LinkCurve { outer, middle: curve.legs[1], weight: curve.weight, turning };
         let segment = Segment { from: curve.start(), to: curve.end, curvature };
-        Self { segment, tangents, smooth: [true; 2], is_pinched: false, curve: Some(numbers) }
+        Self { segment, tangents, smooth: [true; 2], is_pinched: false, curve: Some(own) }
     }
 
     /// Its curve and the turning of that, if it is one.
     #[inline]
     pub fn spline(&self) -> Option<(Spline, f64)> {
-        let [first, last, weight, turning] = self.curve?;
-        let (first, last) = (self.tangents[0] * first, self.tangents[1] * last);
-        Some((
-            Spline { end: self.segment.to, legs: [first, self.segment.chord() - first - last, last], weight },
-            turning,
-        ))
+        let LinkCurve { outer: [first, last], middle, weight, turning } = self.curve?;
+        let legs = [self.tangents[0] * first, middle, self.tangents[1] * last];
+        Some((Spline { end: self.segment.to, legs, weight }, turning))
     }
 
     /// Enlarges a line or a curve about the origin.
@@ -53,12 +60,14 @@ impl Link {
         [&mut self.segment.from, &mut self.segment.to]
             .into_iter()
             .for_each(|end| *end = (end.to_vec2() * factor).to_point());
-        self.curve.iter_mut().flat_map(|numbers| &mut numbers[..2]).for_each(|leg| *leg *= factor);
+        if let Some(LinkCurve { outer, middle, .. }) = &mut self.curve {
+            (*outer, *middle) = (outer.map(|leg| leg * factor), *middle * factor);
+        }
     }
 
     /// No point of it is further from its start.
     pub(super) fn length_bound(&self) -> f64 {
-        self.segment.chord().length() + self.curve.map_or(0.0, |[first, last, ..]| first + last)
+        self.segment.chord().length() + self.curve.map_or(0.0, |own| own.outer[0] + own.outer[1])
     }
 
     #[inline]
@@ -69,7 +78,7 @@ impl Link {
     #[inline(always)]
     pub(super) fn reversed(&self) -> Self {
         let ([first, last], [start, end]) = (self.tangents, self.smooth);
-        let curve = self.curve.map(|[first, last, weight, turning]| [last, first, weight, turning]);
+        let curve = self.curve.map(|own| LinkCurve { outer: [own.outer[1], own.outer[0]], middle: -own.middle, ..own });
         Self {
             segment: self.segment.reversed(),
             tangents: [-last, -first],

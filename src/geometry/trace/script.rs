@@ -180,7 +180,7 @@ impl<'a> Script<'a> {
             pieces
         };
         if self.is_shared {
-            self.share = self.share.saturating_add((pieces * SHARE_UNITS) as u32 + 1);
+            self.share = self.share.saturating_add((pieces * SHARE_UNITS + 1.0) as u32);
         }
         if side != 0.0 && (curve.legs[0] == Vec2::ZERO || curve.legs[2] == Vec2::ZERO) {
             let [first, last] = curve.tangents().map(|tangent| tangent * (NUDGE * NUDGE.sqrt()));

@@ -1,7 +1,6 @@
 """A stroke is that of the numbers as they were typed, whatever rounding made of them."""
 
 import itertools
-
 import math
 
 import numpy as np

@@ -197,7 +197,7 @@ def test_a_gpu_mends_the_seams_of_several_draw_lists(picture, engine):
 
 
 def test_a_tile_with_more_draws_than_fit_in_memory_is_refused_only_if_it_must_be_exact():
-    x = np.random.default_rng(0).uniform(2, 14, (2, 2_000_000))
+    x = np.random.default_rng(0).uniform(2, 14, (2, 3_000_000))
     canvas = sc.Canvas(16, 16, background="white").circle(*x, 0.4, fill="black").box([0, 1], 0.5, 1, 1, fill="black")
     found = pixels(canvas, "cpu")[..., 0]
     assert_close([found[0, 0], found[3:13, 3:13].max(), 1 - found[15].min()], 0, SEAMLESS_BOUND)

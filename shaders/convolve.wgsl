@@ -12,7 +12,7 @@
 fn place_in(tiles: Tiles, image: u32, point: vec2u) -> u32 {
     let at = point - tiles.origin;
     let tile = image * tiles.per_image + (at.y >> 4u) * tiles.columns + (at.x >> 4u);
-    return tile * 256u + (at.y & 12u) * 16u + (at.x & 12u) * 4u + (at.y & 3u) * 4u + (at.x & 3u);
+    return tile * 256u + pixel_index(at);
 }
 
 // The cells that a pixel takes along one axis.

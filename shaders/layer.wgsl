@@ -8,13 +8,8 @@
 // Some rows of cells after the blur along x, at each column of the tile.
 var<workgroup> blurred_rows: array<vec4f, TILE_PIXELS>;
 
-// A pixel's place in its tile.
-fn place_in_tile(at: vec2u) -> u32 {
-    return (at.y & 12u) * 16u + (at.x & 12u) * 4u + (at.y & 3u) * 4u + (at.x & 3u);
-}
-
 fn cell_color(blur: LayerBlur, first_tile: u32, at: vec2u) -> vec4f {
-    return cells[(first_tile + at.y / TILE * blur.columns + at.x / TILE) * TILE_PIXELS + place_in_tile(at)];
+    return cells[(first_tile + at.y / TILE * blur.columns + at.x / TILE) * TILE_PIXELS + pixel_index(at)];
 }
 
 fn first_cell(blur: LayerBlur, pixel: vec2u) -> vec2u {
@@ -64,5 +59,5 @@ fn blur_layer(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         let coverage = alpha / blur.opacity;
         color = select(vec4f(0.0), color / coverage, coverage > LEAST_COVERAGE);
     }
-    colors[blur.first_color + place_in_tile(pixel)] = vec4f(color.rgb, saturate(color.a));
+    colors[blur.first_color + pixel_index(pixel)] = vec4f(color.rgb, saturate(color.a));
 }

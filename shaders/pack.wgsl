@@ -12,7 +12,7 @@ fn pixel_at(position: u32) -> vec4f {
     let image = line / packing.size.y;
     let at = vec2u(position - line * packing.size.x, line - image * packing.size.y) + packing.skipped;
     let tile = image * packing.tiles_per_image + (at.y >> 4u) * packing.tile_columns + (at.x >> 4u);
-    return finished(canvas[tile * 256u + (at.y & 12u) * 16u + (at.x & 12u) * 4u + (at.y & 3u) * 4u + (at.x & 3u)]);
+    return finished(canvas[tile * 256u + pixel_index(at)]);
 }
 
 fn packed_word(word: u32) -> u32 {

@@ -129,11 +129,6 @@ fn locate(tile: u32, index: u32) -> Pixel {
     return Pixel(origin, vec2f(corner), index);
 }
 
-// The number of a pixel of a tile.
-fn pixel_index(at: vec2u) -> u32 {
-    return (at.y & 12u) * 16u + (at.x & 12u) * 4u + (at.y & 3u) * 4u + (at.x & 3u);
-}
-
 // The pixel's top left corner, seen from `point`.
 fn seen_from(point: Anchored, pixel: Pixel) -> vec2f {
     return vec2f(pixel.origin + vec2i(pixel.corner) - point.whole) - point.rest;

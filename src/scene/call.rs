@@ -122,6 +122,11 @@ impl Call {
         Self { shape, paint, dims, work, copies, placement: Placement::Everywhere, ..*self }
     }
 
+    /// Whether some draws have the same element of its shape, as in every image of a batch.
+    pub fn repeats_shape(&self) -> bool {
+        self.draws > self.shape.dims().count() as u64
+    }
+
     /// The distances that a draw's stroke covers, if it has one.
     #[inline]
     pub fn band(&self, element: usize) -> Option<Band> {
@@ -158,8 +163,9 @@ impl Call {
         Ok(self.painted(tiling.repeated(self.geometry(element))?, element))
     }
 
+    /// [`Self::painted_region`] for another form of the draw's shape.
     #[inline]
-    fn painted<'a>(&self, geometry: Geometry<'a>, element: usize) -> Geometry<'a> {
+    pub fn painted<'a>(&self, geometry: Geometry<'a>, element: usize) -> Geometry<'a> {
         match (self.paint.fill.is_some(), self.band(element)) {
             (false, None) => Geometry::Empty,
             (true, None | Some(Band { outer: 0.0, .. })) => geometry,

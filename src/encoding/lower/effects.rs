@@ -62,10 +62,9 @@ impl Regions {
         let (geometry, band) = (call.geometry(element), call.band(element));
         let geometry = settings.takes_edges().then(|| geometry.uncut()).flatten().unwrap_or(&geometry);
         // With one number for the fill and the stroke, the line between them does not show.
-        let merged = band.filter(|_| plain && call.paint.fill.is_some()).map(|band| band.outer);
-        let grown = merged.filter(|&outer| outer != 0.0);
-        let grown = grown.map(|outer| geometry.clone().offset(None, outer, Corners::ROUND, Affine::IDENTITY));
-        let (geometry, band) = (grown.as_ref().unwrap_or(geometry), band.filter(|_| merged.is_none()));
+        let merged =
+            (plain && band.is_some() && call.paint.fill.is_some()).then(|| call.painted(geometry.clone(), element));
+        let (geometry, band) = merged.as_ref().map_or((geometry, band), |merged| (merged, None));
         let feather = if plain { 0.0 } else { call.paint.feather.at(&call.dims, element) };
         let is_soft = feather > 0.0 && feather * stretches(settings.view.to_pixels).0 >= FINEST_FEATHER;
         let needs_distances = !plain && call.paint.has_distance_gradient();

@@ -247,7 +247,7 @@ impl<'a> Draws<'a> {
             let kept = || {
                 self.cache.get(key, Regions::bytes, || Regions::of(settings, call, element, self.target.is_map(), clip))
             };
-            if call.draws > call.shape.dims().count() as u64 {
+            if call.repeats_shape() {
                 let cut = || crowd()?.map_or_else(|| Ok(Regions::cut(&*kept()?, settings, grid)), Ok);
                 let tiles = self.tiles.get((key, [grid.columns.clone(), grid.rows.clone()]), Regions::bytes, cut)?;
                 return steps::encode(settings, draw, &tiles, grid, part);

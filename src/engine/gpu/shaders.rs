@@ -34,6 +34,8 @@ const CONVOLVE: &str =
 
 const LAYER: &str = include_str!("../../../shaders/layer.wgsl");
 
+const SHARED: &str = include_str!("../../../shaders/tile.wgsl");
+
 /// Two more than WebGPU promises, and fewer than any desktop driver has.
 pub const STORAGE_BUFFERS: u32 = 10;
 
@@ -49,7 +51,7 @@ impl Module {
     pub const ALL: [Self; 4] = [Self::Shade, Self::Pack, Self::Convolve, Self::Layer];
 
     pub fn source(self) -> String {
-        prelude(matches!(self, Self::Shade)) + [SHADE, PACK, CONVOLVE, LAYER][self as usize]
+        prelude(matches!(self, Self::Shade)) + SHARED + [SHADE, PACK, CONVOLVE, LAYER][self as usize]
     }
 
     /// The first is one whose offset is given at each dispatch.

@@ -57,8 +57,7 @@ impl<'a> Surveyor<'a> {
         let (view, call, element) = (&self.annotator.view, self.call(draw), draw.element as usize);
         let builder = Builder::new(view.clip(), &self.paths, self.stop).with_tolerance(LABEL_FIT);
         let build = || builder.region(&call.annotated_region(element, &view.tiling())?, view.to_pixels);
-        let is_shared =
-            call.work >= WORTH_KEEPING && call.draws > call.shape.dims().count() as u64 && !call.may_be_cut_out();
+        let is_shared = call.work >= WORTH_KEEPING && call.repeats_shape() && !call.may_be_cut_out();
         let (mut csg, is_fitted) = if is_shared {
             let key =
                 (draw.call, call.shape_element(element), call.paint.stroke_width.at(&call.dims, element).to_bits());

@@ -26,11 +26,11 @@ impl Surveyor<'_> {
         row: Row,
     ) -> Option<Vec<usize>> {
         let (regions, then) = (self.geometries(draws)?, self.annotator.view.to_pixels);
-        regions.iter().find(|region| needs_fit(region, then) == Some(true))?;
+        let needs: Vec<_> = regions.iter().map(|region| needs_fit(region, then)).collect();
+        needs.contains(&Some(true)).then_some(())?;
         let mut tally = |places: &[usize]| {
-            let own = || places.iter().map(|&place| &regions[place]);
-            own().try_fold(false, |any, region| Some(any | needs_fit(region, then)?)).filter(|&any| any)?;
-            stack_regions(stack, own(), then, stacking.rect, self.stop)?;
+            places.iter().try_fold(false, |any, &place| Some(any | needs[place]?)).filter(|&any| any)?;
+            stack_regions(stack, places.iter().map(|&place| &regions[place]), then, stacking.rect, self.stop)?;
             tally_stack(stack, stacking, tallies, &|place| row(places[place]))
         };
         if tally(&Vec::from_iter(0..draws.len())).is_some() {

@@ -99,6 +99,8 @@ def minus_a_union(count: int) -> tuple[Job, Job]:
 def in_each_image(question: str, count: int) -> tuple[Job, Job]:
     def job(batch: int) -> Any:
         canvas = sc.Canvas(256, 256, batch=batch).draw(land, stroke="white", stroke_width=1, stroke_align="center")
+        if question == "distance":
+            return canvas.circle(*256 * random(2, batch, 3), 6).distance(engine="cpu")
         return canvas.annotate().box if question == "box" else canvas.render(engine="cpu")
 
     land = sc.Polygon(coast(count) / 4)
@@ -154,6 +156,7 @@ CASES: dict[str, tuple[Case, int]] = {
     "n discs, each minus a union of n; with clip=": (minus_a_union, 10_000),
     "A stroked coast of n points in 100 images; in one": (functools.partial(in_each_image, "render"), 20_000),
     "Boxes of the same": (functools.partial(in_each_image, "box"), 20_000),
+    "Distances of the same, with three discs in each": (functools.partial(in_each_image, "distance"), 20_000),
     "n dots & the offset of a coast; with clip=": (within_an_offset, 1000),
     "n dots as 256 regions; whole": (regions, 10**6),
     "Labels of n discs in five rows; scattered": (functools.partial(in_rows, "labels", 5), 20_000),

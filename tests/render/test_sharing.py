@@ -114,3 +114,22 @@ def test_the_labels_of_one_long_stroked_shape_in_each_image():
     found = canvas.box([4, 16, 28], 16, 8, 32).annotate()
     for image, (width, x) in enumerate(zip(widths, [4, 16, 28])):
         assert_visible(found, 2 * image, ref.grown(land, width) - ref.box(x, 16, 8, 32))
+
+
+@pytest.mark.parametrize("discs", [0, 1])
+def test_the_distances_of_one_long_stroked_shape_in_each_image(discs, engine):
+    widths, places, land = np.array([1, 2, 1, 1]), np.array([4, 16, 28, 50]), coast(1500)
+
+    def distances(images):
+        canvas = sc.Canvas(32, 32, batch=len(widths[images]))
+        canvas.draw(sc.Polygon(land), fill=None, stroke="red", stroke_width=widths[images], stroke_align="center")
+        return canvas.circle(places[images], 16, 5 * discs).distance(engine=engine)
+
+    centres = shapely.points(*np.meshgrid(np.arange(32) + 0.5, np.arange(32) + 0.5))
+    for image, found in enumerate(distances(slice(None))):
+        half, polygon = widths[image] / 2, shapely.Polygon(land)
+        region = ref.grown(polygon, half) - ref.grown(polygon, -half)
+        region = region | ref.disc(places[image], 16, 5) if discs else region
+        expected = shapely.distance(region.boundary, centres) * np.where(shapely.contains(region, centres), -1, 1)
+        np.testing.assert_allclose(found, expected, atol=0.001)
+        np.testing.assert_array_equal(found, distances(slice(image, image + 1))[0])

@@ -35,8 +35,8 @@ pub struct Builder<'a> {
     /// See [`Edges::is_for_centres`].
     is_for_centres: bool,
     pub(super) tips: Option<&'a Tips>,
-    /// Those of the leaves so far, if they are wanted.
-    pub(super) vertices: Option<RefCell<Vec<Point>>>,
+    /// If the region is for an outline, how far its tips may be off, and the vertices of the leaves so far.
+    pub(super) outlining: Option<(f64, RefCell<Vec<Point>>)>,
 }
 
 impl<'a> Builder<'a> {
@@ -50,7 +50,7 @@ impl<'a> Builder<'a> {
             edges: 0.into(),
             is_for_centres: false,
             tips: None,
-            vertices: None,
+            outlining: None,
         }
     }
 
@@ -100,10 +100,14 @@ impl<'a> Builder<'a> {
             Geometry::Boolean(operation, operands) => deeper(|| {
                 let own = geometry.bounds_beside_long_operand(then).filter(Rect::is_finite);
                 let within = [own, needed].into_iter().flatten().reduce(|a, b| a.intersect(b));
-                let built = operands.iter().map(|operand| match within {
-                    Some(within) if !matches!(operand, Geometry::Boolean(..)) && operand.has_long_leaf() => {
+                let built = operands.iter().map(|operand| match (within, &self.outlining) {
+                    (Some(within), _) if !matches!(operand, Geometry::Boolean(..)) && operand.has_long_leaf() => {
                         self.at_tips(|| Some(within), |builder| builder.near(operand, then, within, own.is_none()))
                     }
+                    (_, &Some((tip, _))) if operand.is_long_offset() => self.at_tips(
+                        || operand.rough_bounds(then),
+                        |builder| builder.counted(builder.resolved(operand, then, tip)?),
+                    ),
                     _ => self.part(operand, then, within),
                 });
                 if *operation == Boolean::Union && operands.len() >= MANY_PARTS {
@@ -244,7 +248,7 @@ impl<'a> Builder<'a> {
         if self.edges.get() > limits::EDGES {
             return Err(too_many_edges());
         }
-        if let Some(vertices) = &self.vertices {
+        if let Some((_, vertices)) = &self.outlining {
             leaf.for_each_leaf(&mut |leaf| vertices.borrow_mut().extend(leaf.edges.iter().map(|edge| edge.from)));
         }
         // Whatever takes the region cuts it into cells, which copies its edges twice over.

@@ -1,10 +1,10 @@
-//! Keeps the edges that many draws share: paths, which are slow to fit, and long operands.
+//! Keeps the edges that many draws share: paths, which are slow to fit, long operands and long offsets.
 
 use kurbo::Affine;
 use smallvec::SmallVec;
 
 use crate::base::runtime::{Memo, deeper};
-use crate::geometry::boolean::{Clip, Csg};
+use crate::geometry::boolean::{Clip, Csg, Outline};
 use crate::geometry::curve::{Curve, Fit};
 use crate::geometry::region::{Centerline, Figure, Geometry, RoundedBox};
 
@@ -13,8 +13,9 @@ use crate::geometry::region::{Centerline, Figure, Geometry, RoundedBox};
 pub struct PathCache {
     /// A path's leaf and whether it has fitted curves, or `None` for one that is not kept.
     pub(super) paths: Memo<RegionName, Option<(Csg, bool)>, { 80 << 20 }>,
-
     pub(super) operands: Memo<RegionName, Clip, { 400 << 20 }>,
+    /// Of long offsets, by the bits of their tips' tolerance too, and whether each has fitted curves.
+    pub(super) outlines: Memo<(RegionName, Option<u64>), (Outline, bool), { 16 << 20 }>,
 }
 
 /// The same only for the same edges.

@@ -6,12 +6,14 @@
 use kurbo::{Affine, Rect};
 
 use super::builder::Builder;
+use super::cache::RegionName;
 use super::exact::exact_outline;
 use super::tips::Tips;
 use crate::base::error::Result;
+use crate::base::runtime::require;
 use crate::base::tolerance::FINEST_FIT;
-use crate::geometry::boolean::{Csg, Outline, is_sliver};
-use crate::geometry::curve::{Fit, bounding_box, coarsened};
+use crate::geometry::boolean::{Csg, Outline, Winding, is_sliver};
+use crate::geometry::curve::{Fit, Segment, bounding_box, coarsened};
 use crate::geometry::offset::Frame;
 use crate::geometry::region::Geometry;
 
@@ -28,8 +30,7 @@ impl Builder<'_> {
 
     /// The same, but the tip of a notch may be off by `tip`. For `slack`, see [`Fit::slack`].
     pub fn outline_with_tips(&self, geometry: &Geometry, then: Affine, tip: f64, slack: f64) -> Result<Outline> {
-        let frame =
-            Frame { scale: 1.0, reach: f64::INFINITY, into: then, back: Affine::IDENTITY, surroundings: self.fit.view };
+        let frame = self.whole_view(then);
         if let Some(outline) = self.exact_in(geometry, frame, Fit { slack, ..self.fit }) {
             return Ok(outline);
         }
@@ -38,6 +39,10 @@ impl Builder<'_> {
             outline.0.iter_mut().for_each(|contour| *contour = coarsened(contour, slack));
         }
         Ok(outline)
+    }
+
+    fn whole_view(&self, into: Affine) -> Frame {
+        Frame { scale: 1.0, reach: f64::INFINITY, into, back: Affine::IDENTITY, surroundings: self.fit.view }
     }
 
     /// That of curves which cross at 40 degrees.
@@ -59,18 +64,43 @@ impl Builder<'_> {
 
     /// From a fit of all the curves.
     pub(super) fn swept_in(&self, base: &Geometry, frame: Frame, tip: Option<f64>) -> Result<Outline> {
+        if !base.is_long_offset() {
+            return self.refined(base, frame, tip);
+        }
+        let fit = Fit { tolerance: self.fit.tolerance * frame.share_of_fit(), view: frame.surroundings, ..self.fit };
+        let name = (RegionName::new(base, frame.into, fit), tip.map(f64::to_bits));
+        let kept = self.paths.outlines.get(
+            name,
+            |kept| kept.0.edge_count() * size_of::<Segment>(),
+            || {
+                let builder = self.nested(self.fit);
+                builder.refined(base, frame, tip).map(|outline| (outline, builder.has_fitted()))
+            },
+        )?;
+        self.note_fitted(kept.1);
+        require("the edges", kept.0.edge_count() * size_of::<Segment>()).map(|_| kept.0.clone())
+    }
+
+    /// An operand without its loops. Many images may share it, as a stroked coast, and then only one sweeps those.
+    pub(super) fn resolved(&self, operand: &Geometry, then: Affine, tip: f64) -> Result<Csg> {
+        let outline = self.swept_in(operand, self.whole_view(then), Some(tip))?;
+        Ok(Csg::whole(outline.into_edges(), Winding::Simple))
+    }
+
+    fn refined(&self, base: &Geometry, frame: Frame, tip: Option<f64>) -> Result<Outline> {
         let mut tolerance = self.fit.tolerance * frame.share_of_fit();
         let is_simple = matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour());
         let lever = if is_simple { self.fit.lever + frame.reach } else { f64::INFINITY };
         let (mut found, mut tips, mut affordable) = (Vec::new(), None, 0.0);
         for round in 0.. {
             let mut builder = self.nested(Fit { tolerance, view: frame.surroundings, lever, ..self.fit });
-            (builder.tips, builder.vertices) = (tips.as_ref(), tip.filter(|_| !is_simple).map(|_| Default::default()));
+            builder.tips = tips.as_ref();
+            builder.outlining = tip.filter(|_| !is_simple).map(|tip| (tip, Default::default()));
             let csg = builder.region(base, frame.into)?;
             self.note_fitted(builder.has_fitted());
             let (edges, outline) = (csg.edge_count(), Outline::new(csg, is_simple, frame.surroundings, self.stop)?);
             let is_fitted = builder.has_fitted();
-            let (Some(tip), Some(vertices), true) = (tip, builder.vertices, is_fitted) else { return Ok(outline) };
+            let (Some((tip, vertices)), true) = (builder.outlining, is_fitted) else { return Ok(outline) };
             if tips.is_none() {
                 affordable = tolerance * (edges as f64 / MAX_REFINED_EDGES).powi(3);
             }

@@ -57,6 +57,11 @@ impl Geometry<'_> {
         self.has_long_leaf_within(LONG_DEPTH)
     }
 
+    #[inline]
+    pub fn is_long_offset(&self) -> bool {
+        matches!(self, Self::Offset { .. }) && self.has_long_leaf()
+    }
+
     fn has_long_leaf_within(&self, depth: u32) -> bool {
         let any = |operands: &[Self]| depth > 0 && operands.iter().any(|own| own.has_long_leaf_within(depth - 1));
         match self {

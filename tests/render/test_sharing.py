@@ -125,11 +125,9 @@ def test_the_distances_of_one_long_stroked_shape_in_each_image(discs, engine):
         canvas.draw(sc.Polygon(land), fill=None, stroke="red", stroke_width=widths[images], stroke_align="center")
         return canvas.circle(places[images], 16, 5 * discs).distance(engine=engine)
 
-    centres = shapely.points(*np.meshgrid(np.arange(32) + 0.5, np.arange(32) + 0.5))
     for image, found in enumerate(distances(slice(None))):
         half, polygon = widths[image] / 2, shapely.Polygon(land)
         region = ref.grown(polygon, half) - ref.grown(polygon, -half)
         region = region | ref.disc(places[image], 16, 5) if discs else region
-        expected = shapely.distance(region.boundary, centres) * np.where(shapely.contains(region, centres), -1, 1)
-        np.testing.assert_allclose(found, expected, atol=0.001)
+        np.testing.assert_allclose(found, ref.signed_distance(region, *ref.centres()), atol=0.001)
         np.testing.assert_array_equal(found, distances(slice(image, image + 1))[0])

@@ -225,9 +225,8 @@ impl<'a> Builder<'a> {
         if !(frame.back.is_finite() && frame.surroundings.is_finite()) {
             return Err(overflow());
         }
-        let tolerance = (self.fit.tolerance * frame.share_of_fit() / stretches(frame.back).0).min(FIT_BETWEEN_CORNERS);
-        let evolute_reach = frame.reach / corners.reach();
-        let fit = Fit { tolerance, view: frame.surroundings, evolute_reach, ..self.fit };
+        let mut fit = Fit { evolute_reach: frame.reach / corners.reach(), ..frame.fit(self.fit) };
+        fit.tolerance = (fit.tolerance / stretches(frame.back).0).min(FIT_BETWEEN_CORNERS);
         let fine = self.nested(Fit { tolerance: CORNERS_FIT, ..self.fit });
         let exact = exact_outline(base, frame.into, fit, self.stop).inspect(|_| self.note_fitted(true));
         let outline = exact.map_or_else(|| fine.swept_in(base, frame, None), Ok)?;

@@ -58,8 +58,7 @@ impl Builder<'_> {
     /// From the curves themselves. `None` declines, also a region with no crossing to find.
     fn exact_in(&self, base: &Geometry, frame: Frame, fit: Fit) -> Option<Outline> {
         (!matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour())).then_some(())?;
-        let fit = Fit { tolerance: fit.tolerance * frame.share_of_fit(), view: frame.surroundings, ..fit };
-        exact_outline(base, frame.into, fit, self.stop).inspect(|_| self.note_fitted(true))
+        exact_outline(base, frame.into, frame.fit(fit), self.stop).inspect(|_| self.note_fitted(true))
     }
 
     /// From a fit of all the curves.
@@ -67,8 +66,7 @@ impl Builder<'_> {
         if !base.is_long_offset() {
             return self.refined(base, frame, tip);
         }
-        let fit = Fit { tolerance: self.fit.tolerance * frame.share_of_fit(), view: frame.surroundings, ..self.fit };
-        let name = (RegionName::new(base, frame.into, fit), tip.map(f64::to_bits));
+        let name = (RegionName::new(base, frame.into, frame.fit(self.fit)), tip.map(f64::to_bits));
         let kept = self.paths.outlines.get(
             name,
             |kept| kept.0.edge_count() * size_of::<Segment>(),
@@ -88,12 +86,12 @@ impl Builder<'_> {
     }
 
     fn refined(&self, base: &Geometry, frame: Frame, tip: Option<f64>) -> Result<Outline> {
-        let mut tolerance = self.fit.tolerance * frame.share_of_fit();
+        let fit @ Fit { mut tolerance, .. } = frame.fit(self.fit);
         let is_simple = matches!(base, Geometry::Leaf(figure, _) if figure.is_one_simple_contour());
         let lever = if is_simple { self.fit.lever + frame.reach } else { f64::INFINITY };
         let (mut found, mut tips, mut affordable) = (Vec::new(), None, 0.0);
         for round in 0.. {
-            let mut builder = self.nested(Fit { tolerance, view: frame.surroundings, lever, ..self.fit });
+            let mut builder = self.nested(Fit { tolerance, lever, ..fit });
             builder.tips = tips.as_ref();
             builder.outlining = tip.filter(|_| !is_simple).map(|tip| (tip, Default::default()));
             let csg = builder.region(base, frame.into)?;

@@ -9,7 +9,7 @@ use kurbo::{Affine, Rect};
 use super::corners::{Hairpins, pinches};
 use crate::base::tolerance::{CORNERS_SIZE, MARGIN};
 use crate::geometry::boolean::Outline;
-use crate::geometry::curve::{similarity_scale, stretches};
+use crate::geometry::curve::{Fit, similarity_scale, stretches};
 use crate::geometry::region::{Corners, Join};
 use crate::geometry::trace::{Chain, Link, Paper, Parallel, Pen, smooth_links};
 
@@ -44,9 +44,10 @@ impl Frame {
         Self { scale, reach, into, back, surroundings: view.inflate(reach + 1.0, reach + 1.0) }
     }
 
-    /// Of the tolerance, for a fit in this space. An offset that is then stretched is fitted again.
-    pub fn share_of_fit(&self) -> f64 {
-        if similarity_scale(self.back).is_some() { 1.0 } else { 0.5 }
+    /// A fit for this space. An offset that is then stretched is fitted again, so each fit has half of the tolerance.
+    pub fn fit(&self, fit: Fit) -> Fit {
+        let share = if similarity_scale(self.back).is_some() { 1.0 } else { 0.5 };
+        Fit { tolerance: fit.tolerance * share, view: self.surroundings, ..fit }
     }
 
     /// The same as [`Self::new`] for a region with these bounds, at a scale that goes by its own size as far as the pixels allow.

@@ -83,7 +83,7 @@ def test_piles_of_them_have_true_labels(kind, first, engine):
 
 
 def test_a_stroke_that_bends_gently_has_its_width_times_its_length():
-    """The parabola y = x² / 400 is 2 (100 √5 + 200 asinh(1 / 2)) / 2 long between x = -100 and 100."""
+    """The parabola y = x² / 400 is 50 √5 + 200 asinh(1 / 2) long between x = -100 and 100."""
     length = 50 * 5**0.5 + 200 * np.arcsinh(0.5)
     assert sc.Stroke(sc.Path("M-100 25Q0 -25 100 25"), 30).area() == pytest.approx(30 * length, rel=1e-9)
 

@@ -54,7 +54,8 @@ pub fn render(scene: &Scene, options: Options) -> Result<Vec<f32>> {
     Ok(alphas)
 }
 
-/// Whether a part is too much work for one run: so many dashes, or pairs of them under one pen, but too few to be refused.whose fillets could be very long for their radius.
+/// Whether a part is too much work for one run: very many dashes, or pairs of them under one pen, but too few to be
+/// refused.
 pub fn has_slow_part(geometry: &Geometry) -> bool {
     match geometry {
         Geometry::Leaf(Figure::Stroke(line, style), _) => {
